@@ -1,0 +1,94 @@
+// Package spell says how a program's names and types are written in Go. Every emitter uses it, so
+// the matcher, the decoders and the encoders agree.
+package spell
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// Runtime is the import path of the package that matchers link against.
+const Runtime = "github.com/cepgen/cepgen/runtime"
+
+// initialisms are written in capitals. The list is part of the generated API and cannot grow.
+var initialisms = map[string]bool{
+	"acl": true, "api": true, "ascii": true, "cpu": true, "css": true, "dns": true, "eof": true,
+	"guid": true, "html": true, "http": true, "https": true, "id": true, "ip": true, "json": true,
+	"qps": true, "ram": true, "rpc": true, "sla": true, "smtp": true, "sql": true, "ssh": true,
+	"tcp": true, "tls": true, "ttl": true, "udp": true, "ui": true, "uid": true, "uri": true,
+	"url": true, "utf8": true, "uuid": true, "vm": true, "xml": true,
+}
+
+// Exported turns a name from a query file into an exported Go name: user_id is UserID.
+func Exported(name string) string {
+	var b strings.Builder
+	for _, word := range strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if initialisms[word] {
+			b.WriteString(strings.ToUpper(word))
+			continue
+		}
+		first, size := utf8.DecodeRuneInString(word)
+		b.WriteRune(unicode.ToUpper(first))
+		b.WriteString(word[size:])
+	}
+	if first, _ := utf8.DecodeRuneInString(b.String()); !unicode.IsUpper(first) {
+		return "X" + b.String()
+	}
+	return b.String()
+}
+
+// Unexported lowers the start of an exported Go name: IPScan is ipScan.
+func Unexported(name string) string {
+	runes := []rune(name)
+	for i := 0; i < len(runes) && unicode.IsUpper(runes[i]); i++ {
+		if i > 0 && i+1 < len(runes) && unicode.IsLower(runes[i+1]) {
+			break
+		}
+		runes[i] = unicode.ToLower(runes[i])
+	}
+	return string(runes)
+}
+
+// Names spells the package-level names of one generated file.
+type Names struct {
+	Prefix string // from --prefix; an exported Go name, or empty
+}
+
+// Public prefixes a fixed name of the API, such as Matcher, Handlers, Options or Optional.
+func (n Names) Public(name string) string { return n.Prefix + name }
+
+// Private spells an unexported package-level name that is unlikely to meet one of the user's.
+func (n Names) Private(name string) string { return "ceq" + n.Prefix + name }
+
+// Constructor is the name of NewMatcher.
+func (n Names) Constructor() string { return "New" + n.Prefix + "Matcher" }
+
+// Event is the name of an event's struct.
+func (n Names) Event(e *ir.Event) string {
+	if e.Query != nil && e.Query.Output == e {
+		return n.Prefix + Exported(e.Name) + "Event"
+	}
+	return n.Prefix + Exported(e.Name)
+}
+
+// Match is the name of a query's match struct.
+func (n Names) Match(q *ir.Query) string { return n.Prefix + Exported(q.Name) + "Match" }
+
+// Handler is the query's field in Handlers.
+func Handler(q *ir.Query) string { return Exported(q.Name) }
+
+// Push is the matcher's method that takes e from the user.
+func Push(e *ir.Event) string { return "Push" + Exported(e.Name) }
+
+// Offer is the matcher's method func(e *Event, now int64) that hands e to the queries at once. It
+// serves events that arise inside the matcher.
+func Offer(e *ir.Event) string { return "offer" + Exported(e.Name) }
+
+// Field is a field's name in its event's struct.
+func Field(f *ir.Field) string { return Exported(f.Name) }
+
+// Column is a column's name in its match struct.
+func Column(c *ir.Column) string { return Exported(c.Name) }

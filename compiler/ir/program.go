@@ -1,0 +1,173 @@
+// Package ir is a checked program: names are resolved, types agree, and each condition sits on its
+// step. The automata and the plain evaluator both start from it.
+package ir
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Pos is a place in a query file. Line and Column count from 1.
+type Pos struct {
+	File         string
+	Line, Column int
+}
+
+func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
+
+// Program is everything that one build compiles.
+type Program struct {
+	Files   []string
+	Events  []*Event // those that input supplies, as declared; see Query.Output for the others
+	Queries []*Query // as declared
+}
+
+// Event is a type of event.
+type Event struct {
+	Name   string
+	Pos    Pos
+	Fields []*Field
+	Time   *Field // one of Fields, and never optional
+	Query  *Query // the query whose matches give rise to these events, or nil
+}
+
+// Field is a member of an event.
+type Field struct {
+	Name     string
+	Pos      Pos
+	Type     Type
+	Optional bool
+	Layout   string // of time("layout")
+}
+
+// Query is a pattern with its clauses.
+type Query struct {
+	Name string
+	Pos  Pos
+	Text string // as written
+
+	Pattern Pattern
+	Vars    []*Var // in the order of their first appearance in Pattern
+	Having  Expr   // nil if there is none
+
+	Window      time.Duration // Forever if there is no time window
+	EventWindow int           // 0 if there is no count window
+	Until       *Trigger
+	Selection   Selection
+	Context     Context
+
+	Suppress      time.Duration // Never without SUPPRESS d
+	SuppressUntil *Trigger
+
+	Columns []*Column // without RETURN, one for each variable
+
+	// Output is the event type under which other queries read this one, or nil if none does.
+	// Exports gives the value of each of its fields.
+	Output  *Event
+	Exports []Expr
+}
+
+const (
+	// Forever is the Window of a query that time does not bound.
+	Forever time.Duration = -1
+	// Never is the Suppress of a query with no quiet time.
+	Never time.Duration = -1
+)
+
+// Var names the events that one or more steps take. The steps of a plain A ; A share a Var.
+type Var struct {
+	Name    string
+	Event   *Event
+	Negated bool   // it belongs to a Not, and never holds an event
+	Key     []Expr // BY, over the event at hand; each part has one Kind throughout a query
+}
+
+// Trigger is the Type(filter) of UNTIL and SUPPRESS UNTIL.
+type Trigger struct {
+	Event *Event
+	Conds []*Cond
+	// Key is BY over the event at hand. Where a variable has the same type, it is that variable's
+	// key, and the trigger acts on every key under which the query sees the event.
+	Key []Expr
+}
+
+// Column is one member of a match.
+type Column struct {
+	Name     string
+	Pos      Pos
+	Expr     Expr
+	Nullable bool
+}
+
+// Selection is the MATCH clause.
+type Selection uint8
+
+const (
+	MatchNext Selection = iota
+	MatchStrict
+	MatchAny
+)
+
+func (s Selection) String() string { return [...]string{"NEXT", "STRICT", "ANY"}[s] }
+
+// Context is the CONTEXT clause.
+type Context uint8
+
+const (
+	Continuous Context = iota
+	Recent
+	Longest
+	Chronicle
+	Disjoint
+)
+
+func (c Context) String() string {
+	return [...]string{"CONTINUOUS", "RECENT", "LONGEST", "CHRONICLE", "DISJOINT"}[c]
+}
+
+// Triggers returns the query's UNTIL and SUPPRESS UNTIL, where it has them.
+func (q *Query) Triggers() []*Trigger {
+	return slices.DeleteFunc([]*Trigger{q.Until, q.SuppressUntil}, func(t *Trigger) bool { return t == nil })
+}
+
+// Sees returns the event types that the query names.
+func (q *Query) Sees() []*Event {
+	var events []*Event
+	add := func(e *Event) {
+		if !slices.Contains(events, e) {
+			events = append(events, e)
+		}
+	}
+	for _, v := range q.Vars {
+		add(v.Event)
+	}
+	for _, t := range q.Triggers() {
+		add(t.Event)
+	}
+	return events
+}
+
+// Levels ranks the queries: 0 for one that reads no query, or else one more than the highest that
+// it reads. Windows that close at one instant close by level, and then as declared.
+func (p *Program) Levels() map[*Query]int {
+	levels := make(map[*Query]int, len(p.Queries))
+	var rank func(q *Query) int
+	rank = func(q *Query) int {
+		level, known := levels[q]
+		if known {
+			return level
+		}
+		for _, e := range q.Sees() {
+			if e.Query != nil {
+				level = max(level, rank(e.Query)+1)
+			}
+		}
+		levels[q] = level
+		return level
+	}
+	for _, q := range p.Queries {
+		rank(q)
+	}
+	return levels
+}
