@@ -21,6 +21,7 @@ type Program struct {
 	Files   []string
 	Events  []*Event // those that input supplies, as declared; see Query.Output for the others
 	Queries []*Query // as declared
+	Inputs  []*Input // of stream statements, as declared
 }
 
 // Event is a type of event.
@@ -30,6 +31,11 @@ type Event struct {
 	Fields []*Field
 	Time   *Field // one of Fields, and never optional
 	Query  *Query // the query whose matches give rise to these events, or nil
+
+	// At most one of these is set. With none, records are taken by their type or tag.
+	From  *TreePattern // FROM selector
+	Line  string       // FROM LINE: a regular expression
+	Input *Input       // of a stream statement; each field but Time has a Capture
 }
 
 // Field is a member of an event.
@@ -39,6 +45,8 @@ type Field struct {
 	Type     Type
 	Optional bool
 	Layout   string // of time("layout")
+	Path     *Path  // = path, or nil
+	Capture  *Capture
 }
 
 // Query is a pattern with its clauses.
@@ -66,6 +74,9 @@ type Query struct {
 	// Exports gives the value of each of its fields.
 	Output  *Event
 	Exports []Expr
+
+	Constructor *Element // of a stream statement, or nil
+	Hidden      bool     // a stream that no `out` prints
 }
 
 const (
