@@ -1,0 +1,66 @@
+package buildcache
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+// offline keeps the go command off the network and out of the user's workspace. -trimpath is left
+// out on purpose: with it, nothing in the user's own build cache would fit.
+var offline = []string{"GOWORK=off", "GO111MODULE=on", "GOPROXY=off", "GONOPROXY=none", "GONOSUMDB=*", "GOFLAGS=-mod=mod -buildvcs=false"}
+
+// build compiles files and hands the executable's temporary path to keep.
+func (c *Cache) build(ctx context.Context, files Files, env []string, keep func(built string) error) error {
+	goCommand, err := exec.LookPath("go")
+	if err != nil {
+		return errors.New("the go command is not on the PATH: install Go, or make a standalone program elsewhere with cepgen build --exe")
+	}
+	module, err := c.module()
+	if err != nil {
+		return fmt.Errorf("filling the build cache: %w", err)
+	}
+	c.trim()
+	dir, err := os.MkdirTemp(module, "program-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if err := files.write(dir); err != nil {
+		return err
+	}
+	built := filepath.Join(dir, "built.exe")
+	cmd := exec.CommandContext(ctx, goCommand, "build", "-ldflags=-s -w", "-o", built, ".")
+	cmd.Dir = dir
+	cmd.Env = append(append(cmd.Environ(), offline...), env...)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		return buildError(err, bytes.TrimSpace(output), module)
+	}
+	if err := settle(built); err != nil {
+		return err
+	}
+	return keep(built)
+}
+
+func buildError(err error, output []byte, module string) error {
+	if bytes.Contains(output, []byte("GOPROXY=off")) {
+		return fmt.Errorf("the module cache lacks a library that the program needs; fetch it once with\n\tgo -C %q build ./...\n%s", module, output)
+	}
+	return fmt.Errorf("compiling the generated program: %w\n%s", err, output)
+}
+
+// settle writes a file through to the disk, so that a crash cannot leave half of it in the cache.
+func settle(path string) error {
+	f, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}

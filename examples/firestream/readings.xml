@@ -1,0 +1,12 @@
+<readings>
+  <reading><room>kitchen</room><celsius>65</celsius><time>2026-03-01T02:00:00Z</time></reading>
+  <reading><room>garage</room><celsius>58</celsius><time>2026-03-01T02:00:02Z</time></reading>
+  <reading><room>kitchen</room><celsius>68</celsius><time>2026-03-01T02:00:10Z</time></reading>
+  <reading><room>garage</room><celsius>63</celsius><time>2026-03-01T02:00:12Z</time></reading>
+  <reading><room>kitchen</room><celsius>66</celsius><time>2026-03-01T02:00:20Z</time></reading>
+  <reading><room>garage</room><celsius>71</celsius><time>2026-03-01T02:00:22Z</time></reading>
+  <reading><room>kitchen</room><celsius>52</celsius><time>2026-03-01T02:00:30Z</time></reading>
+  <reading><room>garage</room><celsius>84</celsius><time>2026-03-01T02:00:32Z</time></reading>
+  <reading><room>kitchen</room><celsius>64</celsius><time>2026-03-01T02:00:40Z</time></reading>
+  <reading><room>garage</room><celsius>102</celsius><time>2026-03-01T02:00:42Z</time></reading>
+</readings>

@@ -1,0 +1,10 @@
+<failure><user>ann</user><time>2026-03-01T14:00:00Z</time></failure>
+<failure><user>ann</user><time>2026-03-01T14:00:03Z</time></failure>
+<failure><user>bob</user><time>2026-03-01T14:00:05Z</time></failure>
+<failure><user>ann</user><time>2026-03-01T14:00:06Z</time></failure>
+<failure><user>cy</user><time>2026-03-01T14:01:00Z</time></failure>
+<failure><user>cy</user><time>2026-03-01T14:01:02Z</time></failure>
+<failure><user>cy</user><time>2026-03-01T14:01:04Z</time></failure>
+<failure><user>dee</user><time>2026-03-01T14:02:00Z</time></failure>
+<failure><user>dee</user><time>2026-03-01T14:02:01Z</time></failure>
+<failure><user>dee</user><time>2026-03-01T14:02:02Z</time></failure>
