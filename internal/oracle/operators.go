@@ -1,0 +1,216 @@
+package oracle
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+func apply(op ir.Op, args []Value, zone *time.Location) Value {
+	switch op {
+	case ir.OpAnd:
+		return decide(args, false)
+	case ir.OpOr:
+		return decide(args, true)
+	case ir.OpIsNull:
+		return args[0] == nil
+	case ir.OpCoalesce:
+		return cmp.Or(args...)
+	}
+	if slices.Contains(args, nil) {
+		return nil
+	}
+	if holds, ok := compare(op, args); ok {
+		return holds
+	}
+	switch x := args[0].(type) {
+	case bool:
+		return !x
+	case int64:
+		return applyToWhole(op, x, args, zone)
+	case float64:
+		return applyToFloat(op, x, args)
+	case string:
+		return applyToText(op, x, args[len(args)-1].(string))
+	}
+	return slices.ContainsFunc(args[1:], func(prefix Value) bool {
+		return netip.MustParsePrefix(prefix.(string)).Contains(args[0].(netip.Addr).Unmap())
+	})
+}
+
+// decide is SQL's AND or OR: one operand settles it, and otherwise a null leaves it unknown.
+func decide(args []Value, settles bool) Value {
+	switch {
+	case slices.Contains(args, Value(settles)):
+		return settles
+	case slices.Contains(args, nil):
+		return nil
+	}
+	return !settles
+}
+
+func compare(op ir.Op, args []Value) (holds, isComparison bool) {
+	a, b := args[0], args[len(args)-1]
+	switch op {
+	case ir.OpEq:
+		return a == b, true
+	case ir.OpNe:
+		return a != b, true
+	case ir.OpLt:
+		return less(a, b), true
+	case ir.OpLe:
+		return less(a, b) || a == b, true
+	case ir.OpGt:
+		return less(b, a), true
+	case ir.OpGe:
+		return less(b, a) || a == b, true
+	case ir.OpIn:
+		return slices.Contains(args[1:], a), true
+	}
+	return false, false
+}
+
+func less(a, b Value) bool {
+	switch a := a.(type) {
+	case int64:
+		return a < b.(int64)
+	case float64:
+		return a < b.(float64)
+	case netip.Addr:
+		return a.Less(b.(netip.Addr))
+	}
+	return a.(string) < b.(string)
+}
+
+func isNaN(v Value) bool {
+	f, ok := v.(float64)
+	return ok && math.IsNaN(f)
+}
+
+func applyToWhole(op ir.Op, x int64, args []Value, zone *time.Location) Value {
+	switch op {
+	case ir.OpMod:
+		if args[1] == int64(0) {
+			return nil
+		}
+		return x % args[1].(int64)
+	case ir.OpConvert:
+		return float64(x)
+	case ir.OpHour:
+		return int64(time.Unix(0, x).In(zone).Hour())
+	case ir.OpWeekday:
+		return int64(time.Unix(0, x).In(zone).Weekday())
+	}
+	return arithmetic(op, x, args)
+}
+
+func applyToFloat(op ir.Op, x float64, args []Value) Value {
+	switch op {
+	case ir.OpDiv:
+		if args[1] == 0.0 {
+			return nil
+		}
+		return x / args[1].(float64)
+	case ir.OpRound:
+		scale := 1.0
+		if len(args) > 1 {
+			scale = math.Pow10(int(args[1].(int64)))
+		}
+		return math.Round(x*scale) / scale
+	case ir.OpConvert:
+		return truncate(x)
+	}
+	return arithmetic(op, x, args)
+}
+
+func truncate(x float64) int64 {
+	switch {
+	case math.IsNaN(x):
+		return 0
+	case x >= math.MaxInt64:
+		return math.MaxInt64
+	case x <= math.MinInt64:
+		return math.MinInt64
+	}
+	return int64(x)
+}
+
+func arithmetic[T int64 | float64](op ir.Op, x T, args []Value) T {
+	switch op {
+	case ir.OpAdd:
+		return x + args[1].(T)
+	case ir.OpSub:
+		return x - args[1].(T)
+	case ir.OpMul:
+		return x * args[1].(T)
+	case ir.OpNeg:
+		return -x
+	case ir.OpAbs:
+		return max(x, -x)
+	}
+	panic(fmt.Sprintf("oracle: operator %d does not apply to %T", op, x))
+}
+
+func applyToText(op ir.Op, x, y string) Value {
+	switch op {
+	case ir.OpLower:
+		return strings.ToLower(x)
+	case ir.OpUpper:
+		return strings.ToUpper(x)
+	case ir.OpLen:
+		return int64(utf8.RuneCountInString(x))
+	case ir.OpContains:
+		return strings.Contains(x, y)
+	case ir.OpStartsWith:
+		return strings.HasPrefix(x, y)
+	case ir.OpEndsWith:
+		return strings.HasSuffix(x, y)
+	case ir.OpLike:
+		return like([]rune(x), []rune(y))
+	case ir.OpILike:
+		return like([]rune(strings.ToLower(x)), []rune(strings.ToLower(y)))
+	case ir.OpMatches:
+		return regexp.MustCompile(y).MatchString(x)
+	case ir.OpNumber:
+		return number(x)
+	case ir.OpCompareText:
+		if a, b := number(x), number(y); a != nil && b != nil {
+			return int64(cmp.Compare(a.(float64), b.(float64)))
+		}
+		return int64(strings.Compare(x, y))
+	}
+	panic(fmt.Sprintf("oracle: operator %d does not apply to text", op))
+}
+
+func like(text, pattern []rune) bool {
+	switch {
+	case len(pattern) == 0:
+		return len(text) == 0
+	case pattern[0] == '%':
+		return like(text, pattern[1:]) || len(text) > 0 && like(text[1:], pattern)
+	case len(text) == 0:
+		return false
+	case pattern[0] == '\\' && len(pattern) > 1:
+		return text[0] == pattern[1] && like(text[1:], pattern[2:])
+	}
+	return (pattern[0] == '_' || pattern[0] == text[0]) && like(text[1:], pattern[1:])
+}
+
+var decimal = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
+
+func number(text string) Value {
+	text = strings.TrimSpace(text)
+	if f, err := strconv.ParseFloat(text, 64); err == nil && decimal.MatchString(text) {
+		return f
+	}
+	return nil
+}
