@@ -1,0 +1,105 @@
+package runtime
+
+import (
+	"cmp"
+	"math"
+	"time"
+)
+
+// Core is the part of a matcher that does not depend on its queries.
+type Core struct {
+	// Clock is the time up to which events have been matched. Earlier ones are late.
+	Clock int64
+	state callState
+	Timers
+	Seed Seed
+	Text Text
+	Outbox
+
+	// Counts holds the counters of Stats.
+	Counts Stats
+	Runs   int
+	Held   int // in closures; those held for lateness are in reorder
+
+	// Turn numbers each occasion on which runs can complete together, and Visit each run in it.
+	Turn, Visit uint64
+
+	Options
+	reorder heap
+	newest  int64
+	arrived uint64
+	limit   LimitError
+}
+
+// callState is zero when an event in order can go straight to the queries.
+type callState uint8
+
+const (
+	busy callState = 1 << iota
+	reordering
+	failed
+)
+
+// Init prepares a core for a matcher with this many timers.
+func (c *Core) Init(o Options, timers int) {
+	o.Reserve = max(o.Reserve, 0)
+	o.Location = cmp.Or(o.Location, time.UTC)
+	o.MaxRunsPerKey = limitOr(o.MaxRunsPerKey, DefaultMaxRunsPerKey)
+	o.MaxRuns = limitOr(o.MaxRuns, DefaultMaxRuns)
+	o.MaxHeld = limitOr(o.MaxHeld, DefaultMaxHeld)
+	c.Options, c.Seed = o, newSeed()
+	c.Clock, c.newest = math.MinInt64, math.MinInt64
+	c.Timers.init(timers)
+	c.Outbox.init(o.Reserve)
+	if o.Lateness > 0 {
+		c.state = reordering
+		c.reorder = make(heap, 0, o.Reserve)
+	}
+}
+
+// limitOr keeps a limit within what 32-bit ids can name.
+func limitOr(limit, standard int) int {
+	if limit <= 0 {
+		return standard
+	}
+	return min(limit, math.MaxInt32-1)
+}
+
+// Admit enters the matcher for an event that needs no reordering, and moves the clock to it.
+func (c *Core) Admit(now int64) bool {
+	if c.state != 0 || now < c.Clock {
+		return false
+	}
+	c.state, c.Clock = busy, now
+	c.Counts.Events++
+	return true
+}
+
+// Enter begins a call that may change the matcher. Leave must follow, unless it fails.
+func (c *Core) Enter() error {
+	switch {
+	case c.state&failed != 0:
+		return ErrFailed
+	case c.state&busy != 0:
+		return ErrBusy
+	}
+	c.state |= busy
+	return nil
+}
+
+// Leave ends the call that Admit or Enter began.
+func (c *Core) Leave() { c.state &^= busy }
+
+// FailUnless marks the matcher as failed. It is deferred around users' code, which may panic.
+func (c *Core) FailUnless(returned *bool) {
+	if !*returned {
+		c.state |= failed
+	}
+}
+
+// Stats returns what the core counts, for a matcher to complete.
+func (c *Core) Stats() Stats {
+	stats := c.Counts
+	stats.Runs, stats.Held = c.Runs, c.Held+len(c.reorder)
+	return stats
+}
