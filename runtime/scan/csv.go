@@ -1,0 +1,288 @@
+package scan
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Dialect describes a table.
+type Dialect struct {
+	Delimiter byte     // 0 means a comma
+	Header    []string // nil lets rows have any length
+}
+
+func (d Dialect) delimiter() byte {
+	if d.Delimiter == 0 {
+		return ','
+	}
+	return d.Delimiter
+}
+
+// Column finds a column by its exact name, or else by one that differs in case and in surrounding
+// spaces. It is -1 if there is none.
+func (d Dialect) Column(name string) int {
+	if i := slices.Index(d.Header, name); i >= 0 {
+		return i
+	}
+	name = strings.TrimSpace(name)
+	return slices.IndexFunc(d.Header, func(h string) bool { return strings.EqualFold(strings.TrimSpace(h), name) })
+}
+
+// CSV reads the rows of a table, after its header. Spaces around a cell are dropped unless they
+// are inside its quotes. Blank rows, and rows that repeat the header, are passed over.
+type CSV struct {
+	rows
+	Dialect Dialect
+	// Fields holds the cells of the latest row: one for each column of the header.
+	Fields [][]byte
+
+	rowErr error // a fault in a row that was read to its end
+}
+
+// Err is the fault in the latest row: an *Error, or the reader's own.
+func (s *CSV) Err() error {
+	if s.rowErr != nil {
+		return s.rowErr
+	}
+	return s.rows.Err()
+}
+
+// Next moves to the next row, good or bad: Err tells. Once it is false, Err is nil or a new error.
+func (s *CSV) Next() bool {
+	s.rowErr = nil
+	for {
+		if !s.plainRow() {
+			if !s.begin() {
+				return false
+			}
+			if s.anyRow(); s.err != nil || s.rowErr != nil {
+				s.Fields = s.Fields[:0]
+				s.fit()
+				return true
+			}
+		}
+		if !s.blank() && !s.repeatsHeader() {
+			if len(s.Fields) != len(s.Dialect.Header) {
+				s.fit()
+			}
+			return true
+		}
+	}
+}
+
+// plainRow reads a row in one pass, if it has no quotes or padding and lies well inside the window.
+func (s *CSV) plainRow() bool {
+	buf, start, fields := s.buf, s.pos, s.Fields[:0]
+	if start >= len(buf) || buf[start] == byteOrderMark[0] {
+		return false
+	}
+	delimiter := s.Dialect.delimiter()
+	for i := start; i+9 <= len(buf); i += 8 {
+		x := word(buf, i)
+		for mask := maskEqual(x, delimiter) | maskBelow(x, '"'+1); mask != 0; mask &= mask - 1 {
+			at := i + firstByte(mask)
+			switch c := buf[at]; {
+			case c == delimiter:
+				fields, start = append(fields, buf[start:at]), at+1
+			case c == '\n' || c == '\r' && buf[at+1] == '\n':
+				if at-s.pos > s.Limits.RecordSize() {
+					return false
+				}
+				s.Fields = append(fields, buf[start:at])
+				if s.pos = at + 1; c == '\r' {
+					s.pos++
+				}
+				s.rowLine = s.line
+				s.line++
+				return true
+			case c <= '"' && (at == start || buf[at+1] <= ' ' || buf[at+1] == delimiter):
+				return false
+			}
+		}
+	}
+	return false
+}
+
+// anyRow reads the row at pos, whatever its form.
+func (s *CSV) anyRow() {
+	final := s.reader == nil
+	end, state := s.cells(final)
+	for state == cellCut {
+		if final = !s.await('\n'); s.err != nil {
+			return
+		}
+		end, state = s.cells(final)
+	}
+	if end-s.pos > s.Limits.RecordSize() {
+		s.rowErr = s.Limits.TooLarge(s.line)
+	}
+	s.line += bytes.Count(s.buf[s.pos:end], []byte{'\n'})
+	s.pos = end
+	if state == cellBroken {
+		s.failf("invalid CSV: the quote that opens cell %d does not close at the end of a cell; write a quote inside it as \"\"", len(s.Fields)+1)
+	}
+}
+
+// cellState tells how a cell ends.
+type cellState uint8
+
+const (
+	cellWhole  cellState = iota
+	cellCut              // more input is needed to tell
+	cellBroken           // its quote does not close where a cell ends
+)
+
+// cells splits the row at pos. It gives the row's end, or the start of a broken cell.
+func (s *CSV) cells(final bool) (end int, state cellState) {
+	s.recycle()
+	s.Fields = s.Fields[:0]
+	buf, delimiter := s.buf, s.Dialect.delimiter()
+	for i := s.pos; ; i = end + 1 {
+		i = skipPadding(buf, i, delimiter)
+		if i < len(buf) && buf[i] == '"' {
+			var quote int
+			if quote, end, state = quotedCell(buf, i, delimiter, final); state != cellWhole {
+				return i, state
+			}
+			s.Fields = append(s.Fields, s.unquote(buf[i+1:quote]))
+		} else {
+			for end = i; end < len(buf) && buf[end] != delimiter && buf[end] != '\n'; {
+				end++
+			}
+			if end == len(buf) && !final {
+				return i, cellCut
+			}
+			s.Fields = append(s.Fields, Trim(buf[i:end]))
+		}
+		if end == len(buf) || buf[end] == '\n' {
+			return min(end+1, len(buf)), cellWhole
+		}
+	}
+}
+
+func isPadding(c, delimiter byte) bool { return isSpace(c) && c != '\n' && c != delimiter }
+
+func skipPadding(b []byte, i int, delimiter byte) int {
+	for i < len(b) && isPadding(b[i], delimiter) {
+		i++
+	}
+	return i
+}
+
+// quotedCell finds the quote that closes the one at open, and the end of its cell.
+func quotedCell(b []byte, open int, delimiter byte, final bool) (quote, end int, state cellState) {
+	for quote = open + 1; ; quote += 2 {
+		i := bytes.IndexByte(b[quote:], '"')
+		if i < 0 && final {
+			return 0, 0, cellBroken
+		} else if i < 0 {
+			return 0, 0, cellCut
+		}
+		if quote += i; quote+1 == len(b) || b[quote+1] != '"' {
+			break
+		}
+	}
+	switch end = skipPadding(b, quote+1, delimiter); {
+	case end == len(b) && !final:
+		state = cellCut
+	case end < len(b) && b[end] != delimiter && b[end] != '\n':
+		state = cellBroken
+	}
+	return quote, end, state
+}
+
+// unquote halves doubled quotes, and turns CR LF into LF.
+func (s *CSV) unquote(raw []byte) []byte {
+	i := 0
+	for i < len(raw) && raw[i] != '"' && raw[i] != '\r' {
+		i++
+	}
+	if i == len(raw) {
+		return raw
+	}
+	start := len(s.arena)
+	for s.arena = append(s.arena, raw[:i]...); i < len(raw); i++ {
+		if raw[i] == '"' || raw[i] == '\r' && i+1 < len(raw) && raw[i+1] == '\n' {
+			i++
+		}
+		s.arena = append(s.arena, raw[i])
+	}
+	return s.arena[start:]
+}
+
+func (s *CSV) blank() bool { return allEmpty(s.Fields) }
+
+func allEmpty(cells [][]byte) bool {
+	for _, cell := range cells {
+		if len(cell) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *CSV) repeatsHeader() bool {
+	if len(s.Fields) != len(s.Dialect.Header) {
+		return false
+	}
+	for i, name := range s.Dialect.Header {
+		if cell := s.Fields[i]; len(cell) != len(name) || len(cell) > 0 && cell[0] != name[0] || string(cell) != name {
+			return false
+		}
+	}
+	return true
+}
+
+// fit gives the row as many cells as the header has. It drops only empty ones.
+func (s *CSV) fit() {
+	columns := len(s.Dialect.Header)
+	if columns == 0 {
+		return
+	}
+	for len(s.Fields) < columns {
+		s.Fields = append(s.Fields, nil)
+	}
+	if !allEmpty(s.Fields[columns:]) {
+		cause := fmt.Sprintf("the row has %d cells and the header has %d; put quotes around a cell that holds %q", len(s.Fields), columns, s.Dialect.delimiter())
+		s.rowErr = &Error{Line: s.rowLine, Cause: cause}
+	}
+	s.Fields = s.Fields[:columns]
+}
+
+// WholeRows measures the longest start of data that ends with a row. Data must start with one.
+// It looks only at quotes, and so is much faster than reading the rows.
+func (d Dialect) WholeRows(data []byte) int {
+	delimiter, whole := d.delimiter(), 0
+	for i := 0; ; {
+		plain, _, quoted := bytes.Cut(data[i:], []byte{'"'})
+		if last := bytes.LastIndexByte(plain, '\n'); last >= 0 {
+			whole = i + last + 1
+		}
+		if !quoted {
+			return whole
+		}
+		open := i + len(plain)
+		if i = open + 1; !startsCell(data[whole:open], delimiter) {
+			continue
+		}
+		_, end, state := quotedCell(data, open, delimiter, false)
+		if state == cellBroken { // as in Next, the row ends with this line
+			end = open + bytes.IndexByte(data[open:], '\n')
+		}
+		if state == cellCut || end < open {
+			return whole
+		}
+		i = end
+	}
+}
+
+// startsCell reports whether a cell starts right after the given start of a row.
+func startsCell(row []byte, delimiter byte) bool {
+	row = bytes.TrimPrefix(row, []byte(byteOrderMark))
+	for len(row) > 0 && isPadding(row[len(row)-1], delimiter) {
+		row = row[:len(row)-1]
+	}
+	return len(row) == 0 || row[len(row)-1] == delimiter
+}

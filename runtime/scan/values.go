@@ -1,0 +1,68 @@
+package scan
+
+import (
+	"bytes"
+	"fmt"
+	"net/netip"
+	"time"
+)
+
+// Values reads the values of fields from text. Its zero value works, and refuses what is ambiguous.
+// With a Year it remembers the latest date, so each input needs its own copy, fed in order.
+type Values struct {
+	// Location is the zone of times that name none. Nil means UTC.
+	Location *time.Location
+	// Year is the year of the first time that has none. Later ones roll over at New Year.
+	Year int
+	// DateOrder settles dates such as 03/04/2026.
+	DateOrder DateOrder
+	// Decimal settles numbers such as 1,234.
+	Decimal Decimal
+
+	newYears int // that have passed since Year
+	lastDay  int // of the latest time without a year, as civil.roughDay
+}
+
+// Missing reports whether b is one of the ways in which tables spell the lack of a value.
+func Missing(b []byte) bool {
+	return oneOf(Trim(b), "", "null", "nil", "none", "na", "n/a", "#n/a", "nan", "nat", "-", `\N`)
+}
+
+// Bool reads true and false, yes and no, their first letters, on and off, or 1 and 0, in any case.
+func (*Values) Bool(b []byte) (bool, error) {
+	switch string(b) {
+	case "true":
+		return true, nil
+	case "false":
+		return false, nil
+	}
+	switch b = Trim(b); {
+	case oneOf(b, "true", "t", "yes", "y", "on", "1", "1.0"):
+		return true, nil
+	case oneOf(b, "false", "f", "no", "n", "off", "0", "0.0"):
+		return false, nil
+	}
+	return false, valueError(b, "is not true or false")
+}
+
+// IP reads an address. An IPv4 address that is written as IPv6 (::ffff:10.0.0.1) becomes IPv4.
+func (*Values) IP(b []byte) (netip.Addr, error) {
+	b = Trim(b)
+	text := String(b)
+	if bytes.IndexByte(b, '%') >= 0 {
+		text = string(b) // the address keeps its zone
+	}
+	addr, err := netip.ParseAddr(text)
+	if err != nil {
+		return netip.Addr{}, valueError(b, "is not an IP address")
+	}
+	return addr.Unmap(), nil
+}
+
+func valueError(b []byte, problem string) error {
+	const longest = 60
+	if len(b) > longest {
+		return fmt.Errorf("%q... %s", string(b[:longest]), problem)
+	}
+	return fmt.Errorf("%q %s", string(b), problem)
+}
