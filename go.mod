@@ -16,3 +16,5 @@ require (
 	golang.org/x/text v0.44.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )
+
+tool github.com/cepgen/cepgen/cmd/cepgen

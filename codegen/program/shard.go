@@ -1,0 +1,144 @@
+package program
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// ExplainWorkers says what --workers can spread over cores for p.
+func ExplainWorkers(p *ir.Program) string {
+	if _, obstacle := findShardKeys(p); obstacle != "" {
+		return "With --workers, decoding is parallel and there is one matcher: " + obstacle + ".\n"
+	}
+	return "With --workers, decoding is parallel and matching can be sharded by key.\n"
+}
+
+// shardKeys returns the fields that pick an event's shard, or nil if p needs one matcher.
+func shardKeys(p *ir.Program) map[*ir.Event][]*ir.Field {
+	keys, _ := findShardKeys(p)
+	return keys
+}
+
+// findShardKeys requires that each event belongs to one key, the same for all queries, and that each
+// match comes from the push of an event. The order of the events is then the order of the output.
+func findShardKeys(p *ir.Program) (keys map[*ir.Event][]*ir.Field, obstacle string) {
+	if len(p.Queries) == 0 {
+		return nil, "there is no query"
+	}
+	keys = map[*ir.Event][]*ir.Field{}
+	for _, q := range p.Queries {
+		if mayAwaitClock(q.Pattern) {
+			return nil, fmt.Sprintf("the clock can complete %s, and orders its matches across keys", q.Name)
+		}
+		for e, key := range keysOf(q) {
+			fields := plainFields(key)
+			switch known, found := keys[e]; {
+			case e.Query != nil:
+				return nil, fmt.Sprintf("%s reads another query", q.Name)
+			case len(fields) == 0:
+				return nil, fmt.Sprintf("%s has no key of int, string or ip fields", q.Name)
+			case found && !slices.Equal(known, fields):
+				return nil, fmt.Sprintf("%s has more than one key", e.Name)
+			}
+			keys[e] = fields
+		}
+	}
+	return keys, ""
+}
+
+// keysOf yields each type that q sees, with each key under which it does.
+func keysOf(q *ir.Query) func(yield func(*ir.Event, []ir.Expr) bool) {
+	return func(yield func(*ir.Event, []ir.Expr) bool) {
+		for _, v := range q.Vars {
+			if !yield(v.Event, v.Key) {
+				return
+			}
+		}
+		for _, t := range q.Triggers() {
+			if !yield(t.Event, t.Key) {
+				return
+			}
+		}
+	}
+}
+
+// plainFields returns the fields of a key, or nil if equal keys could have different bytes.
+func plainFields(key []ir.Expr) (fields []*ir.Field) {
+	for _, part := range key {
+		ref, ok := part.(*ir.FieldRef)
+		if !ok || !slices.Contains([]ir.Kind{ir.Int, ir.String, ir.IP}, ref.Type().Kind) {
+			return nil
+		}
+		fields = append(fields, ref.Field)
+	}
+	return fields
+}
+
+// mayAwaitClock reports whether the closing of a window might complete p. It errs toward true.
+func mayAwaitClock(p ir.Pattern) bool {
+	switch p := p.(type) {
+	case *ir.Not, *ir.Timeout, *ir.End:
+		return true
+	case *ir.Guard:
+		return mayAwaitClock(p.Body)
+	case *ir.Seq:
+		for _, part := range slices.Backward(p.Parts) {
+			if mayAwaitClock(part) {
+				return true
+			}
+			if takesEvent(part) {
+				return len(ir.Find[*ir.Timeout](p))+len(ir.Find[*ir.End](p)) > 0
+			}
+		}
+		return false
+	}
+	return slices.ContainsFunc(ir.Parts(p), mayAwaitClock)
+}
+
+// takesEvent reports whether every way through p takes an event.
+func takesEvent(p ir.Pattern) bool {
+	switch p := p.(type) {
+	case *ir.Step:
+		return true
+	case *ir.Repeat:
+		return p.Min > 0
+	case *ir.Or:
+		return !slices.ContainsFunc(p.Parts, func(part ir.Pattern) bool { return !takesEvent(part) })
+	}
+	return slices.ContainsFunc(ir.Parts(p), takesEvent)
+}
+
+func emitShardKey(f *jen.File, p *ir.Program, keys map[*ir.Event][]*ir.Field) {
+	f.Line()
+	f.Comment("shardKey hashes the key of an event. One that no query sees may go to any shard.")
+	f.Func().Id("shardKey").Params(entryParams()...).Params(jen.Id("hash").Uint64()).Block(
+		jen.Switch(jen.Id("e").Dot("Type")).BlockFunc(func(g *jen.Group) {
+			for index, e := range p.Events {
+				if keys[e] != nil {
+					g.Case(jen.Lit(index)).Block(hashStatements(e, keys[e])...)
+				}
+			}
+		}),
+		jen.Return(jen.Id("hash")),
+	)
+}
+
+func hashStatements(e *ir.Event, key []*ir.Field) []jen.Code {
+	statements := []jen.Code{jen.Id("event").Op(":=").Qual(decodePath, "Event").Types(jen.Id(names.Event(e))).Call(jen.Id("b"), jen.Id("e"))}
+	for _, field := range key {
+		part := jen.Id("event").Dot(spell.Field(field))
+		if field.Optional {
+			part.Dot("Value")
+		}
+		if field.Type.Kind == ir.IP {
+			part.Dot("As16").Call()
+		}
+		statements = append(statements, jen.Id("hash").Op("=").Qual(hostPath, "Hash").Call(jen.Id("hash"), part))
+	}
+	return statements
+}
