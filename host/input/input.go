@@ -1,0 +1,146 @@
+// Package input opens files as people save them. It undoes compression and text encodings, finds
+// the format and a table's dialect, and cuts the text into blocks of whole records.
+package input
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync/atomic"
+
+	"github.com/cepgen/cepgen/runtime/scan"
+)
+
+// Options holds what the user and the program know about an input. The rest is detected.
+type Options struct {
+	Format    scan.Format
+	Encoding  string // a name such as utf-16le or shift_jis
+	Delimiter string // of a table: one character, or comma, semicolon, tab, pipe or space
+	Values    scan.Values
+	Limits    scan.Limits
+
+	// Fields lists the names that the program reads from a record. They tell a header from a title.
+	Fields []string
+	// Lines says that the program has FROM LINE events, so that plain text is not a table.
+	Lines bool
+}
+
+// Input is an open input, as UTF-8 text.
+type Input struct {
+	Name   string
+	Config scan.Config
+	Start  scan.Position // where the records start
+	Size   int64         // of a regular file; otherwise 0
+
+	file    io.Closer
+	raw     counter
+	text    *lookahead
+	next    scan.Position // of the next block
+	notes   []string
+	guesser *encodingGuesser
+}
+
+// Open opens a file, or standard input for "-". It waits for enough input to tell the format.
+func Open(path string, o Options) (*Input, error) {
+	if path == "-" {
+		return New("stdin", os.Stdin, o)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	in, err := New(path, file, o)
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	in.file = file
+	return in, nil
+}
+
+// New reads an input from r, which Close leaves open. It waits for enough input to tell the format.
+func New(name string, r io.Reader, o Options) (*Input, error) {
+	in := &Input{
+		Name:   name,
+		Config: scan.Config{Format: o.Format, Values: o.Values, Limits: o.Limits},
+		Start:  scan.Position{Line: 1},
+	}
+	in.raw.source = r
+	if file, ok := r.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			in.Size = info.Size()
+		} else if err == nil && info.IsDir() {
+			return nil, fmt.Errorf("%s: is a folder, not a file", name)
+		}
+	}
+	if err := in.prepare(o); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	in.next = in.Start
+	return in, nil
+}
+
+func (in *Input) prepare(o Options) error {
+	if _, err := parseDelimiter(o.Delimiter); err != nil {
+		return err
+	}
+	data, err := decompress(&lookahead{source: &in.raw})
+	if err != nil {
+		return err
+	}
+	if in.text, err = in.decode(data, o.Encoding); err != nil {
+		return err
+	}
+	in.text = withLineFeeds(in.text)
+	for in.Size > 0 && in.text.grow() { // a file can be sampled without waiting
+	}
+	if o.Format == scan.Detect {
+		in.Config.Format = detect(in.text, o)
+	}
+	if len(in.text.head) == 0 && in.text.err != nil && in.text.err != io.EOF {
+		return in.text.err
+	}
+	if in.Config.Format == scan.FormatCSV {
+		return in.readHeader(o)
+	}
+	return nil
+}
+
+// Read reads the text from Start on. It must not be mixed with NextBlock.
+func (in *Input) Read(p []byte) (int, error) { return in.text.Read(p) }
+
+// Close closes a file that Open opened.
+func (in *Input) Close() error {
+	if in.file == nil {
+		return nil
+	}
+	return in.file.Close()
+}
+
+// Progress is the number of bytes read so far, before decompression. Any goroutine may ask.
+func (in *Input) Progress() int64 { return in.raw.count.Load() }
+
+// Notes lists the guesses made about the input that a user should know of. Any goroutine may ask.
+func (in *Input) Notes() []string {
+	notes := slices.Clone(in.notes)
+	if in.guesser != nil && in.guesser.converted.Load() {
+		notes = append(notes, "bytes that are not UTF-8 were read as Windows-1252; --encoding names another encoding")
+	}
+	return notes
+}
+
+func (in *Input) note(format string, args ...any) {
+	in.notes = append(in.notes, fmt.Sprintf(format, args...))
+}
+
+type counter struct {
+	source io.Reader
+	count  atomic.Int64
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.source.Read(p)
+	c.count.Add(int64(n))
+	return n, err
+}
