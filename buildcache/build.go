@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 )
 
 // offline keeps the go command off the network and out of the user's workspace. -trimpath is left
@@ -58,7 +59,11 @@ func buildError(err error, output []byte, module string) error {
 
 // settle writes a file through to the disk, so that a crash cannot leave half of it in the cache.
 func settle(path string) error {
-	f, err := os.OpenFile(path, os.O_RDWR, 0)
+	mode := os.O_RDONLY // a descriptor for writing, if a fork inherits it, keeps the file from running
+	if runtime.GOOS == "windows" {
+		mode = os.O_RDWR
+	}
+	f, err := os.OpenFile(path, mode, 0)
 	if err != nil {
 		return err
 	}
