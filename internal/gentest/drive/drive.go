@@ -1,0 +1,178 @@
+// Package drive is the main loop of a binary that holds many generated matchers. It reaches them
+// by reflection, through their public API alone.
+package drive
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"log"
+	"net/netip"
+	"os"
+	"reflect"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"github.com/cepgen/cepgen/internal/script"
+	"github.com/cepgen/cepgen/runtime"
+)
+
+// Job is a script for one of the binary's matchers. Its events and fields go by their Go names.
+type Job struct {
+	Matcher int
+	Script  script.Script
+}
+
+// Matcher is what every generated matcher can do.
+type Matcher interface {
+	AdvanceTo(time.Time) error
+	Flush() error
+	Drain() error
+	Stats() runtime.Stats
+}
+
+// patience ends a job that is in an endless loop.
+const patience = time.Minute
+
+// Main reads jobs from standard input and writes the lines of each to standard output. The
+// constructors are NewMatcher functions, each of a type of its own.
+func Main(constructors ...any) {
+	var jobs []Job
+	if err := gob.NewDecoder(os.Stdin).Decode(&jobs); err != nil {
+		log.Fatal(err)
+	}
+	out := gob.NewEncoder(os.Stdout)
+	for _, job := range jobs {
+		watchdog := time.AfterFunc(patience, func() {
+			debug.SetTraceback("all")
+			panic("the matcher does not return")
+		})
+		var p player
+		p.play(reflect.ValueOf(constructors[job.Matcher]), job.Script)
+		watchdog.Stop()
+		if err := out.Encode(p.lines); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+type player struct {
+	lines []script.Line
+	call  int
+}
+
+func (p *player) note(query, text string) {
+	p.lines = append(p.lines, script.Line{Call: p.call, Query: query, Text: text})
+}
+
+func (p *player) play(constructor reflect.Value, s script.Script) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			p.note("", fmt.Sprintf("panic: %v\n%s", cause, debug.Stack()))
+		}
+	}()
+	options := runtime.Options{Lateness: s.Lateness, Reserve: s.Reserve, Location: s.Location()}
+	m := constructor.Call([]reflect.Value{p.handlers(constructor.Type().In(0)), reflect.ValueOf(options)})[0].Interface().(Matcher)
+	for ; p.call < len(s.Calls); p.call++ {
+		switch err := call(m, s.Calls[p.call]); {
+		case errors.Is(err, runtime.ErrLate):
+			p.note("", script.Late)
+		case err != nil:
+			p.note("", err.Error())
+		}
+	}
+	n := m.Stats()
+	p.note("", script.Counts(n.Events, n.Late, n.Matches, n.Suppressed))
+}
+
+func (p *player) handlers(t reflect.Type) reflect.Value {
+	handlers := reflect.New(t).Elem()
+	for field, handler := range handlers.Fields() {
+		handler.Set(reflect.MakeFunc(field.Type, func(args []reflect.Value) []reflect.Value {
+			p.note(field.Name, format(args[0].Elem()))
+			return nil
+		}))
+	}
+	return handlers
+}
+
+func call(m Matcher, c script.Call) error {
+	switch c.Method {
+	case script.AdvanceTo:
+		return m.AdvanceTo(time.Unix(0, c.Time))
+	case script.Flush:
+		return m.Flush()
+	case script.Drain:
+		return m.Drain()
+	}
+	push := reflect.ValueOf(m).MethodByName(script.Push + c.Event)
+	event := reflect.New(push.Type().In(0).Elem())
+	for name, text := range c.Fields {
+		if field := event.Elem().FieldByName(name); field.IsValid() {
+			if err := set(field, text); err != nil {
+				return err
+			}
+		}
+	}
+	err, _ := push.Call([]reflect.Value{event})[0].Interface().(error)
+	event.Elem().SetZero() // shows up a matcher that keeps the pointer
+	return err
+}
+
+func set(field reflect.Value, text string) (err error) {
+	switch p := field.Addr().Interface().(type) {
+	case *string:
+		*p = text
+	case *int64:
+		*p, err = strconv.ParseInt(text, 10, 64)
+	case *float64:
+		*p, err = strconv.ParseFloat(text, 64)
+	case *bool:
+		*p, err = strconv.ParseBool(text)
+	case *netip.Addr:
+		*p, err = netip.ParseAddr(text)
+	case *time.Time:
+		var ns int64
+		ns, err = strconv.ParseInt(text, 10, 64)
+		*p = time.Unix(0, ns)
+	default:
+		field.FieldByName("Valid").SetBool(true)
+		err = set(field.FieldByName("Value"), text)
+	}
+	return err
+}
+
+func format(v reflect.Value) string {
+	switch x := v.Interface().(type) {
+	case time.Time:
+		return script.Time(x.UnixNano())
+	case time.Duration:
+		return fmt.Sprint(int64(x))
+	case float64:
+		return script.Float(x)
+	case string:
+		return strconv.Quote(x)
+	case int64, bool, netip.Addr:
+		return fmt.Sprint(x)
+	}
+	var parts []string
+	if v.Kind() == reflect.Slice {
+		for _, item := range v.Seq2() {
+			parts = append(parts, format(item))
+		}
+		return script.List(parts)
+	}
+	if valid := v.FieldByName("Valid"); valid.IsValid() && v.NumField() == 2 {
+		if !valid.Bool() {
+			return script.Null
+		}
+		return format(v.FieldByName("Value"))
+	}
+	for field, member := range v.Fields() {
+		if field.IsExported() {
+			parts = append(parts, format(member))
+		}
+	}
+	return script.Record(parts)
+}
