@@ -56,7 +56,7 @@ func (c candidate) convincing(fields []string) bool {
 	if len(fields) == 0 {
 		return c.filled > 1 && c.alike > 0
 	}
-	return c.named >= min(2, len(fields))
+	return c.named > 1 || c.named == 1 && c.alike > 0
 }
 
 // readHeader finds the delimiter and the header, and moves past it.
