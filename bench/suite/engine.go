@@ -6,6 +6,7 @@ import (
 
 	"github.com/cepgen/cepgen/bench/floor"
 	"github.com/cepgen/cepgen/runtime"
+	"github.com/cepgen/cepgen/runtime/decode"
 )
 
 // Options are those of every matcher. A thousand queries that share nothing need more runs than the default.
@@ -51,6 +52,10 @@ func (s *Sink) Add(query int, x, y int64) {
 type Engine struct {
 	Feed  func(Stream) error
 	Stats func() runtime.Stats // nil for the floor
+
+	// The way in for text, which the floor lacks.
+	NewDecoder func(input string) *decode.Decoder
+	PushEntry  func(*decode.Batch, *decode.Entry) error
 }
 
 // Starter makes an Engine.

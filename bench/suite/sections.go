@@ -17,6 +17,7 @@ var sections = []Section{
 	{"strings", "string keys beside integer keys", append([]string{"w1text", "w2text", "w3text", "w4text"}, workloads...), stringKeys},
 	{"flood", "many open runs on one key", []string{"atleast", "twoloops", "exactly"}, floods},
 	{"linked", "equalities in WHERE beside BY", []string{"w1", "linked"}, undeclaredKeys},
+	{"bytes", "from JSON lines, XML and CSV to matches, beside the standard library", []string{"w1", "logs", "nested"}, fromBytes},
 	{"growth", "ten times the events, and bytes a run", workloads, growth},
 	{"latency", "percentiles of the time of a Push", []string{"w1"}, latency},
 	{"scaling", "1,000 shared queries beside 10", []string{"many10", "many1000"}, scaling},

@@ -1,0 +1,141 @@
+package suite
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"log"
+	"runtime"
+
+	"github.com/cepgen/cepgen/bench/floor"
+	"github.com/cepgen/cepgen/host/input"
+	"github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/scan"
+)
+
+// fromBytes races the whole way from bytes to matches against the standard library's reading alone.
+func fromBytes(m matchers) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	stream := standard(config.events / 10).named(func(key int64) string { return fmt.Sprint("user-", key) })
+	t := NewTable("From bytes to W1's matches on one core, beside the standard library only reading them",
+		"format", "records", "bytes each", "ns/event", "MB/s", "allocations/event", "rival", "rival's ns/event", "speed / rival's")
+	for _, text := range texts {
+		written := map[*floor.Event][]byte{}
+		for _, part := range lapParts(stream) {
+			written[&part.Events[0]] = text.write(part)
+		}
+		reading := func(start func(*Sink) func([]byte) error) *entrant {
+			return &entrant{stream: stream, start: func(sink *Sink) Engine {
+				read := start(sink)
+				return Engine{Feed: func(s Stream) error { return read(written[&s.Events[0]]) }}
+			}}
+		}
+		ours := reading(func(sink *Sink) func([]byte) error { return m[text.matcher](sink).read })
+		entrants := []*entrant{ours}
+		rivals := text.rivals()
+		for _, r := range rivals {
+			entrants = append(entrants, reading(func(*Sink) func([]byte) error { return r.read }))
+		}
+		race(entrants...)
+		pushed := &entrant{start: m[text.matcher], stream: stream}
+		if pushed.lap(); pushed.sink != ours.sink {
+			log.Fatalf("%s as %s: the matches differ: %+v from bytes, %+v from events", text.matcher, text.format, ours.sink, pushed.sink)
+		}
+		size := float64(len(text.write(stream))) / float64(len(stream.Events))
+		for i, r := range rivals {
+			rival := entrants[i+1]
+			t.Row(text.format, text.matcher, size, ours.time(), 1000*size/ours.time(), fmt.Sprintf("%.3f", ours.allocs), r.name, rival.time(), rival.over(ours))
+		}
+	}
+	t.Print()
+}
+
+// lapParts gives the two parts of a stream that lap feeds.
+func lapParts(s Stream) []Stream {
+	total := len(s.Events)
+	return []Stream{s.Slice(0, total/4), s.Slice(total/4, total)}
+}
+
+// read takes the steps that cepgen run does with one worker, from detecting the format on.
+func (e Engine) read(data []byte) error {
+	d := e.NewDecoder("")
+	in, err := input.New("text", bytes.NewReader(data), input.Options{Fields: d.Fields()})
+	if err != nil {
+		return err
+	}
+	d.Configure(in.Config)
+	batch := new(decode.Batch)
+	if !in.Splittable() {
+		return d.Stream(in, in.Start, batch, e.pushAll)
+	}
+	for block := new(input.Block); err == nil; {
+		if err = in.NextBlock(block); err == nil {
+			d.Decode(block.Data, block.At, batch)
+			_, err = e.pushAll(batch)
+		}
+	}
+	return unlessEOF(err)
+}
+
+func (e Engine) pushAll(b *decode.Batch) (*decode.Batch, error) {
+	for i := range b.Entries {
+		if entry := &b.Entries[i]; entry.Type == decode.Rejected {
+			return nil, b.Cause(entry)
+		} else if err := e.PushEntry(b, entry); err != nil {
+			return nil, err
+		}
+	}
+	b.Reset()
+	return b, nil
+}
+
+// rival is a reader of the standard library.
+type rival struct {
+	name string
+	read func([]byte) error
+}
+
+func (t text) rivals() []rival {
+	switch t.format {
+	case scan.FormatXML:
+		return []rival{{"xml.Decoder.Token", readTokens}}
+	case scan.FormatCSV:
+		return []rival{
+			{"csv.Reader", func(data []byte) error { return readRows(data, false) }},
+			{"csv.Reader with ReuseRecord", func(data []byte) error { return readRows(data, true) }},
+		}
+	}
+	return []rival{{"json.Decoder, into one struct", t.readObjects}}
+}
+
+func (t text) readObjects(data []byte) (err error) {
+	for d, target := json.NewDecoder(bytes.NewReader(data)), t.target(); err == nil; {
+		err = d.Decode(target)
+	}
+	return unlessEOF(err)
+}
+
+func readTokens(data []byte) (err error) {
+	for d := xml.NewDecoder(bytes.NewReader(data)); err == nil; {
+		_, err = d.Token()
+	}
+	return unlessEOF(err)
+}
+
+func readRows(data []byte, reuse bool) (err error) {
+	r := csv.NewReader(bytes.NewReader(data))
+	for r.ReuseRecord = reuse; err == nil; {
+		_, err = r.Read()
+	}
+	return unlessEOF(err)
+}
+
+func unlessEOF(err error) error {
+	if err == io.EOF {
+		return nil
+	}
+	return err
+}
