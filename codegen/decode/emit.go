@@ -1,14 +1,102 @@
-// Package decode spells a program's decoders as Go.
+// Package decode spells a program's decoders as Go. Package nfa/tree decides what they do, and
+// runtime/decode holds the part that is the same for every program.
 package decode
 
 import (
+	"path/filepath"
+	"strconv"
+
 	"github.com/dave/jennifer/jen"
 
+	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa/tree"
 )
+
+// runtimePath is imported as ceq, since a user's package may well declare the name decode.
+const runtimePath = spell.Runtime + "/decode"
 
 // Emit adds the decoders of p to the matcher's file.
 func Emit(f *jen.File, p *ir.Program, n spell.Names) {
-	f.Type().Id(n.Private("Decoding")).Struct()
+	f.ImportAlias(runtimePath, "ceq")
+	e := &emitter{
+		names: n, program: p, plan: tree.Build(p), types: map[*ir.Event]int{}, taken: map[string]int{},
+		constants: &expr.Constants{Names: n, Stem: "Tree"}, constructors: map[*tree.Source]string{},
+	}
+	for i, event := range p.Events {
+		e.types[event] = i
+	}
+	for _, s := range e.plan.Sources {
+		e.constructors[s] = e.source(s)
+	}
+	for _, declaration := range e.api() {
+		f.Add(declaration).Line()
+	}
+	for _, declaration := range append(e.declarations, e.constants.Decls...) {
+		f.Add(declaration).Line()
+	}
+}
+
+type emitter struct {
+	names        spell.Names
+	program      *ir.Program
+	plan         *tree.Plan
+	types        map[*ir.Event]int // the Type of each event's entries
+	constructors map[*tree.Source]string
+
+	constants    *expr.Constants
+	declarations spell.Block
+	taken        map[string]int
+}
+
+// name returns a package-level name that is not yet taken.
+func (e *emitter) name(words string) string {
+	const longest = 60
+	if runes := []rune(words); len(runes) > longest {
+		words = string(runes[:longest])
+	}
+	name := words
+	for e.taken[name] > 0 {
+		e.taken[words]++
+		name = words + strconv.Itoa(e.taken[words])
+	}
+	e.taken[name] = 1
+	return e.names.Private(name)
+}
+
+func (e *emitter) declare(format string, args ...any) { e.declarations.Add(format, args...) }
+
+func place(pos ir.Pos) string { return filepath.Base(pos.File) + ":" + strconv.Itoa(pos.Line) }
+
+func literals(texts []string) jen.Code {
+	return jen.ListFunc(func(g *jen.Group) {
+		for _, text := range texts {
+			g.Lit(text)
+		}
+	})
+}
+
+// source declares a decoder, and returns the name of the function that makes one.
+func (e *emitter) source(s *tree.Source) string {
+	stem := ""
+	if s.Input != nil {
+		stem = spell.Exported(s.Input.Name)
+	}
+	name := e.name("MakeDecoder" + stem)
+	members := spell.Block{spell.Code("Names: []string{$},", literals(s.Names))}
+	if s.Automaton != nil {
+		members.Add("Tree: $,", newTreeEmitter(e, s, stem).automaton())
+	} else {
+		members.Append(e.flat(s))
+	}
+	if len(s.Lines) > 0 {
+		var lines spell.Block
+		for _, event := range s.Lines {
+			lines.Add("{Pattern: $, Read: $},", jen.Lit(event.Line), e.recordReader(s, event))
+		}
+		members.Add("Lines: []ceq.Line{\n$\n},", lines)
+	}
+	e.declare("func $() *ceq.Decoder {\nreturn ceq.New(ceq.Program{\n$\n})\n}", name, members)
+	return name
 }

@@ -58,8 +58,8 @@ type TreePattern struct {
 	Pos  Pos
 	Root *Branch
 	// Where is split at AND, and reads BindingRef and BindingAggregate. A term is checked each time
-	// that the last Binding which it names in a BindingRef takes a node, or, if it has only
-	// aggregates, at the end. Aggregates cover the nodes bound so far, the newest too.
+	// that the last Binding which it names in a BindingRef takes a node, or at the end if it
+	// has none, or aggregates over a later one. Aggregates cover the nodes bound so far, the newest too.
 	Where    []*Cond
 	Bindings []*Binding // in written order
 }
@@ -68,7 +68,10 @@ type TreePattern struct {
 type Binding struct{ Name string }
 
 // Siblings is a regular expression over adjacent children. Its nodes form a tree.
-type Siblings interface{ siblings() }
+type Siblings interface {
+	siblings()
+	String() string
+}
 
 // Branch is path{re}. Among siblings it is one child, on which the path's first step is tried.
 type Branch struct {
@@ -97,13 +100,13 @@ func (*SiblingSeq) siblings()    {}
 func (*SiblingOr) siblings()     {}
 func (*SiblingRepeat) siblings() {}
 
-// NodeText is the trimmed text of a node on Path, or null if there is none. It occurs in a Filter.
+// NodeText is the text of a node on Path, or null if there is none. It occurs in a Filter.
 type NodeText struct{ Path *Path }
 
 // NodeExists says whether Path leads to a node. It is never null, and occurs in a Filter.
 type NodeExists struct{ Path *Path }
 
-// BindingRef is the trimmed text of Binding's latest node, or null if it has none.
+// BindingRef is the text of Binding's latest node, or null if it has none.
 type BindingRef struct {
 	Binding *Binding
 	Tag     bool // the node's tag instead, without its prefix

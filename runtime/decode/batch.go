@@ -101,3 +101,6 @@ func (a *arena) keep(text []byte) []byte {
 
 // alias views text as a string, which is valid for as long as the bytes do not change.
 func alias(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+
+// bytesOf views s as bytes, which must not be changed.
+func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

@@ -1,0 +1,188 @@
+package decode
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa/tree"
+)
+
+// api spells what joins the decoders to the matcher and to its users.
+func (e *emitter) api() spell.Block {
+	var read, built []*tree.Source
+	for _, s := range e.plan.Sources {
+		if s.Input != nil && s.Input.Query != nil {
+			built = append(built, s)
+		} else {
+			read = append(read, s)
+		}
+	}
+	declarations := e.intakeMethods(read)
+	declarations.Append(e.decoding(built), e.newDecoder(read), e.pushEntry())
+	for _, q := range e.program.Queries {
+		sources := slices.DeleteFunc(slices.Clone(built), func(s *tree.Source) bool { return s.Input.Query != q })
+		if len(sources) > 0 {
+			declarations = append(declarations, e.feed(q, sources))
+		}
+	}
+	return declarations
+}
+
+func inputName(s *tree.Source) string {
+	if s.Input == nil {
+		return ""
+	}
+	return s.Input.Name
+}
+
+var intakeMethods = []struct{ name, argument, doc string }{
+	{"PushJSON", "data", "pushes the events of the JSON records in data"},
+	{"PushXML", "data", "pushes the events of the XML documents in data"},
+	{"ReadJSON", "r", "pushes the events of the JSON records in r as they arrive"},
+	{"ReadXML", "r", "pushes the events of the XML documents in r as they arrive"},
+}
+
+func (e *emitter) intakeMethods(read []*tree.Source) (methods spell.Block) {
+	matcher := e.names.Public("Matcher")
+	// The plain methods serve the EVENT declarations, or else the only input.
+	hasDefault := len(read) == 1 || len(read) > 0 && read[0].Input == nil
+	hasNamed := slices.ContainsFunc(read, func(s *tree.Source) bool { return s.Input != nil })
+	for _, m := range intakeMethods {
+		parameter := spell.Code("data []byte")
+		if m.argument == "r" {
+			parameter = jen.Id("r").Qual("io", "Reader")
+		}
+		if hasDefault && !e.isPushed(m.name) {
+			methods.Add(`$
+				// It goes on past bad and late records, and then returns an error that names the first.
+				func (m *$) $($) error { return m.Intake().$($, $) }`,
+				spell.Comment("%s %s.", m.name, m.doc), matcher, m.name, parameter, m.name, jen.Lit(inputName(read[0])), m.argument)
+		}
+		if hasNamed {
+			methods.Add("$\nfunc (m *$) $From(input string, $) error { return m.Intake().$(input, $) }",
+				spell.Comment("%sFrom %s, which come from the named input.", m.name, m.doc), matcher, m.name, parameter, m.name, m.argument)
+		}
+	}
+	return methods
+}
+
+// isPushed reports whether a method's name is taken by an event, as PushJSON is by one called JSON.
+func (e *emitter) isPushed(method string) bool {
+	return slices.ContainsFunc(e.program.Events, func(event *ir.Event) bool { return spell.Push(event) == method })
+}
+
+func builtField(s *tree.Source) string { return "built" + spell.Exported(s.Input.Name) }
+
+func (e *emitter) decoding(built []*tree.Source) (declarations spell.Block) {
+	var fields, values spell.Block
+	for _, s := range built {
+		fields.Add("$ *ceq.Built", builtField(s))
+		values.Add("$: ceq.NewBuilt($()),", builtField(s), e.constructors[s])
+	}
+	declarations.Add(`// Intake holds the settings and the counts of the methods that take JSON and XML.
+		func (m *$) Intake() *$ { return m.decoders().intake }`, e.names.Public("Matcher"), jen.Qual(runtimePath, "Intake"))
+	decoding := e.names.Private("Decoding")
+	declarations.Add("type $ struct {\nintake *ceq.Intake\n$\n}", decoding, fields)
+	declarations.Add(`func (m *$) decoders() *$ {
+			if m.decoding == nil {
+				m.decoding = &${
+					intake: ceq.NewIntake($, m.pushEntry),
+					$
+				}
+			}
+			return m.decoding
+		}`, e.names.Public("Matcher"), decoding, decoding, e.names.Private("NewDecoder"), values)
+	return declarations
+}
+
+func (e *emitter) newDecoder(read []*tree.Source) spell.Block {
+	var cases spell.Block
+	for _, s := range read {
+		cases.Add("case $:\nreturn $()", jen.Lit(inputName(s)), e.constructors[s])
+	}
+	return spell.Block{spell.Code(`func $(input string) *ceq.Decoder {
+			switch input {
+			$
+			}
+			return nil
+		}`, e.names.Private("NewDecoder"), cases)}
+}
+
+func (e *emitter) pushEntry() spell.Block {
+	var cases spell.Block
+	for _, event := range e.program.Events {
+		if event.Query == nil {
+			cases.Add("case $:\nerr = m.$(ceq.Event[$](b, e))", e.types[event], spell.Push(event), e.names.Event(event))
+		}
+	}
+	return spell.Block{spell.Code(`// pushEntry pushes a decoded event, whose strings belong to its batch.
+		func (m *$) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
+			borrowed := m.core.Text.Borrowed
+			m.core.Text.Borrowed = true
+			switch e.Type {
+			$
+			}
+			m.core.Text.Borrowed = borrowed
+			return err
+		}`, e.names.Public("Matcher"), cases)}
+}
+
+// feed spells the method that hands q's matches, as documents, to the streams that read them.
+func (e *emitter) feed(q *ir.Query, sources []*tree.Source) jen.Code {
+	var body spell.Block
+	for i, s := range sources {
+		var cases spell.Block
+		for _, event := range s.Events {
+			cases.Add("case $:\nm.$(ceq.Event[$](b, e), now)", e.types[event], spell.Offer(event), e.names.Event(event))
+		}
+		assign := "="
+		if i == 0 {
+			assign = ":="
+		}
+		body.Add(`d $ m.decoders().$
+			d.Begin(now)
+			$
+			for b, i := d.Batch(), 0; i < len(b.Entries); i++ {
+				switch e := &b.Entries[i]; e.Type {
+				$
+				default:
+					m.core.Counts.Evicted++ // a pattern took more work than the limit allows
+				}
+			}`, assign, builtField(s), construct(q.Constructor), cases)
+	}
+	return spell.Code(`func (m *$) feed$(match *$, now int64) {
+			borrowed := m.core.Text.Borrowed
+			m.core.Text.Borrowed = true
+			$
+			m.core.Text.Borrowed = borrowed
+		}`, e.names.Public("Matcher"), spell.Exported(q.Name), e.names.Match(q), body)
+}
+
+func construct(element *ir.Element) (calls spell.Block) {
+	column := element.Column
+	switch {
+	case element.Tag != "":
+		prefix, name, ok := strings.Cut(element.Tag, ":")
+		if !ok {
+			prefix, name = "", prefix
+		}
+		calls.Add("d.Open($, $)", jen.Lit(prefix), jen.Lit(name))
+		for _, part := range element.Parts {
+			calls.Append(construct(part))
+		}
+		calls.Add("d.Close()")
+	case column == nil:
+		calls.Add("ceq.Write(d, $)", jen.Lit(element.Text))
+	case column.Expr.Type().List:
+		calls.Add("ceq.WriteList(d, match.$)", spell.Column(column))
+	case column.Nullable:
+		calls.Add("if match.$.Valid {\nceq.Write(d, match.$.Value)\n}", spell.Column(column), spell.Column(column))
+	default:
+		calls.Add("ceq.Write(d, match.$)", spell.Column(column))
+	}
+	return calls
+}

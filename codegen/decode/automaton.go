@@ -1,0 +1,247 @@
+package decode
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa/tree"
+)
+
+// treeEmitter spells one source's tree automaton, and the tests on the nodes that it holds.
+type treeEmitter struct {
+	*emitter
+	source *tree.Source
+	stem   string
+
+	states    map[*tree.State]string
+	functions map[string]string // by meaning, so that equal paths and predicates are spelled once
+	memos     map[string]int
+	patterns  map[*ir.TreePattern]*pattern
+	bindings  map[*ir.Binding]int
+	bound     int // the number of bindings, hidden ones too
+}
+
+func newTreeEmitter(e *emitter, s *tree.Source, stem string) *treeEmitter {
+	return &treeEmitter{
+		emitter: e, source: s, stem: stem, states: map[*tree.State]string{nil: "0"}, functions: map[string]string{},
+		memos: map[string]int{}, patterns: map[*ir.TreePattern]*pattern{}, bindings: map[*ir.Binding]int{},
+	}
+}
+
+// automaton declares all that a decode.Automaton needs, and spells it.
+func (e *treeEmitter) automaton() jen.Code {
+	a := e.source.Automaton
+	e.declareStates()
+	var members spell.Block
+	members.Add("XMLStart: $,\nRecordStart: $,\nAnyRecord: $,", e.states[a.XMLStart], e.states[a.RecordStart], e.states[a.AnyRecord])
+	members.Add("Child: $,", e.transitions())
+	if a.AnyDocument {
+		members.Add("Document: func([]byte) bool { return true },")
+	} else {
+		members.Add("Document: $,", e.tagSet("IsDocument", a.Documents))
+	}
+	if a.Prefixed {
+		members.Add("Prefixed: true,")
+	}
+	if e.source.Input == nil {
+		members.Add("Select: $,", e.selection())
+	} else {
+		members.Append(e.streams())
+	}
+	if e.bound > 0 {
+		members.Add("Bindings: $,", e.bound)
+	}
+	if len(e.memos) > 0 {
+		members.Add("Memos: $,", len(e.memos))
+	}
+	return spell.Code("&ceq.Automaton{\n$\n}", members)
+}
+
+func (e *treeEmitter) declareStates() {
+	a := e.source.Automaton
+	var constants spell.Block
+	for _, s := range a.States {
+		name := "At"
+		for _, tag := range s.Way {
+			name += spell.Exported(cmp.Or(tag, "any"))
+		}
+		switch {
+		case len(s.Way) == 0:
+			name = "AtTop"
+		case s.Leaf() && s.Valued && !s.Candidate:
+			name = [...]string{tree.KeepNone: "AtText", tree.KeepFirst: "AtFirstText", tree.KeepAll: "AtKeptText"}[s.Keep]
+		}
+		e.states[s] = e.name(e.stem + name)
+		constants.Add("$ = $*ceq.Numbered$ $", e.states[s], s.Number, flags(s), spell.Comment("%s", a.Describe(s)))
+	}
+	e.declare("// The states of the tree automaton.\nconst (\n$\n)", constants)
+}
+
+func flags(s *tree.State) string {
+	var b strings.Builder
+	for _, flag := range []struct {
+		set  bool
+		name string
+	}{
+		{s.Named, "Named"}, {s.Valued, "Valued"}, {s.Leaf(), "Leaf"}, {s.Candidate, "Candidate"},
+		{s.Keep != tree.KeepNone, "Context"}, {s.Keep == tree.KeepFirst, "FirstOnly"},
+	} {
+		if flag.set {
+			b.WriteString(" | ceq." + flag.name)
+		}
+	}
+	return b.String()
+}
+
+func (e *treeEmitter) transitions() string {
+	var parents spell.Block
+	for _, s := range e.source.Automaton.States {
+		if s.Leaf() {
+			continue
+		}
+		var body, cases spell.Block
+		for _, c := range s.Cases {
+			cases.Add("case $:\nreturn $", literals(c.Names), e.states[c.To])
+		}
+		if len(cases) > 0 {
+			body.Add("switch string(name) {\n$\n}", cases)
+		}
+		if s.Other != nil {
+			body.Add("return $", e.states[s.Other])
+		}
+		parents.Add("case $:\n$", e.states[s], body)
+	}
+	name := e.name(e.stem + "ChildState")
+	e.declare(`func $(parent ceq.State, name []byte) ceq.State {
+			switch parent {
+			$
+			}
+			return 0
+		}`, name, parents)
+	return name
+}
+
+// tagSet declares a function that says whether a tag is one of the given.
+func (e *treeEmitter) tagSet(purpose string, tags []string) string {
+	return e.once(purpose, e.stem+purpose, func(name string) {
+		var body spell.Block
+		if len(tags) > 0 {
+			body.Add("switch string(tag) {\ncase $:\nreturn true\n}", literals(tags))
+		}
+		e.declare("func $(tag []byte) bool {\n$\nreturn false\n}", name, body)
+	})
+}
+
+// once names the function with that meaning, and has it declared the first time.
+func (e *treeEmitter) once(meaning, words string, declare func(name string)) string {
+	if e.functions[meaning] == "" {
+		e.functions[meaning] = e.name(words)
+		declare(e.functions[meaning])
+	}
+	return e.functions[meaning]
+}
+
+// selection declares the function that builds each declared event that a node stands for.
+func (e *treeEmitter) selection() string {
+	var body spell.Block
+	for _, event := range e.source.Events {
+		body.Add("if $ {\nt.Fields(n, $)\n}", e.selects(event), e.nodeReader(event))
+	}
+	name := e.name("SelectEvents")
+	e.declare("func $(t *ceq.Tree, n ceq.Node) {\n$\n}", name, body)
+	return name
+}
+
+func (e *treeEmitter) selects(event *ir.Event) jen.Code {
+	if event.From != nil {
+		p := e.pattern(event.From, event.Name)
+		if p.first == p.end {
+			return spell.Code("$(t, n)", p.function)
+		}
+		return spell.Code("t.Matches(n, $, $, $)", p.first, p.end, p.function)
+	}
+	var tags []string
+	for _, other := range e.source.Events {
+		if other.From == nil {
+			tags = append(tags, other.Name)
+		}
+	}
+	test := spell.Code("t.IsRecord(n, $) || t.IsOutermost(n, $, $)", jen.Lit(event.Name), jen.Lit(event.Name), e.tagSet("IsEventTag", tags))
+	if event == e.source.Untyped {
+		return spell.Code(`t.IsRecord(n, "") || $`, test)
+	}
+	return test
+}
+
+func (e *treeEmitter) nodeReader(event *ir.Event) string {
+	name := e.name("Decode" + spell.Exported(event.Name))
+	e.declare("func $(t *ceq.Tree, n ceq.Node) {\n$\n}", name, e.build("t", event, func(f *ir.Field) jen.Code {
+		return spell.Code("t.Value($)", e.first(tree.FieldPath(f)))
+	}))
+	return name
+}
+
+// streams spells the members of a decode.Automaton that serve stream statements.
+func (e *treeEmitter) streams() (members spell.Block) {
+	var streams spell.Block
+	for _, event := range e.source.Events {
+		streams.Add("{Fit: $, Read: $, Patterns: $},", e.streamFit(event), e.streamReader(event), len(tree.Patterns(event)))
+	}
+	members.Add("Streams: []ceq.Stream{\n$\n},", streams)
+	if path := e.source.Input.Time; path != nil {
+		members.Add("Time: func(t *ceq.Tree, n ceq.Node) ceq.Node { return $ },", e.first(path))
+	}
+	return members
+}
+
+func (e *treeEmitter) streamFit(event *ir.Event) string {
+	var body spell.Block
+	for i, source := range tree.Patterns(event) {
+		p := e.pattern(source, source.Name)
+		body.Add("fits[$] = t.Try(n, $, $, $)", i, p.first, p.end, p.function)
+	}
+	name := e.name("Fit" + spell.Exported(event.Name))
+	e.declare("func $(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {\n$\n}", name, body)
+	return name
+}
+
+func (e *treeEmitter) streamReader(event *ir.Event) string {
+	var body spell.Block
+	body.Add("e := ceq.Begin[$](&t.Builder, $)\ne.$ = at", e.names.Event(event), e.types[event], spell.Field(event.Time))
+	for i, p := range tree.Patterns(event) {
+		var captures spell.Block
+		for _, f := range event.Fields {
+			switch {
+			case f.Capture == nil || f.Capture.Pattern != p:
+			case f.Capture.Value == nil:
+				body.Add("e.$ = fits[$] == ceq.Selected", spell.Field(f), i)
+			default:
+				captures = append(captures, e.capture(f))
+			}
+		}
+		if len(captures) > 0 {
+			body.Add("if fits[$] != ceq.Unfit {\n$\n}", i, captures)
+		}
+	}
+	name := e.name("Decode" + spell.Exported(event.Name))
+	e.declare("func $(t *ceq.Tree, fits []ceq.Fit, at time.Time) {\n$\nt.End($, at.UnixNano())\n}", name, body, jen.Lit(event.Name))
+	return name
+}
+
+func (e *treeEmitter) capture(f *ir.Field) jen.Code {
+	value, optional := e.bindingValue(f.Capture.Value)
+	if f.Type.Kind == ir.String {
+		value = spell.Code("t.Keep($)", value)
+	}
+	switch {
+	case optional == f.Optional:
+		return spell.Code("e.$ = $", spell.Field(f), value)
+	case optional:
+		return spell.Code("e.$ = $.Value", spell.Field(f), value)
+	}
+	return spell.Code("e.$.Set($)", spell.Field(f), value)
+}

@@ -1,0 +1,182 @@
+package decode
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// predicate spells whether a predicate on n is the wanted truth value, and not null.
+func (e *treeEmitter) predicate(cond ir.Expr, want bool) expr.Term {
+	call, _ := cond.(*ir.Call)
+	switch {
+	case call != nil && call.Op == ir.OpNot:
+		return e.predicate(call.Args[0], !want)
+	case call != nil && (call.Op == ir.OpAnd || call.Op == ir.OpOr):
+		var terms []expr.Term
+		for _, arg := range call.Args {
+			terms = append(terms, e.predicate(arg, want))
+		}
+		if call.Op == ir.OpAnd == want {
+			return expr.And(terms...)
+		}
+		return expr.Or(terms...)
+	}
+	c := &comparison{treeEmitter: e, cond: cond, notFalse: !want}
+	ir.Inspect(cond, func(x ir.Expr) {
+		if text, ok := x.(*ir.NodeText); ok && c.index(text.Path) < 0 {
+			c.paths = append(c.paths, text.Path)
+		}
+	})
+	if want {
+		return c.choose(nil)
+	}
+	return expr.Not(c.choose(nil))
+}
+
+// comparison spells whether some choice of nodes for its paths makes a condition true, or with
+// notFalse, true or null. A path that leads nowhere offers one null.
+type comparison struct {
+	*treeEmitter
+	cond     ir.Expr
+	paths    []*ir.Path
+	notFalse bool
+}
+
+func (c *comparison) index(p *ir.Path) int {
+	return slices.IndexFunc(c.paths, func(other *ir.Path) bool { return other.String() == p.String() })
+}
+
+// choose spells the test, given the nodes chosen for the first paths.
+func (c *comparison) choose(chosen []string) expr.Term {
+	if len(chosen) == len(c.paths) {
+		node := func(text *ir.NodeText) string { return chosen[c.index(text.Path)] }
+		if c.notFalse {
+			return expr.Not(c.holds(&ir.Call{Op: ir.OpNot, Args: []ir.Expr{c.cond}, T: ir.Type{Kind: ir.Bool}}, node))
+		}
+		return c.holds(c.cond, node)
+	}
+	path, text := c.paths[len(chosen)], ir.FormatExpr(c.cond, nil)
+	if len(path.Steps) == 0 {
+		return c.choose(append(slices.Clone(chosen), "n"))
+	}
+	arguments, parameters := "", ""
+	var names []string
+	for i, node := range chosen {
+		names = append(names, "v"+strconv.Itoa(i+1))
+		arguments, parameters = arguments+", "+node, parameters+", "+names[i]
+	}
+	meaning := "choose " + strconv.FormatBool(c.notFalse) + strconv.Itoa(len(chosen)) + text
+	return expr.Atom("$(t, n$)", c.once(meaning, "Test"+words(path.Steps), func(name string) {
+		with := func(node string) expr.Term { return c.choose(append(slices.Clone(names), node)) }
+		body := c.walk("n", path.Steps, 0, expr.True, false, func(node string) spell.Block {
+			return expr.If(with(node), spell.Block{jen.Return(jen.True())})
+		})
+		otherwise := expr.False
+		if c.notFalse || toleratesNull(c.cond) {
+			otherwise = expr.And(expr.Test("$ == ceq.None", c.first(path)), with("ceq.None"))
+		}
+		body.Add("return $", otherwise.Code())
+		if c.notFalse {
+			text = "(" + text + ") is not false"
+		}
+		c.declare("$\nfunc $(t *ceq.Tree, n$ ceq.Node) bool {\n$\n}", spell.Comment("%s", text), name, parameters, body)
+	}), arguments)
+}
+
+// toleratesNull reports whether a condition might be true though one of its nodes is missing.
+func toleratesNull(cond ir.Expr) (tolerates bool) {
+	ir.Inspect(cond, func(x ir.Expr) {
+		if call, ok := x.(*ir.Call); ok && slices.Contains([]ir.Op{ir.OpIsNull, ir.OpCoalesce, ir.OpAnd, ir.OpOr}, call.Op) {
+			tolerates = true
+		}
+	})
+	return tolerates
+}
+
+// spelled is an expression that is already Go.
+type spelled struct {
+	expr.Value
+	kind ir.Kind
+}
+
+func (s *spelled) Type() ir.Type { return ir.Type{Kind: s.kind} }
+
+func optional(code jen.Code) expr.Value {
+	return expr.Value{Code: expr.Atom("$.Value", code), Valid: expr.Atom("$.Valid", code)}
+}
+
+// holds spells whether a condition is true. The nodes of its paths come from chosen.
+func (e *treeEmitter) holds(cond ir.Expr, chosen func(*ir.NodeText) string) expr.Term {
+	node := func(x ir.Expr) jen.Code {
+		if text, ok := x.(*ir.NodeText); ok {
+			return jen.Id(chosen(text))
+		}
+		return e.boundNode(x)
+	}
+	// The tree reads a node as a number itself, since it knows the input's decimal mark.
+	cond = ir.Rewrite(cond, func(x ir.Expr) ir.Expr {
+		call, ok := x.(*ir.Call)
+		switch {
+		case ok && call.Op == ir.OpNumber && node(call.Args[0]) != nil:
+			return &spelled{optional(spell.Code("t.Number($)", node(call.Args[0]))), ir.Float}
+		case ok && call.Op == ir.OpCompareText && node(call.Args[0]) != nil && node(call.Args[1]) != nil:
+			return &spelled{optional(spell.Code("t.Compare($, $)", node(call.Args[0]), node(call.Args[1]))), ir.Int}
+		}
+		return x
+	})
+	return expr.Speller{Constants: e.constants, Text: "t.Scratch", Leaf: func(x ir.Expr) expr.Value {
+		switch x := x.(type) {
+		case *spelled:
+			return x.Value
+		case *ir.NodeText:
+			return optional(spell.Code("t.Text($)", node(x)))
+		case *ir.NodeExists:
+			return expr.Value{Code: expr.Test("$ != ceq.None", e.first(x.Path))}
+		}
+		value, isOptional := e.bindingValue(x)
+		if isOptional {
+			return optional(value)
+		}
+		return expr.Value{Code: expr.Atom("$", value)}
+	}}.Holds(cond)
+}
+
+// boundNode spells the bound node whose text x is, or returns nil if it is something else.
+func (e *treeEmitter) boundNode(x ir.Expr) jen.Code {
+	switch x := x.(type) {
+	case *ir.BindingRef:
+		if x.Tag {
+			return nil
+		}
+		if x.Prev {
+			return spell.Code("t.Previous($)", e.bindings[x.Binding])
+		}
+		return spell.Code("t.Latest($)", e.bindings[x.Binding])
+	case *ir.BindingAggregate:
+		if method, ok := map[ir.AggregateFunc]string{ir.First: "First", ir.Last: "Latest"}[x.Func]; ok {
+			return spell.Code("t.$($)", method, e.bindings[x.Binding])
+		}
+	}
+	return nil
+}
+
+// bindingValue spells a BindingRef or a BindingAggregate, and says whether that is an Optional.
+func (e *treeEmitter) bindingValue(x ir.Expr) (code jen.Code, isOptional bool) {
+	if node := e.boundNode(x); node != nil {
+		return spell.Code("t.Text($)", node), true
+	}
+	if ref, ok := x.(*ir.BindingRef); ok {
+		return spell.Code("t.Tag($)", e.boundNode(&ir.BindingRef{Binding: ref.Binding, Prev: ref.Prev})), true
+	}
+	aggregate := x.(*ir.BindingAggregate)
+	if aggregate.Func == ir.Count {
+		return spell.Code("t.Count($)", e.bindings[aggregate.Binding]), false
+	}
+	return spell.Code("t.Summarise($).$", e.bindings[aggregate.Binding], spell.Exported(aggregate.Func.String())), true
+}

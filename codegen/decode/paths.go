@@ -1,0 +1,200 @@
+package decode
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// Generated tests and paths are functions of the tree t and a node n.
+
+func stepName(s *ir.PathStep) jen.Code {
+	if s.Name == "" {
+		return jen.Id("ceq.Any")
+	}
+	return jen.Lit(s.Name)
+}
+
+// words names a function after the steps that it takes.
+func words(steps []*ir.PathStep) (name string) {
+	for _, s := range steps {
+		name += spell.Exported(cmp.Or(s.Name, "any"))
+	}
+	return name
+}
+
+var searches = map[ir.Axis][]string{
+	ir.Child: {"Child"}, ir.Descendant: {"Descendant"}, ir.Attribute: {"Attribute"}, ir.ChildOrAttribute: {"Child", "Attribute"},
+}
+
+// nodeVariable names the node that the step with that index has reached.
+func nodeVariable(index int) string { return "n" + strconv.Itoa(index+1) }
+
+// walk spells loops that run body on each node that steps[i:] lead to from a node. The nodes of the
+// first of those steps must also pass extra. If body always returns, final says so.
+func (e *treeEmitter) walk(from string, steps []*ir.PathStep, i int, extra expr.Term, final bool, body func(node string) spell.Block) (loops spell.Block) {
+	if i == len(steps) {
+		return body(from)
+	}
+	s, node := steps[i], nodeVariable(i)
+	test := expr.And(extra, e.passes(s, node))
+	inner := expr.If(test, e.walk(node, steps, i+1, expr.True, final, body))
+	for _, search := range searches[s.Axis] {
+		if final && test.IsTrue() && i == len(steps)-1 {
+			loops.Add("if $ := t.$($, ceq.None, $); $ != ceq.None {\n$\n}", node, search, from, stepName(s), node, inner)
+		} else {
+			loops = append(loops, loop(search, from, node, s, inner))
+		}
+	}
+	return loops
+}
+
+func loop(search, from, node string, s *ir.PathStep, body spell.Block) jen.Code {
+	return spell.Code("for $ := t.$($, ceq.None, $); $ != ceq.None; $ = t.$($, $, $) {\n$\n}",
+		node, search, from, stepName(s), node, node, search, from, node, stepName(s), body)
+}
+
+// first spells the first node on a path from n, or None.
+func (e *treeEmitter) first(p *ir.Path) jen.Code {
+	if node := direct(p); node != nil {
+		return node
+	}
+	return spell.Code("$(t, n)", e.once("first "+p.String(), "Find"+words(p.Steps), func(name string) {
+		e.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) ceq.Node {\n$\n}", spell.Comment("%s", p), name, e.search(p))
+	}))
+}
+
+// direct spells the first node on a path that needs no function, or returns nil.
+func direct(p *ir.Path) jen.Code {
+	switch {
+	case len(p.Steps) == 0 && p.Up == 0:
+		return jen.Id("n")
+	case len(p.Steps) == 0:
+		return jen.Id("ceq.None") // an ancestor has no value while its children are read
+	case len(p.Steps) != 1 || p.Up > 0 || len(p.Steps[0].Filters) > 0:
+		return nil
+	case p.Steps[0].Axis == ir.ChildOrAttribute:
+		return spell.Code("t.Member(n, $)", stepName(p.Steps[0]))
+	}
+	return spell.Code("t.$(n, ceq.None, $)", searches[p.Steps[0].Axis][0], stepName(p.Steps[0]))
+}
+
+func (e *treeEmitter) search(p *ir.Path) (body spell.Block) {
+	from, earlier := "n", expr.True
+	if p.Up > 0 {
+		body.Add("above := t.Ancestor(n, $)", p.Up)
+		from, earlier = "above", expr.Atom("t.Before($, n)", nodeVariable(0))
+	}
+	// After a // step, loops meet nodes out of document order.
+	unordered := slices.ContainsFunc(p.Steps[:len(p.Steps)-1], func(s *ir.PathStep) bool { return s.Axis == ir.Descendant })
+	if unordered {
+		body.Add("found := ceq.None")
+	}
+	body.Append(e.walk(from, p.Steps, 0, earlier, !unordered, func(node string) spell.Block {
+		if unordered {
+			return spell.Block{spell.Code("found = ceq.Earlier(found, $)", node)}
+		}
+		return spell.Block{spell.Code("return $", node)}
+	}))
+	if unordered {
+		body.Add("return found")
+	} else {
+		body.Add("return ceq.None")
+	}
+	return body
+}
+
+// passes spells whether a node passes a step's predicates.
+func (e *treeEmitter) passes(s *ir.PathStep, node string) expr.Term {
+	if len(s.Filters) == 0 {
+		return expr.True
+	}
+	return expr.Atom("$(t, $)", e.filter(s), node)
+}
+
+// filter declares the function that tests the predicates of a step that has some.
+func (e *treeEmitter) filter(s *ir.PathStep) string {
+	return e.once("filter "+s.String(), "Is"+words([]*ir.PathStep{s}), func(name string) {
+		test := expr.True
+		for i, f := range s.Filters {
+			if f.Cond != nil {
+				test = expr.And(test, e.predicate(f.Cond, true))
+				continue
+			}
+			earlier := "nil"
+			if i > 0 {
+				earlier = e.filter(&ir.PathStep{Axis: s.Axis, Name: s.Name, Filters: s.Filters[:i]})
+			}
+			test = expr.And(test, expr.Atom("t.Position(n, $, $, $)", min(f.Position, 1<<30), stepName(s), earlier))
+		}
+		e.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) bool {\nreturn $\n}", spell.Comment("%s", s), name, test.Code())
+	})
+}
+
+// reaches spells whether a selector's steps lead to n, which it tests from n upwards. With last set,
+// the steps are the whole selector, and otherwise n is an ancestor of the candidate.
+func (e *treeEmitter) reaches(steps []*ir.PathStep, last bool) expr.Term {
+	tags, predicates := expr.True, expr.True
+	for up, i := 0, len(steps)-1; ; up, i = up+1, i-1 {
+		s, node := steps[i], ancestor(up)
+		tags = expr.And(tags, expr.Atom("t.Is($, $)", node, stepName(s)))
+		predicates = expr.And(e.selectorPredicates(s, node, last && up == 0), predicates)
+		switch {
+		case s.Axis == ir.Descendant && i > 0:
+			return expr.And(tags, expr.Atom("$(t, $)", e.under(steps[:i]), node), predicates)
+		case s.Axis == ir.Descendant:
+			return expr.And(tags, predicates)
+		case i == 0:
+			return expr.And(tags, expr.Atom("t.IsDocument($)", node), predicates)
+		}
+	}
+}
+
+func ancestor(levels int) string {
+	switch levels {
+	case 0:
+		return "n"
+	case 1:
+		return "t.Parent(n)"
+	}
+	return fmt.Sprintf("t.Ancestor(n, %d)", levels)
+}
+
+func (e *treeEmitter) selectorPredicates(s *ir.PathStep, node string, isCandidate bool) expr.Term {
+	switch {
+	case len(s.Filters) == 0:
+		return expr.True
+	case isCandidate && e.source.Input != nil:
+		return expr.Or(expr.Atom("t.ShapeOnly()"), e.passes(s, node))
+	case isCandidate:
+		return e.passes(s, node)
+	}
+	filter := e.filter(s)
+	if _, ok := e.memos[filter]; !ok {
+		e.memos[filter] = len(e.memos)
+	}
+	return expr.Atom("t.Recall($, $, $)", e.memos[filter], node, filter)
+}
+
+// under declares the function that says whether steps lead to some ancestor of a node.
+func (e *treeEmitter) under(steps []*ir.PathStep) string {
+	selector := (&ir.Branch{Path: &ir.Path{Steps: steps}}).String()
+	return e.once("under "+selector, "Under"+words(steps), func(name string) {
+		e.declare(`$
+			func $(t *ceq.Tree, n ceq.Node) bool {
+				for n = t.Parent(n); n != ceq.None && t.Step(); n = t.Parent(n) {
+					if $ {
+						return true
+					}
+				}
+				return false
+			}`, spell.Comment("under %s", selector), name, e.reaches(steps, false).Code())
+	})
+}

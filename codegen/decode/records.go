@@ -1,0 +1,97 @@
+package decode
+
+import (
+	"slices"
+	"time"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa/tree"
+)
+
+// flat spells the members of a decode.Program that read flat records.
+func (e *emitter) flat(s *tree.Source) (members spell.Block) {
+	var cells, readers spell.Block
+	for i, name := range s.Names {
+		cells.Add("case $:\nreturn $", jen.Lit(name), i)
+	}
+	members.Add(`Cell: func(name []byte) int {
+			switch string(name) {
+			$
+			}
+			return -1
+		},`, cells)
+	for _, event := range s.Events {
+		reader := e.recordReader(s, event)
+		readers.Add("case $:\nreturn $", jen.Lit(event.Name), reader)
+		if event == s.Untyped {
+			members.Add("Untyped: $,", reader)
+		}
+	}
+	if len(readers) > 0 {
+		members.Add(`Reader: func(name []byte) func(*ceq.Record) {
+				switch string(name) {
+				$
+				}
+				return nil
+			},`, readers)
+	}
+	return members
+}
+
+// recordReader declares the function that builds an event from a record's cells.
+func (e *emitter) recordReader(s *tree.Source, event *ir.Event) string {
+	name := e.name("Decode" + spell.Exported(event.Name))
+	e.declare("func $(r *ceq.Record) {\n$\n}", name, e.build("r", event, func(f *ir.Field) jen.Code {
+		step := tree.FieldPath(f).Steps[0]
+		if step.Axis == ir.Child {
+			return spell.Code("r.ChildCell($)", slices.Index(s.Names, step.Name))
+		}
+		return spell.Code("r.Cell($)", slices.Index(s.Names, step.Name))
+	}))
+	return name
+}
+
+// build spells the statements that make a declared event. The variable builder embeds a
+// decode.Builder, and value gives a field's *decode.Value.
+func (e *emitter) build(builder string, event *ir.Event, value func(*ir.Field) jen.Code) (body spell.Block) {
+	body.Add("e := ceq.Begin[$](&$.Builder, $)", e.names.Event(event), builder, e.types[event])
+	for _, f := range event.Fields {
+		if !f.Optional {
+			body.Add("e.$ = $.$", spell.Field(f), builder, conversion(f, value(f)))
+			continue
+		}
+		has := "HasValue"
+		if f.Type.Kind == ir.String {
+			has = "HasText"
+		}
+		body.Add("if v := $; v.$() {\ne.$.Set($.$)\n}", value(f), has, spell.Field(f), builder, conversion(f, jen.Id("v")))
+	}
+	nanoseconds := spell.Code("e.$.UnixNano()", spell.Field(event.Time))
+	if unit := event.Time.Type.Unit; unit != 0 {
+		nanoseconds = spell.Code("e.$*int64($)", spell.Field(event.Time), unitName(unit))
+	}
+	body.Add("$.End($, $)", builder, jen.Lit(event.Name), nanoseconds)
+	return body
+}
+
+func unitName(unit time.Duration) jen.Code {
+	return jen.Qual("time", map[time.Duration]string{
+		time.Second: "Second", time.Millisecond: "Millisecond", time.Microsecond: "Microsecond", time.Nanosecond: "Nanosecond",
+	}[unit])
+}
+
+func conversion(f *ir.Field, value jen.Code) jen.Code {
+	switch {
+	case f.Layout != "":
+		return spell.Code("LayoutTime($, $, $)", value, jen.Lit(f.Name), jen.Lit(f.Layout))
+	case f.Type.Unit != 0:
+		return spell.Code("UnitTime($, $, $)", value, jen.Lit(f.Name), unitName(f.Type.Unit))
+	}
+	method := map[ir.Kind]string{
+		ir.Int: "Int", ir.Float: "Float", ir.String: "String", ir.Bool: "Bool", ir.IP: "IP", ir.Time: "Time",
+	}[f.Type.Kind]
+	return spell.Code("$($, $)", method, value, jen.Lit(f.Name))
+}

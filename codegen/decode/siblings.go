@@ -1,0 +1,185 @@
+package decode
+
+import (
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa/tree"
+)
+
+// pattern spells a tree pattern. Each item is a function that tries a child and then all that
+// follows, so returning false backtracks.
+type pattern struct {
+	*treeEmitter
+	*tree.Matcher
+	function   string // says whether the pattern selects a node
+	first, end int    // its bindings
+
+	items map[*tree.Item]string
+	// An item with braces binds the child that it is trying, to go on from there when they end.
+	anchors map[*tree.Item]int
+}
+
+func (e *treeEmitter) pattern(source *ir.TreePattern, title string) *pattern {
+	if p := e.patterns[source]; p != nil {
+		return p
+	}
+	title = spell.Exported(title)
+	p := &pattern{
+		treeEmitter: e, Matcher: tree.NewMatcher(source), function: e.name("Selects" + title), first: e.bound,
+		items: map[*tree.Item]string{}, anchors: map[*tree.Item]int{},
+	}
+	e.patterns[source] = p
+	for _, b := range source.Bindings {
+		e.bindings[b] = e.newBinding()
+	}
+	for i, item := range p.Items {
+		p.items[item] = e.name("Match" + title + "Item" + strconv.Itoa(i+1))
+		if item.Braces != nil {
+			p.anchors[item] = e.newBinding()
+		}
+	}
+	p.end = e.bound
+
+	test := e.reaches(source.Root.Path.Steps, true)
+	if p.Root != nil {
+		test = expr.And(test, p.braces(p.Root, nil, "n"))
+	} else {
+		test = expr.And(test, p.terms(p.Final))
+	}
+	e.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) bool {\nreturn $\n}", spell.Comment("%s: %s", place(source.Pos), source), p.function, test.Code())
+	for _, item := range p.Items {
+		p.declareItem(item)
+	}
+	return p
+}
+
+func (e *treeEmitter) newBinding() int {
+	e.bound++
+	return e.bound - 1
+}
+
+// braces spells whether some stretch of a node's children matches, and all that follows the braces.
+func (p *pattern) braces(b *tree.Braces, owner *tree.Item, node string) expr.Term {
+	var test expr.Term
+	if len(b.First) == 1 {
+		test = expr.Atom("t.Leftmost($, $)", node, p.items[b.First[0]])
+	} else {
+		test = expr.Atom("t.Leftmost($, func(t *ceq.Tree, n ceq.Node) bool {\nreturn $\n})", node, p.choices(b.First, owner, "n"))
+	}
+	if b.Nullable {
+		return expr.Or(test, p.afterBraces(owner))
+	}
+	return test
+}
+
+// choices spells whether one of the items matches from a child on.
+func (p *pattern) choices(items []*tree.Item, owner *tree.Item, child string) expr.Term {
+	if len(items) == 1 && items[0] == nil && owner == nil && len(p.Final) == 0 {
+		return expr.True
+	}
+	test := expr.False
+	for _, item := range items {
+		if item == nil {
+			test = expr.Or(test, p.afterBraces(owner))
+		} else {
+			test = expr.Or(test, expr.Atom("$(t, $)", p.items[item], child))
+		}
+	}
+	return test
+}
+
+// afterBraces spells whether what follows the owner's braces matches.
+func (p *pattern) afterBraces(owner *tree.Item) expr.Term {
+	if owner == nil {
+		if len(p.Final) == 0 {
+			return expr.Atom("true") // not expr.True, which would fold away the preferred choices before it
+		}
+		return expr.Atom("$(t)", p.once("final "+p.function, p.function[len(p.names.Private("")):]+"Where", func(name string) {
+			p.declare("func $(t *ceq.Tree) bool {\nreturn $\n}", name, p.terms(p.Final).Code())
+		}))
+	}
+	return expr.Atom("$(t)", p.once("after "+p.items[owner], p.items[owner][len(p.names.Private("")):]+"Rest", func(name string) {
+		p.declare("func $(t *ceq.Tree) bool {\nreturn $\n}", name, p.following(owner, "t.Latest("+strconv.Itoa(p.anchors[owner])+")").Code())
+	}))
+}
+
+// following spells whether what follows an item matches, once it has taken a child.
+func (p *pattern) following(item *tree.Item, child string) expr.Term {
+	return p.choices(item.Next, item.Owner, "t.Next("+child+")")
+}
+
+// terms spells whether terms of the pattern's where hold.
+func (p *pattern) terms(conds []*ir.Cond) expr.Term {
+	shape, values := expr.True, expr.True
+	for _, cond := range conds {
+		test := expr.False
+		ir.Inspect(cond.Expr, func(x ir.Expr) {
+			if ref, ok := x.(*ir.BindingRef); ok && ref.Prev {
+				test = expr.Or(test, expr.Test("t.Count($) < 2", p.bindings[ref.Binding]))
+			}
+		})
+		if test = expr.Or(test, p.holds(cond.Expr, nil)); tree.IsShape(cond.Expr) {
+			shape = expr.And(shape, test)
+		} else {
+			values = expr.And(values, test)
+		}
+	}
+	return expr.And(shape, expr.Or(expr.Atom("t.ShapeOnly()"), values))
+}
+
+func (p *pattern) declareItem(item *tree.Item) {
+	var body spell.Block
+	body.Add("if n == ceq.None || !t.Step() {\nreturn false\n}")
+	label := (&ir.AnyNode{Binding: item.Binding}).String()
+	switch {
+	case item.Braces != nil:
+		label = item.Branch.String()
+		body.Append(bound(p.anchors[item], p.branch(item.Branch, func(node string) spell.Block {
+			return succeedIf(p.braces(item.Braces, item, node))
+		})))
+	case item.Branch != nil:
+		label = item.Branch.String()
+		body.Append(p.plainBranch(item))
+	case item.Binding != nil:
+		body.Append(bound(p.bindings[item.Binding], succeedIf(expr.And(p.terms(item.Conds), p.following(item, "n")))))
+	default:
+		body.Add("return $", p.following(item, "n").Code())
+	}
+	p.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) bool {\n$\n}", spell.Comment("%s", label), p.items[item], body)
+}
+
+func succeedIf(test expr.Term) spell.Block {
+	return spell.Block{spell.Code("if $ {\nreturn true\n}", test.Code())}
+}
+
+// bound spells trying something with n bound.
+func bound(binding int, try spell.Block) spell.Block {
+	return spell.Block{spell.Code("t.Bind($, n)\n$\nt.Unbind($)\nreturn false", binding, try, binding)}
+}
+
+// branch spells running body on each node that a path leads to, when its first step is tried on n.
+func (p *pattern) branch(b *ir.Branch, body func(node string) spell.Block) spell.Block {
+	steps := b.Path.Steps
+	if s := steps[0]; s.Axis != ir.Descendant {
+		return expr.If(expr.And(expr.Atom("t.Is(n, $)", stepName(s)), p.passes(s, "n")), p.walk("n", steps, 1, expr.True, false, body))
+	}
+	node := nodeVariable(0)
+	return spell.Block{loop("Within", "n", node, steps[0], expr.If(p.passes(steps[0], node), p.walk(node, steps, 1, expr.True, false, body)))}
+}
+
+// plainBranch spells an item that only asks whether its path leads anywhere.
+func (p *pattern) plainBranch(item *tree.Item) spell.Block {
+	following := p.following(item, "n")
+	if steps := item.Branch.Path.Steps; len(steps) == 1 && steps[0].Axis != ir.Descendant {
+		test := expr.And(expr.Atom("t.Is(n, $)", stepName(steps[0])), p.passes(steps[0], "n"), following)
+		return spell.Block{jen.Return(test.Code())}
+	}
+	return append(p.branch(item.Branch, func(node string) spell.Block {
+		return spell.Block{spell.Code("if $ != ceq.None {\nreturn $\n}", node, following.Code())}
+	}), jen.Return(jen.False()))
+}

@@ -1,0 +1,243 @@
+package tree
+
+import (
+	"slices"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// Retention says which closed nodes must stay for later candidates to read.
+type Retention uint8
+
+const (
+	KeepNone  Retention = iota
+	KeepFirst           // of each name under one parent
+	KeepAll
+)
+
+// place is where some steps lead. Paths with a common beginning share their places.
+type place struct {
+	edges  []*edge
+	byStep map[stepKey]*edge
+
+	valued, candidate bool
+	keep              Retention
+	keepInside        Retention // the same, but not for a whole document
+}
+
+// stepKey is what a step asks of a node's tag. Predicates are tested later, on the nodes that are held.
+type stepKey struct {
+	name      string // empty for any
+	attribute bool
+	deep      bool
+	outermost bool // of a deep edge: it does not go on below a node that such an edge has taken
+}
+
+type edge struct {
+	stepKey
+	id      int
+	to      *place
+	carries bool // of a deep edge: the nodes on the way must stay as context too
+}
+
+// graph is the nondeterministic form of a source's automaton.
+type graph struct {
+	root *place
+	// An event with no FROM is found in one way in XML, and in another in records.
+	xmlRoot, recordRoot *place
+	documents           nameSet
+	anyDocument         bool
+	names               *nameSet
+	edges               int
+}
+
+func newGraph(s *Source, names *nameSet) *graph {
+	g := &graph{root: &place{}, xmlRoot: &place{}, recordRoot: &place{}, names: names}
+	for _, e := range s.Events {
+		switch {
+		case e.Input != nil:
+			for _, pattern := range Patterns(e) {
+				g.addTime(e.Input, g.addPattern(pattern))
+			}
+		case e.From != nil:
+			g.addFields(e, g.addPattern(e.From))
+		default:
+			g.addDeclared(e, e == s.Untyped)
+		}
+	}
+	if s.Input != nil {
+		// A document that fits no pattern has a time too.
+		g.addTime(s.Input, trail{{place: g.root}, {place: g.follow(g.root, stepKey{}).to}})
+	}
+	return g
+}
+
+func (g *graph) follow(from *place, key stepKey) *edge {
+	e := from.byStep[key]
+	if e == nil {
+		e = &edge{stepKey: key, id: g.edges, to: &place{}}
+		g.edges++
+		if from.byStep == nil {
+			from.byStep = map[stepKey]*edge{}
+		}
+		from.byStep[key], from.edges = e, append(from.edges, e)
+	}
+	return e
+}
+
+func (g *graph) step(from *place, s *ir.PathStep, deep bool) *edge {
+	g.names.add(s.Name)
+	return g.follow(from, stepKey{name: s.Name, attribute: s.Axis >= ir.Attribute, deep: deep || s.Axis == ir.Descendant})
+}
+
+// trail is the places from the root down to a selected node.
+type trail []stop
+
+type stop struct {
+	*place
+	deep bool // any number of nodes may lie between the stop before and this one
+}
+
+func (g *graph) addDeclared(e *ir.Event, untyped bool) {
+	g.documents.add(e.Name)
+	element := g.follow(g.xmlRoot, stepKey{name: e.Name, deep: true, outermost: true}).to
+	key := stepKey{name: e.Name}
+	if untyped {
+		key.name = ""
+	}
+	record := g.follow(g.recordRoot, key).to
+	element.candidate, record.candidate = true, true
+	g.addFields(e, trail{{place: g.xmlRoot}, {element, true}})
+	g.addFields(e, trail{{place: g.recordRoot}, {place: record}})
+}
+
+func (g *graph) addPattern(p *ir.TreePattern) trail {
+	steps := p.Root.Path.Steps
+	g.documents.add(steps[0].Name)
+	g.anyDocument = g.anyDocument || steps[0].Name == ""
+	way := trail{{place: g.root}}
+	at := g.root
+	for i, s := range steps {
+		at = g.step(at, s, false).to
+		way = append(way, stop{at, s.Axis == ir.Descendant})
+		// A position counts earlier siblings, and an ancestor is tested while its children come and go.
+		counts := slices.ContainsFunc(s.Filters, func(f ir.Filter) bool { return f.Cond == nil })
+		if counts {
+			at.keepInside = max(at.keepInside, retention(s.Name != "" && s.Filters[0].Position == 1))
+		}
+		g.addFilters(at, s, counts || i < len(steps)-1)
+	}
+	at.candidate = true
+	g.addSiblings(at, p.Root.Children)
+	return way
+}
+
+func retention(firstIsEnough bool) Retention {
+	if firstIsEnough {
+		return KeepFirst
+	}
+	return KeepAll
+}
+
+func (g *graph) addSiblings(parent *place, s ir.Siblings) {
+	if s == nil {
+		return
+	}
+	anyChild := g.follow(parent, stepKey{}).to // even those that nothing names tell what is adjacent
+	switch s := s.(type) {
+	case *ir.AnyNode:
+		anyChild.valued = anyChild.valued || s.Binding != nil
+	case *ir.Branch:
+		g.addSiblings(g.addPath(parent, s.Path.Steps, use{}), s.Children)
+	default:
+		for _, part := range ir.SiblingParts(s) {
+			g.addSiblings(parent, part)
+		}
+	}
+}
+
+// use says how a path is read.
+type use struct {
+	context   bool // from outside the candidate
+	firstOnly bool
+	floating  bool // from any node at or under the place
+	inside    bool // never from an earlier document
+}
+
+func (g *graph) addPath(at *place, steps []*ir.PathStep, u use) *place {
+	for i, s := range steps {
+		e := g.step(at, s, u.floating && i == 0)
+		at = e.to
+		if u.context {
+			keep := retention(u.firstOnly && i == len(steps)-1 && s.Name != "" && len(s.Filters) == 0)
+			if u.inside {
+				at.keepInside = max(at.keepInside, keep)
+			} else {
+				at.keep = max(at.keep, keep)
+			}
+			e.carries = e.carries || s.Axis == ir.Descendant
+		}
+		g.addFilters(at, s, u.context)
+	}
+	return at
+}
+
+func (g *graph) addFilters(at *place, s *ir.PathStep, context bool) {
+	for _, f := range s.Filters {
+		ir.Inspect(f.Cond, func(e ir.Expr) {
+			switch e := e.(type) {
+			case *ir.NodeText:
+				g.addPath(at, e.Path.Steps, use{context: context}).valued = true
+			case *ir.NodeExists:
+				g.addPath(at, e.Path.Steps, use{context: context, firstOnly: true})
+			}
+		})
+	}
+}
+
+func (g *graph) addFields(e *ir.Event, way trail) {
+	for _, f := range e.Fields {
+		path := FieldPath(f)
+		if path.Up == 0 {
+			g.addPath(way[len(way)-1].place, path.Steps, use{}).valued = true
+		} else {
+			g.addAbove(way, path.Up, path.Steps, use{context: true, firstOnly: true})
+		}
+	}
+}
+
+// addAbove adds a path that starts that many levels above the end of a trail.
+func (g *graph) addAbove(way trail, levels int, steps []*ir.PathStep, u use) {
+	i := len(way) - 1
+	for ; levels > 0 && i > 0 && !way[i].deep; levels-- {
+		i--
+	}
+	if levels == 0 {
+		g.addPath(way[i].place, steps, u).valued = true
+		return
+	}
+	// Past a // step, it is not known which of the nodes above is meant.
+	for ; levels > 0 && i > 0; levels-- {
+		u.floating = way[i].deep
+		i--
+		g.addPath(way[i].place, steps, u).valued = true
+	}
+}
+
+func (g *graph) addTime(in *ir.Input, way trail) {
+	paths := []*ir.Path{in.Time}
+	if in.Time == nil {
+		paths = nil
+		for _, name := range []string{"ts", "time", "timestamp"} {
+			paths = append(paths, &ir.Path{Steps: []*ir.PathStep{{Axis: ir.ChildOrAttribute, Name: name}}})
+		}
+	}
+	for _, path := range paths {
+		// A longer path that starts at the wrapper names the document at hand, not the first.
+		u := use{context: true, firstOnly: true, inside: len(path.Steps) > 1}
+		for i, at := range way {
+			u.floating = i+1 < len(way) && way[i+1].deep
+			g.addPath(at.place, path.Steps, u).valued = true
+		}
+	}
+}

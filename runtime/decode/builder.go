@@ -1,0 +1,199 @@
+package decode
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"time"
+
+	"github.com/cepgen/cepgen/runtime/scan"
+)
+
+// kind says what a Value holds. Those from number on have text.
+type kind uint8
+
+const (
+	absent    kind = iota
+	null           // JSON's
+	blank          // an empty cell: null, unless a required string reads it
+	composite      // a JSON object
+	number         // a JSON number, which no option about decimal marks may touch
+	text
+)
+
+// Value is the content of a member, cell, attribute or element.
+type Value struct {
+	text  []byte
+	kind  kind
+	stamp uint64 // in a Record's cell: when it was filled
+}
+
+// HasText reports whether v gives an optional string a value.
+func (v *Value) HasText() bool { return v.kind > blank }
+
+// HasValue reports whether v gives an optional field of any other type a value.
+func (v *Value) HasValue() bool {
+	return v.kind > blank && (v.kind != text || !scan.Missing(v.text))
+}
+
+func jsonKind(k scan.Kind) kind {
+	switch k {
+	case scan.Number:
+		return number
+	case scan.Text, scan.Bool:
+		return text
+	case scan.Object, scan.Array:
+		return composite
+	}
+	return null
+}
+
+func cellKind(cell []byte) kind {
+	if len(cell) == 0 {
+		return blank
+	}
+	return text
+}
+
+var (
+	errMissing   = errors.New("is missing")
+	errNull      = errors.New("is null")
+	errBlank     = errors.New("is empty")
+	errComposite = errors.New("holds an object or a list, not a value")
+	errNotObject = errors.New("the record is not a JSON object")
+)
+
+// FieldError says why a record could not become an event.
+type FieldError struct {
+	Event, Field string
+	Err          error
+}
+
+func (e *FieldError) Error() string {
+	switch e.Err {
+	case errMissing, errNull, errBlank:
+		return fmt.Sprintf("%s: field %s %v; if it may be, declare its type with ?", e.Event, e.Field, e.Err)
+	case errComposite:
+		return fmt.Sprintf("%s: field %s %v", e.Event, e.Field, e.Err)
+	}
+	return fmt.Sprintf("%s: field %s: %v", e.Event, e.Field, e.Err)
+}
+
+func (e *FieldError) Unwrap() error { return e.Err }
+
+// Builder converts values to the fields of an event, between Begin and End. It remembers the first
+// fault, so generated code checks for none.
+type Builder struct {
+	*output
+	entry Entry
+	fault *FieldError
+}
+
+// Begin starts an event of the type with that index.
+func Begin[E any](b *Builder, eventType int32) *E {
+	event, index := grow[E](b.batch, eventType)
+	b.entry.Type, b.entry.index = eventType, index
+	return event
+}
+
+// End adds the event to the batch with its time, or rejects the record if a field was at fault.
+func (b *Builder) End(event string, nanoseconds int64) {
+	if b.fault != nil {
+		b.fault.Event = event
+		b.reject(b.fault)
+		b.fault = nil
+		return
+	}
+	b.fitted = true
+	b.batch.Entries = append(b.batch.Entries, Entry{nanoseconds, b.offset, b.line, b.entry.Type, b.entry.index})
+}
+
+func (b *Builder) fail(v *Value, field string, err error) {
+	if v.kind < number {
+		err = [...]error{errMissing, errNull, errBlank, errComposite}[v.kind]
+	}
+	if b.fault == nil {
+		b.fault = &FieldError{Field: field, Err: err}
+	}
+}
+
+// String reads a string.
+func (b *Builder) String(v *Value, field string) string {
+	if v.kind < number && v.kind != blank {
+		b.fail(v, field, nil)
+	}
+	return b.keep(v.text)
+}
+
+// Int reads an int.
+func (b *Builder) Int(v *Value, field string) (n int64) {
+	var err error
+	if v.kind == number {
+		n, err = scan.Int(v.text)
+	} else {
+		n, err = b.values.Int(v.text)
+	}
+	if err != nil {
+		b.fail(v, field, err)
+	}
+	return n
+}
+
+// Float reads a float.
+func (b *Builder) Float(v *Value, field string) (f float64) {
+	var err error
+	if v.kind == number {
+		f, err = scan.Float(v.text)
+	} else {
+		f, err = b.values.Float(v.text)
+	}
+	if err != nil {
+		b.fail(v, field, err)
+	}
+	return f
+}
+
+// Bool reads a bool.
+func (b *Builder) Bool(v *Value, field string) bool {
+	truth, err := b.values.Bool(v.text)
+	if err != nil {
+		b.fail(v, field, err)
+	}
+	return truth
+}
+
+// IP reads an ip.
+func (b *Builder) IP(v *Value, field string) netip.Addr {
+	address, err := b.values.IP(v.text)
+	if err != nil {
+		b.fail(v, field, err)
+	}
+	return address
+}
+
+// Time reads a time.
+func (b *Builder) Time(v *Value, field string) time.Time {
+	nanoseconds, err := b.values.Time(v.text)
+	if err != nil {
+		b.fail(v, field, err)
+	}
+	return time.Unix(0, nanoseconds).UTC()
+}
+
+// LayoutTime reads a time("layout").
+func (b *Builder) LayoutTime(v *Value, field, layout string) time.Time {
+	nanoseconds, err := b.values.LayoutTime(v.text, layout)
+	if err != nil {
+		b.fail(v, field, err)
+	}
+	return time.Unix(0, nanoseconds).UTC()
+}
+
+// UnitTime reads a time that is a number of units.
+func (b *Builder) UnitTime(v *Value, field string, unit time.Duration) int64 {
+	n, err := b.values.UnitTime(v.text, unit)
+	if err != nil {
+		b.fail(v, field, err)
+	}
+	return n
+}

@@ -1,0 +1,245 @@
+// Package decode turns records into events. It holds the part of a generated decoder that does not
+// depend on the program: reading tokens, converting values, and batches.
+package decode
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/cepgen/cepgen/runtime/scan"
+)
+
+// batchSize is the number of entries at which Stream hands a batch over.
+const batchSize = 1024
+
+// Program is the generated part of a decoder.
+type Program struct {
+	// Names are the members and columns that the program reads. A name's index is its cell in a
+	// Record, and the first is "type".
+	Names []string
+	Lines []Line
+
+	// Tree is set if the program has selectors or paths. Otherwise the members below it are.
+	Tree *Automaton
+
+	Cell    func(name []byte) int           // the index in Names, or -1
+	Reader  func(name []byte) func(*Record) // for a record of that type or tag, or nil
+	Untyped func(*Record)                   // for a record with no type, or nil
+}
+
+// strategy is a way to read documents: into the cells of a Record, or by a Tree.
+type strategy interface {
+	readJSON(s *scan.JSON)
+	setHeader(d scan.Dialect)
+	readRow(cells [][]byte)
+
+	isDocument(s *scan.XML) bool
+	enterWrapper(s *scan.XML)
+	leaveWrapper()
+	readXML(s *scan.XML)
+
+	// tag is the type or tag of the latest JSON or CSV record, or nil.
+	tag() []byte
+}
+
+// Decoder reads one input. It is not safe for concurrent use.
+type Decoder struct {
+	program  Program
+	format   scan.Format
+	out      output
+	record   Record
+	strategy strategy
+
+	json  scan.JSON
+	xml   scan.XML
+	csv   scan.CSV
+	lines scan.Lines
+
+	linePatterns []linePattern
+	reader       flushingReader
+	documentTag  []byte
+}
+
+// New returns a decoder for a generated program.
+func New(p Program) *Decoder {
+	d := &Decoder{program: p}
+	d.record = Record{Builder: Builder{output: &d.out}, program: &d.program, cells: make([]Value, len(p.Names))}
+	d.strategy = &d.record
+	if p.Tree != nil {
+		d.strategy = newTree(&d.program, &d.out)
+	}
+	d.Configure(scan.Config{Format: scan.FormatJSON})
+	return d
+}
+
+// Fields returns the names that the program reads from a record.
+func (d *Decoder) Fields() []string { return d.program.Names }
+
+// ReadsLines reports whether the program has FROM LINE events.
+func (d *Decoder) ReadsLines() bool { return len(d.program.Lines) > 0 }
+
+// ReadsOnlyLines reports whether the program has no other events, so that any text is lines to it.
+func (d *Decoder) ReadsOnlyLines() bool {
+	return d.ReadsLines() && d.program.Tree == nil && d.program.Reader == nil
+}
+
+// Configure prepares d for an input that is already UTF-8.
+func (d *Decoder) Configure(c scan.Config) {
+	d.format, d.out.values = c.Format, c.Values
+	d.setLimits(c.Limits)
+	d.json.Lines = c.Format == scan.FormatJSONLines
+	d.xml.Decoded = true
+	d.csv.Dialect = c.Dialect
+	if c.Format == scan.FormatCSV {
+		d.strategy.setHeader(c.Dialect)
+	}
+}
+
+func (d *Decoder) setLimits(l scan.Limits) {
+	d.json.Limits, d.xml.Limits, d.csv.Limits, d.lines.Limits = l, l, l, l
+	d.out.maxRecord = l.RecordSize()
+}
+
+// Decode appends the events and the bad records in data to b. Their strings may point into data.
+func (d *Decoder) Decode(data []byte, at scan.Position, b *Batch) {
+	_ = d.decodeBytes(data, at, b, nil) // only a reader or a hand-over can fail
+}
+
+func (d *Decoder) decodeBytes(data []byte, at scan.Position, b *Batch, deliver Deliver) error {
+	d.out.start(b, data, deliver)
+	d.tokenizer().Reset(data, at)
+	return d.run()
+}
+
+// Deliver takes a batch that has something to tell, and returns an empty one to fill next.
+type Deliver func(full *Batch) (*Batch, error)
+
+// Stream decodes r to its end, starting in b. It delivers the batch when it is full, before each
+// read, and at the end. It returns the error of r or of deliver; other faults are entries.
+func (d *Decoder) Stream(r io.Reader, at scan.Position, b *Batch, deliver Deliver) error {
+	d.out.start(b, nil, deliver)
+	d.reader = flushingReader{r, &d.out}
+	d.tokenizer().ResetReader(&d.reader, at)
+	return d.run()
+}
+
+// flushingReader keeps events from waiting in a batch while the input is quiet.
+type flushingReader struct {
+	io.Reader
+	out *output
+}
+
+func (r *flushingReader) Read(p []byte) (int, error) {
+	if r.out.flush(); r.out.stop != nil {
+		return 0, r.out.stop
+	}
+	return r.Reader.Read(p)
+}
+
+type tokenizer interface {
+	Reset(data []byte, at scan.Position)
+	ResetReader(r io.Reader, at scan.Position)
+}
+
+func (d *Decoder) tokenizer() tokenizer {
+	switch d.format {
+	case scan.FormatXML:
+		return &d.xml
+	case scan.FormatCSV:
+		return &d.csv
+	case scan.FormatLines:
+		return &d.lines
+	}
+	return &d.json
+}
+
+func (d *Decoder) run() error {
+	switch d.format {
+	case scan.FormatXML:
+		d.runXML()
+	case scan.FormatCSV:
+		d.runCSV()
+	case scan.FormatLines:
+		d.runLines()
+	default:
+		d.runJSON()
+	}
+	d.out.flush()
+	return cmp.Or(d.out.stop, d.out.readError)
+}
+
+func (d *Decoder) runJSON() {
+	s, out := &d.json, &d.out
+	for out.ready() && s.Record() {
+		line := s.Line()
+		out.beginRecord(line)
+		d.strategy.readJSON(s)
+		if err := s.Err(); err != nil {
+			out.broken(err, line, s.Offset())
+		} else if !out.fitted {
+			out.passOver(describeRecord, d.strategy.tag())
+		}
+	}
+	out.brokenEnd(s.Err(), s.Offset())
+}
+
+func (d *Decoder) runCSV() {
+	s, out := &d.csv, &d.out
+	for out.ready() && s.Next() {
+		out.beginRecord(s.Line())
+		out.offset = s.Offset()
+		if err := s.Err(); err != nil {
+			out.broken(err, s.Line(), s.Offset())
+			continue
+		}
+		if d.strategy.readRow(s.Fields); !out.fitted {
+			out.passOver(describeRecord, d.strategy.tag())
+		}
+	}
+	out.brokenEnd(s.Err(), s.Offset())
+}
+
+func (d *Decoder) runXML() {
+	s, out := &d.xml, &d.out
+	depth := 0 // of documents: 1 inside a wrapper
+	bare := false
+	defer d.strategy.leaveWrapper()
+	for out.ready() {
+		switch {
+		case s.Child():
+			d.documentTag = append(d.documentTag[:0], s.Name()...)
+			out.beginRecord(s.Line())
+			if depth == 0 && !d.strategy.isDocument(s) {
+				depth, bare = 1, len(s.Attrs()) > 0
+				d.strategy.enterWrapper(s)
+				continue
+			}
+			bare = false
+			d.strategy.readXML(s)
+			if s.Err() != nil {
+				out.broken(s.Err(), 0, s.Offset())
+				if !s.Recover(depth) {
+					return
+				}
+			} else if !out.fitted {
+				out.passOver(describeElement, d.documentTag)
+			}
+		case s.Err() != nil:
+			if !s.Unclosed() {
+				out.broken(s.Err(), 0, s.Offset())
+			}
+			if s.Unclosed() || !s.Recover(depth) {
+				return
+			}
+		case depth == 1:
+			// A would-be wrapper with attributes and no children was a record.
+			if bare {
+				out.passOver(describeElement, d.documentTag)
+			}
+			depth = 0
+			d.strategy.leaveWrapper()
+		default:
+			return
+		}
+	}
+}

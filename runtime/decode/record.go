@@ -1,0 +1,200 @@
+package decode
+
+import "github.com/cepgen/cepgen/runtime/scan"
+
+// typeCell holds a record's type.
+const typeCell = 0
+
+// Record holds the named members of one flat record, each in its cell.
+type Record struct {
+	Builder
+	program *Program
+	cells   []Value
+	// A cell belongs to this record if it has this stamp, from an attribute, or the next, from a
+	// child. So cells need no clearing, a child replaces an attribute, and the first of each stays.
+	stamp   uint64
+	columns []column
+	missing Value
+}
+
+// column says which cell a CSV column or a group of a line fills.
+type column struct{ index, cell int }
+
+// Cell returns the value of the name with that index.
+func (r *Record) Cell(i int) *Value {
+	if v := &r.cells[i]; v.stamp >= r.stamp {
+		return v
+	}
+	return &r.missing
+}
+
+// ChildCell is Cell for a field that an attribute may not fill.
+func (r *Record) ChildCell(i int) *Value {
+	if v := &r.cells[i]; v.stamp > r.stamp {
+		return v
+	}
+	return &r.missing
+}
+
+func (r *Record) clear() { r.stamp += 2 }
+
+func (r *Record) setChild(cell int, k kind, content []byte) {
+	r.cells[cell].fill(r.stamp+1, k, content)
+}
+
+func (v *Value) fill(stamp uint64, k kind, content []byte) {
+	if v.stamp < stamp {
+		v.text, v.kind, v.stamp = content, k, stamp
+	}
+}
+
+func (r *Record) tag() []byte {
+	if v := r.ChildCell(typeCell); v.kind >= number && len(v.text) > 0 {
+		return v.text
+	}
+	return nil
+}
+
+// dispatch builds the event that the record's type names.
+func (r *Record) dispatch() {
+	read := r.program.Untyped
+	if tag := r.tag(); tag != nil && r.program.Reader != nil {
+		read = r.program.Reader(tag)
+	}
+	if read != nil {
+		read(r)
+	}
+}
+
+func (r *Record) readJSON(s *scan.JSON) {
+	r.clear()
+	if !enterObject(s, r.output) {
+		return
+	}
+	s.Hold()
+	for key, ok := s.Member(); ok; key, ok = s.Member() {
+		if cell, stamp := r.memberCell(key); cell >= 0 {
+			k, content := firstValue(s)
+			if k != absent {
+				r.cells[cell].fill(stamp, k, content)
+			}
+		} else {
+			s.Skip()
+		}
+	}
+	if s.Err() == nil {
+		r.offset = s.Offset()
+		r.dispatch()
+	}
+	s.Release()
+}
+
+// memberCell returns the cell for a JSON key, or -1, and the stamp to fill it with.
+func (r *Record) memberCell(key []byte) (int, uint64) {
+	if cell := r.program.Cell(key); cell >= 0 || len(key) == 0 || key[0] != '@' {
+		return cell, r.stamp + 1
+	}
+	return r.program.Cell(key[1:]), r.stamp
+}
+
+// enterObject enters a record, or skips and rejects one that is no object.
+func enterObject(s *scan.JSON, out *output) bool {
+	if s.Peek() == scan.Object {
+		s.Value()
+		return true
+	}
+	if s.Skip(); s.Err() == nil {
+		out.offset = s.Offset()
+		out.reject(errNotObject)
+	}
+	return false
+}
+
+// firstValue reads a member's value. An array gives its first item.
+func firstValue(s *scan.JSON) (kind, []byte) {
+	k, content := s.Value()
+	if k == scan.Array {
+		if !s.Item() {
+			return absent, nil
+		}
+		if k, content = s.Value(); k == scan.Array || k == scan.Object {
+			s.Leave()
+		}
+		s.Leave()
+	} else if k == scan.Object {
+		s.Leave()
+	}
+	if k := jsonKind(k); k < number {
+		return k, nil
+	}
+	return jsonKind(k), content
+}
+
+func (r *Record) setHeader(d scan.Dialect) {
+	r.columns = findColumns(d, r.program.Names)
+}
+
+// findColumns returns the column of each name that has one.
+func findColumns(d scan.Dialect, names []string) []column {
+	var columns []column
+	for cell, name := range names {
+		index := d.Column(name)
+		if index < 0 && cell != typeCell {
+			index = d.Column("@" + name)
+		}
+		if index >= 0 {
+			columns = append(columns, column{index, cell})
+		}
+	}
+	return columns
+}
+
+func (r *Record) readRow(row [][]byte) {
+	r.clear()
+	for _, c := range r.columns {
+		r.setChild(c.cell, cellKind(row[c.index]), row[c.index])
+	}
+	r.dispatch()
+}
+
+func (r *Record) isDocument(s *scan.XML) bool { return r.elementReader(s) != nil }
+func (r *Record) enterWrapper(*scan.XML)      {}
+func (r *Record) leaveWrapper()               {}
+
+func (r *Record) elementReader(s *scan.XML) func(*Record) {
+	if r.program.Reader == nil {
+		return nil
+	}
+	return r.program.Reader(s.Name())
+}
+
+// readXML reads the open element as an event, or else looks for events inside it.
+func (r *Record) readXML(s *scan.XML) {
+	read := r.elementReader(s)
+	if read == nil {
+		for r.ready() && s.Child() {
+			r.readXML(s)
+		}
+		return
+	}
+	r.clear()
+	r.line = s.Line()
+	s.Hold()
+	for _, a := range s.Attrs() {
+		if cell := r.program.Cell(a.Name); cell >= 0 {
+			r.cells[cell].fill(r.stamp, text, a.Value)
+		}
+	}
+	for s.Child() {
+		if cell := r.program.Cell(s.Name()); cell >= 0 {
+			r.setChild(cell, text, scan.Trim(s.Content()))
+		} else {
+			s.Skip()
+		}
+	}
+	if s.Err() == nil {
+		r.offset = s.Offset()
+		read(r)
+	}
+	s.Release()
+}

@@ -1,0 +1,158 @@
+package decode
+
+import (
+	"errors"
+	"time"
+)
+
+// Stream is the generated part of an event of a stream statement.
+type Stream struct {
+	// Fit tries the event's patterns on n, and writes how each fits to fits.
+	Fit func(t *Tree, n Node, fits []Fit)
+	// Read builds the event from the bindings that Fit left.
+	Read     func(t *Tree, fits []Fit, at time.Time)
+	Patterns int
+}
+
+// streams is the part of a Tree that serves stream statements.
+type streams struct {
+	selected, shaped []bool // for each Stream: whether this document has had such a node
+	taken            []int  // the streams that have selected the candidate at hand
+	fits             []Fit
+
+	clock  clock
+	latest time.Time
+}
+
+// clock says where an input's times come from.
+type clock uint8
+
+const (
+	clockUnknown clock = iota
+	clockDocument
+	clockArrival
+	clockFixed // latest, in a built stream
+)
+
+var (
+	timeNames = [...]string{"ts", "time", "timestamp"}
+	errNoTime = errors.New("the document has no time, though earlier ones of this input had")
+)
+
+func (t *Tree) fit(s *Stream, n Node) Fit {
+	t.fits = append(t.fits[:0], make([]Fit, s.Patterns)...)
+	if n == None {
+		return Unfit
+	}
+	s.Fit(t, n, t.fits)
+	best := Unfit
+	for _, fit := range t.fits {
+		best = max(best, fit)
+	}
+	return best
+}
+
+func (t *Tree) selectStreams(n Node) {
+	t.taken = t.taken[:0]
+	for i := range t.automaton.Streams {
+		s := &t.automaton.Streams[i]
+		fit := t.fit(s, n)
+		switch {
+		case t.awaited != None:
+			return
+		case fit == Selected:
+			t.taken = append(t.taken, i)
+			t.emit(s, n, true)
+		case fit == Shaped && !t.shaped[i] && !t.selected[i]:
+			t.shaped[i] = true
+			for a := n; a > root; a = t.Parent(a) {
+				t.nodes[a].pinned = true
+			}
+		}
+	}
+	if t.awaited == None {
+		for _, i := range t.taken {
+			t.selected[i] = true
+		}
+	}
+}
+
+// finishStreams gives one event to each stream that has selected nothing in the document.
+func (t *Tree) finishStreams() {
+	for i := range t.automaton.Streams {
+		if t.selected[i] {
+			continue
+		}
+		s, entries := &t.automaton.Streams[i], len(t.batch.Entries)
+		t.prepare(t.document)
+		t.emit(s, t.firstShaped(s, t.shaped[i]), false)
+		t.checkEvaluation(entries)
+	}
+}
+
+// firstShaped returns the first node that has the shape of one of s's patterns, with its bindings
+// set, or else the document.
+func (t *Tree) firstShaped(s *Stream, exists bool) Node {
+	for n := t.document; exists && int(n) < len(t.nodes); n++ {
+		if t.nodes[n].pinned && t.nodes[n].state&Candidate != 0 && t.fit(s, n) == Shaped {
+			return n
+		}
+	}
+	t.fit(s, None)
+	return t.document
+}
+
+func (t *Tree) emit(s *Stream, n Node, selected bool) {
+	if t.clock != clockFixed && !t.readTime(n, selected) {
+		return
+	}
+	s.Read(t, t.fits, t.latest)
+}
+
+// readTime sets latest to the time of n, and reports whether an event is to be built. A document
+// that is not selected and has no time stands at the time of the one before.
+func (t *Tree) readTime(n Node, selected bool) bool {
+	source := t.findTime(n, t.nodes[n].end)
+	t.awaited = None
+	if source == None {
+		if t.exhausted(t.document); t.awaited != None {
+			return false
+		}
+		source = t.findTime(n, unclosed)
+	}
+	switch {
+	case source != None:
+		t.latest, t.clock = t.Time(t.Value(source), "time"), clockDocument
+	case selected && t.clock == clockDocument:
+		t.reject(errNoTime)
+		return false
+	case selected || t.clock == clockArrival:
+		if now := time.Now().UTC(); now.After(t.latest) {
+			t.latest = now
+		}
+		t.clock = clockArrival
+	}
+	return t.clock != clockUnknown
+}
+
+// findTime looks for a time at n and then at each ancestor, among the nodes that end by limit.
+func (t *Tree) findTime(n, limit Node) Node {
+	usable := func(c Node) bool { return t.nodes[c].end <= limit && t.Value(c).HasValue() }
+	for a := n; a != None; a = t.Parent(a) {
+		if t.automaton.Time != nil {
+			if c := t.automaton.Time(t, a); usable(c) {
+				return c
+			}
+			continue
+		}
+		for _, name := range timeNames {
+			if c := t.Child(a, None, name); usable(c) {
+				return c
+			}
+			if c := t.Attribute(a, None, name); usable(c) {
+				return c
+			}
+		}
+	}
+	return None
+}

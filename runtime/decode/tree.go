@@ -1,0 +1,342 @@
+package decode
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/cepgen/cepgen/runtime/scan"
+)
+
+// State is a state of a program's tree automaton: its number times Numbered, and what to do with a
+// node that reaches it. A node in state 0 is skipped with all that it holds.
+type State uint32
+
+const (
+	Named     State = 1 << iota // some step names the node; otherwise it only leads to such nodes
+	Valued                      // its text is read
+	Leaf                        // nothing inside it is named
+	Candidate                   // a pattern may select it
+	Context                     // nodes that come later may read it
+	FirstOnly                   // of Context: only the first of its name under one parent
+	Numbered
+)
+
+// Automaton is the generated part of a Tree.
+type Automaton struct {
+	XMLStart, RecordStart State // of the wrapper, or of what stands above a record
+	AnyRecord             State // of a record whose type is not known yet
+
+	// Child gives the state of a child or an attribute.
+	Child func(parent State, name []byte) State
+	// Document reports whether a pattern's first step names a top-level element.
+	Document func(name []byte) bool
+	Prefixed bool // some step names a prefix
+
+	// Select builds the declared events that a complete node stands for, if there are any.
+	Select func(t *Tree, n Node)
+	// Streams are the events of stream statements, and Time is their input's time path, if any.
+	Streams []Stream
+	Time    func(t *Tree, n Node) Node
+
+	Bindings, Memos int // how many there are
+}
+
+// Node is a node that a Tree holds.
+type Node int32
+
+// None is no node.
+const None Node = 0
+
+// root is the wrapper, or stands above the document if there is none.
+const root Node = 1
+
+// unclosed is the end of a node that is still open.
+const unclosed Node = math.MaxInt32
+
+// nodeCost is what a node counts towards the limit on a record, besides its text.
+const nodeCost = 32
+
+type node struct {
+	line         int
+	name, value  span
+	prefixLength int32 // name holds the prefix and its colon
+	parent, end  Node  // end follows the last descendant
+	state        State
+	kind         kind
+	attribute    bool
+	pinned       bool // it gives the key of a document in which nothing is selected
+}
+
+// span is a part of Tree.text.
+type span struct{ start, end int }
+
+// Tree holds the few nodes that are still needed, in document order: the open ones, the named parts
+// of a candidate until it closes, and the context that later candidates read.
+type Tree struct {
+	Builder
+	automaton *Automaton
+	names     []string
+
+	nodes []node
+	text  []byte
+	top   Node // the innermost open node
+
+	document   Node
+	isXML      bool
+	wrapped    bool
+	recordTag  []byte
+	tagState   tagState
+	overflowed bool // the rest of the document is skipped
+
+	holding int  // open candidates; while there are any, nothing is decided
+	waiting Node // the first candidate that is not decided
+	oldest  Node // with waiting: the first node that may be dropped once all are decided
+	awaited Node // the open node that has to tell more before waiting can be decided
+	retryAt int  // the number of nodes at which to try again even so
+
+	readers
+	evaluation
+	streams
+}
+
+// tagState says how much is known of a JSON record's tag, since its type may come last.
+type tagState uint8
+
+const (
+	tagKnown    tagState = iota
+	tagUnknown           // no type has come yet
+	tagPresumed          // none came in all that could be held, so the record counts as having none
+)
+
+func newTree(p *Program, out *output) *Tree {
+	t := &Tree{Builder: Builder{output: out}, automaton: p.Tree, names: p.Names}
+	t.bound = make([][]Node, p.Tree.Bindings)
+	t.memos = make([]memo, p.Tree.Memos)
+	t.selected = make([]bool, len(p.Tree.Streams))
+	t.shaped = make([]bool, len(p.Tree.Streams))
+	return t
+}
+
+// restart drops every node.
+func (t *Tree) restart(start State, isXML bool) {
+	t.nodes = append(t.nodes[:0], node{end: root}, node{state: start, end: unclosed})
+	t.text, t.top, t.isXML = t.text[:0], root, isXML
+	t.forget(root)
+}
+
+func (t *Tree) beginDocument() {
+	t.document, t.top = Node(len(t.nodes)), root
+	t.holding, t.waiting, t.awaited = 0, None, None
+	t.overflowed, t.tagState, t.recordTag = false, tagKnown, t.recordTag[:0]
+	t.chars, t.collecting = t.chars[:0], 0
+	clear(t.selected)
+	clear(t.shaped)
+}
+
+// abandon drops a document that cannot be finished.
+func (t *Tree) abandon() {
+	if int(t.document) < len(t.nodes) {
+		t.truncate(t.document)
+	}
+	t.top = root
+}
+
+func (t *Tree) store(content []byte) span {
+	t.text = append(t.text, content...)
+	return span{len(t.text) - len(content), len(t.text)}
+}
+
+// open adds a child to the innermost open node.
+func (t *Tree) open(state State, prefix, name []byte, line int) {
+	n := node{line: line, parent: t.top, end: unclosed, state: state, kind: composite}
+	n.name.start = len(t.text)
+	if len(prefix) > 0 {
+		t.text = append(append(t.text, prefix...), ':')
+		n.prefixLength = int32(len(prefix) + 1)
+	}
+	n.name.end = t.store(name).end
+	t.top = Node(len(t.nodes))
+	t.nodes = append(t.nodes, n)
+	if state&Candidate != 0 {
+		t.holding++
+		if t.waiting == None {
+			t.waiting, t.oldest = t.top, t.top
+		}
+	}
+}
+
+// setValue gives the innermost open node its value, if that is read.
+func (t *Tree) setValue(k kind, content []byte) {
+	n := &t.nodes[t.top]
+	if n.kind = k; n.state&Valued != 0 && k >= number {
+		n.value = t.store(content)
+	}
+}
+
+// close ends the innermost open node, decides what can be decided, and drops what is not needed.
+func (t *Tree) close() {
+	n := t.top
+	closed := &t.nodes[n]
+	closed.end, t.top = Node(len(t.nodes)), closed.parent
+	if closed.state&Candidate != 0 {
+		t.holding--
+	}
+	t.oldest = min(t.oldest, n)
+	switch {
+	case t.overflowed:
+		return
+	case n == t.document:
+		t.closeDocument()
+	case closed.state&Named == 0 && closed.end == n+1 && n != t.awaited:
+		t.truncate(n)
+	case t.holding > 0:
+	case t.waiting == None:
+		if !t.lasts(n, closed.parent, n) {
+			t.truncate(n)
+		}
+	case n <= t.awaited || t.awaited == None || len(t.nodes) >= t.retryAt:
+		t.settle()
+	}
+	if t.size() > t.maxRecord {
+		t.overflow()
+	}
+}
+
+func (t *Tree) size() int { return len(t.text) + len(t.chars) + nodeCost*len(t.nodes) }
+
+func (t *Tree) closeDocument() {
+	t.tagState = tagKnown
+	if t.waiting != None {
+		t.decide()
+	}
+	t.finishStreams()
+	if !t.wrapped || !t.lasts(t.document, root, t.document) {
+		t.truncate(t.document)
+	}
+}
+
+// settle decides the waiting candidates, and if none is left, drops them.
+func (t *Tree) settle() {
+	if t.decide() {
+		t.compact(t.oldest)
+	}
+}
+
+// decide builds the events of the waiting candidates, in document order. It stops at one whose fate
+// depends on what an open ancestor has yet to tell.
+func (t *Tree) decide() bool {
+	for n := t.waiting; int(n) < len(t.nodes); n++ {
+		if t.nodes[n].state&Candidate == 0 {
+			continue
+		}
+		t.ready()
+		entries, fitted := len(t.batch.Entries), t.fitted
+		t.evaluate(n)
+		if t.awaited != None {
+			t.batch.Entries, t.fitted = t.batch.Entries[:entries], fitted
+			t.waiting, t.retryAt = n, 2*len(t.nodes)
+			return false
+		}
+	}
+	t.waiting, t.awaited = None, None
+	return true
+}
+
+// lasts reports whether a closed node must stay, given the siblings that stand before limit.
+func (t *Tree) lasts(n, parent, limit Node) bool {
+	candidate := &t.nodes[n]
+	if candidate.pinned && parent != root {
+		return true
+	}
+	if candidate.state&FirstOnly == 0 {
+		return candidate.state&Context != 0
+	}
+	for s := parent + 1; s < limit; s = t.nodes[s].end {
+		if t.nodes[s].attribute == candidate.attribute && string(t.fullName(s)) == string(t.fullName(n)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *Tree) truncate(from Node) {
+	t.text = t.text[:t.nodes[from].name.start]
+	t.nodes = t.nodes[:from]
+	t.forget(from)
+}
+
+// compact drops the closed nodes that need not stay, among those from the given one on. All of that
+// node's ancestors are open.
+func (t *Tree) compact(from Node) {
+	write, textEnd, parent := from, t.nodes[from].name.start, t.nodes[from].parent
+	for read := from; int(read) < len(t.nodes); {
+		next := t.nodes[read].end
+		isOpen := next == unclosed
+		if isOpen {
+			next = read + 1
+		}
+		if isOpen || t.lasts(read, parent, write) {
+			textEnd = t.move(read, next, write, textEnd)
+			t.nodes[write].parent = parent
+			if isOpen {
+				parent = write
+			}
+			write += next - read
+		}
+		read = next
+	}
+	t.nodes, t.text, t.top = t.nodes[:write], t.text[:textEnd], parent
+	t.forget(from)
+}
+
+// move shifts the nodes from first up to next, and their text, down. It returns the text's new end.
+func (t *Tree) move(first, next, to Node, textTo int) int {
+	block := span{t.nodes[first].name.start, len(t.text)}
+	if int(next) < len(t.nodes) {
+		block.end = t.nodes[next].name.start
+	}
+	copy(t.text[textTo:], t.text[block.start:block.end])
+	shift, textShift := first-to, block.start-textTo
+	for i := first; i < next; i++ {
+		n := t.nodes[i]
+		n.name = span{n.name.start - textShift, n.name.end - textShift}
+		if n.value != (span{}) {
+			n.value = span{n.value.start - textShift, n.value.end - textShift}
+		}
+		n.parent -= shift
+		if n.end != unclosed {
+			n.end -= shift
+		}
+		t.nodes[i-shift] = n
+	}
+	return block.end - textShift
+}
+
+// overflow makes room if it can, and otherwise rejects the document.
+func (t *Tree) overflow() {
+	if t.tagState == tagUnknown {
+		t.tagState = tagPresumed
+		t.retag()
+	}
+	if t.holding == 0 && t.waiting != None {
+		t.settle()
+	}
+	if t.size() > t.maxRecord {
+		t.giveUp("the nodes that must be held at once pass")
+	}
+}
+
+// giveUp rejects the document for a limit, and skips the rest of it.
+func (t *Tree) giveUp(what string) {
+	t.overflowed, t.line = true, t.nodes[t.top].line
+	if t.waiting != None {
+		t.line = t.nodes[t.waiting].line
+	}
+	t.line = max(t.line, 1)
+	t.reject(t.limitError(what))
+}
+
+func (t *Tree) limitError(what string) error {
+	cause := fmt.Sprintf("%s the limit of %d bytes for one record; --max-record-size raises it", what, t.maxRecord)
+	return &scan.Error{Line: t.line, Cause: cause, Limit: true}
+}
