@@ -72,37 +72,45 @@ func (s *CSV) Next() bool {
 	}
 }
 
-// plainRow reads a row in one pass, if it has no quotes or padding and lies well inside the window.
+// plainRow reads a row by finding its delimiters, if it is one line that lies well inside the
+// window, and its cells have no padding, and no delimiter or quote inside quotes.
 func (s *CSV) plainRow() bool {
-	buf, start, fields := s.buf, s.pos, s.Fields[:0]
-	if start >= len(buf) || buf[start] == byteOrderMark[0] {
+	rest := s.buf[s.pos:]
+	size := bytes.IndexByte(rest, '\n')
+	if size <= 0 || size+8 > len(rest) || size > s.Limits.RecordSize() || rest[0] == byteOrderMark[0] {
 		return false
 	}
-	delimiter := s.Dialect.delimiter()
-	for i := start; i+9 <= len(buf); i += 8 {
-		x := word(buf, i)
-		for mask := maskEqual(x, delimiter) | maskBelow(x, '"'+1); mask != 0; mask &= mask - 1 {
-			at := i + firstByte(mask)
-			switch c := buf[at]; {
-			case c == delimiter:
-				fields, start = append(fields, buf[start:at]), at+1
-			case c == '\n' || c == '\r' && buf[at+1] == '\n':
-				if at-s.pos > s.Limits.RecordSize() {
+	row := rest[:size]
+	if row[size-1] == '\r' {
+		row = row[:size-1]
+	}
+	fields, start, quotes := s.Fields[:0], 0, 0
+	delimiters := eachByte * uint64(s.Dialect.delimiter())
+	for i := 0; i <= len(row); i += 8 {
+		mask := maskZero(word(rest, i) ^ delimiters)
+		if left := uint(len(row) - i); left < 8 {
+			end := uint64(0x80) << (8 * left)
+			mask = mask&(end-1) | end
+		}
+		for ; mask != 0; mask &= mask - 1 {
+			end := i + firstByte(mask)
+			cell := row[start:end]
+			if last := len(cell) - 1; last >= 0 && (cell[0] <= '"' || cell[last] <= ' ') {
+				if last == 0 || cell[0] != '"' || cell[last] != '"' {
 					return false
 				}
-				s.Fields = append(fields, buf[start:at])
-				if s.pos = at + 1; c == '\r' {
-					s.pos++
-				}
-				s.rowLine = s.line
-				s.line++
-				return true
-			case c <= '"' && (at == start || buf[at+1] <= ' ' || buf[at+1] == delimiter):
-				return false
+				cell, quotes = cell[1:last], quotes+2
 			}
+			fields, start = append(fields, cell), end+1
 		}
 	}
-	return false
+	if quotes > 0 && quotes != bytes.Count(row, []byte{'"'}) {
+		return false
+	}
+	s.Fields, s.rowLine = fields, s.line
+	s.pos += size + 1
+	s.line++
+	return true
 }
 
 // anyRow reads the row at pos, whatever its form.

@@ -60,6 +60,7 @@ func traceStandardCSV(text string) (trace []string, err error) {
 func FuzzCSV(f *testing.F) {
 	for _, seed := range []string{
 		"a,b,c\n1,2,3\r\nlong enough for words,,\n\n,,\nlast", "\"a,\"\"b\"\"\r\nc\",d\n\"\"\n", " a , \"b\" ,c d\t\n-,-,!,#\n--------",
+		"\"a\",\"\",\"b\"\r\n\"a\"\"\",\"c,d\"\n--------",
 		"5\" disk,x\n\"open,1\n2,\"x\"\n\"never", "\ufeff\"a\nb\",c\n\"x\"y,\"z\n\"\n",
 	} {
 		f.Add(seed)

@@ -123,7 +123,7 @@ func (s *JSON) Value() (Kind, []byte) {
 	buf, i := s.buf, s.pos
 	if uint(i) < uint(len(buf)) {
 		if c := buf[i]; c == '"' {
-			if end := plainEnd(buf, i+1); uint(end) < uint(len(buf)) && buf[end] == '"' {
+			if end := plainWordsEnd(buf, i+1); uint(end) < uint(len(buf)) && buf[end] == '"' {
 				s.pos = end + 1
 				return Text, buf[i+1 : end]
 			}
@@ -195,7 +195,7 @@ func (s *JSON) Member() (key []byte, ok bool) {
 		}
 	}
 	if buf[i] == '"' {
-		if end := plainEnd(buf, i+1); end+2 < len(buf) && buf[end] == '"' && buf[end+1] == ':' {
+		if end := plainWordsEnd(buf, i+1); end+2 < len(buf) && buf[end] == '"' && buf[end+1] == ':' {
 			s.pos, s.first = end+2, false
 			if buf[end+2] == ' ' {
 				s.pos++
@@ -263,6 +263,10 @@ func (s *JSON) leave() {
 
 // Skip passes over one value, checking its syntax.
 func (s *JSON) Skip() {
+	if end := valueEnd(s.buf, s.pos, s.Limits.depth()-len(s.open)); end != gaveUp {
+		s.pos = end
+		return
+	}
 	s.skipping = true
 	if kind, _ := s.Value(); kind >= Object {
 		s.Leave()
@@ -280,7 +284,13 @@ func (s *JSON) Leave() {
 		} else {
 			more = s.Item()
 		}
-		if more {
+		if !more {
+			continue
+		}
+		// A shallow try bounds how often the same bytes are tried in vain.
+		if end := valueEnd(s.buf, s.pos, min(s.Limits.depth()-len(s.open), 4)); end != gaveUp {
+			s.pos = end
+		} else {
 			s.Value()
 		}
 	}

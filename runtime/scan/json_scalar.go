@@ -8,15 +8,15 @@ import (
 	"unicode/utf8"
 )
 
+// maskUnplain marks quotes, backslashes and control characters. Flipping bit 1 puts the quote just
+// above the control characters.
+func maskUnplain(x uint64) uint64 {
+	return ((x ^ 2*eachByte - 0x21*eachByte) | (x ^ '\\'*eachByte - eachByte)) &^ x & highBits
+}
+
 // plainEnd finds the first quote, backslash or control character from i on, or the end of b.
 func plainEnd(b []byte, i int) int {
-	for ; i+8 <= len(b); i += 8 {
-		// Flipping bit 1 puts the quote just above the control characters.
-		x := word(b, i)
-		if mask := ((x ^ 2*eachByte - 0x21*eachByte) | (x ^ '\\'*eachByte - eachByte)) &^ x & highBits; mask != 0 {
-			return i + firstByte(mask)
-		}
-	}
+	i = plainWordsEnd(b, i)
 	for i < len(b) && b[i] != '"' && b[i] != '\\' && b[i] >= ' ' {
 		i++
 	}
@@ -61,15 +61,17 @@ func (s *JSON) text() []byte {
 
 const escapeLetters, escapeMeanings = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
 
+func isEscapeLetter(c byte) bool { return c == '"' || strings.IndexByte(escapeLetters, c) >= 0 }
+
 // escapeSize measures the escape that lies at bytes from pos. It is 0 for a wrong one.
 func (s *JSON) escapeSize(at int) int {
 	if !s.need(at + 2) {
 		return 0
 	}
-	switch s.buf[s.pos+at+1] {
-	case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+	switch c := s.buf[s.pos+at+1]; {
+	case isEscapeLetter(c):
 		return 2
-	case 'u':
+	case c == 'u':
 		for i := at + 2; i < at+6; i++ {
 			if !s.need(i+1) || hexDigit(s.buf[s.pos+i]) > 15 {
 				return 0

@@ -70,7 +70,7 @@ func FuzzJSON(f *testing.F) {
 	for _, seed := range []string{
 		`{"a":1,"b":[true,false,null],"c":{"d":-1.5e+3}}`, `{ "a" : [ ] , "b" : { } }`, "[1,\n 2.0 ,\r\n[0]]",
 		`"\u00e9\ud83d\ude00\ud83d\n\"\\\/\b\f\r\t"`, `{"k\u0041" :"é long enough for words"}`, "\"\xff\x7f\"",
-		`{"a":01}`, `{"a":1.}`, `{"a":1,}`, `[1,]`, `[,1]`, `{"a" 1}`, `{"a":tru}`, `"\x"`, `"\u12g4"`, "\"\t\"", `{"a":[}]`, `-`, `1e`, `{,"a":1}`,
+		`{"a":01}`, `{"a":1.}`, `{"a":1,}`, `[1,]`, `[,1]`, `{"a" 1}`, `{"a":tru}`, `"\x"`, `"\u12g4"`, "\"\t\"", `{"a":[}]`, `-`, `1e`, `{,"a":1}`, variedRecords,
 	} {
 		f.Add(seed)
 	}
@@ -79,17 +79,20 @@ func FuzzJSON(f *testing.F) {
 		for _, s.Lines = range []bool{true, false} {
 			everyWay(t, &s, text, func(s *JSON) []string { return causesDropped(traceJSON(s)) })
 		}
+		checkPick(t, text)
 		if strings.Count(text, "[")+strings.Count(text, "{") > 200 {
 			t.Skip("it may pass the limit on depth")
 		}
 		text = `{"v":` + text + "}"
 		got := everyWay(t, &s, text, func(s *JSON) []string { return causesDropped(traceJSON(s)) })
 		valid := json.Valid([]byte(text))
-		s.Reset([]byte(text), Position{})
-		s.Record()
-		s.Skip()
-		if skipped := s.Err() == nil && !s.Record(); skipped != valid {
-			t.Fatalf("%q: Skip accepts it: %v; encoding/json: %v", text, skipped, valid)
+		for _, padding := range []string{"", "                "} {
+			s.Reset([]byte(text+padding), Position{})
+			s.Record()
+			s.Skip()
+			if skipped := s.Err() == nil && !s.Record(); skipped != valid {
+				t.Fatalf("%q: Skip accepts it: %v; encoding/json: %v", text, skipped, valid)
+			}
 		}
 		if !valid {
 			if len(got) == 1 && got[0][0] != '!' {
@@ -103,6 +106,45 @@ func FuzzJSON(f *testing.F) {
 			t.Fatalf("%q:\n got %q\nwant %q", text, got, want)
 		}
 	})
+}
+
+// checkPick compares Pick with Member and Value on each record, twice, so that it has keys to expect.
+func checkPick(t *testing.T, text string) (picks int) {
+	data := []byte(text + "\n" + text + strings.Repeat(" ", 16))
+	picker := Picker{Choose: func(key []byte) int { return len(key)%3 - 1 }}
+	fast, plain := JSON{Lines: true}, JSON{Lines: true}
+	for fast.Reset(data, Position{}); fast.Record(); {
+		plain.Reset(data[fast.Offset():], Position{Offset: fast.Offset()})
+		got, ok := fast.Pick(&picker)
+		if !ok {
+			fast.Skip()
+			continue
+		}
+		var want []Pick
+		plain.Value()
+		for key, ok := plain.Member(); ok; key, ok = plain.Member() {
+			if number := picker.Choose(key); number < 0 {
+				spellJSON(&plain)
+			} else {
+				kind, text := plain.Value()
+				want = append(want, Pick{number, kind, text})
+			}
+		}
+		if picks++; plain.Err() != nil || plain.Offset() != fast.Offset() || fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Fatalf("%q:\n got %v\nwant %v, %v", text, got, want, plain.Err())
+		}
+	}
+	return picks
+}
+
+const variedRecords = `{"a":1,"bb":"x","ccc":[{"d":null},[]],"a key of more than 16 bytes.":-0.5e1}
+{"a": "\u00e9", "bb": true, "ccc": "\"", "a key of more than 16 bytes!.": null}
+{"a":0,"b":false}`
+
+func TestPickReadsOrdinaryRecords(t *testing.T) {
+	if picks := checkPick(t, variedRecords); picks != 6 {
+		t.Errorf("it read %d records of 6", picks)
+	}
 }
 
 // causesDropped keeps only the line of each error, whose words may depend on what has been read.

@@ -19,6 +19,9 @@ func maskBelow(x uint64, c byte) uint64 { return (x - eachByte*uint64(c)) &^ x &
 
 func maskEqual(x uint64, c byte) uint64 { return maskBelow(x^(eachByte*uint64(c)), 1) }
 
+// maskZero is exact in every byte.
+func maskZero(x uint64) uint64 { return ^(x&^highBits + ^uint64(highBits) | x) & highBits }
+
 func firstByte(mask uint64) int { return bits.TrailingZeros64(mask) >> 3 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
