@@ -1,0 +1,182 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/compiler/place"
+	"github.com/cepgen/cepgen/compiler/syntax"
+	"github.com/cepgen/cepgen/compiler/typing"
+)
+
+// clause is the part of a query that an expression stands in.
+type clause uint8
+
+const (
+	inFilter clause = iota
+	inWhere
+	inHaving
+	inReturn
+)
+
+// queryScope resolves names to a query's variables, and notes each use.
+type queryScope struct {
+	*query
+	clause clause
+	own    *ir.Var // in a filter: the variable whose fields need no prefix
+	uses   []place.Use
+}
+
+func (s *queryScope) Path(p *syntax.Path) ir.Expr { return s.refusePath(p) }
+
+func (c *checker) refusePath(p *syntax.Path) ir.Expr {
+	c.report.Errorf(p.At(), "a path can stand only in a declaration or a predicate").Hintf("declare a field for it: name type = path")
+	return nil
+}
+
+func (s *queryScope) Ref(r *syntax.Ref) ir.Expr {
+	name := r.Parts[0]
+	if len(r.Parts) == 1 && s.clause >= inHaving && s.variables[name.Text] == nil {
+		if end := strings.EqualFold(name.Text, "end"); end || strings.EqualFold(name.Text, "start") {
+			return &ir.Bound{End: end}
+		}
+	}
+	v, field := s.resolve(r, false)
+	switch {
+	case v == nil:
+		return nil
+	case field == nil:
+		return &ir.VarRef{Var: v, List: ir.Repeats(s.Pattern, v)}
+	}
+	return &ir.FieldRef{Var: v, Field: field}
+}
+
+// resolve reads v.f, v, or in a filter f. The variable is nil after an error.
+func (s *queryScope) resolve(r *syntax.Ref, aggregate bool) (*ir.Var, *ir.Field) {
+	name := r.Parts[0]
+	var v *ir.Var
+	var field *ir.Field
+	switch {
+	case len(r.Parts) > 2:
+		s.report.Errorf(r.Parts[2].Pos, "a field has no fields of its own").Hintf("declare a field for it: name type = %s/%s", r.Parts[1].Text, r.Parts[2].Text)
+	case len(r.Parts) == 2:
+		if v = s.lookup(name); v != nil {
+			if field = s.field(v.Event, r.Parts[1]); field == nil {
+				return nil, nil
+			}
+		}
+	case s.own != nil && (s.variables[name.Text] == nil || findField(s.own.Event, name.Text) != nil):
+		if field = s.field(s.own.Event, name); field != nil {
+			v = s.own
+		}
+	case s.variables[name.Text] != nil:
+		v = s.lookup(name)
+	default:
+		s.bareName(name)
+	}
+	if v != nil {
+		s.uses = append(s.uses, place.Use{Var: v, Pos: name.Pos, Aggregate: aggregate || field == nil})
+	}
+	return v, field
+}
+
+func (s *queryScope) bareName(name syntax.Name) {
+	if i := slices.IndexFunc(s.Vars, func(v *ir.Var) bool { return !v.Negated && findField(v.Event, name.Text) != nil }); i >= 0 {
+		s.report.Errorf(name.Pos, "field %s needs a variable here", name.Text).Hintf("did you mean %s.%s?", s.Vars[i].Name, name.Text)
+		return
+	}
+	if s.clause == inHaving && slices.Contains(s.aliases, name.Text) {
+		s.report.Errorf(name.Pos, "HAVING cannot read the column %s", name.Text).Hintf("repeat its expression here")
+		return
+	}
+	s.unknownVariable(name)
+}
+
+func (s *queryScope) lookup(name syntax.Name) *ir.Var {
+	entry := s.variables[name.Text]
+	if entry == nil {
+		s.unknownVariable(name)
+		return nil
+	}
+	v := entry.main()
+	if s.clause != inReturn && s.placer.Ambiguous(v) || s.clause <= inWhere && entry.present != nil && entry.absent != nil {
+		s.report.Errorf(name.Pos, "%s stands more than once in the pattern, so it is unclear which event this names", name.Text).
+			Hintf("give each its own variable, as in %s x and %s y", name.Text, name.Text)
+		return nil
+	}
+	if v.Negated && s.clause == inHaving {
+		s.report.Warnf(name.Pos, "%s is negated, so it never holds an event", name.Text).Hintf("a condition on what must be absent goes in WHERE")
+	}
+	return v
+}
+
+func (s *queryScope) Summary(name string, call *syntax.Call) ir.Expr {
+	ref, ok := call.Args[0].(*syntax.Ref)
+	if name == "tag" {
+		s.report.Errorf(call.At(), "tag applies only to a $binding of a tree pattern")
+		return nil
+	}
+	if !ok {
+		s.report.Errorf(call.Args[0].At(), "%s takes a variable's field, as in %s(v.f), not an expression", name, name)
+		return nil
+	}
+	v, field := s.resolve(ref, name != "prev")
+	switch {
+	case v == nil:
+		return nil
+	case field == nil && name == "list" && !call.Distinct:
+		return &ir.VarRef{Var: v, List: true}
+	case field == nil && (name != "count" || call.Distinct):
+		s.report.Errorf(ref.At(), "%s needs a field of %s here", name, v.Name).Choices("its fields are", fieldNames(v.Event))
+		return nil
+	case field != nil && field.Type.List:
+		s.report.Errorf(ref.At(), "a list can only be a whole column of RETURN")
+		return nil
+	case name == "prev":
+		return &ir.Prev{Event: v.Event, Field: field, Before: v}
+	}
+	return s.aggregate(call, &ir.Aggregate{Func: typing.Aggregates[name], Var: v, Field: field, Distinct: call.Distinct})
+}
+
+var aggregableKinds = map[ir.AggregateFunc][]ir.Kind{
+	ir.Sum: {ir.Int, ir.Float, ir.Duration},
+	ir.Avg: {ir.Int, ir.Float},
+	ir.Min: {ir.Int, ir.Float, ir.String, ir.Time, ir.Duration},
+	ir.Max: {ir.Int, ir.Float, ir.String, ir.Time, ir.Duration},
+}
+
+func (s *queryScope) aggregate(call *syntax.Call, a *ir.Aggregate) ir.Expr {
+	if kinds := aggregableKinds[a.Func]; kinds != nil && !slices.Contains(kinds, a.Field.Type.Kind) {
+		s.report.Errorf(call.Args[0].At(), "%s does not apply to %s, which has the type %s", a.Func, a.Field.Name, a.Field.Type)
+		return nil
+	}
+	return a
+}
+
+// eventScope resolves names to the fields of the event at hand, for a key or a trigger.
+type eventScope struct {
+	*checker
+	event  *ir.Event
+	where  string // for messages
+	prefix string // the one name that may stand before a field, or empty
+}
+
+func (s eventScope) Path(p *syntax.Path) ir.Expr { return s.refusePath(p) }
+
+func (s eventScope) Ref(r *syntax.Ref) ir.Expr {
+	name := r.Parts[len(r.Parts)-1]
+	if len(r.Parts) > 2 || len(r.Parts) == 2 && r.Parts[0].Text != s.prefix {
+		s.report.Errorf(r.At(), "%s can name only the fields of %s, and no variables", s.where, s.event.Name)
+		return nil
+	}
+	if field := s.field(s.event, name); field != nil {
+		return &ir.FieldRef{Field: field}
+	}
+	return nil
+}
+
+func (s eventScope) Summary(name string, call *syntax.Call) ir.Expr {
+	s.report.Errorf(call.At(), "%s reads one event, so it cannot use %s", s.where, name)
+	return nil
+}

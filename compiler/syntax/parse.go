@@ -1,0 +1,253 @@
+// Package syntax parses .ceq files. It keeps every token and comment, so that a file can be
+// written out again.
+package syntax
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/cepgen/cepgen/compiler/diag"
+)
+
+// File is a parsed file. It holds either Statements or Streams.
+type File struct {
+	Name, Text string
+	Statements []*Statement
+	Streams    []*StreamStatement
+	Comments   []lexer.Token
+	// Broken holds the names that statements with syntax errors meant to declare.
+	Broken []string
+}
+
+// Source returns the text of a span, as written.
+func (f *File) Source(s Span) string {
+	return f.Text[s.Tokens[0].Pos.Offset:endOf(s.Tokens[len(s.Tokens)-1]).Offset]
+}
+
+// Limits bounds what the parser takes on.
+type Limits struct {
+	Depth        int // of brackets and prefix operators
+	MaxQueries   int // of the whole build
+	QueriesSoFar int // in its earlier files
+}
+
+// FieldTypes are the names of the types that a field can have.
+var FieldTypes = []string{"int", "float", "string", "bool", "ip", "time"}
+
+type parser struct {
+	file    *File
+	limits  Limits
+	report  *diag.Reporter
+	streams bool
+}
+
+// Parse reads a file statement by statement, so that one error does not hide the next.
+func Parse(name, text string, limits Limits, report *diag.Reporter) *File {
+	parsers.once.Do(buildParsers)
+	p := parser{file: &File{Name: name, Text: strings.TrimPrefix(text, "\uFEFF")}, limits: limits, report: report}
+	if !p.checkEncoding() {
+		return p.file
+	}
+	report.AddFile(name, p.file.Text)
+	var tokens []lexer.Token
+	tokens, p.file.Comments = scan(name, p.file.Text)
+	p.streams = len(tokens) > 0 && startsStream(tokens[0])
+	chunks := split(tokens, p.streams)
+	if !p.checkQueryCount(chunks) {
+		return p.file
+	}
+	for _, chunk := range chunks {
+		if !p.checkDepth(chunk) || !p.parseChunk(chunk) {
+			p.file.Broken = append(p.file.Broken, declaredName(chunk))
+		}
+	}
+	return p.file
+}
+
+// Queries counts the file's queries and streams.
+func (f *File) Queries() int {
+	count := 0
+	for _, s := range f.Statements {
+		if s.Query != nil {
+			count++
+		}
+	}
+	for _, s := range f.Streams {
+		if s.Create != nil && s.Create.Stream != nil {
+			count++
+		}
+	}
+	return count
+}
+
+func (p *parser) checkEncoding() bool {
+	text := p.file.Text
+	for i, r := range text {
+		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+			pos := lexer.Position{Filename: p.file.Name, Line: 1, Column: 1}
+			pos.Advance(text[:i])
+			p.report.AddFile(p.file.Name, "")
+			p.report.Errorf(place(pos), "this file is not UTF-8 text").Hintf("save it as UTF-8")
+			p.file.Broken = append(p.file.Broken, "")
+			return false
+		}
+	}
+	return true
+}
+
+func startsStream(t lexer.Token) bool { return is(t, "CREATE", "IN", "OUT") }
+
+// split cuts tokens wherever a statement surely starts. A chunk may still hold several.
+func split(tokens []lexer.Token, streams bool) [][]lexer.Token {
+	var chunks [][]lexer.Token
+	start, braces := 0, 0
+	for i, t := range tokens {
+		if i > start && (streams && is(tokens[i-1], ";") || startsStatement(tokens[i-1], tokens[i:], braces > 0)) {
+			chunks = append(chunks, tokens[start:i])
+			start, braces = i, 0
+		}
+		switch t.Value {
+		case "{":
+			braces++
+		case "}":
+			braces--
+		}
+	}
+	if start < len(tokens) {
+		chunks = append(chunks, tokens[start:])
+	}
+	return chunks
+}
+
+// startsStatement looks at three tokens, since a field may be called event or query.
+func startsStatement(before lexer.Token, rest []lexer.Token, inBraces bool) bool {
+	switch {
+	case is(rest[0], "PATTERN"):
+		return is(before, "}") && !inBraces
+	case len(rest) < 3 || is(before, ".", "/", "//", "@"):
+		return false
+	case is(rest[0], "CREATE"):
+		return is(rest[1], "PATTERN", "STREAM") && rest[2].Type == DollarToken
+	case !isName(rest[1]) || isStructural(rest[1]) && inCapitals(rest[1]) || inBraces && is(rest[1], FieldTypes...):
+		return false
+	}
+	return is(rest[0], "EVENT") && is(rest[2], "{", "FROM") || is(rest[0], "QUERY") && is(rest[2], "PATTERN")
+}
+
+func declaredName(chunk []lexer.Token) string {
+	for _, t := range chunk[1:min(len(chunk), 3)] {
+		if t.Type == DollarToken || isName(t) && !is(chunk[0], "CREATE") {
+			return strings.Trim(t.Value, "`")
+		}
+	}
+	return ""
+}
+
+func (p *parser) checkQueryCount(chunks [][]lexer.Token) bool {
+	count := p.limits.QueriesSoFar
+	for _, chunk := range chunks {
+		if is(chunk[0], "QUERY", "PATTERN") || len(chunk) > 1 && is(chunk[0], "CREATE") && is(chunk[1], "STREAM") {
+			if count++; count > p.limits.MaxQueries {
+				p.report.Limit(place(chunk[0].Pos), "the number of queries", p.limits.MaxQueries, "", "--max-queries")
+				p.file.Broken = append(p.file.Broken, "")
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// checkDepth runs before the grammar does, because the grammar's recursion has no bound of its own.
+func (p *parser) checkDepth(chunk []lexer.Token) bool {
+	brackets, prefixes := 0, 0
+	for _, t := range chunk {
+		switch {
+		case is(t, "NOT", "¬", "-"):
+			prefixes++
+		case is(t, "(", "[", "{"):
+			brackets, prefixes = brackets+1, 0
+		case is(t, ")", "]", "}"):
+			brackets, prefixes = max(brackets-1, 0), 0
+		default:
+			prefixes = 0
+		}
+		if brackets > p.limits.Depth || prefixes > p.limits.Depth {
+			p.report.Limit(place(t.Pos), "nesting", p.limits.Depth, " levels", "--max-query-depth")
+			return false
+		}
+	}
+	return true
+}
+
+func (p *parser) parseChunk(chunk []lexer.Token) bool {
+	lex, err := lexer.Upgrade(&replay{tokens: chunk})
+	statements, streams := len(p.file.Statements), len(p.file.Streams)
+	for err == nil && !lex.Peek().EOF() {
+		err = p.parseStatement(lex, chunk)
+	}
+	if err == nil {
+		return true
+	}
+	// A statement that was cut short by the error would only give rise to false ones.
+	p.file.Statements, p.file.Streams = p.file.Statements[:statements], p.file.Streams[:streams]
+	p.explain(err, chunk)
+	return false
+}
+
+func (p *parser) parseStatement(lex *lexer.PeekingLexer, chunk []lexer.Token) error {
+	done := lex.Cursor()
+	if err := p.checkStart(chunk[:done], chunk[done:]); err != nil {
+		return err
+	}
+	if p.streams {
+		s, err := parsers.stream.ParseFromLexer(lex, participle.AllowTrailing(true))
+		p.file.Streams = append(p.file.Streams, s)
+		if err == nil && lex.Peek().EOF() && !is(chunk[len(chunk)-1], ";") && !p.endsFile(chunk) {
+			return missing(lex, `";"`)
+		}
+		return err
+	}
+	s, err := parsers.statement.ParseFromLexer(lex, participle.AllowTrailing(true))
+	p.file.Statements = append(p.file.Statements, s)
+	return err
+}
+
+func (p *parser) endsFile(chunk []lexer.Token) bool {
+	rest := scanner{text: p.file.Text, pos: endOf(chunk[len(chunk)-1])}
+	for rest.skipSpace(); rest.pos.Offset < len(rest.text); rest.skipSpace() {
+		kind, size := rest.measure(rest.text[rest.pos.Offset:], true)
+		if kind != CommentToken {
+			return false
+		}
+		rest.pos.Offset += size
+	}
+	return true
+}
+
+// checkStart refuses tokens that cannot start a statement of this file.
+func (p *parser) checkStart(done, rest []lexer.Token) error {
+	first := rest[0]
+	switch {
+	case p.streams && len(done) > 0:
+		return &missingError{first, `a clause or ";"`}
+	case p.streams && is(first, statementWords...), !p.streams && startsStream(first) && slices.ContainsFunc(rest[:min(len(rest), 3)], isDollar):
+		return failure(first, "a file holds either stream statements, or events and queries, but not both", "move this statement to a file of its own")
+	case p.streams && !startsStream(first):
+		return &missingError{first, "create, in or out"}
+	case is(first, "IMPORT", "PARAM"):
+		return failure(first, strings.ToUpper(first.Value)+" is not supported yet", "")
+	case is(first, "EVENT") && len(rest) > 2 && is(rest[2], "="):
+		return failure(rest[2], "binding an event to a Go type is not supported yet", "declare its fields in braces")
+	case p.streams || is(first, statementWords...):
+		return nil
+	case len(done) > 0 && !is(done[0], "EVENT") && !is(done[len(done)-1], ";"):
+		return &missingError{first, "an operator, a clause or the next statement"}
+	}
+	return &missingError{first, "EVENT, QUERY or PATTERN"}
+}
+
+func isDollar(t lexer.Token) bool { return t.Type == DollarToken }

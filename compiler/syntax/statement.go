@@ -1,0 +1,176 @@
+package syntax
+
+import (
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// Span is the stretch of a file that a statement or clause covers.
+type Span struct {
+	Tokens []lexer.Token
+}
+
+// At is where the span starts.
+func (s Span) At() ir.Pos { return place(s.Tokens[0].Pos) }
+
+// Statement is a statement of a query file. One of its members is set.
+type Statement struct {
+	Span
+	Event *Event `parser:"( @@"`
+	Query *Query `parser:"| @@ ) ';'?"`
+}
+
+// Event declares a type of event.
+type Event struct {
+	Name   Name     `parser:"'EVENT' @@"`
+	From   *From    `parser:"('FROM' @@)?"`
+	Fields []*Field `parser:"'{' (@@ ','?)* '}'"`
+}
+
+// From says which records are events of a type.
+type From struct {
+	Line     *Text   `parser:"  'LINE' @@"`
+	Selector Regular `parser:"| @@"`
+}
+
+// Field declares a member of an event.
+type Field struct {
+	Name     Name      `parser:"@@"`
+	Type     FieldType `parser:"@@"`
+	Optional bool      `parser:"@'?'?"`
+	Path     *Path     `parser:"('=' @@)?"`
+}
+
+// FieldType is a type's name, and for a time its layout or unit.
+type FieldType struct {
+	Name   Name        `parser:"@@"`
+	Format *TimeFormat `parser:"('(' @@ ')')?"`
+}
+
+// TimeFormat is the argument of time( ).
+type TimeFormat struct {
+	Layout *Text `parser:"  @@"`
+	Unit   *Name `parser:"| @@"`
+}
+
+// Query is a pattern and its clauses.
+type Query struct {
+	Span
+	Name    *TypeName `parser:"('QUERY' @@ 'PATTERN' | 'PATTERN')"`
+	Pattern Pattern   `parser:"@@"`
+	Clauses []*Clause `parser:"@@*"`
+}
+
+// Clause is a clause of a query. One of its members is set.
+type Clause struct {
+	Span
+	By       []*Item     `parser:"  'BY' @@ (',' @@)*"`
+	Where    Expr        `parser:"| 'WHERE' @@"`
+	Having   Expr        `parser:"| 'HAVING' @@"`
+	Within   *Window     `parser:"| 'WITHIN' @@"`
+	Until    *Trigger    `parser:"| 'UNTIL' @@"`
+	Match    *Name       `parser:"| 'MATCH' @@"`
+	Context  *Name       `parser:"| 'CONTEXT' @@"`
+	Suppress *QuietSpell `parser:"| 'SUPPRESS' @@"`
+	Return   []*Item     `parser:"| 'RETURN' @@ (',' @@)*"`
+}
+
+// Item is a key or a column.
+type Item struct {
+	Expr Expr  `parser:"@@"`
+	As   *Name `parser:"('AS' @@)?"`
+}
+
+// Window is a duration, a number of events, or FOREVER.
+type Window struct {
+	Forever bool     `parser:"  @'FOREVER'"`
+	Size    *Literal `parser:"| @@"`
+	Events  bool     `parser:"  @'EVENTS'?"`
+}
+
+// Trigger is the Type(filter) of UNTIL and SUPPRESS UNTIL.
+type Trigger struct {
+	Type   TypeName `parser:"@@"`
+	Filter Expr     `parser:"('(' @@ ')')?"`
+}
+
+// QuietSpell is the argument of SUPPRESS.
+type QuietSpell struct {
+	Until *Trigger `parser:"  'UNTIL' @@"`
+	For   *Literal `parser:"| @@"`
+}
+
+// StreamStatement is a statement of a stream file. One of its members is set.
+type StreamStatement struct {
+	Span
+	Create *Creation    `parser:"( 'CREATE' @@"`
+	In     *Input       `parser:"| 'IN' @@"`
+	Out    []DollarName `parser:"| 'OUT' @@ (',' @@)* ) ';'?"`
+}
+
+// Creation is what follows create.
+type Creation struct {
+	Pattern *TreePattern `parser:"  'PATTERN' @@"`
+	Stream  *Stream      `parser:"| 'STREAM' @@"`
+}
+
+// TreePattern is the rest of create pattern.
+type TreePattern struct {
+	Name  DollarName `parser:"@@"`
+	Tree  Regular    `parser:"@@"`
+	Where Expr       `parser:"('WHERE' @@)?"`
+}
+
+// Input is the rest of in.
+type Input struct {
+	Name    DollarName `parser:"@@"`
+	Address Text       `parser:"@@"`
+	Time    *Path      `parser:"('TIME' @@)?"`
+}
+
+// Stream is the rest of create stream.
+type Stream struct {
+	Name    DollarName      `parser:"@@"`
+	Builds  Constructor     `parser:"@@"`
+	From    Regular         `parser:"'FROM' @@"`
+	Clauses []*StreamClause `parser:"@@*"`
+}
+
+// Constructor is the element that a stream builds. Its form says how the stream takes its pairs.
+type Constructor struct {
+	InOrder  *Element `parser:"  '{' @@ '}'"`
+	AnyOrder *Element `parser:"| '=' @@"`
+}
+
+// Element is <tag(part, ...)/>.
+type Element struct {
+	Tag   NodeName `parser:"'<' @@"`
+	Parts []*Part  `parser:"('(' (@@ (',' @@)*)? ')')? '/>'"`
+}
+
+// Part is an element or a value.
+type Part struct {
+	Element *Element `parser:"  @@"`
+	Value   Expr     `parser:"| @@"`
+}
+
+// StreamClause is a clause of create stream. One of its members is set.
+type StreamClause struct {
+	Span
+	Join    []Expr          `parser:"  'JOIN' @@ (',' @@)*"`
+	Where   Expr            `parser:"| 'WHERE' @@"`
+	Having  Expr            `parser:"| 'HAVING' @@"`
+	Within  []*StreamWindow `parser:"| 'WITHIN' @@ (',' @@)*"`
+	Match   *Name           `parser:"| 'MATCH' @@"`
+	Context *Name           `parser:"| 'CONTEXT' @@"`
+}
+
+// StreamWindow is a window of a stream. One of its members is set.
+type StreamWindow struct {
+	Span
+	Time    *Literal `parser:"  'TIME' '(' @@ ')'"`
+	Count   *Literal `parser:"| 'COUNT' '(' @@ ')'"`
+	Until   Regular  `parser:"| 'UNTIL' '(' @@ ')'"`
+	Forever bool     `parser:"| @'FOREVER'"`
+}
