@@ -99,14 +99,17 @@ func (ev *Evaluator) AdvanceTo(t int64) error {
 // Flush releases the events that are held for lateness.
 func (ev *Evaluator) Flush() error { return ev.moveClock(ev.newest) }
 
-// Drain flushes, closes every time window, and then lets END happen where there is no window.
+// Drain flushes, lets END happen where there is no time window, and closes every window, until that
+// gives no more matches.
 func (ev *Evaluator) Drain() error {
 	if err := ev.Flush(); err != nil {
 		return err
 	}
-	ev.closeWindowsBefore(math.MaxInt64)
-	for _, q := range ev.byLevel {
-		ev.deliver(q.endAtDrain(ev.clock))
+	for reported := int64(-1); reported != ev.Stats.Matches; {
+		reported = ev.Stats.Matches
+		for _, q := range ev.byLevel {
+			ev.deliver(q.endAtDrain(ev.clock))
+		}
 		ev.closeWindowsBefore(math.MaxInt64)
 	}
 	return ev.err()
@@ -158,11 +161,13 @@ func (ev *Evaluator) offer(e *Event) {
 	ev.deliver(results)
 }
 
-// deliver reports matches, and puts each one into the stream if some query reads it.
+// deliver reports matches, and then puts each one into the stream if some query reads it.
 func (ev *Evaluator) deliver(results []result) {
 	for _, r := range results {
 		ev.Stats.Matches++
 		ev.report(r.match)
+	}
+	for _, r := range results {
 		if r.derived != nil {
 			ev.offer(r.derived)
 		}

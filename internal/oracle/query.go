@@ -99,8 +99,13 @@ func (q *query) endBefore(e *Event) []result {
 
 // endAtDrain lets END happen for runs that have no window to close.
 func (q *query) endAtDrain(clock int64) []result {
-	if !q.hasEnd {
+	if !q.hasEnd || q.Window != ir.Forever {
 		return nil
+	}
+	for _, s := range q.streams {
+		for _, seen := range s.seen {
+			clock = max(clock, seen.event.time())
+		}
 	}
 	return gather(q.streams, func(s *stream) []result {
 		return s.finish(s.runs, clock, func(x exit) bool { return x.end })

@@ -1,0 +1,207 @@
+package random
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// variable is a name that expressions can use. In a filter the name is empty.
+type variable struct {
+	name             string
+	of               eventType
+	negated, repeats bool
+}
+
+func (v variable) read(f field) string { return strings.TrimPrefix(v.name+"."+f.name, ".") }
+
+// terms writes expressions over some variables.
+type terms struct {
+	dice
+	vars       []variable
+	aggregates bool
+	prev       []variable // those that prev may be asked about
+}
+
+var scalarKinds = []ir.Kind{ir.Int, ir.Int, ir.Int, ir.Int, ir.Float, ir.Float, ir.String, ir.String, ir.Time, ir.Duration, ir.IP, ir.Bool}
+
+func (t terms) constant(kind ir.Kind) string {
+	switch kind {
+	case ir.Int:
+		return fmt.Sprint(t.between(0, 4))
+	case ir.Float:
+		return t.oneOf("0.5", "1.0", "1.25", "2.5", "(75%)", "-0.25")
+	case ir.String:
+		return "'" + pick(t.dice, words) + "'"
+	case ir.Duration:
+		return t.oneOf("0s", "1s", "2s", "3000ms", "1m")
+	case ir.Bool:
+		return t.oneOf("TRUE", "FALSE")
+	}
+	return ""
+}
+
+// field reads a field of v, and is empty if v has none of that kind.
+func (t terms) field(v variable, kind ir.Kind) string {
+	fields := v.of.fieldsOf(kind)
+	if len(fields) == 0 {
+		return ""
+	}
+	f := pick(t.dice, fields)
+	if (f.name == "id" || f.name == "w" || f.name == "k") && v.of.has("v") && t.chance(85) {
+		f.name = "v"
+	}
+	return v.read(f)
+}
+
+// atom is a field, an aggregate or a constant. It is empty where the kind has none of them.
+func (t terms) atom(kind ir.Kind) string {
+	if len(t.prev) > 0 && t.chance(15) {
+		if f := t.field(pick(t.dice, t.prev), kind); f != "" {
+			return "prev(" + f + ")"
+		}
+	}
+	if len(t.vars) == 0 {
+		return t.constant(kind)
+	}
+	v := pick(t.dice, t.vars)
+	f := t.field(v, kind)
+	switch {
+	case f == "":
+		return t.constant(kind)
+	case t.aggregates && (v.repeats && t.chance(65) || t.chance(10)):
+		return t.aggregate(v, kind, f)
+	}
+	return f
+}
+
+func (t terms) aggregate(v variable, kind ir.Kind, f string) string {
+	funcs := []string{"first", "last"}
+	switch kind {
+	case ir.Int:
+		if t.chance(25) {
+			return "count(" + v.name + ")"
+		}
+		if t.chance(20) {
+			return "count(" + t.oneOf("", "DISTINCT ", "DISTINCT ") + v.read(pick(t.dice, v.of.fields)) + ")"
+		}
+		funcs = append(funcs, "sum", "sum", "min", "max")
+	case ir.Float:
+		if whole := t.field(v, ir.Int); whole != "" && t.chance(20) {
+			return "avg(" + whole + ")"
+		}
+		funcs = append(funcs, "sum", "avg", "min", "max")
+	case ir.String, ir.Time, ir.Duration:
+		funcs = append(funcs, "min", "max")
+	}
+	return pick(t.dice, funcs) + "(" + f + ")"
+}
+
+// forms holds the compound expressions of each kind. A letter in braces stands for an operand.
+var forms = map[ir.Kind][]string{
+	ir.Int: {"({i} + {I})", "({i} - {I})", "({i} * {I})", "({i} % {I})", "abs({i} - 2)", "(-{i})", "len({s})",
+		"coalesce({i}, {I})", "hour({t})", "weekday({t})"},
+	ir.Float: {"({f} + {F})", "({f} - {I})", "({i} * {F})", "({f} / {F})", "({i} / {I})", "abs({f})", "(-{f})", "round({f})",
+		"round({f}, 1)", "coalesce({f}, {F})", "({d} / 1s)"},
+	ir.String:   {"lower({s})", "upper({s})", "coalesce({s}, {S})"},
+	ir.Time:     {"({t} + 1s)", "({t} - 2s)", "coalesce({t}, {t})"},
+	ir.Duration: {"({t} - {t})", "({t} - {t})", "abs({t} - {t})", "({d} + {D})", "({d} * 2)"},
+	ir.IP:       {"coalesce({a}, {a})"},
+	ir.Bool:     {"({i} > {I})", "({s} = {S})", "coalesce({b}, FALSE)"},
+}
+
+// tests holds the conditions on one operand of each kind, which stands as {x}.
+var tests = map[ir.Kind][]string{
+	ir.Int:   {"{x} IN (0, 2, 3)", "{x} NOT IN (1, 4)", "{x} BETWEEN 1 AND {I}", "{x} % 2 = 0", "{x} IS NOT NULL", "{x} < {F}"},
+	ir.Float: {"{x} BETWEEN 0 AND 2.5", "{x} IN (0.5, 1.0, 1.25, 2)", "{x} IS NULL", "{x} >= {I}"},
+	ir.String: {"{x} IN ('ann', 'bob', '')", "{x} LIKE 'a%'", "{x} LIKE '_nn'", `{x} NOT LIKE '%\_%'`, "{x} ILIKE '%N%'", "{x} ILIKE 'éc_le'",
+		"{x} MATCHES '^[aA]|b$'", "contains({x}, 'n')", "contains({x}, {S})", "starts_with({x}, 'a')", "ends_with({x}, 'n')",
+		"{x} IS NULL", "lower({x}) = lower({S})", "{x} LIKE {s}"},
+	ir.Time: {"{x} - {t} <= {D}", "hour({x}) < 12", "weekday({x}) <> 2", "{x} IS NOT NULL"},
+	ir.IP:   {"{x} IN CIDR('10.0.0.0/8')", "NOT {x} IN CIDR('10.1.0.0/16', '2001:db8::/32')", "{x} <> '10.0.0.1'"},
+	ir.Bool: {"{x}", "NOT {x}"},
+}
+
+var operandKinds = map[byte]ir.Kind{'i': ir.Int, 'f': ir.Float, 's': ir.String, 't': ir.Time, 'd': ir.Duration, 'a': ir.IP, 'b': ir.Bool}
+
+// fill writes the operands of a form. A capital letter is often a constant. It gives up, with an
+// empty result, when some operand cannot be written.
+func (t terms) fill(form string, depth int) string {
+	before, after, found := strings.Cut(form, "{")
+	if !found {
+		return form
+	}
+	letter := after[0]
+	kind := operandKinds[letter|0x20]
+	operand := t.value(kind, depth)
+	if letter < 'a' && t.chance(50) {
+		operand = t.constant(kind)
+	}
+	rest := t.fill(" "+after[2:], depth)
+	if operand == "" || rest == "" {
+		return ""
+	}
+	return before + operand + rest[1:]
+}
+
+func (t terms) value(kind ir.Kind, depth int) string {
+	if len(t.vars) > 0 && (depth > 0 && t.chance(35) || kind == ir.Duration && t.chance(80)) {
+		return t.fill(pick(t.dice, forms[kind]), depth-1)
+	}
+	return t.atom(kind)
+}
+
+// condition is about subject, whose own fields it reads at least once.
+func (t terms) condition(subject variable, depth int) string {
+	if depth > 0 && t.chance(15) {
+		form := t.oneOf("(%s OR %s)", "(%s OR %s)", "NOT (%s AND %s)", "(%s OR NOT (%s))")
+		return fmt.Sprintf(form, t.condition(subject, depth-1), t.condition(subject, depth-1))
+	}
+	for {
+		kind := pick(t.dice, scalarKinds)
+		left := terms{dice: t.dice, vars: []variable{subject}}.value(kind, depth)
+		if !strings.Contains(left, subject.name+".") && subject.name != "" {
+			continue
+		}
+		if text := t.test(left, kind); text != "" {
+			return text
+		}
+	}
+}
+
+func (t terms) test(left string, kind ir.Kind) string {
+	if left == "" {
+		return ""
+	}
+	if len(tests[kind]) > 0 && t.chance(35) {
+		return t.fill(strings.ReplaceAll(pick(t.dice, tests[kind]), "{x}", left), 0)
+	}
+	right := t.value(kind, 1)
+	if right == "" || right == left {
+		return ""
+	}
+	op := t.oneOf("=", "!=", "<>", "<", "<=", "<=", ">", ">=", ">=")
+	if kind == ir.Bool || kind == ir.IP {
+		op = t.oneOf("=", "!=")
+	}
+	return left + " " + op + " " + right
+}
+
+// filter is a condition on an event alone.
+func (d dice) filter(of eventType) string {
+	if of.has("v") && d.chance(50) {
+		return fmt.Sprintf("v %s %d", d.oneOf("=", "!=", "<", "<=", ">", ">="), d.between(1, 3))
+	}
+	self := variable{of: of}
+	t := terms{dice: d}
+	if d.chance(30) {
+		t.vars = []variable{self}
+	}
+	return t.condition(self, 1)
+}
+
+func positive(vars []variable) []variable {
+	return slices.DeleteFunc(slices.Clone(vars), func(v variable) bool { return v.negated })
+}

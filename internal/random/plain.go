@@ -1,0 +1,110 @@
+package random
+
+import (
+	"fmt"
+	"slices"
+)
+
+// This file writes the plain forms of query for which the engine has strategies of their own.
+
+// chain adds steps whose conditions are on the event alone.
+func (d *draft) chain(steps int) {
+	step := func() Pattern { return d.declare(pick(d.dice, d.types), false, 30) }
+	for range steps {
+		if len(d.parts) > 0 && d.chance(15) {
+			d.parts = append(d.parts, node(opNot, d.declare(pick(d.dice, d.types), true, 50)))
+		}
+		if d.chance(45) {
+			repeat := d.repeated(step)
+			if d.chance(25) {
+				repeat.Op = d.oneOf("{5}", "{3,}", "{4,7}", "{20}", "{12,}")
+			}
+			d.parts = append(d.parts, repeat)
+		} else {
+			d.parts = append(d.parts, step())
+		}
+	}
+	d.settled = len(d.vars)
+}
+
+// totals are columns that need no list of events.
+func (d *draft) totals() []string {
+	var values []string
+	for range d.between(1, 4) {
+		v := pick(d.dice, positive(d.vars)).name
+		form := d.oneOf("count(%s)", "count(%s)", "sum(%s.id)", "sum(%s.f)", "sum(%s.n)", "avg(%s.v)", "avg(%s.g)", "count(%s.n)", "%s.id", "%s.s")
+		if d.chance(30) {
+			form = d.oneOf("min", "max", "first", "last") + "(%s." + d.oneOf("id", "w", "f", "n", "s") + ")"
+		}
+		values = append(values, fmt.Sprintf(form, v))
+	}
+	return named(values)
+}
+
+func (w *writer) linear() Query {
+	d := w.draft()
+	d.chain(w.between(1, 4))
+	c := clauses{key: w.oneOf("BY k", "BY k", "BY k", "BY s", ""), window: w.oneOf(d.window(), "WITHIN 1m")}
+	having := ""
+	if w.chance(25) {
+		d.close()
+		c, having = d.vary(c), d.having()
+	}
+	return d.query(c, having, d.totals())
+}
+
+func (w *writer) linked() Query {
+	d := w.draft()
+	if w.chance(70) {
+		d.chain(w.between(2, 4))
+	} else {
+		d.open(w.between(2, 4))
+	}
+	c := clauses{window: d.window()}
+	if w.chance(35) {
+		d.close()
+		c = d.clauses()
+		c.key = ""
+	}
+	name := w.oneOf("k", "k", "k", "s", "n", "g")
+	for i, v := range d.vars {
+		earlier := positive(d.vars[:i])
+		if len(earlier) == 0 || w.chance(7) {
+			continue
+		}
+		other, own := pick(w.dice, []variable{earlier[0], earlier[len(earlier)-1]}), name
+		if name == "k" && w.chance(10) {
+			own = "v"
+		}
+		sides := shuffled(w.dice, []string{v.name + "." + own, other.name + "." + name})
+		d.where = append(d.where, sides[0]+" = "+sides[1])
+	}
+	return d.query(c, "", pick(w.dice, [][]string{d.totals(), d.columns()}))
+}
+
+func (w *writer) crowd() {
+	stem := w.draft()
+	stem.chain(w.between(1, 2))
+	common := clauses{key: w.oneOf("BY k", "BY s", ""), window: "WITHIN 20s"}
+	last, columns, odd := pick(w.dice, stem.types), stem.totals(), pick(w.dice, []int{0, 5, 15})
+	inFront := w.chance(20)
+	w.fill(w.between(66, 90), func() Query {
+		d, c, returned := stem.fork(), common, columns
+		step := d.declare(last, false, 0)
+		value := len(w.Source.Queries) % wideValues
+		step.Filter = fmt.Sprintf("w = %d", value)
+		if w.chance(odd) {
+			step.Filter = w.oneOf(fmt.Sprintf("w IN (%d, 90, 91)", value), fmt.Sprintf("w > %d", value), step.Filter+" AND v > 1", "s = '"+pick(w.dice, words)+"'")
+		}
+		if d.parts = append(d.parts, step); inFront {
+			d.parts = slices.Concat([]Pattern{step}, stem.parts)
+		}
+		if w.chance(odd) {
+			c.window, c.context = d.window(), d.context()
+		}
+		if w.chance(odd) {
+			returned = d.totals()
+		}
+		return d.query(c, "", returned)
+	})
+}
