@@ -72,8 +72,8 @@ func (s *CSV) Next() bool {
 	}
 }
 
-// plainRow reads a row by finding its delimiters, if it is one line that lies well inside the
-// window, and its cells have no padding, and no delimiter or quote inside quotes.
+// plainRow reads a row by its delimiters alone. It must be one line that lies well inside the
+// window, with as many cells as the last, and no delimiter or quote inside quotes.
 func (s *CSV) plainRow() bool {
 	rest := s.buf[s.pos:]
 	size := bytes.IndexByte(rest, '\n')
@@ -84,33 +84,52 @@ func (s *CSV) plainRow() bool {
 	if row[size-1] == '\r' {
 		row = row[:size-1]
 	}
-	fields, start, quotes := s.Fields[:0], 0, 0
-	delimiters := eachByte * uint64(s.Dialect.delimiter())
-	for i := 0; i <= len(row); i += 8 {
-		mask := maskZero(word(rest, i) ^ delimiters)
-		if left := uint(len(row) - i); left < 8 {
-			end := uint64(0x80) << (8 * left)
-			mask = mask&(end-1) | end
-		}
-		for ; mask != 0; mask &= mask - 1 {
-			end := i + firstByte(mask)
-			cell := row[start:end]
-			if last := len(cell) - 1; last >= 0 && (cell[0] <= '"' || cell[last] <= ' ') {
-				if last == 0 || cell[0] != '"' || cell[last] != '"' {
-					return false
-				}
-				cell, quotes = cell[1:last], quotes+2
-			}
-			fields, start = append(fields, cell), end+1
-		}
-	}
-	if quotes > 0 && quotes != bytes.Count(row, []byte{'"'}) {
+	if fits, bare := split(row, s.Dialect.delimiter(), s.Fields); !fits || !bare && !strip(row, s.Fields) {
 		return false
 	}
-	s.Fields, s.rowLine = fields, s.line
+	s.rowLine = s.line
 	s.pos += size + 1
 	s.line++
 	return true
+}
+
+// split fills cells, if row has that many. They are bare if none can have padding or quotes around
+// it. It looks at up to 8 bytes beyond row.
+func split(row []byte, delimiter byte, cells [][]byte) (fits, bare bool) {
+	delimiters, padded := eachByte*uint64(delimiter), row[:len(row)+8]
+	start, i, least := 0, 0, byte(0xff)
+	mask := maskZero(word(padded, 0) ^ delimiters)
+	for n := range cells {
+		for mask == 0 && i+8 <= len(row) {
+			i += 8
+			mask = maskZero(word(padded, i) ^ delimiters)
+		}
+		end := min(i+firstByte(mask), len(row))
+		if end > start {
+			least = min(least, row[start], row[end-1])
+		}
+		cells[n] = row[start:end]
+		if end == len(row) {
+			return n+1 == len(cells), least > '"'
+		}
+		start, mask = end+1, mask&(mask-1)
+	}
+	return false, false
+}
+
+// strip drops the padding and quotes around cells, and reports whether row has no other quotes.
+func strip(row []byte, cells [][]byte) bool {
+	quotes := 0
+	for i, cell := range cells {
+		if last := len(cell) - 1; last >= 0 && (cell[0] <= ' ' || cell[last] <= ' ') {
+			cell = Trim(cell)
+		}
+		if last := len(cell) - 1; last > 0 && cell[0] == '"' && cell[last] == '"' {
+			cell, quotes = cell[1:last], quotes+2
+		}
+		cells[i] = cell
+	}
+	return quotes == bytes.Count(row, []byte{'"'})
 }
 
 // anyRow reads the row at pos, whatever its form.

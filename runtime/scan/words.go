@@ -15,10 +15,6 @@ const (
 
 func word(b []byte, i int) uint64 { return binary.LittleEndian.Uint64(b[i : i+8 : i+8]) }
 
-func maskBelow(x uint64, c byte) uint64 { return (x - eachByte*uint64(c)) &^ x & highBits }
-
-func maskEqual(x uint64, c byte) uint64 { return maskBelow(x^(eachByte*uint64(c)), 1) }
-
 // maskZero is exact in every byte.
 func maskZero(x uint64) uint64 { return ^(x&^highBits + ^uint64(highBits) | x) & highBits }
 

@@ -173,7 +173,18 @@ func (s *XML) endOfInput() Token {
 func (s *XML) Child() bool {
 	for {
 		if s.due == noDuty {
-			s.pos = skipSpaces(s.buf, s.pos)
+			buf := s.buf
+			i := skipSpaces(buf, s.pos)
+			if s.pos = i; i+1 < len(buf) && buf[i] == '<' {
+				s.tokenAt = s.Offset()
+				if isLetter(buf[i+1]) {
+					if token := s.startTag(); token != cut {
+						return token == Start
+					}
+				} else if s.closeAt(i) {
+					return false
+				}
+			}
 		}
 		if token := s.Next(); token != Chars {
 			return token == Start
@@ -183,21 +194,21 @@ func (s *XML) Child() bool {
 
 // Skip passes over the rest of the open element, checking its syntax.
 func (s *XML) Skip() {
+	const triedLevels = 4 // bounds how often the same bytes are tried in vain
+	entered := true
 	for depth := max(len(s.open), 1); len(s.open) >= depth && s.err == nil; {
-		s.Child()
+		if entered && s.due == noDuty && len(s.open) < depth+triedLevels && s.closeAt(contentEnd(s.buf, s.pos, s.Limits.depth()-len(s.open))) {
+			entered = false
+		} else {
+			entered = s.Child()
+		}
 	}
 }
 
 // Content reads the rest of the open element, and gives its text with that of its descendants.
 func (s *XML) Content() []byte {
-	if s.due == noDuty && len(s.open) > 0 {
-		start := s.pos
-		end := charsEnd(s.buf, start, '<')
-		if after := s.closes(end); after > 0 {
-			s.tokenAt, s.pos = s.base+int64(end), after
-			s.dropTo(len(s.open) - 1)
-			return s.buf[start:end]
-		}
+	if start, end := s.pos, textWordsEnd(s.buf, s.pos); s.due == noDuty && s.closeAt(end) {
+		return s.buf[start:end]
 	}
 	if s.held {
 		return s.gather()

@@ -1,6 +1,9 @@
 package scan
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // nameBytes holds the bytes of names. Every character outside ASCII is allowed.
 var nameBytes = func() (set [256]bool) {
@@ -45,7 +48,12 @@ func (s *XML) startTag() Token {
 	}
 	s.tag, s.attrs = buf[start:i], s.attrs[:0]
 	s.open = append(s.open, element{len(s.names), len(s.names) + len(s.tag)})
-	s.names = append(s.names, s.tag...)
+	if size := len(s.names); len(s.tag) <= 16 && start+16 <= len(buf) && size+16 <= cap(s.names) {
+		*(*[16]byte)(s.names[size : size+16]) = [16]byte(buf[start:]) // a fixed size needs no call
+		s.names = s.names[:size+len(s.tag)]
+	} else {
+		s.names = append(slices.Grow(s.names, 16), s.tag...)
+	}
 	if buf[i] == '>' {
 		s.pos = i + 1
 		return Start
@@ -139,35 +147,39 @@ func (s *XML) bind(prefix, space []byte) {
 	s.bindings = append(s.bindings, binding{start, start + len(prefix), len(s.names)})
 }
 
-// closes gives the end of the tag at i if that plainly closes the innermost element, or else 0.
-func (s *XML) closes(i int) int {
-	buf, name := s.buf, s.openName(len(s.open)-1)
-	end := i + 2 + len(name)
-	if end < len(buf) && buf[end] == '>' && buf[i] == '<' && buf[i+1] == '/' && bytes.Equal(buf[i+2:end], name) {
-		return end + 1
+// closeAt reads the tag at i, if that plainly closes the innermost element.
+func (s *XML) closeAt(i int) bool {
+	depth := len(s.open) - 1
+	if depth < 0 || i == gaveUp {
+		return false
 	}
-	return 0
+	end := endTagEnd(s.buf, i, s.openName(depth))
+	if end == gaveUp {
+		return false
+	}
+	s.tokenAt, s.pos = s.base+int64(i), end
+	s.dropTo(depth)
+	return true
 }
 
 func (s *XML) endTag() Token {
-	depth, after := len(s.open)-1, 0
-	if depth >= 0 {
-		after = s.closes(s.pos)
+	if s.closeAt(s.pos) {
+		return End
 	}
-	if after == 0 {
-		name := s.buf[s.pos+2 : nameEnd(s.buf, s.pos+2)]
-		switch after = skipSpaces(s.buf, s.pos+2+len(name)) + 1; {
-		case after > len(s.buf):
-			return cut
-		case s.buf[after-1] != '>':
-			return s.invalid("found %q in the tag </%s>", s.buf[after-1], name)
-		case depth < 0:
-			return s.invalid("</%s> closes no element", name)
-		case !bytes.Equal(name, s.openName(depth)):
-			return s.invalid("found </%s> where </%s> should be", name, s.openName(depth))
-		}
+	depth := len(s.open) - 1
+	name := s.buf[s.pos+2 : nameEnd(s.buf, s.pos+2)]
+	end := skipSpaces(s.buf, s.pos+2+len(name))
+	switch {
+	case end == len(s.buf):
+		return cut
+	case s.buf[end] != '>':
+		return s.invalid("found %q in the tag </%s>", s.buf[end], name)
+	case depth < 0:
+		return s.invalid("</%s> closes no element", name)
+	case !bytes.Equal(name, s.openName(depth)):
+		return s.invalid("found </%s> where </%s> should be", name, s.openName(depth))
 	}
-	s.pos = after
+	s.pos = end + 1
 	s.dropTo(depth)
 	return End
 }

@@ -104,6 +104,7 @@ func FuzzXML(f *testing.F) {
 		`<a xmlns="u" xmlns:p="v"><p:b p:c="1"><c xmlns=""/></p:b><q:d/></a><b/>`,
 		"<a>&lt;&#65;&#x1F600;\r\n<![CDATA[<&\r]]]]><!-- > --><?p >?>é</a>", "<a b='\r\n&amp;'/>",
 		`<a><b></a>`, `<a b=1/>`, `<a b/>`, `<a>&e;</a>`, `<a>&#0;&</a>`, `</a>`, `<a b="<"/>`, `<1/>`, `<a><![CDAT[]]></a>`, `<a/ >`, `x<a/>`,
+		`<a><b c="1" d='2'>&amp;<longer-than-eight/></b><longer-than-sixteen>x</longer-than-sixteen></a>`,
 	} {
 		f.Add(seed)
 	}
@@ -111,7 +112,7 @@ func FuzzXML(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		everyWay(t, &s, text, func(s *XML) []string { return causesDropped(traceDocuments(s)) })
 		got := everyWay(t, &s, text, func(s *XML) []string { return causesDropped(traceXML(s)) })
-		s.Reset([]byte(text), Position{})
+		s.Reset([]byte(text+strings.Repeat(" ", 16)), Position{})
 		for s.Child() {
 			s.Skip()
 		}

@@ -9,7 +9,7 @@ import (
 func charsEnd(b []byte, i int, stop byte) int {
 	for ; i+8 <= len(b); i += 8 {
 		x := word(b, i)
-		if mask := maskEqual(x, stop) | maskEqual(x, '<') | maskEqual(x, '&') | maskEqual(x, '\r'); mask != 0 {
+		if mask := maskMarkup(x) | maskZero(x^eachByte*uint64(stop)); mask != 0 {
 			return i + firstByte(mask)
 		}
 	}
@@ -24,7 +24,7 @@ func (s *XML) chars() Token {
 	if len(s.open) == 0 {
 		return s.betweenDocuments()
 	}
-	if end := charsEnd(s.buf, s.pos, '<'); end < len(s.buf) && s.buf[end] == '<' {
+	if end := textWordsEnd(s.buf, s.pos); end < len(s.buf) && s.buf[end] == '<' {
 		s.text, s.pos = s.buf[s.pos:end], end
 		return Chars
 	}
