@@ -56,14 +56,20 @@ func (s *State) Leaf() bool { return len(s.Cases) == 0 && s.Other == nil }
 type subsets struct {
 	*Automaton
 	known      map[string]*State
+	prefixed   map[string][]string // the program's names that have a prefix, by their local part
 	limit      int
 	everything *State
 }
 
 func determinise(g *graph) *Automaton {
 	a := &Automaton{Documents: g.documents.list, AnyDocument: g.anyDocument}
-	a.Prefixed = slices.ContainsFunc(g.names.list, func(name string) bool { return strings.Contains(name, ":") })
 	b := &subsets{Automaton: a, known: map[string]*State{}, limit: baseStates + statesPerEdge*g.edges}
+	b.prefixed = map[string][]string{}
+	for _, name := range g.names.list {
+		if _, local, ok := strings.Cut(name, ":"); ok {
+			a.Prefixed, b.prefixed[local] = true, append(b.prefixed[local], name)
+		}
+	}
 
 	a.XMLStart = b.add(nil, Handling{}, slices.Concat(g.root.edges, g.xmlRoot.edges))
 	a.RecordStart = a.XMLStart
@@ -101,15 +107,14 @@ func (b *subsets) expand(s *State) {
 		if take(e.name, e); e.attribute {
 			take("@"+e.name, e)
 		}
+		for _, name := range b.prefixed[e.name] {
+			take(name, e)
+		}
 	}
 	s.Other = b.successor(s, "", wild)
 	cases := map[*State]int{}
 	for _, tag := range tags.list {
-		taken := slices.Concat(takers[tag], wild)
-		if _, local, prefixed := strings.Cut(tag, ":"); prefixed {
-			taken = append(taken, takers[local]...)
-		}
-		to := b.successor(s, tag, taken)
+		to := b.successor(s, tag, slices.Concat(takers[tag], wild))
 		if i, ok := cases[to]; ok {
 			s.Cases[i].Names = append(s.Cases[i].Names, tag)
 		} else if to != s.Other {

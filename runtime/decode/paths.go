@@ -1,88 +1,7 @@
 package decode
 
-import "github.com/cepgen/cepgen/runtime"
-
 // Any is the name of the step *.
 const Any = ""
-
-// stepsPerByte turns the limit on a record into one on the work of matching a node.
-const stepsPerByte = 4
-
-// evaluation is the part of a Tree that serves the generated tests on one candidate.
-type evaluation struct {
-	// Scratch serves lower and upper.
-	Scratch runtime.Text
-
-	steps     int // that are left; at 0 every search comes up empty
-	memos     []memo
-	bound     [][]Node
-	shapeOnly bool
-	value     Value
-	ambiguity error // a text that may or may not be the number that it seems
-}
-
-// memo is the verdict of a predicate on an ancestor, which many candidates ask for.
-type memo struct {
-	node    Node
-	verdict bool
-}
-
-// evaluate builds the events that n stands for. They count only if it leaves awaited as None.
-func (t *Tree) evaluate(n Node) {
-	t.prepare(n)
-	entries := len(t.batch.Entries)
-	if t.automaton.Select != nil {
-		t.automaton.Select(t, n)
-	}
-	t.selectStreams(n)
-	t.checkEvaluation(entries)
-}
-
-func (t *Tree) prepare(n Node) {
-	t.awaited, t.ambiguity, t.line = None, nil, t.nodes[n].line
-	t.Scratch.Reset()
-	t.steps = stepsPerByte * min(t.maxRecord, 1<<28)
-}
-
-// checkEvaluation rejects the node instead of giving its events, if its tests cannot be trusted.
-func (t *Tree) checkEvaluation(entries int) {
-	cause := t.ambiguity
-	if t.steps <= 0 {
-		cause = t.limitError("the ways to match this node are too many for")
-	}
-	if cause != nil {
-		t.batch.Entries = t.batch.Entries[:entries]
-		t.reject(cause)
-		t.forget(root)
-	}
-}
-
-// await notes that the outcome depends on what the open node n has yet to tell.
-func (t *Tree) await(n Node) {
-	if n > root {
-		t.awaited = max(t.awaited, n)
-	}
-}
-
-func (t *Tree) forget(from Node) {
-	for i := range t.memos {
-		if t.memos[i].node >= from {
-			t.memos[i].node = None
-		}
-	}
-}
-
-// Recall returns test(t, n), and remembers it in the memo with that index.
-func (t *Tree) Recall(index int, n Node, test func(*Tree, Node) bool) bool {
-	if m := t.memos[index]; m.node == n {
-		return m.verdict
-	}
-	verdict := test(t, n)
-	if t.awaited == None {
-		t.memos[index] = memo{n, verdict}
-	}
-	return verdict
-}
 
 func (t *Tree) fullName(n Node) []byte {
 	if n == t.document && !t.isXML {
@@ -178,6 +97,34 @@ func (t *Tree) exhausted(n Node) Node {
 
 // Child returns the next child of n with that name. It starts when after is None.
 func (t *Tree) Child(n, after Node, name string) Node {
+	if after == None && t.isWide(n) {
+		return t.recallSearch(n, name, false)
+	}
+	return t.child(n, after, name)
+}
+
+func (t *Tree) isWide(n Node) bool { return t.nodes[n].end != unclosed && t.nodes[n].end-n > wideNode }
+
+func (t *Tree) recallSearch(n Node, name string, attribute bool) Node {
+	for _, s := range t.searches {
+		if s.under == n && s.attribute == attribute && s.name == name {
+			return s.found
+		}
+	}
+	s := search{under: n, name: name, attribute: attribute}
+	if attribute {
+		s.found = t.attribute(n, None, name)
+	} else {
+		s.found = t.child(n, None, name)
+	}
+	if len(t.searches) == maxSearches {
+		t.searches = t.searches[:0]
+	}
+	t.searches = append(t.searches, s)
+	return s.found
+}
+
+func (t *Tree) child(n, after Node, name string) Node {
 	for c, limit := t.following(n, after), t.limit(n); c < limit && t.Step(); c = t.nodes[c].end {
 		if !t.nodes[c].attribute && t.Is(c, name) {
 			return c
@@ -207,6 +154,13 @@ func (t *Tree) Within(n, after Node, name string) Node {
 // Attribute returns the next attribute of n with that name. In a record that is a member of that
 // name, with or without an @.
 func (t *Tree) Attribute(n, after Node, name string) Node {
+	if after == None && t.isWide(n) {
+		return t.recallSearch(n, name, true)
+	}
+	return t.attribute(n, after, name)
+}
+
+func (t *Tree) attribute(n, after Node, name string) Node {
 	for c, limit := t.following(n, after), t.limit(n); c < limit && t.Step(); c = t.nodes[c].end {
 		if t.isXML && !t.nodes[c].attribute {
 			break
@@ -268,13 +222,4 @@ func (t *Tree) Value(n Node) *Value {
 	t.exhausted(n)
 	t.value.kind, t.value.text = v.kind, t.text[v.value.start:v.value.end]
 	return &t.value
-}
-
-// Fields calls read, which builds the event of the selected node n. What it finds is final, since
-// fields read nothing that comes after n.
-func (t *Tree) Fields(n Node, read func(*Tree, Node)) {
-	if t.awaited == None {
-		read(t, n)
-		t.awaited = None
-	}
 }

@@ -114,7 +114,7 @@ func (t *Tree) emit(s *Stream, n Node, selected bool) {
 func (t *Tree) readTime(n Node, selected bool) bool {
 	source := t.findTime(n, t.nodes[n].end)
 	t.awaited = None
-	if source == None {
+	if source == None && t.clock != clockArrival {
 		if t.exhausted(t.document); t.awaited != None {
 			return false
 		}

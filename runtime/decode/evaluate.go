@@ -1,0 +1,107 @@
+package decode
+
+import "github.com/cepgen/cepgen/runtime"
+
+// stepsPerByte turns the limit on a record into one on the work of matching a node.
+const stepsPerByte = 4
+
+// evaluation is the part of a Tree that serves the generated tests on one candidate.
+type evaluation struct {
+	// Scratch serves lower and upper.
+	Scratch runtime.Text
+
+	steps     int // that are left; at 0 every search comes up empty
+	memos     []memo
+	searches  []search
+	bound     [][]Node
+	shapeOnly bool
+	value     Value
+	ambiguity error // a text that may or may not be the number that it seems
+}
+
+// memo is the verdict of a predicate on an ancestor, which many candidates ask for.
+type memo struct {
+	node    Node
+	verdict bool
+}
+
+// search is the first child or attribute of a name under a wide node, in which many candidates look.
+type search struct {
+	under     Node
+	name      string
+	attribute bool
+	found     Node
+}
+
+// A node is wide if it holds more than wideNode others. The latest maxSearches are remembered.
+const (
+	wideNode    = 64
+	maxSearches = 16
+)
+
+// evaluate builds the events that n stands for. They count only if it leaves awaited as None.
+func (t *Tree) evaluate(n Node) {
+	t.prepare(n)
+	entries := len(t.batch.Entries)
+	if t.automaton.Select != nil {
+		t.automaton.Select(t, n)
+	}
+	t.selectStreams(n)
+	t.checkEvaluation(entries)
+}
+
+func (t *Tree) prepare(n Node) {
+	t.awaited, t.ambiguity, t.line = None, nil, t.nodes[n].line
+	t.Scratch.Reset()
+	t.steps = stepsPerByte * min(t.maxRecord, 1<<28)
+}
+
+// checkEvaluation rejects the node instead of giving its events, if its tests cannot be trusted.
+func (t *Tree) checkEvaluation(entries int) {
+	cause := t.ambiguity
+	if t.steps <= 0 {
+		cause = t.limitError("the ways to match this node are too many for")
+	}
+	if cause != nil {
+		t.batch.Entries = t.batch.Entries[:entries]
+		t.reject(cause)
+		t.forget(root)
+	}
+}
+
+// await notes that the outcome depends on what the open node n has yet to tell.
+func (t *Tree) await(n Node) {
+	if n > root {
+		t.awaited = max(t.awaited, n)
+	}
+}
+
+func (t *Tree) forget(from Node) {
+	t.searches = t.searches[:0]
+	for i := range t.memos {
+		if t.memos[i].node >= from {
+			t.memos[i].node = None
+		}
+	}
+}
+
+// Recall returns test(t, n), and remembers it in the memo with that index.
+func (t *Tree) Recall(index int, n Node, test func(*Tree, Node) bool) bool {
+	if m := t.memos[index]; m.node == n {
+		return m.verdict
+	}
+	verdict := test(t, n)
+	if t.awaited == None {
+		t.memos[index] = memo{n, verdict}
+	}
+	return verdict
+}
+
+// Fields calls read, which builds the event of the selected node n. What it finds is final, since
+// fields read nothing that comes after n.
+func (t *Tree) Fields(n Node, read func(*Tree, Node)) {
+	if t.awaited == None {
+		read(t, n)
+		t.awaited = None
+	}
+}
