@@ -47,7 +47,7 @@ func (d *dumper) event(e *ir.Event) {
 	d.printf("event %s", e.Name)
 	switch {
 	case e.From != nil:
-		d.printf(" from %s", treePattern(e.From))
+		d.printf(" from %s", e.From)
 	case e.Line != "":
 		d.printf(" from line %s", e.Line)
 	case e.Input != nil:
@@ -63,7 +63,7 @@ func fields(e *ir.Event) string {
 		case f.Capture == nil:
 			return text
 		case f.Capture.Value == nil:
-			return text + " = " + treePattern(f.Capture.Pattern)
+			return text + " = " + f.Capture.Pattern.String()
 		}
 		return text + " = " + expr(f.Capture.Value) + " of $" + f.Capture.Pattern.Name
 	})
@@ -127,63 +127,13 @@ func cond(c *ir.Cond) string {
 	})
 }
 
-// label stands in for a leaf that only the decoders know.
-type label string
-
-func (label) Type() ir.Type    { return ir.Type{} }
-func (l label) String() string { return string(l) }
-
-func expr(e ir.Expr) string {
-	return ir.FormatExpr(ir.Rewrite(e, func(e ir.Expr) ir.Expr {
-		switch e := e.(type) {
-		case *ir.NodeText:
-			return label(path(e.Path))
-		case *ir.NodeExists:
-			return label("exists(" + path(e.Path) + ")")
-		case *ir.BindingRef:
-			return label("$" + e.Binding.Name + when(e.Prev, ":prev") + when(e.Tag, ":tag"))
-		case *ir.BindingAggregate:
-			return label(e.Func.String() + "($" + e.Binding.Name + ")")
-		}
-		return e
-	}), nil)
-}
+func expr(e ir.Expr) string { return ir.FormatExpr(e, nil) }
 
 func path(p *ir.Path) string {
 	if p == nil {
 		return ""
 	}
-	return "." + strings.Repeat("/..", p.Up) + each(p.Steps, "", func(s *ir.PathStep) string {
-		return [...]string{"/", "//", "/@", "/@?"}[s.Axis] + s.Name + when(s.Name == "", "*") + each(s.Filters, "", func(f ir.Filter) string {
-			if f.Cond == nil {
-				return fmt.Sprintf("[%d]", f.Position)
-			}
-			return "[" + expr(f.Cond) + "]"
-		})
-	})
-}
-
-func treePattern(p *ir.TreePattern) string {
-	return siblings(p.Root) + when(p.Where != nil, " where "+each(p.Where, " and ", cond))
-}
-
-func siblings(s ir.Siblings) string {
-	switch s := s.(type) {
-	case *ir.Branch:
-		return path(s.Path)[1:] + when(s.Children != nil, "{"+siblings(s.Children)+"}")
-	case *ir.AnyNode:
-		if s.Binding == nil {
-			return "_"
-		}
-		return "$" + s.Binding.Name
-	case *ir.SiblingSeq:
-		return "(" + each(s.Parts, ", ", siblings) + ")"
-	case *ir.SiblingOr:
-		return "(" + each(s.Parts, " | ", siblings) + ")"
-	case *ir.SiblingRepeat:
-		return siblings(s.Body) + when(s.Many && s.Optional, "*") + when(!s.Optional, "+") + when(!s.Many, "?")
-	}
-	return ""
+	return p.String()
 }
 
 func element(e *ir.Element) string {

@@ -22,7 +22,7 @@ type checker struct {
 	types   map[string]*declaration
 	// broken holds names whose statements did not parse. Uses of them give no further errors.
 	broken  map[string]bool
-	reading []*declaration // the queries being checked, each of which reads the next
+	reading []string // the queries being checked, each of which reads the next
 }
 
 // declaration is an event or a query, by whose name a step can ask for events.
@@ -122,15 +122,15 @@ func (c *checker) eventType(name syntax.Name) *ir.Event {
 	case d.source == nil:
 		return d.event
 	}
-	if i := slices.Index(c.reading, d); i >= 0 {
-		var names []string
-		for _, reader := range c.reading[i:] {
-			names = append(names, reader.name.Text)
-		}
-		c.report.Errorf(name.Pos, "queries cannot form a cycle: %s reads %s", strings.Join(names, " reads "), name.Text)
+	if i := slices.Index(c.reading, name.Text); i >= 0 {
+		c.reportCycle(name, c.reading[i:])
 		return nil
 	}
 	return c.checkQuery(d).output()
+}
+
+func (c *checker) reportCycle(name syntax.Name, readers []string) {
+	c.report.Errorf(name.Pos, "a query cannot depend on itself: %s reads %s", strings.Join(readers, " reads "), name.Text)
 }
 
 func (c *checker) in(scope typing.Scope) *typing.Checker {

@@ -7,6 +7,24 @@ import (
 
 func goName(name string) string { return spell.Exported(name) }
 
+// Names that every generated file has.
+var (
+	apiTypes     = []string{"Matcher", "NewMatcher", "Handlers", "Options", "Stats", "Optional"}
+	matchMembers = []string{"Start", "End", "Clone"}
+)
+
+// takenTypeNames returns the names that a made-up event must keep clear of.
+func (c *checker) takenTypeNames() uniqueNames {
+	taken := uniqueNames{}
+	for _, name := range apiTypes {
+		taken[name] = 1
+	}
+	for name := range c.types {
+		taken[goName(name)], taken[goName(name)+"Match"], taken[goName(name)+"Event"] = 1, 1, 1
+	}
+	return taken
+}
+
 // namespace is one scope of the generated code. It maps each Go name to what has taken it.
 type namespace map[string]owner
 
@@ -50,7 +68,7 @@ var renameHints = map[string]string{
 // checkGoNames refuses names that would collide in the generated code.
 func (c *checker) checkGoNames() {
 	names := spell.Names{}
-	types := reserved("Matcher", "NewMatcher", "Handlers", "Options", "Stats", "Optional")
+	types := reserved(apiTypes...)
 	methods := reserved("PushJSON", "PushXML", "PushJSONFrom", "PushXMLFrom")
 	claimEvent := func(e *ir.Event, o owner) {
 		if c.claim(types, names.Event(e), o) && c.claim(methods, spell.Offer(e), o) && e.Query == nil {
@@ -68,7 +86,7 @@ func (c *checker) checkGoNames() {
 		if o := (owner{"query", q.Name, q.Pos}); c.claim(types, names.Match(q), o) && q.Output != nil {
 			claimEvent(q.Output, o)
 		}
-		columns := reserved("Start", "End", "Clone")
+		columns := reserved(matchMembers...)
 		for _, column := range q.Columns {
 			kind := "column"
 			if ref, ok := column.Expr.(*ir.VarRef); ok && ref.Var.Name == column.Name {

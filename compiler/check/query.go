@@ -38,7 +38,7 @@ func (c *checker) newQuery(name syntax.Name, text string) *query {
 func (c *checker) checkQuery(d *declaration) *query {
 	if d.query == nil {
 		d.query = c.newQuery(d.name, d.file.Source(d.source.Span))
-		c.reading = append(c.reading, d)
+		c.reading = append(c.reading, d.name.Text)
 		d.query.check(d.source)
 		c.reading = c.reading[:len(c.reading)-1]
 	}

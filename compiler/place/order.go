@@ -1,7 +1,6 @@
 package place
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/cepgen/cepgen/compiler/ir"
@@ -78,6 +77,31 @@ func (p *Placer) Ambiguous(v *ir.Var) bool {
 	return false
 }
 
+// Ordered reports whether a's events, if it has any, always come before b's.
+func (p *Placer) Ordered(a, b *ir.Var) bool { return p.always(a, b, earlier, exclusive) }
+
+// Exclusive reports whether no match holds events of both a and b.
+func (p *Placer) Exclusive(a, b *ir.Var) bool { return p.always(a, b, exclusive) }
+
+// always reports whether every leaf of a stands to every leaf of b in one of the given ways, with
+// no repetition around both to mix their turns.
+func (p *Placer) always(a, b *ir.Var, orders ...order) bool {
+	for _, x := range p.leaves[a] {
+		for _, y := range p.leaves[b] {
+			shared := func(t turn) bool { return loops(t) && slices.Contains(p.routes[y], t) }
+			if !slices.Contains(orders, p.order(x, y)) || slices.ContainsFunc(p.routes[x], shared) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func loops(t turn) bool {
+	repeat, ok := t.at.(*ir.Repeat)
+	return ok && repeat.Max != 1
+}
+
 // ahead returns the variables whose steps can close the gap that not guards.
 func (p *Placer) ahead(not *ir.Not) ir.VarSet {
 	vars := ir.VarSet{}
@@ -107,7 +131,7 @@ func (p *Placer) ahead(not *ir.Not) ir.VarSet {
 func (p *Placer) surelyHas(leaf ir.Pattern, event *ir.Event) bool {
 	for _, t := range p.routes[leaf] {
 		if seq, ok := t.at.(*ir.Seq); ok {
-			for v := range maps.Keys(ir.Sure(&ir.Seq{Parts: seq.Parts[:t.part]})) {
+			for v := range ir.Sure(&ir.Seq{Parts: seq.Parts[:t.part]}) {
 				if v.Event == event {
 					return true
 				}

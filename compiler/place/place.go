@@ -91,7 +91,21 @@ func (p *Placer) carriers(t Term) []*ir.Step {
 	for _, use := range t.Uses {
 		named[use.Var] = true
 	}
-	return lastNamed(p.root, named)
+	carriers := lastNamed(p.root, named)
+	// A stream may use one pair in several places. They share a variable, and a term applies to each.
+	for _, last := range carriers {
+		if !p.Ambiguous(last.Var) {
+			continue
+		}
+		for _, leaf := range p.leaves[last.Var] {
+			step := leaf.(*ir.Step)
+			follows := func(u Use) bool { return u.Var != step.Var && p.stands(u.Var, step, later) }
+			if !slices.Contains(carriers, step) && !slices.ContainsFunc(t.Uses, follows) {
+				carriers = append(carriers, step)
+			}
+		}
+	}
+	return carriers
 }
 
 func lastNamed(node ir.Pattern, named ir.VarSet) (steps []*ir.Step) {
@@ -193,18 +207,11 @@ func (p *Placer) excuses(leaf ir.Pattern, own *ir.Var, t Term) []ir.Expr {
 func (p *Placer) warnIfAlwaysNull(leaf ir.Pattern, own *ir.Var, t Term) {
 	for _, use := range t.Uses {
 		if use.Var != own && needsEvent(t.Expr, use.Var) && !p.stands(use.Var, leaf, earlier, concurrent, guarded) &&
-			!p.repeated(leaf) && !(own.Negated && p.stands(use.Var, leaf, later)) {
+			!slices.ContainsFunc(p.routes[leaf], loops) && !(own.Negated && p.stands(use.Var, leaf, later)) {
 			p.report.Warnf(use.Pos, "this term can never hold for %s: %s is in another alternative, and so is null there", own.Name, use.Var.Name)
 			return
 		}
 	}
-}
-
-func (p *Placer) repeated(leaf ir.Pattern) bool {
-	return slices.ContainsFunc(p.routes[leaf], func(t turn) bool {
-		repeat, ok := t.at.(*ir.Repeat)
-		return ok && repeat.Max != 1
-	})
 }
 
 // needsEvent reports whether e is null whenever v has no event.

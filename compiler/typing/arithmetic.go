@@ -113,3 +113,15 @@ func convert(e ir.Expr, t ir.Type) ir.Expr {
 
 // AsFloat converts a number to a float.
 func AsFloat(e ir.Expr) ir.Expr { return convert(e, floatType) }
+
+// Sum adds numbers of one type.
+func Sum(args ...ir.Expr) ir.Expr {
+	total := args[0]
+	for _, arg := range args[1:] {
+		total = combine(ir.OpAdd, total, arg)
+	}
+	return total
+}
+
+// Ratio divides one number by another.
+func Ratio(dividend, divisor ir.Expr) ir.Expr { return combine(ir.OpDiv, dividend, divisor) }
