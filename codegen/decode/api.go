@@ -64,7 +64,7 @@ func (e *emitter) intakeMethods(read []*tree.Source) (methods spell.Block) {
 		}
 		if hasNamed {
 			methods.Add("$\nfunc (m *$) $From(input string, $) error { return m.Intake().$(input, $) }",
-				spell.Comment("%sFrom %s, which come from the named input.", m.name, m.doc), matcher, m.name, parameter, m.name, m.argument)
+				spell.Comment("%sFrom %s, as those of the named input.", m.name, m.doc), matcher, m.name, parameter, m.name, m.argument)
 		}
 	}
 	return methods

@@ -76,10 +76,13 @@ func determinise(g *graph) *Automaton {
 	if len(g.recordRoot.edges) > 0 {
 		a.RecordStart = b.add(nil, Handling{}, slices.Concat(g.root.edges, g.recordRoot.edges))
 	}
-	a.AnyRecord = b.successor(a.RecordStart, "", a.RecordStart.edges)
 	for i := 0; i < len(a.States); i++ {
-		if s := a.States[i]; s != b.everything {
+		s := a.States[i]
+		if s != b.everything {
 			b.expand(s)
+		}
+		if s == a.RecordStart {
+			a.AnyRecord = b.successor(s, "", s.edges)
 		}
 	}
 	return a

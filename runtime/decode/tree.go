@@ -86,6 +86,7 @@ type Tree struct {
 	wrapped    bool
 	recordTag  []byte
 	tagState   tagState
+	grace      int  // what was held when the tag was presumed, until that is decided
 	overflowed bool // the rest of the document is skipped
 
 	holding int  // open candidates; while there are any, nothing is decided
@@ -126,7 +127,7 @@ func (t *Tree) restart(start State, isXML bool) {
 
 func (t *Tree) beginDocument() {
 	t.document, t.top = Node(len(t.nodes)), root
-	t.holding, t.waiting, t.awaited = 0, None, None
+	t.holding, t.waiting, t.awaited, t.grace = 0, None, None, 0
 	t.overflowed, t.tagState, t.recordTag = false, tagKnown, t.recordTag[:0]
 	t.chars, t.collecting = t.chars[:0], 0
 	clear(t.selected)
@@ -219,6 +220,7 @@ func (t *Tree) closeDocument() {
 func (t *Tree) settle() {
 	if t.decide() {
 		t.compact(t.oldest)
+		t.grace = 0
 	}
 }
 
@@ -315,13 +317,13 @@ func (t *Tree) move(first, next, to Node, textTo int) int {
 // overflow makes room if it can, and otherwise rejects the document.
 func (t *Tree) overflow() {
 	if t.tagState == tagUnknown {
-		t.tagState = tagPresumed
+		t.tagState, t.awaited, t.grace = tagPresumed, None, t.size()
 		t.retag()
 	}
-	if t.holding == 0 && t.waiting != None {
+	if t.holding == 0 && t.waiting != None && (t.awaited == None || t.size()-t.grace > t.maxRecord) {
 		t.settle()
 	}
-	if t.size() > t.maxRecord {
+	if t.size()-t.grace > t.maxRecord {
 		t.giveUp("the nodes that must be held at once pass")
 	}
 }

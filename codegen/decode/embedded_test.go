@@ -1,0 +1,27 @@
+package decode_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/cepgen/cepgen/internal/gentest"
+)
+
+// Bytes go through a whole matcher, and through a built stream that another reads.
+func TestEmbedded(t *testing.T) {
+	rules, err := os.ReadFile("testdata/embedded.ceq")
+	check(t, err)
+	main, err := os.ReadFile("testdata/embedded_main.go")
+	check(t, err)
+	code, err := gentest.Unit{Program: compile(t, "embedded.ceq", string(rules))}.Generate("main", "")
+	check(t, err)
+	module, err := gentest.NewModule(t.TempDir())
+	check(t, err)
+	check(t, module.Write("embedded_ceq.go", code))
+	check(t, module.Write("main.go", main))
+	got, err := module.Go("run", ".")
+	check(t, err)
+	if want := "[dock gate] <nil>\nlate: true\nallocations: 0\n"; got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
