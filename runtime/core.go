@@ -28,7 +28,8 @@ type Core struct {
 	reorder heap
 	newest  int64
 	arrived uint64
-	limit   LimitError
+	threads int
+	limits
 }
 
 // callState is zero when an event in order can go straight to the queries.
@@ -49,6 +50,7 @@ func (c *Core) Init(o Options, timers int) {
 	o.MaxHeld = limitOr(o.MaxHeld, DefaultMaxHeld)
 	c.Options, c.Seed = o, newSeed()
 	c.Clock, c.newest = math.MinInt64, math.MinInt64
+	c.nearRuns, c.nearHeld = o.MaxRuns/2, o.MaxHeld/2
 	c.Timers.init(timers)
 	c.Outbox.init(o.Reserve)
 	if o.Lateness > 0 {

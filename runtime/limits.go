@@ -1,35 +1,93 @@
 package runtime
 
-// Crowd remembers which key has the most runs, so that a flood pays for the room that it takes.
-type Crowd struct{ Key, Len uint32 }
+// Holder is an automaton, as the limits on state see it. Keys are the ids of their entries.
+type Holder struct {
+	Queries string
+	// Weigh returns the number of a key's runs, and a measure of all that they hold.
+	Weigh func(key uint32) (runs, weight int)
+	// Oldest returns the key of the oldest run, if there is one, and whether it only awaits a sweep.
+	Oldest func(now int64) (key uint32, found, expired bool)
+	// Evict ends a key's oldest run.
+	Evict func(key uint32)
+}
 
-// Note records the length of a key's chain.
-func (c *Crowd) Note(key, length uint32) {
-	if length >= c.Len || key == c.Key {
-		c.Key, c.Len = key, length
+// suspect is a key of one automaton.
+type suspect struct {
+	holder *Holder
+	key    uint32
+	weight int
+}
+
+type limits struct {
+	nearRuns, nearHeld int
+	// heaviest is the key that holds the most, so that a flood pays for the room that it takes.
+	heaviest suspect
+	reported LimitError
+}
+
+// Near reports whether Shed is due, now that a key has this many runs.
+func (c *Core) Near(runs uint32) bool {
+	return int(runs) > c.MaxRunsPerKey || max(c.Runs, c.threads) > c.nearRuns || c.Held > c.nearHeld
+}
+
+// Shed ends runs until every limit is met, after an event has added to what a key holds.
+func (c *Core) Shed(h *Holder, key uint32, now int64) {
+	for {
+		runs, weight := h.Weigh(key)
+		current := suspect{h, key, weight}
+		if weight >= c.heaviest.weight || c.heaviest.holder == h && c.heaviest.key == key {
+			c.heaviest = current
+		}
+		limit, passed := c.passedLimit(runs)
+		if !passed {
+			return
+		}
+		oldest, found, expired := h.Oldest(now)
+		if found && expired {
+			h.Evict(oldest)
+			continue
+		}
+		victim := current
+		if runs <= c.MaxRunsPerKey {
+			victim = c.chooseVictim(current)
+		}
+		if victim.weight <= 1 {
+			if !found {
+				return
+			}
+			victim = suspect{holder: h, key: oldest}
+		}
+		victim.holder.Evict(victim.key)
+		limit.Queries = victim.holder.Queries
+		c.report(limit)
 	}
 }
 
-// Over reports whether a limit on state is passed, now that a key's chain has this length.
-func (c *Core) Over(length uint32) bool {
-	return int(length) > c.MaxRunsPerKey || c.Runs > c.MaxRuns || c.Held > c.MaxHeld
+func (c *Core) chooseVictim(current suspect) suspect {
+	if _, c.heaviest.weight = c.heaviest.holder.Weigh(c.heaviest.key); c.heaviest.weight < current.weight {
+		c.heaviest = current
+	}
+	return c.heaviest
 }
 
-// Evict counts and reports that the limit which Over found is ending a run of these queries.
-func (c *Core) Evict(queries string, length uint32) {
+func (c *Core) passedLimit(runs int) (limit LimitError, passed bool) {
 	switch {
-	case int(length) > c.MaxRunsPerKey:
-		c.report(LimitError{queries, "runs of one key", c.MaxRunsPerKey, "MaxRunsPerKey"})
-	case c.Runs > c.MaxRuns:
-		c.report(LimitError{queries, "runs of a matcher", c.MaxRuns, "MaxRuns"})
-	default:
-		c.report(LimitError{queries, "held events", c.MaxHeld, "MaxHeld"})
+	case runs > c.MaxRunsPerKey:
+		return LimitError{What: "runs of one key", Limit: c.MaxRunsPerKey, Option: "MaxRunsPerKey"}, true
+	case max(c.Runs, c.threads) > c.MaxRuns:
+		return LimitError{What: "runs of a matcher", Limit: c.MaxRuns, Option: "MaxRuns"}, true
 	}
+	return LimitError{What: "held events", Limit: c.MaxHeld, Option: "MaxHeld"}, c.Held > c.MaxHeld
 }
 
-// EvictThreads counts and reports a run that ends for having too many threads.
-func (c *Core) EvictThreads(queries string) {
+// EvictedThreads reports a run that was ended for having too many threads.
+func (c *Core) EvictedThreads(queries string) {
 	c.report(LimitError{queries, "threads of one run", c.MaxRunsPerKey, "MaxRunsPerKey"})
+}
+
+// EvictedMemo reports that a quiet time, or an event kept for a leading NOT, was forgotten.
+func (c *Core) EvictedMemo(queries string) {
+	c.report(LimitError{queries, "held events", c.MaxHeld, "MaxHeld"})
 }
 
 func (c *Core) report(limit LimitError) {
@@ -39,7 +97,7 @@ func (c *Core) report(limit LimitError) {
 	}
 	returned := false
 	defer c.FailUnless(&returned)
-	c.limit = limit
-	c.OnLimit(&c.limit)
+	c.reported = limit
+	c.OnLimit(&c.reported)
 	returned = true
 }

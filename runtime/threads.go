@@ -35,13 +35,16 @@ type Threads[S any] struct {
 	free  uint32
 	// Branches collects what becomes of one run's threads during one event.
 	Branches []Branch
-	Len      int
+	count    *int
 }
 
-// Init makes room for reserve threads.
-func (p *Threads[S]) Init(reserve int) {
-	p.items.init(1, reserve)
-	p.Branches = make([]Branch, 0, reserve)
+// mostReserved bounds the room that Options.Reserve makes for the threads of one run.
+const mostReserved = 4096
+
+// Init makes room for the threads that core's options reserve, and counts them there.
+func (p *Threads[S]) Init(core *Core) {
+	p.items.init(1, 2*core.Reserve)
+	p.Branches, p.count = make([]Branch, 0, min(core.Reserve, mostReserved)), &core.threads
 }
 
 // At returns the thread with this id.
@@ -55,7 +58,7 @@ func (p *Threads[S]) Add() (uint32, *Thread[S]) {
 	}
 	t := p.items.at(id)
 	p.free, t.Next = t.Next, 0
-	p.Len++
+	*p.count++
 	return id, t
 }
 
@@ -63,7 +66,7 @@ func (p *Threads[S]) Add() (uint32, *Thread[S]) {
 func (p *Threads[S]) Remove(id uint32) {
 	*p.items.at(id) = Thread[S]{Next: p.free}
 	p.free = id
-	p.Len--
+	*p.count--
 }
 
 // Fork returns a copy of a thread, which is to take the event by the step with this written order.
@@ -118,8 +121,9 @@ type future[F comparable, Q any] struct {
 
 const longestScan = 16
 
-// Reserve makes room for runs of n threads.
-func (f *Futures[F, Q]) Reserve(n int) {
+// Init makes room for runs of n threads.
+func (f *Futures[F, Q]) Init(n int) {
+	n = min(n, mostReserved)
 	f.seen, f.index = make([]future[F, Q], 0, n), make(map[F]int, n)
 }
 

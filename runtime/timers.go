@@ -84,7 +84,9 @@ func (t *Timers) Fire() Timer {
 }
 
 // Together reports whether the next timer has the instant and level of one that has fired.
-func (t *Timers) Together(fired Timer) bool { return t.Due == fired.At && t.queue[0].kind == fired.Level }
+func (t *Timers) Together(fired Timer) bool {
+	return t.Due == fired.At && t.queue[0].kind == fired.Level
+}
 
 // Deadline is the last instant of a window. It stops short of Never, so that draining passes it.
 func Deadline(start, window int64) int64 {

@@ -12,6 +12,7 @@ type Trail[E any] struct {
 	freeEvent uint32
 	current   uint32 // the event on offer, once it is stored
 	held      *int
+	trimmed   []uint32
 }
 
 type cell struct {
@@ -30,7 +31,7 @@ type keptEvent[E any] struct {
 func (t *Trail[E]) Init(core *Core) {
 	t.cells.init(1, core.Reserve)
 	t.events.init(1, core.Reserve)
-	t.held = &core.Held
+	t.held, t.trimmed = &core.Held, make([]uint32, 0, core.Reserve)
 }
 
 func (t *Trail[E]) cell(l List) *cell { return t.cells.at(uint32(l)) }
@@ -115,3 +116,22 @@ func (t *Trail[E]) Last(l List) *E { return &t.events.at(t.cell(l).event).event 
 
 // Rest returns l without its latest event.
 func (t *Trail[E]) Rest(l List) List { return t.cell(l).rest }
+
+// Trim returns a list that ends with the latest n events of l, and is not much longer. It takes
+// over the caller's reference to l.
+func (t *Trail[E]) Trim(l List, n int) List {
+	const slack = 16
+	if t.Len(l) <= 2*n+slack {
+		return l
+	}
+	t.trimmed = t.trimmed[:0]
+	for at := l; len(t.trimmed) < n; at = t.Rest(at) {
+		t.trimmed = append(t.trimmed, t.cell(at).event)
+	}
+	var short List
+	for i := n - 1; i >= 0; i-- {
+		short = t.extend(short, t.trimmed[i])
+	}
+	t.Release(l)
+	return short
+}

@@ -135,6 +135,9 @@ func (s *Sum) Merge(other Sum) {
 // Total returns the sum.
 func (s Sum) Total() float64 { return s.High + s.Low }
 
+// Mean returns the sum divided by its number of terms.
+func (s Sum) Mean(terms int64) float64 { return s.Total() / float64(terms) }
+
 // InPrefixes reports whether an address lies in any of the prefixes.
 func InPrefixes(ip netip.Addr, prefixes []netip.Prefix) bool {
 	plain := ip.WithZone("")

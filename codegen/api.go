@@ -1,0 +1,123 @@
+package codegen
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// api declares the types that users see.
+func (g *generator) api() block {
+	n := g.names
+	var decls, handlers block
+	decls.Add(`// This file and the runtime must be of the same time. If either line fails, run cepgen build again.
+		const (
+			_ = uint($ - runtime.MinVersion)
+			_ = uint(runtime.MaxVersion - $)
+		)`, runtimeVersion, runtimeVersion)
+	decls.Add("// $ configures a matcher. Its zero value works.\ntype $ = runtime.Options", n.Public("Options"), n.Public("Options"))
+	decls.Add("// $ counts what a matcher has done, and what it holds.\ntype $ = runtime.Stats", n.Public("Stats"), n.Public("Stats"))
+	decls.Add("// $ is a value that may be null.\ntype $[T any] = runtime.Optional[T]", n.Public("Optional"), n.Public("Optional"))
+	for _, in := range g.Inputs {
+		e := in.Event
+		doc := spell.Comment("%s is the event %s.", n.Event(e), e.Name)
+		if e.Query != nil {
+			doc = spell.Comment("%s is a match of %s, as other queries see it.", n.Event(e), e.Query.Name)
+		}
+		decls.Add("$\ntype $ struct {\n$\n}", doc, n.Event(e), g.fieldDecls(e.Fields))
+	}
+	for _, q := range g.Program.Queries {
+		decls.Append(g.matchDecls(q))
+		handlers.Add("$ func(*$)", spell.Handler(q), n.Match(q))
+	}
+	decls.Add(`// $ receive the matches of each query. A match is valid until its handler returns. Any may be nil.
+		type $ struct {
+			$
+		}`, n.Public("Handlers"), n.Public("Handlers"), handlers)
+	return decls
+}
+
+func (g *generator) fieldDecls(fields []*ir.Field) block {
+	var decls block
+	for _, f := range fields {
+		if f.Type.Unit != 0 {
+			decls.Add("$ $ // $", spell.Field(f), g.fieldType(f), f.Type.String())
+		} else {
+			decls.Add("$ $", spell.Field(f), g.fieldType(f))
+		}
+	}
+	return decls
+}
+
+func (g *generator) fieldType(f *ir.Field) jen.Code { return g.names.Type(f.Type, f.Optional) }
+
+func (g *generator) matchDecls(q *ir.Query) block {
+	name := g.names.Match(q)
+	doc := block{spell.Comment("%s is a match of this query, from %s:%d:", name, filepath.Base(q.Pos.File), q.Pos.Line), spell.Comment("")}
+	for line := range strings.Lines(strings.TrimSpace(q.Text)) {
+		doc = append(doc, spell.Comment("\t%s", line))
+	}
+	var columns, copies block
+	for _, c := range q.Columns {
+		columns.Add("$ $", spell.Column(c), g.names.Type(c.Expr.Type(), c.Nullable))
+		if c.Expr.Type().List {
+			copies.Add("clone.$ = slices.Clone(match.$)", spell.Column(c), spell.Column(c))
+		}
+	}
+	return block{
+		code("$\ntype $ struct {\nStart, End time.Time\n$\n}", doc, name, columns),
+		code(`// Clone returns a copy that stays valid after the handler returns.
+			func (match *$) Clone() *$ {
+				clone := *match
+				$
+				return &clone
+			}`, name, name, copies),
+	}
+}
+
+// matcherDecls declares the Matcher and its exported methods.
+func (g *generator) matcherDecls() block {
+	n := g.names
+	var pushes block
+	for _, e := range g.Program.Events {
+		if e.Query == nil {
+			pushes.Append(g.pushDecls(e))
+		}
+	}
+	pushes.Append(g.clockDecls())
+	return append(block{
+		code(`// $ runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
+			type $ struct {
+				core runtime.Core
+				$
+				handlers $
+				decoding *$
+			}`, g.matcher, g.matcher, g.fields, n.Public("Handlers"), n.Private("Decoding")),
+		code(`// $ returns a matcher that has seen no events.
+			func $(handlers $, options $) *$ {
+				m := &${handlers: handlers}
+				m.core.Init(options, $)
+				$
+				return m
+			}`, n.Constructor(), n.Constructor(), n.Public("Handlers"), n.Public("Options"), g.matcher, g.matcher, g.Timers, g.setup),
+	}, pushes...)
+}
+
+// shape is equal for queries whose match structs convert to one another.
+func shape(q *ir.Query) string {
+	var b strings.Builder
+	for _, c := range q.Columns {
+		fmt.Fprintf(&b, "%s %q %t;", spell.Column(c), c.Expr.Type(), c.Nullable && !c.Expr.Type().List)
+	}
+	return b.String()
+}
+
+func hasStrings(fields []*ir.Field) bool {
+	return slices.ContainsFunc(fields, func(f *ir.Field) bool { return f.Type.Kind == ir.String })
+}

@@ -1,0 +1,85 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// matchBuffer is where matches of one shape wait to be delivered.
+type matchBuffer struct {
+	field, goType string
+	events        string // for a query that others read: the events, in step with the matches
+}
+
+func feedMethod(q *ir.Query) string { return "feed" + spell.Exported(q.Name) }
+
+func (g *generator) planBuffers() {
+	var reserved []string
+	for _, m := range g.Members {
+		q := m.Query
+		buffer := g.shapes[shape(q)]
+		if buffer == nil || q.Output != nil {
+			buffer = &matchBuffer{field: g.members.name(m, lower(q.Name)+"Matches"), goType: g.names.Match(q)}
+			g.fields.Add("$ runtime.Buffer[$]", buffer.field, buffer.goType)
+			reserved = append(reserved, buffer.field)
+		}
+		if q.Output == nil {
+			g.shapes[shape(q)] = buffer
+		} else {
+			buffer.events = g.members.name(m, lower(q.Name)+"Events")
+			g.fields.Add("$ runtime.Buffer[$]", buffer.events, g.names.Event(q.Output))
+			reserved = append(reserved, buffer.events)
+		}
+		g.buffers[m] = buffer
+	}
+	for _, field := range reserved {
+		g.setup.Add("m.$.Reserve(m.core.Reserve)", field)
+	}
+	if g.recases() {
+		g.setup.Add("if m.core.Reserve > 0 {\nm.core.Text.Reserve()\n}")
+	}
+}
+
+func (g *generator) emitDeliver() {
+	var handle, derive block
+	for _, m := range g.Members {
+		q, buffer := m.Query, g.buffers[m]
+		match := code("&m.$.Items[letter.Index]", buffer.field)
+		if buffer.goType != g.names.Match(q) {
+			match = code("(*$)($)", g.names.Match(q), match)
+		}
+		handle.Add("case $:\nif handle := m.handlers.$; handle != nil {\nhandle($)\n}", m.Index, spell.Handler(q), match)
+		var offers block
+		if q.Output != nil {
+			offers.Add("e := &m.$.Items[letter.Index]\nm.$(e, e.$.UnixNano())", buffer.events, spell.Offer(q.Output), spell.Field(q.Output.Time))
+		}
+		if slices.ContainsFunc(g.Program.Events, func(e *ir.Event) bool { return e.Query == q && e != q.Output }) {
+			offers.Add("match := $\nm.$(match, match.End.UnixNano())", match, feedMethod(q))
+		}
+		if len(offers) > 0 {
+			derive.Add("case $:\n$", m.Index, offers)
+		}
+	}
+	if len(derive) > 0 {
+		derive = lines("for _, letter := range letters {\nswitch letter.Query {\n$\n}\n}", derive)
+	}
+	g.method("deliver", "hands the pending matches to their handlers, and then to any queries that read them.", `() {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		from, to := m.core.Open()
+		letters := m.core.Letters[from:to]
+		for _, letter := range letters {
+			switch letter.Query {
+			$
+			default:
+				continue
+			}
+			m.core.Counts.Matches++
+		}
+		$
+		m.core.Close(from)
+		returned = true
+	}`, handle, derive)
+}

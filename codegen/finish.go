@@ -1,0 +1,223 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa"
+)
+
+// context is the context that a query's matches are judged in. With no runs, all are the same.
+func context(m *nfa.Member) ir.Context {
+	if m.Family.Strategy == nfa.Instant {
+		return ir.Continuous
+	}
+	return m.Query.Context
+}
+
+func (f *family) declareMemberState(m *nfa.Member) {
+	stem := spell.Exported(m.Query.Name)
+	if m.Quiet != nil {
+		f.declareMemo(m.Quiet, stem+"Quiet", false, nil)
+	}
+	if m.Ends && m.Query.Window == ir.Forever {
+		f.lastSeen = f.field("LastSeen", jen.Int64())
+		f.setup.Add("$ = m.core.Clock", f.lastSeen)
+	}
+	switch ranks := context(m) == ir.Recent || context(m) == ir.Longest; {
+	case ranks && (m.Timed || m.Ends):
+		// At the clock, runs come in order of age, so those of different keys alternate.
+		f.verdicts[m] = f.space.addField(m, lower(stem)+"Verdict", code("runtime.Verdict"))
+	case ranks || f.Selection == ir.MatchAny && f.Strategy == nfa.Threads:
+		name := f.members.name(m, lower(stem)+"Verdict")
+		f.fields.Add("$ runtime.Verdict", name)
+		f.verdicts[m] = "m." + name
+	}
+}
+
+func (f *family) finishMethod(m *nfa.Member) string {
+	return f.members.name(m, "finish"+spell.Exported(m.Query.Name))
+}
+
+// passingNames returns the parameter for a passing variable's event, and a test of whether it has one.
+func passingNames(m *nfa.Member, v *ir.Var) (event string, present term) {
+	event = fmt.Sprintf("last%s", spell.Exported(v.Name))
+	if len(m.Passing) > 1 {
+		event += fmt.Sprint("_", slices.Index(m.Passing, v)+1)
+	}
+	if m.Sure[v] {
+		return event, expr.True
+	}
+	return event, expr.Atom(event + "Came")
+}
+
+// finish is a call that judges and reports a thread at the end of a query's pattern, and says
+// whether its run is over. The variable, if any, is the one that took the event on offer.
+func (f *family) finish(m *nfa.Member, s site, last *ir.Var) term {
+	var args []jen.Code
+	if m.Like.Models {
+		args = append(args, code("$", m.Index))
+	}
+	if f.Strategy != nfa.Instant {
+		args = append(args, jen.Id("k"), jen.Id(s.pointer))
+	}
+	args = append(args, jen.Id(s.start), jen.Id(s.end))
+	for _, v := range m.Like.Passing {
+		event := jen.Id("e")
+		if v != last {
+			event = code("&${}", f.names.Event(v.Event))
+		}
+		if args = append(args, event); !m.Like.Sure[v] {
+			args = append(args, jen.Lit(v == last))
+		}
+	}
+	return expr.Atom("m.$($)", f.finishMethod(m.Like), jen.List(args...))
+}
+
+func (f *family) emitFinish(m *nfa.Member) {
+	var parameters []jen.Code
+	query := code("$", m.Index)
+	if m.Models {
+		parameters, query = append(parameters, code("query int32")), jen.Id("query")
+	}
+	if f.Strategy != nfa.Instant {
+		parameters = append(parameters, code("k *$, t *$", f.space.state, f.stateType))
+	}
+	parameters = append(parameters, code("start, end int64"))
+	for _, v := range m.Passing {
+		event, present := passingNames(m, v)
+		if parameters = append(parameters, code("$ *$", event, f.names.Event(v.Event))); !present.IsTrue() {
+			parameters = append(parameters, code("$ bool", present.Code()))
+		}
+	}
+	s := site{state: "t", start: "start", end: "end", member: m}
+	over := jen.Lit(f.Selection != ir.MatchAny)
+	body := slices.Concat(f.checkWindows(m), f.checkRivals(m))
+	if m.Having != nil {
+		fails := expr.Not(f.at(s).Holds(m.Having))
+		if body.Append(block{origin(m.Query.Pos, m.Query.Having)}, expr.If(fails, lines("return false"))); fails.IsTrue() {
+			body = append(body[:len(body)-1], code("if true {\nreturn false\n}"))
+		}
+	}
+	body.Append(f.consume(m, over), f.report(m, s, query))
+	f.method(f.finishMethod(m), fmt.Sprintf("judges a thread at the end of %s, reports it if it stands, and says whether its run is over.", m.Query.Name),
+		"($) bool {\n$\nreturn $\n}", jen.List(parameters...), body, over)
+}
+
+func (f *family) checkWindows(m *nfa.Member) block {
+	closed := expr.False
+	if m.ChecksWindow {
+		closed = expr.Atom("runtime.Expired(start, end, $)", duration(m.Query.Window))
+	}
+	if window := m.Query.EventWindow; window > 0 && window < f.Family.EventWindow {
+		closed = expr.Or(closed, f.pastCount("t", "", window))
+	}
+	return expr.If(closed, lines("return true"))
+}
+
+// checkRivals turns a thread away for what another has already done on this occasion.
+func (f *family) checkRivals(m *nfa.Member) block {
+	verdict := f.verdicts[m]
+	switch {
+	case f.Selection == ir.MatchAny && verdict != "":
+		return lines("if $.Visit == m.core.Visit {\nreturn false // the same match, by another way\n}\n$.Visit = m.core.Visit", verdict, verdict)
+	case context(m) == ir.Disjoint && f.hasSets():
+		return expr.If(setOf(m).meets(f.cleared), lines("return true"))
+	case context(m) == ir.Disjoint:
+		return expr.If(expr.Atom(f.cleared), lines("return true"))
+	case context(m) == ir.Longest:
+		younger := expr.Test("$.Turn == m.core.Turn", verdict)
+		if f.Strategy == nfa.Threads {
+			younger = expr.And(younger, expr.Test("$.Visit != m.core.Visit", verdict))
+		}
+		return append(expr.If(younger, lines("return $.Held // only the oldest run is judged", verdict)),
+			code("$ = runtime.Verdict{Turn: m.core.Turn, Visit: m.core.Visit}", verdict))
+	}
+	return nil
+}
+
+// consume records a match for its context, and returns early if it is not to be reported.
+func (f *family) consume(m *nfa.Member, over jen.Code) block {
+	verdict, suppress := f.verdicts[m], f.suppress(m, over)
+	switch context(m) {
+	case ir.Longest:
+		return append(lines("$.Held = true", verdict), suppress...)
+	case ir.Disjoint:
+		if f.hasSets() {
+			return append(setOf(m).addTo(f.cleared), suppress...)
+		}
+		return append(lines("$ = true", f.cleared), suppress...)
+	case ir.Recent:
+		return lines(`switch {
+			case $.Turn != m.core.Turn:
+				$ = runtime.Verdict{Turn: m.core.Turn}
+				$
+			case $.Held:
+				m.core.Letters[$.Letter].Query = runtime.Withdrawn // this run is newer
+			default:
+				return true
+			}
+			$.Held, $.Letter = true, len(m.core.Letters)`, verdict, verdict, suppress, verdict, verdict, verdict, verdict)
+	}
+	return suppress
+}
+
+func (f *family) suppress(m *nfa.Member, over jen.Code) block {
+	if m.Quiet == nil {
+		return nil
+	}
+	quiet := f.memos[m.Quiet]
+	kept := expr.And(expr.Test("$.Len > 0", quiet.chain), quiet.current(quiet.runs+".At("+quiet.chain+".Oldest)", "end"))
+	return slices.Concat(expr.If(kept, lines("m.core.Counts.Suppressed++\nreturn $", over)), lines("key := $", f.currentKey()), quiet.note("end"))
+}
+
+// currentKey is Go for the id of key k, which has a run.
+func (f *family) currentKey() string { return f.runs + ".At(" + f.chain + ".Oldest).Key" }
+
+// report fills a match, and the event that it becomes, and posts it.
+func (f *family) report(m *nfa.Member, s site, query jen.Code) block {
+	q, buffer := m.Query, f.buffers[m]
+	members := lines("Start: runtime.Time(start),\nEnd: runtime.Time(end),")
+	for i, c := range q.Columns {
+		members.Append(f.fill(s, spell.Column(c), m.Columns[i], c.Nullable))
+	}
+	body := lines("match, index := m.$.Take(&m.core.Outbox, 1)\nmatch[0] = ${\n$\n}", buffer.field, buffer.goType, members)
+	if q.Output != nil {
+		members = lines("$: runtime.Time(end),", spell.Field(q.Output.Time))
+		for _, export := range m.Exports {
+			if export.Field != q.Output.Time {
+				members.Append(f.export(s, export))
+			}
+		}
+		body.Add("event, _ := m.$.Take(&m.core.Outbox, 1)\nevent[0] = ${\n$\n}", buffer.events, f.names.Event(q.Output), members)
+	}
+	return append(body, code("m.core.Post($, index)", query))
+}
+
+// fill is one member of a struct literal, or nothing for one that is always null.
+func (f *family) fill(s site, name string, e ir.Expr, nullable bool) block {
+	if c, ok := e.(*ir.Const); ok && c.Null {
+		return nil
+	}
+	t, v := e.Type(), f.at(s).Stored(e)
+	if t.Kind == ir.String && !t.List {
+		v.Code = lasting(v)
+	}
+	if nullable && !t.List {
+		return lines("$: runtime.Maybe[$]($, $),", name, f.names.Type(t, false), v.Code.Code(), v.Valid.Code())
+	}
+	return lines("$: $,", name, v.Code.Code())
+}
+
+func (f *family) export(s site, e nfa.Export) block {
+	if c, constant := e.Expr.(*ir.Const); e.Field.Type.List && !(constant && c.Null) {
+		// Readers may keep the event for longer than the buffer that its list lies in.
+		return lines("$: slices.Clone($),", spell.Field(e.Field), f.at(s).Stored(e.Expr).Code.Code())
+	}
+	return f.fill(s, spell.Field(e.Field), e.Expr, e.Field.Optional)
+}

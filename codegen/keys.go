@@ -1,0 +1,332 @@
+package codegen
+
+import (
+	"fmt"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa"
+)
+
+// space spells one table of keys. Queries with no key have one state in place of a table.
+type space struct {
+	*generator
+	*nfa.KeySpace
+	stem    string
+	field   string // of the matcher
+	state   string // the type of what one key holds
+	scope   *scope // of its fields
+	holds   block
+	chains  []string
+	keyType jen.Code
+}
+
+func (g *generator) newSpace(ks *nfa.KeySpace) *space {
+	stem := "Unkeyed"
+	if len(ks.Kinds) > 0 {
+		stem = "By"
+		for _, part := range ks.Sides[ks.Families[0].Sees[0]][0].Key {
+			stem += spell.Exported(describe(part))
+		}
+	}
+	s := &space{generator: g, KeySpace: ks, stem: stem, scope: newScope("uses")}
+	s.field, s.state = g.members.name(ks, spell.Unexported(stem)), g.global(ks, stem)
+	if s.keyType = jen.Id(g.global(ks, stem+"Key")); len(ks.Kinds) == 1 {
+		s.keyType = keyPartType(ks.Kinds[0])
+	}
+	return s
+}
+
+// addChain gives each key a chain of runs, and returns Go for it.
+func (s *space) addChain(owner any, base string) string {
+	chain := s.addField(owner, base, code("runtime.Chain"))
+	s.chains = append(s.chains, chain)
+	return chain
+}
+
+func (s *space) addField(owner any, base string, goType jen.Code) string {
+	name := s.scope.name(owner, base)
+	s.holds.Add("$ $", name, goType)
+	return "k." + name
+}
+
+func (s *space) hasTable() bool { return len(s.Kinds) > 0 && len(s.chains) > 0 }
+
+// counted is the statement that notes a run added (++) or ended (--), where one chain cannot tell.
+func (s *space) counted(change string) block {
+	if !s.hasTable() || len(s.chains) == 1 {
+		return nil
+	}
+	return lines("k.uses$", change)
+}
+
+// stateAt is Go for the state of the key with this id.
+func (s *space) stateAt(id string) jen.Code {
+	if !s.hasTable() {
+		return code("&m.$", s.field)
+	}
+	return code("&m.$.At($).State", s.field, id)
+}
+
+// freeIfIdle frees key, whose state is k, if it holds nothing.
+func (s *space) freeIfIdle() block {
+	if !s.hasTable() {
+		return nil
+	}
+	uses := "k.uses"
+	if len(s.chains) == 1 {
+		uses = s.chains[0] + ".Len"
+	}
+	return lines("if $ == 0 {\nm.$.Remove(key)\n}", uses, s.field)
+}
+
+// pinned is the matcher's field for the key that an event is at, which a limit must not free.
+func (s *space) pinned() string { return "m." + s.members.name(s.KeySpace, s.field+"Pinned") }
+
+// freeUnlessPinned is freeIfIdle for a key that a limit took something from.
+func (s *space) freeUnlessPinned() block {
+	return expr.If(expr.Test("key != $", s.pinned()), s.freeIfIdle())
+}
+
+func (s *space) emit() {
+	if len(s.chains) == 0 {
+		return
+	}
+	if len(s.counted("++")) > 0 {
+		s.holds.Add("uses uint32 // the runs in all the chains")
+	}
+	s.decls.Add("// $ is what one key holds.\ntype $ struct {\n$\n}", s.state, s.state, s.holds)
+	if !s.hasTable() {
+		s.fields.Add("$ $", s.field, s.state)
+		return
+	}
+	s.fields.Add("$ runtime.Keys[$, $]\n$ uint32", s.field, s.keyType, s.state, s.pinned()[len("m."):])
+	s.setup.Add("m.$.Init(m.core.Reserve)", s.field)
+	if len(s.Kinds) > 1 {
+		var parts block
+		for i, kind := range s.Kinds {
+			parts.Add("part$ $", i+1, keyPartType(kind))
+		}
+		s.decls.Add("type $ struct {\n$\n}", s.keyType, parts)
+	}
+}
+
+func keyPartType(kind ir.Kind) jen.Code {
+	switch kind {
+	case ir.String:
+		return code("runtime.TextKey")
+	case ir.IP:
+		return code("netip.Addr")
+	}
+	return jen.Int64()
+}
+
+// keyValue is the key of an event under one side.
+type keyValue struct {
+	code    jen.Code
+	valid   term
+	scratch bool
+}
+
+func (s *space) keyOf(side *nfa.Side) keyValue {
+	var key keyValue
+	var parts []jen.Code
+	for i, part := range side.Key {
+		v := s.eventSpeller().Value(part)
+		key.valid, key.scratch = expr.And(key.valid, v.Valid), key.scratch || v.Scratch
+		switch s.Kinds[i] {
+		case ir.String:
+			v.Code = expr.Atom("m.core.Seed.Text($)", v.Code)
+		case ir.Float:
+			key.valid = expr.And(key.valid, expr.Not(expr.Atom("math.IsNaN($)", v.Code)))
+			v.Code = expr.Atom("runtime.FloatKey($)", v.Code)
+		case ir.Bool:
+			v.Code = expr.Atom("runtime.Pick[int64]($, 1, 0)", v.Code)
+		case ir.Int:
+			if _, constant := part.(*ir.Const); constant {
+				v.Code = expr.Atom("int64($)", v.Code)
+			}
+		}
+		parts = append(parts, v.Code.Code())
+	}
+	if key.code = jen.Add(s.keyType).Values(parts...); len(parts) == 1 {
+		key.code = parts[0]
+	}
+	return key
+}
+
+func (s *space) part(value string, i int) string {
+	if len(s.Kinds) == 1 {
+		return value
+	}
+	return fmt.Sprintf("%s.part%d", value, i+1)
+}
+
+// hash is Go for the hash of the key in a variable.
+func (s *space) hash(value string) jen.Code {
+	var words []jen.Code
+	for i, kind := range s.Kinds {
+		switch part := s.part(value, i); kind {
+		case ir.String:
+			words = append(words, code("$.Lo", part), code("$.Hi", part))
+		case ir.IP:
+			words = append(words, code("m.core.Seed.IP($)", part))
+		default:
+			words = append(words, code("uint64($)", part))
+		}
+	}
+	if len(words) == 1 {
+		words = append(words, jen.Lit(0))
+	}
+	hash := words[0]
+	for _, word := range words[1:] {
+		hash = code("m.core.Seed.Mix($, $)", hash, word)
+	}
+	return code("uint32($)", hash)
+}
+
+// insert adds the key in a variable to the table, with its own copy of any long text.
+func (s *space) insert(value string, scratch bool) block {
+	var body block
+	for i, kind := range s.Kinds {
+		if kind == ir.String {
+			long := s.part(value, i) + ".Long"
+			body.Add("$ = $", long, lasting(expr.Value{Code: expr.Atom(long), Scratch: scratch}).Code())
+		}
+	}
+	body.Add("key, k = m.$.Insert($, hash)", s.field, value)
+	return body
+}
+
+// countKeyless counts an event for which some query's key is null.
+func (g *generator) countKeyless(e *ir.Event) block {
+	keyless, seen := expr.False, map[string]bool{}
+	for _, ks := range g.Spaces {
+		sides := ks.Sides[e]
+		if len(sides) == 0 || !sides[0].Declared {
+			continue
+		}
+		none, text := expr.True, ""
+		for _, side := range sides {
+			none = expr.And(none, expr.Not(g.spaces[ks].keyOf(side).valid))
+		}
+		if text = fmt.Sprintf("%#v", code("_ = $", none.Code())); !seen[text] {
+			keyless, seen[text] = expr.Or(keyless, none), true
+		}
+	}
+	return expr.If(keyless, lines("m.core.Counts.Keyless++"))
+}
+
+// offer takes an event to the families of this space that may want it.
+func (s *space) offer(e *ir.Event) block {
+	var instant, stateful []branch
+	var wanted, opening []*nfa.Filter
+	var only block
+	count := 0
+	for _, f := range s.KeySpace.Families {
+		family := s.families[f]
+		if f.Strategy == nfa.Instant {
+			instant = append(instant, family.instantBranches(e)...)
+			continue
+		}
+		if filters := family.wants(e); len(filters) > 0 {
+			only, count = lines("m.$(key, k, e, now)", family.onEvent(e)), count+1
+			stateful = append(stateful, s.whenAny(filters, only)...)
+			wanted, opening = append(wanted, filters...), append(opening, family.opensKey(e)...)
+		}
+	}
+	body := expr.If(s.keyOf(s.Sides[e][0]).valid, s.dispatch(instant))
+	if count == 0 {
+		return body
+	}
+	if count > 1 {
+		only = s.dispatch(stateful)
+	}
+	name := s.members.name(s.KeySpace, "route"+spell.Exported(e.Name)+s.stem)
+	inserts := s.mayPass(opening)
+	if len(opening) == len(wanted) {
+		inserts = expr.True
+	}
+	return append(body, expr.If(s.mayPass(wanted), s.route(name, e, inserts, only))...)
+}
+
+// route returns code that finds an event's key, adds it if need be, and runs body with key and k.
+func (s *space) route(name string, e *ir.Event, inserts term, body block) block {
+	const doc = "finds an event's key for the queries that use it."
+	sides, event := s.Sides[e], s.names.Event(e)
+	if !s.hasTable() {
+		s.method(name, "takes an event to the queries that have no key.", "(e *$, now int64) {\nkey, k := uint32(0), &m.$\n$\n}", event, s.field, body)
+		return lines("m.$(e, now)", name)
+	}
+	scratch := false
+	for _, side := range sides {
+		scratch = scratch || s.keyOf(side).scratch
+	}
+	missing := expr.If(expr.Not(inserts), lines("return"))
+	if !inserts.IsFalse() {
+		missing.Append(s.insert("value", scratch))
+	}
+	find := lines(`hash := $
+		key, k := m.$.Find(value, hash)
+		if k == nil {
+			$
+		}
+		$
+		$`, s.hash("value"), s.field, missing, body, s.freeIfIdle())
+	if len(sides) == 1 {
+		key := s.keyOf(sides[0])
+		s.method(name, doc, "(e *$, now int64) {\nvalue := $\n$\n}", event, key.code, find)
+		return expr.If(key.valid, lines("m.$(e, now)", name))
+	}
+	s.method(name, doc, "(e *$, now int64, value $) {\n$\n}", event, s.keyType, find)
+	return s.eachSide(name, e)
+}
+
+// eachSide routes an event once under each of its distinct keys.
+func (s *space) eachSide(route string, e *ir.Event) block {
+	sides := s.Sides[e]
+	var body block
+	for i, side := range sides {
+		key := s.keyOf(side)
+		body.Add("value$, valid$ := $, $", i, i, key.code, key.valid.Code())
+	}
+	same := func(i, j int) term { return expr.And(expr.Atom("valid$", j), expr.Test("value$ == value$", j, i)) }
+	for i := range sides {
+		first := expr.Atom("valid$", i)
+		var offer block
+		for j, other := range sides {
+			_, fact := s.factName(e, other.Fact)
+			switch {
+			case j < i:
+				first = expr.And(first, expr.Not(same(i, j)))
+				offer.Add("$ = false", fact)
+			case j == i:
+				offer.Add("$ = true", fact)
+			default:
+				offer.Add("$ = $", fact, same(i, j).Code())
+			}
+		}
+		offer.Add("m.$(e, now, value$)", route, i)
+		body.Append(expr.If(first, offer))
+	}
+	return lines("{\n$\n}", body)
+}
+
+// unusedKey keeps Go content where there is no table to look a key's id up in.
+func (s *space) unusedKey() block {
+	if s.hasTable() {
+		return nil
+	}
+	return lines("_ = key")
+}
+
+// keyOfRun declares k, and key if it is needed, for run r.
+func (s *space) keyOfRun() block {
+	if !s.hasTable() {
+		return lines("k := &m.$", s.field)
+	}
+	return lines("key := r.Key\nk := $", s.stateAt("key"))
+}

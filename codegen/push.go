@@ -1,0 +1,185 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa"
+)
+
+// isRead reports whether any query sees an event type. The others only move the clock.
+func (g *generator) isRead(e *ir.Event) bool {
+	return slices.ContainsFunc(g.Spaces, func(s *nfa.KeySpace) bool { return s.Sides[e] != nil })
+}
+
+func (g *generator) heldPool(e *ir.Event) string {
+	return g.members.name(e, "held"+spell.Exported(e.Name))
+}
+
+func (g *generator) pushDecls(e *ir.Event) block {
+	eventTime := code("runtime.EventTime(e.$)", spell.Field(e.Time))
+	if e.Time.Type.Unit != 0 {
+		eventTime = code("runtime.EventTimeIn(e.$, $)", spell.Field(e.Time), expr.Unit(e.Time.Type))
+	}
+	slow := g.members.name(e, "hold"+spell.Exported(e.Name))
+	var offer, hold block
+	if g.isRead(e) {
+		g.fields.Add("$ runtime.Pool[$]", g.heldPool(e), g.names.Event(e))
+		g.setup.Add("if options.Lateness > 0 {\nm.$.Reserve(m.core.Reserve)\n}", g.heldPool(e))
+		offer.Add("m.$(e, now)", spell.Offer(e))
+		hold.Add(`id, held := m.$.Get()
+			*held = $
+			m.core.Hold(runtime.Waiting{At: now, Kind: $, ID: id})`, g.heldPool(e), g.lastingCopy(e, "e").Code(), slices.Index(g.Program.Events, e))
+	}
+	return block{
+		g.methodDecl(spell.Push(e), "matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.", `(e *$) error {
+			now, inRange := $
+			if !inRange || !m.core.Admit(now) {
+				return m.$(e, now, inRange)
+			}
+			if now > m.core.Due {
+				m.closeWindows(now)
+			}
+			$
+			m.core.Leave()
+			return nil
+		}`, g.names.Event(e), eventTime, slow, offer),
+		g.methodDecl(slow, "refuses an event, or holds it until no earlier one can come.", `(e *$, now int64, inRange bool) error {
+			if err := m.core.Accept(now, inRange); err != nil {
+				return err
+			}
+			$
+			m.release()
+			m.core.Leave()
+			return nil
+		}`, g.names.Event(e), hold),
+	}
+}
+
+// clockDecls declares the methods that move time without an event, and Stats.
+func (g *generator) clockDecls() block {
+	call := func(name, doc, parameters string, body block) block {
+		return block{g.methodDecl(name, doc, `($) error {
+			if err := m.core.Enter(); err != nil {
+				return err
+			}
+			$
+			m.core.Leave()
+			return nil
+		}`, code(parameters), body)}
+	}
+	var decls block
+	decls = append(decls, g.methodDecl("AdvanceTo", "says that time has reached t, as an event at t would. An earlier t changes nothing.", `(t time.Time) error {
+		now, inRange := runtime.EventTime(t)
+		if !inRange {
+			return runtime.ErrTimeRange
+		}
+		if err := m.core.Enter(); err != nil {
+			return err
+		}
+		m.core.Advance(now)
+		m.release()
+		m.core.Leave()
+		return nil
+	}`))
+	flush := lines("m.core.CatchUp()\nm.release()")
+	decls.Append(call("Flush", "matches the events that are held for lateness. Any that come later and are older are late.", "", flush))
+	decls.Append(call("Drain", "flushes, and then closes every window, as at the end of the input.", "", append(flush, g.drain()...)))
+	return append(decls, g.statsDecl()[0], g.releaseDecl()[0])
+}
+
+func (g *generator) statsDecl() block {
+	var sweeps, counts block
+	for _, t := range g.timers {
+		if t.lazy {
+			sweeps.Add("m.$(m.core.Clock)", t.method)
+		}
+	}
+	if len(sweeps) > 0 {
+		sweeps = lines("if m.core.Enter() == nil {\n$\nm.core.Leave()\n}", sweeps)
+	}
+	for _, s := range g.Spaces {
+		if s := g.spaces[s]; s.hasTable() {
+			counts.Add("stats.Keys += m.$.Len", s.field)
+		}
+	}
+	for _, f := range g.Families {
+		if slices.ContainsFunc(f.Members, func(m *nfa.Member) bool { return m.Timed || m.Ends }) {
+			counts.Add("stats.Waiting += $.Len", g.families[f].runs)
+		}
+	}
+	return block{g.methodDecl("Stats", "returns the matcher's counters.", `() $ {
+		$
+		stats := m.core.Stats()
+		$
+		return stats
+	}`, g.names.Public("Stats"), sweeps, counts)}
+}
+
+func (g *generator) releaseDecl() block {
+	var cases block
+	for kind, e := range g.Program.Events {
+		if e.Query == nil && g.isRead(e) {
+			cases.Add("case $:\nm.$(m.$.At(held.ID), held.At)\nm.$.Put(held.ID)", kind, spell.Offer(e), g.heldPool(e), g.heldPool(e))
+		}
+	}
+	return block{g.methodDecl("release", "matches the held events that the clock has reached, and closes windows up to it.", `() {
+		for m.core.Ready() {
+			held := m.core.Release()
+			m.closeWindows(held.At)
+			switch held.Kind {
+			$
+			}
+		}
+		m.closeWindows(m.core.Clock)
+	}`, cases)}
+}
+
+// emitOffer declares the method that takes one event through every query.
+func (g *generator) emitOffer(in *nfa.Input) {
+	e := in.Event
+	if !g.isRead(e) {
+		if e.Query != nil {
+			g.method(spell.Offer(e), "has no query to serve.", "(*$, int64) {}", g.names.Event(e))
+		}
+		return
+	}
+	var body block
+	if g.recases() {
+		body.Add("m.core.Text.Reset()")
+	}
+	if in.Stored {
+		body.Add("$.Begin()", g.trail(e))
+	}
+	body.Append(g.computeFacts(in), g.countKeyless(e))
+	for _, m := range g.byLevel(func(m *nfa.Member) bool { return m.Ends && slices.Contains(m.Family.Sees, e) }) {
+		body.Append(g.families[m.Family].endsBefore(e), deliverPending())
+	}
+	for _, s := range g.Spaces {
+		if s.Sides[e] != nil {
+			body.Append(g.spaces[s].offer(e))
+		}
+	}
+	g.method(spell.Offer(e), "takes an event through the queries, and delivers their matches.",
+		"(e *$, now int64) {\n$\n$\n}", g.names.Event(e), body, deliverPending())
+}
+
+func deliverPending() block { return lines("if m.core.Pending() {\nm.deliver()\n}") }
+
+// byLevel returns some of the queries, each after those that it reads.
+func (g *generator) byLevel(wanted func(*nfa.Member) bool) []*nfa.Member {
+	members := slices.DeleteFunc(slices.Clone(g.Members), func(m *nfa.Member) bool { return !wanted(m) })
+	slices.SortStableFunc(members, func(a, b *nfa.Member) int { return a.Level - b.Level })
+	return members
+}
+
+// recases reports whether any expression makes a string in the scratch space.
+func (g *generator) recases() bool {
+	key := nameKey{base: "recases"}
+	if _, known := g.made[key]; !known {
+		g.made[key] = g.Uses(ir.OpLower, ir.OpUpper, ir.OpILike)
+	}
+	return g.made[key]
+}

@@ -1,0 +1,176 @@
+package codegen
+
+import (
+	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa"
+)
+
+// site says what expressions can read at one point of the generated code. Its strings are Go.
+type site struct {
+	state, pointer string // the thread's state, and its address
+	alive          string // the set of queries that the thread serves
+	hand           string // the event that unqualified fields belong to
+	ahead          *ir.Var
+	start, end     string
+	member         *nfa.Member
+}
+
+var (
+	// atThread is inside a function with the parameters t and e.
+	atThread = site{state: "t", pointer: "t", alive: "t.alive", hand: "e", start: "r.Start", end: "now"}
+	// atRun is for a run r that holds its one thread.
+	atRun = site{state: "r.State", pointer: "&r.State", alive: "r.State.alive", hand: "e", start: "r.Start", end: "now"}
+)
+
+func (g *generator) speller(leaf func(ir.Expr) expr.Value) expr.Speller {
+	return expr.Speller{Leaf: leaf, Constants: g.constants, Text: "m.core.Text", Core: "m.core"}
+}
+
+// eventSpeller spells expressions that read only the event on offer.
+func (g *generator) eventSpeller() expr.Speller {
+	return g.speller(func(e ir.Expr) expr.Value { return fieldOf("e", e.(*ir.FieldRef).Field) })
+}
+
+func (f *family) at(s site) expr.Speller {
+	return f.speller(func(e ir.Expr) expr.Value {
+		switch e := e.(type) {
+		case *ir.FieldRef:
+			return fieldOf(s.hand, e.Field)
+		case *ir.Bound:
+			if e.End {
+				return expr.Value{Code: expr.Atom("runtime.Time($)", s.end)}
+			}
+			return expr.Value{Code: expr.Atom("runtime.Time($)", s.start)}
+		}
+		return f.read(s, e.(*nfa.Read))
+	})
+}
+
+func (f *family) read(s site, r *nfa.Read) expr.Value {
+	if ref, ok := r.Source.(*ir.FieldRef); ok && ref.Ahead && ref.Var == s.ahead {
+		return fieldOf("e", ref.Field)
+	}
+	seen := expr.True
+	if r.Seen != nil {
+		seen = expr.Atom(f.slot(s.state, r.Seen))
+	}
+	var v expr.Value
+	switch source := r.Source.(type) {
+	case *ir.FieldRef:
+		v = f.readField(s, r.Slot, source.Var, source.Field)
+	case *ir.VarRef:
+		v = f.readEvent(s, r.Slot, source)
+	case *ir.Aggregate:
+		v = f.readAggregate(s, r, source)
+	case *ir.Prev:
+		if source.Field == nil {
+			return expr.Value{Code: seen}
+		}
+		v = f.readField(s, r.Slot, nil, source.Field)
+	}
+	v.Valid = expr.And(seen, v.Valid)
+	return v
+}
+
+func (f *family) readField(s site, slot *nfa.Slot, v *ir.Var, field *ir.Field) expr.Value {
+	var value expr.Value
+	switch {
+	case slot == nil:
+		event, present := passingNames(s.member, v)
+		value = fieldOf(event, field)
+		value.Valid = expr.And(present, value.Valid)
+		return value
+	case slot.IsList():
+		value = fieldOf(f.trail(v.Event)+".Last("+f.slot(s.state, slot)+")", field)
+	default:
+		value = unwrap(f.slot(s.state, slot), slot.Nullable() && !field.Type.List)
+	}
+	value.Kept = true
+	return value
+}
+
+func (f *family) readEvent(s site, slot *nfa.Slot, ref *ir.VarRef) expr.Value {
+	e := ref.Var.Event
+	switch {
+	case slot == nil:
+		event, present := passingNames(s.member, ref.Var)
+		return expr.Value{Code: f.lastingCopy(e, event), Valid: present}
+	case ref.List:
+		return f.readList(s, slot, nil)
+	}
+	list := f.slot(s.state, slot)
+	return expr.Value{Code: expr.Atom("*$.Last($)", f.trail(e), list), Valid: expr.Test("$ != 0", list)}
+}
+
+func (f *family) readList(s site, slot *nfa.Slot, field *ir.Field) expr.Value {
+	list := f.slot(s.state, slot)
+	length := code("$.Len($)", f.trail(slot.Var.Event), list)
+	if slot.Length != nil {
+		length = code("int($)", f.slot(s.state, slot.Length))
+	}
+	return expr.Value{Code: f.listed(slot.Var.Event, field, list, length)}
+}
+
+func (f *family) readAggregate(s site, r *nfa.Read, a *ir.Aggregate) expr.Value {
+	switch a.Func {
+	case ir.List:
+		return f.readList(s, r.Slot, a.Field)
+	case ir.First, ir.Last, ir.Min, ir.Max:
+		return f.readField(s, r.Slot, a.Var, a.Field)
+	}
+	slot := f.slot(s.state, r.Slot)
+	switch {
+	case a.Distinct:
+		return expr.Value{Code: expr.Atom("int64($.Len($))", f.trail(a.Var.Event), slot)}
+	case a.Func == ir.Avg:
+		count := f.slot(s.state, r.Count)
+		return expr.Value{Code: expr.Atom("$.Mean($)", slot, count), Valid: expr.Test("$ > 0", count)}
+	case r.Slot.Kind == nfa.FloatSum:
+		return expr.Value{Code: expr.Atom("$.Total()", slot)}
+	case a.Type().Kind == ir.Duration:
+		return expr.Value{Code: expr.Atom("time.Duration($)", slot)}
+	}
+	return expr.Value{Code: expr.Atom(slot)}
+}
+
+// holds tests conditions that read a thread. It also returns comments that say where they are from.
+func (f *family) holds(s site, conds []*nfa.Cond) (all term, comments block) {
+	for _, c := range conds {
+		checked := expr.True
+		for _, flags := range c.Awaits {
+			came := expr.False
+			for _, flag := range flags {
+				came = expr.Or(came, expr.Atom(f.slot(s.state, flag)))
+			}
+			checked = expr.And(checked, came)
+		}
+		all, comments = expr.And(all, expr.Or(expr.Not(checked), f.at(s).Holds(c.Expr))), append(comments, origin(c.Pos, c.Source))
+	}
+	return all, comments
+}
+
+// gate tests a thread's place. The step is the one being tried, if any.
+func (f *family) gate(s site, g *nfa.Gate, step *nfa.Step) term {
+	switch g.Op {
+	case nfa.At:
+		return expr.Test("$ == $", f.slot(s.state, g.Place.Lane.Slot), f.placeName(g.Place))
+	case nfa.AtLeast:
+		return expr.Test("$ >= $", f.slot(s.state, g.Slot), g.N)
+	case nfa.Below:
+		return expr.Test("$ < $", f.slot(s.state, g.Slot), g.N)
+	case nfa.Clear:
+		return expr.Not(f.blocked(s, g.Gap, step))
+	}
+	parts := make([]term, len(g.Parts))
+	for i, part := range g.Parts {
+		parts[i] = f.gate(s, part, step)
+	}
+	switch g.Op {
+	case nfa.All:
+		return expr.And(parts...)
+	case nfa.Some:
+		return expr.Or(parts...)
+	}
+	return expr.Not(parts[0])
+}

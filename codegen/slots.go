@@ -1,0 +1,181 @@
+package codegen
+
+import (
+	"fmt"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa"
+)
+
+var slotWords = map[nfa.SlotKind]string{
+	nfa.Position: "operand", nfa.Counter: "rounds", nfa.Came: "came", nfa.Spent: "spent", nfa.Blocked: "blocked",
+	nfa.Blockers: "blockers", nfa.FirstSeen: "firstSeen", nfa.Unfolded: "unfolded", nfa.Previous: "previous",
+	nfa.HadPrevious: "hadPrevious", nfa.First: "first", nfa.Count: "count", nfa.WholeSum: "sum", nfa.FloatSum: "total",
+	nfa.Least: "min", nfa.Greatest: "max", nfa.LatestEvent: "event", nfa.Events: "events", nfa.Distinct: "distinct",
+	nfa.Seen: "seen", nfa.TypeLatest: "latest", nfa.TypeSeen: "seen",
+}
+
+func (f *family) slotName(s *nfa.Slot) string {
+	if s == f.Root.Slot {
+		return f.slots.name(s, "place")
+	}
+	words := slotWords[s.Kind]
+	switch {
+	case s.Var != nil:
+		words = s.Var.Name + " " + words
+	case s.Event != nil:
+		words += " " + s.Event.Name
+	case s.Kind != nfa.FirstSeen:
+		words += fmt.Sprint(s.Ordinal)
+	}
+	if s.Field != nil {
+		words += " " + s.Field.Name
+	}
+	return f.slots.name(s, lower(words))
+}
+
+func (f *family) slotType(s *nfa.Slot) jen.Code {
+	size, _ := f.Size(s)
+	switch {
+	case s.IsList():
+		return code("runtime.List")
+	case s.Kind == nfa.Position:
+		return code("uint$", 8*size)
+	case s.Kind == nfa.Counter, s.Kind == nfa.FirstSeen, s.Kind == nfa.Count, s.Kind == nfa.WholeSum:
+		return code("int$", 8*size)
+	case s.Kind == nfa.FloatSum:
+		return code("runtime.Sum")
+	case s.Field == nil:
+		return jen.Bool()
+	}
+	return f.names.Type(s.Field.Type, s.Nullable())
+}
+
+func (f *family) slot(state string, s *nfa.Slot) string { return state + "." + f.slotName(s) }
+
+// updates fills the slots of a state from the event on offer.
+func (f *family) updates(state string, slots []*nfa.Slot) block {
+	var body block
+	for _, s := range slots {
+		body.Append(f.update(state, s))
+	}
+	return body
+}
+
+func (f *family) update(state string, s *nfa.Slot) block {
+	slot := f.slot(state, s)
+	var field expr.Value
+	if s.Field != nil {
+		field = fieldOf("e", s.Field)
+	}
+	switch s.Kind {
+	case nfa.Previous, nfa.HadPrevious:
+		return lines("$ = $", slot, f.slot(state, f.Origin(s)))
+	case nfa.First:
+		return lines("if !$ {\n$ = $\n}", f.slot(state, f.SeenSlot(s)), slot, lastingField("e", s.Field))
+	case nfa.Latest, nfa.TypeLatest:
+		return lines("$ = $", slot, lastingField("e", s.Field))
+	case nfa.Count:
+		return expr.If(field.Valid, lines("$++", slot))
+	case nfa.WholeSum:
+		return expr.If(field.Valid, lines("$ += $", slot, expr.Computed(field.Code, s.Field.Type).Code()))
+	case nfa.FloatSum:
+		if s.Field.Type.Kind != ir.Float {
+			field.Code = expr.Atom("float64($)", field.Code)
+		}
+		return expr.If(field.Valid, lines("$.Add($)", slot, field.Code.Code()))
+	case nfa.Least, nfa.Greatest:
+		return improve(slot, s, field)
+	case nfa.LatestEvent:
+		return lines("$.Release($)\n$ = $", f.trail(s.Var.Event), slot, slot, f.appended(s.Var.Event, "0"))
+	case nfa.Events:
+		return lines("$ = $", slot, f.appended(s.Var.Event, slot))
+	case nfa.Distinct:
+		fresh := expr.And(field.Valid, expr.Not(f.listHas(s.Var.Event, s.Field, slot)))
+		return expr.If(fresh, lines("$ = $", slot, f.appended(s.Var.Event, slot)))
+	}
+	return lines("$ = true", slot)
+}
+
+// improve replaces a minimum or a maximum with a value that beats it.
+func improve(slot string, s *nfa.Slot, value expr.Value) block {
+	op, t := "<", s.Field.Type
+	if s.Kind == nfa.Greatest {
+		op = ">"
+	}
+	beats := expr.Test("$ $ $", expr.Computed(value.Code, t), op, expr.Computed(expr.Atom("$.Value", slot), t))
+	if t.Kind == ir.IP {
+		beats = expr.Test("$.Compare($.Value) $ 0", value.Code, slot, op)
+	}
+	kept := value.Code
+	if t.Kind == ir.String {
+		kept = lasting(value)
+	}
+	return expr.If(expr.And(value.Valid, expr.Or(expr.Not(expr.Atom("$.Valid", slot)), beats)), lines("$.Set($)", slot, kept.Code()))
+}
+
+// assign carries out what an edge does to lanes, counters and flags.
+func (f *family) assign(state string, set nfa.Assign) block {
+	slot := f.slot(state, set.Slot)
+	switch {
+	case set.Place != nil:
+		return lines("$ = $", slot, f.placeName(set.Place))
+	case set.Slot.IsList():
+		return lines("$.Release($)\n$ = 0", f.trail(set.Slot.Var.Event), slot, slot)
+	case set.Slot.Kind == nfa.Position || set.Slot.Kind == nfa.Counter:
+		return lines("$ = $", slot, set.Value)
+	}
+	return lines("$ = $", slot, jen.Lit(set.Value != 0))
+}
+
+func (f *family) eachList(method, state string) block {
+	var body block
+	for _, s := range f.Slots {
+		if s.IsList() {
+			body.Add("$.$($)", f.trail(s.Var.Event), method, f.slot(state, s))
+		}
+	}
+	return body
+}
+
+func (f *family) retainLists(state string) block  { return f.eachList("Retain", state) }
+func (f *family) releaseLists(state string) block { return f.eachList("Release", state) }
+
+// fieldOf reads a field of the event that some Go names.
+func fieldOf(event string, field *ir.Field) expr.Value {
+	return unwrap(event+"."+spell.Field(field), field.Optional && !field.Type.List)
+}
+
+func unwrap(selector string, optional bool) expr.Value {
+	if optional {
+		return expr.Value{Code: expr.Atom("$.Value", selector), Valid: expr.Atom("$.Valid", selector)}
+	}
+	return expr.Value{Code: expr.Atom(selector)}
+}
+
+// lasting is a string in a form that outlives the event on offer.
+func lasting(v expr.Value) term {
+	switch {
+	case v.Scratch:
+		return expr.Atom("m.core.Text.Copy($)", v.Code)
+	case v.Kept:
+		return v.Code
+	}
+	return expr.Atom("m.core.Text.Keep($)", v.Code)
+}
+
+// lastingField is a whole field, null flag and all, in a form that outlives its event.
+func lastingField(event string, field *ir.Field) jen.Code {
+	selector := event + "." + spell.Field(field)
+	switch {
+	case field.Type.Kind != ir.String || field.Type.List:
+		return jen.Id(selector)
+	case field.Optional:
+		return code("m.core.Text.KeepOptional($)", selector)
+	}
+	return code("m.core.Text.Keep($)", selector)
+}

@@ -1,0 +1,146 @@
+// Package nfa turns a checked program into one automaton, and decides everything about how it
+// runs: what the queries share, what a run stores, and which strategy matches each part.
+package nfa
+
+import (
+	"time"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// Options steers Build.
+type Options struct {
+	// Unshared gives each query its own states, keys and conditions.
+	Unshared bool
+	// Plain gives each query the general strategy and only the keys that it declares.
+	Plain bool
+}
+
+// Automaton is all the queries of a program, merged.
+type Automaton struct {
+	Program  *ir.Program
+	Members  []*Member // one for each query, as declared
+	Families []*Family
+	Spaces   []*KeySpace
+	Inputs   []*Input // one for each event type, derived ones too
+	Timers   int
+
+	options Options
+	inputs  map[*ir.Event]*Input
+}
+
+// Family is the queries that start alike. Their patterns form a tree whose trunk they share, and
+// one stored run serves all of them.
+type Family struct {
+	Members   []*Member // in the order of their bits, so that each branch owns a range
+	Space     *KeySpace
+	Selection ir.Selection
+	Strategy  Strategy
+	Why       string // what rules out a faster strategy
+
+	Root   *Lane
+	Steps  []*Step
+	Gaps   []*Gap
+	Slots  []*Slot
+	Stages []*Stage // of the Queue strategy, from the youngest runs to the oldest
+
+	Sees        []*ir.Event
+	Until       *Filter
+	EventWindow int   // the largest count window, or 0
+	FirstSeen   *Slot // with a count window: the key's count of events when the run started
+	Tiers       []*Tier
+
+	trie  node
+	roles map[role]*ir.Var
+	slots map[slotKey]*Slot
+	came  map[cameKey]*Slot
+}
+
+// Member is one query in its family. Its expressions name the family's variables and read slots.
+type Member struct {
+	Query  *ir.Query
+	Index  int // as declared
+	Level  int
+	Family *Family
+	Bit    int
+
+	Having  ir.Expr
+	Columns []ir.Expr
+	Exports []Export // the fields of Query.Output that some query reads
+	// Passing are the variables that only the last event of a match can fill. They are read from
+	// that event, and never stored.
+	Passing []*ir.Var
+	Sure    ir.VarSet
+	Slots   []*Slot // those that this query needs
+	// Like is the first query that judges and reports a match in just the same way, perhaps itself.
+	Like   *Member
+	Models bool // other queries are Like this one
+
+	Timed        bool // the closing of its window can complete a run
+	Ends         bool // it has an END
+	ChecksWindow bool // runs may outlive its window, so a match must be checked against it
+	Lift         *Filter
+	Quiet        *Memo // of SUPPRESS
+
+	normal *normalForm
+	path   []*node
+	vars   map[*ir.Var]*ir.Var // from the query's to the family's
+}
+
+// Export is one field of the event that a match becomes.
+type Export struct {
+	Field *ir.Field
+	Expr  ir.Expr
+}
+
+// Memo is something that a key remembers apart from its runs: a quiet time, or the events that a
+// leading NOT may ask about.
+type Memo struct {
+	Window time.Duration // or ir.Forever
+	Timer  int
+}
+
+// Range is the members with bits from Lo up to, but not including, Hi.
+type Range struct{ Lo, Hi int }
+
+// Has reports whether m is in r.
+func (r Range) Has(m *Member) bool { return r.Lo <= m.Bit && m.Bit < r.Hi }
+
+func (r Range) meets(other Range) bool { return r.Lo < other.Hi && other.Lo < r.Hi }
+
+// In returns the members of a range.
+func (f *Family) In(r Range) []*Member { return f.Members[r.Lo:r.Hi] }
+
+// Context is the context that the family's runs advance in. Only CHRONICLE changes how they do,
+// and such a query is alone in its family.
+func (f *Family) Context() ir.Context {
+	if f.Members[0].Query.Context == ir.Chronicle {
+		return ir.Chronicle
+	}
+	return ir.Continuous
+}
+
+// Input returns what is known about an event type.
+func (a *Automaton) Input(e *ir.Event) *Input { return a.inputs[e] }
+
+// Build merges the queries of a program.
+func Build(p *ir.Program, o Options) *Automaton {
+	a := &Automaton{Program: p, options: o}
+	a.listInputs()
+	a.formFamilies()
+	exported := usedExports(p)
+	for _, f := range a.Families {
+		f.buildPlaces()
+		f.linkGaps()
+		f.findOpenings()
+		a.placeConditions(f)
+		a.planResults(f, exported)
+		f.planUpdates()
+		f.chooseStrategy(o.Plain)
+		a.planWindows(f)
+	}
+	for _, input := range a.Inputs {
+		input.planFacts()
+	}
+	return a
+}

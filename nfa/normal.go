@@ -1,0 +1,246 @@
+package nfa
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// normalForm is a query's pattern with its operands, terms and variables in a standard order, so
+// that queries which differ only in those have the same signatures.
+type normalForm struct {
+	pattern  ir.Pattern
+	keys     map[*ir.Var][]ir.Expr
+	implied  []*ir.Cond // equalities that became keys
+	ordinals map[*ir.Var]int
+	written  map[ir.Pattern]ir.Pattern // from each node to the query's own
+}
+
+func normalize(q *ir.Query, implyKeys bool) *normalForm {
+	n := &normalForm{keys: map[*ir.Var][]ir.Expr{}, ordinals: map[*ir.Var]int{}, written: map[ir.Pattern]ir.Pattern{}}
+	for _, v := range q.Vars {
+		n.keys[v] = v.Key
+	}
+	if implyKeys {
+		n.implyKeys(q)
+	}
+	n.pattern = n.reorder(q.Pattern)
+	copies := map[ir.Pattern]ir.Pattern{}
+	for made, written := range n.written {
+		copies[written] = made
+	}
+	eachLeaf(n.pattern, func(v **ir.Var, _ *[]*ir.Cond) {
+		if _, known := n.ordinals[*v]; !known {
+			n.ordinals[*v] = len(n.ordinals)
+		}
+	})
+	eachLeaf(n.pattern, func(_ **ir.Var, conds *[]*ir.Cond) { *conds = n.orderConds(*conds, copies) })
+	return n
+}
+
+// eachLeaf visits the variable and conditions of every Step and Not.
+func eachLeaf(p ir.Pattern, visit func(v **ir.Var, conds *[]*ir.Cond)) {
+	switch p := p.(type) {
+	case *ir.Step:
+		visit(&p.Var, &p.Conds)
+	case *ir.Not:
+		visit(&p.Var, &p.Conds)
+	}
+	for _, part := range ir.Parts(p) {
+		eachLeaf(part, visit)
+	}
+}
+
+// reorder copies a pattern, with the operands of AND and OR sorted.
+func (n *normalForm) reorder(p ir.Pattern) ir.Pattern {
+	var parts []ir.Pattern
+	for _, part := range ir.Parts(p) {
+		parts = append(parts, n.reorder(part))
+	}
+	var made ir.Pattern
+	switch p := p.(type) {
+	case *ir.Step:
+		made = &ir.Step{Pos: p.Pos, Var: p.Var, Any: p.Any, Conds: n.remaining(p.Conds)}
+	case *ir.Not:
+		made = &ir.Not{Pos: p.Pos, Var: p.Var, Conds: n.remaining(p.Conds)}
+	case *ir.Seq:
+		made = &ir.Seq{Parts: parts}
+	case *ir.Or:
+		made = &ir.Or{Parts: commute(parts)}
+	case *ir.And:
+		made = &ir.And{Parts: commute(parts)}
+	case *ir.Repeat:
+		made = &ir.Repeat{Body: parts[0], Min: p.Min, Max: p.Max}
+	case *ir.Guard:
+		made = &ir.Guard{Body: parts[0], Absent: parts[1]}
+	default:
+		made = p
+	}
+	n.written[made] = p
+	return made
+}
+
+func (n *normalForm) remaining(conds []*ir.Cond) []*ir.Cond {
+	return slices.DeleteFunc(slices.Clone(conds), func(c *ir.Cond) bool { return slices.Contains(n.implied, c) })
+}
+
+// commute sorts operands by the event types that they take. Two that have a type in common keep
+// their order, since it breaks ties between threads.
+func commute(parts []ir.Pattern) []ir.Pattern {
+	type operand struct {
+		pattern ir.Pattern
+		types   []string
+	}
+	var waiting []operand
+	for _, part := range parts {
+		o := operand{pattern: part}
+		for _, step := range ir.Find[*ir.Step](part) {
+			o.types = append(o.types, step.Var.Event.Name)
+		}
+		waiting = append(waiting, o)
+	}
+	parts = parts[:0]
+	for len(waiting) > 0 {
+		best, earlier := 0, map[string]bool{}
+		for i, o := range waiting {
+			free := !slices.ContainsFunc(o.types, func(name string) bool { return earlier[name] })
+			if free && slices.Compare(o.types, waiting[best].types) < 0 {
+				best = i
+			}
+			for _, name := range o.types {
+				earlier[name] = true
+			}
+		}
+		parts = append(parts, waiting[best].pattern)
+		waiting = slices.Delete(waiting, best, best+1)
+	}
+	return parts
+}
+
+// name is a variable's name in signatures.
+func (n *normalForm) name(v *ir.Var) string { return fmt.Sprintf("%s_%d", v.Event.Name, n.ordinals[v]) }
+
+func (n *normalForm) text(e ir.Expr) string { return ir.FormatExpr(e, n.name) }
+
+func (n *normalForm) orderConds(conds []*ir.Cond, copies map[ir.Pattern]ir.Pattern) []*ir.Cond {
+	for i, c := range conds {
+		made := &ir.Cond{Pos: c.Pos, Expr: orderTerms(c.Expr, n.text)}
+		for _, await := range c.Awaits {
+			moved := ir.Await{And: copies[await.And].(*ir.And)}
+			for _, step := range await.Steps {
+				moved.Steps = append(moved.Steps, copies[step].(*ir.Step))
+			}
+			made.Awaits = append(made.Awaits, moved)
+		}
+		conds[i] = made
+	}
+	slices.SortStableFunc(conds, func(a, b *ir.Cond) int { return strings.Compare(n.text(a.Expr), n.text(b.Expr)) })
+	return slices.CompactFunc(conds, func(a, b *ir.Cond) bool {
+		return len(a.Awaits)+len(b.Awaits) == 0 && n.text(a.Expr) == n.text(b.Expr)
+	})
+}
+
+// mirrored gives the operator that means the same with its operands swapped.
+var mirrored = map[ir.Op]ir.Op{
+	ir.OpEq: ir.OpEq, ir.OpNe: ir.OpNe, ir.OpAdd: ir.OpAdd, ir.OpMul: ir.OpMul,
+	ir.OpLt: ir.OpGt, ir.OpGt: ir.OpLt, ir.OpLe: ir.OpGe, ir.OpGe: ir.OpLe,
+}
+
+// orderTerms sorts the operands of commutative operators: the event at hand first, constants last.
+func orderTerms(e ir.Expr, text func(ir.Expr) string) ir.Expr {
+	rank := func(e ir.Expr) string {
+		if _, ok := e.(*ir.Const); ok {
+			return "2" + text(e)
+		}
+		if onEventAlone(e) {
+			return "0" + text(e)
+		}
+		return "1" + text(e)
+	}
+	compare := func(a, b ir.Expr) int { return strings.Compare(rank(a), rank(b)) }
+	return ir.Rewrite(e, func(e ir.Expr) ir.Expr {
+		call, ok := e.(*ir.Call)
+		if !ok {
+			return e
+		}
+		if op, swaps := mirrored[call.Op]; swaps && compare(call.Args[0], call.Args[1]) > 0 {
+			call.Op = op
+			slices.Reverse(call.Args)
+		}
+		switch call.Op {
+		case ir.OpAnd, ir.OpOr:
+			slices.SortStableFunc(call.Args, compare)
+			call.Args = slices.CompactFunc(call.Args, func(a, b ir.Expr) bool { return compare(a, b) == 0 })
+			if len(call.Args) == 1 {
+				return call.Args[0]
+			}
+		case ir.OpIn, ir.OpInCIDR:
+			slices.SortFunc(call.Args[1:], compare)
+		}
+		return call
+	})
+}
+
+// onEventAlone reports whether e reads nothing that a thread holds.
+func onEventAlone(e ir.Expr) bool {
+	alone := true
+	ir.Inspect(e, func(e ir.Expr) {
+		switch e := e.(type) {
+		case *ir.FieldRef:
+			alone = alone && e.Var == nil
+		case *ir.VarRef, *ir.Aggregate, *ir.Prev, *ir.Bound, *Read:
+			alone = false
+		}
+	})
+	return alone
+}
+
+// elements cuts the pattern at its top-level semicolons: the units that queries can share.
+func elements(p ir.Pattern) []ir.Pattern {
+	seq, ok := p.(*ir.Seq)
+	if !ok {
+		return []ir.Pattern{p}
+	}
+	var all []ir.Pattern
+	for _, part := range seq.Parts {
+		all = append(all, elements(part)...)
+	}
+	return all
+}
+
+// signature is equal for two elements if, after equal elements, they behave alike.
+func (n *normalForm) signature(element ir.Pattern) string {
+	nodes := ir.Find[ir.Pattern](element)
+	var b strings.Builder
+	for _, node := range nodes {
+		fmt.Fprintf(&b, "%T/%d", node, len(ir.Parts(node)))
+		switch node := node.(type) {
+		case *ir.Repeat:
+			fmt.Fprint(&b, " ", node.Min, node.Max)
+		case *ir.Step:
+			fmt.Fprint(&b, " ", node.Any)
+			n.signLeaf(&b, node.Var, node.Conds, nodes)
+		case *ir.Not:
+			n.signLeaf(&b, node.Var, node.Conds, nodes)
+		}
+		b.WriteByte('\n')
+	}
+	return b.String()
+}
+
+func (n *normalForm) signLeaf(b *strings.Builder, v *ir.Var, conds []*ir.Cond, nodes []ir.Pattern) {
+	fmt.Fprintf(b, " %q by %q", n.name(v), keyText(n.keys[v]))
+	for _, c := range conds {
+		fmt.Fprintf(b, " if %q", n.text(c.Expr))
+		for _, await := range c.Awaits {
+			var steps []int
+			for _, step := range await.Steps {
+				steps = append(steps, slices.Index(nodes, ir.Pattern(step)))
+			}
+			slices.Sort(steps)
+			fmt.Fprint(b, " after ", slices.Index(nodes, ir.Pattern(await.And)), steps)
+		}
+	}
+}
