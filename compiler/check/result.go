@@ -63,14 +63,17 @@ func (q *query) output() *ir.Event {
 	}
 	for i, names := range q.keyNames {
 		for _, name := range names {
-			export(name, q.Pos, q.keyValue(i, sure))
+			if value := q.keyValue(i, sure); value != nil {
+				export(name, q.Pos, value)
+			}
 		}
 	}
 	return q.Output
 }
 
 // keyValue reads a part of the key from a match. It prefers the last variable that is sure to hold
-// an event, since a run need not store the event that completes it.
+// an event, since a run need not store the event that completes it. With no such variable, it
+// returns nil for a key such as coalesce(f, 0), which has a value even where there is no event.
 func (q *query) keyValue(part int, sure ir.VarSet) ir.Expr {
 	var values []ir.Expr
 	for _, v := range slices.Backward(q.Vars) {
@@ -83,9 +86,15 @@ func (q *query) keyValue(part int, sure ir.VarSet) ir.Expr {
 		if sure[v] {
 			return value
 		}
+		if !typing.NeedsEvent(value, v) {
+			value = nil
+		}
 		if !v.Negated {
 			values = append(values, value)
 		}
+	}
+	if slices.Contains(values, nil) {
+		return nil
 	}
 	return typing.Coalesce(values...)
 }

@@ -99,7 +99,8 @@ func find[T any](s *streams, kind string, known map[string]*T, name syntax.Name)
 	found, declared := known[name.Text]
 	if !declared && !s.broken[name.Text] && !s.broken[""] {
 		if note := s.report.Errorf(name.Pos, "unknown %s %s", kind, name.Text); note.Open() {
-			note.Choices("the "+kind+"s are", slices.Sorted(maps.Keys(known))).Suggest(name.Text, slices.Sorted(maps.Keys(known)))
+			names := slices.Sorted(maps.Keys(known))
+			note.Suggest(name.Text, names).Choices("the "+kind+"s are", names)
 		}
 	}
 	return found

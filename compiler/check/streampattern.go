@@ -94,7 +94,7 @@ func (s *streams) addTerm(p *treePattern, term syntax.Expr) {
 	named, known := mentions(term), tree.Names(p.trees...)
 	for _, m := range named {
 		if !slices.Contains(known, m.name.Text) {
-			s.report.Errorf(m.name.Pos, "pattern %s does not bind %s", p.name, m.name.Text).Choices("it binds", known).Suggest(m.name.Text, known)
+			s.report.Errorf(m.name.Pos, "pattern %s does not bind %s", p.name, m.name.Text).Suggest(m.name.Text, known).Choices("it binds", known)
 			return
 		}
 	}

@@ -46,7 +46,7 @@ func (s *stream) binders(r *syntax.Ref, slots []*slot) (found []*slot) {
 	case trees == nil:
 		s.report.Errorf(r.At(), "%s is not in this stream's from clause", r.Parts[0].Text).Choices("it has", slices.Compact(owners))
 	case found == nil:
-		s.report.Errorf(last.Pos, "unknown binding %s", r).Choices("the bindings are", tree.Names(trees...)).Suggest(last.Text, tree.Names(trees...))
+		s.report.Errorf(last.Pos, "unknown binding %s", r).Suggest(last.Text, tree.Names(trees...)).Choices("the bindings are", tree.Names(trees...))
 	}
 	return found
 }

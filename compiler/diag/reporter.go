@@ -126,17 +126,20 @@ func (n Note) Open() bool { return n.d != nil && n.d.Hint == "" }
 
 // Nearest returns the known name that differs least from wrong, or "" if none is a likely slip.
 func Nearest(wrong string, known []string) string {
-	const longest = 100
+	const longest, shortestStem = 100, 3
 	if len(wrong) > longest {
 		return ""
 	}
-	best, bound := "", min((len(wrong)+2)/3, len(wrong)-1, 3)+1
+	size := len(strings.TrimPrefix(wrong, "$"))
+	best, bound := "", min((size+2)/3, size-1, 3)+1
 	for _, name := range known {
 		if len(name) > longest {
 			continue
 		}
 		if d := levenshtein.ComputeDistance(strings.ToLower(wrong), strings.ToLower(name)); d < bound {
 			best, bound = name, d
+		} else if best == "" && len(name) >= shortestStem && strings.HasPrefix(wrong, name) {
+			best = name
 		}
 	}
 	return best

@@ -93,7 +93,7 @@ func (l linter) reopenedGaps() {
 			for _, p := range rest[:max(gap, 0)] {
 				if not := p.(*ir.Not); l.Until == nil || l.Until.Event != not.Var.Event {
 					name := not.Var.Event.Name
-					l.report.Warnf(not.Pos, "this NOT guards only the gap after the repetition's last event: one more round after a %s reopens the gap", name).
+					l.report.Warnf(not.Pos, "this NOT guards only the gap after the repetition's last event: one more round after %s reopens the gap", name).
 						Hintf("to end the run at any %s, write UNTIL %s instead", name, name)
 				}
 			}

@@ -206,22 +206,10 @@ func (p *Placer) excuses(leaf ir.Pattern, own *ir.Var, t Term) []ir.Expr {
 // warnIfAlwaysNull points out a term that reads another alternative than the one that it is on.
 func (p *Placer) warnIfAlwaysNull(leaf ir.Pattern, own *ir.Var, t Term) {
 	for _, use := range t.Uses {
-		if use.Var != own && needsEvent(t.Expr, use.Var) && !p.stands(use.Var, leaf, earlier, concurrent, guarded) &&
+		if use.Var != own && typing.NeedsEvent(t.Expr, use.Var) && !p.stands(use.Var, leaf, earlier, concurrent, guarded) &&
 			!slices.ContainsFunc(p.routes[leaf], loops) && !(own.Negated && p.stands(use.Var, leaf, later)) {
 			p.report.Warnf(use.Pos, "this term can never hold for %s: %s is in another alternative, and so is null there", own.Name, use.Var.Name)
 			return
 		}
 	}
-}
-
-// needsEvent reports whether e is null whenever v has no event.
-func needsEvent(e ir.Expr, v *ir.Var) bool {
-	switch e := e.(type) {
-	case *ir.FieldRef:
-		return e.Var == v
-	case *ir.Call:
-		tolerant := e.Op == ir.OpAnd || e.Op == ir.OpOr || e.Op == ir.OpIsNull || e.Op == ir.OpCoalesce
-		return !tolerant && slices.ContainsFunc(e.Args, func(arg ir.Expr) bool { return needsEvent(arg, v) })
-	}
-	return false
 }

@@ -132,12 +132,14 @@ func (p *parser) likelyFix(before, found lexer.Token) string {
 		return "; stands between the steps of a pattern, not after the last"
 	case is(found, "{") && !p.streams && isName(before):
 		return "a repeat count is written {n}, {n,} or {n,m}"
+	case before.Type == NumberToken && found.Type == WordToken && nearKeyword(found, p.streams) == "" && !isStructural(found):
+		return "the units of a duration are ns, us, ms, s, m, h and d"
 	case is(found, ":"):
 		return "a field is declared as: name type"
 	}
 	for _, t := range []lexer.Token{found, before} {
 		if word := nearKeyword(t, p.streams); word != "" {
-			return fmt.Sprintf("did you mean %s for %s?", word, t.Value)
+			return fmt.Sprintf("did you mean %s?", word)
 		}
 	}
 	if is(before, clauseWords...) && !inCapitals(before) && !p.streams {

@@ -3,6 +3,7 @@ package syntax
 import (
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/alecthomas/participle/v2"
@@ -68,7 +69,7 @@ func (vocabulary) Symbols() map[string]lexer.TokenType {
 
 func (vocabulary) Lex(name string, r io.Reader) (lexer.Lexer, error) {
 	text, err := io.ReadAll(r)
-	tokens, _ := scan(name, string(text))
+	tokens := slices.DeleteFunc(slices.Collect(scan(name, string(text))), func(t lexer.Token) bool { return t.Type == CommentToken })
 	return &replay{tokens: tokens}, err
 }
 

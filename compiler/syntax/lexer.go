@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -32,20 +33,17 @@ type scanner struct {
 	brackets int
 }
 
-func scan(name, text string) (tokens, comments []lexer.Token) {
-	s := scanner{text: text, pos: lexer.Position{Filename: name, Line: 1, Column: 1}}
-	for {
-		spaced := s.skipSpace() || s.pos.Offset == 0
-		if s.pos.Offset == len(text) {
-			return tokens, comments
-		}
-		kind, size := s.measure(text[s.pos.Offset:], spaced)
-		token := lexer.Token{Type: kind, Value: text[s.pos.Offset:][:size], Pos: s.pos}
-		s.pos.Advance(token.Value)
-		if kind == CommentToken {
-			comments = append(comments, token)
-		} else {
-			tokens = append(tokens, s.classify(token))
+// scan yields the tokens of a text, comments too.
+func scan(name, text string) iter.Seq[lexer.Token] {
+	return func(yield func(lexer.Token) bool) {
+		s := scanner{text: text, pos: lexer.Position{Filename: name, Line: 1, Column: 1}}
+		for spaced := s.skipSpace(); s.pos.Offset < len(text); spaced = s.skipSpace() {
+			rest := text[s.pos.Offset:]
+			kind, size := s.measure(rest, spaced || s.pos.Offset == 0)
+			token := lexer.Token{Type: kind, Value: rest[:size], Pos: s.pos}
+			if s.pos.Advance(token.Value); !yield(s.classify(token)) {
+				return
+			}
 		}
 	}
 }

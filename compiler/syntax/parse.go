@@ -19,7 +19,8 @@ type File struct {
 	Statements []*Statement
 	Streams    []*StreamStatement
 	Comments   []lexer.Token
-	// Broken holds the names that statements with syntax errors meant to declare.
+	// Broken holds the names that statements with syntax errors meant to declare. An empty one
+	// stands for any name.
 	Broken []string
 }
 
@@ -39,10 +40,11 @@ type Limits struct {
 var FieldTypes = []string{"int", "float", "string", "bool", "ip", "time"}
 
 type parser struct {
-	file    *File
-	limits  Limits
-	report  *diag.Reporter
-	streams bool
+	file      *File
+	limits    Limits
+	report    *diag.Reporter
+	streams   bool // the file holds stream statements
+	lastChunk bool
 }
 
 // Parse reads a file statement by statement, so that one error does not hide the next.
@@ -53,15 +55,12 @@ func Parse(name, text string, limits Limits, report *diag.Reporter) *File {
 		return p.file
 	}
 	report.AddFile(name, p.file.Text)
-	var tokens []lexer.Token
-	tokens, p.file.Comments = scan(name, p.file.Text)
-	p.streams = len(tokens) > 0 && startsStream(tokens[0])
-	chunks := split(tokens, p.streams)
-	if !p.checkQueryCount(chunks) {
-		return p.file
+	chunks, ok := p.split()
+	if !ok {
+		p.file.Broken = append(p.file.Broken, "")
 	}
-	for _, chunk := range chunks {
-		if !p.checkDepth(chunk) || !p.parseChunk(chunk) {
+	for i, chunk := range chunks {
+		if p.lastChunk = i == len(chunks)-1; !p.parseChunk(chunk) {
 			p.file.Broken = append(p.file.Broken, declaredName(chunk))
 		}
 	}
@@ -101,43 +100,6 @@ func (p *parser) checkEncoding() bool {
 
 func startsStream(t lexer.Token) bool { return is(t, "CREATE", "IN", "OUT") }
 
-// split cuts tokens wherever a statement surely starts. A chunk may still hold several.
-func split(tokens []lexer.Token, streams bool) [][]lexer.Token {
-	var chunks [][]lexer.Token
-	start, braces := 0, 0
-	for i, t := range tokens {
-		if i > start && (streams && is(tokens[i-1], ";") || startsStatement(tokens[i-1], tokens[i:], braces > 0)) {
-			chunks = append(chunks, tokens[start:i])
-			start, braces = i, 0
-		}
-		switch t.Value {
-		case "{":
-			braces++
-		case "}":
-			braces--
-		}
-	}
-	if start < len(tokens) {
-		chunks = append(chunks, tokens[start:])
-	}
-	return chunks
-}
-
-// startsStatement looks at three tokens, since a field may be called event or query.
-func startsStatement(before lexer.Token, rest []lexer.Token, inBraces bool) bool {
-	switch {
-	case is(rest[0], "PATTERN"):
-		return is(before, "}") && !inBraces
-	case len(rest) < 3 || is(before, ".", "/", "//", "@"):
-		return false
-	case is(rest[0], "CREATE"):
-		return is(rest[1], "PATTERN", "STREAM") && rest[2].Type == DollarToken
-	case !isName(rest[1]) || isStructural(rest[1]) && inCapitals(rest[1]) || inBraces && is(rest[1], FieldTypes...):
-		return false
-	}
-	return is(rest[0], "EVENT") && is(rest[2], "{", "FROM") || is(rest[0], "QUERY") && is(rest[2], "PATTERN")
-}
-
 func declaredName(chunk []lexer.Token) string {
 	for _, t := range chunk[1:min(len(chunk), 3)] {
 		if t.Type == DollarToken || isName(t) && !is(chunk[0], "CREATE") {
@@ -145,42 +107,6 @@ func declaredName(chunk []lexer.Token) string {
 		}
 	}
 	return ""
-}
-
-func (p *parser) checkQueryCount(chunks [][]lexer.Token) bool {
-	count := p.limits.QueriesSoFar
-	for _, chunk := range chunks {
-		if is(chunk[0], "QUERY", "PATTERN") || len(chunk) > 1 && is(chunk[0], "CREATE") && is(chunk[1], "STREAM") {
-			if count++; count > p.limits.MaxQueries {
-				p.report.Limit(place(chunk[0].Pos), "the number of queries", p.limits.MaxQueries, "", "--max-queries")
-				p.file.Broken = append(p.file.Broken, "")
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// checkDepth runs before the grammar does, because the grammar's recursion has no bound of its own.
-func (p *parser) checkDepth(chunk []lexer.Token) bool {
-	brackets, prefixes := 0, 0
-	for _, t := range chunk {
-		switch {
-		case is(t, "NOT", "¬", "-"):
-			prefixes++
-		case is(t, "(", "[", "{"):
-			brackets, prefixes = brackets+1, 0
-		case is(t, ")", "]", "}"):
-			brackets, prefixes = max(brackets-1, 0), 0
-		default:
-			prefixes = 0
-		}
-		if brackets > p.limits.Depth || prefixes > p.limits.Depth {
-			p.report.Limit(place(t.Pos), "nesting", p.limits.Depth, " levels", "--max-query-depth")
-			return false
-		}
-	}
-	return true
 }
 
 func (p *parser) parseChunk(chunk []lexer.Token) bool {
@@ -206,7 +132,7 @@ func (p *parser) parseStatement(lex *lexer.PeekingLexer, chunk []lexer.Token) er
 	if p.streams {
 		s, err := parsers.stream.ParseFromLexer(lex, participle.AllowTrailing(true))
 		p.file.Streams = append(p.file.Streams, s)
-		if err == nil && lex.Peek().EOF() && !is(chunk[len(chunk)-1], ";") && !p.endsFile(chunk) {
+		if err == nil && lex.Peek().EOF() && !is(chunk[len(chunk)-1], ";") && !p.lastChunk {
 			return missing(lex, `";"`)
 		}
 		return err
@@ -214,18 +140,6 @@ func (p *parser) parseStatement(lex *lexer.PeekingLexer, chunk []lexer.Token) er
 	s, err := parsers.statement.ParseFromLexer(lex, participle.AllowTrailing(true))
 	p.file.Statements = append(p.file.Statements, s)
 	return err
-}
-
-func (p *parser) endsFile(chunk []lexer.Token) bool {
-	rest := scanner{text: p.file.Text, pos: endOf(chunk[len(chunk)-1])}
-	for rest.skipSpace(); rest.pos.Offset < len(rest.text); rest.skipSpace() {
-		kind, size := rest.measure(rest.text[rest.pos.Offset:], true)
-		if kind != CommentToken {
-			return false
-		}
-		rest.pos.Offset += size
-	}
-	return true
 }
 
 // checkStart refuses tokens that cannot start a statement of this file.

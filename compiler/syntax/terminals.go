@@ -51,6 +51,10 @@ type variableName struct{ Name }
 
 func (n *variableName) Parse(lex *lexer.PeekingLexer) error {
 	t := *lex.Peek()
+	if isStructural(t) && !is(t, "AND", "OR") && !inCapitals(t) { // no clause or statement goes on in these ways
+		next := second(lex)
+		return n.parseIf(is(next, ";", ")", "+", "*", "?", "{", "|", ",") || isStructural(next) && inCapitals(next) && !is(t, "SUPPRESS"), lex)
+	}
 	return n.parseIf(isName(t) && !isStructural(t) && !is(t, "NOT"), lex)
 }
 

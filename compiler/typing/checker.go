@@ -217,6 +217,8 @@ func describe(e ir.Expr) string {
 	switch kind := e.Type().Kind; {
 	case isNull(e):
 		return "null"
+	case isNode(e):
+		return "a node's text"
 	case kind == ir.Int || kind == ir.IP:
 		return "an " + kind.String()
 	}

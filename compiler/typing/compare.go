@@ -37,6 +37,8 @@ func (c *Checker) compare(pos ir.Pos, op ir.Op, left, right ir.Expr) ir.Expr {
 	if isNode(left) && isNode(right) {
 		return apply(op, boolType, apply(ir.OpCompareText, intType, text(left), text(right)), &ir.Const{T: intType})
 	}
+	left, right = spellBool(left, right)
+	right, left = spellBool(right, left)
 	left, right = c.unify(pos, "compare", left, right)
 	if left == nil {
 		return nil
@@ -46,6 +48,15 @@ func (c *Checker) compare(pos ir.Pos, op ir.Op, left, right ir.Expr) ir.Expr {
 		return nil
 	}
 	return apply(op, boolType, left, right)
+}
+
+// spellBool compares a node with TRUE or FALSE as text, so that other text is neither.
+func spellBool(node, other ir.Expr) (ir.Expr, ir.Expr) {
+	constant, ok := other.(*ir.Const)
+	if !isNode(node) || !ok || constant.Null || constant.T.Kind != ir.Bool {
+		return node, other
+	}
+	return apply(ir.OpLower, stringType, text(node)), &ir.Const{T: stringType, String: strconv.FormatBool(constant.Bool)}
 }
 
 // unify gives two values one kind, or returns nils.
@@ -74,7 +85,7 @@ func hintMismatch(note diag.Note, a, b ir.Expr) {
 		note.Hintf("give the number a unit, as in 5s, or divide the duration by one, as in d / 1s")
 	case kind == ir.Time && isNumber(b):
 		note.Hintf("write a time as a string, such as '2026-03-01T12:00:00Z', and a duration with a unit, such as 5s")
-	case kind == ir.String && constant:
+	case kind == ir.String && constant && !isNode(a):
 		note.Hintf("put the value in quotes, or declare the field with another type")
 	}
 }
@@ -88,8 +99,6 @@ func (c *Checker) adapt(pos ir.Pos, e, other ir.Expr) ir.Expr {
 		return null(want)
 	case isNode(e) && isNumber(other):
 		return Number(e)
-	case isNode(e) && want.Kind == ir.Bool && !isNull(other):
-		return apply(ir.OpEq, boolType, apply(ir.OpLower, stringType, text(e)), &ir.Const{T: stringType, String: "true"})
 	case isNumber(e) && want.Unit != 0:
 		return c.numberAsTime(pos, e, want)
 	case constant == nil:

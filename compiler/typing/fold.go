@@ -185,3 +185,18 @@ func overflows(op ir.Op, a, b *ir.Const, result ir.Expr) bool {
 	exact := evaluate(op, floatType, approximate(a), approximate(b), 2).Float
 	return math.Abs(exact-float64(folded.Int)) > 1<<32 // far beyond any rounding
 }
+
+// NeedsEvent reports whether e is sure to be null whenever v has no event.
+func NeedsEvent(e ir.Expr, v *ir.Var) bool {
+	call, ok := e.(*ir.Call)
+	switch {
+	case !ok:
+		ref, ok := e.(*ir.FieldRef)
+		return ok && ref.Var == v
+	case call.Op == ir.OpIsNull:
+		return false
+	case call.Op == ir.OpAnd || call.Op == ir.OpOr || call.Op == ir.OpCoalesce:
+		return !slices.ContainsFunc(call.Args, func(arg ir.Expr) bool { return !NeedsEvent(arg, v) })
+	}
+	return slices.ContainsFunc(call.Args, func(arg ir.Expr) bool { return NeedsEvent(arg, v) })
+}
