@@ -73,7 +73,7 @@ func (d *draft) pattern(size int) Pattern {
 	case roll < 74:
 		return d.alternatives(size)
 	case roll < 92:
-		return node(opAnd, d.operands(size)...)
+		return d.conjunction(size)
 	}
 	return node(opAnd, d.pattern(size), d.absence())
 }
@@ -113,6 +113,16 @@ func (d *draft) sequence(size int) []Pattern {
 		parts = append(parts, d.pattern(n))
 	}
 	return parts
+}
+
+// conjunction often ties its first operand to its last.
+func (d *draft) conjunction(size int) Pattern {
+	before := len(d.vars)
+	p := node(opAnd, d.operands(size)...)
+	if own := positive(d.vars[before:]); d.chance(40) {
+		d.where = append(d.where, fmt.Sprintf("%s.v %s %s.v", own[0].name, d.oneOf("<=", "!=", ">"), own[len(own)-1].name))
+	}
+	return p
 }
 
 func (d *draft) alternatives(size int) Pattern {

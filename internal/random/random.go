@@ -129,7 +129,7 @@ func (w *writer) mixed() Query {
 	d.open(pick(w.dice, []int{1, 2, 2, 3, 3, 3, 4, 4, 5}))
 	d.close()
 	c := d.clauses()
-	if len(d.vars) > 1 && w.chance(12) {
+	if len(d.vars) > 1 && w.chance(20) {
 		c.key = d.sidedKey()
 	}
 	return d.query(c, d.having(), d.columns())

@@ -1,0 +1,51 @@
+package gentest
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/cepgen/cepgen/codegen/spell"
+)
+
+// TestAPI runs the Go tests in testdata/api against the query files there. All share one package,
+// and each matcher has its file's name as its prefix.
+func TestAPI(t *testing.T) {
+	m, err := NewModule(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	const folder = "testdata/api"
+	files, err := os.ReadDir(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range files {
+		name := file.Name()
+		data, err := os.ReadFile(filepath.Join(folder, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if stem, isQuery := strings.CutSuffix(name, ".ceq"); isQuery {
+			p, err := Compile(name, string(data))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if data, err = (Unit{Program: p}).Generate("api", spell.Exported(stem)); err != nil {
+				t.Fatal(err)
+			}
+			name = stem + "_ceq.go"
+		}
+		if err := m.Write(name, data); err != nil {
+			t.Fatal(err)
+		}
+	}
+	out, err := m.Go("test", "-v", ".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(out, "--- PASS") {
+		t.Fatalf("no test ran:\n%s", out)
+	}
+}
