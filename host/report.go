@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cepgen/cepgen/host/input"
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/decode"
 )
@@ -47,6 +48,11 @@ func (r *report) say(format string, args ...any) {
 // account notes what a piece holds besides its entries.
 func (r *report) account(s *source, p *piece) {
 	r.progress.records += int64(len(p.batch.Entries)) + p.batch.PassedOver
+	if !s.fitted && len(p.batch.Entries) > 0 {
+		if doubt := input.Doubt(time.Unix(0, p.batch.Entries[0].Time)); doubt != "" {
+			r.say("%s: %s", s.in.Name, doubt)
+		}
+	}
 	s.fitted = s.fitted || len(p.batch.Entries) > 0
 	s.passedOver += p.batch.PassedOver
 	for _, seen := range p.batch.Seen {

@@ -94,7 +94,19 @@ func (in *Input) checkHeader(header candidate, o Options) error {
 	} else if header.titles > 0 {
 		in.note("the header is on line %d; what stands above it was not read", header.line)
 	}
+	in.noteMissingColumns(header, o.Fields)
 	return nil
+}
+
+// noteMissingColumns tells of fields that a column may hold under another name. An optional one
+// would otherwise be null without a word.
+func (in *Input) noteMissingColumns(header candidate, fields []string) {
+	implied := []string{"type", "ts", "time", "timestamp"} // looked for even if not declared
+	missing := slices.DeleteFunc(slices.Clone(fields), func(f string) bool { return header.Column(f) >= 0 || slices.Contains(implied, f) })
+	unread := slices.DeleteFunc(slices.Clone(header.Header), func(h string) bool { return h == "" || scan.Dialect{Header: fields}.Column(h) >= 0 })
+	if header.named > 0 && len(missing) > 0 && len(unread) > 0 {
+		in.note("no column is named %.200s; the columns that no field reads are %.200s", strings.Join(missing, " or "), strings.Join(unread, ", "))
+	}
 }
 
 func findHeader(sample []byte, o Options) (best candidate) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/cepgen/cepgen/runtime/scan"
 )
@@ -128,6 +129,16 @@ func (in *Input) Notes() []string {
 		notes = append(notes, "bytes that are not UTF-8 were read as Windows-1252; --encoding names another encoding")
 	}
 	return notes
+}
+
+// Doubt gives a warning if the time of an input's first event was probably misread, or else "".
+func Doubt(first time.Time) string {
+	const dayOf2000, dayOf2050 = 36526, 54789 // as spreadsheets count
+	if seconds := first.Unix(); seconds < dayOf2000 || seconds > dayOf2050 {
+		return ""
+	}
+	return fmt.Sprintf("the first time, %d, was read as seconds since 1970; if it is a spreadsheet's day number, "+
+		"format the column as dates and save it again", first.Unix())
 }
 
 func (in *Input) note(format string, args ...any) {

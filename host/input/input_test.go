@@ -162,6 +162,28 @@ func TestOptionsOverrideDetection(t *testing.T) {
 	}
 }
 
+func TestGuessesAreNoted(t *testing.T) {
+	for text, want := range map[string]string{
+		"Title\nts,user,amount\n":         "the header is on line 2",
+		"ts,user,sum\n":                   "no column is named amount; the columns that no field reads are sum",
+		"1,ann,2\n3,bob,4\n":              "names none of the fields",
+		"ts;user;amount\n1;a;1,5\n":       "decimal commas",
+		"ts,user,amount\n3/14/2026,a,1\n": "the order mdy",
+	} {
+		in, err := open(t, text, input.Options{Fields: fields})
+		if err != nil {
+			t.Errorf("%q: %v", text, err)
+		} else if notes := in.Notes(); len(notes) != 1 || !strings.Contains(notes[0], want) {
+			t.Errorf("%q: got %q, want %s", text, notes, want)
+		}
+	}
+	for seconds, doubtful := range map[int64]bool{0: false, 46095: true, 1773500645: false} {
+		if doubt := input.Doubt(time.Unix(seconds, 0)); (doubt != "") != doubtful {
+			t.Errorf("%d: got %q", seconds, doubt)
+		}
+	}
+}
+
 func TestEncodingsOfText(t *testing.T) {
 	const russian = "<?xml version='1.0' encoding='KOI8-R'?><a>да</a>"
 	filler := strings.Repeat("é\n", 1<<19)

@@ -29,10 +29,12 @@ type JSON struct {
 	// Lines makes a line break inside a record an error, so that a broken record cannot swallow the next.
 	Lines bool
 
-	open     []Kind
-	first    bool // nothing has been read yet of the innermost object, array or list
-	inList   bool
-	skipping bool // text is checked, but not unescaped
+	open      []Kind
+	first     bool // nothing has been read yet of the innermost object, array or list
+	inList    bool
+	lineStart int64 // the offset at which the current line starts
+	indent    int64 // of the latest record; -1 for one in a list that does not start its line
+	skipping  bool  // text is checked, but not unescaped
 }
 
 // Reset starts on data, which it never changes.
@@ -43,7 +45,7 @@ func (s *JSON) ResetReader(r io.Reader, at Position) { s.start(nil, r, at) }
 
 func (s *JSON) start(data []byte, r io.Reader, at Position) {
 	s.reset(data, r, at)
-	s.open, s.inList = s.open[:0], false
+	s.open, s.inList, s.indent, s.lineStart = s.open[:0], false, 0, at.Offset
 }
 
 // Line is the line of the latest token.
@@ -58,22 +60,31 @@ func (s *JSON) Record() bool {
 	if i := s.pos; s.err == nil && !s.inList && i+1 < len(s.buf) && s.buf[i] == '\n' && s.buf[i+1] == '{' {
 		s.pos++
 		s.line++
+		s.lineStart = s.Offset()
 		return true
 	}
-	if s.err != nil && !s.recover() {
-		return false
+	if s.err != nil {
+		if found := s.recover(); !found || !s.Lines {
+			return found
+		}
 	}
 	for {
 		if s.inList {
-			if s.nextIn(']') || s.err != nil {
+			line := s.line
+			if s.nextIn(']') {
+				if s.indent = -1; s.line > line {
+					s.indent = s.Offset() - s.lineStart
+				}
+				return true
+			} else if s.err != nil {
 				return true
 			}
-			s.inList = false
+			s.inList, s.indent = false, 0
 		}
 		switch c := s.peek(); {
 		case c == '[':
 			s.pos++
-			s.inList, s.first = true, true
+			s.inList, s.first, s.indent = true, true, -1
 		case c == byteOrderMark[0] && s.skipMark():
 		default:
 			return s.pos < len(s.buf)
@@ -81,20 +92,32 @@ func (s *JSON) Record() bool {
 	}
 }
 
+// recover moves to the next line or, where records may span lines, to the next object that starts
+// a line with the broken record's indentation. It reports whether there is one.
 func (s *JSON) recover() bool {
+	atRecord := s.pos < s.hiddenSize && s.Offset()-s.lineStart == s.indent
 	s.resume()
-	lost := s.inList && !s.Lines
-	s.open, s.inList = s.open[:0], false
+	s.open, s.first = s.open[:0], false
 	switch {
-	case lost:
-		s.pos, s.readErr = len(s.buf), io.EOF
-		return false
 	case s.Lines:
+		s.inList = false
 		s.skipLine()
-	case s.pos == 0 || s.buf[s.pos-1] != '\n' || !s.at("{"):
-		for s.skipLine(); s.need(1) && !s.at("{"); {
-			s.skipLine()
+		return true
+	case s.indent < 0:
+		s.inList, s.indent = false, 0
+		if s.need(1) {
+			s.pos, s.readErr = len(s.buf), io.EOF
+			s.failf("the rest of the array is not read: after an error, there is no telling where its next record starts")
 		}
+		return false
+	}
+	for !atRecord || !s.at("{") {
+		if !s.skipTo('\n') {
+			s.inList = false
+			return false
+		}
+		s.peek()
+		atRecord = s.Offset()-s.lineStart == s.indent
 	}
 	return true
 }
@@ -172,7 +195,7 @@ func (s *JSON) anyValue() (Kind, []byte) {
 
 func (s *JSON) enter(kind Kind) Kind {
 	if len(s.open) >= s.Limits.depth() {
-		s.reject(s.Limits.tooDeep(s.line))
+		s.fail(s.Limits.tooDeep(s.line))
 		return Invalid
 	}
 	s.pos++
@@ -315,6 +338,7 @@ func (s *JSON) peekPastSpace() byte {
 				return 0
 			}
 			s.line++
+			s.lineStart = s.Offset() + 1
 		default:
 			return c
 		}
@@ -335,13 +359,6 @@ func (s *JSON) unexpected(want string) {
 
 func (s *JSON) invalid(cause string) {
 	if s.err == nil {
-		s.reject(&Error{Line: s.line, Cause: "invalid JSON: " + cause})
+		s.fail(&Error{Line: s.line, Cause: "invalid JSON: " + cause})
 	}
-}
-
-func (s *JSON) reject(err *Error) {
-	if s.inList && !s.Lines {
-		err.Cause += "; the rest of the input is not read"
-	}
-	s.fail(err)
 }

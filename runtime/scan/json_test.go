@@ -168,7 +168,8 @@ func TestJSONRecords(t *testing.T) {
 		{true, "{\"a\":1} x\n{\"a\"", []string{"{'a' 1}", "!1", "!2 invalid JSON: the input ends"}},
 		{false, "[\n {\"a\":\n1},\n 2\n]\n[]\n[3]", []string{"{'a' 1}", "2", "3"}},
 		{false, "{\n \"a\": ?,\n \"b\": {}\n}\n{\n \"c\": 1,\n{}", []string{"!2", "!7", "{}"}},
-		{false, "[1,\n{?},\n{}]", []string{"1", "!2 invalid JSON: found '?' where a key in double quotes should be; the rest of the input is not read"}},
+		{false, "[\n {\n  \"a\": NaN,\n  \"b\": [\n   {}]\n },\n {}\n {\"c\": 1},\n]", []string{"!3", "{}", "!8", "{'c' 1}", "!9"}},
+		{false, "[1,{?},\n{}]", []string{"1", "!1 invalid JSON: found '?' where a key in double quotes should be", "!1 the rest of the array is not read"}},
 		{false, "[1,2", []string{"1", "2", "!1 invalid JSON: the input ends"}},
 	} {
 		expect(t, c.text, everyWay(t, &JSON{Lines: c.lines}, c.text, traceJSON), c.want)
