@@ -17,6 +17,7 @@ type treeEmitter struct {
 	source *tree.Source
 	stem   string
 
+	tags      map[string]string
 	states    map[*tree.State]string
 	functions map[string]string // by meaning, so that equal paths and predicates are spelled once
 	memos     map[string]int
@@ -28,6 +29,7 @@ type treeEmitter struct {
 func newTreeEmitter(e *emitter, s *tree.Source, stem string) *treeEmitter {
 	return &treeEmitter{
 		emitter: e, source: s, stem: stem, states: map[*tree.State]string{nil: "0"}, functions: map[string]string{},
+		tags:  map[string]string{"": "ceq.Any"},
 		memos: map[string]int{}, patterns: map[*ir.TreePattern]*pattern{}, bindings: map[*ir.Binding]int{},
 	}
 }
@@ -35,12 +37,13 @@ func newTreeEmitter(e *emitter, s *tree.Source, stem string) *treeEmitter {
 // automaton declares all that a decode.Automaton needs, and spells it.
 func (e *treeEmitter) automaton() jen.Code {
 	a := e.source.Automaton
+	lookup := e.declareTags()
 	e.declareStates()
 	var members spell.Block
 	members.Add("XMLStart: $,\nRecordStart: $,\nAnyRecord: $,", e.states[a.XMLStart], e.states[a.RecordStart], e.states[a.AnyRecord])
-	members.Add("Child: $,", e.transitions())
+	members.Add("Tag: $,\nChild: $,", lookup, e.transitions())
 	if a.AnyDocument {
-		members.Add("Document: func([]byte) bool { return true },")
+		members.Add("Document: func(ceq.Tag) bool { return true },")
 	} else {
 		members.Add("Document: $,", e.tagSet("IsDocument", a.Documents))
 	}
@@ -59,6 +62,37 @@ func (e *treeEmitter) automaton() jen.Code {
 		members.Add("Memos: $,", len(e.memos))
 	}
 	return spell.Code("&ceq.Automaton{\n$\n}", members)
+}
+
+// declareTags declares a constant for each name, and returns the function that looks one up.
+func (e *treeEmitter) declareTags() string {
+	var constants, cases spell.Block
+	for i, name := range e.source.Names {
+		e.tags[name] = e.name(e.stem + "Tag" + spell.Exported(name))
+		if i == 0 {
+			constants.Add("$ ceq.Tag = iota + 1", e.tags[name])
+		} else {
+			constants.Add("$", e.tags[name])
+		}
+		cases.Add("case $:\nreturn $", jen.Lit(name), e.tags[name])
+	}
+	lookup := e.name(e.stem + "FindTag")
+	e.declare("const (\n$\n)", constants)
+	e.declare(`func $(name []byte) ceq.Tag {
+			switch string(name) {
+			$
+			}
+			return 0
+		}`, lookup, cases)
+	return lookup
+}
+
+func (e *treeEmitter) tagList(names []string) string {
+	tags := make([]string, len(names))
+	for i, name := range names {
+		tags[i] = e.tags[name]
+	}
+	return strings.Join(tags, ", ")
 }
 
 func (e *treeEmitter) declareStates() {
@@ -105,10 +139,10 @@ func (e *treeEmitter) transitions() string {
 		}
 		var body, cases spell.Block
 		for _, c := range s.Cases {
-			cases.Add("case $:\nreturn $", literals(c.Names), e.states[c.To])
+			cases.Add("case $:\nreturn $", e.tagList(c.Names), e.states[c.To])
 		}
 		if len(cases) > 0 {
-			body.Add("switch string(name) {\n$\n}", cases)
+			body.Add("switch tag {\n$\n}", cases)
 		}
 		if s.Other != nil {
 			body.Add("return $", e.states[s.Other])
@@ -116,7 +150,7 @@ func (e *treeEmitter) transitions() string {
 		parents.Add("case $:\n$", e.states[s], body)
 	}
 	name := e.name(e.stem + "ChildState")
-	e.declare(`func $(parent ceq.State, name []byte) ceq.State {
+	e.declare(`func $(parent ceq.State, tag ceq.Tag) ceq.State {
 			switch parent {
 			$
 			}
@@ -130,9 +164,9 @@ func (e *treeEmitter) tagSet(purpose string, tags []string) string {
 	return e.once(purpose, e.stem+purpose, func(name string) {
 		var body spell.Block
 		if len(tags) > 0 {
-			body.Add("switch string(tag) {\ncase $:\nreturn true\n}", literals(tags))
+			body.Add("switch tag {\ncase $:\nreturn true\n}", e.tagList(tags))
 		}
-		e.declare("func $(tag []byte) bool {\n$\nreturn false\n}", name, body)
+		e.declare("func $(tag ceq.Tag) bool {\n$\nreturn false\n}", name, body)
 	})
 }
 
@@ -170,7 +204,7 @@ func (e *treeEmitter) selects(event *ir.Event) jen.Code {
 			tags = append(tags, other.Name)
 		}
 	}
-	test := spell.Code("t.IsRecord(n, $) || t.IsOutermost(n, $, $)", jen.Lit(event.Name), jen.Lit(event.Name), e.tagSet("IsEventTag", tags))
+	test := spell.Code("t.IsRecord(n, $) || t.IsOutermost(n, $, $)", jen.Lit(event.Name), e.tags[event.Name], e.tagSet("IsEventTag", tags))
 	if event == e.source.Untyped {
 		return spell.Code(`t.IsRecord(n, "") || $`, test)
 	}

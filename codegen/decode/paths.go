@@ -15,13 +15,6 @@ import (
 
 // Generated tests and paths are functions of the tree t and a node n.
 
-func stepName(s *ir.PathStep) jen.Code {
-	if s.Name == "" {
-		return jen.Id("ceq.Any")
-	}
-	return jen.Lit(s.Name)
-}
-
 // words names a function after the steps that it takes.
 func words(steps []*ir.PathStep) (name string) {
 	for _, s := range steps {
@@ -48,22 +41,22 @@ func (e *treeEmitter) walk(from string, steps []*ir.PathStep, i int, extra expr.
 	inner := expr.If(test, e.walk(node, steps, i+1, expr.True, final, body))
 	for _, search := range searches[s.Axis] {
 		if final && test.IsTrue() && i == len(steps)-1 {
-			loops.Add("if $ := t.$($, ceq.None, $); $ != ceq.None {\n$\n}", node, search, from, stepName(s), node, inner)
+			loops.Add("if $ := t.$($, ceq.None, $); $ != ceq.None {\n$\n}", node, search, from, e.tags[s.Name], node, inner)
 		} else {
-			loops = append(loops, loop(search, from, node, s, inner))
+			loops = append(loops, e.loop(search, from, node, s, inner))
 		}
 	}
 	return loops
 }
 
-func loop(search, from, node string, s *ir.PathStep, body spell.Block) jen.Code {
+func (e *treeEmitter) loop(search, from, node string, s *ir.PathStep, body spell.Block) jen.Code {
 	return spell.Code("for $ := t.$($, ceq.None, $); $ != ceq.None; $ = t.$($, $, $) {\n$\n}",
-		node, search, from, stepName(s), node, node, search, from, node, stepName(s), body)
+		node, search, from, e.tags[s.Name], node, node, search, from, node, e.tags[s.Name], body)
 }
 
 // first spells the first node on a path from n, or None.
 func (e *treeEmitter) first(p *ir.Path) jen.Code {
-	if node := direct(p); node != nil {
+	if node := e.direct(p); node != nil {
 		return node
 	}
 	return spell.Code("$(t, n)", e.once("first "+p.String(), "Find"+words(p.Steps), func(name string) {
@@ -72,7 +65,7 @@ func (e *treeEmitter) first(p *ir.Path) jen.Code {
 }
 
 // direct spells the first node on a path that needs no function, or returns nil.
-func direct(p *ir.Path) jen.Code {
+func (e *treeEmitter) direct(p *ir.Path) jen.Code {
 	switch {
 	case len(p.Steps) == 0 && p.Up == 0:
 		return jen.Id("n")
@@ -81,9 +74,9 @@ func direct(p *ir.Path) jen.Code {
 	case len(p.Steps) != 1 || p.Up > 0 || len(p.Steps[0].Filters) > 0:
 		return nil
 	case p.Steps[0].Axis == ir.ChildOrAttribute:
-		return spell.Code("t.Member(n, $)", stepName(p.Steps[0]))
+		return spell.Code("t.Member(n, $)", e.tags[p.Steps[0].Name])
 	}
-	return spell.Code("t.$(n, ceq.None, $)", searches[p.Steps[0].Axis][0], stepName(p.Steps[0]))
+	return spell.Code("t.$(n, ceq.None, $)", searches[p.Steps[0].Axis][0], e.tags[p.Steps[0].Name])
 }
 
 func (e *treeEmitter) search(p *ir.Path) (body spell.Block) {
@@ -132,7 +125,7 @@ func (e *treeEmitter) filter(s *ir.PathStep) string {
 			if i > 0 {
 				earlier = e.filter(&ir.PathStep{Axis: s.Axis, Name: s.Name, Filters: s.Filters[:i]})
 			}
-			test = expr.And(test, expr.Atom("t.Position(n, $, $, $)", min(f.Position, 1<<30), stepName(s), earlier))
+			test = expr.And(test, expr.Atom("t.Position(n, $, $, $)", min(f.Position, 1<<30), e.tags[s.Name], earlier))
 		}
 		e.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) bool {\nreturn $\n}", spell.Comment("%s", s), name, test.Code())
 	})
@@ -144,7 +137,7 @@ func (e *treeEmitter) reaches(steps []*ir.PathStep, last bool) expr.Term {
 	tags, predicates := expr.True, expr.True
 	for up, i := 0, len(steps)-1; ; up, i = up+1, i-1 {
 		s, node := steps[i], ancestor(up)
-		tags = expr.And(tags, expr.Atom("t.Is($, $)", node, stepName(s)))
+		tags = expr.And(tags, expr.Atom("t.Is($, $)", node, e.tags[s.Name]))
 		predicates = expr.And(e.selectorPredicates(s, node, last && up == 0), predicates)
 		switch {
 		case s.Axis == ir.Descendant && i > 0:

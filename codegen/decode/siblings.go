@@ -166,17 +166,17 @@ func bound(binding int, try spell.Block) spell.Block {
 func (p *pattern) branch(b *ir.Branch, body func(node string) spell.Block) spell.Block {
 	steps := b.Path.Steps
 	if s := steps[0]; s.Axis != ir.Descendant {
-		return expr.If(expr.And(expr.Atom("t.Is(n, $)", stepName(s)), p.passes(s, "n")), p.walk("n", steps, 1, expr.True, false, body))
+		return expr.If(expr.And(expr.Atom("t.Is(n, $)", p.tags[s.Name]), p.passes(s, "n")), p.walk("n", steps, 1, expr.True, false, body))
 	}
 	node := nodeVariable(0)
-	return spell.Block{loop("Within", "n", node, steps[0], expr.If(p.passes(steps[0], node), p.walk(node, steps, 1, expr.True, false, body)))}
+	return spell.Block{p.loop("Within", "n", node, steps[0], expr.If(p.passes(steps[0], node), p.walk(node, steps, 1, expr.True, false, body)))}
 }
 
 // plainBranch spells an item that only asks whether its path leads anywhere.
 func (p *pattern) plainBranch(item *tree.Item) spell.Block {
 	following := p.following(item, "n")
 	if steps := item.Branch.Path.Steps; len(steps) == 1 && steps[0].Axis != ir.Descendant {
-		test := expr.And(expr.Atom("t.Is(n, $)", stepName(steps[0])), p.passes(steps[0], "n"), following)
+		test := expr.And(expr.Atom("t.Is(n, $)", p.tags[steps[0].Name]), p.passes(steps[0], "n"), following)
 		return spell.Block{jen.Return(test.Code())}
 	}
 	return append(p.branch(item.Branch, func(node string) spell.Block {

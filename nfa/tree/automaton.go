@@ -56,7 +56,7 @@ func (s *State) Leaf() bool { return len(s.Cases) == 0 && s.Other == nil }
 type subsets struct {
 	*Automaton
 	known      map[string]*State
-	prefixed   map[string][]string // the program's names that have a prefix, by their local part
+	prefixed   map[string][]string // the program's names that have a prefix or an @, by what follows it
 	limit      int
 	everything *State
 }
@@ -68,6 +68,9 @@ func determinise(g *graph) *Automaton {
 	for _, name := range g.names.list {
 		if _, local, ok := strings.Cut(name, ":"); ok {
 			a.Prefixed, b.prefixed[local] = true, append(b.prefixed[local], name)
+		}
+		if local, ok := strings.CutPrefix(name, "@"); ok {
+			b.prefixed[local] = append(b.prefixed[local], name)
 		}
 	}
 
@@ -107,9 +110,7 @@ func (b *subsets) expand(s *State) {
 			wild = append(wild, e)
 			continue
 		}
-		if take(e.name, e); e.attribute {
-			take("@"+e.name, e)
-		}
+		take(e.name, e)
 		for _, name := range b.prefixed[e.name] {
 			take(name, e)
 		}

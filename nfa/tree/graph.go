@@ -100,6 +100,7 @@ type stop struct {
 
 func (g *graph) addDeclared(e *ir.Event, untyped bool) {
 	g.documents.add(e.Name)
+	g.names.add(e.Name)
 	element := g.follow(g.xmlRoot, stepKey{name: e.Name, deep: true, outermost: true}).to
 	key := stepKey{name: e.Name}
 	if untyped {

@@ -16,7 +16,7 @@ func (t *Tree) Text(n Node) runtime.Optional[string] {
 
 // Tag returns the tag of n without its prefix, which is null for None.
 func (t *Tree) Tag(n Node) runtime.Optional[string] {
-	return runtime.Optional[string]{Value: alias(t.localName(n)), Valid: n != None}
+	return runtime.Optional[string]{Value: t.localName(n), Valid: n != None}
 }
 
 // Number returns the text of n as a number, or null if it spells none.

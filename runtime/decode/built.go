@@ -36,8 +36,9 @@ func (b *Built) Begin(now int64) {
 // Open starts an element.
 func (b *Built) Open(prefix, name string) {
 	t := b.tree
-	state := t.childState(t.xmlName(bytesOf(prefix), bytesOf(name)))
-	t.open(state, bytesOf(prefix), bytesOf(name), 1)
+	l := t.xmlLabel(bytesOf(prefix), bytesOf(name))
+	state := t.childState(l)
+	t.open(state, l, bytesOf(name), 1)
 	b.starts = append(b.starts, t.beginText(state))
 }
 

@@ -28,7 +28,7 @@ type memo struct {
 // search is the first child or attribute of a name under a wide node, in which many candidates look.
 type search struct {
 	under     Node
-	name      string
+	tag       Tag
 	attribute bool
 	found     Node
 }

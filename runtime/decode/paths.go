@@ -1,29 +1,22 @@
 package decode
 
-// Any is the name of the step *.
-const Any = ""
+// is reports whether a step with that tag takes n.
+func (n *node) is(tag Tag) bool { return n.tag == tag || tag == Any || n.base == tag && !n.marked }
 
-func (t *Tree) fullName(n Node) []byte {
-	if n == t.document && !t.isXML {
-		return t.recordTag
+func (t *Tree) localName(n Node) string {
+	named := &t.nodes[n]
+	if named.tag != 0 && named.tag == named.base {
+		return t.names[named.tag-1]
 	}
-	name := t.nodes[n].name
-	return t.text[name.start:name.end]
+	return alias(t.text[named.name.start:named.name.end])
 }
 
-func (t *Tree) localName(n Node) []byte { return t.fullName(n)[t.nodes[n].prefixLength:] }
-
-// Is reports whether n is a node of the document that a step of that name takes.
-func (t *Tree) Is(n Node, name string) bool {
-	if n <= root || name == Any {
-		return n > root
-	}
-	if n == t.document && t.tagState == tagUnknown {
+// Is reports whether n is a node of the document that a step with that tag takes.
+func (t *Tree) Is(n Node, tag Tag) bool {
+	if t.tagState == tagUnknown && n == t.document && tag != Any {
 		t.await(n)
 	}
-	full := t.fullName(n)
-	prefix := t.nodes[n].prefixLength
-	return string(full[prefix:]) == name || prefix > 0 && string(full) == name
+	return n > root && t.nodes[n].is(tag)
 }
 
 // IsDocument reports whether n is the root of its document.
@@ -36,12 +29,12 @@ func (t *Tree) IsRecord(n Node, recordType string) bool {
 
 // IsOutermost reports whether n is an XML element with that tag, and no ancestor has a tag that
 // isEvent accepts.
-func (t *Tree) IsOutermost(n Node, tag string, isEvent func([]byte) bool) bool {
+func (t *Tree) IsOutermost(n Node, tag Tag, isEvent func(Tag) bool) bool {
 	if !t.isXML || !t.Is(n, tag) {
 		return false
 	}
 	for a := t.Parent(n); a > root; a = t.Parent(a) {
-		if isEvent(t.localName(a)) {
+		if isEvent(t.nodes[a].base) {
 			return false
 		}
 	}
@@ -95,27 +88,27 @@ func (t *Tree) exhausted(n Node) Node {
 	return None
 }
 
-// Child returns the next child of n with that name. It starts when after is None.
-func (t *Tree) Child(n, after Node, name string) Node {
+// Child returns the next child of n with that tag. It starts when after is None.
+func (t *Tree) Child(n, after Node, tag Tag) Node {
 	if after == None && t.isWide(n) {
-		return t.recallSearch(n, name, false)
+		return t.recallSearch(n, tag, false)
 	}
-	return t.child(n, after, name)
+	return t.child(n, after, tag)
 }
 
 func (t *Tree) isWide(n Node) bool { return t.nodes[n].end != unclosed && t.nodes[n].end-n > wideNode }
 
-func (t *Tree) recallSearch(n Node, name string, attribute bool) Node {
+func (t *Tree) recallSearch(n Node, tag Tag, attribute bool) Node {
 	for _, s := range t.searches {
-		if s.under == n && s.attribute == attribute && s.name == name {
+		if s.under == n && s.attribute == attribute && s.tag == tag {
 			return s.found
 		}
 	}
-	s := search{under: n, name: name, attribute: attribute}
+	s := search{under: n, tag: tag, attribute: attribute}
 	if attribute {
-		s.found = t.attribute(n, None, name)
+		s.found = t.attribute(n, None, tag)
 	} else {
-		s.found = t.child(n, None, name)
+		s.found = t.child(n, None, tag)
 	}
 	if len(t.searches) == maxSearches {
 		t.searches = t.searches[:0]
@@ -124,19 +117,22 @@ func (t *Tree) recallSearch(n Node, name string, attribute bool) Node {
 	return s.found
 }
 
-func (t *Tree) child(n, after Node, name string) Node {
-	for c, limit := t.following(n, after), t.limit(n); c < limit && t.Step(); c = t.nodes[c].end {
-		if !t.nodes[c].attribute && t.Is(c, name) {
+func (t *Tree) child(n, after Node, tag Tag) Node {
+	nodes, steps := t.nodes[:t.limit(n)], t.steps
+	for c := t.following(n, after); int(c) < len(nodes) && steps > 0; c = nodes[c].end {
+		if steps--; nodes[c].is(tag) && !nodes[c].attribute {
+			t.steps = steps
 			return c
 		}
 	}
+	t.steps = steps
 	return t.exhausted(n)
 }
 
-// Descendant returns the next node under n with that name.
-func (t *Tree) Descendant(n, after Node, name string) Node {
+// Descendant returns the next node under n with that tag.
+func (t *Tree) Descendant(n, after Node, tag Tag) Node {
 	for c, limit := max(n, after)+1, t.limit(n); c < limit && t.Step(); c++ {
-		if !t.nodes[c].attribute && t.Is(c, name) {
+		if n := &t.nodes[c]; n.is(tag) && !n.attribute {
 			return c
 		}
 	}
@@ -144,28 +140,28 @@ func (t *Tree) Descendant(n, after Node, name string) Node {
 }
 
 // Within is Descendant, but tries n itself first.
-func (t *Tree) Within(n, after Node, name string) Node {
-	if after == None && t.Is(n, name) {
+func (t *Tree) Within(n, after Node, tag Tag) Node {
+	if after == None && t.Is(n, tag) {
 		return n
 	}
-	return t.Descendant(n, after, name)
+	return t.Descendant(n, after, tag)
 }
 
-// Attribute returns the next attribute of n with that name. In a record that is a member of that
+// Attribute returns the next attribute of n with that tag. In a record that is a member of that
 // name, with or without an @.
-func (t *Tree) Attribute(n, after Node, name string) Node {
+func (t *Tree) Attribute(n, after Node, tag Tag) Node {
 	if after == None && t.isWide(n) {
-		return t.recallSearch(n, name, true)
+		return t.recallSearch(n, tag, true)
 	}
-	return t.attribute(n, after, name)
+	return t.attribute(n, after, tag)
 }
 
-func (t *Tree) attribute(n, after Node, name string) Node {
+func (t *Tree) attribute(n, after Node, tag Tag) Node {
 	for c, limit := t.following(n, after), t.limit(n); c < limit && t.Step(); c = t.nodes[c].end {
 		if t.isXML && !t.nodes[c].attribute {
 			break
 		}
-		if t.Is(c, name) || !t.isXML && t.isMarked(c, name) {
+		if t.nodes[c].is(tag) || t.nodes[c].base == tag {
 			return c
 		}
 	}
@@ -175,17 +171,12 @@ func (t *Tree) attribute(n, after Node, name string) Node {
 	return t.exhausted(n)
 }
 
-func (t *Tree) isMarked(n Node, name string) bool {
-	key := t.fullName(n)
-	return len(key) > 0 && key[0] == '@' && string(key[1:]) == name
-}
-
-// Member returns the first child of n with that name, or else the attribute.
-func (t *Tree) Member(n Node, name string) Node {
-	if c := t.Child(n, None, name); c != None {
+// Member returns the first child of n with that tag, or else the attribute.
+func (t *Tree) Member(n Node, tag Tag) Node {
+	if c := t.Child(n, None, tag); c != None {
 		return c
 	}
-	return t.Attribute(n, None, name)
+	return t.Attribute(n, None, tag)
 }
 
 // Next returns the sibling after n.
@@ -203,13 +194,13 @@ func (t *Tree) Leftmost(n Node, matches func(*Tree, Node) bool) bool {
 
 // Position reports whether n is at that place, from 1, among its siblings of that name that pass
 // a test, which may be nil. A document has no siblings.
-func (t *Tree) Position(n Node, position int, name string, passes func(*Tree, Node) bool) bool {
+func (t *Tree) Position(n Node, position int, tag Tag, passes func(*Tree, Node) bool) bool {
 	if n == t.document {
 		return position == 1
 	}
 	count := 1
 	for s := t.Parent(n) + 1; s < n && count <= position && t.Step(); s = t.nodes[s].end {
-		if t.nodes[s].attribute == t.nodes[n].attribute && t.Is(s, name) && (passes == nil || passes(t, s)) {
+		if t.nodes[s].attribute == t.nodes[n].attribute && t.nodes[s].is(tag) && (passes == nil || passes(t, s)) {
 			count++
 		}
 	}

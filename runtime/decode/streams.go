@@ -20,8 +20,9 @@ type streams struct {
 	taken            []int  // the streams that have selected the candidate at hand
 	fits             []Fit
 
-	clock  clock
-	latest time.Time
+	timeTags [3]Tag // of ts, time and timestamp
+	clock    clock
+	latest   time.Time
 }
 
 // clock says where an input's times come from.
@@ -34,10 +35,7 @@ const (
 	clockFixed // latest, in a built stream
 )
 
-var (
-	timeNames = [...]string{"ts", "time", "timestamp"}
-	errNoTime = errors.New("the document has no time, though earlier ones of this input had")
-)
+var errNoTime = errors.New("the document has no time, though earlier ones of this input had")
 
 func (t *Tree) fit(s *Stream, n Node) Fit {
 	t.fits = append(t.fits[:0], make([]Fit, s.Patterns)...)
@@ -145,11 +143,11 @@ func (t *Tree) findTime(n, limit Node) Node {
 			}
 			continue
 		}
-		for _, name := range timeNames {
-			if c := t.Child(a, None, name); usable(c) {
+		for _, tag := range t.timeTags {
+			if c := t.Child(a, None, tag); usable(c) {
 				return c
 			}
-			if c := t.Attribute(a, None, name); usable(c) {
+			if c := t.Attribute(a, None, tag); usable(c) {
 				return c
 			}
 		}

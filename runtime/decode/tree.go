@@ -26,10 +26,11 @@ type Automaton struct {
 	XMLStart, RecordStart State // of the wrapper, or of what stands above a record
 	AnyRecord             State // of a record whose type is not known yet
 
-	// Child gives the state of a child or an attribute.
-	Child func(parent State, name []byte) State
+	// Tag looks a name up, and Child gives the state of a child or an attribute with that tag.
+	Tag   func(name []byte) Tag
+	Child func(parent State, tag Tag) State
 	// Document reports whether a pattern's first step names a top-level element.
-	Document func(name []byte) bool
+	Document func(Tag) bool
 	Prefixed bool // some step names a prefix
 
 	// Select builds the declared events that a complete node stands for, if there are any.
@@ -39,6 +40,30 @@ type Automaton struct {
 	Time    func(t *Tree, n Node) Node
 
 	Bindings, Memos int // how many there are
+}
+
+// Tag is a name that the program has: its index in Names, plus one. Other names are 0.
+type Tag int32
+
+const (
+	// Any is the tag of the step *.
+	Any Tag = -1
+	// typeTag is that of the member which tags a record.
+	typeTag Tag = typeCell + 1
+)
+
+// label is a node's name.
+type label struct {
+	tag  Tag // of the whole name
+	base Tag // of the name without its prefix or @
+}
+
+// symbol is the tag by which the automaton knows the name.
+func (l label) symbol() Tag {
+	if l.tag != 0 {
+		return l.tag
+	}
+	return l.base
 }
 
 // Node is a node that a Tree holds.
@@ -57,14 +82,15 @@ const unclosed Node = math.MaxInt32
 const nodeCost = 32
 
 type node struct {
-	line         int
-	name, value  span
-	prefixLength int32 // name holds the prefix and its colon
-	parent, end  Node  // end follows the last descendant
-	state        State
-	kind         kind
-	attribute    bool
-	pinned       bool // it gives the key of a document in which nothing is selected
+	label
+	line        int  // of a candidate or a document
+	name, value span // name is set only if label cannot spell it; the node's text starts there even so
+	parent, end Node // end follows the last descendant
+	state       State
+	kind        kind
+	attribute   bool
+	marked      bool // a member whose key starts with @
+	pinned      bool // it gives the key of a document in which nothing is selected
 }
 
 // span is a part of Tree.text.
@@ -95,7 +121,8 @@ type Tree struct {
 	awaited Node // the open node that has to tell more before waiting can be decided
 	retryAt int  // the number of nodes at which to try again even so
 
-	readers
+	records
+	elements
 	evaluation
 	streams
 }
@@ -115,6 +142,9 @@ func newTree(p *Program, out *output) *Tree {
 	t.memos = make([]memo, p.Tree.Memos)
 	t.selected = make([]bool, len(p.Tree.Streams))
 	t.shaped = make([]bool, len(p.Tree.Streams))
+	for i, name := range []string{"ts", "time", "timestamp"} {
+		t.timeTags[i] = p.Tree.Tag([]byte(name))
+	}
 	return t
 }
 
@@ -142,28 +172,54 @@ func (t *Tree) abandon() {
 	t.top = root
 }
 
+func (t *Tree) childState(l label) State {
+	if t.overflowed || t.stop != nil {
+		return 0
+	}
+	return t.automaton.Child(t.nodes[t.top].state, l.symbol())
+}
+
 func (t *Tree) store(content []byte) span {
 	t.text = append(t.text, content...)
 	return span{len(t.text) - len(content), len(t.text)}
 }
 
-// open adds a child to the innermost open node.
-func (t *Tree) open(state State, prefix, name []byte, line int) {
-	n := node{line: line, parent: t.top, end: unclosed, state: state, kind: composite}
-	n.name.start = len(t.text)
-	if len(prefix) > 0 {
-		t.text = append(append(t.text, prefix...), ':')
-		n.prefixLength = int32(len(prefix) + 1)
+// add appends a child of the innermost open node. Name has no prefix.
+func (t *Tree) add(state State, l label, name []byte) *node {
+	t.nodes = append(t.nodes, node{})
+	n := &t.nodes[len(t.nodes)-1]
+	n.label, n.parent, n.state = l, t.top, state
+	if n.name = (span{len(t.text), len(t.text)}); state&Valued != 0 && (l.tag == 0 || l.tag != l.base) {
+		n.name = t.store(name)
 	}
-	n.name.end = t.store(name).end
-	t.top = Node(len(t.nodes))
-	t.nodes = append(t.nodes, n)
+	return n
+}
+
+// open adds a child that becomes the innermost open node.
+func (t *Tree) open(state State, l label, name []byte, line int) {
+	n := t.add(state, l, name)
+	n.line, n.end, n.kind = line, unclosed, composite
+	t.top = Node(len(t.nodes) - 1)
 	if state&Candidate != 0 {
 		t.holding++
 		if t.waiting == None {
 			t.waiting, t.oldest = t.top, t.top
 		}
 	}
+}
+
+// addLeaf adds a child that has only a value, and that nothing is to be decided about yet.
+func (t *Tree) addLeaf(state State, l label, name []byte, k kind, content []byte) *node {
+	n := t.add(state, l, name)
+	if n.end, n.kind = Node(len(t.nodes)), k; state&Valued != 0 && k >= number {
+		n.value = t.store(content)
+	}
+	return n
+}
+
+// isPlain reports whether a child that has only a value needs no more than addLeaf.
+func (t *Tree) isPlain(state State) bool {
+	return t.holding > 0 && state&Candidate == 0 && t.size() < t.maxRecord
 }
 
 // setValue gives the innermost open node its value, if that is read.
@@ -254,7 +310,7 @@ func (t *Tree) lasts(n, parent, limit Node) bool {
 		return candidate.state&Context != 0
 	}
 	for s := parent + 1; s < limit; s = t.nodes[s].end {
-		if t.nodes[s].attribute == candidate.attribute && string(t.fullName(s)) == string(t.fullName(n)) {
+		if t.nodes[s].attribute == candidate.attribute && t.nodes[s].label == candidate.label {
 			return false
 		}
 	}
@@ -330,7 +386,7 @@ func (t *Tree) overflow() {
 
 // giveUp rejects the document for a limit, and skips the rest of it.
 func (t *Tree) giveUp(what string) {
-	t.overflowed, t.line = true, t.nodes[t.top].line
+	t.overflowed, t.line = true, t.nodes[min(t.document, Node(len(t.nodes)-1))].line
 	if t.waiting != None {
 		t.line = t.nodes[t.waiting].line
 	}

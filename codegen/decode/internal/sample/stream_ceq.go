@@ -98,6 +98,30 @@ func (m *StreamMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	return err
 }
 
+const (
+	ceqStreamSTagType ceq.Tag = iota + 1
+	ceqStreamSTagBatch
+	ceqStreamSTagTs
+	ceqStreamSTagTime
+	ceqStreamSTagTimestamp
+)
+
+func ceqStreamSFindTag(name []byte) ceq.Tag {
+	switch string(name) {
+	case "type":
+		return ceqStreamSTagType
+	case "batch":
+		return ceqStreamSTagBatch
+	case "ts":
+		return ceqStreamSTagTs
+	case "time":
+		return ceqStreamSTagTime
+	case "timestamp":
+		return ceqStreamSTagTimestamp
+	}
+	return 0
+}
+
 // The states of the tree automaton.
 const (
 	ceqStreamSAtTop        = 1 * ceq.Numbered                                                                      // above a document
@@ -112,85 +136,85 @@ const (
 	ceqStreamSAtBatchBatch = 10*ceq.Numbered | ceq.Named | ceq.Valued | ceq.Candidate                              // as in /batch/batch: held, text read, tested on closing
 )
 
-func ceqStreamSChildState(parent ceq.State, name []byte) ceq.State {
+func ceqStreamSChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 	switch parent {
 	case ceqStreamSAtTop:
-		switch string(name) {
-		case "batch":
+		switch tag {
+		case ceqStreamSTagBatch:
 			return ceqStreamSAtBatch
-		case "ts", "@ts", "time", "@time", "timestamp", "@timestamp":
+		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
 			return ceqStreamSAtTs
 		}
 		return ceqStreamSAtAny
 	case ceqStreamSAtAny:
-		switch string(name) {
-		case "batch":
+		switch tag {
+		case ceqStreamSTagBatch:
 			return ceqStreamSAtAnyBatch
-		case "ts", "@ts", "time", "@time", "timestamp", "@timestamp":
+		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
 			return ceqStreamSAtAnyTs
 		}
 		return ceqStreamSAtAnyAny
 	case ceqStreamSAtBatch:
-		switch string(name) {
-		case "batch":
+		switch tag {
+		case ceqStreamSTagBatch:
 			return ceqStreamSAtBatchBatch
-		case "ts", "@ts", "time", "@time", "timestamp", "@timestamp":
+		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
 			return ceqStreamSAtAnyTs
 		}
 		return ceqStreamSAtBatchAny
 	case ceqStreamSAtTs:
-		switch string(name) {
-		case "batch":
+		switch tag {
+		case ceqStreamSTagBatch:
 			return ceqStreamSAtAnyBatch
-		case "ts", "@ts", "time", "@time", "timestamp", "@timestamp":
+		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
 			return ceqStreamSAtAnyTs
 		}
 		return ceqStreamSAtAnyAny
 	case ceqStreamSAtAny2:
-		switch string(name) {
-		case "batch":
+		switch tag {
+		case ceqStreamSTagBatch:
 			return ceqStreamSAtBatchBatch
-		case "ts", "@ts", "time", "@time", "timestamp", "@timestamp":
+		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
 			return ceqStreamSAtAnyTs
 		}
 		return ceqStreamSAtBatchAny
 	case ceqStreamSAtAnyAny:
-		switch string(name) {
-		case "batch":
+		switch tag {
+		case ceqStreamSTagBatch:
 			return ceqStreamSAtAnyBatch
-		case "ts", "@ts", "time", "@time", "timestamp", "@timestamp":
+		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
 			return ceqStreamSAtAnyTs
 		}
 		return ceqStreamSAtAnyAny
 	case ceqStreamSAtAnyBatch:
-		switch string(name) {
-		case "batch":
+		switch tag {
+		case ceqStreamSTagBatch:
 			return ceqStreamSAtBatchBatch
-		case "ts", "@ts", "time", "@time", "timestamp", "@timestamp":
+		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
 			return ceqStreamSAtAnyTs
 		}
 		return ceqStreamSAtBatchAny
 	case ceqStreamSAtAnyTs:
-		switch string(name) {
-		case "batch":
+		switch tag {
+		case ceqStreamSTagBatch:
 			return ceqStreamSAtAnyBatch
-		case "ts", "@ts", "time", "@time", "timestamp", "@timestamp":
+		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
 			return ceqStreamSAtAnyTs
 		}
 		return ceqStreamSAtAnyAny
 	case ceqStreamSAtBatchAny:
-		switch string(name) {
-		case "batch":
+		switch tag {
+		case ceqStreamSTagBatch:
 			return ceqStreamSAtAnyBatch
-		case "ts", "@ts", "time", "@time", "timestamp", "@timestamp":
+		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
 			return ceqStreamSAtAnyTs
 		}
 		return ceqStreamSAtAnyAny
 	case ceqStreamSAtBatchBatch:
-		switch string(name) {
-		case "batch":
+		switch tag {
+		case ceqStreamSTagBatch:
 			return ceqStreamSAtBatchBatch
-		case "ts", "@ts", "time", "@time", "timestamp", "@timestamp":
+		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
 			return ceqStreamSAtAnyTs
 		}
 		return ceqStreamSAtBatchAny
@@ -198,9 +222,9 @@ func ceqStreamSChildState(parent ceq.State, name []byte) ceq.State {
 	return 0
 }
 
-func ceqStreamSIsDocument(tag []byte) bool {
-	switch string(tag) {
-	case "batch":
+func ceqStreamSIsDocument(tag ceq.Tag) bool {
+	switch tag {
+	case ceqStreamSTagBatch:
 		return true
 	}
 	return false
@@ -208,7 +232,7 @@ func ceqStreamSIsDocument(tag []byte) bool {
 
 // stream.ceq:1: //batch{$h, $r+} where tag($h) = 'site' and tag($r) = 'r' and compare($r, prev($r)) > 0 and count($r) >= 2
 func ceqStreamSelectsP(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, "batch") && t.Leftmost(n, ceqStreamMatchPItem1)
+	return t.Is(n, ceqStreamSTagBatch) && t.Leftmost(n, ceqStreamMatchPItem1)
 }
 
 // $h
@@ -263,6 +287,7 @@ func ceqStreamMakeDecoderS() *ceq.Decoder {
 			XMLStart:    ceqStreamSAtTop,
 			RecordStart: ceqStreamSAtTop,
 			AnyRecord:   ceqStreamSAtAny2,
+			Tag:         ceqStreamSFindTag,
 			Child:       ceqStreamSChildState,
 			Document:    ceqStreamSIsDocument,
 			Streams: []ceq.Stream{

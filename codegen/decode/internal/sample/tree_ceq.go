@@ -88,6 +88,48 @@ func (m *TreeMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	return err
 }
 
+const (
+	ceqTreeTagType ceq.Tag = iota + 1
+	ceqTreeTagKind
+	ceqTreeTagReading
+	ceqTreeTagValue
+	ceqTreeTagTs
+	ceqTreeTagID
+	ceqTreeTagNote
+	ceqTreeTagAbout
+	ceqTreeTagTags
+	ceqTreeTagAlarm
+	ceqTreeTagDetail
+)
+
+func ceqTreeFindTag(name []byte) ceq.Tag {
+	switch string(name) {
+	case "type":
+		return ceqTreeTagType
+	case "kind":
+		return ceqTreeTagKind
+	case "reading":
+		return ceqTreeTagReading
+	case "value":
+		return ceqTreeTagValue
+	case "ts":
+		return ceqTreeTagTs
+	case "id":
+		return ceqTreeTagID
+	case "note":
+		return ceqTreeTagNote
+	case "about":
+		return ceqTreeTagAbout
+	case "tags":
+		return ceqTreeTagTags
+	case "alarm":
+		return ceqTreeTagAlarm
+	case "detail":
+		return ceqTreeTagDetail
+	}
+	return 0
+}
+
 // The states of the tree automaton.
 const (
 	ceqTreeAtTop            = 1 * ceq.Numbered                                                      // above a document
@@ -102,87 +144,87 @@ const (
 	ceqTreeAtAnyReadingNote = 10*ceq.Numbered | ceq.Named | ceq.Valued                              // as in /*/reading/note: held, text read
 )
 
-func ceqTreeChildState(parent ceq.State, name []byte) ceq.State {
+func ceqTreeChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 	switch parent {
 	case ceqTreeAtTop:
-		switch string(name) {
-		case "alarm":
+		switch tag {
+		case ceqTreeTagAlarm:
 			return ceqTreeAtAlarm
 		}
 		return ceqTreeAtAny
 	case ceqTreeAtAny:
-		switch string(name) {
-		case "kind":
+		switch tag {
+		case ceqTreeTagKind:
 			return ceqTreeAtAnyKind
-		case "reading":
+		case ceqTreeTagReading:
 			return ceqTreeAtAnyReading
-		case "id", "@id":
+		case ceqTreeTagID:
 			return ceqTreeAtAnyID
-		case "alarm":
+		case ceqTreeTagAlarm:
 			return ceqTreeAtAnyAlarm
 		}
 		return ceqTreeAtAnyAny
 	case ceqTreeAtAlarm:
-		switch string(name) {
-		case "kind":
+		switch tag {
+		case ceqTreeTagKind:
 			return ceqTreeAtAnyKind
-		case "reading":
+		case ceqTreeTagReading:
 			return ceqTreeAtAnyReading
-		case "id", "@id":
+		case ceqTreeTagID:
 			return ceqTreeAtAnyID
-		case "alarm":
+		case ceqTreeTagAlarm:
 			return ceqTreeAtAnyAlarm
-		case "ts", "@ts", "detail":
+		case ceqTreeTagTs, ceqTreeTagDetail:
 			return ceqTreeAtAlarmTs
 		}
 		return ceqTreeAtAnyAny
 	case ceqTreeAtAnyAny:
-		switch string(name) {
-		case "alarm":
+		switch tag {
+		case ceqTreeTagAlarm:
 			return ceqTreeAtAnyAlarm
 		}
 		return ceqTreeAtAnyAny
 	case ceqTreeAtAnyKind:
-		switch string(name) {
-		case "alarm":
+		switch tag {
+		case ceqTreeTagAlarm:
 			return ceqTreeAtAnyAlarm
 		}
 		return ceqTreeAtAnyAny
 	case ceqTreeAtAnyReading:
-		switch string(name) {
-		case "value", "ts", "@ts", "@value", "tags":
+		switch tag {
+		case ceqTreeTagValue, ceqTreeTagTs, ceqTreeTagTags:
 			return ceqTreeAtAlarmTs
-		case "note":
+		case ceqTreeTagNote:
 			return ceqTreeAtAnyReadingNote
-		case "alarm":
+		case ceqTreeTagAlarm:
 			return ceqTreeAtAnyAlarm
 		}
 		return ceqTreeAtAnyAny
 	case ceqTreeAtAnyID:
-		switch string(name) {
-		case "alarm":
+		switch tag {
+		case ceqTreeTagAlarm:
 			return ceqTreeAtAnyAlarm
 		}
 		return ceqTreeAtAnyAny
 	case ceqTreeAtAnyAlarm:
-		switch string(name) {
-		case "alarm":
+		switch tag {
+		case ceqTreeTagAlarm:
 			return ceqTreeAtAnyAlarm
-		case "ts", "@ts", "detail":
+		case ceqTreeTagTs, ceqTreeTagDetail:
 			return ceqTreeAtAlarmTs
 		}
 		return ceqTreeAtAnyAny
 	case ceqTreeAtAlarmTs:
-		switch string(name) {
-		case "alarm":
+		switch tag {
+		case ceqTreeTagAlarm:
 			return ceqTreeAtAnyAlarm
 		}
 		return ceqTreeAtAnyAny
 	case ceqTreeAtAnyReadingNote:
-		switch string(name) {
-		case "about", "@about":
+		switch tag {
+		case ceqTreeTagAbout:
 			return ceqTreeAtAlarmTs
-		case "alarm":
+		case ceqTreeTagAlarm:
 			return ceqTreeAtAnyAlarm
 		}
 		return ceqTreeAtAnyAny
@@ -192,7 +234,7 @@ func ceqTreeChildState(parent ceq.State, name []byte) ceq.State {
 
 // number(value) > 1.0
 func ceqTreeTestValue(t *ceq.Tree, n ceq.Node) bool {
-	for n1 := t.Child(n, ceq.None, "value"); n1 != ceq.None; n1 = t.Child(n, n1, "value") {
+	for n1 := t.Child(n, ceq.None, ceqTreeTagValue); n1 != ceq.None; n1 = t.Child(n, n1, ceqTreeTagValue) {
 		if t.Number(n1).Valid && t.Number(n1).Value > 1.0 {
 			return true
 		}
@@ -207,7 +249,7 @@ func ceqTreeIsReading(t *ceq.Tree, n ceq.Node) bool {
 
 // kind = 'station'
 func ceqTreeTestKind(t *ceq.Tree, n ceq.Node) bool {
-	for n1 := t.Child(n, ceq.None, "kind"); n1 != ceq.None; n1 = t.Child(n, n1, "kind") {
+	for n1 := t.Child(n, ceq.None, ceqTreeTagKind); n1 != ceq.None; n1 = t.Child(n, n1, ceqTreeTagKind) {
 		if t.Text(n1).Valid && t.Text(n1).Value == "station" {
 			return true
 		}
@@ -222,13 +264,13 @@ func ceqTreeIsAny(t *ceq.Tree, n ceq.Node) bool {
 
 // tree.ceq:1: /*[kind = 'station']/reading[number(value) > 1.0]
 func ceqTreeSelectsReading(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, "reading") && t.Is(t.Parent(n), ceq.Any) && t.IsDocument(t.Parent(n)) && t.Recall(0, t.Parent(n), ceqTreeIsAny) && ceqTreeIsReading(t, n)
+	return t.Is(n, ceqTreeTagReading) && t.Is(t.Parent(n), ceq.Any) && t.IsDocument(t.Parent(n)) && t.Recall(0, t.Parent(n), ceqTreeIsAny) && ceqTreeIsReading(t, n)
 }
 
 // ../@id
 func ceqTreeFindID(t *ceq.Tree, n ceq.Node) ceq.Node {
 	above := t.Ancestor(n, 1)
-	for n1 := t.Attribute(above, ceq.None, "id"); n1 != ceq.None; n1 = t.Attribute(above, n1, "id") {
+	for n1 := t.Attribute(above, ceq.None, ceqTreeTagID); n1 != ceq.None; n1 = t.Attribute(above, n1, ceqTreeTagID) {
 		if t.Before(n1, n) {
 			return n1
 		}
@@ -238,7 +280,7 @@ func ceqTreeFindID(t *ceq.Tree, n ceq.Node) ceq.Node {
 
 // @about = 'unit'
 func ceqTreeTestAbout(t *ceq.Tree, n ceq.Node) bool {
-	for n1 := t.Attribute(n, ceq.None, "about"); n1 != ceq.None; n1 = t.Attribute(n, n1, "about") {
+	for n1 := t.Attribute(n, ceq.None, ceqTreeTagAbout); n1 != ceq.None; n1 = t.Attribute(n, n1, ceqTreeTagAbout) {
 		if t.Text(n1).Valid && t.Text(n1).Value == "unit" {
 			return true
 		}
@@ -253,7 +295,7 @@ func ceqTreeIsNote(t *ceq.Tree, n ceq.Node) bool {
 
 // note[@about = 'unit']
 func ceqTreeFindNote(t *ceq.Tree, n ceq.Node) ceq.Node {
-	for n1 := t.Child(n, ceq.None, "note"); n1 != ceq.None; n1 = t.Child(n, n1, "note") {
+	for n1 := t.Child(n, ceq.None, ceqTreeTagNote); n1 != ceq.None; n1 = t.Child(n, n1, ceqTreeTagNote) {
 		if ceqTreeIsNote(t, n1) {
 			return n1
 		}
@@ -263,12 +305,12 @@ func ceqTreeFindNote(t *ceq.Tree, n ceq.Node) ceq.Node {
 
 // tags[2]
 func ceqTreeIsTags(t *ceq.Tree, n ceq.Node) bool {
-	return t.Position(n, 2, "tags", nil)
+	return t.Position(n, 2, ceqTreeTagTags, nil)
 }
 
 // tags[2]
 func ceqTreeFindTags(t *ceq.Tree, n ceq.Node) ceq.Node {
-	for n1 := t.Child(n, ceq.None, "tags"); n1 != ceq.None; n1 = t.Child(n, n1, "tags") {
+	for n1 := t.Child(n, ceq.None, ceqTreeTagTags); n1 != ceq.None; n1 = t.Child(n, n1, ceqTreeTagTags) {
 		if ceqTreeIsTags(t, n1) {
 			return n1
 		}
@@ -278,9 +320,9 @@ func ceqTreeFindTags(t *ceq.Tree, n ceq.Node) ceq.Node {
 
 func ceqTreeDecodeReading(t *ceq.Tree, n ceq.Node) {
 	e := ceq.Begin[TreeReading](&t.Builder, 0)
-	e.Ts = t.Time(t.Value(t.Member(n, "ts")), "ts")
+	e.Ts = t.Time(t.Value(t.Member(n, ceqTreeTagTs)), "ts")
 	e.Station = t.String(t.Value(ceqTreeFindID(t, n)), "station")
-	e.Value = t.Float(t.Value(t.Member(n, "value")), "value")
+	e.Value = t.Float(t.Value(t.Member(n, ceqTreeTagValue)), "value")
 	if v := t.Value(ceqTreeFindNote(t, n)); v.HasText() {
 		e.Unit.Set(t.String(v, "unit"))
 	}
@@ -292,13 +334,13 @@ func ceqTreeDecodeReading(t *ceq.Tree, n ceq.Node) {
 
 // tree.ceq:8: //alarm
 func ceqTreeSelectsAlarm(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, "alarm")
+	return t.Is(n, ceqTreeTagAlarm)
 }
 
 func ceqTreeDecodeAlarm(t *ceq.Tree, n ceq.Node) {
 	e := ceq.Begin[TreeAlarm](&t.Builder, 1)
-	e.Ts = t.Time(t.Value(t.Member(n, "ts")), "ts")
-	if v := t.Value(t.Child(n, ceq.None, "detail")); v.HasText() {
+	e.Ts = t.Time(t.Value(t.Member(n, ceqTreeTagTs)), "ts")
+	if v := t.Value(t.Child(n, ceq.None, ceqTreeTagDetail)); v.HasText() {
 		e.Text.Set(t.String(v, "text"))
 	}
 	t.End("Alarm", e.Ts.UnixNano())
@@ -320,8 +362,9 @@ func ceqTreeMakeDecoder() *ceq.Decoder {
 			XMLStart:    ceqTreeAtTop,
 			RecordStart: ceqTreeAtTop,
 			AnyRecord:   ceqTreeAtAlarm,
+			Tag:         ceqTreeFindTag,
 			Child:       ceqTreeChildState,
-			Document:    func([]byte) bool { return true },
+			Document:    func(ceq.Tag) bool { return true },
 			Select:      ceqTreeSelectEvents,
 			Memos:       1,
 		},

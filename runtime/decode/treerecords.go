@@ -1,0 +1,206 @@
+package decode
+
+import "github.com/cepgen/cepgen/runtime/scan"
+
+// records is the part of a Tree that reads JSON and CSV.
+type records struct {
+	keys       []byte // of the open members that no label spells
+	columns    []labelledColumn
+	typeColumn int
+	depth      int // of the member being read; 0 in the record itself
+}
+
+type labelledColumn struct {
+	index int
+	label label
+	name  []byte
+}
+
+// member is a key of the innermost open node, with the state of the children that it gives.
+type member struct {
+	label  label
+	state  State
+	marked bool
+	key    []byte
+}
+
+func (t *Tree) tag() []byte {
+	if len(t.recordTag) == 0 {
+		return nil
+	}
+	return t.recordTag
+}
+
+func (t *Tree) beginRecord() {
+	t.wrapped = false
+	t.restart(t.automaton.RecordStart, false)
+	t.beginDocument()
+	t.open(t.automaton.AnyRecord, label{}, nil, t.line)
+}
+
+// retag narrows the record's state to what its tag allows.
+func (t *Tree) retag() {
+	record, tag := &t.nodes[t.document], t.automaton.Tag(t.recordTag)
+	was := record.state
+	record.label, record.state = label{tag, tag}, t.automaton.Child(t.automaton.RecordStart, tag)
+	if was&Candidate != 0 && record.state&Candidate == 0 {
+		t.holding--
+	}
+}
+
+// setTag takes the record's type.
+func (t *Tree) setTag(k kind, tag []byte) {
+	presumed, was := t.tagState == tagPresumed, t.nodes[t.document].state
+	t.tagState = tagKnown
+	if k >= number {
+		t.recordTag = append(t.recordTag, tag...)
+	}
+	if t.overflowed {
+		return
+	}
+	if t.retag(); presumed && t.nodes[t.document].state != was {
+		t.giveUp("the type comes too late: the members before it pass")
+	}
+}
+
+func (t *Tree) readJSON(s *scan.JSON) {
+	isList := s.Peek() == scan.Array
+	if isList {
+		s.Value()
+	} else if !enterObject(s, t.output) {
+		return
+	}
+	t.beginRecord()
+	t.tentative, t.settled = s.Lines, len(t.batch.Entries)
+	if isList {
+		t.retag()
+		t.readItems(s, member{})
+	} else {
+		t.tagState = tagUnknown
+		t.readMembers(s)
+	}
+	t.closeJSON(s)
+	if t.tentative && s.Err() != nil {
+		t.batch.Entries = t.batch.Entries[:t.settled]
+	}
+	t.tentative = false
+}
+
+func (t *Tree) readMembers(s *scan.JSON) {
+	start := len(t.keys)
+	for key, ok := s.Member(); ok; key, ok = s.Member() {
+		var m member
+		m.label.tag = t.automaton.Tag(key)
+		if m.label.base = m.label.tag; len(key) > 0 && key[0] == '@' {
+			m.label.base, m.marked = t.automaton.Tag(key[1:]), true
+		}
+		if m.state = t.childState(m.label); m.state == 0 && !t.isType(&m) {
+			s.Skip()
+			continue
+		}
+		if m.label.tag == 0 || m.marked {
+			// The key has to outlast the tokens of its value.
+			t.keys = append(t.keys[:start], key...)
+			m.key = t.keys[start:]
+		}
+		if k, content := s.Value(); k != scan.Array {
+			t.readValue(s, &m, k, content)
+			continue
+		}
+		for s.Item() {
+			k, content := s.Value()
+			t.readValue(s, &m, k, content)
+		}
+	}
+	t.keys = t.keys[:start]
+}
+
+// readItems reads an array that is a node itself. Its children have the same key.
+func (t *Tree) readItems(s *scan.JSON, m member) {
+	for m.state = t.childState(m.label); s.Item(); {
+		k, content := s.Value()
+		t.readValue(s, &m, k, content)
+	}
+}
+
+// isType reports whether a member is the one that tags the record.
+func (t *Tree) isType(m *member) bool {
+	return m.label.tag == typeTag && t.tagState != tagKnown && t.depth == 0
+}
+
+// readValue reads one child, whose first token has been read.
+func (t *Tree) readValue(s *scan.JSON, m *member, k scan.Kind, content []byte) {
+	if t.isType(m) && k != scan.Invalid {
+		t.setTag(jsonKind(k), content)
+		m.state = t.childState(m.label)
+	}
+	nested := k == scan.Object || k == scan.Array
+	switch {
+	case m.state == 0 || t.overflowed || t.stop != nil || !nested && m.state&Named == 0:
+		if nested {
+			s.Leave()
+		}
+		return
+	case !nested && t.isPlain(m.state):
+		t.addLeaf(m.state, m.label, m.key, jsonKind(k), content).marked = m.marked
+		return
+	}
+	t.open(m.state, m.label, m.key, s.Line())
+	t.nodes[t.top].marked = m.marked
+	t.depth++
+	switch {
+	case !nested:
+		t.setValue(jsonKind(k), content)
+	case m.state&Leaf != 0:
+		s.Leave()
+	case k == scan.Array:
+		t.readItems(s, *m)
+	default:
+		t.readMembers(s)
+	}
+	t.depth--
+	t.closeJSON(s)
+}
+
+func (t *Tree) closeJSON(s *scan.JSON) {
+	if s.Err() == nil && t.stop == nil {
+		t.offset = s.Offset()
+		t.close()
+	}
+}
+
+func (t *Tree) setHeader(d scan.Dialect) {
+	t.columns, t.typeColumn = nil, d.Column("type")
+	named := findColumns(d, t.names)
+	for index, header := range d.Header {
+		before := len(t.columns)
+		for _, c := range named {
+			if tag := Tag(c.cell + 1); c.index == index {
+				t.columns = append(t.columns, labelledColumn{index: index, label: label{tag, tag}})
+			}
+		}
+		if len(t.columns) == before {
+			t.columns = append(t.columns, labelledColumn{index: index, name: scan.Trim([]byte(header))})
+		}
+	}
+}
+
+func (t *Tree) readRow(row [][]byte) {
+	t.beginRecord()
+	if t.typeColumn >= 0 {
+		t.recordTag = append(t.recordTag, row[t.typeColumn]...)
+	}
+	t.retag()
+	for _, c := range t.columns {
+		switch state, cell := t.childState(c.label), row[c.index]; {
+		case state&Named == 0:
+		case t.isPlain(state):
+			t.addLeaf(state, c.label, c.name, cellKind(cell), cell)
+		default:
+			t.open(state, c.label, c.name, t.nodes[t.document].line)
+			t.setValue(cellKind(cell), cell)
+			t.close()
+		}
+	}
+	t.close()
+}
