@@ -68,7 +68,9 @@ func openSources(ctx context.Context, p *Program, bindings []binding, o input.Op
 
 func openSource(p *Program, b binding, o input.Options) (*source, error) {
 	decoder := p.NewDecoder(b.input)
-	o.Fields, o.Lines = decoder.Fields(), decoder.ReadsLines()
+	if o.Lines = decoder.ReadsLines(); !decoder.ReadsOnlyLines() {
+		o.Fields = decoder.Fields()
+	}
 	in, err := input.Open(b.path, o)
 	if err != nil {
 		return nil, err
