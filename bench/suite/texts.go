@@ -53,7 +53,7 @@ var texts = []text{
 	{"w1", scan.FormatXML, "", `<%[1]c><ts>%[2]d</ts><key>%[4]d</key><value>%[6]d</value></%[1]c>`, nil},
 	{"logs", scan.FormatXML, "", `<%[1]c ts="%[3]s" level="info"><key>%[5]s</key><host>web-%[6]d.example.com</host>` +
 		`<path>/api/orders/%[4]d</path><ok>true</ok><value>%[6]d.00</value><agent>Mozilla/5.0 (X11; Linux x86_64)</agent></%[1]c>`, nil},
-	{"nested", scan.FormatXML, "", `<event><head kind="%[1]c" ts="%[3]s" level="info"/><actor><name>%[5]s</name><role>staff</role><role>buyer</role></actor>` +
+	{"nested", scan.FormatXML, "", `<event><head level="info"><kind>%[1]c</kind><ts>%[3]s</ts></head><actor><name>%[5]s</name><role>staff</role><role>buyer</role></actor>` +
 		`<detail><path>/api/orders/%[4]d</path><value>%[6]d.00</value></detail><origin><host>web-%[6]d.example.com</host><agent>Mozilla/5.0 (X11; Linux x86_64)</agent></origin></event>`, nil},
 
 	{"w1", scan.FormatCSV, "type,ts,key,value\n", `%[1]c,%[2]d,%[4]d,%[6]d`, nil},

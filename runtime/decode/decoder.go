@@ -64,6 +64,7 @@ type Decoder struct {
 func New(p Program) *Decoder {
 	d := &Decoder{program: p}
 	d.record = Record{Builder: Builder{output: &d.out}, program: &d.program, cells: make([]Value, len(p.Names))}
+	d.record.picker.Choose = d.record.memberNumber
 	d.strategy = &d.record
 	if p.Tree != nil {
 		d.strategy = newTree(&d.program, &d.out)

@@ -14,6 +14,7 @@ type Record struct {
 	// child. So cells need no clearing, a child replaces an attribute, and the first of each stays.
 	stamp   uint64
 	columns []column
+	picker  scan.Picker
 	missing Value
 }
 
@@ -68,33 +69,48 @@ func (r *Record) dispatch() {
 
 func (r *Record) readJSON(s *scan.JSON) {
 	r.clear()
-	if !enterObject(s, r.output) {
-		return
-	}
 	s.Hold()
-	for key, ok := s.Member(); ok; key, ok = s.Member() {
-		if cell, stamp := r.memberCell(key); cell >= 0 {
-			k, content := firstValue(s)
-			if k != absent {
-				r.cells[cell].fill(stamp, k, content)
-			}
-		} else {
-			s.Skip()
-		}
+	picked, isObject := s.Pick(&r.picker)
+	for i := range picked {
+		p := &picked[i]
+		r.setMember(p.Number, jsonKind(p.Kind), p.Text)
 	}
-	if s.Err() == nil {
+	if (isObject || r.readMembers(s)) && s.Err() == nil {
 		r.offset = s.Offset()
 		r.dispatch()
 	}
 	s.Release()
 }
 
-// memberCell returns the cell for a JSON key, or -1, and the stamp to fill it with.
-func (r *Record) memberCell(key []byte) (int, uint64) {
-	if cell := r.program.Cell(key); cell >= 0 || len(key) == 0 || key[0] != '@' {
-		return cell, r.stamp + 1
+// readMembers reads any record that Pick does not, and reports whether it is an object.
+func (r *Record) readMembers(s *scan.JSON) bool {
+	if !enterObject(s, r.output) {
+		return false
 	}
-	return r.program.Cell(key[1:]), r.stamp
+	for key, ok := s.Member(); ok; key, ok = s.Member() {
+		if member := r.memberNumber(key); member < 0 {
+			s.Skip()
+		} else if k, content := firstValue(s); k != absent {
+			r.setMember(member, k, content)
+		}
+	}
+	return true
+}
+
+// memberNumber is negative for a JSON key that has no cell. Otherwise it is twice the cell, plus
+// one for a child as opposed to an attribute.
+func (r *Record) memberNumber(key []byte) int {
+	if cell := r.program.Cell(key); cell >= 0 || len(key) == 0 || key[0] != '@' {
+		return 2*cell + 1
+	}
+	return 2 * r.program.Cell(key[1:])
+}
+
+func (r *Record) setMember(member int, k kind, content []byte) {
+	if k < number {
+		content = nil
+	}
+	r.cells[member>>1].fill(r.stamp+uint64(member&1), k, content)
 }
 
 // enterObject enters a record, or skips and rejects one that is no object.

@@ -111,7 +111,7 @@ func valueEnd(b []byte, i, maxDepth int) int {
 // Picker reads chosen members of objects. Records tend to have the keys of the one before, in the
 // same order, so it checks for those and need not look them up.
 type Picker struct {
-	// Choose gives a key's number, or -1 if the member is not wanted.
+	// Choose gives a key's number, which is negative if the member is not wanted.
 	Choose func(key []byte) int
 
 	leads  []lead
