@@ -1,0 +1,148 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"go/token"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cepgen/cepgen/buildcache"
+	"github.com/cepgen/cepgen/codegen"
+	"github.com/cepgen/cepgen/host"
+)
+
+type buildFlags struct {
+	ruleFlags
+	output string
+	naming codegen.Options
+	check  bool
+	exe    string
+}
+
+func newBuildCommand() *cobra.Command {
+	var f buildFlags
+	cmd := &cobra.Command{
+		Use:   "build FILE.ceq...",
+		Short: "Generate a matcher in Go, or a standalone program",
+		Long: `Build compiles the query files into one Go file. For rules.ceq that is rules_ceq.go beside it, in
+that folder's package, or in main if there is none. A failed build leaves the old file as it was.
+
+With --exe it makes a program instead, which takes the inputs and flags of run and needs no Go.
+GOOS and GOARCH choose its platform.`,
+		Example: `  cepgen build rules.ceq
+  cepgen build events.ceq fraud.ceq -o fraud/matcher_ceq.go --prefix Fraud
+  cepgen build rules.ceq --check
+  cepgen build rules.ceq --exe detect
+
+  //go:generate go tool cepgen build rules.ceq`,
+		Args:              needQueryFile,
+		ValidArgsFunction: completeQueryFiles,
+		RunE:              f.build,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&f.output, "output", "o", "", "write the Go source to `FILE`, or to standard output for -")
+	flags.StringVar(&f.naming.Package, "package", "", "the `NAME` of the generated file's package")
+	flags.StringVar(&f.naming.Prefix, "prefix", "", "start every generated name with `NAME`, so that matchers can share a package")
+	flags.BoolVar(&f.check, "check", false, "write nothing, and fail if the Go file is stale")
+	flags.StringVar(&f.exe, "exe", "", "make a standalone program in `FILE` instead")
+	f.registerShare(cmd)
+	f.register(cmd)
+	return cmd
+}
+
+func (f *buildFlags) build(cmd *cobra.Command, args []string) error {
+	if err := f.validate(cmd); err != nil {
+		return usageError(cmd, err)
+	}
+	r, err := f.load(args, cmd.ErrOrStderr())
+	if err != nil {
+		return err
+	}
+	if f.exe != "" {
+		return buildExecutable(cmd, r, f.exe)
+	}
+	path := f.outputPath(args[0])
+	if f.naming.Package == "" {
+		if f.naming.Package, err = packageFor(path); err != nil {
+			return err
+		}
+	}
+	source, err := codegen.Generate(r.automaton(), f.naming)
+	switch {
+	case err != nil:
+		return err
+	case f.check:
+		return checkFresh(cmd, path, source)
+	case path == "-":
+		_, err := cmd.OutOrStdout().Write(source)
+		return err
+	}
+	return writeSource(path, source)
+}
+
+func (f *buildFlags) validate(cmd *cobra.Command) error {
+	flags := cmd.Flags()
+	for _, name := range []string{"output", "package", "prefix", "check"} {
+		if flags.Changed("exe") && flags.Changed(name) {
+			return fmt.Errorf("--%s is for Go source, and does not go with --exe", name)
+		}
+	}
+	switch name, prefix := f.naming.Package, f.naming.Prefix; {
+	case flags.Changed("exe") && f.exe == "":
+		return errors.New("--exe needs the name of a file")
+	case f.check && f.output == "-":
+		return errors.New("--check needs a file to compare, not -o -")
+	case name != "" && (!token.IsIdentifier(name) || name == "_"):
+		return fmt.Errorf("--package %q is not a Go package name", name)
+	case prefix != "" && (!token.IsIdentifier(prefix) || !token.IsExported(prefix)):
+		return fmt.Errorf("--prefix %q is not a Go name that starts with a capital letter, such as Fraud", prefix)
+	}
+	return nil
+}
+
+func (f *buildFlags) outputPath(queryFile string) string {
+	if f.output != "" {
+		return f.output
+	}
+	return strings.TrimSuffix(queryFile, filepath.Ext(queryFile)) + "_ceq.go"
+}
+
+func checkFresh(cmd *cobra.Command, path string, source []byte) error {
+	old, err := os.ReadFile(path)
+	state := "stale"
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		state = "missing"
+	case err != nil:
+		return err
+	case bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), source): // git may have changed the line ends
+		return nil
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "cepgen: %s is %s: run the same command without --check\n", path, state)
+	return exitStatus(host.ExitPartial)
+}
+
+func buildExecutable(cmd *cobra.Command, r *rules, path string) error {
+	if err := checkExecutableTarget(path); err != nil {
+		return err
+	}
+	files, err := r.mainPackage()
+	if err != nil {
+		return err
+	}
+	return withCache(cmd, func(ctx context.Context, cache *buildcache.Cache) error {
+		executable, err := cache.Executable(ctx, files)
+		if err != nil {
+			return err
+		}
+		return replaceFile(path, executable, 0o777)
+	})
+}

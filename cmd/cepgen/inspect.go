@@ -1,0 +1,65 @@
+package main
+
+import (
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cepgen/cepgen/codegen/program"
+	"github.com/cepgen/cepgen/nfa/tree"
+)
+
+func newCheckCommand() *cobra.Command {
+	var flags ruleFlags
+	cmd := &cobra.Command{
+		Use:   "check FILE.ceq...",
+		Short: "Report errors and warnings in query files",
+		Long: `Check reports every error and warning in the query files, which it reads as one program.
+It prints nothing if there are none. Its exit status is 2 if there is an error.`,
+		Example:           "  cepgen check events.ceq rules/*.ceq",
+		Args:              needQueryFile,
+		ValidArgsFunction: completeQueryFiles,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			_, err := flags.load(args, cmd.ErrOrStderr())
+			return err
+		},
+	}
+	flags.register(cmd)
+	return cmd
+}
+
+func newExplainCommand() *cobra.Command {
+	var flags ruleFlags
+	cmd := &cobra.Command{
+		Use:   "explain FILE.ceq...",
+		Short: "Show the automata that queries compile to",
+		Long: `Explain prints each query's rewritten form, where its conditions went, the merged states and
+who shares them, the automaton that reads XML and JSON trees, and what --workers can do.`,
+		Example: `  cepgen explain rules.ceq
+  cepgen explain rules.ceq --share=false`,
+		Args:              needQueryFile,
+		ValidArgsFunction: completeQueryFiles,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			r, err := flags.load(args, cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			_, err = io.WriteString(cmd.OutOrStdout(), explain(r))
+			return err
+		},
+	}
+	flags.registerShare(cmd)
+	flags.register(cmd)
+	return cmd
+}
+
+func explain(r *rules) string {
+	var sections []string
+	for _, text := range []string{r.automaton().Explain(), tree.Build(r.program).Explain(), program.ExplainWorkers(r.program)} {
+		if text = strings.TrimRight(text, "\n"); text != "" {
+			sections = append(sections, text)
+		}
+	}
+	return strings.Join(sections, "\n\n") + "\n"
+}

@@ -1,0 +1,83 @@
+// Cepgen compiles event-pattern queries to Go, and runs them. See cepgen help.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cepgen/cepgen/host"
+)
+
+func main() { os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr)) }
+
+// exitStatus ends a command that has already said why.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// execute runs a command line, and returns the exit status.
+func execute(args []string, stdout, stderr io.Writer) int {
+	root := newRootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.Execute()
+	if err == nil {
+		return host.ExitOK
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	fmt.Fprintf(stderr, "cepgen: %v\n", err)
+	return host.ExitFailed
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "cepgen",
+		Short: "Compile event-pattern queries to Go, and run them",
+		Long: `cepgen finds patterns in streams of events. It compiles the queries in .ceq files to
+allocation-free Go, which you can run over files or embed in a program of your own.`,
+		Example: `  cepgen run rules.ceq events.jsonl     print the matches in a file
+  cepgen check rules.ceq                report errors and warnings
+  cepgen build rules.ceq                write rules_ceq.go, to embed`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("cepgen {{.Version}}\n")
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(newRunCommand(), newBuildCommand(), newCheckCommand(), newExplainCommand(), newVersionCommand())
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
+}
+
+func newVersionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "version",
+		Short:             "Print the version",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "cepgen", version())
+			return err
+		},
+	}
+}
+
+func version() string {
+	module := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		module = info.Main.Version
+	}
+	return fmt.Sprintf("%s %s %s/%s", module, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}

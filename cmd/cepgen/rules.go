@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cepgen/cepgen/buildcache"
+	"github.com/cepgen/cepgen/codegen"
+	"github.com/cepgen/cepgen/codegen/program"
+	"github.com/cepgen/cepgen/compiler"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/flagvalue"
+	"github.com/cepgen/cepgen/nfa"
+)
+
+const queryExtension = ".ceq"
+
+// ruleFlags are the flags of every command that compiles queries.
+type ruleFlags struct {
+	share  bool
+	limits compiler.Options
+}
+
+func (f *ruleFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.Var(flagvalue.Size(&f.limits.MaxSize, compiler.DefaultMaxSize), "max-query-size", "limit on the `SIZE` of a query file")
+	flags.Var(flagvalue.Count(&f.limits.MaxDepth, compiler.DefaultMaxDepth), "max-query-depth", "limit on nesting in a query file, in `LEVELS`")
+	flags.Var(flagvalue.Count(&f.limits.MaxQueries, compiler.DefaultMaxQueries), "max-queries", "limit on the `NUMBER` of queries")
+	flags.Var(flagvalue.Count(&f.limits.MaxRepeat, compiler.DefaultMaxRepeat), "max-repeat", "limit on a repeat `COUNT`")
+	flags.Var(flagvalue.Count(&f.limits.MaxAnd, compiler.DefaultMaxAnd), "max-and", "limit on the `OPERANDS` of one AND")
+}
+
+func (f *ruleFlags) registerShare(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.share, "share", true, "merge what queries have in common; --share=false gives the same matches")
+}
+
+func needQueryFile(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return usageError(cmd, errors.New("name a query file"))
+	}
+	return nil
+}
+
+func completeQueryFiles(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return []string{queryExtension[1:]}, cobra.ShellCompDirectiveFilterFileExt
+}
+
+// rules are query files that have been checked.
+type rules struct {
+	sources []compiler.Source
+	program *ir.Program
+	share   bool
+}
+
+// load compiles query files, and prints their errors and warnings.
+func (f *ruleFlags) load(paths []string, stderr io.Writer) (*rules, error) {
+	r := &rules{share: f.share}
+	for i, path := range paths {
+		if slices.Contains(paths[:i], path) {
+			continue
+		}
+		text, err := readUpTo(path, f.limits.MaxSize+1) // the compiler refuses what is too long
+		if err != nil {
+			return nil, err
+		}
+		r.sources = append(r.sources, compiler.Source{Name: path, Text: text})
+	}
+	checked, diagnostics := compiler.Compile(r.sources, f.limits)
+	fmt.Fprint(stderr, diagnostics.String())
+	if checked == nil {
+		return nil, exitStatus(host.ExitFailed)
+	}
+	r.program = checked
+	return r, nil
+}
+
+func readUpTo(path string, size int) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(f, int64(size)))
+	return string(text), err
+}
+
+func (r *rules) automaton() *nfa.Automaton {
+	return nfa.Build(r.program, nfa.Options{Unshared: !r.share})
+}
+
+// mainPackage generates a whole program.
+func (r *rules) mainPackage() (buildcache.Files, error) {
+	matcher, err := codegen.Generate(r.automaton(), codegen.Options{Package: "main"})
+	if err != nil {
+		return nil, err
+	}
+	mainFile, err := program.Generate(r.program)
+	return buildcache.Files{"rules_ceq.go": matcher, "main.go": mainFile}, err
+}

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/cepgen/cepgen"
+	"github.com/cepgen/cepgen/buildcache"
+	"github.com/cepgen/cepgen/host"
+)
+
+func newRunCommand() *cobra.Command {
+	var (
+		flags     ruleFlags
+		forwarded []string
+	)
+	cmd := &cobra.Command{
+		Use:   "run FILE.ceq... [INPUT...]",
+		Short: "Print the matches of queries in files or standard input",
+		Long: `Run compiles the queries, reads the inputs, and prints each match on one line.
+
+With no input, or -, it reads standard input. Several inputs are merged by time. The format is
+detected: JSON, JSON lines, CSV, XML or log lines, gzipped or not. Bad and late records, and a
+closing summary, go to standard error.
+
+The exit status is 0 if all is well; 1 if some input was bad or late, or a limit ended runs, and
+the rest was processed; and 2 if nothing ran, or the matches could not be written.
+
+It needs Go but no network. The compiled program is kept, so the next run starts at once.`,
+		Example: `  cepgen run rules.ceq events.jsonl
+  cepgen run rules.ceq logins.csv transfers.csv --lateness 30s
+  cepgen run rules.ceq export.xml --sort --drain --out matches.jsonl
+  cepgen run streams.ceq --in logins=logins.xml --in payments=payments.xml
+  tail -f auth.log | cepgen run rules.ceq --year 2026 --timezone Europe/Paris`,
+		Args: needQueryFile,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			queryFiles, inputs := splitArguments(args)
+			r, err := flags.load(queryFiles, cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			path, err := cachedProgram(cmd, r)
+			if err != nil {
+				return err
+			}
+			return becomeProgram(path, append(append(forwarded, "--"), inputs...))
+		},
+	}
+	cmd.Flags().SortFlags = false
+	forwardProgramFlags(cmd, &forwarded)
+	flags.registerShare(cmd)
+	flags.register(cmd)
+	return cmd
+}
+
+// splitArguments takes the names that end in .ceq for query files, or else the first.
+func splitArguments(args []string) (queryFiles, inputs []string) {
+	for _, arg := range args {
+		if strings.EqualFold(filepath.Ext(arg), queryExtension) {
+			queryFiles = append(queryFiles, arg)
+		} else {
+			inputs = append(inputs, arg)
+		}
+	}
+	if len(queryFiles) == 0 {
+		return args[:1], args[1:]
+	}
+	return queryFiles, inputs
+}
+
+// flagChoices are offered by shell completion.
+var flagChoices = map[string][]string{
+	"format":     {"jsonl", "json", "csv", "xml", "lines"},
+	"decimal":    {"point", "comma"},
+	"date-order": {"dmy", "mdy", "ymd"},
+	"encoding":   {"utf-8", "utf-16le", "utf-16be", "windows-1252"},
+}
+
+// forwardProgramFlags gives cmd the flags of a generated program. They are checked here, before
+// anything is built, and collected in args as they were written.
+func forwardProgramFlags(cmd *cobra.Command, args *[]string) {
+	new(host.Options).Register(cmd.Flags())
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		flag.Value = forwardedFlag{flag.Value, flag.Name, args}
+		if flag.DefValue == "[]" {
+			flag.DefValue = ""
+		}
+		if choices := flagChoices[flag.Name]; choices != nil {
+			cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+		}
+	})
+}
+
+type forwardedFlag struct {
+	pflag.Value
+	name string
+	args *[]string
+}
+
+func (f forwardedFlag) Set(text string) error {
+	*f.args = append(*f.args, "--"+f.name+"="+text)
+	return f.Value.Set(text)
+}
+
+func cachedProgram(cmd *cobra.Command, r *rules) (path string, err error) {
+	inputs := []string{strconv.FormatBool(r.share)}
+	for _, source := range r.sources {
+		inputs = append(inputs, source.Name, source.Text)
+	}
+	err = withCache(cmd, func(ctx context.Context, cache *buildcache.Cache) error {
+		path, err = cache.Program(ctx, inputs, r.mainPackage)
+		return err
+	})
+	return path, err
+}
+
+// slowBuild is how long a build may take before the user is told what is going on.
+const slowBuild = 2 * time.Second
+
+// withCache calls build, which a signal cancels so that it can tidy up.
+func withCache(cmd *cobra.Command, build func(context.Context, *buildcache.Cache) error) error {
+	cache, err := buildcache.Open(cepgen.Sources())
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	notice := time.AfterFunc(slowBuild, func() {
+		fmt.Fprintln(cmd.ErrOrStderr(), "cepgen: compiling; the first time can take 20 seconds or more")
+	})
+	defer notice.Stop()
+	if err := build(ctx, cache); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
