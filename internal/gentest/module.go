@@ -7,6 +7,7 @@ package gentest
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -52,14 +53,20 @@ const ModulePath = project + "/internal/scratch"
 
 // NewModule sets up a module in dir. The working directory must lie inside the project.
 func NewModule(dir string) (Module, error) {
-	out, err := Module{}.Go("list", "-m", "-f", "{{.GoVersion}} {{.Dir}}", project)
+	out, err := Module{}.Go("list", "-m", "-f", "{{.Dir}}", project)
 	if err != nil {
 		return Module{}, err
 	}
-	version, root, _ := strings.Cut(strings.TrimSpace(out), " ")
+	root := strings.TrimSpace(out)
 	m := Module{dir}
-	goMod := fmt.Sprintf("module %s\n\ngo %s\n\nrequire %s v0.0.0\n\nreplace %[3]s => %q\n", ModulePath, version, project, root)
-	return m, m.Write("go.mod", []byte(goMod))
+	requirements, modErr := os.ReadFile(filepath.Join(root, "go.mod"))
+	sums, sumErr := os.ReadFile(filepath.Join(root, "go.sum"))
+	if err := errors.Join(modErr, sumErr); err != nil {
+		return Module{}, err
+	}
+	goMod := strings.Replace(string(requirements), project, ModulePath, 1) +
+		fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", project, root)
+	return m, errors.Join(m.Write("go.sum", sums), m.Write("go.mod", []byte(goMod)))
 }
 
 // Write puts a file into the module.

@@ -17,7 +17,7 @@ import (
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first seed of TestRandom")
 	seedCount = flag.Int("seeds", 12, "how many seeds TestRandom tries; each is a file of queries")
-	onlyKind  = flag.String("kind", "", "try only seeds of this kind: mixed, derived, family, crowd, linear or linked")
+	onlyKind  = flag.String("kind", "", "try only seeds of this kind: mixed, knots, derived, family, crowd, linear or linked")
 	streams   = flag.Int("streams", 6, "streams for each seed")
 	alone     = flag.Int("alone", 1, "how many queries of each seed are also built alone")
 	unshared  = flag.Bool("unshared", true, "also build each seed without sharing, and every third one without special strategies too")

@@ -139,9 +139,7 @@ func (d *draft) columns() []string {
 	t := d.results()
 	var values []string
 	if d.chance(45) {
-		for _, v := range t.vars {
-			values = append(values, "list("+v.name+".id)")
-		}
+		values = d.identities()
 	}
 	for want := len(values) + d.between(1, 4); len(values) < want; {
 		v := pick(d.dice, t.vars)
@@ -157,6 +155,14 @@ func (d *draft) columns() []string {
 		}
 	}
 	return named(values)
+}
+
+// identities tell exactly which events each variable took.
+func (d *draft) identities() (values []string) {
+	for _, v := range positive(d.vars) {
+		values = append(values, "list("+v.name+".id)")
+	}
+	return values
 }
 
 func named(values []string) []string {

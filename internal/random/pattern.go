@@ -13,7 +13,8 @@ type draft struct {
 	parts []Pattern  // of the outermost sequence
 	where []string
 
-	settled   int // how many of vars have their terms
+	settled   int  // how many of vars have their terms
+	knotty    bool // it has more groups with NOT at their edges, and plainer conditions
 	repeating bool
 	timed     bool // it needs a time window
 	strict    bool // it needs MATCH STRICT
@@ -30,6 +31,9 @@ func (d *draft) declare(of eventType, negated bool, filterChance int) Pattern {
 	step := Pattern{Type: of.name, Var: v.name}
 	if d.chance(filterChance) {
 		step.Filter = d.filter(of)
+		if d.knotty {
+			step.Filter = fmt.Sprint("v > ", d.between(0, 2))
+		}
 	}
 	return step
 }
@@ -64,13 +68,15 @@ func (d *draft) pattern(size int) Pattern {
 	switch {
 	case roll < 22:
 		return d.repeated(func() Pattern { return d.pattern(size) })
+	case d.knotty && roll < 34:
+		return d.guardedOnOneSide(func() Pattern { return d.pattern(size) })
 	case size == 1 && roll < 27:
 		return d.guardedOnOneSide(d.step)
 	case size == 1:
 		return d.step()
 	case roll < 55:
 		return node(opSeq, d.sequence(size)...)
-	case roll < 74:
+	case roll < 66, roll < 74 && !d.knotty:
 		return d.alternatives(size)
 	case roll < 92:
 		return d.conjunction(size)
@@ -171,7 +177,10 @@ func (d *draft) close() {
 	case roll < 29:
 		d.strict = true
 		d.parts = append(d.parts, node(opEnd))
-	case roll < 31:
+	case roll < 30:
+		d.timed = true
+		d.parts = append(d.parts, node("?", node(opSeq, d.step(), node(opTimeout))))
+	case roll < 32:
 		d.strict = true
 		d.parts = append(d.parts, node(opOr, d.step(), node(opEnd)))
 	}
@@ -195,6 +204,10 @@ func (d *draft) correlate() {
 		case len(next) > 0 && d.chance(40):
 			t.vars, t.aggregates = append(t.vars, next[0], next[0]), false
 		}
-		d.where = append(d.where, t.condition(v, 1))
+		if d.knotty && len(t.vars) > 0 {
+			d.where = append(d.where, fmt.Sprintf("%s.v %s %s.v", v.name, d.oneOf("<=", "!=", ">"), pick(d.dice, t.vars).name))
+		} else {
+			d.where = append(d.where, t.condition(v, 1))
+		}
 	}
 }

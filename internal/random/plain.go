@@ -55,16 +55,23 @@ func (w *writer) linear() Query {
 
 func (w *writer) linked() Query {
 	d := w.draft()
-	if w.chance(70) {
+	switch roll := w.IntN(100); {
+	case roll < 55:
 		d.chain(w.between(2, 4))
-	} else {
+	case roll < 70:
+		d.parts = []Pattern{node(opAnd, d.step(), d.step())}
+		d.chain(w.between(0, 2))
+	case roll < 85:
+		d.parts = []Pattern{d.step()}
+		d.extend(w.between(1, 3))
+	default:
 		d.open(w.between(2, 4))
 	}
 	c := clauses{window: d.window()}
 	if w.chance(35) {
 		d.close()
 		c = d.clauses()
-		c.key = ""
+		c.key = w.oneOf("", "", "", "BY ok")
 	}
 	name := w.oneOf("k", "k", "k", "s", "n", "g")
 	for i, v := range d.vars {

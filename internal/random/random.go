@@ -19,6 +19,7 @@ type Kind string
 
 const (
 	Mixed   Kind = "mixed"   // unrelated queries of any form
+	Knots   Kind = "knots"   // deeply nested patterns with NOT everywhere
 	Derived Kind = "derived" // queries that read each other
 	Family  Kind = "family"  // queries with a common prefix
 	Crowd   Kind = "crowd"   // more than 64 that differ mostly in a constant
@@ -27,7 +28,7 @@ const (
 )
 
 // rota gives each seed its kind.
-var rota = []Kind{Mixed, Family, Linear, Derived, Mixed, Linked, Family, Mixed, Derived, Linear, Family, Crowd}
+var rota = []Kind{Mixed, Family, Linear, Derived, Mixed, Linked, Family, Knots, Derived, Linear, Family, Crowd}
 
 // KindOf tells what New will write for a seed.
 func KindOf(seed uint64) Kind { return rota[seed%uint64(len(rota))] }
@@ -60,6 +61,8 @@ func New(seed uint64, streams int) Case {
 			w.fill(1, w.everyExpression)
 		}
 		w.fill(10, w.mixed)
+	case Knots:
+		w.fill(10, w.knot)
 	case Derived:
 		w.derived()
 	case Family:
@@ -129,10 +132,18 @@ func (w *writer) mixed() Query {
 	d.open(pick(w.dice, []int{1, 2, 2, 3, 3, 3, 4, 4, 5}))
 	d.close()
 	c := d.clauses()
-	if len(d.vars) > 1 && w.chance(20) {
+	if len(d.vars) > 1 && (w.chance(10) || len(w.Source.Queries) == 5) {
 		c.key = d.sidedKey()
 	}
 	return d.query(c, d.having(), d.columns())
+}
+
+func (w *writer) knot() Query {
+	d := w.draft()
+	d.knotty = true
+	d.open(w.between(2, 5))
+	d.close()
+	return d.query(d.clauses(), "", named(d.identities()))
 }
 
 // everyExpression has a column for each operator and function, which chance alone would often miss.
@@ -204,6 +215,7 @@ func (w *writer) family(total int) {
 				stem.chain(w.between(1, 2))
 				common = clauses{key: stem.key(), window: stem.window()}
 			} else {
+				stem.knotty = w.chance(40)
 				stem.open(w.between(1, 3))
 				common = stem.clauses()
 			}

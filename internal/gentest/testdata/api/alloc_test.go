@@ -70,10 +70,15 @@ func (l *load) note(err error) {
 	}
 }
 
+// TestMain keeps the runtime's own allocations out of the counts.
+func TestMain(m *testing.M) {
+	runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(-1)
+	m.Run()
+}
+
 // mallocs counts exactly, where testing.AllocsPerRun would round down and leave out the first call.
 func mallocs(f func()) uint64 {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	f()
@@ -87,6 +92,8 @@ func TestNoAllocation(t *testing.T) {
 		"long":  func(id int64) string { return fmt.Sprint(strings.Repeat("É", 20+int(id%7)*9), "User", id) },
 	}
 	for length, name := range names {
+		// Package regexp, which MATCHES uses, fills a pool of its own on first use and after a collection.
+		newLoad(LoadOptions{}, name).round()
 		for _, o := range []LoadOptions{{}, {Lateness: 20 * time.Millisecond}, {Reserve: 5000}, {Reserve: 5000, Lateness: 20 * time.Millisecond}} {
 			t.Run(fmt.Sprintf("%s names, lateness %v, reserve %d", length, o.Lateness, o.Reserve), func(t *testing.T) {
 				l := newLoad(o, name)
