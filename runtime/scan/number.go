@@ -97,6 +97,12 @@ func (v *Values) Number(b []byte) (f float64, ok bool, err error) {
 
 // plainInt reads up to 18 digits, after a minus sign or none.
 func plainInt(b []byte) (n int64, ok bool) {
+	if uint(len(b)-1) < 8 && cap(b) >= 8 {
+		// The bytes after b are shifted out. This spares a loop whose length is hard to predict.
+		if x := (word(b[:8], 0) ^ '0'*eachByte) << ((64 - 8*len(b)) & 63); allDigits(x) {
+			return joinDigits(x), true
+		}
+	}
 	negative := len(b) > 0 && b[0] == '-'
 	if negative {
 		b = b[1:]
@@ -106,13 +112,10 @@ func plainInt(b []byte) (n int64, ok bool) {
 	}
 	for ; len(b) >= 8; b = b[8:] {
 		x := word(b, 0) ^ '0'*eachByte
-		if (x+0x76*eachByte|x)&highBits != 0 {
+		if !allDigits(x) {
 			return 0, false
 		}
-		// Each step joins neighbours: digits into pairs, those into fours, and those into one.
-		x = (x*10 + x>>8) & 0x00ff00ff00ff00ff
-		x = (x*100 + x>>16) & 0x0000ffff0000ffff
-		n = n*1e8 + int64(uint32(x*10000+x>>32))
+		n = n*1e8 + joinDigits(x)
 	}
 	for _, c := range b {
 		if !isDigit(c) {
@@ -124,6 +127,16 @@ func plainInt(b []byte) (n int64, ok bool) {
 		n = -n
 	}
 	return n, true
+}
+
+// allDigits reports whether each byte of x is at most 9.
+func allDigits(x uint64) bool { return (x+0x76*eachByte|x)&highBits == 0 }
+
+// joinDigits joins neighbours: digits into pairs, those into fours, and those into one number.
+func joinDigits(x uint64) int64 {
+	x = (x*10 + x>>8) & 0x00ff00ff00ff00ff
+	x = (x*100 + x>>16) & 0x0000ffff0000ffff
+	return int64(uint32(x*10000 + x>>32))
 }
 
 var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}

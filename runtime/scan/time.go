@@ -39,30 +39,47 @@ func (v *Values) Time(b []byte) (int64, error) {
 
 // plainTime reads RFC 3339, perhaps with a space for its T, or with no zone.
 func (v *Values) plainTime(b []byte) (ns int64, ok bool) {
-	if len(b) < 19 || b[7] != '-' || b[10] != 'T' && b[10] != ' ' || b[13] != ':' || b[16] != ':' {
+	if len(b) < 19 || b[16] != ':' {
 		return 0, false
 	}
-	c := civil{
-		year: twoDigits(b, 0)*100 + twoDigits(b, 2), month: twoDigits(b, 5), day: twoDigits(b, 8),
-		hour: twoDigits(b, 11), minute: twoDigits(b, 14), second: twoDigits(b, 17),
+	if text := [2]uint64{word(b, 0), word(b, 8)}; text != v.minuteText {
+		start, ok := plainMinute(b)
+		if !ok {
+			return 0, false
+		}
+		v.minuteText, v.minuteStart = text, start
 	}
-	rest := b[19:]
+	second, nanos, rest := twoDigits(b, 17), 0, b[19:]
+	if second > 60 {
+		return 0, false
+	}
 	if len(rest) > 1 && rest[0] == '.' && isDigit(rest[1]) {
-		c.nanos, rest = fraction(rest[1:])
+		nanos, rest = fraction(rest[1:])
 	}
 	switch {
 	case len(rest) == 1 && rest[0] == 'Z', len(rest) == 0 && (v.Location == nil || v.Location == time.UTC):
-	case len(rest) == 6 && (rest[0] == '+' || rest[0] == '-') && rest[3] == ':' && twoDigits(rest, 1) < 24 && twoDigits(rest, 4) < 60:
-		if c.offset = twoDigits(rest, 1)*3600 + twoDigits(rest, 4)*60; rest[0] == '-' {
-			c.offset = -c.offset
-		}
+	case len(rest) != 6 || rest[3] != ':' || twoDigits(rest, 1) > 23 || twoDigits(rest, 4) > 59:
+		return 0, false
+	case rest[0] == '+':
+		second -= twoDigits(rest, 1)*3600 + twoDigits(rest, 4)*60
+	case rest[0] == '-':
+		second += twoDigits(rest, 1)*3600 + twoDigits(rest, 4)*60
 	default:
 		return 0, false
 	}
-	if c.year < firstYear || c.year > lastYear || !c.valid() {
+	return (v.minuteStart+int64(second))*1e9 + int64(nanos), true
+}
+
+// plainMinute reads the first 16 bytes of such a time as Unix seconds.
+func plainMinute(b []byte) (seconds int64, ok bool) {
+	c := civil{
+		year: twoDigits(b, 0)*100 + twoDigits(b, 2), month: twoDigits(b, 5), day: twoDigits(b, 8),
+		hour: twoDigits(b, 11), minute: twoDigits(b, 14),
+	}
+	if b[7] != '-' || b[10] != 'T' && b[10] != ' ' || b[13] != ':' || c.year < firstYear || c.year > lastYear || !c.valid() {
 		return 0, false
 	}
-	return (c.seconds()-int64(c.offset))*1e9 + int64(c.nanos), true
+	return c.seconds(), true
 }
 
 // twoDigits is too large for any part of a time if the bytes at i are not digits.
@@ -73,13 +90,15 @@ func twoDigits(b []byte, i int) int {
 	return 10000
 }
 
+var nanosPerDigit = [...]int{0, 1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1}
+
 // fraction reads the digits after a decimal mark as nanoseconds.
 func fraction(b []byte) (nanos int, rest []byte) {
 	i := 0
 	for ; i < len(b) && i < 9 && isDigit(b[i]); i++ {
 		nanos = nanos*10 + int(b[i]-'0')
 	}
-	return nanos * int(powersOfTen[9-i]), b[skipDigits(b, i):]
+	return nanos * nanosPerDigit[i], b[skipDigits(b, i):]
 }
 
 var daysBeforeMonth = [...]int{0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365}

@@ -8,7 +8,7 @@ import (
 )
 
 // Values reads the values of fields from text. Its zero value works, and refuses what is ambiguous.
-// With a Year it remembers the latest date, so each input needs its own copy, fed in order.
+// It remembers the latest time, so each goroutine needs its own copy. With a Year, feed it in order.
 type Values struct {
 	// Location is the zone of times that name none. Nil means UTC.
 	Location *time.Location
@@ -21,6 +21,10 @@ type Values struct {
 
 	newYears int // that have passed since Year
 	lastDay  int // of the latest time without a year, as civil.roughDay
+
+	// Most times lie in the minute of the one before.
+	minuteText  [2]uint64
+	minuteStart int64
 }
 
 // Missing reports whether b is one of the ways in which tables spell the lack of a value.

@@ -49,7 +49,7 @@ func FuzzNumber(f *testing.F) {
 		if want, refused := strconv.ParseFloat(text, 64); refused == nil && strings.Trim(text, "0123456789+-.eE") == "" && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
 			t.Fatalf("Float(%q) = %v, %v; want %v", text, got, err, want)
 		}
-		n, err := Int([]byte(text))
+		n, err := Int([]byte(text + "12345678")[:len(text)])
 		if want, refused := strconv.ParseInt(text, 10, 64); refused == nil && (err != nil || n != want) {
 			t.Fatalf("Int(%q) = %v, %v; want %v", text, n, err, want)
 		}
@@ -90,6 +90,7 @@ func TestTimeSpellings(t *testing.T) {
 	} {
 		cases[text] = "2026-03-14 15:04:05"
 	}
+	cases["2026-03-14T15:04:59.5Z"], cases["2026-03-14T15:04:61Z"] = "2026-03-14 15:04:59.5", "!exists"
 	checkValues(t, inUTC(new(Values).Time), cases)
 	checkValues(t, inUTC((&Values{DateOrder: DayMonthYear}).Time), map[string]string{"03/04/2026": "2026-04-03 00:00:00", "2026-03-04": "2026-03-04 00:00:00", "04/13/2026": "!order dmy"})
 	checkValues(t, inUTC((&Values{DateOrder: MonthDayYear}).Time), map[string]string{"03/04/26": "2026-03-04 00:00:00", "03.04.2026": "2026-03-04 00:00:00"})

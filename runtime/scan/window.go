@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 )
 
 const (
@@ -44,7 +45,7 @@ type window struct {
 
 func (w *window) reset(data []byte, r io.Reader, at Position) {
 	w.Release()
-	w.buf, w.pos, w.base = data, 0, at.Offset
+	w.buf, w.pos, w.base = slices.Clip(data), 0, at.Offset
 	w.line, w.counted = max(at.Line, 1), 0
 	w.reader, w.readErr, w.err = r, nil, nil
 	w.arena = w.arena[:0]
