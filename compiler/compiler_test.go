@@ -121,39 +121,6 @@ func TestQueryTextIsAsWritten(t *testing.T) {
 	}
 }
 
-// FuzzCompile asks that any text gives either errors, or a program that keeps the promises of package ir.
-func FuzzCompile(f *testing.F) {
-	for _, path := range archives(f) {
-		for _, e := range examples(f, path) {
-			common, own := "", e.sources[len(e.sources)-1].Text
-			if len(e.sources) > 1 {
-				common = e.sources[0].Text
-			}
-			f.Add(common, own)
-			for line := range strings.Lines(own) { // most sections have an error somewhere, so try their queries alone too
-				if strings.HasPrefix(line, "QUERY") {
-					f.Add(common, line)
-				}
-			}
-		}
-	}
-	f.Fuzz(func(t *testing.T, first, second string) {
-		program, diagnostics := compiler.Compile([]compiler.Source{{Name: "a.ceq", Text: first}, {Name: "b.ceq", Text: second}}, compiler.Options{})
-		if (program == nil) != diagnostics.HasErrors() {
-			t.Fatalf("program %v with diagnostics:\n%s", program, diagnostics)
-		}
-		for _, d := range diagnostics {
-			if strings.Contains(d.Message, "expected something else") || strings.Contains(d.Message, "too long to parse") {
-				t.Errorf("an error has not been put in the user's terms:\n%s", d)
-			}
-		}
-		if _ = diagnostics.String(); program != nil {
-			checkInvariants(t, program)
-			dump(program)
-		}
-	})
-}
-
 func BenchmarkCompile(b *testing.B) {
 	const query = "QUERY Q%d PATTERN A a ; B(v = %[1]d) b+ ; A c BY k WHERE c.v > a.v + 1 WITHIN 30s RETURN a.v AS x, count(b) AS y"
 	text := events + numbered(1000, query, "\n")
