@@ -104,7 +104,7 @@ func (in *Input) noteMissingColumns(header candidate, fields []string) {
 	implied := []string{"type", "ts", "time", "timestamp"} // looked for even if not declared
 	missing := slices.DeleteFunc(slices.Clone(fields), func(f string) bool { return header.Column(f) >= 0 || slices.Contains(implied, f) })
 	unread := slices.DeleteFunc(slices.Clone(header.Header), func(h string) bool { return h == "" || scan.Dialect{Header: fields}.Column(h) >= 0 })
-	if header.named > 0 && len(missing) > 0 && len(unread) > 0 {
+	if len(missing) > 0 && len(missing) <= header.named && len(unread) > 0 { // with more, they are for other inputs
 		in.note("no column is named %.200s; the columns that no field reads are %.200s", strings.Join(missing, " or "), strings.Join(unread, ", "))
 	}
 }
