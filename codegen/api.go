@@ -16,7 +16,7 @@ import (
 func (g *generator) api() block {
 	n := g.names
 	var decls, handlers block
-	decls.Add(`// This file and the runtime must be of the same time. If either line fails, run cepgen build again.
+	decls.Add(`// If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 		const (
 			_ = uint($ - runtime.MinVersion)
 			_ = uint(runtime.MaxVersion - $)

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dave/jennifer/jen"
-
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
@@ -49,11 +47,11 @@ func (g *generator) switchTag(e *ir.Event, s *nfa.Switch) string {
 	return selector
 }
 
-func caseLabel(f *nfa.Fact) jen.Code {
+func caseLabel(f *nfa.Fact) term {
 	if isDirect(f.Switch) {
-		return expr.Literal(f.Case)
+		return expr.LiteralTerm(f.Case)
 	}
-	return code("$ /* $ */", f.Number, caseText(f.Case))
+	return expr.Constant(fmt.Sprintf("%d /* %s */", f.Number, caseText(f.Case)))
 }
 
 func caseText(c *ir.Const) string {
@@ -65,7 +63,7 @@ func caseText(c *ir.Const) string {
 
 func (g *generator) fact(e *ir.Event, f *nfa.Fact) term {
 	if f.Switch != nil {
-		return expr.Test("$ == $", g.switchTag(e, f.Switch), caseLabel(f))
+		return expr.Equal(expr.Atom(g.switchTag(e, f.Switch)), caseLabel(f))
 	}
 	_, selector := g.factName(e, f)
 	return expr.Atom(selector)
@@ -159,7 +157,7 @@ func (g *generator) dispatch(branches []branch) block {
 			done[c.Switch] = true
 			var clauses block
 			for _, c := range cases[c.Switch] {
-				clauses.Add("case $:\n$", caseLabel(c), bodies[c])
+				clauses.Add("case $:\n$", caseLabel(c).Code(), bodies[c])
 			}
 			out.Add("switch $ {\n$\n}", g.switchTag(b.filter.Event, c.Switch), clauses)
 		}

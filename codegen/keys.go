@@ -203,21 +203,19 @@ func (s *space) insert(value string, scratch bool) block {
 
 // countKeyless counts an event for which some query's key is null.
 func (g *generator) countKeyless(e *ir.Event) block {
-	keyless, seen := expr.False, map[string]bool{}
+	var keyless []term
 	for _, ks := range g.Spaces {
 		sides := ks.Sides[e]
 		if len(sides) == 0 || !sides[0].Declared {
 			continue
 		}
-		none, text := expr.True, ""
+		none := expr.True
 		for _, side := range sides {
 			none = expr.And(none, expr.Not(g.spaces[ks].keyOf(side).valid))
 		}
-		if text = fmt.Sprintf("%#v", code("_ = $", none.Code())); !seen[text] {
-			keyless, seen[text] = expr.Or(keyless, none), true
-		}
+		keyless = append(keyless, none)
 	}
-	return expr.If(keyless, lines("m.core.Counts.Keyless++"))
+	return expr.If(expr.Or(keyless...), lines("m.core.Counts.Keyless++"))
 }
 
 // offer takes an event to the families of this space that may want it.

@@ -154,7 +154,7 @@ func (f *family) holds(s site, conds []*nfa.Cond) (all term, comments block) {
 func (f *family) gate(s site, g *nfa.Gate, step *nfa.Step) term {
 	switch g.Op {
 	case nfa.At:
-		return expr.Test("$ == $", f.slot(s.state, g.Place.Lane.Slot), f.placeName(g.Place))
+		return expr.Equal(expr.Atom(f.slot(s.state, g.Place.Lane.Slot)), expr.Constant(f.placeName(g.Place)))
 	case nfa.AtLeast:
 		return expr.Test("$ >= $", f.slot(s.state, g.Slot), g.N)
 	case nfa.Below:

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -105,7 +106,7 @@ func (s Speller) apply(e *ir.Call, args []Term) Term {
 	case ir.OpInCIDR:
 		return Atom("runtime.InPrefixes($, $)", x, s.prefixes(e.Args[1:]))
 	case ir.OpNeg:
-		return Term{code: jen.Op("-").Add(x.within(precAtom)), prec: precUnary}
+		return Term{code: jen.Op("-").Add(x.within(precAtom)), prec: precUnary, text: "-" + x.text}
 	case ir.OpConvert:
 		return convert(x, kind, e.T.Kind)
 	case ir.OpAbs:
@@ -148,7 +149,10 @@ func operate(e *ir.Call, op operator, x, y Term) Term {
 		}
 		return Not(x)
 	case kind == ir.Bool:
-		return binary(Atom("$", x.within(precAdd)), op.text, op.prec, y)
+		if !x.IsTrue() && x.prec == precCompare {
+			x = Atom("($)", x)
+		}
+		return binary(x, op.text, op.prec, y)
 	case kind == ir.IP && e.Op != ir.OpEq && e.Op != ir.OpNe:
 		return Test("$.Compare($) $ 0", x, y, op.text)
 	case kind == ir.Float && e.Op == ir.OpMul:
@@ -238,5 +242,5 @@ func (s Speller) like(e *ir.Call, text, pattern Term) Term {
 	case openEnd:
 		return Atom("strings.HasPrefix($, $)", text, jen.Lit(middle))
 	}
-	return Test("$ == $", text, jen.Lit(middle))
+	return Equal(text, Constant(strconv.Quote(middle)))
 }

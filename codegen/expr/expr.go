@@ -148,6 +148,9 @@ func (s Speller) constant(c *ir.Const) Value {
 	return v
 }
 
+// LiteralTerm is Literal as a Term.
+func LiteralTerm(c *ir.Const) Term { return literal(c) }
+
 // Literal spells a constant number or string.
 func Literal(c *ir.Const) jen.Code { return literal(c).Code() }
 
@@ -155,16 +158,13 @@ func literal(c *ir.Const) Term {
 	text := Whole(c.Int)
 	switch c.T.Kind {
 	case ir.String:
-		return Atom("$", jen.Lit(c.String))
+		return Constant(strconv.Quote(c.String))
 	case ir.Float:
-		if text = strconv.FormatFloat(c.Float, 'g', -1, 64); !strings.ContainsAny(text, ".e") {
+		if text = strconv.FormatFloat(c.Float+0, 'g', -1, 64); !strings.ContainsAny(text, ".e") {
 			text += ".0"
 		}
 	}
-	if text[0] == '-' {
-		return Term{code: jen.Id(text), prec: precAdd}
-	}
-	return Atom(text)
+	return Constant(text)
 }
 
 func coalesce(args []ir.Expr, spellArg func(ir.Expr) Value) Value {

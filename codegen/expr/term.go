@@ -1,6 +1,10 @@
 package expr
 
 import (
+	"fmt"
+	"strings"
+	"sync/atomic"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/spell"
@@ -21,14 +25,18 @@ const (
 type Term struct {
 	code    jen.Code
 	prec    int
-	isFalse bool
+	text    string // equal only for terms that mean the same
 	negates *Term
+
+	operands    []Term // of && or ||
+	constant    bool
+	subject, op string // of a comparison with a constant
 }
 
 // True and False are folded away by And, Or and Not.
 var (
 	True  = Term{}
-	False = Term{code: jen.False(), prec: precAtom, isFalse: true}
+	False = Term{code: jen.False(), prec: precAtom, text: "false"}
 )
 
 // Atom is an operand, such as a selector or a call, written as for spell.Code.
@@ -38,19 +46,40 @@ func Atom(format string, args ...any) Term { return term(precAtom, format, args)
 func Test(format string, args ...any) Term { return term(precCompare, format, args) }
 
 func term(prec int, format string, args []any) Term {
+	text, pieces := "", strings.Split(format, "$")
 	for i, arg := range args {
-		if t, ok := arg.(Term); ok {
-			args[i] = t.Code()
+		switch text += pieces[i]; arg := arg.(type) {
+		case Term:
+			args[i], text = arg.Code(), text+arg.text
+		case jen.Code:
+			text += fmt.Sprint("code", opaque.Add(1))
+		default:
+			text += fmt.Sprint(arg)
 		}
 	}
-	return Term{code: spell.Code(format, args...), prec: prec}
+	return Term{code: spell.Code(format, args...), prec: prec, text: text + pieces[len(args)]}
 }
+
+// opaque numbers the pieces of code that cannot be compared.
+var opaque atomic.Int64
+
+// Constant is a literal or a constant's name, in Go. Different spellings must have different values.
+func Constant(text string) Term {
+	t := Atom("$", text)
+	if t.constant = true; text[0] == '-' {
+		t.prec = precAdd
+	}
+	return t
+}
+
+// Equal compares two terms.
+func Equal(left, right Term) Term { return binary(left, "==", precCompare, right) }
 
 // IsTrue reports whether t is the constant true.
 func (t Term) IsTrue() bool { return t.code == nil }
 
 // IsFalse reports whether t is the constant false.
-func (t Term) IsFalse() bool { return t.isFalse }
+func (t Term) IsFalse() bool { return t.text == False.text }
 
 // Code returns t without parentheses.
 func (t Term) Code() jen.Code {
@@ -68,39 +97,59 @@ func (t Term) within(prec int) jen.Code {
 }
 
 func binary(left Term, op string, prec int, right Term) Term {
-	return Term{code: jen.Add(left.within(prec)).Op(op).Add(right.within(prec + 1)), prec: prec}
+	if left.constant && !right.constant && (op == "==" || op == "!=") {
+		left, right = right, left
+	}
+	t := Term{code: jen.Add(left.within(prec)).Op(op).Add(right.within(prec + 1)), prec: prec}
+	if t.text = "(" + left.text + op + right.text + ")"; right.constant {
+		t.subject, t.op = left.text, op
+	}
+	return t
 }
 
 // And joins terms with &&.
-func And(terms ...Term) Term {
-	all := True
+func And(terms ...Term) Term { return join(terms, precAnd, "&&", "==", True, False) }
+
+// Or joins terms with ||.
+func Or(terms ...Term) Term { return join(terms, precOr, "||", "!=", False, True) }
+
+// join folds constants, and also what go vet would object to: an operand that stands twice, and
+// one value compared with two constants in a way that settles the result.
+func join(terms []Term, prec int, op, settling string, neutral, decisive Term) Term {
+	var operands []Term
 	for _, t := range terms {
+		if t.prec == prec {
+			operands = append(operands, t.operands...)
+		} else if t.text != neutral.text {
+			operands = append(operands, t)
+		}
+	}
+	all := neutral
+	seen, compared := map[string]bool{}, map[string]bool{}
+	for _, t := range operands {
+		if seen[t.text] {
+			continue
+		}
+		if t.text == decisive.text || t.op == settling && compared[t.subject] {
+			return decisive
+		}
+		if seen[t.text] = true; t.op == settling {
+			compared[t.subject] = true
+		}
 		switch {
-		case t.IsFalse():
-			return False
-		case all.IsTrue():
+		case len(seen) == 1:
 			all = t
-		case !t.IsTrue():
-			all = Term{code: jen.Add(all.within(precAnd)).Op("&&").Add(t.within(precAnd)), prec: precAnd}
+		case len(seen) == 2:
+			first := all
+			all = binary(first, op, prec, t)
+			all.operands = []Term{first, t}
+		default:
+			earlier := all.operands
+			all = binary(all, op, prec, t)
+			all.operands = append(earlier, t)
 		}
 	}
 	return all
-}
-
-// Or joins terms with ||.
-func Or(terms ...Term) Term {
-	some := False
-	for _, t := range terms {
-		switch {
-		case t.IsTrue():
-			return True
-		case some.IsFalse():
-			some = t
-		case !t.IsFalse():
-			some = Term{code: jen.Add(some.code).Op("||").Add(t.code), prec: precOr}
-		}
-	}
-	return some
 }
 
 // Not negates a term.
@@ -113,7 +162,7 @@ func Not(t Term) Term {
 	case t.negates != nil:
 		return *t.negates
 	}
-	return Term{code: jen.Op("!").Add(t.within(precUnary)), prec: precUnary, negates: &t}
+	return Term{code: jen.Op("!").Add(t.within(precUnary)), prec: precUnary, text: "!" + t.text, negates: &t}
 }
 
 // If runs body when t holds.
