@@ -104,8 +104,9 @@ func (t text) rivals() []rival {
 		return []rival{{"xml.Decoder.Token", readTokens}}
 	case scan.FormatCSV:
 		return []rival{
-			{"csv.Reader", func(data []byte) error { return readRows(data, false) }},
-			{"csv.Reader with ReuseRecord", func(data []byte) error { return readRows(data, true) }},
+			{"csv.Reader, and parsing the fields", func(data []byte) error { return readRows(data, false, t.parse) }},
+			{"csv.Reader alone", func(data []byte) error { return readRows(data, false, nil) }},
+			{"csv.Reader alone, with ReuseRecord", func(data []byte) error { return readRows(data, true, nil) }},
 		}
 	}
 	return []rival{{"json.Decoder, into one struct", t.readObjects}}
@@ -125,10 +126,14 @@ func readTokens(data []byte) (err error) {
 	return unlessEOF(err)
 }
 
-func readRows(data []byte, reuse bool) (err error) {
+func readRows(data []byte, reuse bool, parse func(row []string) error) error {
 	r := csv.NewReader(bytes.NewReader(data))
-	for r.ReuseRecord = reuse; err == nil; {
-		_, err = r.Read()
+	r.ReuseRecord = reuse
+	row, err := r.Read() // the header
+	for err == nil {
+		if row, err = r.Read(); err == nil && parse != nil {
+			err = parse(row)
+		}
 	}
 	return unlessEOF(err)
 }
