@@ -16,6 +16,8 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
+//go:generate go test . -run Fresh -update
+
 var update = flag.Bool("update", false, "write the generated files of internal/sample")
 
 func compile(t *testing.T, name, text string) *ir.Program {
