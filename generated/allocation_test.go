@@ -16,12 +16,15 @@ import (
 	"github.com/cepgen/cepgen/generated/unpaid"
 )
 
+const days = 200
+
 // scene plays one small story on a given day, with names of its own.
 type scene struct {
 	*testing.T
 	day     time.Time
 	name    string
 	matches int
+	chunks  float64 // allocations that are allowed
 }
 
 func (s *scene) at(seconds int) time.Time { return s.day.Add(time.Duration(seconds) * time.Second) }
@@ -33,9 +36,8 @@ func (s *scene) must(err error) {
 }
 
 // repeat plays the story day after day. Once the pools have grown, it must match as often as it
-// should and allocate nothing at all.
+// should, and allocate nothing but the chunks that it is allowed.
 func (s *scene) repeat(matchesADay int, play func()) {
-	const days = 200
 	names := make([]string, 2*days)
 	for i := range names {
 		names[i] = "name " + strconv.Itoa(1000+i)
@@ -47,7 +49,7 @@ func (s *scene) repeat(matchesADay int, play func()) {
 			play()
 		}
 	})
-	if want := 2 * days * matchesADay; allocations != 0 || s.matches != want {
+	if want := 2 * days * matchesADay; allocations > s.chunks || s.matches != want {
 		s.Errorf("%v allocations, and %d matches of %d", allocations, s.matches, want)
 	}
 }
@@ -114,15 +116,19 @@ func (s *sample) on(day time.Time) []byte {
 	return s.text
 }
 
-func TestFireStreamDoesNotAllocate(t *testing.T) {
-	s := &scene{T: t}
+// chunksFor is what it takes to keep that many times a day. A matcher that reads XML copies each new
+// text that a run keeps, into chunks of 2 KiB, and these examples keep their times as text.
+func chunksFor(timesADay int) float64 { return float64(days*timesADay*len("2026-03-01T00:00:00Z")/2048 + 1) }
+
+func TestFireStreamAllocatesOnlyForNewText(t *testing.T) {
+	s := &scene{T: t, chunks: chunksFor(8)}
 	m := firestream.NewMatcher(firestream.Handlers{Alarms: func(*firestream.AlarmsMatch) { s.matches++ }}, firestream.Options{})
 	readings := readSample(t, "firestream/readings.xml")
 	s.repeat(1, func() { s.must(m.PushXMLFrom("readings", readings.on(s.day))) })
 }
 
-func TestTheftDoesNotAllocate(t *testing.T) {
-	s := &scene{T: t}
+func TestTheftAllocatesOnlyForNewText(t *testing.T) {
+	s := &scene{T: t, chunks: chunksFor(4)}
 	// The lateness merges the five inputs.
 	m := theft.NewMatcher(theft.Handlers{Thefts: func(*theft.TheftsMatch) { s.matches++ }}, theft.Options{Lateness: time.Hour})
 	inputs := []string{"failures", "logins", "resets", "transfers", "purchases"}

@@ -11,17 +11,16 @@ import (
 )
 
 var (
-	buildDirective = regexp.MustCompile(`(?m)^//go:generate go (?:tool|run) \S*cepgen build (.*?)\r?$`)
-	generatedLine  = regexp.MustCompile(`\A// Code generated .* DO NOT EDIT\.`)
+	directiveLine = regexp.MustCompile(`(?m)^//go:generate (.*?)\r?$`)
+	buildCommand  = regexp.MustCompile(`^go (?:tool|run) \S*cepgen build `)
+	generatedLine = regexp.MustCompile(`\A// Code generated .* DO NOT EDIT\.`)
 )
 
-// Every generated file in the repository must have a go:generate line, and be what that line writes.
+// Every generated file in the repository must have a go:generate line. What cepgen build writes is
+// compared here; a package with a generator of its own compares that one's files in its own tests.
 func TestGeneratedFilesAreFresh(t *testing.T) {
-	var generated, covered []string
+	var generated, built, ownGenerators []string
 	err := filepath.WalkDir(absolute("../.."), func(path string, entry fs.DirEntry, err error) error {
-		if path == absolute("../../bench/generated") {
-			return fs.SkipDir // the benchmarks write and check these themselves
-		}
 		if err != nil || filepath.Ext(path) != ".go" || entry.IsDir() {
 			return err
 		}
@@ -29,29 +28,33 @@ func TestGeneratedFilesAreFresh(t *testing.T) {
 		if generatedLine.Match(source) {
 			generated = append(generated, path)
 		}
-		for _, directive := range buildDirective.FindAllSubmatch(source, -1) {
-			dir, args := filepath.Dir(path), strings.Fields(string(directive[1]))
-			if got := (folder{t, dir}).cepgen(append([]string{"build", "--check"}, args...)...); got.status != 0 {
-				got.fail("in %s; go generate ./... brings it up to date", dir)
+		for _, directive := range directiveLine.FindAllStringSubmatch(string(source), -1) {
+			if command := buildCommand.FindString(directive[1]); command != "" {
+				built = append(built, checkBuild(folder{t, filepath.Dir(path)}, strings.Fields(directive[1][len(command):])))
+			} else {
+				ownGenerators = append(ownGenerators, filepath.Dir(path)+string(filepath.Separator))
 			}
-			covered = append(covered, filepath.Join(dir, outputOf(t, args)))
 		}
 		return err
 	})
-	if err != nil || len(generated) == 0 {
-		t.Fatalf("found %d generated files: %v", len(generated), err)
+	if err != nil || len(built) == 0 {
+		t.Fatalf("found %d go:generate lines: %v", len(built), err)
 	}
 	for _, path := range generated {
-		if !slices.Contains(covered, path) {
+		if !slices.Contains(built, path) && !slices.ContainsFunc(ownGenerators, func(dir string) bool { return strings.HasPrefix(path, dir) }) {
 			t.Errorf("no go:generate line writes %s", path)
 		}
 	}
 }
 
-func outputOf(t *testing.T, args []string) string {
+// checkBuild checks the file that cepgen build writes with these arguments, and returns its path.
+func checkBuild(f folder, args []string) string {
+	if got := f.cepgen(append([]string{"build", "--check"}, args...)...); got.status != 0 {
+		got.fail("in %s; go generate ./... brings it up to date", f.dir)
+	}
 	flags := newBuildCommand().Flags()
 	if err := flags.Parse(args); err != nil {
-		t.Fatal(err)
+		f.Fatal(err)
 	}
-	return (&buildFlags{output: flags.Lookup("output").Value.String()}).outputPath(flags.Arg(0))
+	return f.path((&buildFlags{output: flags.Lookup("output").Value.String()}).outputPath(flags.Arg(0)))
 }
