@@ -140,7 +140,7 @@ func (b *Binary) execute(jobs []drive.Job) ([][]script.Line, error) {
 func withGoNames(s script.Script) script.Script {
 	calls := make([]script.Call, len(s.Calls))
 	for i, c := range s.Calls {
-		calls[i] = script.Call{Method: c.Method, Time: c.Time, Event: spell.Exported(c.Event), Fields: map[string]string{}}
+		calls[i] = script.Call{Method: c.Method, Time: c.Time, JSON: c.JSON, Event: spell.Exported(c.Event), Fields: map[string]string{}}
 		for name, text := range c.Fields {
 			calls[i].Fields[spell.Exported(name)] = text
 		}

@@ -53,7 +53,6 @@ func (f failure) smallerTrials() []trial {
 			continue
 		}
 		seen[source.String()] = true
-		tr.scripts = append(tr.scripts, f.trial.scripts...) // a simpler query may need another stream to show the fault
 		if _, err := tr.prepare(); err == nil {
 			trials = append(trials, tr)
 			queries += len(source.Queries)
@@ -90,7 +89,7 @@ func (f failure) firstThatFails(t *testing.T, cuts [][]script.Call) (failure, bo
 		t.Fatal(err)
 	}
 	for i, got := range results {
-		if !slices.Equal(got, wants[i]) {
+		if !agree(f.script, got, wants[i]) {
 			f.script, f.got, f.want = jobs[i].Script, got, wants[i]
 			return f, true
 		}

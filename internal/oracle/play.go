@@ -31,6 +31,11 @@ func Play(p *ir.Program, s script.Script, budget int) ([]script.Line, error) {
 			return append(lines, script.Line{Call: current, Text: err.Error()}), err
 		}
 	}
+	if s.Settle {
+		if err := ev.AdvanceTo(script.Settled); err != nil {
+			return append(lines, script.Line{Call: current - 1, Text: err.Error()}), err
+		}
+	}
 	n := ev.Stats
 	return append(lines, script.Line{Call: current, Text: script.Counts(n.Events, n.Late, n.Matches, n.Suppressed)}), nil
 }

@@ -2,8 +2,10 @@ package random
 
 import (
 	"fmt"
+	"strconv"
 	"time"
 
+	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/script"
 )
 
@@ -14,6 +16,7 @@ type weather struct {
 	keys       int
 	keyScale   int64
 	oddFloat   string
+	records    int // the chance that an event comes as JSON
 	words      []string
 	steps      []int // seconds from one event to the next
 	stickiness int   // the chance that an event has the type of the one before
@@ -29,6 +32,9 @@ func (w *writer) weather(kind Kind) weather {
 		steps: pick(w.dice, [][]int{{1}, {0, 1}, {0, 1, 1, 2}, {0, 0, 1, 3}}), stickiness: pick(w.dice, []int{0, 0, 40}),
 	}
 	c.keyScale, c.oddFloat = pick(w.dice, []int64{1, 1, 1, -1 << 32}), w.oneOf("2", "2", "2", "2", "NaN", "+Inf")
+	if c.oddFloat == "2" {
+		c.records = pick(w.dice, []int{0, 0, 50, 100})
+	}
 	switch {
 	case kind == Linear && w.chance(60):
 		c.events, c.stickiness, c.steps = w.between(150, 400), pick(w.dice, []int{50, 85, 96}), []int{0, 0, 0, 1}
@@ -53,6 +59,9 @@ func (w *writer) stream(kind Kind) script.Script {
 	c := w.weather(kind)
 	s := script.Script{Zone: pick(w.dice, []time.Duration{0, 0, -5 * time.Hour, 330 * time.Minute}), Reserve: pick(w.dice, []int{0, 0, 3, 100})}
 	s.Lateness = time.Duration(max(0, c.jitter-w.IntN(2))) * time.Second
+	if len(w.Scripts)%4 == 3 {
+		s.MaxRunsPerKey, s.MaxRuns, s.MaxHeld = w.IntN(2)*w.between(1, 8), w.IntN(2)*w.between(1, 40), w.IntN(2)*w.between(1, 60)
+	}
 	now, of := pick(w.dice, origins), inputTypes[0]
 	for id := range c.events {
 		now = now.Add(time.Duration(pick(w.dice, c.steps)) * time.Second)
@@ -98,5 +107,27 @@ func (c weather) event(of eventType, id int, at time.Time) script.Call {
 			delete(fields, f.name)
 		}
 	}
-	return script.Call{Method: script.Push, Event: of.name, Fields: fields}
+	call := script.Call{Method: script.Push, Event: of.name, Fields: fields}
+	if c.chance(c.records) {
+		call.JSON = record(of, fields)
+	}
+	return call
+}
+
+func record(of eventType, fields map[string]string) string {
+	text := fmt.Sprintf(`{"type":%q`, of.name)
+	for _, f := range of.fields {
+		value, present := fields[f.name]
+		switch {
+		case !present:
+			continue
+		case f.kind == ir.Time && f.unit == 0:
+			ns, _ := strconv.ParseInt(value, 10, 64)
+			value = strconv.Quote(time.Unix(0, ns).UTC().Format(time.RFC3339))
+		case f.kind == ir.String, f.kind == ir.IP:
+			value = strconv.Quote(value)
+		}
+		text += fmt.Sprintf(",%q:%s", f.name, value)
+	}
+	return text + "}"
 }

@@ -16,7 +16,12 @@ type Script struct {
 	Lateness time.Duration
 	Zone     time.Duration // east of UTC
 	Reserve  int
-	Calls    []Call
+	// The limits on state, which only generated code has. Zero means the default.
+	MaxRunsPerKey, MaxRuns, MaxHeld int
+
+	Calls []Call
+	// Settle lets decades pass after the last call, which must leave the matcher with no state.
+	Settle bool
 }
 
 // Call is one call of a matcher's method.
@@ -27,6 +32,8 @@ type Call struct {
 	// Fields holds the text of each field that is not null. A time is a number in the field's unit,
 	// or else in nanoseconds.
 	Fields map[string]string
+	// JSON, if set, is the same event as a record. Generated code is then given that, through PushJSON.
+	JSON string
 }
 
 // The methods that a Call may name.
@@ -37,12 +44,15 @@ const (
 	Drain     = "Drain"
 )
 
+// Settled is the time to which Settle advances, in the year 2096.
+const Settled = 4e18
+
 // Location is the matcher's time zone.
 func (s Script) Location() *time.Location { return time.FixedZone("", int(s.Zone.Seconds())) }
 
 func (s Script) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "lateness %v, zone %v, reserve %d\n", s.Lateness, s.Zone, s.Reserve)
+	fmt.Fprintf(&b, "lateness %v, zone %v, reserve %d, limits %d %d %d\n", s.Lateness, s.Zone, s.Reserve, s.MaxRunsPerKey, s.MaxRuns, s.MaxHeld)
 	for i, c := range s.Calls {
 		fmt.Fprintf(&b, "%d: %v\n", i, c)
 	}
@@ -51,6 +61,9 @@ func (s Script) String() string {
 
 func (c Call) String() string {
 	text := c.Method + c.Event
+	if c.JSON != "" {
+		text += " (as JSON)"
+	}
 	if c.Method == AdvanceTo {
 		text += " " + Time(c.Time)
 	}
@@ -77,6 +90,8 @@ func (l Line) String() string { return fmt.Sprintf("%d: %s %s", l.Call, l.Query,
 const (
 	Null = "null"
 	Late = "late"
+	// Limited stands for all the matches of a matcher that reached a limit on state.
+	Limited = "a limit was reached"
 )
 
 // Time spells nanoseconds since 1970.

@@ -27,6 +27,7 @@ type Job struct {
 // Matcher is what every generated matcher can do.
 type Matcher interface {
 	AdvanceTo(time.Time) error
+	PushJSON([]byte) error
 	Flush() error
 	Drain() error
 	Stats() runtime.Stats
@@ -58,8 +59,9 @@ func Main(constructors ...any) {
 }
 
 type player struct {
-	lines []script.Line
-	call  int
+	lines  []script.Line
+	call   int
+	record []byte
 }
 
 func (p *player) note(query, text string) {
@@ -69,21 +71,44 @@ func (p *player) note(query, text string) {
 func (p *player) play(constructor reflect.Value, s script.Script) {
 	defer func() {
 		if cause := recover(); cause != nil {
+			p.lines = nil
 			p.note("", fmt.Sprintf("panic: %v\n%s", cause, debug.Stack()))
 		}
 	}()
-	options := runtime.Options{Lateness: s.Lateness, Reserve: s.Reserve, Location: s.Location()}
+	options := runtime.Options{
+		Lateness: s.Lateness, Reserve: s.Reserve, Location: s.Location(),
+		MaxRunsPerKey: s.MaxRunsPerKey, MaxRuns: s.MaxRuns, MaxHeld: s.MaxHeld,
+	}
 	m := constructor.Call([]reflect.Value{p.handlers(constructor.Type().In(0)), reflect.ValueOf(options)})[0].Interface().(Matcher)
+	refused := false
 	for ; p.call < len(s.Calls); p.call++ {
-		switch err := call(m, s.Calls[p.call]); {
+		switch err := p.make(m, s.Calls[p.call]); {
 		case errors.Is(err, runtime.ErrLate):
 			p.note("", script.Late)
+		case errors.Is(err, runtime.ErrHeldLimit):
+			refused = true
 		case err != nil:
-			p.note("", err.Error())
+			panic(err)
 		}
+		if runs := m.Stats().Runs; s.MaxRuns > 0 && runs > s.MaxRuns {
+			panic(fmt.Sprint(runs, " runs are open, which is past the limit"))
+		}
+	}
+	if s.Settle {
+		settle(m)
 	}
 	n := m.Stats()
 	p.note("", script.Counts(n.Events, n.Late, n.Matches, n.Suppressed))
+	if refused || n.Evicted > 0 {
+		p.lines = []script.Line{{Text: script.Limited}}
+	}
+}
+
+func settle(m Matcher) {
+	err := m.AdvanceTo(time.Unix(0, script.Settled))
+	if n := m.Stats(); err != nil || n.Runs != 0 || n.Waiting != 0 || n.Keys != 0 || n.Held != 0 {
+		panic(fmt.Sprintf("state outlived every window: %+v, %v", n, err))
+	}
 }
 
 func (p *player) handlers(t reflect.Type) reflect.Value {
@@ -97,7 +122,7 @@ func (p *player) handlers(t reflect.Type) reflect.Value {
 	return handlers
 }
 
-func call(m Matcher, c script.Call) error {
+func (p *player) make(m Matcher, c script.Call) error {
 	switch c.Method {
 	case script.AdvanceTo:
 		return m.AdvanceTo(time.Unix(0, c.Time))
@@ -105,6 +130,11 @@ func call(m Matcher, c script.Call) error {
 		return m.Flush()
 	case script.Drain:
 		return m.Drain()
+	}
+	if c.JSON != "" {
+		p.record = append(p.record[:0], c.JSON...)
+		defer clear(p.record) // shows up a matcher that keeps a string which it only borrowed
+		return m.PushJSON(p.record)
 	}
 	push := reflect.ValueOf(m).MethodByName(script.Push + c.Event)
 	event := reflect.New(push.Type().In(0).Elem())
