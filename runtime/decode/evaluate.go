@@ -66,6 +66,9 @@ func (t *Tree) checkEvaluation(entries int) {
 		t.batch.Entries = t.batch.Entries[:entries]
 		t.reject(cause)
 		t.forget(root)
+		for i := range t.selected {
+			t.selected[i] = true // a bad record breaks no run
+		}
 	}
 }
 

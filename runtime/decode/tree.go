@@ -78,8 +78,8 @@ const root Node = 1
 // unclosed is the end of a node that is still open.
 const unclosed Node = math.MaxInt32
 
-// nodeCost is what a node counts towards the limit on a record, besides its text.
-const nodeCost = 32
+// nodeCost is the size of a node, which counts towards the limit on a record along with its text.
+const nodeCost = 64
 
 type node struct {
 	label

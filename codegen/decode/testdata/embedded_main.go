@@ -11,7 +11,7 @@ import (
 
 func main() {
 	var sites []string
-	m := NewMatcher(Handlers{Alerts: func(a *AlertsMatch) { sites = append(sites, a.Clone().Site) }}, Options{})
+	m := NewMatcher(Handlers{Alerts: func(a *AlertsMatch) { sites = append(sites, a.Clone().Site.Value) }}, Options{})
 	// One buffer serves every push, so a string that was kept without a copy would change.
 	var buffer []byte
 	now := 0

@@ -93,13 +93,14 @@ var examples = []struct {
 	{"rows", tree, csv(';', "TS", "Detail", "type"), "1;;alarm\n2;x;alarm\n3;x;other\n", []string{"1 1 <nil>", `1 2 "x"`}},
 	{"an ambiguous number", tree, xmlText, `<s id="s"><kind>station</kind><reading ts="1"><value>0,5</value></reading><reading ts="1"><value>1,234</value></reading></s>`,
 		[]string{`line 1: "1,234"`}},
-	{"a node past the limit", tree, limited(xmlText, 400), `<alarm ts="1">` + strings.Repeat("<detail>x</detail>", 20) + "</alarm>\n<alarm ts='2'/>",
-		[]string{"line 1: the nodes that must be held at once pass the limit of 400 bytes", "1 2 <nil>"}},
-	{"a large record with no type", tree, limited(wholeJSON, 400), `{"alarm":[` + strings.Repeat(`{"ts":1},`, 19) + `{"ts":1}]}`,
+	{"a node past the limit", tree, limited(xmlText, 800), `<alarm ts="1">` + strings.Repeat("<detail>x</detail>", 20) + "</alarm>\n<alarm ts='2'/>",
+		[]string{"line 1: the nodes that must be held at once pass the limit of 800 bytes", "1 2 <nil>"}},
+	{"a large record with no type", tree, limited(wholeJSON, 800), `{"alarm":[` + strings.Repeat(`{"ts":1},`, 19) + `{"ts":1}]}`,
 		slices.Repeat([]string{"1 1 <nil>"}, 20)},
-	{"a type that comes too late", tree, limited(wholeJSON, 400), `{"x":[` + strings.Repeat(`{"alarm":{"ts":1}},`, 7) + `1],"ts":2,"type":"alarm"}`,
+	{"a type that comes too late", tree, limited(wholeJSON, 800), `{"x":[` + strings.Repeat(`{"alarm":{"ts":1}},`, 7) + `1],"ts":2,"type":"alarm"}`,
 		append(slices.Repeat([]string{"1 1 <nil>"}, 7), "line 1: the type comes too late")},
 
+	{"a bad document gives no event", stream, xmlText, `<batch ts="1"><site/><r>1,234</r><r>2</r></batch>`, []string{`line 1: "1,234"`}},
 	{"a failed document keeps its key and the time before", stream, xmlText, `<feed>
 <d ts="1"><batch><site>a</site><r>1</r><r>2</r></batch><batch><site>b</site><r>9</r><r>10</r><r>11</r></batch></d>
 <d><batch><site>c</site><r>2</r><r>1</r></batch><time>2</time></d>
@@ -239,6 +240,6 @@ func FuzzDecoders(f *testing.F) {
 		if split := decodeAll(config, iotest.OneByteReader(strings.NewReader(input))); !slices.Equal(whole, split) {
 			t.Errorf("types and lines are %v, but a byte at a time %v", whole, split)
 		}
-		decodeAll(limited(config, 300), strings.NewReader(input))
+		decodeAll(limited(config, 600), strings.NewReader(input))
 	})
 }
