@@ -38,6 +38,8 @@ type Program struct {
 	// ShardKey hashes an event's key. It is nil unless events with different hashes can go to
 	// different matchers, and every match is reported by the Push of its last event.
 	ShardKey func(b *decode.Batch, e *decode.Entry) uint64
+	// ShardFrom is the least number of workers at which sharding pays.
+	ShardFrom int
 }
 
 // Input is an input that an `in` statement declares.

@@ -25,7 +25,7 @@ type Options struct {
 
 // Register defines the flags, and sets their defaults.
 func (o *Options) Register(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&o.in, "in", nil, "read the input $NAME from a file, or - for standard input: `NAME=INPUT`")
+	flags.StringArrayVar(&o.in, "in", nil, "with `NAME=INPUT`, read a stream program's input $NAME from a file or -")
 	flags.StringVar(&o.out, "out", "", "write the matches to `FILE` instead of standard output")
 	flags.Var(flagvalue.Duration(&o.matcher.Lateness), "lateness", "put events in order that arrive up to `D` behind the newest, such as 30s or 2d")
 	flags.BoolVar(&o.sort, "sort", false, "read all input first, and order it by time")

@@ -24,14 +24,13 @@ type progress struct {
 
 func newProgress(w io.Writer, sources []*source) *progress {
 	p := &progress{sources: sources, due: time.Now().Add(progressEvery)}
-	if IsTerminal(w) {
+	if isTerminal(w) {
 		p.terminal = w
 	}
 	return p
 }
 
-// IsTerminal reports whether w writes to a terminal.
-func IsTerminal(w io.Writer) bool {
+func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
@@ -66,7 +65,7 @@ func (p *progress) clear() {
 
 // share returns w, made to take the line away before it writes if it is a terminal too.
 func (p *progress) share(w io.Writer) io.Writer {
-	if p.terminal == nil || !IsTerminal(w) {
+	if p.terminal == nil || !isTerminal(w) {
 		return w
 	}
 	return clearingWriter{p, w}

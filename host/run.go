@@ -3,8 +3,11 @@ package host
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"math"
+	"os"
+	"slices"
 
 	"github.com/cepgen/cepgen/runtime/decode"
 )
@@ -25,6 +28,9 @@ func execute(ctx context.Context, p *Program, o *Options, args []string, stdout,
 	bindings, err := bind(p, args, o.in)
 	if err != nil {
 		return 0, err
+	}
+	if isTerminal(os.Stdin) && slices.ContainsFunc(bindings, func(b binding) bool { return b.path == stdinPath }) {
+		fmt.Fprintln(stderr, "cepgen: reading events from standard input; Ctrl-D ends it")
 	}
 	sources, err := openSources(ctx, p, bindings, o.input)
 	if err != nil {

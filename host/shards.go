@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"math"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -13,16 +14,29 @@ import (
 
 var shardSeed = maphash.MakeSeed()
 
-// Hash adds one part of a key to the hash of the parts before it.
-func Hash[T int64 | string | [16]byte](before uint64, part T) uint64 {
-	return before*31 + maphash.Comparable(shardSeed, part)
+// HashInt adds one part of a key to the hash of the parts before it. Only the high bits are used.
+func HashInt(before uint64, part int64) uint64 {
+	return (before ^ uint64(part)) * 0x9e3779b97f4a7c15
+}
+
+// HashString is HashInt for a string.
+func HashString(before uint64, part string) uint64 {
+	return HashInt(before, int64(maphash.String(shardSeed, part)))
+}
+
+// HashIP is HashInt for an address.
+func HashIP(before uint64, part netip.Addr) uint64 {
+	return HashInt(before, int64(maphash.Comparable(shardSeed, part.As16())))
 }
 
 // shardCount says how many matchers share the keys. Each would reorder late events, and count toward
 // a limit on all state, by itself, so there is only one where the flags ask for either.
 func shardCount(p *Program, o *Options) int {
 	m := &o.matcher
-	if p.ShardKey == nil || m.Lateness > 0 || m.MaxRuns != runtime.DefaultMaxRuns || m.MaxHeld != runtime.DefaultMaxHeld {
+	if p.ShardKey == nil || o.workers < p.ShardFrom {
+		return 1
+	}
+	if m.Lateness > 0 || m.MaxRuns != runtime.DefaultMaxRuns || m.MaxHeld != runtime.DefaultMaxHeld {
 		return 1
 	}
 	return o.workers

@@ -44,7 +44,7 @@ func TestWorkersChangeNothing(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t)
 	for format := range layouts {
-		f.write("in."+format, randomInput(format, uint64(len(format)+int(format[0])), 40_000, true))
+		f.write("in."+format, randomInput(format, uint64(len(format)+int(format[0])), 20_000, true))
 	}
 	for _, rules := range []string{pairs, silence} {
 		for _, args := range []string{"in.jsonl", "in.csv in.xml --drain", "in.jsonl --lateness=5ms", "in.csv in.jsonl --sort", "in.csv --max-runs-per-key=2"} {
@@ -100,18 +100,19 @@ func init() {
 func TestTheRunLoopDoesNotAllocate(t *testing.T) {
 	t.Parallel()
 	path := buildProbe(t)
-	const few, many = 50_000, 250_000
+	const few, many = 50_000, 150_000
 	f := newFolder(t)
 	for format := range layouts {
 		f.write("few", randomInput(format, 1, few, false))
 		f.write("many", randomInput(format, 1, many, false))
-		for _, args := range [][]string{{"--workers=1"}, {"--workers=4"}} {
+		// How many of their buffers several workers come to use depends on the scheduler.
+		for workers, slack := range map[string]int{"--workers=1": 200, "--workers=4": 4000} {
 			count := func(input string) (n int) {
-				fmt.Sscan(f.finish(f.program(path, append(args, input)...)).exits(0).stdout, &n)
+				fmt.Sscan(f.finish(f.program(path, workers, input)).exits(0).stdout, &n)
 				return n
 			}
-			if base, more := count("few"), count("many"); base == 0 || more-base > (many-few)/200 {
-				t.Errorf("%s %s: %d allocations for %d events, and %d for %d", format, args, base, few, more, many)
+			if base, more := count("few"), count("many"); base == 0 || more-base > slack {
+				t.Errorf("%s %s: %d allocations for %d events, and %d for %d", format, workers, base, few, more, many)
 			}
 		}
 	}

@@ -66,6 +66,7 @@ func emitMain(f *jen.File, p *ir.Program, sharded bool) {
 		g.Id("NewMatcher").Op(":").Id("newHosted")
 		if sharded {
 			g.Id("ShardKey").Op(":").Id("shardKey")
+			g.Id("ShardFrom").Op(":").Lit(shardFrom(p))
 		}
 	})
 }

@@ -2,6 +2,7 @@ package program
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -15,7 +16,35 @@ func ExplainWorkers(p *ir.Program) string {
 	if _, obstacle := findShardKeys(p); obstacle != "" {
 		return "With --workers, decoding is parallel and there is one matcher: " + obstacle + ".\n"
 	}
-	return "With --workers, decoding is parallel and matching can be sharded by key.\n"
+	return fmt.Sprintf("With --workers, decoding is parallel, and from %d on matching is sharded by key.\n", shardFrom(p))
+}
+
+// shardFrom is the least number of workers at which to shard p. Routing events to shards adds about
+// a seventh to the work, so it pays only where one matcher cannot keep up with the decoders. A simple
+// matcher is about a quarter of the work; one that judges each open run can be nearly all of it.
+func shardFrom(p *ir.Program) int {
+	if slices.ContainsFunc(p.Queries, judgesEachRun) {
+		return 2
+	}
+	return 4
+}
+
+func judgesEachRun(q *ir.Query) bool {
+	judges := q.Selection == ir.MatchAny || q.Having != nil
+	for _, step := range ir.Find[*ir.Step](q.Pattern) {
+		judges = judges || step.Any
+		for _, cond := range step.Conds {
+			ir.Inspect(cond.Expr, func(e ir.Expr) {
+				switch e := e.(type) {
+				case *ir.Aggregate, *ir.Prev:
+					judges = true
+				case *ir.FieldRef:
+					judges = judges || e.Var != nil
+				}
+			})
+		}
+	}
+	return judges
 }
 
 // shardKeys returns the fields that pick an event's shard, or nil if p needs one matcher.
@@ -52,7 +81,7 @@ func findShardKeys(p *ir.Program) (keys map[*ir.Event][]*ir.Field, obstacle stri
 }
 
 // keysOf yields each type that q sees, with each key under which it does.
-func keysOf(q *ir.Query) func(yield func(*ir.Event, []ir.Expr) bool) {
+func keysOf(q *ir.Query) iter.Seq2[*ir.Event, []ir.Expr] {
 	return func(yield func(*ir.Event, []ir.Expr) bool) {
 		for _, v := range q.Vars {
 			if !yield(v.Event, v.Key) {
@@ -67,11 +96,14 @@ func keysOf(q *ir.Query) func(yield func(*ir.Event, []ir.Expr) bool) {
 	}
 }
 
+// hashers names the host's function for each kind of field that can pick a shard.
+var hashers = map[ir.Kind]string{ir.Int: "HashInt", ir.String: "HashString", ir.IP: "HashIP"}
+
 // plainFields returns the fields of a key, or nil if equal keys could have different bytes.
 func plainFields(key []ir.Expr) (fields []*ir.Field) {
 	for _, part := range key {
 		ref, ok := part.(*ir.FieldRef)
-		if !ok || !slices.Contains([]ir.Kind{ir.Int, ir.String, ir.IP}, ref.Type().Kind) {
+		if !ok || hashers[ref.Type().Kind] == "" {
 			return nil
 		}
 		fields = append(fields, ref.Field)
@@ -135,10 +167,7 @@ func hashStatements(e *ir.Event, key []*ir.Field) []jen.Code {
 		if field.Optional {
 			part.Dot("Value")
 		}
-		if field.Type.Kind == ir.IP {
-			part.Dot("As16").Call()
-		}
-		statements = append(statements, jen.Id("hash").Op("=").Qual(hostPath, "Hash").Call(jen.Id("hash"), part))
+		statements = append(statements, jen.Id("hash").Op("=").Qual(hostPath, hashers[field.Type.Kind]).Call(jen.Id("hash"), part))
 	}
 	return statements
 }

@@ -13,7 +13,7 @@ func TestWhatCanBeSharded(t *testing.T) {
 		EVENT B { ts time, k string, n int?, x float, addr ip }
 		EVENT C { ts time, k string, n int?, x float, addr ip }
 		QUERY First PATTERN `
-	const sharded, clock = "can be sharded", "the clock can complete"
+	const sharded, clock = "from 4 on matching is sharded", "the clock can complete"
 	for query, want := range map[string]string{
 		"A ; B BY k":                            sharded,
 		"A ; B BY n, addr UNTIL C":              sharded,
@@ -21,6 +21,9 @@ func TestWhatCanBeSharded(t *testing.T) {
 		"A ; NOT B ; C+ BY k":                   sharded,
 		"NOT B ; C BY k":                        sharded,
 		"(A ; C) AND NOT B BY k":                sharded,
+		"A ; B BY k WHERE B.x > 1":              sharded,
+		"A ; B BY k WHERE B.x > A.x":            "from 2 on",
+		"A ; B BY k MATCH ANY":                  "from 2 on",
 		"A ; NOT B BY k":                        clock,
 		"A ; NOT B ; C? BY k":                   clock,
 		"A ; NOT B ; (C x | A y?) BY k":         clock,

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// This file and the runtime must be of the same time. If either line fails, run cepgen build again.
+// If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
 	_ = uint(1 - runtime.MinVersion)
 	_ = uint(runtime.MaxVersion - 1)
