@@ -10,8 +10,9 @@ import (
 
 // Text returns the text of n, which is null for None. It is valid while the candidate is tested.
 func (t *Tree) Text(n Node) runtime.Optional[string] {
-	v := t.Value(n)
-	return runtime.Optional[string]{Value: alias(v.text), Valid: v.kind >= number}
+	t.exhausted(n)
+	v := &t.nodes[n]
+	return runtime.Optional[string]{Value: alias(t.text[v.value.start:v.value.end]), Valid: v.kind >= number}
 }
 
 // Tag returns the tag of n without its prefix, which is null for None.

@@ -90,10 +90,27 @@ func (t *Tree) exhausted(n Node) Node {
 
 // Child returns the next child of n with that tag. It starts when after is None.
 func (t *Tree) Child(n, after Node, tag Tag) Node {
-	if after == None && t.isWide(n) {
-		return t.recallSearch(n, tag, false)
+	nodes := t.nodes
+	end := nodes[n].end
+	if end-n > wideNode {
+		if after == None && end != unclosed {
+			return t.recallSearch(n, tag, false)
+		}
+		return t.child(n, after, tag)
 	}
-	return t.child(n, after, tag)
+	// Most nodes are closed and small, and one step pays for the whole search.
+	c := n + 1
+	if after != None {
+		c = nodes[after].end
+	}
+	if t.Step() {
+		for ; c < end; c = nodes[c].end {
+			if nodes[c].is(tag) && !nodes[c].attribute {
+				return c
+			}
+		}
+	}
+	return None
 }
 
 func (t *Tree) isWide(n Node) bool { return t.nodes[n].end != unclosed && t.nodes[n].end-n > wideNode }
