@@ -102,10 +102,10 @@ func (g *generator) matcherDecls() block {
 		code(`// $ returns a matcher that has seen no events.
 			func $(handlers $, options $) *$ {
 				m := &${handlers: handlers}
-				m.core.Init(options, $)
-				$
+				m.init(options)
 				return m
-			}`, n.Constructor(), n.Constructor(), n.Public("Handlers"), n.Public("Options"), g.matcher, g.matcher, g.Timers, g.setup),
+			}`, n.Constructor(), n.Constructor(), n.Public("Handlers"), n.Public("Options"), g.matcher, g.matcher),
+		g.methodDecl("init", "sets up the pools and tables.", "(options $) {\nm.core.Init(options, $)\n$\n}", n.Public("Options"), g.Timers, g.setup),
 	}, pushes...)
 }
 

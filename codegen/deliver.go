@@ -62,6 +62,10 @@ func (g *generator) emitDeliver() {
 			derive.Add("case $:\n$", m.Index, offers)
 		}
 	}
+	if len(handle) == 0 {
+		g.method("deliver", "has no queries to serve.", "() {}")
+		return
+	}
 	if len(derive) > 0 {
 		derive = lines("for _, letter := range letters {\nswitch letter.Query {\n$\n}\n}", derive)
 	}

@@ -27,7 +27,7 @@ func (g *generator) pushDecls(e *ir.Event) block {
 	var offer, hold block
 	if g.isRead(e) {
 		g.fields.Add("$ runtime.Pool[$]", g.heldPool(e), g.names.Event(e))
-		g.setup.Add("if options.Lateness > 0 {\nm.$.Reserve(m.core.Reserve)\n}", g.heldPool(e))
+		g.setup.Add("m.$.Reserve(m.core.ReserveHeld())", g.heldPool(e))
 		offer.Add("m.$(e, now)", spell.Offer(e))
 		hold.Add(`id, held := m.$.Get()
 			*held = $

@@ -95,7 +95,7 @@ func (f *family) usable(s site, edge *nfa.Edge) (term, block) {
 	if step.Spent != nil && slices.Contains(edge.From.Top().Spent, step.Spent) {
 		test = expr.And(test, expr.Not(expr.Atom(f.slot(s.state, step.Spent))))
 	}
-	conds, comments := f.holds(s, step.Conds)
+	conds, comments := f.holds(s, edge.Conds())
 	return expr.And(test, f.gate(s, edge.Gate, step), conds), comments
 }
 

@@ -185,12 +185,14 @@ func (f *family) endsBefore(e *ir.Event) block {
 		if p == f.Start() {
 			return nil
 		}
-		tried := false
+		certain := map[*nfa.Place]bool{} // after an edge that always returns, the others are dead code
 		body, _ := f.tryEdges(s, p, func(edge *nfa.Edge) bool {
+			if edge.To.Var.Event != e || certain[edge.From] {
+				return false
+			}
 			test, _ := f.usable(s, edge)
-			wanted := edge.To.Var.Event == e && !(tried && edge.From == p)
-			tried = tried || wanted && edge.From == p && f.unconditional(branch{filter: edge.To.Filter, test: test})
-			return wanted
+			certain[edge.From] = f.unconditional(branch{filter: edge.To.Filter, test: test})
+			return true
 		}, func(*nfa.Edge) block { return lines("return true") })
 		return body
 	})

@@ -204,7 +204,7 @@ func (b *builder) repeat(p *ir.Repeat) fragment {
 	var round *Round
 	if p.Min > 1 || p.Max > 1 {
 		round = &Round{Slot: b.newSlot(Counter), Min: p.Min, Max: p.Max}
-		b.node.control = append(b.node.control, controlSlot{round.Slot, p, nil})
+		b.node.control = append(b.node.control, controlSlot{slot: round.Slot, node: p})
 	}
 	outer := b.looped
 	b.looped = outer || p.Max != 1
@@ -246,7 +246,7 @@ func (b *builder) both(p *ir.And) fragment {
 	var operands []fragment
 	for _, part := range p.Parts {
 		b.lane = &Lane{Slot: b.newSlot(Position), Parent: inside}
-		b.node.control = append(b.node.control, controlSlot{b.lane.Slot, part, nil})
+		b.node.control = append(b.node.control, controlSlot{slot: b.lane.Slot, node: part, lane: b.lane})
 		inside.Lanes = append(inside.Lanes, b.lane)
 		begin := b.lane.addPlace(b.node.owners)
 		operand := b.build(part)
@@ -288,7 +288,7 @@ func (b *builder) flagAwaited(p *ir.And) {
 	for _, step := range steps {
 		if awaited[step] {
 			b.came[cameKey{p, step}] = b.newSlot(Came)
-			b.node.control = append(b.node.control, controlSlot{b.came[cameKey{p, step}], p, step})
+			b.node.control = append(b.node.control, controlSlot{slot: b.came[cameKey{p, step}], node: p, step: step})
 		}
 	}
 }

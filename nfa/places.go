@@ -65,6 +65,14 @@ type Edge struct {
 	Keeps []Kept
 }
 
+// Conds returns the step's conditions, less those that wait for a round of an AND that this edge
+// only begins.
+func (e *Edge) Conds() []*Cond {
+	return slices.DeleteFunc(slices.Clone(e.To.Conds), func(c *Cond) bool {
+		return slices.ContainsFunc(c.Awaits, func(flags []*Slot) bool { return slices.Contains(e.Sets, Assign{Slot: flags[0]}) })
+	})
+}
+
 // Assign gives a lane, a counter or a flag a value. A Place stands for its ID.
 type Assign struct {
 	Slot  *Slot

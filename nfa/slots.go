@@ -59,6 +59,7 @@ type controlSlot struct {
 	slot *Slot
 	node ir.Pattern
 	step *ir.Step // of Came
+	lane *Lane
 }
 
 // IsList reports whether the slot refers to stored events of Var's type.

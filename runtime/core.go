@@ -89,6 +89,9 @@ func (c *Core) Enter() error {
 	return nil
 }
 
+// InHandler reports whether a call is under way, and has not ended in a panic.
+func (c *Core) InHandler() bool { return c.state&(busy|failed) == busy }
+
 // Leave ends the call that Admit or Enter began.
 func (c *Core) Leave() { c.state &^= busy }
 

@@ -29,6 +29,12 @@ type Options struct {
 	MaxHeld int
 	// OnLimit, if set, is told each time that a limit ends a run. The value is valid during the call.
 	OnLimit func(*LimitError)
+
+	// StartEmpty names the queries that Restore may start with no runs if they have changed since
+	// the snapshot. "*" stands for all.
+	StartEmpty []string
+	// OnDropped, if set, is told of each query whose state Restore left out: it has changed, or is gone.
+	OnDropped func(query string)
 }
 
 // Stats counts what a matcher has done, and what it holds now.

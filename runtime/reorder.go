@@ -1,6 +1,9 @@
 package runtime
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Accept enters the matcher for an event that Admit turned down, or says why it is refused. The
 // caller then holds the event, if a query reads its type, and releases what is ready.
@@ -61,4 +64,27 @@ func (c *Core) Ready() bool { return len(c.reorder) > 0 && c.reorder[0].at <= c.
 func (c *Core) Release() Waiting {
 	item := c.reorder.pop()
 	return Waiting{item.at, item.kind, item.id}
+}
+
+// ReserveHeld is the number of events of each type to make room for.
+func (c *Core) ReserveHeld() int { return Pick(c.Lateness > 0, c.Reserve, 0) }
+
+// Newest returns the newest time seen.
+func (c *Core) Newest() int64 { return max(c.newest, c.Clock) }
+
+// AllWaiting returns the held events, in the order in which they will be released.
+func (c *Core) AllWaiting() []Waiting {
+	rest := Core{reorder: slices.Clone(c.reorder)}
+	all := make([]Waiting, len(rest.reorder))
+	for i := range all {
+		all[i] = rest.Release()
+	}
+	return all
+}
+
+// HoldRestored is Hold for an event from a snapshot, which may have had more lateness than this
+// matcher allows.
+func (c *Core) HoldRestored(w Waiting) {
+	c.state |= reordering
+	c.Hold(w)
 }

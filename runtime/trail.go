@@ -124,6 +124,14 @@ func (t *Trail[E]) Trim(l List, n int) List {
 	if t.Len(l) <= 2*n+slack {
 		return l
 	}
+	return t.Latest(l, max(n, 0))
+}
+
+// Latest returns a list of just the latest n events of l. It takes over the caller's reference to l.
+func (t *Trail[E]) Latest(l List, n int) List {
+	if t.Len(l) <= n {
+		return l
+	}
 	t.trimmed = t.trimmed[:0]
 	for at := l; len(t.trimmed) < n; at = t.Rest(at) {
 		t.trimmed = append(t.trimmed, t.cell(at).event)
@@ -135,3 +143,6 @@ func (t *Trail[E]) Trim(l List, n int) List {
 	t.Release(l)
 	return short
 }
+
+// EventID tells the latest event of l from the other stored events.
+func (t *Trail[E]) EventID(l List) uint32 { return t.cell(l).event }

@@ -1,0 +1,163 @@
+// Package snapshot writes and reads the state of generated matchers. docs/snapshots.md defines the
+// format. Generated code describes its state in the types of this file, as pointers to values whose
+// types only it knows; hence the use of any.
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/cepgen/cepgen/runtime"
+)
+
+// Version is the version of the format that Write produces.
+const Version = 1
+
+const magic = "cepgen snapshot\n"
+
+// ErrDamaged is wrapped by the error for a snapshot that is cut short or altered.
+var ErrDamaged = errors.New("cepgen: the snapshot is damaged")
+
+// ChangedError names the queries whose runs cannot be restored, because they have changed.
+type ChangedError struct{ Queries []string }
+
+func (e *ChangedError) Error() string {
+	return fmt.Sprintf("cepgen: changed since the snapshot: %s; name a query in Options.StartEmpty to start it with no runs",
+		strings.Join(e.Queries, ", "))
+}
+
+// Matcher is the state of a generated matcher.
+type Matcher struct {
+	Core    *runtime.Core
+	Queries []Query
+	Tables  []Table
+	Held    []Held
+}
+
+// Query identifies a query, and the version of it that made its state.
+type Query struct{ Name, Print string }
+
+// Table is runs that some queries share. Its values pass one thread at a time through the variables
+// that Key, Slots and Alive point to.
+type Table struct {
+	Users []User
+	Key   []any
+	Slots []any
+	Alive []uint64 // a bit for each user; empty if every thread serves them all
+	// Threads says that a run may have several. Order, if set, is a slot's index for each place
+	// that counts rounds; the runs of a key must then come furthest first.
+	Threads bool
+	Order   map[int]int
+
+	Each  func(visit func(Thread))
+	Add   func(Thread)
+	Clear func() // zeroes the variables
+}
+
+// Thread is what a thread has besides its slots.
+type Thread struct {
+	Start       int64
+	Place, Rank int
+	First       bool // of its run
+}
+
+// User is what a table means to one query.
+type User struct {
+	Query int // in Matcher.Queries
+	// Part tells the tables of one query apart: "runs", or something that its keys remember.
+	Part   string
+	Places []Place
+	Facts  []Fact
+}
+
+// Place ties the value of a place to the node of the pattern that it stands for.
+type Place struct{ Value, Node int }
+
+// Fact says what a slot means to a query.
+type Fact struct {
+	Name   string
+	Slot   int
+	Places []Place // of a slot that holds a place
+	Most   int64   // if not 0, a count beyond it means no more than it does
+}
+
+// List is a slot that refers to stored events. With a Length, only that many of the latest are meant.
+type List struct {
+	Store  Store
+	List   *runtime.List
+	Length *int64
+}
+
+// Store is the stored events of one type.
+type Store interface {
+	describe() (name string, fields []string)
+	trail() trail
+	fieldsOf(l runtime.List) []any
+	// add stores a new event and returns a list of it alone, and its fields.
+	add() (runtime.List, []any)
+	scratch() []any
+}
+
+type trail interface {
+	Len(runtime.List) int
+	Rest(runtime.List) runtime.List
+	EventID(runtime.List) uint32
+	AppendLast(l, other runtime.List) runtime.List
+	Latest(l runtime.List, n int) runtime.List
+	Retain(runtime.List)
+	Release(runtime.List)
+}
+
+// Event describes a struct of events: its fields' names, and a function that points to them.
+type Event[E any] struct {
+	Name   string
+	Fields []string
+	Point  func(*E) []any
+}
+
+type store[E any] struct {
+	Event[E]
+	events *runtime.Trail[E]
+}
+
+// In returns the store of such events.
+func (e Event[E]) In(events *runtime.Trail[E]) Store { return &store[E]{e, events} }
+
+func (s *store[E]) describe() (string, []string)  { return s.Name, s.Fields }
+func (s *store[E]) trail() trail                  { return s.events }
+func (s *store[E]) fieldsOf(l runtime.List) []any { return s.Point(s.events.Last(l)) }
+func (s *store[E]) scratch() []any                { return s.Point(new(E)) }
+
+func (s *store[E]) add() (runtime.List, []any) {
+	s.events.Begin()
+	fields := s.Point(s.events.Store())
+	return s.events.Append(0), fields
+}
+
+// Held is the events of one type that wait out the lateness.
+type Held struct {
+	kind   uint32
+	name   string
+	fields []string
+	at     func(id uint32) []any
+	add    func() (uint32, []any)
+	spare  func() []any
+}
+
+// Waiting describes the pool in which such events wait, and their Kind in runtime.Waiting.
+func (e Event[E]) Waiting(pool *runtime.Pool[E], kind uint32) Held {
+	return Held{
+		kind: kind, name: e.Name, fields: e.Fields,
+		at:    func(id uint32) []any { return e.Point(pool.At(id)) },
+		spare: func() []any { return e.Point(new(E)) },
+		add: func() (uint32, []any) {
+			id, event := pool.Get()
+			return id, e.Point(event)
+		},
+	}
+}
+
+func counters(s *runtime.Stats) []*int64 {
+	return []*int64{&s.Events, &s.Late, &s.Keyless, &s.Matches, &s.Suppressed, &s.Evicted}
+}
