@@ -69,7 +69,7 @@ func TestRandom(t *testing.T) {
 			if shrunk++; shrunk <= *shrinks {
 				t.Error(f.shrink(t).describe())
 			} else {
-				t.Error(f.summary())
+				t.Errorf("%s\n%s", f.summary(), f.suspects())
 			}
 		}
 	}

@@ -43,7 +43,7 @@ func (f failure) shrink(t *testing.T) failure {
 
 func (f failure) smallerTrials() []trial {
 	got, want := f.difference()
-	sources := []random.Source{f.trial.source.Only(got.Query), f.trial.source.Only(want.Query), f.trial.source.Only(got.Query, want.Query)}
+	sources := []random.Source{f.trial.source.Only(got.Query), f.trial.source.Only(want.Query), f.suspects()}
 	seen := map[string]bool{"": true, f.trial.source.String(): true}
 	var trials []trial
 	queries := 0
@@ -110,6 +110,12 @@ func (f failure) summary() string {
 	got, want := f.difference()
 	return fmt.Sprintf("-seed %d -seeds 1 (%s, %d queries, %+v): got %.300s; want %.300s",
 		f.trial.seed, random.KindOf(f.trial.seed), len(f.trial.source.Queries), f.trial.options, got, want)
+}
+
+// suspects are the queries of the first lines that differ.
+func (f failure) suspects() random.Source {
+	got, want := f.difference()
+	return f.trial.source.Only(got.Query, want.Query)
 }
 
 // describe leaves out the fields that no query names.

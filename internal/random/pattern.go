@@ -125,7 +125,7 @@ func (d *draft) sequence(size int) []Pattern {
 func (d *draft) conjunction(size int) Pattern {
 	before := len(d.vars)
 	p := node(opAnd, d.operands(size)...)
-	if own := positive(d.vars[before:]); d.chance(40) {
+	if own := positive(d.vars[before:]); own[0].name != own[len(own)-1].name && d.chance(40) {
 		d.where = append(d.where, fmt.Sprintf("%s.v %s %s.v", own[0].name, d.oneOf("<=", "!=", ">"), own[len(own)-1].name))
 	}
 	return p
@@ -205,7 +205,11 @@ func (d *draft) correlate() {
 			t.vars, t.aggregates = append(t.vars, next[0], next[0]), false
 		}
 		if d.knotty && len(t.vars) > 0 {
-			d.where = append(d.where, fmt.Sprintf("%s.v %s %s.v", v.name, d.oneOf("<=", "!=", ">"), pick(d.dice, t.vars).name))
+			other := pick(d.dice, t.vars).name + ".v"
+			if other == v.name+".v" {
+				other = "prev(" + other + ")"
+			}
+			d.where = append(d.where, fmt.Sprintf("%s.v %s %s", v.name, d.oneOf("<=", "!=", ">"), other))
 		} else {
 			d.where = append(d.where, t.condition(v, 1))
 		}

@@ -1,6 +1,7 @@
 package random
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -108,4 +109,13 @@ func (s Source) Only(names ...string) Source {
 		}
 	}
 	return Source{slices.DeleteFunc(slices.Clone(s.Queries), func(q Query) bool { return !slices.Contains(names, q.Name) })}
+}
+
+// Verbatim makes a source of queries that are written out, each from just after PATTERN.
+func Verbatim(queries ...string) Source {
+	var s Source
+	for i, text := range queries {
+		s.Queries = append(s.Queries, Query{Name: fmt.Sprint("Q", i), Pattern: Pattern{Type: text}})
+	}
+	return s
 }

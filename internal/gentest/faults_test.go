@@ -1,0 +1,37 @@
+package gentest
+
+import (
+	"testing"
+
+	"github.com/cepgen/cepgen/internal/random"
+)
+
+// pastFaults are queries that generated code once got wrong, and that TestRandom's usual seeds may miss.
+var pastFaults = []string{
+	// A new round of an AND forgets which operands had come.
+	"(B b AND A a){2,} WHERE b.v <= a.v WITHIN 20s RETURN list(a.id) AS x, list(b.id) AS y",
+	"(B b AND A a)* ; NOT A n WHERE b.v != a.v WITHIN 6s RETURN list(a.id) AS x",
+
+	// The gap of a NOT whose operand takes no event opens before the AND.
+	"(C c* ; NOT B n) AND A a WITHIN 3s RETURN a.id",
+	"D x ; ((C c* ; NOT B n) AND A a) ; D y WITHIN 12s RETURN a.id",
+	"C a AND (C b? ; NOT C n) WITHIN 3s RETURN a.id",
+	"(((C c? ; NOT B n) AND A a) ; D d?){2} WITHIN 8s RETURN list(a.id) AS x",
+
+	// END reports the oldest run first, whichever side of a key it is on.
+	"(D a AND A b){0,2} ; D c ; END BY a.k = b.k = c.v MATCH STRICT WITHIN 20s RETURN c.id",
+
+	// The code is clean under go vet.
+	"((B a+ ; B b) AND B c) ; END MATCH STRICT WITHIN 8s RETURN c.id",
+	"A(due - due < 1s) a ; B b? ; C c WITHIN 8s RETURN coalesce(b.f, b.f) AS x",
+}
+
+func TestPastFaults(t *testing.T) {
+	tr := trial{source: random.Verbatim(pastFaults...), scripts: random.New(0, 60).Scripts}
+	if _, err := tr.prepare(); err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range failures(t, []trial{tr}, true) {
+		t.Error(f.shorten(t).describe())
+	}
+}
