@@ -129,8 +129,9 @@ func readTokens(data []byte) (err error) {
 func readRows(data []byte, reuse bool, parse func(row []string) error) error {
 	r := csv.NewReader(bytes.NewReader(data))
 	r.ReuseRecord = reuse
-	row, err := r.Read() // the header
+	_, err := r.Read() // the header
 	for err == nil {
+		var row []string
 		if row, err = r.Read(); err == nil && parse != nil {
 			err = parse(row)
 		}

@@ -8,7 +8,8 @@ import (
 	"github.com/cepgen/cepgen/runtime/scan"
 )
 
-const blockSize = 256 << 10
+// blockSize lets a block and its events stay in a core's cache.
+const blockSize = 64 << 10
 
 // Block is a run of whole records, which decodes without the others.
 type Block struct {
@@ -27,8 +28,9 @@ func (in *Input) NextBlock(b *Block) error {
 	b.Data, b.At = b.Data[:0], in.next
 	for {
 		seen := len(b.Data)
-		b.Data = slices.Grow(b.Data, max(blockSize-seen, readSize))
-		n, err := io.ReadAtLeast(in.text, b.Data[seen:max(blockSize, seen+readSize)], 1)
+		room := blockSize - seen%blockSize
+		b.Data = slices.Grow(b.Data, room)
+		n, err := io.ReadAtLeast(in.text, b.Data[seen:seen+room], 1)
 		b.Data = b.Data[:seen+n]
 		size := 0
 		switch {

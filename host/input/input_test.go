@@ -129,6 +129,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"Title\n\nts,user,amount\n03/04/2026,a,1\n":                     `line 4: "03/04/2026" is ambiguous`,
 		"ts,user,amount\n1,a,\"1,234\"\n":                               "--decimal",
+		"ts;user;amount\n1;1.2;1,234\n":                                 "--decimal",
 		"ts;user;amount\n1;a;1.234\n":                                   "--decimal",
 		"ts,user,amount\n1,\"1,2\",1.234\n":                             "--decimal",
 		"ts;user;amount\n1;a;1,5\n2;a;2.5\n3;a;1,234\n":                 "line 4",

@@ -15,7 +15,8 @@ const (
 type lookahead struct {
 	source io.Reader
 	head   []byte
-	err    error // that follows head
+	taken  []byte // head before the last Read, if that read from it
+	err    error  // that follows head
 }
 
 // grow adds to head, and reports whether it could.
@@ -52,12 +53,12 @@ func (l *lookahead) lines() []byte {
 func wholeLines(text []byte) []byte { return text[:bytes.LastIndexByte(text, '\n')+1] }
 
 func (l *lookahead) Read(p []byte) (n int, err error) {
-	if len(l.head) > 0 {
+	if l.taken = l.head; len(l.head) > 0 {
 		n = copy(p, l.head)
 		l.head = l.head[n:]
 		return n, nil
 	}
-	if l.head = nil; l.err == nil {
+	if l.head, l.taken = nil, nil; l.err == nil {
 		n, l.err = l.source.Read(p)
 	}
 	if n > 0 {
@@ -66,5 +67,11 @@ func (l *lookahead) Read(p []byte) (n int, err error) {
 	return 0, l.err
 }
 
-// unread puts a copy of b back before head.
-func (l *lookahead) unread(b []byte) { l.head = slices.Concat(b, l.head) }
+// unread puts back b, which must be the end of what was last read.
+func (l *lookahead) unread(b []byte) {
+	if len(b) <= len(l.taken)-len(l.head) {
+		l.head = l.taken[len(l.taken)-len(l.head)-len(b):]
+	} else {
+		l.head, l.taken = slices.Concat(b, l.head), nil
+	}
+}

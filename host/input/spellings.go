@@ -11,9 +11,10 @@ const enoughProof = 50
 
 // evidence is what the cells of one column prove about their spelling.
 type evidence struct {
-	decimals  [scan.DecimalComma + 1]int
-	orders    [scan.YearMonthDay + 1]int
-	undecided int // numbers such as 1,234 and 1.234
+	decimals [scan.DecimalComma + 1]int
+	orders   [scan.YearMonthDay + 1]int
+	// Numbers such as 1.234, and such as 1,234.
+	undecidedPoints, undecidedCommas int
 }
 
 // inferSpellings settles what the options leave open, where the sampled rows prove it.
@@ -67,24 +68,29 @@ func (e *evidence) add(cell []byte) {
 	} else if mark != '-' && e.decimals[scan.DecimalPoint]+e.decimals[scan.DecimalComma] < enoughProof && bytes.ContainsAny(cell, ".,") {
 		e.decimals[scan.DecimalOf(cell)]++
 		unsure := scan.Values{Decimal: scan.DecimalUnsure}
-		if _, _, err := unsure.Number(cell); err != nil {
-			e.undecided++
+		if _, _, err := unsure.Number(cell); err != nil && cell[digits] == '.' {
+			e.undecidedPoints++
+		} else if err != nil {
+			e.undecidedCommas++
 		}
 	}
 }
 
+// provenDecimal finds the one mark that the columns prove. The proof may be no number at all, but a
+// version (1.2) or a list (1,2). So where the mark is unusual for the delimiter, it makes no other
+// column's numbers a thousand times larger.
 func provenDecimal(columns []evidence, delimiter byte) scan.Decimal {
-	var point, comma, unproven bool
+	var point, comma, pointInflates, commaInflates bool
 	for _, c := range columns {
 		point = point || c.decimals[scan.DecimalPoint] > 0
 		comma = comma || c.decimals[scan.DecimalComma] > 0
-		unproven = unproven || c.undecided > 0 && c.decimals[scan.DecimalComma] == 0
+		pointInflates = pointInflates || c.undecidedCommas > 0 && c.decimals[scan.DecimalPoint] == 0
+		commaInflates = commaInflates || c.undecidedPoints > 0 && c.decimals[scan.DecimalComma] == 0
 	}
 	switch {
-	case point && !comma:
+	case point && !comma && (delimiter != ';' || !pointInflates):
 		return scan.DecimalPoint
-	// Between commas, a cell such as "1,2" may be a list, and says little about other columns.
-	case comma && !point && !(delimiter == ',' && unproven):
+	case comma && !point && (delimiter == ';' || !commaInflates):
 		return scan.DecimalComma
 	case comma || delimiter == ';':
 		return scan.DecimalUnsure

@@ -135,18 +135,15 @@ func (v *Values) anyTime(b []byte) (int64, error) {
 		return v.instant(&c, b)
 	}
 	var space [numberSpace]byte
-	text, ok := respell(space[:0], b, '.')
-	if !ok || v.Decimal == DecimalComma {
-		text, _ = v.Decimal.standard(space[:0], b)
-		if text == nil && ok {
-			text, _ = respell(space[:0], b, '.')
-		}
-	} else if bytes.IndexByte(b, ',') >= 0 {
-		if text, fault = v.Decimal.standard(space[:0], b); fault != "" {
-			return 0, valueError(b, fault)
-		}
+	mark := v.Decimal
+	if bytes.IndexByte(b, ',') < 0 {
+		mark = DecimalPoint // it may be a number of JSON, which no option touches
 	}
-	if text == nil {
+	text, numberFault := mark.standard(space[:0], b)
+	if numberFault != "" {
+		if numberFault != notNumber {
+			fault = numberFault
+		}
 		return 0, valueError(b, fault)
 	}
 	if ns, _, fits := scaled(text, 9); fits && inRange(ns, time.Nanosecond) {
