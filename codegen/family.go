@@ -110,11 +110,6 @@ func (f *family) emit() {
 		f.emitTypes()
 		f.emitAdd()
 		f.emitDrop()
-		for _, e := range f.Sees {
-			if len(f.wants(e)) > 0 {
-				f.emitOnEvent(e)
-			}
-		}
 		f.emitTiers()
 		f.emitLimits()
 	}
@@ -151,7 +146,7 @@ func (f *family) first() string {
 
 // add is the statements that start a run, as id and r.
 func (f *family) add() block {
-	body := lines("id, r := $.Add(&$, key, now)\nm.core.Runs++", f.runs, f.chain)
+	body := lines("$.Prepare()\nid, r := $.Add(&$, key, now)\nm.core.Runs++", f.runs, f.runs, f.chain)
 	body.Append(f.space.counted("++"))
 	if f.Strategy == nfa.Threads {
 		body.Add("r.State.First, _ = $.Add()\nr.State.Len = 1", f.threads)
@@ -259,9 +254,16 @@ func (f *family) wants(e *ir.Event) []*nfa.Filter {
 	return filters
 }
 
-func (f *family) onEvent(e *ir.Event) string { return f.member("On" + spell.Exported(e.Name)) }
+// callOnEvent is onEvent in a method of its own.
+func (f *family) callOnEvent(e *ir.Event) block {
+	name := f.member("On" + spell.Exported(e.Name))
+	f.method(name, fmt.Sprintf("offers an event to one key's runs of %s.", f.label),
+		"(key uint32, k *$, e *$, now int64) {\n$\n}", f.space.state, f.names.Event(e), f.onEvent(e))
+	return lines("m.$(key, k, e, now)", name)
+}
 
-func (f *family) emitOnEvent(e *ir.Event) {
+// onEvent offers an event to the runs of key k.
+func (f *family) onEvent(e *ir.Event) block {
 	var body block
 	if len(f.verdicts) > 0 {
 		body.Add("m.core.Turn++")
@@ -286,11 +288,13 @@ func (f *family) emitOnEvent(e *ir.Event) {
 		body.Append(f.advanceEach(e))
 	}
 	body.Append(f.clearDisjoint(), f.remember(e))
-	if len(f.opensKey(e)) > 0 || f.Strategy == nfa.Threads || slices.ContainsFunc(f.Slots, (*nfa.Slot).IsList) {
+	switch {
+	case f.Strategy == nfa.Threads || slices.ContainsFunc(f.Slots, (*nfa.Slot).IsList):
 		body.Add("if m.core.Near($.Len) {\nm.$(key, now)\n}", f.chain, f.member("Shed"))
+	case len(f.opensKey(e)) > 0:
+		body.Add("if m.core.NearRuns($.Len) {\nm.$(key, now)\n}", f.chain, f.member("Shed"))
 	}
-	f.method(f.onEvent(e), fmt.Sprintf("offers an event to one key's runs of %s.", f.label),
-		"(key uint32, k *$, e *$, now int64) {\n$\n}", f.space.state, f.names.Event(e), body)
+	return body
 }
 
 // pastCount tests whether a count window has closed on a thread, or will have with more events.

@@ -182,42 +182,41 @@ func (f *family) currentKey() string { return f.runs + ".At(" + f.chain + ".Olde
 // report fills a match, and the event that it becomes, and posts it.
 func (f *family) report(m *nfa.Member, s site, query jen.Code) block {
 	q, buffer := m.Query, f.buffers[m]
-	members := lines("Start: runtime.Time(start),\nEnd: runtime.Time(end),")
+	body := lines("match, index := m.$.Next(&m.core.Outbox)\nruntime.SetSpan(&match.Start, &match.End, start, end)", buffer.field)
 	for i, c := range q.Columns {
-		members.Append(f.fill(s, spell.Column(c), m.Columns[i], c.Nullable))
+		body.Add("match.$ = $", spell.Column(c), f.column(s, m.Columns[i], c.Nullable))
 	}
-	body := lines("match, index := m.$.Take(&m.core.Outbox, 1)\nmatch[0] = ${\n$\n}", buffer.field, buffer.goType, members)
 	if q.Output != nil {
-		members = lines("$: runtime.Time(end),", spell.Field(q.Output.Time))
+		body.Add("event, _ := m.$.Next(&m.core.Outbox)\nevent.$ = match.End", buffer.events, spell.Field(q.Output.Time))
 		for _, export := range m.Exports {
+			value := f.column(s, export.Expr, export.Field.Optional)
+			if _, empty := export.Expr.(*ir.Const); export.Field.Type.List && !empty {
+				// Readers may keep the event for longer than the buffer that its list lies in.
+				value = code("slices.Clone($)", value)
+			}
 			if export.Field != q.Output.Time {
-				members.Append(f.export(s, export))
+				body.Add("event.$ = $", spell.Field(export.Field), value)
 			}
 		}
-		body.Add("event, _ := m.$.Take(&m.core.Outbox, 1)\nevent[0] = ${\n$\n}", buffer.events, f.names.Event(q.Output), members)
 	}
 	return append(body, code("m.core.Post($, index)", query))
 }
 
-// fill is one member of a struct literal, or nothing for one that is always null.
-func (f *family) fill(s site, name string, e ir.Expr, nullable bool) block {
+// column spells a value in the Go type of its column.
+func (f *family) column(s site, e ir.Expr, nullable bool) jen.Code {
+	t := e.Type()
 	if c, ok := e.(*ir.Const); ok && c.Null {
-		return nil
+		if t.List {
+			return jen.Nil()
+		}
+		return code("${}", f.names.Type(t, true))
 	}
-	t, v := e.Type(), f.at(s).Stored(e)
+	v := f.at(s).Stored(e)
 	if t.Kind == ir.String && !t.List {
 		v.Code = lasting(v)
 	}
 	if nullable && !t.List {
-		return lines("$: runtime.Maybe[$]($, $),", name, f.names.Type(t, false), v.Code.Code(), v.Valid.Code())
+		return code("runtime.Maybe[$]($, $)", f.names.Type(t, false), v.Code.Code(), v.Valid.Code())
 	}
-	return lines("$: $,", name, v.Code.Code())
-}
-
-func (f *family) export(s site, e nfa.Export) block {
-	if c, constant := e.Expr.(*ir.Const); e.Field.Type.List && !(constant && c.Null) {
-		// Readers may keep the event for longer than the buffer that its list lies in.
-		return lines("$: slices.Clone($),", spell.Field(e.Field), f.at(s).Stored(e.Expr).Code.Code())
-	}
-	return f.fill(s, spell.Field(e.Field), e.Expr, e.Field.Optional)
+	return v.Code.Code()
 }

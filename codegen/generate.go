@@ -56,6 +56,7 @@ type generator struct {
 	facts    map[*ir.Event]*scope
 	buffers  map[*nfa.Member]*matchBuffer
 	shapes   map[string]*matchBuffer
+	inlined  map[*ir.Event]block
 	timers   []timer
 }
 
@@ -93,6 +94,7 @@ func newGenerator(a *nfa.Automaton, names spell.Names) *generator {
 		spaces:    map[*nfa.KeySpace]*space{},
 		facts:     map[*ir.Event]*scope{},
 		buffers:   map[*nfa.Member]*matchBuffer{},
+		inlined:   map[*ir.Event]block{},
 		shapes:    map[string]*matchBuffer{},
 	}
 	for _, in := range a.Inputs {

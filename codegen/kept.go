@@ -87,7 +87,7 @@ func (g *generator) listed(e *ir.Event, field *ir.Field, list string, n jen.Code
 		g.fields.Add("$ runtime.Buffer[$]", buffer, goType)
 		g.setup.Add("m.$.Reserve(m.core.Reserve)", buffer)
 		return g.methodDecl(name, "lays out the latest n events of a list, for a match.", `(list runtime.List, n int) []$ {
-			items, _ := m.$.Take(&m.core.Outbox, n)
+			items := m.$.Take(&m.core.Outbox, n)
 			first := n
 			for range n {
 				kept := $.Last(list)

@@ -76,11 +76,14 @@ func (s *space) freeIfIdle() block {
 	if !s.hasTable() {
 		return nil
 	}
-	uses := "k.uses"
+	return lines("if $ == 0 {\nm.$.Remove(key)\n}", s.uses(), s.field)
+}
+
+func (s *space) uses() string {
 	if len(s.chains) == 1 {
-		uses = s.chains[0] + ".Len"
+		return s.chains[0] + ".Len"
 	}
-	return lines("if $ == 0 {\nm.$.Remove(key)\n}", uses, s.field)
+	return "k.uses"
 }
 
 // pinned is the matcher's field for the key that an event is at, which a limit must not free.
@@ -188,19 +191,6 @@ func (s *space) hash(value string) jen.Code {
 	return code("uint32($)", hash)
 }
 
-// insert adds the key in a variable to the table, with its own copy of any long text.
-func (s *space) insert(value string, scratch bool) block {
-	var body block
-	for i, kind := range s.Kinds {
-		if kind == ir.String {
-			long := s.part(value, i) + ".Long"
-			body.Add("$ = $", long, lasting(expr.Value{Code: expr.Atom(long), Scratch: scratch}).Code())
-		}
-	}
-	body.Add("key, k = m.$.Insert($, hash)", s.field, value)
-	return body
-}
-
 // countKeyless counts an event for which some query's key is null.
 func (g *generator) countKeyless(e *ir.Event) block {
 	var keyless []term
@@ -216,101 +206,6 @@ func (g *generator) countKeyless(e *ir.Event) block {
 		keyless = append(keyless, none)
 	}
 	return expr.If(expr.Or(keyless...), lines("m.core.Counts.Keyless++"))
-}
-
-// offer takes an event to the families of this space that may want it.
-func (s *space) offer(e *ir.Event) block {
-	var instant, stateful []branch
-	var wanted, opening []*nfa.Filter
-	var only block
-	count := 0
-	for _, f := range s.KeySpace.Families {
-		family := s.families[f]
-		if f.Strategy == nfa.Instant {
-			instant = append(instant, family.instantBranches(e)...)
-			continue
-		}
-		if filters := family.wants(e); len(filters) > 0 {
-			only, count = lines("m.$(key, k, e, now)", family.onEvent(e)), count+1
-			stateful = append(stateful, s.whenAny(filters, only)...)
-			wanted, opening = append(wanted, filters...), append(opening, family.opensKey(e)...)
-		}
-	}
-	body := expr.If(s.keyOf(s.Sides[e][0]).valid, s.dispatch(instant))
-	if count == 0 {
-		return body
-	}
-	if count > 1 {
-		only = s.dispatch(stateful)
-	}
-	name := s.members.name(s.KeySpace, "route"+spell.Exported(e.Name)+s.stem)
-	inserts := s.mayPass(opening)
-	if len(opening) == len(wanted) {
-		inserts = expr.True
-	}
-	return append(body, expr.If(s.mayPass(wanted), s.route(name, e, inserts, only))...)
-}
-
-// route returns code that finds an event's key, adds it if need be, and runs body with key and k.
-func (s *space) route(name string, e *ir.Event, inserts term, body block) block {
-	const doc = "finds an event's key for the queries that use it."
-	sides, event := s.Sides[e], s.names.Event(e)
-	if !s.hasTable() {
-		s.method(name, "takes an event to the queries that have no key.", "(e *$, now int64) {\nkey, k := uint32(0), &m.$\n$\n}", event, s.field, body)
-		return lines("m.$(e, now)", name)
-	}
-	scratch := false
-	for _, side := range sides {
-		scratch = scratch || s.keyOf(side).scratch
-	}
-	missing := expr.If(expr.Not(inserts), lines("return"))
-	if !inserts.IsFalse() {
-		missing.Append(s.insert("value", scratch))
-	}
-	find := lines(`hash := $
-		key, k := m.$.Find(value, hash)
-		if k == nil {
-			$
-		}
-		$
-		$`, s.hash("value"), s.field, missing, body, s.freeIfIdle())
-	if len(sides) == 1 {
-		key := s.keyOf(sides[0])
-		s.method(name, doc, "(e *$, now int64) {\nvalue := $\n$\n}", event, key.code, find)
-		return expr.If(key.valid, lines("m.$(e, now)", name))
-	}
-	s.method(name, doc, "(e *$, now int64, value $) {\n$\n}", event, s.keyType, find)
-	return s.eachSide(name, e)
-}
-
-// eachSide routes an event once under each of its distinct keys.
-func (s *space) eachSide(route string, e *ir.Event) block {
-	sides := s.Sides[e]
-	var body block
-	for i, side := range sides {
-		key := s.keyOf(side)
-		body.Add("value$, valid$ := $, $", i, i, key.code, key.valid.Code())
-	}
-	same := func(i, j int) term { return expr.And(expr.Atom("valid$", j), expr.Test("value$ == value$", j, i)) }
-	for i := range sides {
-		first := expr.Atom("valid$", i)
-		var offer block
-		for j, other := range sides {
-			_, fact := s.factName(e, other.Fact)
-			switch {
-			case j < i:
-				first = expr.And(first, expr.Not(same(i, j)))
-				offer.Add("$ = false", fact)
-			case j == i:
-				offer.Add("$ = true", fact)
-			default:
-				offer.Add("$ = $", fact, same(i, j).Code())
-			}
-		}
-		offer.Add("m.$(e, now, value$)", route, i)
-		body.Append(expr.If(first, offer))
-	}
-	return lines("{\n$\n}", body)
 }
 
 // unusedKey keeps Go content where there is no table to look a key's id up in.

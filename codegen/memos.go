@@ -67,9 +67,9 @@ func (o *memo) note(now string) block {
 		declared, passed = ", e *"+o.names.Event(o.event), ", e"
 	}
 	name := o.helper(o.Memo, o.stem+"Note", func(name string) jen.Code {
-		add := append(o.forget(), code("$.Add(&$, key, now)\nm.core.Held++", o.runs, o.chain))
+		add := append(o.forget(), code("$.Prepare()\n$.Add(&$, key, now)\nm.core.Held++", o.runs, o.runs, o.chain))
 		if o.event != nil {
-			add = lines("_, memo := $.Add(&$, key, now)\nmemo.State = $", o.runs, o.chain, o.appended(o.event, "0"))
+			add = lines("$.Prepare()\n_, memo := $.Add(&$, key, now)\nmemo.State = $", o.runs, o.runs, o.chain, o.appended(o.event, "0"))
 		}
 		add.Append(o.space.counted("++"))
 		if o.Window != ir.Forever {

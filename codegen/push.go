@@ -23,35 +23,42 @@ func (g *generator) pushDecls(e *ir.Event) block {
 	if e.Time.Type.Unit != 0 {
 		eventTime = code("runtime.EventTimeIn(e.$, $)", spell.Field(e.Time), expr.Unit(e.Time.Type))
 	}
-	slow := g.members.name(e, "hold"+spell.Exported(e.Name))
+	slow := g.members.name(e, "admit"+spell.Exported(e.Name))
 	var offer, hold block
 	if g.isRead(e) {
 		g.fields.Add("$ runtime.Pool[$]", g.heldPool(e), g.names.Event(e))
 		g.setup.Add("m.$.Reserve(m.core.ReserveHeld())", g.heldPool(e))
-		offer.Add("m.$(e, now)", spell.Offer(e))
-		hold.Add(`id, held := m.$.Get()
+		if offer = g.inlined[e]; offer == nil {
+			offer.Add("m.$(e, now)", spell.Offer(e))
+		}
+		hold.Add(`if m.core.Reorders() {
+			id, held := m.$.Get()
 			*held = $
-			m.core.Hold(runtime.Waiting{At: now, Kind: $, ID: id})`, g.heldPool(e), g.lastingCopy(e, "e").Code(), slices.Index(g.Program.Events, e))
+			m.core.Hold(runtime.Waiting{At: now, Kind: $, ID: id})
+			m.release()
+		} else {
+			m.closeWindows(now)
+			m.$(e, now)
+		}`, g.heldPool(e), g.lastingCopy(e, "e").Code(), slices.Index(g.Program.Events, e), spell.Offer(e))
+	} else {
+		hold.Add("m.release()")
 	}
 	return block{
 		g.methodDecl(spell.Push(e), "matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.", `(e *$) error {
 			now, inRange := $
-			if !inRange || !m.core.Admit(now) {
+			if !inRange || !m.core.Direct(now) {
 				return m.$(e, now, inRange)
 			}
-			if now > m.core.Due {
-				m.closeWindows(now)
-			}
+			m.core.Admit(now)
 			$
 			m.core.Leave()
 			return nil
 		}`, g.names.Event(e), eventTime, slow, offer),
-		g.methodDecl(slow, "refuses an event, or holds it until no earlier one can come.", `(e *$, now int64, inRange bool) error {
+		g.methodDecl(slow, "refuses an event, holds it until no earlier one can come, or closes windows before it.", `(e *$, now int64, inRange bool) error {
 			if err := m.core.Accept(now, inRange); err != nil {
 				return err
 			}
 			$
-			m.release()
 			m.core.Leave()
 			return nil
 		}`, g.names.Event(e), hold),
@@ -162,8 +169,24 @@ func (g *generator) emitOffer(in *nfa.Input) {
 			body.Append(g.spaces[s].offer(e))
 		}
 	}
+	queue := g.soleQueue(e)
+	if queue == nil || queue.endsRuns(e) {
+		body.Append(deliverPending())
+	}
+	if queue != nil && len(queue.wants(e)) <= mostGuards {
+		g.inlined[e] = body // it is short, and a call would be a tenth of the event's time
+	}
 	g.method(spell.Offer(e), "takes an event through the queries, and delivers their matches.",
-		"(e *$, now int64) {\n$\n$\n}", g.names.Event(e), body, deliverPending())
+		"(e *$, now int64) {\n$\n}", g.names.Event(e), body)
+}
+
+// soleQueue returns the family that sees an event type, if there is only one and it is a queue.
+func (g *generator) soleQueue(e *ir.Event) *family {
+	seeing := slices.DeleteFunc(slices.Clone(g.Families), func(f *nfa.Family) bool { return !slices.Contains(f.Sees, e) })
+	if len(seeing) != 1 || seeing[0].Strategy != nfa.Queue {
+		return nil
+	}
+	return g.families[seeing[0]]
 }
 
 func deliverPending() block { return lines("if m.core.Pending() {\nm.deliver()\n}") }

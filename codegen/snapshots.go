@@ -152,7 +152,7 @@ func (f *family) declareTable(p tableParts) block {
 	if s.hasTable() {
 		p.variables.Add("var value $", s.keyType)
 		readKey = lines("entry := m.$.At(r.Key)\nk := &entry.State\nvalue = entry.Key", s.field)
-		findKey = lines("hash := $\nkey, k := m.$.Find(value, hash)\nif k == nil {\nkey, k = m.$.Insert(value, hash)\n}", s.hash("value"), s.field, s.field)
+		findKey = lines("key := m.$.Add(value, $)\nk := $", s.field, s.hash("value"), s.stateAt("key"))
 		for i := range s.Kinds {
 			pointers = append(pointers, "&"+s.part("value", i))
 		}
@@ -189,7 +189,7 @@ func (o *memo) table(users block) block {
 	if p.add = append(o.forget(), code("m.core.Held++")); o.event != nil {
 		p.members, p.add = lines("Slots: []any{snapshot.List{Store: $, List: &t}},", o.storeOf(o.event)), nil
 	}
-	p.add.Add("_, r := $.Add(&$, key, now)\nr.State = t", o.runs, o.chain)
+	p.add.Add("$.Prepare()\n_, r := $.Add(&$, key, now)\nr.State = t", o.runs, o.runs, o.chain)
 	if p.add.Append(o.space.counted("++")); o.Window != ir.Forever {
 		p.add.Append(o.sweeper().arm("now"))
 	}

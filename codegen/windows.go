@@ -217,8 +217,8 @@ func (f *family) endsBefore(e *ir.Event) block {
 	if test.IsFalse() {
 		body = body[:1]
 	}
-	body.Append(f.walkAll(slices.Concat(expr.If(test, goesOn), f.completeByEnd("now"), f.drop())), f.clearDisjoint(), f.space.unusedKey())
-	return f.space.route(f.member("EndBefore"+spell.Exported(e.Name)), e, expr.False, body)
+	body.Append(f.walkAll(slices.Concat(expr.If(test, goesOn), f.completeByEnd("now"), f.drop())), f.clearDisjoint())
+	return f.space.route(f.member("EndBefore"+spell.Exported(e.Name)), e, visit{inserts: expr.False, body: body})
 }
 
 // drain closes every window. An END that no window bounds happens first, and again for any runs

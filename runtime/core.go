@@ -67,15 +67,18 @@ func limitOr(limit, standard int) int {
 	return min(limit, math.MaxInt32-1)
 }
 
-// Admit enters the matcher for an event that needs no reordering, and moves the clock to it.
-func (c *Core) Admit(now int64) bool {
-	if c.state != 0 || now < c.Clock {
-		return false
-	}
+// Direct reports whether an event can go straight to the queries: it is in order, no window closes
+// before it, and no other call is under way.
+func (c *Core) Direct(now int64) bool { return c.state == 0 && now >= c.Clock && now <= c.Due }
+
+// Admit counts such an event, and moves the clock to it. Leave must follow.
+func (c *Core) Admit(now int64) {
 	c.state, c.Clock = busy, now
 	c.Counts.Events++
-	return true
 }
+
+// Reorders reports whether events must wait for the clock.
+func (c *Core) Reorders() bool { return c.state&reordering != 0 }
 
 // Enter begins a call that may change the matcher. Leave must follow, unless it fails.
 func (c *Core) Enter() error {

@@ -25,7 +25,7 @@ func fold(a, b uint64) uint64 {
 }
 
 // Mix hashes two words. A key of several parts feeds each result into the next call.
-func (s *Seed) Mix(x, y uint64) uint64 { return fold(fold(x^s.a, y^s.b), 0x9e3779b97f4a7c15) }
+func (s *Seed) Mix(x, y uint64) uint64 { return fold(x^s.a, y^s.b) }
 
 // IP hashes an address.
 func (s *Seed) IP(ip netip.Addr) uint64 {

@@ -1,12 +1,12 @@
 package runtime
 
-import "math/bits"
+import "unsafe"
 
 // Entry is one key and what the queries keep for it.
 type Entry[K comparable, S any] struct {
 	Key   K
 	hash  uint32
-	next  uint32
+	Next  uint32
 	State S
 }
 
@@ -18,72 +18,75 @@ type Keys[K comparable, S any] struct {
 	split   uint32   // how many of old are done
 	entries pages[Entry[K, S]]
 	free    uint32
+	roomy   int // with fewer keys than this, the buckets need no work
 	Len     int
 }
 
 const (
 	minBuckets     = 64
 	splitPerInsert = 8
-	// A small table is kept sparser: its buckets cost little, and every collision costs a branch.
-	sparseBuckets = 1 << 17
 )
 
 // Init makes room for reserve keys.
 func (t *Keys[K, S]) Init(reserve int) {
-	t.entries.init(1, reserve)
+	t.entries.init(1, reserve+1)
 	size := minBuckets
-	if reserve > 0 {
-		size = max(size, 1<<bits.Len(uint(2*reserve-1)))
-	}
-	for crowded(reserve, size) {
+	for capacity(size) <= reserve {
 		size *= 2
 	}
-	t.buckets = make([]uint32, size)
+	t.buckets, t.roomy = make([]uint32, size), capacity(size)
 }
 
-func crowded(keys, buckets int) bool {
-	return 2*keys > buckets || buckets < sparseBuckets && 8*keys > buckets
+// capacity is the most keys for a number of buckets. A smaller table is kept sparser: its buckets
+// cost little, and every collision costs a branch.
+func capacity(buckets int) int {
+	return max(min(buckets/8, 1<<10), min(buckets/4, 1<<16), buckets/2-1<<16)
 }
 
 func (t *Keys[K, S]) bucket(hash uint32) *uint32 {
-	if t.old != nil {
-		if i := hash & uint32(len(t.old)-1); i >= t.split {
-			return &t.old[i]
-		}
+	buckets := t.buckets
+	if t.old != nil && hash&uint32(len(t.old)-1) >= t.split {
+		buckets = t.old
 	}
-	return &t.buckets[hash&uint32(len(t.buckets)-1)]
+	return (*uint32)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(buckets)), 4*uintptr(hash&uint32(len(buckets)-1))))
 }
+
+// Head returns the id of the first entry that may have a key with this hash, or 0. Entry 0 has a
+// zero state and no successor.
+func (t *Keys[K, S]) Head(hash uint32) uint32 { return *t.bucket(hash) }
 
 // At returns the entry with this id.
 func (t *Keys[K, S]) At(id uint32) *Entry[K, S] { return t.entries.at(id) }
 
-// Find returns the id and state of a key, or 0 and nil.
-func (t *Keys[K, S]) Find(key K, hash uint32) (uint32, *S) {
-	for id := *t.bucket(hash); id != 0; {
-		e := t.entries.at(id)
-		if e.Key == key {
-			return id, &e.State
-		}
-		id = e.next
+// Find returns the id of a key, or 0. Generated code spells this loop out, to spare the call.
+func (t *Keys[K, S]) Find(key K, hash uint32) uint32 {
+	id := t.Head(hash)
+	for id != 0 && t.At(id).Key != key {
+		id = t.At(id).Next
 	}
-	return 0, nil
+	return id
 }
 
-// Insert adds a key that is not in the table, with a zero state.
-func (t *Keys[K, S]) Insert(key K, hash uint32) (uint32, *S) {
-	t.Len++
-	if t.old != nil || crowded(t.Len, len(t.buckets)) {
-		t.grow()
+// Full reports whether Grow must come before Claim.
+func (t *Keys[K, S]) Full() bool { return t.free == 0 || t.Len >= t.roomy }
+
+// Claim returns found, the result of looking a key up; or if that is 0, adds the key with a zero state.
+func (t *Keys[K, S]) Claim(found uint32, key K, hash uint32) uint32 {
+	missing, free := mask(found == 0), t.free
+	spare, bucket := t.entries.at(free), t.bucket(hash)
+	head, nextFree := *bucket, spare.Next
+	spare.Key, spare.hash, spare.Next = key, hash, blend(missing, head, nextFree)
+	*bucket, t.free = blend(missing, free, head), blend(missing, nextFree, free)
+	t.Len += int(missing & 1)
+	return found | free&missing
+}
+
+// Add returns the id of a key, and adds it if need be.
+func (t *Keys[K, S]) Add(key K, hash uint32) uint32 {
+	if t.Full() {
+		t.Grow()
 	}
-	id := t.free
-	if id == 0 {
-		id = t.entries.extend()
-	}
-	e, bucket := t.entries.at(id), t.bucket(hash)
-	t.free = e.next
-	e.Key, e.hash, e.next = key, hash, *bucket
-	*bucket = id
-	return id, &e.State
+	return t.Claim(t.Find(key, hash), key, hash)
 }
 
 // Remove frees the entry with this id.
@@ -91,28 +94,35 @@ func (t *Keys[K, S]) Remove(id uint32) {
 	e := t.entries.at(id)
 	link := t.bucket(e.hash)
 	for *link != id {
-		link = &t.entries.at(*link).next
+		link = &t.entries.at(*link).Next
 	}
-	*link = e.next
-	*e = Entry[K, S]{next: t.free}
+	*link = e.Next
+	*e = Entry[K, S]{Next: t.free}
 	t.free = id
 	t.Len--
 }
 
-func (t *Keys[K, S]) grow() {
+// Grow makes room for one more key, and does a little of any doubling that is due.
+func (t *Keys[K, S]) Grow() {
+	if t.free == 0 {
+		t.free = t.entries.extend()
+	}
+	if t.Len < t.roomy {
+		return
+	}
 	if t.old == nil {
-		t.old, t.split = t.buckets, 0
+		t.old, t.split, t.roomy = t.buckets, 0, 0
 		t.buckets = make([]uint32, 2*len(t.old))
 	}
 	for range splitPerInsert {
 		for id := t.old[t.split]; id != 0; {
 			e := t.entries.at(id)
 			bucket := &t.buckets[e.hash&uint32(len(t.buckets)-1)]
-			id, e.next, *bucket = e.next, *bucket, id
+			id, e.Next, *bucket = e.Next, *bucket, id
 		}
 		t.split++
 	}
 	if int(t.split) == len(t.old) {
-		t.old = nil
+		t.old, t.roomy = nil, capacity(len(t.buckets))
 	}
 }

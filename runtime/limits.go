@@ -30,6 +30,9 @@ func (c *Core) Near(runs uint32) bool {
 	return int(runs) > c.MaxRunsPerKey || max(c.Runs, c.threads) > c.nearRuns || c.Held > c.nearHeld
 }
 
+// NearRuns is Near for an automaton that has no threads and stores no events.
+func (c *Core) NearRuns(runs uint32) bool { return int(runs) > c.MaxRunsPerKey || c.Runs > c.nearRuns }
+
 // Shed ends runs until every limit is met, after an event has added to what a key holds.
 func (c *Core) Shed(h *Holder, key uint32, now int64) {
 	for {

@@ -58,8 +58,22 @@ type Buffer[T any] struct {
 // Reserve makes room for n items.
 func (b *Buffer[T]) Reserve(n int) { b.Items = make([]T, 0, n) }
 
-// Take returns n items to overwrite, and the index of the first.
-func (b *Buffer[T]) Take(o *Outbox, n int) ([]T, int32) {
+// Next returns one item to overwrite, and its index.
+func (b *Buffer[T]) Next(o *Outbox) (*T, int32) {
+	used := len(b.Items)
+	if b.epoch != o.epoch {
+		used, b.epoch = 0, o.epoch
+	}
+	if used < cap(b.Items) {
+		b.Items = b.Items[:used+1]
+	} else {
+		b.Items = append(b.Items, make([]T, 1)...)
+	}
+	return &b.Items[used], int32(used)
+}
+
+// Take returns n items to overwrite.
+func (b *Buffer[T]) Take(o *Outbox, n int) []T {
 	used := len(b.Items)
 	if b.epoch != o.epoch {
 		used, b.epoch = 0, o.epoch
@@ -68,7 +82,7 @@ func (b *Buffer[T]) Take(o *Outbox, n int) ([]T, int32) {
 		b.Items = slices.Grow(b.Items[:used], n)
 	}
 	b.Items = b.Items[:used+n]
-	return b.Items[used : used+n : used+n], int32(used)
+	return b.Items[used : used+n : used+n]
 }
 
 // Verdict is what a query has decided among the runs that complete together.

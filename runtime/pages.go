@@ -1,5 +1,7 @@
 package runtime
 
+import "unsafe"
+
 const (
 	pageBits = 7
 	pageSize = 1 << pageBits
@@ -12,7 +14,12 @@ type pages[T any] struct {
 	used uint32
 }
 
-func (p *pages[T]) at(id uint32) *T { return &p.list[id>>pageBits][id%pageSize] }
+// at skips the checks on its index, which would double its cost. Ids come only from extend.
+func (p *pages[T]) at(id uint32) *T {
+	const pointerSize = unsafe.Sizeof(uintptr(0))
+	page := *(*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(p.list)), uintptr(id>>pageBits)*pointerSize))
+	return (*T)(unsafe.Add(page, uintptr(id%pageSize)*unsafe.Sizeof(p.list[0][0])))
+}
 
 // extend returns an id that has never been used.
 func (p *pages[T]) extend() uint32 {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Accept enters the matcher for an event that Admit turned down, or says why it is refused. The
+// Accept enters the matcher for an event that is not Direct, or says why it is refused. The
 // caller then holds the event, if a query reads its type, and releases what is ready.
 func (c *Core) Accept(now int64, inRange bool) error {
 	err := c.Enter()

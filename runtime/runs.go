@@ -36,20 +36,28 @@ func (p *Runs[S]) Init(tiers, reserve int) {
 // At returns the run with this id.
 func (p *Runs[S]) At(id uint32) *Run[S] { return p.items.at(id) }
 
+// Prepare must come before Add. Being apart, it leaves Add a function that calls no other.
+func (p *Runs[S]) Prepare() {
+	if p.free == 0 {
+		p.grow()
+	}
+}
+
+//go:noinline
+func (p *Runs[S]) grow() { p.free = p.items.extend() }
+
 // Add starts a run with a zero state, as the newest of its chain.
 func (p *Runs[S]) Add(chain *Chain, key uint32, start int64) (uint32, *Run[S]) {
 	id := p.free
-	if id == 0 {
-		id = p.items.extend()
-	}
-	r, ring := p.items.at(id), p.items.at(0)
+	items := p.items // a copy, so that no store below makes the compiler load it again
+	r, ring := items.at(id), items.at(0)
 	p.free = r.Next
 	r.Start, r.Key, r.Next, r.Prev, r.newer, r.older = start, key, 0, chain.Newest, 0, ring.older
-	p.items.at(ring.older).newer = id
+	items.at(ring.older).newer = id
 	ring.older = id
 	// With no older run this writes to the ring's own links, which nothing reads. That saves a
 	// branch that cannot be predicted.
-	p.items.at(chain.Newest).Next = id
+	items.at(chain.Newest).Next = id
 	oldest := chain.Oldest
 	if oldest == 0 {
 		oldest = id
@@ -62,11 +70,12 @@ func (p *Runs[S]) Add(chain *Chain, key uint32, start int64) (uint32, *Run[S]) {
 
 // Remove ends a run.
 func (p *Runs[S]) Remove(chain *Chain, id uint32, r *Run[S]) {
-	p.items.at(r.older).newer = r.newer
-	p.items.at(r.newer).older = r.older
+	items := p.items
+	older, newer := r.older, r.newer
+	items.at(older).newer, items.at(newer).older = newer, older
 	next, prev, oldest, newest := r.Next, r.Prev, chain.Oldest, chain.Newest
-	p.items.at(prev).Next = next
-	p.items.at(next).Prev = prev
+	items.at(prev).Next = next
+	items.at(next).Prev = prev
 	if prev == 0 {
 		oldest = next
 	}

@@ -18,12 +18,13 @@ const (
 // EventTime returns a time in nanoseconds, and whether an event may have it.
 func EventTime(t time.Time) (int64, bool) {
 	second := t.Unix()
-	return second*1e9 + int64(t.Nanosecond()), second >= minSecond && second <= maxSecond
+	return second*1e9 + int64(t.Nanosecond()), uint64(second-minSecond) <= maxSecond-minSecond
 }
 
 // EventTimeIn is EventTime for a number of units, each of so many nanoseconds.
 func EventTimeIn(n, unit int64) (int64, bool) {
-	return n * unit, n >= minSecond*1e9/unit && n < (maxSecond+1)*1e9/unit
+	first, limit := minSecond*1e9/unit, (maxSecond+1)*1e9/unit
+	return n * unit, uint64(n-first) < uint64(limit-first)
 }
 
 // Nanos returns a time in nanoseconds. One out of range is before or after all others.
@@ -51,6 +52,17 @@ func saturate(sign int64) int64 {
 
 // Time is the inverse of Nanos, in UTC.
 func Time(ns int64) time.Time { return time.Unix(0, ns).UTC() }
+
+// SetSpan sets the start and end of a match. It writes them in place, which spares each match two
+// calls and a copy.
+func SetSpan(start, end *time.Time, from, to int64) {
+	if from|to < 0 {
+		*start, *end = Time(from), Time(to)
+		return
+	}
+	*start = time.Unix(int64(uint64(from)/1e9), int64(uint64(from)%1e9)).UTC()
+	*end = time.Unix(int64(uint64(to)/1e9), int64(uint64(to)%1e9)).UTC()
+}
 
 // TimeIn is the inverse of NanosIn, rounded down.
 func TimeIn(ns, unit int64) int64 {
