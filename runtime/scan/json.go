@@ -210,7 +210,10 @@ func (s *JSON) Member() (key []byte, ok bool) {
 		return s.anyMember()
 	}
 	if !s.first {
-		if buf[i] != ',' {
+		if buf[i] == '}' {
+			s.pos, s.open = i+1, s.open[:len(s.open)-1]
+			return nil, false
+		} else if buf[i] != ',' {
 			return s.anyMember()
 		}
 		if i++; buf[i] == ' ' {
