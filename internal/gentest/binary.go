@@ -2,6 +2,7 @@ package gentest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
 	"fmt"
 	"os/exec"
@@ -96,13 +97,14 @@ func (b *Binary) Run(jobs []drive.Job) ([][]script.Line, error) {
 	for len(results) < len(jobs) {
 		var batch []drive.Job
 		for _, job := range jobs[len(results):] {
-			if b.Broken[job.Matcher] != nil {
+			if b.fault(job) != nil {
 				break
 			}
-			batch = append(batch, drive.Job{Matcher: job.Matcher, Script: withGoNames(job.Script)})
+			job.Script = withGoNames(job.Script)
+			batch = append(batch, job)
 		}
 		if len(batch) == 0 {
-			results = append(results, []script.Line{{Text: b.Broken[jobs[len(results)].Matcher].Error()}})
+			results = append(results, []script.Line{{Text: b.fault(jobs[len(results)]).Error()}})
 			continue
 		}
 		done, err := b.execute(batch)
@@ -112,6 +114,14 @@ func (b *Binary) Run(jobs []drive.Job) ([][]script.Line, error) {
 		results = append(results, done...)
 	}
 	return results, nil
+}
+
+func (b *Binary) fault(job drive.Job) error {
+	err := b.Broken[job.Matcher]
+	for _, unit := range job.Relay {
+		err = cmp.Or(err, b.Broken[unit])
+	}
+	return err
 }
 
 // execute stops after a job that crashes the binary.

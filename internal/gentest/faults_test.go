@@ -18,8 +18,11 @@ var pastFaults = []string{
 	"C a AND (C b? ; NOT C n) WITHIN 3s RETURN a.id",
 	"(((C c? ; NOT B n) AND A a) ; D d?){2} WITHIN 8s RETURN list(a.id) AS x",
 
-	// END reports the oldest run first, whichever side of a key it is on.
+	// END reports one side of a key after the other.
 	"(D a AND A b){0,2} ; D c ; END BY a.k = b.k = c.v MATCH STRICT WITHIN 20s RETURN c.id",
+
+	// A NaN hides no later value.
+	"B b{3} WITHIN 20s RETURN max(b.g) AS x, min(b.g) AS y",
 
 	// The code is clean under go vet.
 	"((B a+ ; B b) AND B c) ; END MATCH STRICT WITHIN 8s RETURN c.id",

@@ -1,14 +1,10 @@
 package gentest
 
 import (
-	"errors"
 	"flag"
 	"slices"
 	"testing"
 
-	"github.com/cepgen/cepgen/compiler/ir"
-	"github.com/cepgen/cepgen/internal/gentest/drive"
-	"github.com/cepgen/cepgen/internal/oracle"
 	"github.com/cepgen/cepgen/internal/random"
 	"github.com/cepgen/cepgen/internal/script"
 	"github.com/cepgen/cepgen/nfa"
@@ -29,16 +25,6 @@ const (
 	budget         = 150_000 // of the evaluator, for one stream
 	seedsPerBinary = 12
 )
-
-// trial is one way to build a seed's queries, with the streams to play and what they must give.
-type trial struct {
-	seed    uint64
-	source  random.Source
-	options nfa.Options
-	program *ir.Program
-	scripts []script.Script
-	want    [][]script.Line
-}
 
 // tally is what the random cases amounted to.
 type tally struct {
@@ -120,7 +106,7 @@ func (n *tally) trials(t *testing.T, c random.Case) []trial {
 
 // alone also checks that the evaluator itself gives a query the same matches with and without the others.
 func (together trial) alone(t *testing.T, name string) trial {
-	single := trial{seed: together.seed, source: together.source.Only(name), scripts: together.scripts}
+	single := trial{seed: together.seed, source: together.source.Only(name), larger: together.program, scripts: together.scripts}
 	if _, err := single.prepare(); err != nil {
 		t.Fatalf("seed %d: %v", single.seed, err)
 	}
@@ -138,75 +124,4 @@ func (together trial) alone(t *testing.T, name string) trial {
 		t.Errorf("seed %d: the evaluator gives %s other matches alone than with the others", single.seed, name)
 	}
 	return single
-}
-
-// prepare compiles the source and asks the evaluator. It cuts short the streams that take too much
-// work, and counts them.
-func (tr *trial) prepare() (cut int, err error) {
-	if tr.program, err = tr.source.Compile(); err != nil {
-		return 0, err
-	}
-	tr.scripts, tr.want = slices.Clone(tr.scripts), nil
-	for i := range tr.scripts {
-		s := &tr.scripts[i]
-		s.Settle = !slices.ContainsFunc(tr.program.Queries, outlastsTime)
-		lines, err := oracle.Play(tr.program, *s, budget)
-		if errors.Is(err, oracle.ErrBudget) {
-			cut++
-		}
-		for errors.Is(err, oracle.ErrBudget) {
-			s.Calls = append(slices.Clip(s.Calls[:lines[len(lines)-1].Call*3/4]), script.Call{Method: script.Drain})
-			lines, err = oracle.Play(tr.program, *s, budget)
-		}
-		if err != nil {
-			return 0, err
-		}
-		tr.want = append(tr.want, lines)
-	}
-	return cut, nil
-}
-
-func outlastsTime(q *ir.Query) bool { return q.Window == ir.Forever || q.SuppressUntil != nil }
-
-// agree lets a script with low limits reach them, so long as the matcher says so.
-func agree(s script.Script, got, want []script.Line) bool {
-	return slices.Equal(got, want) || s.MaxRunsPerKey+s.MaxRuns+s.MaxHeld > 0 && got[0].Text == script.Limited
-}
-
-// failures builds the trials into one binary, and returns the first mismatch of each.
-func failures(t *testing.T, trials []trial, vet bool) []failure {
-	var units []Unit
-	var jobs []drive.Job
-	for i, tr := range trials {
-		units = append(units, Unit{tr.program, tr.options})
-		for _, s := range tr.scripts {
-			jobs = append(jobs, drive.Job{Matcher: i, Script: s})
-		}
-	}
-	binary, err := Build(t.TempDir(), units)
-	var complaints map[int]error
-	if err == nil && vet {
-		complaints, err = binary.Vet()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i, complaint := range complaints {
-		t.Errorf("-seed %d -seeds 1: go vet: %v", trials[i].seed, complaint)
-	}
-	got, err := binary.Run(jobs)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var failed []failure
-	for i, tr := range trials {
-		for j, s := range tr.scripts {
-			if !agree(s, got[j], tr.want[j]) {
-				failed = append(failed, failure{tr, s, got[j], tr.want[j], binary, i})
-				break
-			}
-		}
-		got = got[len(tr.scripts):]
-	}
-	return failed
 }

@@ -20,7 +20,7 @@ type failure struct {
 	script    script.Script
 	got, want []script.Line
 	binary    *Binary
-	unit      int
+	units     [2]int // of the trial's builds
 }
 
 const (
@@ -31,7 +31,9 @@ const (
 // shrink looks for smaller queries and a shorter stream that still fail.
 func (f failure) shrink(t *testing.T) failure {
 	for range shrinkRounds {
-		f = f.shorten(t)
+		if f = f.shorten(t); f.trial.larger != nil {
+			return f // a changed query could not restore the larger program's snapshots
+		}
 		failed := failures(t, f.smallerTrials(), false)
 		if len(failed) == 0 {
 			return f
@@ -81,7 +83,7 @@ func (f failure) firstThatFails(t *testing.T, cuts [][]script.Call) (failure, bo
 		s := f.script
 		s.Calls = calls
 		if want, err := oracle.Play(f.trial.program, s, budget); err == nil {
-			jobs, wants = append(jobs, drive.Job{Matcher: f.unit, Script: s}), append(wants, want)
+			jobs, wants = append(jobs, f.trial.job(s, f.units)), append(wants, want)
 		}
 	}
 	results, err := f.binary.Run(jobs)
@@ -89,8 +91,7 @@ func (f failure) firstThatFails(t *testing.T, cuts [][]script.Call) (failure, bo
 		t.Fatal(err)
 	}
 	for i, got := range results {
-		if !agree(f.script, got, wants[i]) {
-			f.script, f.got, f.want = jobs[i].Script, got, wants[i]
+		if f.judge(jobs[i].Script, got, wants[i]) {
 			return f, true
 		}
 	}

@@ -46,6 +46,8 @@ func (ev *Evaluator) call(p *ir.Program, c script.Call) error {
 		return ev.AdvanceTo(c.Time)
 	case script.Flush:
 		return ev.Flush()
+	case script.Restart:
+		return nil
 	case script.Drain:
 		return ev.Drain()
 	}

@@ -86,7 +86,11 @@ func (q *query) streamOf(key []ir.Expr, e *Event) *stream {
 }
 
 func (q *query) offer(e *Event) []result {
-	return gather(q.sightings(e), func(next sighting) []result { return next.stream.offer(next) })
+	var results []result
+	for _, next := range q.sightings(e) {
+		results = append(results, next.stream.offer(next)...)
+	}
+	return results
 }
 
 // endBefore lets END happen for the runs that cannot use e.
@@ -94,7 +98,11 @@ func (q *query) endBefore(e *Event) []result {
 	if !q.hasEnd {
 		return nil
 	}
-	return gather(q.sightings(e), func(next sighting) []result { return next.stream.endBefore(next) })
+	var results []result
+	for _, next := range q.sightings(e) {
+		results = append(results, next.stream.endBefore(next)...)
+	}
+	return results
 }
 
 // endAtDrain lets END happen for runs that have no window to close.
@@ -137,7 +145,7 @@ func (q *query) closeWindows(instant int64) []result {
 }
 
 // gather puts the results of several keys together, the oldest run first.
-func gather[T any](keys []T, resultsOf func(T) []result) []result {
+func gather(keys []*stream, resultsOf func(*stream) []result) []result {
 	var results []result
 	for _, key := range keys {
 		results = append(results, resultsOf(key)...)

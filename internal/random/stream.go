@@ -62,6 +62,7 @@ func (w *writer) stream(kind Kind) script.Script {
 	if len(w.Scripts)%4 == 3 {
 		s.MaxRunsPerKey, s.MaxRuns, s.MaxHeld = w.IntN(2)*w.between(1, 8), w.IntN(2)*w.between(1, 40), w.IntN(2)*w.between(1, 60)
 	}
+	restarts := pick(w.dice, []int{0, 1, 4})
 	now, of := pick(w.dice, origins), inputTypes[0]
 	for id := range c.events {
 		now = now.Add(time.Duration(pick(w.dice, c.steps)) * time.Second)
@@ -73,6 +74,9 @@ func (w *writer) stream(kind Kind) script.Script {
 			s.Calls = append(s.Calls, script.Call{Method: script.AdvanceTo, Time: now.UnixNano() - int64(w.IntN(3))*int64(time.Second)})
 		case roll < 6:
 			s.Calls = append(s.Calls, script.Call{Method: script.Flush})
+		}
+		if w.IntN(c.events) < restarts {
+			s.Calls = append(s.Calls, script.Call{Method: script.Restart})
 		}
 		if !w.chance(c.stickiness) {
 			of = pick(w.dice, inputTypes)

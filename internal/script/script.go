@@ -26,7 +26,7 @@ type Script struct {
 
 // Call is one call of a matcher's method.
 type Call struct {
-	Method string // Push, AdvanceTo, Flush or Drain
+	Method string // one of the constants below
 	Time   int64  // of AdvanceTo, in nanoseconds since 1970
 	Event  string // of Push
 	// Fields holds the text of each field that is not null. A time is a number in the field's unit,
@@ -42,6 +42,7 @@ const (
 	AdvanceTo = "AdvanceTo"
 	Flush     = "Flush"
 	Drain     = "Drain"
+	Restart   = "Restart" // take a snapshot, and go on with a new matcher that has restored it
 )
 
 // Settled is the time to which Settle advances, in the year 2096.

@@ -3,9 +3,11 @@
 package drive
 
 import (
+	"bytes"
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"net/netip"
 	"os"
@@ -21,13 +23,17 @@ import (
 // Job is a script for one of the binary's matchers. Its events and fields go by their Go names.
 type Job struct {
 	Matcher int
-	Script  script.Script
+	// Relay names the matchers that take over at the first restarts. At later ones the last goes on.
+	Relay  []int
+	Script script.Script
 }
 
 // Matcher is what every generated matcher can do.
 type Matcher interface {
 	AdvanceTo(time.Time) error
 	PushJSON([]byte) error
+	Snapshot(io.Writer) error
+	Restore(io.Reader) error
 	Flush() error
 	Drain() error
 	Stats() runtime.Stats
@@ -49,8 +55,8 @@ func Main(constructors ...any) {
 			debug.SetTraceback("all")
 			panic("the matcher does not return")
 		})
-		var p player
-		p.play(reflect.ValueOf(constructors[job.Matcher]), job.Script)
+		p := player{Job: job, constructors: constructors}
+		p.play(job.Script)
 		watchdog.Stop()
 		if err := out.Encode(p.lines); err != nil {
 			log.Fatal(err)
@@ -59,6 +65,9 @@ func Main(constructors ...any) {
 }
 
 type player struct {
+	Job
+	constructors []any
+
 	lines  []script.Line
 	call   int
 	record []byte
@@ -68,20 +77,20 @@ func (p *player) note(query, text string) {
 	p.lines = append(p.lines, script.Line{Call: p.call, Query: query, Text: text})
 }
 
-func (p *player) play(constructor reflect.Value, s script.Script) {
+func (p *player) play(s script.Script) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			p.lines = nil
 			p.note("", fmt.Sprintf("panic: %v\n%s", cause, debug.Stack()))
 		}
 	}()
-	options := runtime.Options{
-		Lateness: s.Lateness, Reserve: s.Reserve, Location: s.Location(),
-		MaxRunsPerKey: s.MaxRunsPerKey, MaxRuns: s.MaxRuns, MaxHeld: s.MaxHeld,
-	}
-	m := constructor.Call([]reflect.Value{p.handlers(constructor.Type().In(0)), reflect.ValueOf(options)})[0].Interface().(Matcher)
+	m := p.newMatcher()
 	refused := false
 	for ; p.call < len(s.Calls); p.call++ {
+		if s.Calls[p.call].Method == script.Restart {
+			m = p.restart(m)
+			continue
+		}
 		switch err := p.make(m, s.Calls[p.call]); {
 		case errors.Is(err, runtime.ErrLate):
 			p.note("", script.Late)
@@ -102,6 +111,27 @@ func (p *player) play(constructor reflect.Value, s script.Script) {
 	if refused || n.Evicted > 0 {
 		p.lines = []script.Line{{Text: script.Limited}}
 	}
+}
+
+func (p *player) newMatcher() Matcher {
+	s, constructor := p.Script, reflect.ValueOf(p.constructors[p.Matcher])
+	options := runtime.Options{
+		Lateness: s.Lateness, Reserve: s.Reserve, Location: s.Location(),
+		MaxRunsPerKey: s.MaxRunsPerKey, MaxRuns: s.MaxRuns, MaxHeld: s.MaxHeld,
+	}
+	return constructor.Call([]reflect.Value{p.handlers(constructor.Type().In(0)), reflect.ValueOf(options)})[0].Interface().(Matcher)
+}
+
+func (p *player) restart(old Matcher) Matcher {
+	if len(p.Relay) > 0 {
+		p.Matcher, p.Relay = p.Relay[0], p.Relay[1:]
+	}
+	var snapshot bytes.Buffer
+	m := p.newMatcher()
+	if err := errors.Join(old.Snapshot(&snapshot), m.Restore(&snapshot)); err != nil {
+		panic(err)
+	}
+	return m
 }
 
 func settle(m Matcher) {
