@@ -108,6 +108,9 @@ func improve(slot string, s *nfa.Slot, value expr.Value) block {
 		op = ">"
 	}
 	beats := expr.Test("$ $ $", expr.Computed(value.Code, t), op, expr.Computed(expr.Atom("$.Value", slot), t))
+	if t.Kind == ir.Float {
+		beats = expr.Or(beats, expr.Atom("math.IsNaN($.Value)", slot))
+	}
 	if t.Kind == ir.IP {
 		beats = expr.Test("$.Compare($.Value) $ 0", value.Code, slot, op)
 	}

@@ -20,6 +20,7 @@ type head struct {
 	sets  []Assign
 	done  bool // the fragment can end right after this step
 	opens bool
+	skips []*Gap // those that the other operands of an AND cross if they take no event
 }
 
 type tail struct {
@@ -94,7 +95,7 @@ func (b *builder) follow(tails []tail, next fragment) []tail {
 func (b *builder) link(tails []tail, heads []head, gate *Gate, round *Round) {
 	for _, t := range tails {
 		for _, h := range heads {
-			e := &Edge{From: t.place, To: h.step, Round: round, Opens: h.opens}
+			e := &Edge{From: t.place, To: h.step, Round: round, Opens: h.opens, skips: h.skips}
 			if e.Gate = allOf(t.gate, gate, h.gate).with(shut, timeout, end); e.Gate.Shut() {
 				continue
 			}
@@ -263,7 +264,10 @@ func (b *builder) both(p *ir.And) fragment {
 		for _, h := range operand.heads {
 			h.sets = append([]Assign{{Slot: outer.Slot, Place: inside}}, h.sets...)
 			for j, other := range operands {
-				h.done = h.done && (i == j || other.vanishes())
+				if i != j {
+					h.done = h.done && other.vanishes()
+					other.empty.gaps(func(gap *Gap) { h.skips = append(slices.Clip(h.skips), gap) })
+				}
 			}
 			all.heads = append(all.heads, h)
 		}

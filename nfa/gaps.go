@@ -86,6 +86,9 @@ func (p *Place) openGaps(edges []*Edge) []*Gap {
 	}
 	for _, e := range edges {
 		e.Gate.gaps(add)
+		for _, gap := range e.skips {
+			add(gap)
+		}
 	}
 	for _, exit := range p.Exits {
 		someOf(exit.Clock, exit.End).gaps(add)

@@ -63,6 +63,8 @@ type Edge struct {
 	Opens bool
 	// Keeps are the gaps of other AND operands, which stay open across this step.
 	Keeps []Kept
+
+	skips []*Gap
 }
 
 // Conds returns the step's conditions, less those that wait for a round of an AND that this edge
