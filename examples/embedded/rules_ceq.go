@@ -5,6 +5,7 @@ package main
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
 )
@@ -69,40 +70,87 @@ type Matcher struct {
 // NewMatcher returns a matcher that has seen no events.
 func NewMatcher(handlers Handlers, options Options) *Matcher {
 	m := &Matcher{handlers: handlers}
+	m.init(options)
+	return m
+}
+
+// init sets up the pools and tables.
+func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
 	m.silentMatches.Reserve(m.core.Reserve)
 	m.silentRuns.Init(1, m.core.Reserve)
 	m.silentHolder = runtime.Holder{Queries: "Silent", Weigh: m.silentWeigh, Oldest: m.silentOldest, Evict: m.silentEvict}
 	m.bySensor.Init(m.core.Reserve)
-	if options.Lateness > 0 {
-		m.heldHeartbeat.Reserve(m.core.Reserve)
-	}
-	return m
+	m.heldHeartbeat.Reserve(m.core.ReserveHeld())
 }
 
 // PushHeartbeat matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushHeartbeat(e *Heartbeat) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdHeartbeat(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitHeartbeat(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
+	m.core.Admit(now)
+	value := m.core.Seed.Text(e.Sensor)
+	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+	key := m.bySensor.Head(hash)
+	entry := m.bySensor.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.bySensor.At(key)
 	}
-	m.offerHeartbeat(e, now)
+	key = runtime.Only(entry.Key == value, key)
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	if m.bySensor.Full() {
+		m.bySensor.Grow()
+	}
+	key = m.bySensor.Claim(key, value, hash)
+	k := &m.bySensor.At(key).State
+	for id, next := k.silent.Oldest, uint32(0); id != 0; id = next {
+		r := m.silentRuns.At(id)
+		next = r.Next
+		m.silentDrop(k, id, r)
+		continue
+	}
+	{
+		m.silentRuns.Prepare()
+		id, r := m.silentRuns.Add(&k.silent, key, now)
+		m.core.Runs++
+		if m.core.Idle(0) {
+			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Minute)))
+		}
+		r.State.lastSensor = m.core.Text.Keep(e.Sensor)
+		_, _ = id, r
+	}
+	if m.core.NearRuns(k.silent.Len) {
+		m.silentShed(key, now)
+	}
+	if k.silent.Len == 0 {
+		m.bySensor.Remove(key)
+	}
+	if m.core.Pending() {
+		m.deliver()
+	}
 	m.core.Leave()
 	return nil
 }
 
-// holdHeartbeat refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdHeartbeat(e *Heartbeat, now int64, inRange bool) error {
+// admitHeartbeat refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitHeartbeat(e *Heartbeat, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldHeartbeat.Get()
-	*held = m.copyHeartbeat(e)
-	m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldHeartbeat.Get()
+		*held = m.copyHeartbeat(e)
+		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerHeartbeat(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -167,24 +215,47 @@ func (m *Matcher) release() {
 	m.closeWindows(m.core.Clock)
 }
 
-// routeHeartbeatBySensor finds an event's key for the queries that use it.
-func (m *Matcher) routeHeartbeatBySensor(e *Heartbeat, now int64) {
+// offerHeartbeat takes an event through the queries, and delivers their matches.
+func (m *Matcher) offerHeartbeat(e *Heartbeat, now int64) {
 	value := m.core.Seed.Text(e.Sensor)
 	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key, k := m.bySensor.Find(value, hash)
-	if k == nil {
-		value.Long = m.core.Text.Keep(value.Long)
-		key, k = m.bySensor.Insert(value, hash)
+	key := m.bySensor.Head(hash)
+	entry := m.bySensor.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.bySensor.At(key)
 	}
-	m.silentOnHeartbeat(key, k, e, now)
+	key = runtime.Only(entry.Key == value, key)
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	if m.bySensor.Full() {
+		m.bySensor.Grow()
+	}
+	key = m.bySensor.Claim(key, value, hash)
+	k := &m.bySensor.At(key).State
+	for id, next := k.silent.Oldest, uint32(0); id != 0; id = next {
+		r := m.silentRuns.At(id)
+		next = r.Next
+		m.silentDrop(k, id, r)
+		continue
+	}
+	{
+		m.silentRuns.Prepare()
+		id, r := m.silentRuns.Add(&k.silent, key, now)
+		m.core.Runs++
+		if m.core.Idle(0) {
+			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Minute)))
+		}
+		r.State.lastSensor = m.core.Text.Keep(e.Sensor)
+		_, _ = id, r
+	}
+	if m.core.NearRuns(k.silent.Len) {
+		m.silentShed(key, now)
+	}
 	if k.silent.Len == 0 {
 		m.bySensor.Remove(key)
 	}
-}
-
-// offerHeartbeat takes an event through the queries, and delivers their matches.
-func (m *Matcher) offerHeartbeat(e *Heartbeat, now int64) {
-	m.routeHeartbeatBySensor(e, now)
 	if m.core.Pending() {
 		m.deliver()
 	}
@@ -201,28 +272,6 @@ type ceqSilentRun = runtime.Run[ceqSilentState]
 func (m *Matcher) silentDrop(k *ceqBySensor, id uint32, r *ceqSilentRun) {
 	m.silentRuns.Remove(&k.silent, id, r)
 	m.core.Runs--
-}
-
-// silentOnHeartbeat offers an event to one key's runs of Silent.
-func (m *Matcher) silentOnHeartbeat(key uint32, k *ceqBySensor, e *Heartbeat, now int64) {
-	for id, next := k.silent.Oldest, uint32(0); id != 0; id = next {
-		r := m.silentRuns.At(id)
-		next = r.Next
-		m.silentDrop(k, id, r)
-		continue
-	}
-	{
-		id, r := m.silentRuns.Add(&k.silent, key, now)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Minute)))
-		}
-		r.State.lastSensor = m.core.Text.Keep(e.Sensor)
-		_, _ = id, r
-	}
-	if m.core.Near(k.silent.Len) {
-		m.silentShed(key, now)
-	}
 }
 
 // silentClose closes the window of 1m on runs of Silent.
@@ -283,12 +332,9 @@ func (m *Matcher) silentEvict(key uint32) {
 
 // finishSilent judges a thread at the end of Silent, reports it if it stands, and says whether its run is over.
 func (m *Matcher) finishSilent(k *ceqBySensor, t *ceqSilentState, start, end int64) bool {
-	match, index := m.silentMatches.Take(&m.core.Outbox, 1)
-	match[0] = SilentMatch{
-		Start:  runtime.Time(start),
-		End:    runtime.Time(end),
-		Sensor: t.lastSensor,
-	}
+	match, index := m.silentMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.Sensor = t.lastSensor
 	m.core.Post(0, index)
 	return true
 }
@@ -332,6 +378,95 @@ func (m *Matcher) deliver() {
 	}
 	m.core.Close(from)
 	returned = true
+}
+
+var ceqSilentTableUsers = []snapshot.User{
+	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}}, Facts: []snapshot.Fact{{Name: "last.sensor", Slot: 0}}},
+}
+
+// silentTable describes the runs to snapshots.
+func (m *Matcher) silentTable(stores []snapshot.Store) snapshot.Table {
+	var t, none ceqSilentState
+	stages := map[uint32]int{} // of each key's latest run
+	var value runtime.TextKey
+	return snapshot.Table{
+		Users: ceqSilentTableUsers,
+		Key:   []any{&value},
+		Slots: []any{&t.lastSensor},
+		Order: map[int]int{},
+		Clear: func() { t = none },
+		Each: func(visit func(snapshot.Thread)) {
+			for id, r := range m.silentRuns.All {
+				entry := m.bySensor.At(r.Key)
+				k := &entry.State
+				value = entry.Key
+				_, _ = id, k
+				switch {
+				case id == k.silent.Oldest:
+					stages[r.Key] = 0
+				}
+				var place int
+				switch stages[r.Key] {
+				case 0:
+					t, place = r.State, 1
+				}
+				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
+			}
+		},
+		Add: func(saved snapshot.Thread) {
+			now := saved.Start
+			key := m.bySensor.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			k := &m.bySensor.At(key).State
+
+			m.silentRuns.Prepare()
+			id, r := m.silentRuns.Add(&k.silent, key, now)
+			m.core.Runs++
+			if m.core.Idle(0) {
+				m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Minute)))
+			}
+			switch {
+			case saved.Place == 1:
+			}
+			r.State, _ = t, id
+		},
+	}
+}
+
+var ceqQueries = []snapshot.Query{
+	{Name: "Silent", Print: "01eefb9386083251"},
+}
+
+// Snapshot writes all that the matcher holds, so that Restore can go on from here.
+func (m *Matcher) Snapshot(w io.Writer) error {
+	return snapshot.Write(w, m.state())
+}
+
+// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
+func (m *Matcher) Restore(r io.Reader) error {
+	return snapshot.Restore(r, m.state(), func() {
+		options := m.core.Options
+		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+		m.init(options)
+	})
+}
+
+// state describes the matcher to snapshots.
+func (m *Matcher) state() *snapshot.Matcher {
+	stores := []snapshot.Store{}
+	return &snapshot.Matcher{
+		Core:    &m.core,
+		Queries: ceqQueries,
+		Tables: []snapshot.Table{
+			m.silentTable(stores),
+		},
+		Held: []snapshot.Held{
+			snapshot.Event[Heartbeat]{
+				Name:   "Heartbeat",
+				Fields: []string{"ts time", "sensor string"},
+				Point:  func(e *Heartbeat) []any { return []any{&e.Ts, &e.Sensor} },
+			}.Waiting(&m.heldHeartbeat, 0),
+		},
+	}
 }
 
 // silentTimeout1 finishes the queries that a run completes by ending.

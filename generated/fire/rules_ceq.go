@@ -5,6 +5,7 @@ package fire
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
 )
@@ -89,43 +90,47 @@ type Matcher struct {
 // NewMatcher returns a matcher that has seen no events.
 func NewMatcher(handlers Handlers, options Options) *Matcher {
 	m := &Matcher{handlers: handlers}
+	m.init(options)
+	return m
+}
+
+// init sets up the pools and tables.
+func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
 	m.fireMatches.Reserve(m.core.Reserve)
 	m.fireRuns.Init(1, m.core.Reserve)
 	m.fireHolder = runtime.Holder{Queries: "Fire", Weigh: m.fireWeigh, Oldest: m.fireOldest, Evict: m.fireEvict}
 	m.byRoom.Init(m.core.Reserve)
-	if options.Lateness > 0 {
-		m.heldSmoke.Reserve(m.core.Reserve)
-	}
-	if options.Lateness > 0 {
-		m.heldHeat.Reserve(m.core.Reserve)
-	}
-	return m
+	m.heldSmoke.Reserve(m.core.ReserveHeld())
+	m.heldHeat.Reserve(m.core.ReserveHeld())
 }
 
 // PushSmoke matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushSmoke(e *Smoke) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdSmoke(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitSmoke(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
-	}
+	m.core.Admit(now)
 	m.offerSmoke(e, now)
 	m.core.Leave()
 	return nil
 }
 
-// holdSmoke refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdSmoke(e *Smoke, now int64, inRange bool) error {
+// admitSmoke refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitSmoke(e *Smoke, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldSmoke.Get()
-	*held = m.copySmoke(e)
-	m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldSmoke.Get()
+		*held = m.copySmoke(e)
+		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerSmoke(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -133,26 +138,29 @@ func (m *Matcher) holdSmoke(e *Smoke, now int64, inRange bool) error {
 // PushHeat matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushHeat(e *Heat) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdHeat(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitHeat(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
-	}
+	m.core.Admit(now)
 	m.offerHeat(e, now)
 	m.core.Leave()
 	return nil
 }
 
-// holdHeat refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdHeat(e *Heat, now int64, inRange bool) error {
+// admitHeat refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitHeat(e *Heat, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldHeat.Get()
-	*held = m.copyHeat(e)
-	m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldHeat.Get()
+		*held = m.copyHeat(e)
+		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerHeat(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -223,112 +231,6 @@ func (m *Matcher) release() {
 	m.closeWindows(m.core.Clock)
 }
 
-// routeSmokeByRoom finds an event's key for the queries that use it.
-func (m *Matcher) routeSmokeByRoom(e *Smoke, now int64) {
-	value := m.core.Seed.Text(e.Room)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key, k := m.byRoom.Find(value, hash)
-	if k == nil {
-		if !m.onSmoke.densityOver01 {
-			return
-		}
-		value.Long = m.core.Text.Keep(value.Long)
-		key, k = m.byRoom.Insert(value, hash)
-	}
-	m.fireOnSmoke(key, k, e, now)
-	if k.fire.Len == 0 {
-		m.byRoom.Remove(key)
-	}
-}
-
-// offerSmoke takes an event through the queries, and delivers their matches.
-func (m *Matcher) offerSmoke(e *Smoke, now int64) {
-	// rules.ceq:8: density > 0.1
-	m.onSmoke.densityOver01 = e.Density > 0.1
-	if m.onSmoke.densityOver01 {
-		m.routeSmokeByRoom(e, now)
-	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// routeHeatByRoom finds an event's key for the queries that use it.
-func (m *Matcher) routeHeatByRoom(e *Heat, now int64) {
-	value := m.core.Seed.Text(e.Room)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key, k := m.byRoom.Find(value, hash)
-	if k == nil {
-		if !m.onHeat.celsiusOver450 {
-			return
-		}
-		value.Long = m.core.Text.Keep(value.Long)
-		key, k = m.byRoom.Insert(value, hash)
-	}
-	m.fireOnHeat(key, k, e, now)
-	if k.fire.Len == 0 {
-		m.byRoom.Remove(key)
-	}
-}
-
-// offerHeat takes an event through the queries, and delivers their matches.
-func (m *Matcher) offerHeat(e *Heat, now int64) {
-	// rules.ceq:8: celsius > 45.0
-	m.onHeat.celsiusOver450 = e.Celsius > 45.0
-	m.routeHeatByRoom(e, now)
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// ceqFireState is what a thread holds for Fire. Strategy: single thread.
-type ceqFireState struct {
-	warmCelsius float64
-	sRoom       string
-	sDensity    float64
-	hotCelsius  float64
-	place       uint8
-	operand1    uint8
-	operand2    uint8
-}
-
-type ceqFireRun = runtime.Run[ceqFireState]
-
-// The values of ceqFireState.place.
-const (
-	ceqFireStart = iota
-	ceqFireInWarmAndS
-)
-
-// The values of ceqFireState.operand1.
-const (
-	ceqFireBeforeWarm = iota
-	ceqFireAfterWarm
-	ceqFireAfterHot
-)
-
-// The values of ceqFireState.operand2.
-const (
-	ceqFireBeforeS = iota
-	ceqFireAfterS
-)
-
-// fireAdd starts a run that has no events yet.
-func (m *Matcher) fireAdd(key uint32, k *ceqByRoom, now int64) (uint32, *ceqFireRun) {
-	id, r := m.fireRuns.Add(&k.fire, key, now)
-	m.core.Runs++
-	if m.core.Idle(0) {
-		m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.fireRuns.Len))
-	}
-	return id, r
-}
-
-// fireDrop ends a run.
-func (m *Matcher) fireDrop(k *ceqByRoom, id uint32, r *ceqFireRun) {
-	m.fireRuns.Remove(&k.fire, id, r)
-	m.core.Runs--
-}
-
 // fireTakeSmoke offers an event to one run, and reports whether the run took it.
 func (m *Matcher) fireTakeSmoke(k *ceqByRoom, id uint32, r *ceqFireRun, e *Smoke, now int64) bool {
 	switch r.State.place {
@@ -382,8 +284,44 @@ func (m *Matcher) fireOnSmoke(key uint32, k *ceqByRoom, e *Smoke, now int64) {
 		}
 		m.fireCleared = false
 	}
-	if m.core.Near(k.fire.Len) {
+	if m.core.NearRuns(k.fire.Len) {
 		m.fireShed(key, now)
+	}
+}
+
+// offerSmoke takes an event through the queries, and delivers their matches.
+func (m *Matcher) offerSmoke(e *Smoke, now int64) {
+	// rules.ceq:8: density > 0.1
+	m.onSmoke.densityOver01 = e.Density > 0.1
+	if m.onSmoke.densityOver01 {
+		value := m.core.Seed.Text(e.Room)
+		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+		key := m.byRoom.Head(hash)
+		entry := m.byRoom.At(key)
+		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+			key = entry.Next
+			entry = m.byRoom.At(key)
+		}
+		key = runtime.Only(entry.Key == value, key)
+		if m.onSmoke.densityOver01 {
+			if value.Long != "" && key == 0 {
+				value.Long = m.core.Text.Keep(value.Long)
+			}
+			if m.byRoom.Full() {
+				m.byRoom.Grow()
+			}
+			key = m.byRoom.Claim(key, value, hash)
+		}
+		if key != 0 {
+			k := &m.byRoom.At(key).State
+			m.fireOnSmoke(key, k, e, now)
+			if k.fire.Len == 0 {
+				m.byRoom.Remove(key)
+			}
+		}
+	}
+	if m.core.Pending() {
+		m.deliver()
 	}
 }
 
@@ -446,9 +384,92 @@ func (m *Matcher) fireOnHeat(key uint32, k *ceqByRoom, e *Heat, now int64) {
 		}
 		m.fireCleared = false
 	}
-	if m.core.Near(k.fire.Len) {
+	if m.core.NearRuns(k.fire.Len) {
 		m.fireShed(key, now)
 	}
+}
+
+// offerHeat takes an event through the queries, and delivers their matches.
+func (m *Matcher) offerHeat(e *Heat, now int64) {
+	// rules.ceq:8: celsius > 45.0
+	m.onHeat.celsiusOver450 = e.Celsius > 45.0
+	value := m.core.Seed.Text(e.Room)
+	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+	key := m.byRoom.Head(hash)
+	entry := m.byRoom.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byRoom.At(key)
+	}
+	key = runtime.Only(entry.Key == value, key)
+	if m.onHeat.celsiusOver450 {
+		if value.Long != "" && key == 0 {
+			value.Long = m.core.Text.Keep(value.Long)
+		}
+		if m.byRoom.Full() {
+			m.byRoom.Grow()
+		}
+		key = m.byRoom.Claim(key, value, hash)
+	}
+	if key != 0 {
+		k := &m.byRoom.At(key).State
+		m.fireOnHeat(key, k, e, now)
+		if k.fire.Len == 0 {
+			m.byRoom.Remove(key)
+		}
+	}
+	if m.core.Pending() {
+		m.deliver()
+	}
+}
+
+// ceqFireState is what a thread holds for Fire. Strategy: single thread.
+type ceqFireState struct {
+	warmCelsius float64
+	sRoom       string
+	sDensity    float64
+	hotCelsius  float64
+	place       uint8
+	operand1    uint8
+	operand2    uint8
+}
+
+type ceqFireRun = runtime.Run[ceqFireState]
+
+// The values of ceqFireState.place.
+const (
+	ceqFireStart = iota
+	ceqFireInWarmAndS
+)
+
+// The values of ceqFireState.operand1.
+const (
+	ceqFireBeforeWarm = iota
+	ceqFireAfterWarm
+	ceqFireAfterHot
+)
+
+// The values of ceqFireState.operand2.
+const (
+	ceqFireBeforeS = iota
+	ceqFireAfterS
+)
+
+// fireAdd starts a run that has no events yet.
+func (m *Matcher) fireAdd(key uint32, k *ceqByRoom, now int64) (uint32, *ceqFireRun) {
+	m.fireRuns.Prepare()
+	id, r := m.fireRuns.Add(&k.fire, key, now)
+	m.core.Runs++
+	if m.core.Idle(0) {
+		m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.fireRuns.Len))
+	}
+	return id, r
+}
+
+// fireDrop ends a run.
+func (m *Matcher) fireDrop(k *ceqByRoom, id uint32, r *ceqFireRun) {
+	m.fireRuns.Remove(&k.fire, id, r)
+	m.core.Runs--
 }
 
 // fireClose closes the window of 2m on runs of Fire.
@@ -515,14 +536,11 @@ func (m *Matcher) finishFire(k *ceqByRoom, t *ceqFireState, start, end int64) bo
 		return true
 	}
 	m.fireCleared = true
-	match, index := m.fireMatches.Take(&m.core.Outbox, 1)
-	match[0] = FireMatch{
-		Start:   runtime.Time(start),
-		End:     runtime.Time(end),
-		Room:    t.sRoom,
-		Density: t.sDensity,
-		Celsius: t.hotCelsius,
-	}
+	match, index := m.fireMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.Room = t.sRoom
+	match.Density = t.sDensity
+	match.Celsius = t.hotCelsius
 	m.core.Post(0, index)
 	return true
 }
@@ -566,6 +584,87 @@ func (m *Matcher) deliver() {
 	}
 	m.core.Close(from)
 	returned = true
+}
+
+var ceqFireTableUsers = []snapshot.User{
+	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 1}}, Facts: []snapshot.Fact{{Name: "operand 3", Slot: 4, Places: []snapshot.Place{{Value: 1, Node: 4}, {Value: 2, Node: 5}, {Value: 0, Node: 0}}}, {Name: "operand 2", Slot: 5, Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 0, Node: 0}}}, {Name: "warm.celsius", Slot: 0}, {Name: "s.room", Slot: 1}, {Name: "s.density", Slot: 2}, {Name: "hot.celsius", Slot: 3}}},
+}
+
+// fireTable describes the runs to snapshots.
+func (m *Matcher) fireTable(stores []snapshot.Store) snapshot.Table {
+	var t, none ceqFireState
+	var value runtime.TextKey
+	return snapshot.Table{
+		Users: ceqFireTableUsers,
+		Key:   []any{&value},
+		Slots: []any{&t.warmCelsius, &t.sRoom, &t.sDensity, &t.hotCelsius, &t.operand1, &t.operand2},
+		Clear: func() { t = none },
+		Each: func(visit func(snapshot.Thread)) {
+			for id, r := range m.fireRuns.All {
+				entry := m.byRoom.At(r.Key)
+				k := &entry.State
+				value = entry.Key
+				_, _ = id, k
+				t = r.State
+				visit(snapshot.Thread{Start: r.Start, Place: int(t.place), First: true})
+			}
+		},
+		Add: func(saved snapshot.Thread) {
+			now := saved.Start
+			key := m.byRoom.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			k := &m.byRoom.At(key).State
+			t.place = uint8(saved.Place)
+			m.fireRuns.Prepare()
+			id, r := m.fireRuns.Add(&k.fire, key, now)
+			m.core.Runs++
+			if m.core.Idle(0) {
+				m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.fireRuns.Len))
+			}
+			r.State, _ = t, id
+		},
+	}
+}
+
+var ceqQueries = []snapshot.Query{
+	{Name: "Fire", Print: "bd5b03da0f05f687"},
+}
+
+// Snapshot writes all that the matcher holds, so that Restore can go on from here.
+func (m *Matcher) Snapshot(w io.Writer) error {
+	return snapshot.Write(w, m.state())
+}
+
+// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
+func (m *Matcher) Restore(r io.Reader) error {
+	return snapshot.Restore(r, m.state(), func() {
+		options := m.core.Options
+		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+		m.init(options)
+	})
+}
+
+// state describes the matcher to snapshots.
+func (m *Matcher) state() *snapshot.Matcher {
+	stores := []snapshot.Store{}
+	return &snapshot.Matcher{
+		Core:    &m.core,
+		Queries: ceqQueries,
+		Tables: []snapshot.Table{
+			m.fireTable(stores),
+		},
+		Held: []snapshot.Held{
+			snapshot.Event[Smoke]{
+				Name:   "Smoke",
+				Fields: []string{"ts time", "room string", "density float"},
+				Point:  func(e *Smoke) []any { return []any{&e.Ts, &e.Room, &e.Density} },
+			}.Waiting(&m.heldSmoke, 0),
+			snapshot.Event[Heat]{
+				Name:   "Heat",
+				Fields: []string{"ts time", "room string", "celsius float"},
+				Point:  func(e *Heat) []any { return []any{&e.Ts, &e.Room, &e.Celsius} },
+			}.Waiting(&m.heldHeat, 1),
+		},
+	}
 }
 
 // fireJudgeInWarmAndS finishes the queries that end here, and reports whether none wants the thread any more.

@@ -5,6 +5,7 @@ package firestream
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
 )
@@ -76,40 +77,46 @@ type Matcher struct {
 // NewMatcher returns a matcher that has seen no events.
 func NewMatcher(handlers Handlers, options Options) *Matcher {
 	m := &Matcher{handlers: handlers}
+	m.init(options)
+	return m
+}
+
+// init sets up the pools and tables.
+func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
 	m.alarmsMatches.Reserve(m.core.Reserve)
 	m.alarmsRuns.Init(1, m.core.Reserve)
 	m.alarmsHolder = runtime.Holder{Queries: "alarms", Weigh: m.alarmsWeigh, Oldest: m.alarmsOldest, Evict: m.alarmsEvict}
 	m.byHotRoom.Init(m.core.Reserve)
-	if options.Lateness > 0 {
-		m.heldReadingsHot.Reserve(m.core.Reserve)
-	}
-	return m
+	m.heldReadingsHot.Reserve(m.core.ReserveHeld())
 }
 
 // PushReadingsHot matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushReadingsHot(e *ReadingsHot) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdReadingsHot(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitReadingsHot(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
-	}
+	m.core.Admit(now)
 	m.offerReadingsHot(e, now)
 	m.core.Leave()
 	return nil
 }
 
-// holdReadingsHot refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdReadingsHot(e *ReadingsHot, now int64, inRange bool) error {
+// admitReadingsHot refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitReadingsHot(e *ReadingsHot, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldReadingsHot.Get()
-	*held = m.copyReadingsHot(e)
-	m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldReadingsHot.Get()
+		*held = m.copyReadingsHot(e)
+		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerReadingsHot(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -177,73 +184,6 @@ func (m *Matcher) release() {
 	m.closeWindows(m.core.Clock)
 }
 
-// routeReadingsHotByHotRoom finds an event's key for the queries that use it.
-func (m *Matcher) routeReadingsHotByHotRoom(e *ReadingsHot, now int64) {
-	value := m.core.Seed.Text(e.HotRoom.Value)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key, k := m.byHotRoom.Find(value, hash)
-	if k == nil {
-		if !m.onReadingsHot.hot {
-			return
-		}
-		value.Long = m.core.Text.Keep(value.Long)
-		key, k = m.byHotRoom.Insert(value, hash)
-	}
-	m.alarmsOnReadingsHot(key, k, e, now)
-	if k.alarms.Len == 0 {
-		m.byHotRoom.Remove(key)
-	}
-}
-
-// offerReadingsHot takes an event through the queries, and delivers their matches.
-func (m *Matcher) offerReadingsHot(e *ReadingsHot, now int64) {
-	// rules.ceq:11: hot
-	m.onReadingsHot.hot = e.Hot
-	if !e.HotRoom.Valid {
-		m.core.Counts.Keyless++
-	}
-	if e.HotRoom.Valid {
-		m.routeReadingsHotByHotRoom(e, now)
-	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// ceqAlarmsState is what a thread holds for alarms. Strategy: single thread.
-type ceqAlarmsState struct {
-	hotCount      int64
-	hotHotRoom    Optional[string]
-	hotHotCelsius Optional[string]
-	hotHotTime    Optional[string]
-	place         uint8
-	hotSeen       bool
-}
-
-type ceqAlarmsRun = runtime.Run[ceqAlarmsState]
-
-// The values of ceqAlarmsState.place.
-const (
-	ceqAlarmsStart = iota
-	ceqAlarmsAfterHot
-)
-
-// alarmsAdd starts a run that has no events yet.
-func (m *Matcher) alarmsAdd(key uint32, k *ceqByHotRoom, now int64) (uint32, *ceqAlarmsRun) {
-	id, r := m.alarmsRuns.Add(&k.alarms, key, now)
-	m.core.Runs++
-	if m.core.Idle(0) {
-		m.core.Arm(0, 0, runtime.SweepTime(now, int64(1*time.Minute), m.alarmsRuns.Len))
-	}
-	return id, r
-}
-
-// alarmsDrop ends a run.
-func (m *Matcher) alarmsDrop(k *ceqByHotRoom, id uint32, r *ceqAlarmsRun) {
-	m.alarmsRuns.Remove(&k.alarms, id, r)
-	m.core.Runs--
-}
-
 // alarmsTakeReadingsHot offers an event to one run, and reports whether the run took it.
 func (m *Matcher) alarmsTakeReadingsHot(k *ceqByHotRoom, id uint32, r *ceqAlarmsRun, e *ReadingsHot, now int64) bool {
 	switch r.State.place {
@@ -289,9 +229,83 @@ func (m *Matcher) alarmsOnReadingsHot(key uint32, k *ceqByHotRoom, e *ReadingsHo
 		id, r := m.alarmsAdd(key, k, now)
 		m.alarmsTakeReadingsHot(k, id, r, e, now)
 	}
-	if m.core.Near(k.alarms.Len) {
+	if m.core.NearRuns(k.alarms.Len) {
 		m.alarmsShed(key, now)
 	}
+}
+
+// offerReadingsHot takes an event through the queries, and delivers their matches.
+func (m *Matcher) offerReadingsHot(e *ReadingsHot, now int64) {
+	// rules.ceq:11: hot
+	m.onReadingsHot.hot = e.Hot
+	if !e.HotRoom.Valid {
+		m.core.Counts.Keyless++
+	}
+	if e.HotRoom.Valid {
+		value := m.core.Seed.Text(e.HotRoom.Value)
+		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+		key := m.byHotRoom.Head(hash)
+		entry := m.byHotRoom.At(key)
+		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+			key = entry.Next
+			entry = m.byHotRoom.At(key)
+		}
+		key = runtime.Only(entry.Key == value, key)
+		if m.onReadingsHot.hot {
+			if value.Long != "" && key == 0 {
+				value.Long = m.core.Text.Keep(value.Long)
+			}
+			if m.byHotRoom.Full() {
+				m.byHotRoom.Grow()
+			}
+			key = m.byHotRoom.Claim(key, value, hash)
+		}
+		if key != 0 {
+			k := &m.byHotRoom.At(key).State
+			m.alarmsOnReadingsHot(key, k, e, now)
+			if k.alarms.Len == 0 {
+				m.byHotRoom.Remove(key)
+			}
+		}
+	}
+	if m.core.Pending() {
+		m.deliver()
+	}
+}
+
+// ceqAlarmsState is what a thread holds for alarms. Strategy: single thread.
+type ceqAlarmsState struct {
+	hotCount      int64
+	hotHotRoom    Optional[string]
+	hotHotCelsius Optional[string]
+	hotHotTime    Optional[string]
+	place         uint8
+	hotSeen       bool
+}
+
+type ceqAlarmsRun = runtime.Run[ceqAlarmsState]
+
+// The values of ceqAlarmsState.place.
+const (
+	ceqAlarmsStart = iota
+	ceqAlarmsAfterHot
+)
+
+// alarmsAdd starts a run that has no events yet.
+func (m *Matcher) alarmsAdd(key uint32, k *ceqByHotRoom, now int64) (uint32, *ceqAlarmsRun) {
+	m.alarmsRuns.Prepare()
+	id, r := m.alarmsRuns.Add(&k.alarms, key, now)
+	m.core.Runs++
+	if m.core.Idle(0) {
+		m.core.Arm(0, 0, runtime.SweepTime(now, int64(1*time.Minute), m.alarmsRuns.Len))
+	}
+	return id, r
+}
+
+// alarmsDrop ends a run.
+func (m *Matcher) alarmsDrop(k *ceqByHotRoom, id uint32, r *ceqAlarmsRun) {
+	m.alarmsRuns.Remove(&k.alarms, id, r)
+	m.core.Runs--
 }
 
 // alarmsClose closes the window of 1m on runs of alarms.
@@ -363,14 +377,11 @@ func (m *Matcher) finishAlarms(k *ceqByHotRoom, t *ceqAlarmsState, start, end in
 		return false
 	}
 	m.alarmsVerdict.Held = true
-	match, index := m.alarmsMatches.Take(&m.core.Outbox, 1)
-	match[0] = AlarmsMatch{
-		Start:   runtime.Time(start),
-		End:     runtime.Time(end),
-		Room:    runtime.Maybe[string](t.hotHotRoom.Value, t.hotSeen && t.hotHotRoom.Valid),
-		Celsius: runtime.Maybe[string](t.hotHotCelsius.Value, t.hotSeen && t.hotHotCelsius.Valid),
-		Time:    runtime.Maybe[string](t.hotHotTime.Value, t.hotSeen && t.hotHotTime.Valid),
-	}
+	match, index := m.alarmsMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.Room = runtime.Maybe[string](t.hotHotRoom.Value, t.hotSeen && t.hotHotRoom.Valid)
+	match.Celsius = runtime.Maybe[string](t.hotHotCelsius.Value, t.hotSeen && t.hotHotCelsius.Valid)
+	match.Time = runtime.Maybe[string](t.hotHotTime.Value, t.hotSeen && t.hotHotTime.Valid)
 	m.core.Post(0, index)
 	return true
 }
@@ -414,6 +425,82 @@ func (m *Matcher) deliver() {
 	}
 	m.core.Close(from)
 	returned = true
+}
+
+var ceqAlarmsTableUsers = []snapshot.User{
+	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}}, Facts: []snapshot.Fact{{Name: "count(hot)", Slot: 0}, {Name: "hot.hot_room", Slot: 1}, {Name: "has(hot)", Slot: 4}, {Name: "hot.hot_celsius", Slot: 2}, {Name: "hot.hot_time", Slot: 3}}},
+}
+
+// alarmsTable describes the runs to snapshots.
+func (m *Matcher) alarmsTable(stores []snapshot.Store) snapshot.Table {
+	var t, none ceqAlarmsState
+	var value runtime.TextKey
+	return snapshot.Table{
+		Users: ceqAlarmsTableUsers,
+		Key:   []any{&value},
+		Slots: []any{&t.hotCount, &t.hotHotRoom, &t.hotHotCelsius, &t.hotHotTime, &t.hotSeen},
+		Clear: func() { t = none },
+		Each: func(visit func(snapshot.Thread)) {
+			for id, r := range m.alarmsRuns.All {
+				entry := m.byHotRoom.At(r.Key)
+				k := &entry.State
+				value = entry.Key
+				_, _ = id, k
+				t = r.State
+				visit(snapshot.Thread{Start: r.Start, Place: int(t.place), First: true})
+			}
+		},
+		Add: func(saved snapshot.Thread) {
+			now := saved.Start
+			key := m.byHotRoom.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			k := &m.byHotRoom.At(key).State
+			t.place = uint8(saved.Place)
+			m.alarmsRuns.Prepare()
+			id, r := m.alarmsRuns.Add(&k.alarms, key, now)
+			m.core.Runs++
+			if m.core.Idle(0) {
+				m.core.Arm(0, 0, runtime.SweepTime(now, int64(1*time.Minute), m.alarmsRuns.Len))
+			}
+			r.State, _ = t, id
+		},
+	}
+}
+
+var ceqQueries = []snapshot.Query{
+	{Name: "alarms", Print: "6ab4bef10dbc4787"},
+}
+
+// Snapshot writes all that the matcher holds, so that Restore can go on from here.
+func (m *Matcher) Snapshot(w io.Writer) error {
+	return snapshot.Write(w, m.state())
+}
+
+// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
+func (m *Matcher) Restore(r io.Reader) error {
+	return snapshot.Restore(r, m.state(), func() {
+		options := m.core.Options
+		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+		m.init(options)
+	})
+}
+
+// state describes the matcher to snapshots.
+func (m *Matcher) state() *snapshot.Matcher {
+	stores := []snapshot.Store{}
+	return &snapshot.Matcher{
+		Core:    &m.core,
+		Queries: ceqQueries,
+		Tables: []snapshot.Table{
+			m.alarmsTable(stores),
+		},
+		Held: []snapshot.Held{
+			snapshot.Event[ReadingsHot]{
+				Name:   "readings_hot",
+				Fields: []string{"ts time", "hot bool", "hot_room string?", "hot_celsius string?", "hot_time string?"},
+				Point:  func(e *ReadingsHot) []any { return []any{&e.Ts, &e.Hot, &e.HotRoom, &e.HotCelsius, &e.HotTime} },
+			}.Waiting(&m.heldReadingsHot, 0),
+		},
+	}
 }
 
 // alarmsJudgeAfterHot finishes the queries that end here, and reports whether none wants the thread any more.

@@ -5,6 +5,7 @@ package takeover
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"net/netip"
 	"time"
@@ -96,44 +97,123 @@ type Matcher struct {
 // NewMatcher returns a matcher that has seen no events.
 func NewMatcher(handlers Handlers, options Options) *Matcher {
 	m := &Matcher{handlers: handlers}
+	m.init(options)
+	return m
+}
+
+// init sets up the pools and tables.
+func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
 	m.takeoverMatches.Reserve(m.core.Reserve)
 	m.takeoverRuns.Init(1, m.core.Reserve)
 	m.keptLogin.Init(&m.core)
 	m.takeoverHolder = runtime.Holder{Queries: "Takeover", Weigh: m.takeoverWeigh, Oldest: m.takeoverOldest, Evict: m.takeoverEvict}
 	m.byUser.Init(m.core.Reserve)
-	if options.Lateness > 0 {
-		m.heldLogin.Reserve(m.core.Reserve)
-	}
-	if options.Lateness > 0 {
-		m.heldTransfer.Reserve(m.core.Reserve)
-	}
-	return m
+	m.heldLogin.Reserve(m.core.ReserveHeld())
+	m.heldTransfer.Reserve(m.core.ReserveHeld())
 }
 
 // PushLogin matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushLogin(e *Login) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdLogin(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitLogin(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
+	m.core.Admit(now)
+	m.keptLogin.Begin()
+	// rules.ceq:8: NOT ok
+	m.onLogin.notOk = !e.Ok
+	// rules.ceq:8: ok
+	m.onLogin.ok = e.Ok
+	// rules.ceq:10: NOT ip IN CIDR('10.0.0.0/8')
+	m.onLogin.notIPInCIDR100008 = m.onLogin.ok && !runtime.InPrefixes(e.IP, ceqNetworks1)
+	if m.onLogin.notOk || m.onLogin.ok && m.onLogin.notIPInCIDR100008 {
+		value := m.core.Seed.Text(e.User)
+		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+		key := m.byUser.Head(hash)
+		entry := m.byUser.At(key)
+		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+			key = entry.Next
+			entry = m.byUser.At(key)
+		}
+		key = runtime.Only(entry.Key == value, key)
+		if m.onLogin.notOk {
+			if value.Long != "" && key == 0 {
+				value.Long = m.core.Text.Keep(value.Long)
+			}
+			if m.byUser.Full() {
+				m.byUser.Grow()
+			}
+			key = m.byUser.Claim(key, value, hash)
+		}
+		k := &m.byUser.At(key).State
+		if m.onLogin.ok && m.onLogin.notIPInCIDR100008 {
+			for k.takeoverAfterF != 0 {
+				r := m.takeoverRuns.At(k.takeoverAfterF)
+				t := r.State
+				t.rounds1 += k.takeoverTotalsAfterF.rounds1
+				t.fCount += k.takeoverTotalsAfterF.fCount
+				if !(t.rounds1 >= 3) {
+					break
+				}
+				r.State = t
+				m.keptLogin.Release(r.State.sEvent)
+				r.State.sEvent = m.appendLogin(0, e)
+				k.takeoverAfterF = r.Next
+			}
+		}
+		if m.onLogin.notOk {
+			{
+				m.takeoverRuns.Prepare()
+				id, r := m.takeoverRuns.Add(&k.takeover, key, now)
+				m.core.Runs++
+				if m.core.Idle(0) {
+					m.core.Arm(0, 0, runtime.SweepTime(now, int64(10*time.Minute), m.takeoverRuns.Len))
+				}
+				r.State.rounds1 = -k.takeoverTotalsAfterF.rounds1
+				r.State.fCount = -k.takeoverTotalsAfterF.fCount
+				k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == 0, id, k.takeoverAfterF)
+				_, _ = id, r
+			}
+			k.takeoverTotalsAfterF.rounds1++
+			k.takeoverTotalsAfterF.fCount++
+		}
+		if m.takeoverCleared {
+			for id, next := k.takeover.Oldest, uint32(0); id != 0; id = next {
+				r := m.takeoverRuns.At(id)
+				next = r.Next
+				m.takeoverDrop(k, id, r)
+			}
+			m.takeoverCleared = false
+		}
+		if m.core.Near(k.takeover.Len) {
+			m.takeoverShed(key, now)
+		}
+		if runtime.Only(k.takeover.Len == 0, key) != 0 {
+			m.byUser.Remove(key)
+		}
 	}
-	m.offerLogin(e, now)
+	if m.core.Pending() {
+		m.deliver()
+	}
 	m.core.Leave()
 	return nil
 }
 
-// holdLogin refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdLogin(e *Login, now int64, inRange bool) error {
+// admitLogin refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitLogin(e *Login, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldLogin.Get()
-	*held = m.copyLogin(e)
-	m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldLogin.Get()
+		*held = m.copyLogin(e)
+		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerLogin(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -141,26 +221,68 @@ func (m *Matcher) holdLogin(e *Login, now int64, inRange bool) error {
 // PushTransfer matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushTransfer(e *Transfer) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdTransfer(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitTransfer(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
+	m.core.Admit(now)
+	// rules.ceq:10: amount > 1000.0
+	m.onTransfer.amountOver10000 = e.Amount > 1000.0
+	if m.onTransfer.amountOver10000 {
+		value := m.core.Seed.Text(e.User)
+		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+		key := m.byUser.Head(hash)
+		entry := m.byUser.At(key)
+		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+			key = entry.Next
+			entry = m.byUser.At(key)
+		}
+		key = runtime.Only(entry.Key == value, key)
+		k := &m.byUser.At(key).State
+		for id, next := k.takeover.Oldest, uint32(0); id != k.takeoverAfterF; id = next {
+			r := m.takeoverRuns.At(id)
+			next = r.Next
+			if m.onTransfer.amountOver10000 {
+				m.finishTakeover(k, &r.State, r.Start, now, e)
+				m.takeoverDrop(k, id, r)
+				continue
+			}
+		}
+		if m.takeoverCleared {
+			for id, next := k.takeover.Oldest, uint32(0); id != 0; id = next {
+				r := m.takeoverRuns.At(id)
+				next = r.Next
+				m.takeoverDrop(k, id, r)
+			}
+			m.takeoverCleared = false
+		}
+		if m.core.Near(k.takeover.Len) {
+			m.takeoverShed(key, now)
+		}
+		if runtime.Only(k.takeover.Len == 0, key) != 0 {
+			m.byUser.Remove(key)
+		}
 	}
-	m.offerTransfer(e, now)
+	if m.core.Pending() {
+		m.deliver()
+	}
 	m.core.Leave()
 	return nil
 }
 
-// holdTransfer refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdTransfer(e *Transfer, now int64, inRange bool) error {
+// admitTransfer refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitTransfer(e *Transfer, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldTransfer.Get()
-	*held = m.copyTransfer(e)
-	m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldTransfer.Get()
+		*held = m.copyTransfer(e)
+		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerTransfer(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -231,24 +353,6 @@ func (m *Matcher) release() {
 	m.closeWindows(m.core.Clock)
 }
 
-// routeLoginByUser finds an event's key for the queries that use it.
-func (m *Matcher) routeLoginByUser(e *Login, now int64) {
-	value := m.core.Seed.Text(e.User)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key, k := m.byUser.Find(value, hash)
-	if k == nil {
-		if !m.onLogin.notOk {
-			return
-		}
-		value.Long = m.core.Text.Keep(value.Long)
-		key, k = m.byUser.Insert(value, hash)
-	}
-	m.takeoverOnLogin(key, k, e, now)
-	if k.takeover.Len == 0 {
-		m.byUser.Remove(key)
-	}
-}
-
 // offerLogin takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerLogin(e *Login, now int64) {
 	m.keptLogin.Begin()
@@ -259,24 +363,73 @@ func (m *Matcher) offerLogin(e *Login, now int64) {
 	// rules.ceq:10: NOT ip IN CIDR('10.0.0.0/8')
 	m.onLogin.notIPInCIDR100008 = m.onLogin.ok && !runtime.InPrefixes(e.IP, ceqNetworks1)
 	if m.onLogin.notOk || m.onLogin.ok && m.onLogin.notIPInCIDR100008 {
-		m.routeLoginByUser(e, now)
+		value := m.core.Seed.Text(e.User)
+		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+		key := m.byUser.Head(hash)
+		entry := m.byUser.At(key)
+		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+			key = entry.Next
+			entry = m.byUser.At(key)
+		}
+		key = runtime.Only(entry.Key == value, key)
+		if m.onLogin.notOk {
+			if value.Long != "" && key == 0 {
+				value.Long = m.core.Text.Keep(value.Long)
+			}
+			if m.byUser.Full() {
+				m.byUser.Grow()
+			}
+			key = m.byUser.Claim(key, value, hash)
+		}
+		k := &m.byUser.At(key).State
+		if m.onLogin.ok && m.onLogin.notIPInCIDR100008 {
+			for k.takeoverAfterF != 0 {
+				r := m.takeoverRuns.At(k.takeoverAfterF)
+				t := r.State
+				t.rounds1 += k.takeoverTotalsAfterF.rounds1
+				t.fCount += k.takeoverTotalsAfterF.fCount
+				if !(t.rounds1 >= 3) {
+					break
+				}
+				r.State = t
+				m.keptLogin.Release(r.State.sEvent)
+				r.State.sEvent = m.appendLogin(0, e)
+				k.takeoverAfterF = r.Next
+			}
+		}
+		if m.onLogin.notOk {
+			{
+				m.takeoverRuns.Prepare()
+				id, r := m.takeoverRuns.Add(&k.takeover, key, now)
+				m.core.Runs++
+				if m.core.Idle(0) {
+					m.core.Arm(0, 0, runtime.SweepTime(now, int64(10*time.Minute), m.takeoverRuns.Len))
+				}
+				r.State.rounds1 = -k.takeoverTotalsAfterF.rounds1
+				r.State.fCount = -k.takeoverTotalsAfterF.fCount
+				k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == 0, id, k.takeoverAfterF)
+				_, _ = id, r
+			}
+			k.takeoverTotalsAfterF.rounds1++
+			k.takeoverTotalsAfterF.fCount++
+		}
+		if m.takeoverCleared {
+			for id, next := k.takeover.Oldest, uint32(0); id != 0; id = next {
+				r := m.takeoverRuns.At(id)
+				next = r.Next
+				m.takeoverDrop(k, id, r)
+			}
+			m.takeoverCleared = false
+		}
+		if m.core.Near(k.takeover.Len) {
+			m.takeoverShed(key, now)
+		}
+		if runtime.Only(k.takeover.Len == 0, key) != 0 {
+			m.byUser.Remove(key)
+		}
 	}
 	if m.core.Pending() {
 		m.deliver()
-	}
-}
-
-// routeTransferByUser finds an event's key for the queries that use it.
-func (m *Matcher) routeTransferByUser(e *Transfer, now int64) {
-	value := m.core.Seed.Text(e.User)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key, k := m.byUser.Find(value, hash)
-	if k == nil {
-		return
-	}
-	m.takeoverOnTransfer(key, k, e, now)
-	if k.takeover.Len == 0 {
-		m.byUser.Remove(key)
 	}
 }
 
@@ -285,7 +438,39 @@ func (m *Matcher) offerTransfer(e *Transfer, now int64) {
 	// rules.ceq:10: amount > 1000.0
 	m.onTransfer.amountOver10000 = e.Amount > 1000.0
 	if m.onTransfer.amountOver10000 {
-		m.routeTransferByUser(e, now)
+		value := m.core.Seed.Text(e.User)
+		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+		key := m.byUser.Head(hash)
+		entry := m.byUser.At(key)
+		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+			key = entry.Next
+			entry = m.byUser.At(key)
+		}
+		key = runtime.Only(entry.Key == value, key)
+		k := &m.byUser.At(key).State
+		for id, next := k.takeover.Oldest, uint32(0); id != k.takeoverAfterF; id = next {
+			r := m.takeoverRuns.At(id)
+			next = r.Next
+			if m.onTransfer.amountOver10000 {
+				m.finishTakeover(k, &r.State, r.Start, now, e)
+				m.takeoverDrop(k, id, r)
+				continue
+			}
+		}
+		if m.takeoverCleared {
+			for id, next := k.takeover.Oldest, uint32(0); id != 0; id = next {
+				r := m.takeoverRuns.At(id)
+				next = r.Next
+				m.takeoverDrop(k, id, r)
+			}
+			m.takeoverCleared = false
+		}
+		if m.core.Near(k.takeover.Len) {
+			m.takeoverShed(key, now)
+		}
+		if runtime.Only(k.takeover.Len == 0, key) != 0 {
+			m.byUser.Remove(key)
+		}
 	}
 	if m.core.Pending() {
 		m.deliver()
@@ -307,75 +492,6 @@ func (m *Matcher) takeoverDrop(k *ceqByUser, id uint32, r *ceqTakeoverRun) {
 	m.keptLogin.Release(r.State.sEvent)
 	m.takeoverRuns.Remove(&k.takeover, id, r)
 	m.core.Runs--
-}
-
-// takeoverOnLogin offers an event to one key's runs of Takeover.
-func (m *Matcher) takeoverOnLogin(key uint32, k *ceqByUser, e *Login, now int64) {
-	if m.onLogin.ok && m.onLogin.notIPInCIDR100008 {
-		for k.takeoverAfterF != 0 {
-			r := m.takeoverRuns.At(k.takeoverAfterF)
-			t := r.State
-			t.rounds1 += k.takeoverTotalsAfterF.rounds1
-			t.fCount += k.takeoverTotalsAfterF.fCount
-			if !(t.rounds1 >= 3) {
-				break
-			}
-			r.State = t
-			m.keptLogin.Release(r.State.sEvent)
-			r.State.sEvent = m.appendLogin(0, e)
-			k.takeoverAfterF = r.Next
-		}
-	}
-	if m.onLogin.notOk {
-		{
-			id, r := m.takeoverRuns.Add(&k.takeover, key, now)
-			m.core.Runs++
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(now, int64(10*time.Minute), m.takeoverRuns.Len))
-			}
-			r.State.rounds1 = -k.takeoverTotalsAfterF.rounds1
-			r.State.fCount = -k.takeoverTotalsAfterF.fCount
-			k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == 0, id, k.takeoverAfterF)
-			_, _ = id, r
-		}
-		k.takeoverTotalsAfterF.rounds1++
-		k.takeoverTotalsAfterF.fCount++
-	}
-	if m.takeoverCleared {
-		for id, next := k.takeover.Oldest, uint32(0); id != 0; id = next {
-			r := m.takeoverRuns.At(id)
-			next = r.Next
-			m.takeoverDrop(k, id, r)
-		}
-		m.takeoverCleared = false
-	}
-	if m.core.Near(k.takeover.Len) {
-		m.takeoverShed(key, now)
-	}
-}
-
-// takeoverOnTransfer offers an event to one key's runs of Takeover.
-func (m *Matcher) takeoverOnTransfer(key uint32, k *ceqByUser, e *Transfer, now int64) {
-	for id, next := k.takeover.Oldest, uint32(0); id != k.takeoverAfterF; id = next {
-		r := m.takeoverRuns.At(id)
-		next = r.Next
-		if m.onTransfer.amountOver10000 {
-			m.finishTakeover(k, &r.State, r.Start, now, e)
-			m.takeoverDrop(k, id, r)
-			continue
-		}
-	}
-	if m.takeoverCleared {
-		for id, next := k.takeover.Oldest, uint32(0); id != 0; id = next {
-			r := m.takeoverRuns.At(id)
-			next = r.Next
-			m.takeoverDrop(k, id, r)
-		}
-		m.takeoverCleared = false
-	}
-	if m.core.Near(k.takeover.Len) {
-		m.takeoverShed(key, now)
-	}
 }
 
 // takeoverClose closes the window of 10m on runs of Takeover.
@@ -446,15 +562,12 @@ func (m *Matcher) finishTakeover(k *ceqByUser, t *ceqTakeoverState, start, end i
 		return true
 	}
 	m.takeoverCleared = true
-	match, index := m.takeoverMatches.Take(&m.core.Outbox, 1)
-	match[0] = TakeoverMatch{
-		Start:    runtime.Time(start),
-		End:      runtime.Time(end),
-		User:     m.keptLogin.Last(t.sEvent).User,
-		IP:       m.keptLogin.Last(t.sEvent).IP,
-		Failures: t.fCount,
-		Amount:   lastT.Amount,
-	}
+	match, index := m.takeoverMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.User = m.keptLogin.Last(t.sEvent).User
+	match.IP = m.keptLogin.Last(t.sEvent).IP
+	match.Failures = t.fCount
+	match.Amount = lastT.Amount
 	m.core.Post(0, index)
 	return true
 }
@@ -503,6 +616,114 @@ func (m *Matcher) deliver() {
 	}
 	m.core.Close(from)
 	returned = true
+}
+
+var ceqTakeoverTableUsers = []snapshot.User{
+	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 3}, {Value: 2, Node: 4}}, Facts: []snapshot.Fact{{Name: "rounds 2", Slot: 0, Most: 3}, {Name: "event(s)", Slot: 2}, {Name: "count(f)", Slot: 1}}},
+}
+
+// takeoverTable describes the runs to snapshots.
+func (m *Matcher) takeoverTable(stores []snapshot.Store) snapshot.Table {
+	var t, none ceqTakeoverState
+	stages := map[uint32]int{} // of each key's latest run
+	var value runtime.TextKey
+	return snapshot.Table{
+		Users: ceqTakeoverTableUsers,
+		Key:   []any{&value},
+		Slots: []any{&t.rounds1, &t.fCount, snapshot.List{Store: stores[0], List: &t.sEvent}},
+		Order: map[int]int{1: 0},
+		Clear: func() { t = none },
+		Each: func(visit func(snapshot.Thread)) {
+			for id, r := range m.takeoverRuns.All {
+				entry := m.byUser.At(r.Key)
+				k := &entry.State
+				value = entry.Key
+				_, _ = id, k
+				switch {
+				case id == k.takeoverAfterF:
+					stages[r.Key] = 0
+				case id == k.takeover.Oldest:
+					stages[r.Key] = 1
+				}
+				var place int
+				switch stages[r.Key] {
+				case 0:
+					t, place = r.State, 1
+					t.rounds1 += k.takeoverTotalsAfterF.rounds1
+					t.fCount += k.takeoverTotalsAfterF.fCount
+				case 1:
+					t, place = r.State, 2
+				}
+				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
+			}
+		},
+		Add: func(saved snapshot.Thread) {
+			now := saved.Start
+			key := m.byUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			k := &m.byUser.At(key).State
+
+			m.takeoverRuns.Prepare()
+			id, r := m.takeoverRuns.Add(&k.takeover, key, now)
+			m.core.Runs++
+			if m.core.Idle(0) {
+				m.core.Arm(0, 0, runtime.SweepTime(now, int64(10*time.Minute), m.takeoverRuns.Len))
+			}
+			switch {
+			case saved.Place == 1:
+				k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == 0, id, k.takeoverAfterF)
+			case saved.Place == 2:
+			}
+			r.State, _ = t, id
+		},
+	}
+}
+
+var ceqQueries = []snapshot.Query{
+	{Name: "Takeover", Print: "6f9e49ce4e78d438"},
+}
+
+// Snapshot writes all that the matcher holds, so that Restore can go on from here.
+func (m *Matcher) Snapshot(w io.Writer) error {
+	return snapshot.Write(w, m.state())
+}
+
+// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
+func (m *Matcher) Restore(r io.Reader) error {
+	return snapshot.Restore(r, m.state(), func() {
+		options := m.core.Options
+		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+		m.init(options)
+	})
+}
+
+// state describes the matcher to snapshots.
+func (m *Matcher) state() *snapshot.Matcher {
+	stores := []snapshot.Store{
+		snapshot.Event[ceqKeptLogin]{
+			Name:   "Login",
+			Fields: []string{"user string", "ip ip"},
+			Point:  func(e *ceqKeptLogin) []any { return []any{&e.User, &e.IP} },
+		}.In(&m.keptLogin),
+	}
+	return &snapshot.Matcher{
+		Core:    &m.core,
+		Queries: ceqQueries,
+		Tables: []snapshot.Table{
+			m.takeoverTable(stores),
+		},
+		Held: []snapshot.Held{
+			snapshot.Event[Login]{
+				Name:   "Login",
+				Fields: []string{"ts time", "user string", "ip ip", "ok bool"},
+				Point:  func(e *Login) []any { return []any{&e.Ts, &e.User, &e.IP, &e.Ok} },
+			}.Waiting(&m.heldLogin, 0),
+			snapshot.Event[Transfer]{
+				Name:   "Transfer",
+				Fields: []string{"ts time", "user string", "amount float", "note string?"},
+				Point:  func(e *Transfer) []any { return []any{&e.Ts, &e.User, &e.Amount, &e.Note} },
+			}.Waiting(&m.heldTransfer, 1),
+		},
+	}
 }
 
 // ceqKeptLogin is what runs read of a stored Login.

@@ -5,6 +5,7 @@ package theft
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
 )
@@ -156,6 +157,12 @@ type Matcher struct {
 // NewMatcher returns a matcher that has seen no events.
 func NewMatcher(handlers Handlers, options Options) *Matcher {
 	m := &Matcher{handlers: handlers}
+	m.init(options)
+	return m
+}
+
+// init sets up the pools and tables.
+func (m *Matcher) init(options Options) {
 	m.core.Init(options, 2)
 	m.suspectsMatches.Reserve(m.core.Reserve)
 	m.theftsMatches.Reserve(m.core.Reserve)
@@ -166,47 +173,39 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 	m.theftsHolder = runtime.Holder{Queries: "thefts", Weigh: m.theftsWeigh, Oldest: m.theftsOldest, Evict: m.theftsEvict}
 	m.byFailureUser.Init(m.core.Reserve)
 	m.bySuspectUser.Init(m.core.Reserve)
-	if options.Lateness > 0 {
-		m.heldFailuresFailure.Reserve(m.core.Reserve)
-	}
-	if options.Lateness > 0 {
-		m.heldLoginsLogin.Reserve(m.core.Reserve)
-	}
-	if options.Lateness > 0 {
-		m.heldResetsReset.Reserve(m.core.Reserve)
-	}
-	if options.Lateness > 0 {
-		m.heldTransfersTransfer.Reserve(m.core.Reserve)
-	}
-	if options.Lateness > 0 {
-		m.heldPurchasesPurchase.Reserve(m.core.Reserve)
-	}
-	return m
+	m.heldFailuresFailure.Reserve(m.core.ReserveHeld())
+	m.heldLoginsLogin.Reserve(m.core.ReserveHeld())
+	m.heldResetsReset.Reserve(m.core.ReserveHeld())
+	m.heldTransfersTransfer.Reserve(m.core.ReserveHeld())
+	m.heldPurchasesPurchase.Reserve(m.core.ReserveHeld())
 }
 
 // PushFailuresFailure matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushFailuresFailure(e *FailuresFailure) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdFailuresFailure(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitFailuresFailure(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
-	}
+	m.core.Admit(now)
 	m.offerFailuresFailure(e, now)
 	m.core.Leave()
 	return nil
 }
 
-// holdFailuresFailure refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdFailuresFailure(e *FailuresFailure, now int64, inRange bool) error {
+// admitFailuresFailure refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitFailuresFailure(e *FailuresFailure, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldFailuresFailure.Get()
-	*held = m.copyFailuresFailure(e)
-	m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldFailuresFailure.Get()
+		*held = m.copyFailuresFailure(e)
+		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerFailuresFailure(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -214,26 +213,29 @@ func (m *Matcher) holdFailuresFailure(e *FailuresFailure, now int64, inRange boo
 // PushLoginsLogin matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushLoginsLogin(e *LoginsLogin) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdLoginsLogin(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitLoginsLogin(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
-	}
+	m.core.Admit(now)
 	m.offerLoginsLogin(e, now)
 	m.core.Leave()
 	return nil
 }
 
-// holdLoginsLogin refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdLoginsLogin(e *LoginsLogin, now int64, inRange bool) error {
+// admitLoginsLogin refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitLoginsLogin(e *LoginsLogin, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldLoginsLogin.Get()
-	*held = m.copyLoginsLogin(e)
-	m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldLoginsLogin.Get()
+		*held = m.copyLoginsLogin(e)
+		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerLoginsLogin(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -241,26 +243,29 @@ func (m *Matcher) holdLoginsLogin(e *LoginsLogin, now int64, inRange bool) error
 // PushResetsReset matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushResetsReset(e *ResetsReset) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdResetsReset(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitResetsReset(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
-	}
+	m.core.Admit(now)
 	m.offerResetsReset(e, now)
 	m.core.Leave()
 	return nil
 }
 
-// holdResetsReset refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdResetsReset(e *ResetsReset, now int64, inRange bool) error {
+// admitResetsReset refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitResetsReset(e *ResetsReset, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldResetsReset.Get()
-	*held = m.copyResetsReset(e)
-	m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldResetsReset.Get()
+		*held = m.copyResetsReset(e)
+		m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerResetsReset(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -268,26 +273,29 @@ func (m *Matcher) holdResetsReset(e *ResetsReset, now int64, inRange bool) error
 // PushTransfersTransfer matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushTransfersTransfer(e *TransfersTransfer) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdTransfersTransfer(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitTransfersTransfer(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
-	}
+	m.core.Admit(now)
 	m.offerTransfersTransfer(e, now)
 	m.core.Leave()
 	return nil
 }
 
-// holdTransfersTransfer refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdTransfersTransfer(e *TransfersTransfer, now int64, inRange bool) error {
+// admitTransfersTransfer refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitTransfersTransfer(e *TransfersTransfer, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldTransfersTransfer.Get()
-	*held = m.copyTransfersTransfer(e)
-	m.core.Hold(runtime.Waiting{At: now, Kind: 4, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldTransfersTransfer.Get()
+		*held = m.copyTransfersTransfer(e)
+		m.core.Hold(runtime.Waiting{At: now, Kind: 4, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerTransfersTransfer(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -295,26 +303,29 @@ func (m *Matcher) holdTransfersTransfer(e *TransfersTransfer, now int64, inRange
 // PushPurchasesPurchase matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushPurchasesPurchase(e *PurchasesPurchase) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdPurchasesPurchase(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitPurchasesPurchase(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
-	}
+	m.core.Admit(now)
 	m.offerPurchasesPurchase(e, now)
 	m.core.Leave()
 	return nil
 }
 
-// holdPurchasesPurchase refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdPurchasesPurchase(e *PurchasesPurchase, now int64, inRange bool) error {
+// admitPurchasesPurchase refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitPurchasesPurchase(e *PurchasesPurchase, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldPurchasesPurchase.Get()
-	*held = m.copyPurchasesPurchase(e)
-	m.core.Hold(runtime.Waiting{At: now, Kind: 5, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldPurchasesPurchase.Get()
+		*held = m.copyPurchasesPurchase(e)
+		m.core.Hold(runtime.Waiting{At: now, Kind: 5, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerPurchasesPurchase(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -396,227 +407,6 @@ func (m *Matcher) release() {
 	m.closeWindows(m.core.Clock)
 }
 
-// routeFailuresFailureByFailureUser finds an event's key for the queries that use it.
-func (m *Matcher) routeFailuresFailureByFailureUser(e *FailuresFailure, now int64) {
-	value := m.core.Seed.Text(e.FailureUser.Value)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key, k := m.byFailureUser.Find(value, hash)
-	if k == nil {
-		if !m.onFailuresFailure.failure {
-			return
-		}
-		value.Long = m.core.Text.Keep(value.Long)
-		key, k = m.byFailureUser.Insert(value, hash)
-	}
-	m.suspectsOnFailuresFailure(key, k, e, now)
-	if k.suspects.Len == 0 {
-		m.byFailureUser.Remove(key)
-	}
-}
-
-// offerFailuresFailure takes an event through the queries, and delivers their matches.
-func (m *Matcher) offerFailuresFailure(e *FailuresFailure, now int64) {
-	// rules.ceq:20: failure
-	m.onFailuresFailure.failure = e.Failure
-	if !e.FailureUser.Valid {
-		m.core.Counts.Keyless++
-	}
-	if e.FailureUser.Valid {
-		m.routeFailuresFailureByFailureUser(e, now)
-	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// routeLoginsLoginByFailureUser finds an event's key for the queries that use it.
-func (m *Matcher) routeLoginsLoginByFailureUser(e *LoginsLogin, now int64) {
-	value := m.core.Seed.Text(e.LoginUser.Value)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key, k := m.byFailureUser.Find(value, hash)
-	if k == nil {
-		if !m.onLoginsLogin.login {
-			return
-		}
-		value.Long = m.core.Text.Keep(value.Long)
-		key, k = m.byFailureUser.Insert(value, hash)
-	}
-	m.suspectsOnLoginsLogin(key, k, e, now)
-	if k.suspects.Len == 0 {
-		m.byFailureUser.Remove(key)
-	}
-}
-
-// offerLoginsLogin takes an event through the queries, and delivers their matches.
-func (m *Matcher) offerLoginsLogin(e *LoginsLogin, now int64) {
-	m.keptLoginsLogin.Begin()
-	// rules.ceq:20: login
-	m.onLoginsLogin.login = e.Login
-	if !e.LoginUser.Valid {
-		m.core.Counts.Keyless++
-	}
-	if e.LoginUser.Valid {
-		m.routeLoginsLoginByFailureUser(e, now)
-	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// routeResetsResetByFailureUser finds an event's key for the queries that use it.
-func (m *Matcher) routeResetsResetByFailureUser(e *ResetsReset, now int64) {
-	value := m.core.Seed.Text(e.ResetUser.Value)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key, k := m.byFailureUser.Find(value, hash)
-	if k == nil {
-		return
-	}
-	m.suspectsOnResetsReset(key, k, e, now)
-	if k.suspects.Len == 0 {
-		m.byFailureUser.Remove(key)
-	}
-}
-
-// offerResetsReset takes an event through the queries, and delivers their matches.
-func (m *Matcher) offerResetsReset(e *ResetsReset, now int64) {
-	// rules.ceq:20: reset
-	m.onResetsReset.reset = e.Reset
-	if !e.ResetUser.Valid {
-		m.core.Counts.Keyless++
-	}
-	if e.ResetUser.Valid {
-		m.routeResetsResetByFailureUser(e, now)
-	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// routeSuspectsSuspectBySuspectUser finds an event's key for the queries that use it.
-func (m *Matcher) routeSuspectsSuspectBySuspectUser(e *SuspectsSuspect, now int64) {
-	value := m.core.Seed.Text(e.SuspectUser.Value)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key, k := m.bySuspectUser.Find(value, hash)
-	if k == nil {
-		if !m.onSuspectsSuspect.suspect {
-			return
-		}
-		value.Long = m.core.Text.Keep(value.Long)
-		key, k = m.bySuspectUser.Insert(value, hash)
-	}
-	m.theftsOnSuspectsSuspect(key, k, e, now)
-	if k.thefts.Len == 0 {
-		m.bySuspectUser.Remove(key)
-	}
-}
-
-// offerSuspectsSuspect takes an event through the queries, and delivers their matches.
-func (m *Matcher) offerSuspectsSuspect(e *SuspectsSuspect, now int64) {
-	// rules.ceq:25: suspect
-	m.onSuspectsSuspect.suspect = e.Suspect
-	if !e.SuspectUser.Valid {
-		m.core.Counts.Keyless++
-	}
-	if e.SuspectUser.Valid {
-		m.routeSuspectsSuspectBySuspectUser(e, now)
-	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// routeTransfersTransferBySuspectUser finds an event's key for the queries that use it.
-func (m *Matcher) routeTransfersTransferBySuspectUser(e *TransfersTransfer, now int64) {
-	value := m.core.Seed.Text(e.TransferUser.Value)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key, k := m.bySuspectUser.Find(value, hash)
-	if k == nil {
-		return
-	}
-	m.theftsOnTransfersTransfer(key, k, e, now)
-	if k.thefts.Len == 0 {
-		m.bySuspectUser.Remove(key)
-	}
-}
-
-// offerTransfersTransfer takes an event through the queries, and delivers their matches.
-func (m *Matcher) offerTransfersTransfer(e *TransfersTransfer, now int64) {
-	// rules.ceq:25: transfer
-	m.onTransfersTransfer.transfer = e.Transfer
-	if !e.TransferUser.Valid {
-		m.core.Counts.Keyless++
-	}
-	if e.TransferUser.Valid {
-		m.routeTransfersTransferBySuspectUser(e, now)
-	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// routePurchasesPurchaseBySuspectUser finds an event's key for the queries that use it.
-func (m *Matcher) routePurchasesPurchaseBySuspectUser(e *PurchasesPurchase, now int64) {
-	value := m.core.Seed.Text(e.PurchaseUser.Value)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key, k := m.bySuspectUser.Find(value, hash)
-	if k == nil {
-		return
-	}
-	m.theftsOnPurchasesPurchase(key, k, e, now)
-	if k.thefts.Len == 0 {
-		m.bySuspectUser.Remove(key)
-	}
-}
-
-// offerPurchasesPurchase takes an event through the queries, and delivers their matches.
-func (m *Matcher) offerPurchasesPurchase(e *PurchasesPurchase, now int64) {
-	// rules.ceq:25: purchase
-	m.onPurchasesPurchase.purchase = e.Purchase
-	if !e.PurchaseUser.Valid {
-		m.core.Counts.Keyless++
-	}
-	if e.PurchaseUser.Valid {
-		m.routePurchasesPurchaseBySuspectUser(e, now)
-	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// ceqSuspectsState is what a thread holds for suspects. Strategy: single thread.
-type ceqSuspectsState struct {
-	failureCount int64
-	loginEvent   runtime.List
-	place        uint8
-}
-
-type ceqSuspectsRun = runtime.Run[ceqSuspectsState]
-
-// The values of ceqSuspectsState.place.
-const (
-	ceqSuspectsStart = iota
-	ceqSuspectsAfterFailure
-	ceqSuspectsAfterLogin
-	ceqSuspectsAfterReset
-)
-
-// suspectsAdd starts a run that has no events yet.
-func (m *Matcher) suspectsAdd(key uint32, k *ceqByFailureUser, now int64) (uint32, *ceqSuspectsRun) {
-	id, r := m.suspectsRuns.Add(&k.suspects, key, now)
-	m.core.Runs++
-	if m.core.Idle(0) {
-		m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.suspectsRuns.Len))
-	}
-	return id, r
-}
-
-// suspectsDrop ends a run.
-func (m *Matcher) suspectsDrop(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun) {
-	m.keptLoginsLogin.Release(r.State.loginEvent)
-	m.suspectsRuns.Remove(&k.suspects, id, r)
-	m.core.Runs--
-}
-
 // suspectsTakeFailuresFailure offers an event to one run, and reports whether the run took it.
 func (m *Matcher) suspectsTakeFailuresFailure(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun, e *FailuresFailure, now int64) bool {
 	switch r.State.place {
@@ -650,6 +440,45 @@ func (m *Matcher) suspectsOnFailuresFailure(key uint32, k *ceqByFailureUser, e *
 	}
 	if m.core.Near(k.suspects.Len) {
 		m.suspectsShed(key, now)
+	}
+}
+
+// offerFailuresFailure takes an event through the queries, and delivers their matches.
+func (m *Matcher) offerFailuresFailure(e *FailuresFailure, now int64) {
+	// rules.ceq:20: failure
+	m.onFailuresFailure.failure = e.Failure
+	if !e.FailureUser.Valid {
+		m.core.Counts.Keyless++
+	}
+	if e.FailureUser.Valid {
+		value := m.core.Seed.Text(e.FailureUser.Value)
+		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+		key := m.byFailureUser.Head(hash)
+		entry := m.byFailureUser.At(key)
+		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+			key = entry.Next
+			entry = m.byFailureUser.At(key)
+		}
+		key = runtime.Only(entry.Key == value, key)
+		if m.onFailuresFailure.failure {
+			if value.Long != "" && key == 0 {
+				value.Long = m.core.Text.Keep(value.Long)
+			}
+			if m.byFailureUser.Full() {
+				m.byFailureUser.Grow()
+			}
+			key = m.byFailureUser.Claim(key, value, hash)
+		}
+		if key != 0 {
+			k := &m.byFailureUser.At(key).State
+			m.suspectsOnFailuresFailure(key, k, e, now)
+			if k.suspects.Len == 0 {
+				m.byFailureUser.Remove(key)
+			}
+		}
+	}
+	if m.core.Pending() {
+		m.deliver()
 	}
 }
 
@@ -692,6 +521,46 @@ func (m *Matcher) suspectsOnLoginsLogin(key uint32, k *ceqByFailureUser, e *Logi
 	}
 }
 
+// offerLoginsLogin takes an event through the queries, and delivers their matches.
+func (m *Matcher) offerLoginsLogin(e *LoginsLogin, now int64) {
+	m.keptLoginsLogin.Begin()
+	// rules.ceq:20: login
+	m.onLoginsLogin.login = e.Login
+	if !e.LoginUser.Valid {
+		m.core.Counts.Keyless++
+	}
+	if e.LoginUser.Valid {
+		value := m.core.Seed.Text(e.LoginUser.Value)
+		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+		key := m.byFailureUser.Head(hash)
+		entry := m.byFailureUser.At(key)
+		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+			key = entry.Next
+			entry = m.byFailureUser.At(key)
+		}
+		key = runtime.Only(entry.Key == value, key)
+		if m.onLoginsLogin.login {
+			if value.Long != "" && key == 0 {
+				value.Long = m.core.Text.Keep(value.Long)
+			}
+			if m.byFailureUser.Full() {
+				m.byFailureUser.Grow()
+			}
+			key = m.byFailureUser.Claim(key, value, hash)
+		}
+		if key != 0 {
+			k := &m.byFailureUser.At(key).State
+			m.suspectsOnLoginsLogin(key, k, e, now)
+			if k.suspects.Len == 0 {
+				m.byFailureUser.Remove(key)
+			}
+		}
+	}
+	if m.core.Pending() {
+		m.deliver()
+	}
+}
+
 // suspectsTakeResetsReset offers an event to one run, and reports whether the run took it.
 func (m *Matcher) suspectsTakeResetsReset(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun, e *ResetsReset, now int64) bool {
 	switch r.State.place {
@@ -717,6 +586,250 @@ func (m *Matcher) suspectsOnResetsReset(key uint32, k *ceqByFailureUser, e *Rese
 	if m.core.Near(k.suspects.Len) {
 		m.suspectsShed(key, now)
 	}
+}
+
+// offerResetsReset takes an event through the queries, and delivers their matches.
+func (m *Matcher) offerResetsReset(e *ResetsReset, now int64) {
+	// rules.ceq:20: reset
+	m.onResetsReset.reset = e.Reset
+	if !e.ResetUser.Valid {
+		m.core.Counts.Keyless++
+	}
+	if e.ResetUser.Valid {
+		value := m.core.Seed.Text(e.ResetUser.Value)
+		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+		key := m.byFailureUser.Head(hash)
+		entry := m.byFailureUser.At(key)
+		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+			key = entry.Next
+			entry = m.byFailureUser.At(key)
+		}
+		key = runtime.Only(entry.Key == value, key)
+		if key != 0 {
+			k := &m.byFailureUser.At(key).State
+			m.suspectsOnResetsReset(key, k, e, now)
+			if k.suspects.Len == 0 {
+				m.byFailureUser.Remove(key)
+			}
+		}
+	}
+	if m.core.Pending() {
+		m.deliver()
+	}
+}
+
+// theftsTakeSuspectsSuspect offers an event to one run, and reports whether the run took it.
+func (m *Matcher) theftsTakeSuspectsSuspect(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun, e *SuspectsSuspect, now int64) bool {
+	switch r.State.place {
+	case ceqTheftsStart:
+		if m.onSuspectsSuspect.suspect {
+			r.State.place = ceqTheftsAfterSuspect
+			r.State.suspectSuspectUser = m.core.Text.KeepOptional(e.SuspectUser)
+			r.State.suspectSuspectTime = m.core.Text.KeepOptional(e.SuspectTime)
+			return true
+		}
+	}
+	m.theftsDrop(k, id, r)
+	return false
+}
+
+// theftsOnSuspectsSuspect offers an event to one key's runs of thefts.
+func (m *Matcher) theftsOnSuspectsSuspect(key uint32, k *ceqBySuspectUser, e *SuspectsSuspect, now int64) {
+	m.core.Turn++
+	for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
+		r := m.theftsRuns.At(id)
+		next = r.Next
+		m.theftsTakeSuspectsSuspect(k, id, r, e, now)
+	}
+	if m.onSuspectsSuspect.suspect {
+		id, r := m.theftsAdd(key, k, now)
+		m.theftsTakeSuspectsSuspect(k, id, r, e, now)
+	}
+	if m.core.NearRuns(k.thefts.Len) {
+		m.theftsShed(key, now)
+	}
+}
+
+// offerSuspectsSuspect takes an event through the queries, and delivers their matches.
+func (m *Matcher) offerSuspectsSuspect(e *SuspectsSuspect, now int64) {
+	// rules.ceq:25: suspect
+	m.onSuspectsSuspect.suspect = e.Suspect
+	if !e.SuspectUser.Valid {
+		m.core.Counts.Keyless++
+	}
+	if e.SuspectUser.Valid {
+		value := m.core.Seed.Text(e.SuspectUser.Value)
+		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+		key := m.bySuspectUser.Head(hash)
+		entry := m.bySuspectUser.At(key)
+		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+			key = entry.Next
+			entry = m.bySuspectUser.At(key)
+		}
+		key = runtime.Only(entry.Key == value, key)
+		if m.onSuspectsSuspect.suspect {
+			if value.Long != "" && key == 0 {
+				value.Long = m.core.Text.Keep(value.Long)
+			}
+			if m.bySuspectUser.Full() {
+				m.bySuspectUser.Grow()
+			}
+			key = m.bySuspectUser.Claim(key, value, hash)
+		}
+		if key != 0 {
+			k := &m.bySuspectUser.At(key).State
+			m.theftsOnSuspectsSuspect(key, k, e, now)
+			if k.thefts.Len == 0 {
+				m.bySuspectUser.Remove(key)
+			}
+		}
+	}
+	if m.core.Pending() {
+		m.deliver()
+	}
+}
+
+// theftsTakeTransfersTransfer offers an event to one run, and reports whether the run took it.
+func (m *Matcher) theftsTakeTransfersTransfer(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun, e *TransfersTransfer, now int64) bool {
+	switch r.State.place {
+	case ceqTheftsAfterSuspect:
+		if m.onTransfersTransfer.transfer {
+			m.finishThefts(k, &r.State, r.Start, now, &PurchasesPurchase{}, false, e, true)
+			m.theftsDrop(k, id, r)
+			return true
+		}
+	}
+	m.theftsDrop(k, id, r)
+	return false
+}
+
+// theftsOnTransfersTransfer offers an event to one key's runs of thefts.
+func (m *Matcher) theftsOnTransfersTransfer(key uint32, k *ceqBySuspectUser, e *TransfersTransfer, now int64) {
+	m.core.Turn++
+	for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
+		r := m.theftsRuns.At(id)
+		next = r.Next
+		m.theftsTakeTransfersTransfer(k, id, r, e, now)
+	}
+}
+
+// offerTransfersTransfer takes an event through the queries, and delivers their matches.
+func (m *Matcher) offerTransfersTransfer(e *TransfersTransfer, now int64) {
+	// rules.ceq:25: transfer
+	m.onTransfersTransfer.transfer = e.Transfer
+	if !e.TransferUser.Valid {
+		m.core.Counts.Keyless++
+	}
+	if e.TransferUser.Valid {
+		value := m.core.Seed.Text(e.TransferUser.Value)
+		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+		key := m.bySuspectUser.Head(hash)
+		entry := m.bySuspectUser.At(key)
+		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+			key = entry.Next
+			entry = m.bySuspectUser.At(key)
+		}
+		key = runtime.Only(entry.Key == value, key)
+		if key != 0 {
+			k := &m.bySuspectUser.At(key).State
+			m.theftsOnTransfersTransfer(key, k, e, now)
+			if k.thefts.Len == 0 {
+				m.bySuspectUser.Remove(key)
+			}
+		}
+	}
+	if m.core.Pending() {
+		m.deliver()
+	}
+}
+
+// theftsTakePurchasesPurchase offers an event to one run, and reports whether the run took it.
+func (m *Matcher) theftsTakePurchasesPurchase(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun, e *PurchasesPurchase, now int64) bool {
+	switch r.State.place {
+	case ceqTheftsAfterSuspect:
+		if m.onPurchasesPurchase.purchase {
+			m.finishThefts(k, &r.State, r.Start, now, e, true, &TransfersTransfer{}, false)
+			m.theftsDrop(k, id, r)
+			return true
+		}
+	}
+	m.theftsDrop(k, id, r)
+	return false
+}
+
+// theftsOnPurchasesPurchase offers an event to one key's runs of thefts.
+func (m *Matcher) theftsOnPurchasesPurchase(key uint32, k *ceqBySuspectUser, e *PurchasesPurchase, now int64) {
+	m.core.Turn++
+	for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
+		r := m.theftsRuns.At(id)
+		next = r.Next
+		m.theftsTakePurchasesPurchase(k, id, r, e, now)
+	}
+}
+
+// offerPurchasesPurchase takes an event through the queries, and delivers their matches.
+func (m *Matcher) offerPurchasesPurchase(e *PurchasesPurchase, now int64) {
+	// rules.ceq:25: purchase
+	m.onPurchasesPurchase.purchase = e.Purchase
+	if !e.PurchaseUser.Valid {
+		m.core.Counts.Keyless++
+	}
+	if e.PurchaseUser.Valid {
+		value := m.core.Seed.Text(e.PurchaseUser.Value)
+		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
+		key := m.bySuspectUser.Head(hash)
+		entry := m.bySuspectUser.At(key)
+		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+			key = entry.Next
+			entry = m.bySuspectUser.At(key)
+		}
+		key = runtime.Only(entry.Key == value, key)
+		if key != 0 {
+			k := &m.bySuspectUser.At(key).State
+			m.theftsOnPurchasesPurchase(key, k, e, now)
+			if k.thefts.Len == 0 {
+				m.bySuspectUser.Remove(key)
+			}
+		}
+	}
+	if m.core.Pending() {
+		m.deliver()
+	}
+}
+
+// ceqSuspectsState is what a thread holds for suspects. Strategy: single thread.
+type ceqSuspectsState struct {
+	failureCount int64
+	loginEvent   runtime.List
+	place        uint8
+}
+
+type ceqSuspectsRun = runtime.Run[ceqSuspectsState]
+
+// The values of ceqSuspectsState.place.
+const (
+	ceqSuspectsStart = iota
+	ceqSuspectsAfterFailure
+	ceqSuspectsAfterLogin
+	ceqSuspectsAfterReset
+)
+
+// suspectsAdd starts a run that has no events yet.
+func (m *Matcher) suspectsAdd(key uint32, k *ceqByFailureUser, now int64) (uint32, *ceqSuspectsRun) {
+	m.suspectsRuns.Prepare()
+	id, r := m.suspectsRuns.Add(&k.suspects, key, now)
+	m.core.Runs++
+	if m.core.Idle(0) {
+		m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.suspectsRuns.Len))
+	}
+	return id, r
+}
+
+// suspectsDrop ends a run.
+func (m *Matcher) suspectsDrop(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun) {
+	m.keptLoginsLogin.Release(r.State.loginEvent)
+	m.suspectsRuns.Remove(&k.suspects, id, r)
+	m.core.Runs--
 }
 
 // suspectsClose closes the window of 2m on runs of suspects.
@@ -792,13 +905,10 @@ func (m *Matcher) finishSuspects(k *ceqByFailureUser, t *ceqSuspectsState, start
 		return false
 	}
 	m.suspectsVerdict.Held = true
-	match, index := m.suspectsMatches.Take(&m.core.Outbox, 1)
-	match[0] = SuspectsMatch{
-		Start: runtime.Time(start),
-		End:   runtime.Time(end),
-		User:  runtime.Maybe[string](m.keptLoginsLogin.Last(t.loginEvent).LoginUser.Value, m.keptLoginsLogin.Last(t.loginEvent).LoginUser.Valid),
-		Time:  runtime.Maybe[string](m.keptLoginsLogin.Last(t.loginEvent).LoginTime.Value, m.keptLoginsLogin.Last(t.loginEvent).LoginTime.Valid),
-	}
+	match, index := m.suspectsMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.User = runtime.Maybe[string](m.keptLoginsLogin.Last(t.loginEvent).LoginUser.Value, m.keptLoginsLogin.Last(t.loginEvent).LoginUser.Valid)
+	match.Time = runtime.Maybe[string](m.keptLoginsLogin.Last(t.loginEvent).LoginTime.Value, m.keptLoginsLogin.Last(t.loginEvent).LoginTime.Valid)
 	m.core.Post(0, index)
 	return true
 }
@@ -822,6 +932,7 @@ const (
 
 // theftsAdd starts a run that has no events yet.
 func (m *Matcher) theftsAdd(key uint32, k *ceqBySuspectUser, now int64) (uint32, *ceqTheftsRun) {
+	m.theftsRuns.Prepare()
 	id, r := m.theftsRuns.Add(&k.thefts, key, now)
 	m.core.Runs++
 	if m.core.Idle(1) {
@@ -834,86 +945,6 @@ func (m *Matcher) theftsAdd(key uint32, k *ceqBySuspectUser, now int64) (uint32,
 func (m *Matcher) theftsDrop(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun) {
 	m.theftsRuns.Remove(&k.thefts, id, r)
 	m.core.Runs--
-}
-
-// theftsTakeSuspectsSuspect offers an event to one run, and reports whether the run took it.
-func (m *Matcher) theftsTakeSuspectsSuspect(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun, e *SuspectsSuspect, now int64) bool {
-	switch r.State.place {
-	case ceqTheftsStart:
-		if m.onSuspectsSuspect.suspect {
-			r.State.place = ceqTheftsAfterSuspect
-			r.State.suspectSuspectUser = m.core.Text.KeepOptional(e.SuspectUser)
-			r.State.suspectSuspectTime = m.core.Text.KeepOptional(e.SuspectTime)
-			return true
-		}
-	}
-	m.theftsDrop(k, id, r)
-	return false
-}
-
-// theftsOnSuspectsSuspect offers an event to one key's runs of thefts.
-func (m *Matcher) theftsOnSuspectsSuspect(key uint32, k *ceqBySuspectUser, e *SuspectsSuspect, now int64) {
-	m.core.Turn++
-	for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
-		r := m.theftsRuns.At(id)
-		next = r.Next
-		m.theftsTakeSuspectsSuspect(k, id, r, e, now)
-	}
-	if m.onSuspectsSuspect.suspect {
-		id, r := m.theftsAdd(key, k, now)
-		m.theftsTakeSuspectsSuspect(k, id, r, e, now)
-	}
-	if m.core.Near(k.thefts.Len) {
-		m.theftsShed(key, now)
-	}
-}
-
-// theftsTakeTransfersTransfer offers an event to one run, and reports whether the run took it.
-func (m *Matcher) theftsTakeTransfersTransfer(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun, e *TransfersTransfer, now int64) bool {
-	switch r.State.place {
-	case ceqTheftsAfterSuspect:
-		if m.onTransfersTransfer.transfer {
-			m.finishThefts(k, &r.State, r.Start, now, &PurchasesPurchase{}, false, e, true)
-			m.theftsDrop(k, id, r)
-			return true
-		}
-	}
-	m.theftsDrop(k, id, r)
-	return false
-}
-
-// theftsOnTransfersTransfer offers an event to one key's runs of thefts.
-func (m *Matcher) theftsOnTransfersTransfer(key uint32, k *ceqBySuspectUser, e *TransfersTransfer, now int64) {
-	m.core.Turn++
-	for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
-		r := m.theftsRuns.At(id)
-		next = r.Next
-		m.theftsTakeTransfersTransfer(k, id, r, e, now)
-	}
-}
-
-// theftsTakePurchasesPurchase offers an event to one run, and reports whether the run took it.
-func (m *Matcher) theftsTakePurchasesPurchase(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun, e *PurchasesPurchase, now int64) bool {
-	switch r.State.place {
-	case ceqTheftsAfterSuspect:
-		if m.onPurchasesPurchase.purchase {
-			m.finishThefts(k, &r.State, r.Start, now, e, true, &TransfersTransfer{}, false)
-			m.theftsDrop(k, id, r)
-			return true
-		}
-	}
-	m.theftsDrop(k, id, r)
-	return false
-}
-
-// theftsOnPurchasesPurchase offers an event to one key's runs of thefts.
-func (m *Matcher) theftsOnPurchasesPurchase(key uint32, k *ceqBySuspectUser, e *PurchasesPurchase, now int64) {
-	m.core.Turn++
-	for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
-		r := m.theftsRuns.At(id)
-		next = r.Next
-		m.theftsTakePurchasesPurchase(k, id, r, e, now)
-	}
 }
 
 // theftsClose closes the window of 5m on runs of thefts.
@@ -981,13 +1012,10 @@ func (m *Matcher) finishThefts(k *ceqBySuspectUser, t *ceqTheftsState, start, en
 	}
 	m.theftsVerdict = runtime.Verdict{Turn: m.core.Turn, Visit: m.core.Visit}
 	m.theftsVerdict.Held = true
-	match, index := m.theftsMatches.Take(&m.core.Outbox, 1)
-	match[0] = TheftsMatch{
-		Start:   runtime.Time(start),
-		End:     runtime.Time(end),
-		User:    runtime.Maybe[string](t.suspectSuspectUser.Value, t.suspectSuspectUser.Valid),
-		Entered: runtime.Maybe[string](t.suspectSuspectTime.Value, t.suspectSuspectTime.Valid),
-	}
+	match, index := m.theftsMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.User = runtime.Maybe[string](t.suspectSuspectUser.Value, t.suspectSuspectUser.Valid)
+	match.Entered = runtime.Maybe[string](t.suspectSuspectTime.Value, t.suspectSuspectTime.Valid)
 	m.core.Post(1, index)
 	return true
 }
@@ -1049,6 +1077,149 @@ func (m *Matcher) deliver() {
 	}
 	m.core.Close(from)
 	returned = true
+}
+
+var ceqSuspectsTableUsers = []snapshot.User{
+	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 3}, {Value: 2, Node: 4}}, Facts: []snapshot.Fact{{Name: "count(failure)", Slot: 0}, {Name: "event(login)", Slot: 1}}},
+}
+
+// suspectsTable describes the runs to snapshots.
+func (m *Matcher) suspectsTable(stores []snapshot.Store) snapshot.Table {
+	var t, none ceqSuspectsState
+	var value runtime.TextKey
+	return snapshot.Table{
+		Users: ceqSuspectsTableUsers,
+		Key:   []any{&value},
+		Slots: []any{&t.failureCount, snapshot.List{Store: stores[0], List: &t.loginEvent}},
+		Clear: func() { t = none },
+		Each: func(visit func(snapshot.Thread)) {
+			for id, r := range m.suspectsRuns.All {
+				entry := m.byFailureUser.At(r.Key)
+				k := &entry.State
+				value = entry.Key
+				_, _ = id, k
+				t = r.State
+				visit(snapshot.Thread{Start: r.Start, Place: int(t.place), First: true})
+			}
+		},
+		Add: func(saved snapshot.Thread) {
+			now := saved.Start
+			key := m.byFailureUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			k := &m.byFailureUser.At(key).State
+			t.place = uint8(saved.Place)
+			m.suspectsRuns.Prepare()
+			id, r := m.suspectsRuns.Add(&k.suspects, key, now)
+			m.core.Runs++
+			if m.core.Idle(0) {
+				m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.suspectsRuns.Len))
+			}
+			r.State, _ = t, id
+		},
+	}
+}
+
+var ceqTheftsTableUsers = []snapshot.User{
+	{Query: 1, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}}, Facts: []snapshot.Fact{{Name: "suspect.suspect_user", Slot: 0}, {Name: "suspect.suspect_time", Slot: 1}}},
+}
+
+// theftsTable describes the runs to snapshots.
+func (m *Matcher) theftsTable(stores []snapshot.Store) snapshot.Table {
+	var t, none ceqTheftsState
+	var value runtime.TextKey
+	return snapshot.Table{
+		Users: ceqTheftsTableUsers,
+		Key:   []any{&value},
+		Slots: []any{&t.suspectSuspectUser, &t.suspectSuspectTime},
+		Clear: func() { t = none },
+		Each: func(visit func(snapshot.Thread)) {
+			for id, r := range m.theftsRuns.All {
+				entry := m.bySuspectUser.At(r.Key)
+				k := &entry.State
+				value = entry.Key
+				_, _ = id, k
+				t = r.State
+				visit(snapshot.Thread{Start: r.Start, Place: int(t.place), First: true})
+			}
+		},
+		Add: func(saved snapshot.Thread) {
+			now := saved.Start
+			key := m.bySuspectUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			k := &m.bySuspectUser.At(key).State
+			t.place = uint8(saved.Place)
+			m.theftsRuns.Prepare()
+			id, r := m.theftsRuns.Add(&k.thefts, key, now)
+			m.core.Runs++
+			if m.core.Idle(1) {
+				m.core.Arm(1, 1, runtime.SweepTime(now, int64(5*time.Minute), m.theftsRuns.Len))
+			}
+			r.State, _ = t, id
+		},
+	}
+}
+
+var ceqQueries = []snapshot.Query{
+	{Name: "suspects", Print: "135681981593172e"},
+	{Name: "thefts", Print: "419ca4cac160f3a3"},
+}
+
+// Snapshot writes all that the matcher holds, so that Restore can go on from here.
+func (m *Matcher) Snapshot(w io.Writer) error {
+	return snapshot.Write(w, m.state())
+}
+
+// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
+func (m *Matcher) Restore(r io.Reader) error {
+	return snapshot.Restore(r, m.state(), func() {
+		options := m.core.Options
+		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+		m.init(options)
+	})
+}
+
+// state describes the matcher to snapshots.
+func (m *Matcher) state() *snapshot.Matcher {
+	stores := []snapshot.Store{
+		snapshot.Event[ceqKeptLoginsLogin]{
+			Name:   "logins_login",
+			Fields: []string{"login_user string?", "login_time string?"},
+			Point:  func(e *ceqKeptLoginsLogin) []any { return []any{&e.LoginUser, &e.LoginTime} },
+		}.In(&m.keptLoginsLogin),
+	}
+	return &snapshot.Matcher{
+		Core:    &m.core,
+		Queries: ceqQueries,
+		Tables: []snapshot.Table{
+			m.suspectsTable(stores),
+			m.theftsTable(stores),
+		},
+		Held: []snapshot.Held{
+			snapshot.Event[FailuresFailure]{
+				Name:   "failures_failure",
+				Fields: []string{"ts time", "failure bool", "failure_user string?"},
+				Point:  func(e *FailuresFailure) []any { return []any{&e.Ts, &e.Failure, &e.FailureUser} },
+			}.Waiting(&m.heldFailuresFailure, 0),
+			snapshot.Event[LoginsLogin]{
+				Name:   "logins_login",
+				Fields: []string{"ts time", "login bool", "login_user string?", "login_time string?"},
+				Point:  func(e *LoginsLogin) []any { return []any{&e.Ts, &e.Login, &e.LoginUser, &e.LoginTime} },
+			}.Waiting(&m.heldLoginsLogin, 1),
+			snapshot.Event[ResetsReset]{
+				Name:   "resets_reset",
+				Fields: []string{"ts time", "reset bool", "reset_user string?"},
+				Point:  func(e *ResetsReset) []any { return []any{&e.Ts, &e.Reset, &e.ResetUser} },
+			}.Waiting(&m.heldResetsReset, 2),
+			snapshot.Event[TransfersTransfer]{
+				Name:   "transfers_transfer",
+				Fields: []string{"ts time", "transfer bool", "transfer_user string?"},
+				Point:  func(e *TransfersTransfer) []any { return []any{&e.Ts, &e.Transfer, &e.TransferUser} },
+			}.Waiting(&m.heldTransfersTransfer, 4),
+			snapshot.Event[PurchasesPurchase]{
+				Name:   "purchases_purchase",
+				Fields: []string{"ts time", "purchase bool", "purchase_user string?"},
+				Point:  func(e *PurchasesPurchase) []any { return []any{&e.Ts, &e.Purchase, &e.PurchaseUser} },
+			}.Waiting(&m.heldPurchasesPurchase, 5),
+		},
+	}
 }
 
 // ceqKeptLoginsLogin is what runs read of a stored logins_login.

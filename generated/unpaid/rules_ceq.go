@@ -5,6 +5,7 @@ package unpaid
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
 )
@@ -89,46 +90,79 @@ type Matcher struct {
 // NewMatcher returns a matcher that has seen no events.
 func NewMatcher(handlers Handlers, options Options) *Matcher {
 	m := &Matcher{handlers: handlers}
+	m.init(options)
+	return m
+}
+
+// init sets up the pools and tables.
+func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
 	m.unpaidMatches.Reserve(m.core.Reserve)
 	m.unpaidRuns.Init(1, m.core.Reserve)
 	m.unpaidHolder = runtime.Holder{Queries: "Unpaid", Weigh: m.unpaidWeigh, Oldest: m.unpaidOldest, Evict: m.unpaidEvict}
 	m.byOrderID.Init(m.core.Reserve)
-	if options.Lateness > 0 {
-		m.heldOrder.Reserve(m.core.Reserve)
-	}
-	if options.Lateness > 0 {
-		m.heldPayment.Reserve(m.core.Reserve)
-	}
-	if options.Lateness > 0 {
-		m.heldCancel.Reserve(m.core.Reserve)
-	}
-	return m
+	m.heldOrder.Reserve(m.core.ReserveHeld())
+	m.heldPayment.Reserve(m.core.ReserveHeld())
+	m.heldCancel.Reserve(m.core.ReserveHeld())
 }
 
 // PushOrder matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushOrder(e *Order) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdOrder(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitOrder(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
+	m.core.Admit(now)
+	value := e.OrderID
+	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	key := m.byOrderID.Head(hash)
+	entry := m.byOrderID.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byOrderID.At(key)
 	}
-	m.offerOrder(e, now)
+	key = runtime.Only(entry.Key == value, key)
+	if m.byOrderID.Full() {
+		m.byOrderID.Grow()
+	}
+	key = m.byOrderID.Claim(key, value, hash)
+	k := &m.byOrderID.At(key).State
+	{
+		m.unpaidRuns.Prepare()
+		id, r := m.unpaidRuns.Add(&k.unpaid, key, now)
+		m.core.Runs++
+		if m.core.Idle(0) {
+			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Hour)))
+		}
+		r.State.oTotal = e.Total
+		r.State.oOrderID = e.OrderID
+		r.State.oCustomer = m.core.Text.Keep(e.Customer)
+		_, _ = id, r
+	}
+	if m.core.NearRuns(k.unpaid.Len) {
+		m.unpaidShed(key, now)
+	}
+	if k.unpaid.Len == 0 {
+		m.byOrderID.Remove(key)
+	}
 	m.core.Leave()
 	return nil
 }
 
-// holdOrder refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdOrder(e *Order, now int64, inRange bool) error {
+// admitOrder refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitOrder(e *Order, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldOrder.Get()
-	*held = m.copyOrder(e)
-	m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldOrder.Get()
+		*held = m.copyOrder(e)
+		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerOrder(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -136,26 +170,53 @@ func (m *Matcher) holdOrder(e *Order, now int64, inRange bool) error {
 // PushPayment matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushPayment(e *Payment) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdPayment(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitPayment(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
+	m.core.Admit(now)
+	value := e.OrderID
+	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	key := m.byOrderID.Head(hash)
+	entry := m.byOrderID.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byOrderID.At(key)
 	}
-	m.offerPayment(e, now)
+	key = runtime.Only(entry.Key == value, key)
+	k := &m.byOrderID.At(key).State
+	for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
+		r := m.unpaidRuns.At(id)
+		next = r.Next
+		if e.Amount >= r.State.oTotal {
+			// rules.ceq:11: amount >= o.total
+			m.unpaidDrop(k, id, r)
+			continue
+		}
+	}
+	if runtime.Only(k.unpaid.Len == 0, key) != 0 {
+		m.byOrderID.Remove(key)
+	}
+	if m.core.Pending() {
+		m.deliver()
+	}
 	m.core.Leave()
 	return nil
 }
 
-// holdPayment refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdPayment(e *Payment, now int64, inRange bool) error {
+// admitPayment refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitPayment(e *Payment, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldPayment.Get()
-	*held = *e
-	m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldPayment.Get()
+		*held = *e
+		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerPayment(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -163,26 +224,50 @@ func (m *Matcher) holdPayment(e *Payment, now int64, inRange bool) error {
 // PushCancel matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushCancel(e *Cancel) error {
 	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdCancel(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitCancel(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
+	m.core.Admit(now)
+	value := e.OrderID
+	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	key := m.byOrderID.Head(hash)
+	entry := m.byOrderID.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byOrderID.At(key)
 	}
-	m.offerCancel(e, now)
+	key = runtime.Only(entry.Key == value, key)
+	k := &m.byOrderID.At(key).State
+	for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
+		r := m.unpaidRuns.At(id)
+		next = r.Next
+		m.unpaidDrop(k, id, r)
+		continue
+	}
+	if runtime.Only(k.unpaid.Len == 0, key) != 0 {
+		m.byOrderID.Remove(key)
+	}
+	if m.core.Pending() {
+		m.deliver()
+	}
 	m.core.Leave()
 	return nil
 }
 
-// holdCancel refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdCancel(e *Cancel, now int64, inRange bool) error {
+// admitCancel refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitCancel(e *Cancel, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldCancel.Get()
-	*held = *e
-	m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldCancel.Get()
+		*held = *e
+		m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerCancel(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -253,37 +338,37 @@ func (m *Matcher) release() {
 	m.closeWindows(m.core.Clock)
 }
 
-// routeOrderByOrderID finds an event's key for the queries that use it.
-func (m *Matcher) routeOrderByOrderID(e *Order, now int64) {
-	value := e.OrderID
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key, k := m.byOrderID.Find(value, hash)
-	if k == nil {
-		key, k = m.byOrderID.Insert(value, hash)
-	}
-	m.unpaidOnOrder(key, k, e, now)
-	if k.unpaid.Len == 0 {
-		m.byOrderID.Remove(key)
-	}
-}
-
 // offerOrder takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerOrder(e *Order, now int64) {
-	m.routeOrderByOrderID(e, now)
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// routePaymentByOrderID finds an event's key for the queries that use it.
-func (m *Matcher) routePaymentByOrderID(e *Payment, now int64) {
 	value := e.OrderID
 	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key, k := m.byOrderID.Find(value, hash)
-	if k == nil {
-		return
+	key := m.byOrderID.Head(hash)
+	entry := m.byOrderID.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byOrderID.At(key)
 	}
-	m.unpaidOnPayment(key, k, e, now)
+	key = runtime.Only(entry.Key == value, key)
+	if m.byOrderID.Full() {
+		m.byOrderID.Grow()
+	}
+	key = m.byOrderID.Claim(key, value, hash)
+	k := &m.byOrderID.At(key).State
+	{
+		m.unpaidRuns.Prepare()
+		id, r := m.unpaidRuns.Add(&k.unpaid, key, now)
+		m.core.Runs++
+		if m.core.Idle(0) {
+			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Hour)))
+		}
+		r.State.oTotal = e.Total
+		r.State.oOrderID = e.OrderID
+		r.State.oCustomer = m.core.Text.Keep(e.Customer)
+		_, _ = id, r
+	}
+	if m.core.NearRuns(k.unpaid.Len) {
+		m.unpaidShed(key, now)
+	}
 	if k.unpaid.Len == 0 {
 		m.byOrderID.Remove(key)
 	}
@@ -291,29 +376,54 @@ func (m *Matcher) routePaymentByOrderID(e *Payment, now int64) {
 
 // offerPayment takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerPayment(e *Payment, now int64) {
-	m.routePaymentByOrderID(e, now)
+	value := e.OrderID
+	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	key := m.byOrderID.Head(hash)
+	entry := m.byOrderID.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byOrderID.At(key)
+	}
+	key = runtime.Only(entry.Key == value, key)
+	k := &m.byOrderID.At(key).State
+	for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
+		r := m.unpaidRuns.At(id)
+		next = r.Next
+		if e.Amount >= r.State.oTotal {
+			// rules.ceq:11: amount >= o.total
+			m.unpaidDrop(k, id, r)
+			continue
+		}
+	}
+	if runtime.Only(k.unpaid.Len == 0, key) != 0 {
+		m.byOrderID.Remove(key)
+	}
 	if m.core.Pending() {
 		m.deliver()
 	}
 }
 
-// routeCancelByOrderID finds an event's key for the queries that use it.
-func (m *Matcher) routeCancelByOrderID(e *Cancel, now int64) {
-	value := e.OrderID
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key, k := m.byOrderID.Find(value, hash)
-	if k == nil {
-		return
-	}
-	m.unpaidOnCancel(key, k, e, now)
-	if k.unpaid.Len == 0 {
-		m.byOrderID.Remove(key)
-	}
-}
-
 // offerCancel takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerCancel(e *Cancel, now int64) {
-	m.routeCancelByOrderID(e, now)
+	value := e.OrderID
+	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	key := m.byOrderID.Head(hash)
+	entry := m.byOrderID.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byOrderID.At(key)
+	}
+	key = runtime.Only(entry.Key == value, key)
+	k := &m.byOrderID.At(key).State
+	for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
+		r := m.unpaidRuns.At(id)
+		next = r.Next
+		m.unpaidDrop(k, id, r)
+		continue
+	}
+	if runtime.Only(k.unpaid.Len == 0, key) != 0 {
+		m.byOrderID.Remove(key)
+	}
 	if m.core.Pending() {
 		m.deliver()
 	}
@@ -332,47 +442,6 @@ type ceqUnpaidRun = runtime.Run[ceqUnpaidState]
 func (m *Matcher) unpaidDrop(k *ceqByOrderID, id uint32, r *ceqUnpaidRun) {
 	m.unpaidRuns.Remove(&k.unpaid, id, r)
 	m.core.Runs--
-}
-
-// unpaidOnOrder offers an event to one key's runs of Unpaid.
-func (m *Matcher) unpaidOnOrder(key uint32, k *ceqByOrderID, e *Order, now int64) {
-	{
-		id, r := m.unpaidRuns.Add(&k.unpaid, key, now)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Hour)))
-		}
-		r.State.oTotal = e.Total
-		r.State.oOrderID = e.OrderID
-		r.State.oCustomer = m.core.Text.Keep(e.Customer)
-		_, _ = id, r
-	}
-	if m.core.Near(k.unpaid.Len) {
-		m.unpaidShed(key, now)
-	}
-}
-
-// unpaidOnPayment offers an event to one key's runs of Unpaid.
-func (m *Matcher) unpaidOnPayment(key uint32, k *ceqByOrderID, e *Payment, now int64) {
-	for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
-		r := m.unpaidRuns.At(id)
-		next = r.Next
-		if e.Amount >= r.State.oTotal {
-			// rules.ceq:11: amount >= o.total
-			m.unpaidDrop(k, id, r)
-			continue
-		}
-	}
-}
-
-// unpaidOnCancel offers an event to one key's runs of Unpaid.
-func (m *Matcher) unpaidOnCancel(key uint32, k *ceqByOrderID, e *Cancel, now int64) {
-	for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
-		r := m.unpaidRuns.At(id)
-		next = r.Next
-		m.unpaidDrop(k, id, r)
-		continue
-	}
 }
 
 // unpaidClose closes the window of 1h on runs of Unpaid.
@@ -433,14 +502,11 @@ func (m *Matcher) unpaidEvict(key uint32) {
 
 // finishUnpaid judges a thread at the end of Unpaid, reports it if it stands, and says whether its run is over.
 func (m *Matcher) finishUnpaid(k *ceqByOrderID, t *ceqUnpaidState, start, end int64) bool {
-	match, index := m.unpaidMatches.Take(&m.core.Outbox, 1)
-	match[0] = UnpaidMatch{
-		Start:    runtime.Time(start),
-		End:      runtime.Time(end),
-		OrderID:  t.oOrderID,
-		Customer: t.oCustomer,
-		Total:    t.oTotal,
-	}
+	match, index := m.unpaidMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.OrderID = t.oOrderID
+	match.Customer = t.oCustomer
+	match.Total = t.oTotal
 	m.core.Post(0, index)
 	return true
 }
@@ -484,6 +550,105 @@ func (m *Matcher) deliver() {
 	}
 	m.core.Close(from)
 	returned = true
+}
+
+var ceqUnpaidTableUsers = []snapshot.User{
+	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}}, Facts: []snapshot.Fact{{Name: "o.total", Slot: 0}, {Name: "o.order_id", Slot: 1}, {Name: "o.customer", Slot: 2}}},
+}
+
+// unpaidTable describes the runs to snapshots.
+func (m *Matcher) unpaidTable(stores []snapshot.Store) snapshot.Table {
+	var t, none ceqUnpaidState
+	stages := map[uint32]int{} // of each key's latest run
+	var value int64
+	return snapshot.Table{
+		Users: ceqUnpaidTableUsers,
+		Key:   []any{&value},
+		Slots: []any{&t.oTotal, &t.oOrderID, &t.oCustomer},
+		Order: map[int]int{},
+		Clear: func() { t = none },
+		Each: func(visit func(snapshot.Thread)) {
+			for id, r := range m.unpaidRuns.All {
+				entry := m.byOrderID.At(r.Key)
+				k := &entry.State
+				value = entry.Key
+				_, _ = id, k
+				switch {
+				case id == k.unpaid.Oldest:
+					stages[r.Key] = 0
+				}
+				var place int
+				switch stages[r.Key] {
+				case 0:
+					t, place = r.State, 1
+				}
+				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
+			}
+		},
+		Add: func(saved snapshot.Thread) {
+			now := saved.Start
+			key := m.byOrderID.Add(value, uint32(m.core.Seed.Mix(uint64(value), 0)))
+			k := &m.byOrderID.At(key).State
+
+			m.unpaidRuns.Prepare()
+			id, r := m.unpaidRuns.Add(&k.unpaid, key, now)
+			m.core.Runs++
+			if m.core.Idle(0) {
+				m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Hour)))
+			}
+			switch {
+			case saved.Place == 1:
+			}
+			r.State, _ = t, id
+		},
+	}
+}
+
+var ceqQueries = []snapshot.Query{
+	{Name: "Unpaid", Print: "6f757173e6148efe"},
+}
+
+// Snapshot writes all that the matcher holds, so that Restore can go on from here.
+func (m *Matcher) Snapshot(w io.Writer) error {
+	return snapshot.Write(w, m.state())
+}
+
+// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
+func (m *Matcher) Restore(r io.Reader) error {
+	return snapshot.Restore(r, m.state(), func() {
+		options := m.core.Options
+		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+		m.init(options)
+	})
+}
+
+// state describes the matcher to snapshots.
+func (m *Matcher) state() *snapshot.Matcher {
+	stores := []snapshot.Store{}
+	return &snapshot.Matcher{
+		Core:    &m.core,
+		Queries: ceqQueries,
+		Tables: []snapshot.Table{
+			m.unpaidTable(stores),
+		},
+		Held: []snapshot.Held{
+			snapshot.Event[Order]{
+				Name:   "Order",
+				Fields: []string{"ts time", "order_id int", "customer string", "total float"},
+				Point:  func(e *Order) []any { return []any{&e.Ts, &e.OrderID, &e.Customer, &e.Total} },
+			}.Waiting(&m.heldOrder, 0),
+			snapshot.Event[Payment]{
+				Name:   "Payment",
+				Fields: []string{"ts time", "order_id int", "amount float"},
+				Point:  func(e *Payment) []any { return []any{&e.Ts, &e.OrderID, &e.Amount} },
+			}.Waiting(&m.heldPayment, 1),
+			snapshot.Event[Cancel]{
+				Name:   "Cancel",
+				Fields: []string{"ts time", "order_id int"},
+				Point:  func(e *Cancel) []any { return []any{&e.Ts, &e.OrderID} },
+			}.Waiting(&m.heldCancel, 2),
+		},
+	}
 }
 
 // unpaidTimeout1 finishes the queries that a run completes by ending.

@@ -5,11 +5,12 @@ package w1
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
 )
 
-// This file and the runtime must be of the same time. If either line fails, run cepgen build again.
+// If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
 	_ = uint(1 - runtime.MinVersion)
 	_ = uint(runtime.MaxVersion - 1)
@@ -90,46 +91,78 @@ type Matcher struct {
 // NewMatcher returns a matcher that has seen no events.
 func NewMatcher(handlers Handlers, options Options) *Matcher {
 	m := &Matcher{handlers: handlers}
+	m.init(options)
+	return m
+}
+
+// init sets up the pools and tables.
+func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
 	m.w1Matches.Reserve(m.core.Reserve)
 	m.w1Runs.Init(1, m.core.Reserve)
 	m.w1Holder = runtime.Holder{Queries: "W1", Weigh: m.w1Weigh, Oldest: m.w1Oldest, Evict: m.w1Evict}
 	m.byKey.Init(m.core.Reserve)
-	if options.Lateness > 0 {
-		m.heldA.Reserve(m.core.Reserve)
-	}
-	if options.Lateness > 0 {
-		m.heldB.Reserve(m.core.Reserve)
-	}
-	if options.Lateness > 0 {
-		m.heldC.Reserve(m.core.Reserve)
-	}
-	return m
+	m.heldA.Reserve(m.core.ReserveHeld())
+	m.heldB.Reserve(m.core.ReserveHeld())
+	m.heldC.Reserve(m.core.ReserveHeld())
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdA(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitA(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
+	m.core.Admit(now)
+	value := e.Key
+	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	key := m.byKey.Head(hash)
+	entry := m.byKey.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
 	}
-	m.offerA(e, now)
+	key = runtime.Only(entry.Key == value, key)
+	if m.byKey.Full() {
+		m.byKey.Grow()
+	}
+	key = m.byKey.Claim(key, value, hash)
+	k := &m.byKey.At(key).State
+	{
+		m.w1Runs.Prepare()
+		id, r := m.w1Runs.Add(&k.w1, key, now)
+		m.core.Runs++
+		if m.core.Idle(0) {
+			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w1Runs.Len))
+		}
+		r.State.aValue = e.Value
+		k.w1AfterA = runtime.Pick(k.w1AfterA == 0, id, k.w1AfterA)
+		_, _ = id, r
+	}
+	if m.core.NearRuns(k.w1.Len) {
+		m.w1Shed(key, now)
+	}
+	if k.w1.Len == 0 {
+		m.byKey.Remove(key)
+	}
 	m.core.Leave()
 	return nil
 }
 
-// holdA refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdA(e *A, now int64, inRange bool) error {
+// admitA refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitA(e *A, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldA.Get()
-	*held = *e
-	m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldA.Get()
+		*held = *e
+		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerA(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -137,26 +170,39 @@ func (m *Matcher) holdA(e *A, now int64, inRange bool) error {
 // PushB matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushB(e *B) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdB(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitB(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
+	m.core.Admit(now)
+	value := e.Key
+	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	key := m.byKey.Head(hash)
+	entry := m.byKey.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
 	}
-	m.offerB(e, now)
+	key = runtime.Only(entry.Key == value, key)
+	k := &m.byKey.At(key).State
+	k.w1AfterA = 0
 	m.core.Leave()
 	return nil
 }
 
-// holdB refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdB(e *B, now int64, inRange bool) error {
+// admitB refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitB(e *B, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldB.Get()
-	*held = *e
-	m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldB.Get()
+		*held = *e
+		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerB(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -164,26 +210,51 @@ func (m *Matcher) holdB(e *B, now int64, inRange bool) error {
 // PushC matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushC(e *C) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdC(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitC(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
+	m.core.Admit(now)
+	value := e.Key
+	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	key := m.byKey.Head(hash)
+	entry := m.byKey.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
 	}
-	m.offerC(e, now)
+	key = runtime.Only(entry.Key == value, key)
+	k := &m.byKey.At(key).State
+	for id, next := k.w1.Oldest, uint32(0); id != k.w1AfterA; id = next {
+		r := m.w1Runs.At(id)
+		next = r.Next
+		m.finishW1(k, &r.State, r.Start, now, e)
+		m.w1Drop(k, id, r)
+		continue
+	}
+	if runtime.Only(k.w1.Len == 0, key) != 0 {
+		m.byKey.Remove(key)
+	}
+	if m.core.Pending() {
+		m.deliver()
+	}
 	m.core.Leave()
 	return nil
 }
 
-// holdC refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdC(e *C, now int64, inRange bool) error {
+// admitC refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitC(e *C, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldC.Get()
-	*held = *e
-	m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldC.Get()
+		*held = *e
+		m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerC(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -191,18 +262,16 @@ func (m *Matcher) holdC(e *C, now int64, inRange bool) error {
 // PushD matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushD(e *D) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdD(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitD(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
-	}
+	m.core.Admit(now)
 	m.core.Leave()
 	return nil
 }
 
-// holdD refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdD(e *D, now int64, inRange bool) error {
+// admitD refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitD(e *D, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -280,37 +349,36 @@ func (m *Matcher) release() {
 	m.closeWindows(m.core.Clock)
 }
 
-// routeAByKey finds an event's key for the queries that use it.
-func (m *Matcher) routeAByKey(e *A, now int64) {
-	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key, k := m.byKey.Find(value, hash)
-	if k == nil {
-		key, k = m.byKey.Insert(value, hash)
-	}
-	m.w1OnA(key, k, e, now)
-	if k.w1.Len == 0 {
-		m.byKey.Remove(key)
-	}
-}
-
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
-	m.routeAByKey(e, now)
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// routeBByKey finds an event's key for the queries that use it.
-func (m *Matcher) routeBByKey(e *B, now int64) {
 	value := e.Key
 	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key, k := m.byKey.Find(value, hash)
-	if k == nil {
-		return
+	key := m.byKey.Head(hash)
+	entry := m.byKey.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
 	}
-	m.w1OnB(key, k, e, now)
+	key = runtime.Only(entry.Key == value, key)
+	if m.byKey.Full() {
+		m.byKey.Grow()
+	}
+	key = m.byKey.Claim(key, value, hash)
+	k := &m.byKey.At(key).State
+	{
+		m.w1Runs.Prepare()
+		id, r := m.w1Runs.Add(&k.w1, key, now)
+		m.core.Runs++
+		if m.core.Idle(0) {
+			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w1Runs.Len))
+		}
+		r.State.aValue = e.Value
+		k.w1AfterA = runtime.Pick(k.w1AfterA == 0, id, k.w1AfterA)
+		_, _ = id, r
+	}
+	if m.core.NearRuns(k.w1.Len) {
+		m.w1Shed(key, now)
+	}
 	if k.w1.Len == 0 {
 		m.byKey.Remove(key)
 	}
@@ -318,29 +386,41 @@ func (m *Matcher) routeBByKey(e *B, now int64) {
 
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
-	m.routeBByKey(e, now)
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// routeCByKey finds an event's key for the queries that use it.
-func (m *Matcher) routeCByKey(e *C, now int64) {
 	value := e.Key
 	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key, k := m.byKey.Find(value, hash)
-	if k == nil {
-		return
+	key := m.byKey.Head(hash)
+	entry := m.byKey.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
 	}
-	m.w1OnC(key, k, e, now)
-	if k.w1.Len == 0 {
-		m.byKey.Remove(key)
-	}
+	key = runtime.Only(entry.Key == value, key)
+	k := &m.byKey.At(key).State
+	k.w1AfterA = 0
 }
 
 // offerC takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerC(e *C, now int64) {
-	m.routeCByKey(e, now)
+	value := e.Key
+	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	key := m.byKey.Head(hash)
+	entry := m.byKey.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
+	}
+	key = runtime.Only(entry.Key == value, key)
+	k := &m.byKey.At(key).State
+	for id, next := k.w1.Oldest, uint32(0); id != k.w1AfterA; id = next {
+		r := m.w1Runs.At(id)
+		next = r.Next
+		m.finishW1(k, &r.State, r.Start, now, e)
+		m.w1Drop(k, id, r)
+		continue
+	}
+	if runtime.Only(k.w1.Len == 0, key) != 0 {
+		m.byKey.Remove(key)
+	}
 	if m.core.Pending() {
 		m.deliver()
 	}
@@ -358,39 +438,6 @@ func (m *Matcher) w1Drop(k *ceqByKey, id uint32, r *ceqW1Run) {
 	k.w1AfterA = runtime.Pick(k.w1AfterA == id, r.Next, k.w1AfterA)
 	m.w1Runs.Remove(&k.w1, id, r)
 	m.core.Runs--
-}
-
-// w1OnA offers an event to one key's runs of W1.
-func (m *Matcher) w1OnA(key uint32, k *ceqByKey, e *A, now int64) {
-	{
-		id, r := m.w1Runs.Add(&k.w1, key, now)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w1Runs.Len))
-		}
-		r.State.aValue = e.Value
-		k.w1AfterA = runtime.Pick(k.w1AfterA == 0, id, k.w1AfterA)
-		_, _ = id, r
-	}
-	if m.core.Near(k.w1.Len) {
-		m.w1Shed(key, now)
-	}
-}
-
-// w1OnB offers an event to one key's runs of W1.
-func (m *Matcher) w1OnB(key uint32, k *ceqByKey, e *B, now int64) {
-	k.w1AfterA = 0
-}
-
-// w1OnC offers an event to one key's runs of W1.
-func (m *Matcher) w1OnC(key uint32, k *ceqByKey, e *C, now int64) {
-	for id, next := k.w1.Oldest, uint32(0); id != k.w1AfterA; id = next {
-		r := m.w1Runs.At(id)
-		next = r.Next
-		m.finishW1(k, &r.State, r.Start, now, e)
-		m.w1Drop(k, id, r)
-		continue
-	}
 }
 
 // w1Close closes the window of 30s on runs of W1.
@@ -453,13 +500,10 @@ func (m *Matcher) finishW1(k *ceqByKey, t *ceqW1State, start, end int64, lastC *
 	if runtime.Expired(start, end, int64(30*time.Second)) {
 		return true
 	}
-	match, index := m.w1Matches.Take(&m.core.Outbox, 1)
-	match[0] = W1Match{
-		Start: runtime.Time(start),
-		End:   runtime.Time(end),
-		X:     t.aValue,
-		Y:     lastC.Value,
-	}
+	match, index := m.w1Matches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.X = t.aValue
+	match.Y = lastC.Value
 	m.core.Post(0, index)
 	return true
 }
@@ -504,6 +548,111 @@ func (m *Matcher) deliver() {
 	}
 	m.core.Close(from)
 	returned = true
+}
+
+var ceqW1TableUsers = []snapshot.User{
+	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+}
+
+// w1Table describes the runs to snapshots.
+func (m *Matcher) w1Table(stores []snapshot.Store) snapshot.Table {
+	var t, none ceqW1State
+	stages := map[uint32]int{} // of each key's latest run
+	var value int64
+	return snapshot.Table{
+		Users: ceqW1TableUsers,
+		Key:   []any{&value},
+		Slots: []any{&t.aValue},
+		Order: map[int]int{},
+		Clear: func() { t = none },
+		Each: func(visit func(snapshot.Thread)) {
+			for id, r := range m.w1Runs.All {
+				entry := m.byKey.At(r.Key)
+				k := &entry.State
+				value = entry.Key
+				_, _ = id, k
+				switch {
+				case id == k.w1AfterA:
+					stages[r.Key] = 0
+				case id == k.w1.Oldest:
+					stages[r.Key] = 1
+				}
+				var place int
+				switch stages[r.Key] {
+				case 0:
+					t, place = r.State, 1
+				case 1:
+					t, place = r.State, 2
+				}
+				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
+			}
+		},
+		Add: func(saved snapshot.Thread) {
+			now := saved.Start
+			key := m.byKey.Add(value, uint32(m.core.Seed.Mix(uint64(value), 0)))
+			k := &m.byKey.At(key).State
+
+			m.w1Runs.Prepare()
+			id, r := m.w1Runs.Add(&k.w1, key, now)
+			m.core.Runs++
+			if m.core.Idle(0) {
+				m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w1Runs.Len))
+			}
+			switch {
+			case saved.Place == 1:
+				k.w1AfterA = runtime.Pick(k.w1AfterA == 0, id, k.w1AfterA)
+			case saved.Place == 2:
+			}
+			r.State, _ = t, id
+		},
+	}
+}
+
+var ceqQueries = []snapshot.Query{
+	{Name: "W1", Print: "9d00b0ebb71c7f77"},
+}
+
+// Snapshot writes all that the matcher holds, so that Restore can go on from here.
+func (m *Matcher) Snapshot(w io.Writer) error {
+	return snapshot.Write(w, m.state())
+}
+
+// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
+func (m *Matcher) Restore(r io.Reader) error {
+	return snapshot.Restore(r, m.state(), func() {
+		options := m.core.Options
+		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+		m.init(options)
+	})
+}
+
+// state describes the matcher to snapshots.
+func (m *Matcher) state() *snapshot.Matcher {
+	stores := []snapshot.Store{}
+	return &snapshot.Matcher{
+		Core:    &m.core,
+		Queries: ceqQueries,
+		Tables: []snapshot.Table{
+			m.w1Table(stores),
+		},
+		Held: []snapshot.Held{
+			snapshot.Event[A]{
+				Name:   "A",
+				Fields: []string{"ts time(ms)", "key int", "value int"},
+				Point:  func(e *A) []any { return []any{&e.Ts, &e.Key, &e.Value} },
+			}.Waiting(&m.heldA, 0),
+			snapshot.Event[B]{
+				Name:   "B",
+				Fields: []string{"ts time(ms)", "key int", "value int"},
+				Point:  func(e *B) []any { return []any{&e.Ts, &e.Key, &e.Value} },
+			}.Waiting(&m.heldB, 1),
+			snapshot.Event[C]{
+				Name:   "C",
+				Fields: []string{"ts time(ms)", "key int", "value int"},
+				Point:  func(e *C) []any { return []any{&e.Ts, &e.Key, &e.Value} },
+			}.Waiting(&m.heldC, 2),
+		},
+	}
 }
 
 // PushJSON pushes the events of the JSON records in data.

@@ -5,11 +5,12 @@ package w4
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
 )
 
-// This file and the runtime must be of the same time. If either line fails, run cepgen build again.
+// If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
 	_ = uint(1 - runtime.MinVersion)
 	_ = uint(runtime.MaxVersion - 1)
@@ -1674,46 +1675,79 @@ type Matcher struct {
 // NewMatcher returns a matcher that has seen no events.
 func NewMatcher(handlers Handlers, options Options) *Matcher {
 	m := &Matcher{handlers: handlers}
+	m.init(options)
+	return m
+}
+
+// init sets up the pools and tables.
+func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
 	m.q0Matches.Reserve(m.core.Reserve)
 	m.q0Runs.Init(1, m.core.Reserve)
 	m.q0Holder = runtime.Holder{Queries: "Q0 and the 99 that share its runs", Weigh: m.q0Weigh, Oldest: m.q0Oldest, Evict: m.q0Evict}
 	m.byKey.Init(m.core.Reserve)
-	if options.Lateness > 0 {
-		m.heldA.Reserve(m.core.Reserve)
-	}
-	if options.Lateness > 0 {
-		m.heldB.Reserve(m.core.Reserve)
-	}
-	if options.Lateness > 0 {
-		m.heldC.Reserve(m.core.Reserve)
-	}
-	return m
+	m.heldA.Reserve(m.core.ReserveHeld())
+	m.heldB.Reserve(m.core.ReserveHeld())
+	m.heldC.Reserve(m.core.ReserveHeld())
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdA(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitA(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
+	m.core.Admit(now)
+	value := e.Key
+	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	key := m.byKey.Head(hash)
+	entry := m.byKey.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
 	}
-	m.offerA(e, now)
+	key = runtime.Only(entry.Key == value, key)
+	if m.byKey.Full() {
+		m.byKey.Grow()
+	}
+	key = m.byKey.Claim(key, value, hash)
+	k := &m.byKey.At(key).State
+	{
+		m.q0Runs.Prepare()
+		id, r := m.q0Runs.Add(&k.q0, key, now)
+		m.core.Runs++
+		r.State.alive = ceqQ0Queries{0: 0xffffffffffffffff, 1: 0xfffffffff}
+		if m.core.Idle(0) {
+			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.q0Runs.Len))
+		}
+		r.State.aValue = e.Value
+		k.q0AfterA = runtime.Pick(k.q0AfterA == 0, id, k.q0AfterA)
+		_, _ = id, r
+	}
+	if m.core.NearRuns(k.q0.Len) {
+		m.q0Shed(key, now)
+	}
+	if k.q0.Len == 0 {
+		m.byKey.Remove(key)
+	}
 	m.core.Leave()
 	return nil
 }
 
-// holdA refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdA(e *A, now int64, inRange bool) error {
+// admitA refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitA(e *A, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldA.Get()
-	*held = *e
-	m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldA.Get()
+		*held = *e
+		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerA(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -1721,26 +1755,39 @@ func (m *Matcher) holdA(e *A, now int64, inRange bool) error {
 // PushB matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushB(e *B) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdB(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitB(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
+	m.core.Admit(now)
+	value := e.Key
+	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	key := m.byKey.Head(hash)
+	entry := m.byKey.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
 	}
-	m.offerB(e, now)
+	key = runtime.Only(entry.Key == value, key)
+	k := &m.byKey.At(key).State
+	k.q0AfterA = 0
 	m.core.Leave()
 	return nil
 }
 
-// holdB refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdB(e *B, now int64, inRange bool) error {
+// admitB refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitB(e *B, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldB.Get()
-	*held = *e
-	m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldB.Get()
+		*held = *e
+		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerB(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -1748,26 +1795,29 @@ func (m *Matcher) holdB(e *B, now int64, inRange bool) error {
 // PushC matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushC(e *C) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdC(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitC(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
-	}
+	m.core.Admit(now)
 	m.offerC(e, now)
 	m.core.Leave()
 	return nil
 }
 
-// holdC refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdC(e *C, now int64, inRange bool) error {
+// admitC refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitC(e *C, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
-	id, held := m.heldC.Get()
-	*held = *e
-	m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
-	m.release()
+	if m.core.Reorders() {
+		id, held := m.heldC.Get()
+		*held = *e
+		m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
+		m.release()
+	} else {
+		m.closeWindows(now)
+		m.offerC(e, now)
+	}
 	m.core.Leave()
 	return nil
 }
@@ -1775,18 +1825,16 @@ func (m *Matcher) holdC(e *C, now int64, inRange bool) error {
 // PushD matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushD(e *D) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Admit(now) {
-		return m.holdD(e, now, inRange)
+	if !inRange || !m.core.Direct(now) {
+		return m.admitD(e, now, inRange)
 	}
-	if now > m.core.Due {
-		m.closeWindows(now)
-	}
+	m.core.Admit(now)
 	m.core.Leave()
 	return nil
 }
 
-// holdD refuses an event, or holds it until no earlier one can come.
-func (m *Matcher) holdD(e *D, now int64, inRange bool) error {
+// admitD refuses an event, holds it until no earlier one can come, or closes windows before it.
+func (m *Matcher) admitD(e *D, now int64, inRange bool) error {
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -1864,37 +1912,37 @@ func (m *Matcher) release() {
 	m.closeWindows(m.core.Clock)
 }
 
-// routeAByKey finds an event's key for the queries that use it.
-func (m *Matcher) routeAByKey(e *A, now int64) {
-	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key, k := m.byKey.Find(value, hash)
-	if k == nil {
-		key, k = m.byKey.Insert(value, hash)
-	}
-	m.q0OnA(key, k, e, now)
-	if k.q0.Len == 0 {
-		m.byKey.Remove(key)
-	}
-}
-
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
-	m.routeAByKey(e, now)
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// routeBByKey finds an event's key for the queries that use it.
-func (m *Matcher) routeBByKey(e *B, now int64) {
 	value := e.Key
 	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key, k := m.byKey.Find(value, hash)
-	if k == nil {
-		return
+	key := m.byKey.Head(hash)
+	entry := m.byKey.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
 	}
-	m.q0OnB(key, k, e, now)
+	key = runtime.Only(entry.Key == value, key)
+	if m.byKey.Full() {
+		m.byKey.Grow()
+	}
+	key = m.byKey.Claim(key, value, hash)
+	k := &m.byKey.At(key).State
+	{
+		m.q0Runs.Prepare()
+		id, r := m.q0Runs.Add(&k.q0, key, now)
+		m.core.Runs++
+		r.State.alive = ceqQ0Queries{0: 0xffffffffffffffff, 1: 0xfffffffff}
+		if m.core.Idle(0) {
+			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.q0Runs.Len))
+		}
+		r.State.aValue = e.Value
+		k.q0AfterA = runtime.Pick(k.q0AfterA == 0, id, k.q0AfterA)
+		_, _ = id, r
+	}
+	if m.core.NearRuns(k.q0.Len) {
+		m.q0Shed(key, now)
+	}
 	if k.q0.Len == 0 {
 		m.byKey.Remove(key)
 	}
@@ -1902,30 +1950,545 @@ func (m *Matcher) routeBByKey(e *B, now int64) {
 
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
-	m.routeBByKey(e, now)
-	if m.core.Pending() {
-		m.deliver()
-	}
-}
-
-// routeCByKey finds an event's key for the queries that use it.
-func (m *Matcher) routeCByKey(e *C, now int64) {
 	value := e.Key
 	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key, k := m.byKey.Find(value, hash)
-	if k == nil {
-		return
+	key := m.byKey.Head(hash)
+	entry := m.byKey.At(key)
+	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
 	}
-	m.q0OnC(key, k, e, now)
-	if k.q0.Len == 0 {
-		m.byKey.Remove(key)
-	}
+	key = runtime.Only(entry.Key == value, key)
+	k := &m.byKey.At(key).State
+	k.q0AfterA = 0
 }
 
 // offerC takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerC(e *C, now int64) {
 	if ceqInSet1(e.Value) {
-		m.routeCByKey(e, now)
+		value := e.Key
+		hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+		key := m.byKey.Head(hash)
+		entry := m.byKey.At(key)
+		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+			key = entry.Next
+			entry = m.byKey.At(key)
+		}
+		key = runtime.Only(entry.Key == value, key)
+		k := &m.byKey.At(key).State
+		for id, next := k.q0.Oldest, uint32(0); id != k.q0AfterA; id = next {
+			r := m.q0Runs.At(id)
+			next = r.Next
+			switch e.Value {
+			case 0:
+				if r.State.alive[0]&0x1 != 0 {
+					m.finishQ0(0, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 0x1
+				}
+			case 1:
+				if r.State.alive[0]&0x2 != 0 {
+					m.finishQ0(1, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 0x2
+				}
+			case 2:
+				if r.State.alive[0]&0x4 != 0 {
+					m.finishQ0(2, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 0x4
+				}
+			case 3:
+				if r.State.alive[0]&0x8 != 0 {
+					m.finishQ0(3, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 0x8
+				}
+			case 4:
+				if r.State.alive[0]&(1<<4) != 0 {
+					m.finishQ0(4, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 4
+				}
+			case 5:
+				if r.State.alive[0]&(1<<5) != 0 {
+					m.finishQ0(5, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 5
+				}
+			case 6:
+				if r.State.alive[0]&(1<<6) != 0 {
+					m.finishQ0(6, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 6
+				}
+			case 7:
+				if r.State.alive[0]&(1<<7) != 0 {
+					m.finishQ0(7, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 7
+				}
+			case 8:
+				if r.State.alive[0]&(1<<8) != 0 {
+					m.finishQ0(8, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 8
+				}
+			case 9:
+				if r.State.alive[0]&(1<<9) != 0 {
+					m.finishQ0(9, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 9
+				}
+			case 10:
+				if r.State.alive[0]&(1<<10) != 0 {
+					m.finishQ0(10, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 10
+				}
+			case 11:
+				if r.State.alive[0]&(1<<11) != 0 {
+					m.finishQ0(11, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 11
+				}
+			case 12:
+				if r.State.alive[0]&(1<<12) != 0 {
+					m.finishQ0(12, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 12
+				}
+			case 13:
+				if r.State.alive[0]&(1<<13) != 0 {
+					m.finishQ0(13, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 13
+				}
+			case 14:
+				if r.State.alive[0]&(1<<14) != 0 {
+					m.finishQ0(14, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 14
+				}
+			case 15:
+				if r.State.alive[0]&(1<<15) != 0 {
+					m.finishQ0(15, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 15
+				}
+			case 16:
+				if r.State.alive[0]&(1<<16) != 0 {
+					m.finishQ0(16, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 16
+				}
+			case 17:
+				if r.State.alive[0]&(1<<17) != 0 {
+					m.finishQ0(17, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 17
+				}
+			case 18:
+				if r.State.alive[0]&(1<<18) != 0 {
+					m.finishQ0(18, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 18
+				}
+			case 19:
+				if r.State.alive[0]&(1<<19) != 0 {
+					m.finishQ0(19, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 19
+				}
+			case 20:
+				if r.State.alive[0]&(1<<20) != 0 {
+					m.finishQ0(20, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 20
+				}
+			case 21:
+				if r.State.alive[0]&(1<<21) != 0 {
+					m.finishQ0(21, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 21
+				}
+			case 22:
+				if r.State.alive[0]&(1<<22) != 0 {
+					m.finishQ0(22, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 22
+				}
+			case 23:
+				if r.State.alive[0]&(1<<23) != 0 {
+					m.finishQ0(23, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 23
+				}
+			case 24:
+				if r.State.alive[0]&(1<<24) != 0 {
+					m.finishQ0(24, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 24
+				}
+			case 25:
+				if r.State.alive[0]&(1<<25) != 0 {
+					m.finishQ0(25, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 25
+				}
+			case 26:
+				if r.State.alive[0]&(1<<26) != 0 {
+					m.finishQ0(26, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 26
+				}
+			case 27:
+				if r.State.alive[0]&(1<<27) != 0 {
+					m.finishQ0(27, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 27
+				}
+			case 28:
+				if r.State.alive[0]&(1<<28) != 0 {
+					m.finishQ0(28, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 28
+				}
+			case 29:
+				if r.State.alive[0]&(1<<29) != 0 {
+					m.finishQ0(29, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 29
+				}
+			case 30:
+				if r.State.alive[0]&(1<<30) != 0 {
+					m.finishQ0(30, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 30
+				}
+			case 31:
+				if r.State.alive[0]&(1<<31) != 0 {
+					m.finishQ0(31, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 31
+				}
+			case 32:
+				if r.State.alive[0]&(1<<32) != 0 {
+					m.finishQ0(32, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 32
+				}
+			case 33:
+				if r.State.alive[0]&(1<<33) != 0 {
+					m.finishQ0(33, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 33
+				}
+			case 34:
+				if r.State.alive[0]&(1<<34) != 0 {
+					m.finishQ0(34, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 34
+				}
+			case 35:
+				if r.State.alive[0]&(1<<35) != 0 {
+					m.finishQ0(35, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 35
+				}
+			case 36:
+				if r.State.alive[0]&(1<<36) != 0 {
+					m.finishQ0(36, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 36
+				}
+			case 37:
+				if r.State.alive[0]&(1<<37) != 0 {
+					m.finishQ0(37, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 37
+				}
+			case 38:
+				if r.State.alive[0]&(1<<38) != 0 {
+					m.finishQ0(38, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 38
+				}
+			case 39:
+				if r.State.alive[0]&(1<<39) != 0 {
+					m.finishQ0(39, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 39
+				}
+			case 40:
+				if r.State.alive[0]&(1<<40) != 0 {
+					m.finishQ0(40, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 40
+				}
+			case 41:
+				if r.State.alive[0]&(1<<41) != 0 {
+					m.finishQ0(41, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 41
+				}
+			case 42:
+				if r.State.alive[0]&(1<<42) != 0 {
+					m.finishQ0(42, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 42
+				}
+			case 43:
+				if r.State.alive[0]&(1<<43) != 0 {
+					m.finishQ0(43, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 43
+				}
+			case 44:
+				if r.State.alive[0]&(1<<44) != 0 {
+					m.finishQ0(44, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 44
+				}
+			case 45:
+				if r.State.alive[0]&(1<<45) != 0 {
+					m.finishQ0(45, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 45
+				}
+			case 46:
+				if r.State.alive[0]&(1<<46) != 0 {
+					m.finishQ0(46, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 46
+				}
+			case 47:
+				if r.State.alive[0]&(1<<47) != 0 {
+					m.finishQ0(47, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 47
+				}
+			case 48:
+				if r.State.alive[0]&(1<<48) != 0 {
+					m.finishQ0(48, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 48
+				}
+			case 49:
+				if r.State.alive[0]&(1<<49) != 0 {
+					m.finishQ0(49, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 49
+				}
+			case 50:
+				if r.State.alive[0]&(1<<50) != 0 {
+					m.finishQ0(50, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 50
+				}
+			case 51:
+				if r.State.alive[0]&(1<<51) != 0 {
+					m.finishQ0(51, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 51
+				}
+			case 52:
+				if r.State.alive[0]&(1<<52) != 0 {
+					m.finishQ0(52, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 52
+				}
+			case 53:
+				if r.State.alive[0]&(1<<53) != 0 {
+					m.finishQ0(53, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 53
+				}
+			case 54:
+				if r.State.alive[0]&(1<<54) != 0 {
+					m.finishQ0(54, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 54
+				}
+			case 55:
+				if r.State.alive[0]&(1<<55) != 0 {
+					m.finishQ0(55, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 55
+				}
+			case 56:
+				if r.State.alive[0]&(1<<56) != 0 {
+					m.finishQ0(56, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 56
+				}
+			case 57:
+				if r.State.alive[0]&(1<<57) != 0 {
+					m.finishQ0(57, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 57
+				}
+			case 58:
+				if r.State.alive[0]&(1<<58) != 0 {
+					m.finishQ0(58, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 58
+				}
+			case 59:
+				if r.State.alive[0]&(1<<59) != 0 {
+					m.finishQ0(59, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 59
+				}
+			case 60:
+				if r.State.alive[0]&(1<<60) != 0 {
+					m.finishQ0(60, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 60
+				}
+			case 61:
+				if r.State.alive[0]&(1<<61) != 0 {
+					m.finishQ0(61, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 61
+				}
+			case 62:
+				if r.State.alive[0]&(1<<62) != 0 {
+					m.finishQ0(62, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 62
+				}
+			case 63:
+				if r.State.alive[0]&(1<<63) != 0 {
+					m.finishQ0(63, k, &r.State, r.Start, now, e)
+					r.State.alive[0] &^= 1 << 63
+				}
+			case 64:
+				if r.State.alive[1]&0x1 != 0 {
+					m.finishQ0(64, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 0x1
+				}
+			case 65:
+				if r.State.alive[1]&0x2 != 0 {
+					m.finishQ0(65, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 0x2
+				}
+			case 66:
+				if r.State.alive[1]&0x4 != 0 {
+					m.finishQ0(66, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 0x4
+				}
+			case 67:
+				if r.State.alive[1]&0x8 != 0 {
+					m.finishQ0(67, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 0x8
+				}
+			case 68:
+				if r.State.alive[1]&(1<<4) != 0 {
+					m.finishQ0(68, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 4
+				}
+			case 69:
+				if r.State.alive[1]&(1<<5) != 0 {
+					m.finishQ0(69, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 5
+				}
+			case 70:
+				if r.State.alive[1]&(1<<6) != 0 {
+					m.finishQ0(70, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 6
+				}
+			case 71:
+				if r.State.alive[1]&(1<<7) != 0 {
+					m.finishQ0(71, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 7
+				}
+			case 72:
+				if r.State.alive[1]&(1<<8) != 0 {
+					m.finishQ0(72, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 8
+				}
+			case 73:
+				if r.State.alive[1]&(1<<9) != 0 {
+					m.finishQ0(73, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 9
+				}
+			case 74:
+				if r.State.alive[1]&(1<<10) != 0 {
+					m.finishQ0(74, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 10
+				}
+			case 75:
+				if r.State.alive[1]&(1<<11) != 0 {
+					m.finishQ0(75, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 11
+				}
+			case 76:
+				if r.State.alive[1]&(1<<12) != 0 {
+					m.finishQ0(76, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 12
+				}
+			case 77:
+				if r.State.alive[1]&(1<<13) != 0 {
+					m.finishQ0(77, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 13
+				}
+			case 78:
+				if r.State.alive[1]&(1<<14) != 0 {
+					m.finishQ0(78, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 14
+				}
+			case 79:
+				if r.State.alive[1]&(1<<15) != 0 {
+					m.finishQ0(79, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 15
+				}
+			case 80:
+				if r.State.alive[1]&(1<<16) != 0 {
+					m.finishQ0(80, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 16
+				}
+			case 81:
+				if r.State.alive[1]&(1<<17) != 0 {
+					m.finishQ0(81, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 17
+				}
+			case 82:
+				if r.State.alive[1]&(1<<18) != 0 {
+					m.finishQ0(82, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 18
+				}
+			case 83:
+				if r.State.alive[1]&(1<<19) != 0 {
+					m.finishQ0(83, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 19
+				}
+			case 84:
+				if r.State.alive[1]&(1<<20) != 0 {
+					m.finishQ0(84, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 20
+				}
+			case 85:
+				if r.State.alive[1]&(1<<21) != 0 {
+					m.finishQ0(85, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 21
+				}
+			case 86:
+				if r.State.alive[1]&(1<<22) != 0 {
+					m.finishQ0(86, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 22
+				}
+			case 87:
+				if r.State.alive[1]&(1<<23) != 0 {
+					m.finishQ0(87, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 23
+				}
+			case 88:
+				if r.State.alive[1]&(1<<24) != 0 {
+					m.finishQ0(88, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 24
+				}
+			case 89:
+				if r.State.alive[1]&(1<<25) != 0 {
+					m.finishQ0(89, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 25
+				}
+			case 90:
+				if r.State.alive[1]&(1<<26) != 0 {
+					m.finishQ0(90, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 26
+				}
+			case 91:
+				if r.State.alive[1]&(1<<27) != 0 {
+					m.finishQ0(91, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 27
+				}
+			case 92:
+				if r.State.alive[1]&(1<<28) != 0 {
+					m.finishQ0(92, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 28
+				}
+			case 93:
+				if r.State.alive[1]&(1<<29) != 0 {
+					m.finishQ0(93, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 29
+				}
+			case 94:
+				if r.State.alive[1]&(1<<30) != 0 {
+					m.finishQ0(94, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 30
+				}
+			case 95:
+				if r.State.alive[1]&(1<<31) != 0 {
+					m.finishQ0(95, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 31
+				}
+			case 96:
+				if r.State.alive[1]&(1<<32) != 0 {
+					m.finishQ0(96, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 32
+				}
+			case 97:
+				if r.State.alive[1]&(1<<33) != 0 {
+					m.finishQ0(97, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 33
+				}
+			case 98:
+				if r.State.alive[1]&(1<<34) != 0 {
+					m.finishQ0(98, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 34
+				}
+			case 99:
+				if r.State.alive[1]&(1<<35) != 0 {
+					m.finishQ0(99, k, &r.State, r.Start, now, e)
+					r.State.alive[1] &^= 1 << 35
+				}
+			}
+			if runtime.Empty(r.State.alive[:]) {
+				m.q0Drop(k, id, r)
+				continue
+			}
+		}
+		if runtime.Only(k.q0.Len == 0, key) != 0 {
+			m.byKey.Remove(key)
+		}
 	}
 	if m.core.Pending() {
 		m.deliver()
@@ -1948,543 +2511,6 @@ func (m *Matcher) q0Drop(k *ceqByKey, id uint32, r *ceqQ0Run) {
 	k.q0AfterA = runtime.Pick(k.q0AfterA == id, r.Next, k.q0AfterA)
 	m.q0Runs.Remove(&k.q0, id, r)
 	m.core.Runs--
-}
-
-// q0OnA offers an event to one key's runs of Q0 and the 99 that share its runs.
-func (m *Matcher) q0OnA(key uint32, k *ceqByKey, e *A, now int64) {
-	{
-		id, r := m.q0Runs.Add(&k.q0, key, now)
-		m.core.Runs++
-		r.State.alive = ceqQ0Queries{0: 0xffffffffffffffff, 1: 0xfffffffff}
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.q0Runs.Len))
-		}
-		r.State.aValue = e.Value
-		k.q0AfterA = runtime.Pick(k.q0AfterA == 0, id, k.q0AfterA)
-		_, _ = id, r
-	}
-	if m.core.Near(k.q0.Len) {
-		m.q0Shed(key, now)
-	}
-}
-
-// q0OnB offers an event to one key's runs of Q0 and the 99 that share its runs.
-func (m *Matcher) q0OnB(key uint32, k *ceqByKey, e *B, now int64) {
-	k.q0AfterA = 0
-}
-
-// q0OnC offers an event to one key's runs of Q0 and the 99 that share its runs.
-func (m *Matcher) q0OnC(key uint32, k *ceqByKey, e *C, now int64) {
-	for id, next := k.q0.Oldest, uint32(0); id != k.q0AfterA; id = next {
-		r := m.q0Runs.At(id)
-		next = r.Next
-		switch e.Value {
-		case 0:
-			if r.State.alive[0]&0x1 != 0 {
-				m.finishQ0(0, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 0x1
-			}
-		case 1:
-			if r.State.alive[0]&0x2 != 0 {
-				m.finishQ0(1, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 0x2
-			}
-		case 2:
-			if r.State.alive[0]&0x4 != 0 {
-				m.finishQ0(2, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 0x4
-			}
-		case 3:
-			if r.State.alive[0]&0x8 != 0 {
-				m.finishQ0(3, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 0x8
-			}
-		case 4:
-			if r.State.alive[0]&(1<<4) != 0 {
-				m.finishQ0(4, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 4
-			}
-		case 5:
-			if r.State.alive[0]&(1<<5) != 0 {
-				m.finishQ0(5, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 5
-			}
-		case 6:
-			if r.State.alive[0]&(1<<6) != 0 {
-				m.finishQ0(6, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 6
-			}
-		case 7:
-			if r.State.alive[0]&(1<<7) != 0 {
-				m.finishQ0(7, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 7
-			}
-		case 8:
-			if r.State.alive[0]&(1<<8) != 0 {
-				m.finishQ0(8, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 8
-			}
-		case 9:
-			if r.State.alive[0]&(1<<9) != 0 {
-				m.finishQ0(9, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 9
-			}
-		case 10:
-			if r.State.alive[0]&(1<<10) != 0 {
-				m.finishQ0(10, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 10
-			}
-		case 11:
-			if r.State.alive[0]&(1<<11) != 0 {
-				m.finishQ0(11, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 11
-			}
-		case 12:
-			if r.State.alive[0]&(1<<12) != 0 {
-				m.finishQ0(12, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 12
-			}
-		case 13:
-			if r.State.alive[0]&(1<<13) != 0 {
-				m.finishQ0(13, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 13
-			}
-		case 14:
-			if r.State.alive[0]&(1<<14) != 0 {
-				m.finishQ0(14, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 14
-			}
-		case 15:
-			if r.State.alive[0]&(1<<15) != 0 {
-				m.finishQ0(15, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 15
-			}
-		case 16:
-			if r.State.alive[0]&(1<<16) != 0 {
-				m.finishQ0(16, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 16
-			}
-		case 17:
-			if r.State.alive[0]&(1<<17) != 0 {
-				m.finishQ0(17, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 17
-			}
-		case 18:
-			if r.State.alive[0]&(1<<18) != 0 {
-				m.finishQ0(18, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 18
-			}
-		case 19:
-			if r.State.alive[0]&(1<<19) != 0 {
-				m.finishQ0(19, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 19
-			}
-		case 20:
-			if r.State.alive[0]&(1<<20) != 0 {
-				m.finishQ0(20, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 20
-			}
-		case 21:
-			if r.State.alive[0]&(1<<21) != 0 {
-				m.finishQ0(21, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 21
-			}
-		case 22:
-			if r.State.alive[0]&(1<<22) != 0 {
-				m.finishQ0(22, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 22
-			}
-		case 23:
-			if r.State.alive[0]&(1<<23) != 0 {
-				m.finishQ0(23, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 23
-			}
-		case 24:
-			if r.State.alive[0]&(1<<24) != 0 {
-				m.finishQ0(24, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 24
-			}
-		case 25:
-			if r.State.alive[0]&(1<<25) != 0 {
-				m.finishQ0(25, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 25
-			}
-		case 26:
-			if r.State.alive[0]&(1<<26) != 0 {
-				m.finishQ0(26, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 26
-			}
-		case 27:
-			if r.State.alive[0]&(1<<27) != 0 {
-				m.finishQ0(27, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 27
-			}
-		case 28:
-			if r.State.alive[0]&(1<<28) != 0 {
-				m.finishQ0(28, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 28
-			}
-		case 29:
-			if r.State.alive[0]&(1<<29) != 0 {
-				m.finishQ0(29, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 29
-			}
-		case 30:
-			if r.State.alive[0]&(1<<30) != 0 {
-				m.finishQ0(30, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 30
-			}
-		case 31:
-			if r.State.alive[0]&(1<<31) != 0 {
-				m.finishQ0(31, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 31
-			}
-		case 32:
-			if r.State.alive[0]&(1<<32) != 0 {
-				m.finishQ0(32, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 32
-			}
-		case 33:
-			if r.State.alive[0]&(1<<33) != 0 {
-				m.finishQ0(33, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 33
-			}
-		case 34:
-			if r.State.alive[0]&(1<<34) != 0 {
-				m.finishQ0(34, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 34
-			}
-		case 35:
-			if r.State.alive[0]&(1<<35) != 0 {
-				m.finishQ0(35, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 35
-			}
-		case 36:
-			if r.State.alive[0]&(1<<36) != 0 {
-				m.finishQ0(36, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 36
-			}
-		case 37:
-			if r.State.alive[0]&(1<<37) != 0 {
-				m.finishQ0(37, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 37
-			}
-		case 38:
-			if r.State.alive[0]&(1<<38) != 0 {
-				m.finishQ0(38, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 38
-			}
-		case 39:
-			if r.State.alive[0]&(1<<39) != 0 {
-				m.finishQ0(39, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 39
-			}
-		case 40:
-			if r.State.alive[0]&(1<<40) != 0 {
-				m.finishQ0(40, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 40
-			}
-		case 41:
-			if r.State.alive[0]&(1<<41) != 0 {
-				m.finishQ0(41, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 41
-			}
-		case 42:
-			if r.State.alive[0]&(1<<42) != 0 {
-				m.finishQ0(42, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 42
-			}
-		case 43:
-			if r.State.alive[0]&(1<<43) != 0 {
-				m.finishQ0(43, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 43
-			}
-		case 44:
-			if r.State.alive[0]&(1<<44) != 0 {
-				m.finishQ0(44, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 44
-			}
-		case 45:
-			if r.State.alive[0]&(1<<45) != 0 {
-				m.finishQ0(45, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 45
-			}
-		case 46:
-			if r.State.alive[0]&(1<<46) != 0 {
-				m.finishQ0(46, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 46
-			}
-		case 47:
-			if r.State.alive[0]&(1<<47) != 0 {
-				m.finishQ0(47, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 47
-			}
-		case 48:
-			if r.State.alive[0]&(1<<48) != 0 {
-				m.finishQ0(48, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 48
-			}
-		case 49:
-			if r.State.alive[0]&(1<<49) != 0 {
-				m.finishQ0(49, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 49
-			}
-		case 50:
-			if r.State.alive[0]&(1<<50) != 0 {
-				m.finishQ0(50, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 50
-			}
-		case 51:
-			if r.State.alive[0]&(1<<51) != 0 {
-				m.finishQ0(51, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 51
-			}
-		case 52:
-			if r.State.alive[0]&(1<<52) != 0 {
-				m.finishQ0(52, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 52
-			}
-		case 53:
-			if r.State.alive[0]&(1<<53) != 0 {
-				m.finishQ0(53, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 53
-			}
-		case 54:
-			if r.State.alive[0]&(1<<54) != 0 {
-				m.finishQ0(54, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 54
-			}
-		case 55:
-			if r.State.alive[0]&(1<<55) != 0 {
-				m.finishQ0(55, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 55
-			}
-		case 56:
-			if r.State.alive[0]&(1<<56) != 0 {
-				m.finishQ0(56, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 56
-			}
-		case 57:
-			if r.State.alive[0]&(1<<57) != 0 {
-				m.finishQ0(57, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 57
-			}
-		case 58:
-			if r.State.alive[0]&(1<<58) != 0 {
-				m.finishQ0(58, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 58
-			}
-		case 59:
-			if r.State.alive[0]&(1<<59) != 0 {
-				m.finishQ0(59, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 59
-			}
-		case 60:
-			if r.State.alive[0]&(1<<60) != 0 {
-				m.finishQ0(60, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 60
-			}
-		case 61:
-			if r.State.alive[0]&(1<<61) != 0 {
-				m.finishQ0(61, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 61
-			}
-		case 62:
-			if r.State.alive[0]&(1<<62) != 0 {
-				m.finishQ0(62, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 62
-			}
-		case 63:
-			if r.State.alive[0]&(1<<63) != 0 {
-				m.finishQ0(63, k, &r.State, r.Start, now, e)
-				r.State.alive[0] &^= 1 << 63
-			}
-		case 64:
-			if r.State.alive[1]&0x1 != 0 {
-				m.finishQ0(64, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 0x1
-			}
-		case 65:
-			if r.State.alive[1]&0x2 != 0 {
-				m.finishQ0(65, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 0x2
-			}
-		case 66:
-			if r.State.alive[1]&0x4 != 0 {
-				m.finishQ0(66, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 0x4
-			}
-		case 67:
-			if r.State.alive[1]&0x8 != 0 {
-				m.finishQ0(67, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 0x8
-			}
-		case 68:
-			if r.State.alive[1]&(1<<4) != 0 {
-				m.finishQ0(68, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 4
-			}
-		case 69:
-			if r.State.alive[1]&(1<<5) != 0 {
-				m.finishQ0(69, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 5
-			}
-		case 70:
-			if r.State.alive[1]&(1<<6) != 0 {
-				m.finishQ0(70, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 6
-			}
-		case 71:
-			if r.State.alive[1]&(1<<7) != 0 {
-				m.finishQ0(71, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 7
-			}
-		case 72:
-			if r.State.alive[1]&(1<<8) != 0 {
-				m.finishQ0(72, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 8
-			}
-		case 73:
-			if r.State.alive[1]&(1<<9) != 0 {
-				m.finishQ0(73, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 9
-			}
-		case 74:
-			if r.State.alive[1]&(1<<10) != 0 {
-				m.finishQ0(74, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 10
-			}
-		case 75:
-			if r.State.alive[1]&(1<<11) != 0 {
-				m.finishQ0(75, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 11
-			}
-		case 76:
-			if r.State.alive[1]&(1<<12) != 0 {
-				m.finishQ0(76, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 12
-			}
-		case 77:
-			if r.State.alive[1]&(1<<13) != 0 {
-				m.finishQ0(77, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 13
-			}
-		case 78:
-			if r.State.alive[1]&(1<<14) != 0 {
-				m.finishQ0(78, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 14
-			}
-		case 79:
-			if r.State.alive[1]&(1<<15) != 0 {
-				m.finishQ0(79, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 15
-			}
-		case 80:
-			if r.State.alive[1]&(1<<16) != 0 {
-				m.finishQ0(80, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 16
-			}
-		case 81:
-			if r.State.alive[1]&(1<<17) != 0 {
-				m.finishQ0(81, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 17
-			}
-		case 82:
-			if r.State.alive[1]&(1<<18) != 0 {
-				m.finishQ0(82, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 18
-			}
-		case 83:
-			if r.State.alive[1]&(1<<19) != 0 {
-				m.finishQ0(83, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 19
-			}
-		case 84:
-			if r.State.alive[1]&(1<<20) != 0 {
-				m.finishQ0(84, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 20
-			}
-		case 85:
-			if r.State.alive[1]&(1<<21) != 0 {
-				m.finishQ0(85, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 21
-			}
-		case 86:
-			if r.State.alive[1]&(1<<22) != 0 {
-				m.finishQ0(86, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 22
-			}
-		case 87:
-			if r.State.alive[1]&(1<<23) != 0 {
-				m.finishQ0(87, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 23
-			}
-		case 88:
-			if r.State.alive[1]&(1<<24) != 0 {
-				m.finishQ0(88, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 24
-			}
-		case 89:
-			if r.State.alive[1]&(1<<25) != 0 {
-				m.finishQ0(89, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 25
-			}
-		case 90:
-			if r.State.alive[1]&(1<<26) != 0 {
-				m.finishQ0(90, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 26
-			}
-		case 91:
-			if r.State.alive[1]&(1<<27) != 0 {
-				m.finishQ0(91, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 27
-			}
-		case 92:
-			if r.State.alive[1]&(1<<28) != 0 {
-				m.finishQ0(92, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 28
-			}
-		case 93:
-			if r.State.alive[1]&(1<<29) != 0 {
-				m.finishQ0(93, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 29
-			}
-		case 94:
-			if r.State.alive[1]&(1<<30) != 0 {
-				m.finishQ0(94, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 30
-			}
-		case 95:
-			if r.State.alive[1]&(1<<31) != 0 {
-				m.finishQ0(95, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 31
-			}
-		case 96:
-			if r.State.alive[1]&(1<<32) != 0 {
-				m.finishQ0(96, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 32
-			}
-		case 97:
-			if r.State.alive[1]&(1<<33) != 0 {
-				m.finishQ0(97, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 33
-			}
-		case 98:
-			if r.State.alive[1]&(1<<34) != 0 {
-				m.finishQ0(98, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 34
-			}
-		case 99:
-			if r.State.alive[1]&(1<<35) != 0 {
-				m.finishQ0(99, k, &r.State, r.Start, now, e)
-				r.State.alive[1] &^= 1 << 35
-			}
-		}
-		if runtime.Empty(r.State.alive[:]) {
-			m.q0Drop(k, id, r)
-			continue
-		}
-	}
 }
 
 // q0Close closes the window of 30s on runs of Q0 and the 99 that share its runs.
@@ -2547,13 +2573,10 @@ func (m *Matcher) finishQ0(query int32, k *ceqByKey, t *ceqQ0State, start, end i
 	if runtime.Expired(start, end, int64(30*time.Second)) {
 		return true
 	}
-	match, index := m.q0Matches.Take(&m.core.Outbox, 1)
-	match[0] = Q0Match{
-		Start: runtime.Time(start),
-		End:   runtime.Time(end),
-		X:     t.aValue,
-		Y:     lastC.Value,
-	}
+	match, index := m.q0Matches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.X = t.aValue
+	match.Y = lastC.Value
 	m.core.Post(query, index)
 	return true
 }
@@ -2994,6 +3017,311 @@ func (m *Matcher) deliver() {
 	}
 	m.core.Close(from)
 	returned = true
+}
+
+var ceqQ0TableUsers = []snapshot.User{
+	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 1, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 2, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 3, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 4, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 5, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 6, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 7, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 8, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 9, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 10, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 11, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 12, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 13, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 14, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 15, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 16, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 17, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 18, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 19, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 20, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 21, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 22, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 23, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 24, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 25, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 26, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 27, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 28, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 29, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 30, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 31, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 32, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 33, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 34, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 35, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 36, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 37, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 38, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 39, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 40, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 41, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 42, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 43, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 44, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 45, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 46, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 47, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 48, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 49, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 50, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 51, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 52, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 53, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 54, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 55, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 56, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 57, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 58, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 59, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 60, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 61, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 62, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 63, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 64, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 65, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 66, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 67, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 68, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 69, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 70, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 71, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 72, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 73, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 74, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 75, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 76, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 77, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 78, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 79, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 80, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 81, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 82, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 83, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 84, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 85, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 86, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 87, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 88, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 89, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 90, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 91, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 92, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 93, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 94, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 95, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 96, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 97, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 98, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+	{Query: 99, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+}
+
+// q0Table describes the runs to snapshots.
+func (m *Matcher) q0Table(stores []snapshot.Store) snapshot.Table {
+	var t, none ceqQ0State
+	stages := map[uint32]int{} // of each key's latest run
+	var value int64
+	return snapshot.Table{
+		Users: ceqQ0TableUsers,
+		Key:   []any{&value},
+		Slots: []any{&t.aValue},
+		Alive: t.alive[:],
+		Order: map[int]int{},
+		Clear: func() { t = none },
+		Each: func(visit func(snapshot.Thread)) {
+			for id, r := range m.q0Runs.All {
+				entry := m.byKey.At(r.Key)
+				k := &entry.State
+				value = entry.Key
+				_, _ = id, k
+				switch {
+				case id == k.q0AfterA:
+					stages[r.Key] = 0
+				case id == k.q0.Oldest:
+					stages[r.Key] = 1
+				}
+				var place int
+				switch stages[r.Key] {
+				case 0:
+					t, place = r.State, 1
+				case 1:
+					t, place = r.State, 2
+				}
+				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
+			}
+		},
+		Add: func(saved snapshot.Thread) {
+			now := saved.Start
+			key := m.byKey.Add(value, uint32(m.core.Seed.Mix(uint64(value), 0)))
+			k := &m.byKey.At(key).State
+
+			m.q0Runs.Prepare()
+			id, r := m.q0Runs.Add(&k.q0, key, now)
+			m.core.Runs++
+			r.State.alive = ceqQ0Queries{0: 0xffffffffffffffff, 1: 0xfffffffff}
+			if m.core.Idle(0) {
+				m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.q0Runs.Len))
+			}
+			switch {
+			case saved.Place == 1:
+				k.q0AfterA = runtime.Pick(k.q0AfterA == 0, id, k.q0AfterA)
+			case saved.Place == 2:
+			}
+			r.State, _ = t, id
+		},
+	}
+}
+
+var ceqQueries = []snapshot.Query{
+	{Name: "Q0", Print: "0fd7b1f89c00e1e2"},
+	{Name: "Q1", Print: "f59a4a64cd98c107"},
+	{Name: "Q2", Print: "c821070dbfadfb1a"},
+	{Name: "Q3", Print: "83f6f5f29adf1e73"},
+	{Name: "Q4", Print: "b34b15eb903d934c"},
+	{Name: "Q5", Print: "a8d3d177e0256329"},
+	{Name: "Q6", Print: "e7c322d5da945c38"},
+	{Name: "Q7", Print: "1a076b6467c9d6d7"},
+	{Name: "Q8", Print: "d5e8ba6e924e465b"},
+	{Name: "Q9", Print: "5234eab76e6cff8a"},
+	{Name: "Q10", Print: "161eab82195e02b2"},
+	{Name: "Q11", Print: "2ebb9f4229fa9173"},
+	{Name: "Q12", Print: "e09a94fec5cf870b"},
+	{Name: "Q13", Print: "5d24dbb768fc4d43"},
+	{Name: "Q14", Print: "d003ebbaf70b52a3"},
+	{Name: "Q15", Print: "831183eee45e4cf9"},
+	{Name: "Q16", Print: "7631b28b201906c8"},
+	{Name: "Q17", Print: "06aef4612ed19bf7"},
+	{Name: "Q18", Print: "bf95102431ccf5d4"},
+	{Name: "Q19", Print: "1caaf6a57b243d6c"},
+	{Name: "Q20", Print: "b0107d27d8821063"},
+	{Name: "Q21", Print: "5911ef0eb875b1d6"},
+	{Name: "Q22", Print: "f06b9fb9efac20e6"},
+	{Name: "Q23", Print: "984fa12003b917a5"},
+	{Name: "Q24", Print: "705d1bb679ba0efa"},
+	{Name: "Q25", Print: "56911f72fbfd382f"},
+	{Name: "Q26", Print: "84062360bd41632e"},
+	{Name: "Q27", Print: "c8fa91f0c8b7c577"},
+	{Name: "Q28", Print: "1cc4f8dd1aec4cc8"},
+	{Name: "Q29", Print: "75672cffa32d0e64"},
+	{Name: "Q30", Print: "c4136779999933d6"},
+	{Name: "Q31", Print: "5a957745c7afe9bc"},
+	{Name: "Q32", Print: "7ebee368af720113"},
+	{Name: "Q33", Print: "e392da1568f325fb"},
+	{Name: "Q34", Print: "e48d029a13fa834b"},
+	{Name: "Q35", Print: "cc3a434182203d9c"},
+	{Name: "Q36", Print: "5c8f498c0fb672f3"},
+	{Name: "Q37", Print: "95c7ba7702629474"},
+	{Name: "Q38", Print: "4912d28e5e7b26cc"},
+	{Name: "Q39", Print: "a9b309ffb4ae198d"},
+	{Name: "Q40", Print: "00361cf868d00301"},
+	{Name: "Q41", Print: "b470bccf57281827"},
+	{Name: "Q42", Print: "ce489a52e2485348"},
+	{Name: "Q43", Print: "bef0655f73bf80fd"},
+	{Name: "Q44", Print: "6354045503ddf654"},
+	{Name: "Q45", Print: "73408e2e6271bd51"},
+	{Name: "Q46", Print: "d5671c47251b53a8"},
+	{Name: "Q47", Print: "e776a57fef79927e"},
+	{Name: "Q48", Print: "fa2a352cf73ee2d7"},
+	{Name: "Q49", Print: "8aefcdfeb2968f3d"},
+	{Name: "Q50", Print: "c6bbd433ddea2cae"},
+	{Name: "Q51", Print: "e691d74dc1786023"},
+	{Name: "Q52", Print: "7828828856d73222"},
+	{Name: "Q53", Print: "d7e487681ad8fa6d"},
+	{Name: "Q54", Print: "406b0102dad247be"},
+	{Name: "Q55", Print: "e94701718f7fc066"},
+	{Name: "Q56", Print: "cd2a0dc12381cc7d"},
+	{Name: "Q57", Print: "2f93ea394443c4a1"},
+	{Name: "Q58", Print: "934fb758f0f0f299"},
+	{Name: "Q59", Print: "e13e461ae5a869b9"},
+	{Name: "Q60", Print: "986981087943b32e"},
+	{Name: "Q61", Print: "6a15aea8d5f1dc70"},
+	{Name: "Q62", Print: "763f3683437d6822"},
+	{Name: "Q63", Print: "88c76547489168e3"},
+	{Name: "Q64", Print: "028279b152fb0134"},
+	{Name: "Q65", Print: "cdbd9ed17413c566"},
+	{Name: "Q66", Print: "10349b72b8dc0c14"},
+	{Name: "Q67", Print: "d19e6eac4b8a849a"},
+	{Name: "Q68", Print: "51e61f7e1847e309"},
+	{Name: "Q69", Print: "df11fab718968044"},
+	{Name: "Q70", Print: "3c969adb840bceba"},
+	{Name: "Q71", Print: "8a90a9d982cbd915"},
+	{Name: "Q72", Print: "8ada23825aa64ee6"},
+	{Name: "Q73", Print: "b170e05f321f64dc"},
+	{Name: "Q74", Print: "ef5d016ce4f600da"},
+	{Name: "Q75", Print: "7434cf8f4aa3d9fd"},
+	{Name: "Q76", Print: "d79792f9393e7bd6"},
+	{Name: "Q77", Print: "39ffd1c37257126e"},
+	{Name: "Q78", Print: "165bc0e82d839f86"},
+	{Name: "Q79", Print: "33e4a7ef8e40de14"},
+	{Name: "Q80", Print: "1a0a1a3151cbae40"},
+	{Name: "Q81", Print: "d9bd211f3c3e0e36"},
+	{Name: "Q82", Print: "99452ae8acf30315"},
+	{Name: "Q83", Print: "f007c582192300e0"},
+	{Name: "Q84", Print: "2ac3c211b58e480e"},
+	{Name: "Q85", Print: "a1a04619c894f1ca"},
+	{Name: "Q86", Print: "08f20e8c6fac48f2"},
+	{Name: "Q87", Print: "e45420bf3dd57788"},
+	{Name: "Q88", Print: "25faaf2f340fc287"},
+	{Name: "Q89", Print: "3faa00e050ddece1"},
+	{Name: "Q90", Print: "bc444e92582cfe28"},
+	{Name: "Q91", Print: "904b43f8dc573027"},
+	{Name: "Q92", Print: "19ac5505c3171a83"},
+	{Name: "Q93", Print: "df64952210320edc"},
+	{Name: "Q94", Print: "c96922565c70023a"},
+	{Name: "Q95", Print: "e2273245d3a503e9"},
+	{Name: "Q96", Print: "27d642ec121bae44"},
+	{Name: "Q97", Print: "9e499b05c4f8d29b"},
+	{Name: "Q98", Print: "b6c2d6fdffd1a788"},
+	{Name: "Q99", Print: "1426929677019ecf"},
+}
+
+// Snapshot writes all that the matcher holds, so that Restore can go on from here.
+func (m *Matcher) Snapshot(w io.Writer) error {
+	return snapshot.Write(w, m.state())
+}
+
+// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
+func (m *Matcher) Restore(r io.Reader) error {
+	return snapshot.Restore(r, m.state(), func() {
+		options := m.core.Options
+		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+		m.init(options)
+	})
+}
+
+// state describes the matcher to snapshots.
+func (m *Matcher) state() *snapshot.Matcher {
+	stores := []snapshot.Store{}
+	return &snapshot.Matcher{
+		Core:    &m.core,
+		Queries: ceqQueries,
+		Tables: []snapshot.Table{
+			m.q0Table(stores),
+		},
+		Held: []snapshot.Held{
+			snapshot.Event[A]{
+				Name:   "A",
+				Fields: []string{"ts time(ms)", "key int", "value int"},
+				Point:  func(e *A) []any { return []any{&e.Ts, &e.Key, &e.Value} },
+			}.Waiting(&m.heldA, 0),
+			snapshot.Event[B]{
+				Name:   "B",
+				Fields: []string{"ts time(ms)", "key int", "value int"},
+				Point:  func(e *B) []any { return []any{&e.Ts, &e.Key, &e.Value} },
+			}.Waiting(&m.heldB, 1),
+			snapshot.Event[C]{
+				Name:   "C",
+				Fields: []string{"ts time(ms)", "key int", "value int"},
+				Point:  func(e *C) []any { return []any{&e.Ts, &e.Key, &e.Value} },
+			}.Waiting(&m.heldC, 2),
+		},
+	}
 }
 
 func ceqInSet1(v int64) bool {
