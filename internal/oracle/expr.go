@@ -148,7 +148,7 @@ func aggregate(e *ir.Aggregate, events history) Value {
 	}
 	best := values[0]
 	for _, v := range values {
-		if e.Func == ir.Min && less(v, best) || e.Func == ir.Max && less(best, v) {
+		if isNaN(best) || e.Func == ir.Min && less(v, best) || e.Func == ir.Max && less(best, v) {
 			best = v
 		}
 	}
