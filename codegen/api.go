@@ -90,7 +90,7 @@ func (g *generator) matcherDecls() block {
 			pushes.Append(g.pushDecls(e))
 		}
 	}
-	pushes.Append(g.clockDecls())
+	pushes.Append(g.clockDecls(), g.paramDecls())
 	return append(block{
 		code(`// $ runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 			type $ struct {
@@ -101,10 +101,10 @@ func (g *generator) matcherDecls() block {
 			}`, g.matcher, g.matcher, g.fields, n.Public("Handlers"), n.Private("Decoding")),
 		code(`// $ returns a matcher that has seen no events.
 			func $(handlers $, options $) *$ {
-				m := &${handlers: handlers}
+				m := &${handlers: handlers$}
 				m.init(options)
 				return m
-			}`, n.Constructor(), n.Constructor(), n.Public("Handlers"), n.Public("Options"), g.matcher, g.matcher),
+			}`, n.Constructor(), n.Constructor(), n.Public("Handlers"), n.Public("Options"), g.matcher, g.matcher, g.firstParams()),
 		g.methodDecl("init", "sets up the pools and tables.", "(options $) {\nm.core.Init(options, $)\n$\n}", n.Public("Options"), g.Timers, g.setup),
 	}, pushes...)
 }

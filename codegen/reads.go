@@ -24,7 +24,14 @@ var (
 )
 
 func (g *generator) speller(leaf func(ir.Expr) expr.Value) expr.Speller {
-	return expr.Speller{Leaf: leaf, Constants: g.constants, Text: "m.core.Text", Core: "m.core"}
+	s := expr.Speller{Constants: g.constants, Text: "m.core.Text", Core: "m.core"}
+	s.Leaf = func(e ir.Expr) expr.Value {
+		if p, ok := e.(*ir.Param); ok {
+			return paramValue(p)
+		}
+		return leaf(e)
+	}
+	return s
 }
 
 // eventSpeller spells expressions that read only the event on offer.

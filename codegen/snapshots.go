@@ -46,10 +46,10 @@ func (g *generator) emitSnapshots() {
 	g.method("Restore", "replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.", `(r io.Reader) error {
 		return snapshot.Restore(r, m.state(), func() {
 			options := m.core.Options
-			*m = ${handlers: m.handlers, decoding: m.decoding}
+			*m = ${handlers: m.handlers, decoding: m.decoding$}
 			m.init(options)
 		})
-	}`, g.matcher)
+	}`, g.matcher, g.keptParams())
 	g.method("state", "describes the matcher to snapshots.", `() *snapshot.Matcher {
 		$
 		return &snapshot.Matcher{

@@ -87,6 +87,11 @@ func Run(ctx context.Context, p *Program, args []string, stdout, stderr io.Write
 		fmt.Fprintf(stderr, "cepgen: %v\nRun with --help for usage.\n", err)
 		return ExitFailed
 	}
+	p, err := p.withParams(options.params)
+	if err != nil {
+		fmt.Fprintf(stderr, "cepgen: %v\n", err)
+		return ExitFailed
+	}
 	status, err := execute(ctx, p, &options, flags.Args(), stdout, stderr)
 	if err != nil {
 		fmt.Fprintf(stderr, "cepgen: %v\n", err)

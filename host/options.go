@@ -15,6 +15,7 @@ const maxWorkers = 256
 // Options holds the flags of a program.
 type Options struct {
 	in      []string // NAME=INPUT
+	params  []string // NAME=VALUE
 	input   input.Options
 	matcher runtime.Options
 	sort    bool
@@ -26,6 +27,7 @@ type Options struct {
 // Register defines the flags, and sets their defaults.
 func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.in, "in", nil, "with `NAME=INPUT`, read a stream program's input $NAME from a file or -")
+	flags.StringArrayVar(&o.params, "param", nil, "with `NAME=VALUE`, set a PARAM of the queries")
 	flags.StringVar(&o.out, "out", "", "write the matches to `FILE` instead of standard output")
 	flags.Var(flagvalue.Duration(&o.matcher.Lateness), "lateness", "put events in order that arrive up to `D` behind the newest, such as 30s or 2d")
 	flags.BoolVar(&o.sort, "sort", false, "read all input first, and order it by time")

@@ -87,6 +87,9 @@ func Push(e *ir.Event) string { return "Push" + Exported(e.Name) }
 // serves events that arise inside the matcher.
 func Offer(e *ir.Event) string { return "offer" + Exported(e.Name) }
 
+// Setter is the matcher's method that changes a parameter.
+func Setter(p *ir.Param) string { return "Set" + Exported(p.Name) }
+
 // Field is a field's name in its event's struct.
 func Field(f *ir.Field) string { return Exported(f.Name) }
 

@@ -20,6 +20,8 @@ type checker struct {
 	limits  Limits
 	program *ir.Program
 	types   map[string]*declaration
+	params  map[string]*ir.Param
+	read    map[*ir.Param]bool
 	// broken holds names whose statements did not parse. Uses of them give no further errors.
 	broken  map[string]bool
 	reading []string // the queries being checked, each of which reads the next
@@ -38,6 +40,7 @@ type declaration struct {
 // Program checks parsed files. The result is complete only if no error was reported.
 func Program(files []*syntax.File, limits Limits, report *diag.Reporter) *ir.Program {
 	c := &checker{report: report, limits: limits, program: &ir.Program{}, types: map[string]*declaration{}, broken: map[string]bool{}}
+	c.params, c.read = map[string]*ir.Param{}, map[*ir.Param]bool{}
 	var queries []*declaration
 	for _, file := range files {
 		c.program.Files = append(c.program.Files, file.Name)
@@ -52,6 +55,7 @@ func Program(files []*syntax.File, limits Limits, report *diag.Reporter) *ir.Pro
 	c.checkStreams(files)
 	c.checkGoNames()
 	c.checkNotEmpty(files)
+	c.warnOfUnreadParams()
 	return c.program
 }
 
@@ -74,6 +78,15 @@ func (c *checker) checkNotEmpty(files []*syntax.File) {
 func (c *checker) declareAll(file *syntax.File) (queries []*declaration) {
 	count := file.Queries()
 	for _, s := range file.Statements {
+		if s.Import != nil || s.Event != nil && s.Event.Binding != nil {
+			c.report.Errorf(s.At(), "Go types and functions are not supported yet")
+			c.broken[""] = true
+			continue
+		}
+		if s.Param != nil {
+			c.declareParam(s.Param)
+			continue
+		}
 		if s.Event != nil {
 			c.declare(&declaration{name: s.Event.Name, event: c.checkEvent(s.Event)})
 			continue

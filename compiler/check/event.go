@@ -155,7 +155,7 @@ func (c *checker) field(event *ir.Event, name syntax.Name) *ir.Field {
 		if event.Query != nil && slices.ContainsFunc(event.Query.Columns, func(col *ir.Column) bool { return col.Name == name.Text }) {
 			note.Hintf("other queries cannot read a column that holds whole events; RETURN the fields that they need")
 		}
-		note.Suggest(name.Text, fieldNames(event)).Choices("its fields are", fieldNames(event))
+		note.Suggest(name.Text, fieldNames(event)).Suggest(name.Text, c.paramNames()).Choices("its fields are", fieldNames(event))
 	}
 	return field
 }

@@ -58,22 +58,26 @@ func (c *checker) claim(space namespace, goName string, o owner) bool {
 }
 
 var renameHints = map[string]string{
-	"event":    "rename it, and pick its records with FROM, as in: EVENT Other FROM /name { ... }",
-	"field":    "rename one, and say where it is read from, as in: other string = name",
-	"query":    "rename it",
-	"column":   "rename it with AS",
-	"variable": "rename it, or choose the columns with RETURN",
+	"event":     "rename it, and pick its records with FROM, as in: EVENT Other FROM /name { ... }",
+	"field":     "rename one, and say where it is read from, as in: other string = name",
+	"query":     "rename it",
+	"parameter": "rename it",
+	"column":    "rename it with AS",
+	"variable":  "rename it, or choose the columns with RETURN",
 }
 
 // checkGoNames refuses names that would collide in the generated code.
 func (c *checker) checkGoNames() {
 	names := spell.Names{}
 	types := reserved(apiTypes...)
-	methods := reserved("PushJSON", "PushXML", "PushJSONFrom", "PushXMLFrom")
+	methods := reserved("PushJSON", "PushXML", "PushJSONFrom", "PushXMLFrom", "SetParam")
 	claimEvent := func(e *ir.Event, o owner) {
 		if c.claim(types, names.Event(e), o) && c.claim(methods, spell.Offer(e), o) && e.Query == nil {
 			c.claim(methods, spell.Push(e), o)
 		}
+	}
+	for _, p := range c.program.Params {
+		c.claim(methods, spell.Setter(p), owner{"parameter", p.Name, p.Pos})
 	}
 	for _, e := range c.program.Events {
 		claimEvent(e, owner{"event", e.Name, e.Pos})

@@ -60,7 +60,7 @@ func (q *query) commonKey(e syntax.Expr, part keyPart) {
 				Suggest(ref.String(), fieldNames(event)).Hintf("where the names differ, give each variable a side: BY a.%s = b.other", ref)
 			continue
 		}
-		part.events[event] = q.in(eventScope{checker: q.checker, event: event, where: "a key"}).Value(e)
+		part.events[event] = q.in(eventScope{checker: q.checker, event: event, where: "a key", isKey: true}).Value(e)
 	}
 }
 
@@ -76,7 +76,7 @@ func (q *query) keySide(side syntax.Expr, part keyPart) {
 		if taken != nil {
 			q.report.Errorf(name.Pos, "this key already has a side for %s", name.Text)
 		}
-		return q.in(eventScope{checker: q.checker, event: event, where: "a key", prefix: name.Text}).Value(side)
+		return q.in(eventScope{checker: q.checker, event: event, where: "a key", prefix: name.Text, isKey: true}).Value(side)
 	}
 	seen := q.Sees()
 	if entry := q.variables[name.Text]; entry != nil {

@@ -42,6 +42,9 @@ func (s *queryScope) Ref(r *syntax.Ref) ir.Expr {
 			return &ir.Bound{End: end}
 		}
 	}
+	if e, found := s.global(r, s.variables[name.Text] != nil, s.ownEvent()); found {
+		return e
+	}
 	v, field := s.resolve(r, false)
 	switch {
 	case v == nil:
@@ -50,6 +53,13 @@ func (s *queryScope) Ref(r *syntax.Ref) ir.Expr {
 		return &ir.VarRef{Var: v, List: ir.Repeats(s.Pattern, v)}
 	}
 	return &ir.FieldRef{Var: v, Field: field}
+}
+
+func (s *queryScope) ownEvent() *ir.Event {
+	if s.own == nil {
+		return nil
+	}
+	return s.own.Event
 }
 
 // resolve reads v.f, v, or in a filter f. The variable is nil after an error.
@@ -160,11 +170,18 @@ type eventScope struct {
 	event  *ir.Event
 	where  string // for messages
 	prefix string // the one name that may stand before a field, or empty
+	isKey  bool
 }
 
 func (s eventScope) Path(p *syntax.Path) ir.Expr { return s.refusePath(p) }
 
 func (s eventScope) Ref(r *syntax.Ref) ir.Expr {
+	if first := r.Parts[0]; s.isKey && s.params[first.Text] != nil && len(r.Parts) == 1 && findField(s.event, first.Text) == nil {
+		s.report.Errorf(r.At(), "a key cannot read a parameter: a change would cut runs off from their events")
+		return nil
+	} else if e, found := s.global(r, first.Text == s.prefix || s.isKey && findField(s.event, first.Text) != nil, s.event); found {
+		return e
+	}
 	name := r.Parts[len(r.Parts)-1]
 	if len(r.Parts) > 2 || len(r.Parts) == 2 && r.Parts[0].Text != s.prefix {
 		s.report.Errorf(r.At(), "%s can name only the fields of %s, and no variables", s.where, s.event.Name)

@@ -81,5 +81,5 @@ func (q *query) unknownVariable(name syntax.Name) {
 			note.Hintf("the pattern calls this event %s", v.Name)
 		}
 	}
-	note.Suggest(name.Text, q.names).Choices("the variables are", q.names)
+	note.Suggest(name.Text, q.names).Suggest(name.Text, q.paramNames()).Choices("the variables are", q.names)
 }

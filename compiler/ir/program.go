@@ -22,6 +22,7 @@ type Program struct {
 	Events  []*Event // those that input supplies, as declared; see Query.Output for the others
 	Queries []*Query // as declared
 	Inputs  []*Input // of stream statements, as declared
+	Params  []*Param // as declared
 }
 
 // Event is a type of event.

@@ -55,7 +55,9 @@ var ruleWords = func() map[string]string {
 		"an expression":                       "expr disjunction conjunction negation sum product operand item",
 		"a pattern":                           "pattern eitherpattern thenpattern bothpattern notpattern",
 		"an event type":                       "steppattern trigger",
-		"a name":                              "name member nodename typename",
+		"a name":                              "name member nodename typename param",
+		"a Go type, such as Order or geo.Fix": "binding",
+		"a package's path in quotes":          "import",
 		"a name that starts with $":           "dollarname treepattern input stream",
 		"a path such as /order, or a $name":   "regular eitherregular thenregular atomregular",
 		"a path such as /order, or LINE":      "from",
@@ -134,6 +136,8 @@ func (p *parser) likelyFix(before, found lexer.Token) string {
 		return "a repeat count is written {n}, {n,} or {n,m}"
 	case before.Type == NumberToken && found.Type == WordToken && nearKeyword(found, p.streams) == "" && !isStructural(found):
 		return "the units of a duration are ns, us, ms, s, m, h and d"
+	case is(before, "WITHIN", "SUPPRESS", "{", ",") && isName(found) && p.file.hasParam(found.Value):
+		return "a parameter can stand only in a condition or a column; bound the run with a constant, and narrow it in WHERE or HAVING"
 	case is(found, ":"):
 		return "a field is declared as: name type"
 	}
@@ -146,6 +150,10 @@ func (p *parser) likelyFix(before, found lexer.Token) string {
 		return fmt.Sprintf("%s is a keyword here; as a name, write `%s`", before.Value, before.Value)
 	}
 	return ""
+}
+
+func (f *File) hasParam(name string) bool {
+	return slices.ContainsFunc(f.Statements, func(s *Statement) bool { return s.Param != nil && s.Param.Name.Text == name })
 }
 
 // nearKeyword returns the keyword that t misspells, if any.

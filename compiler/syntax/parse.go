@@ -39,6 +39,9 @@ type Limits struct {
 // FieldTypes are the names of the types that a field can have.
 var FieldTypes = []string{"int", "float", "string", "bool", "ip", "time"}
 
+// ParamTypes are the names of the types that a parameter can have.
+var ParamTypes = append(slices.Clone(FieldTypes), "duration")
+
 type parser struct {
 	file      *File
 	limits    Limits
@@ -152,13 +155,9 @@ func (p *parser) checkStart(done, rest []lexer.Token) error {
 		return failure(first, "a file holds either stream statements, or events and queries, but not both", "move this statement to a file of its own")
 	case p.streams && !startsStream(first):
 		return &missingError{first, "create, in or out"}
-	case is(first, "IMPORT", "PARAM"):
-		return failure(first, strings.ToUpper(first.Value)+" is not supported yet", "")
-	case is(first, "EVENT") && len(rest) > 2 && is(rest[2], "="):
-		return failure(rest[2], "binding an event to a Go type is not supported yet", "declare its fields in braces")
 	case p.streams || is(first, statementWords...):
 		return nil
-	case len(done) > 0 && !is(done[0], "EVENT") && !is(done[len(done)-1], ";"):
+	case len(done) > 0 && !is(done[0], "EVENT", "IMPORT", "PARAM") && !is(done[len(done)-1], ";"):
 		return &missingError{first, "an operator, a clause or the next statement"}
 	}
 	return &missingError{first, "EVENT, QUERY or PATTERN"}

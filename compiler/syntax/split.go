@@ -90,12 +90,16 @@ func (s *splitter) starts(before lexer.Token, rest []lexer.Token) bool {
 		return true
 	case is(rest[0], "PATTERN"):
 		return is(before, "}") && s.braces <= 0
+	case is(rest[0], "IMPORT") && len(rest) > 1 && rest[1].Type == StringToken:
+		return true
 	case len(rest) < lookahead || is(before, ".", "/", "//", "@"):
 		return false
 	case is(rest[0], "CREATE"):
 		return is(rest[1], "PATTERN", "STREAM") && isDollar(rest[2])
 	case !isName(rest[1]) || isStructural(rest[1]) && inCapitals(rest[1]) || s.braces > 0 && is(rest[1], FieldTypes...):
 		return false
+	case is(rest[0], "PARAM"):
+		return !isStructural(rest[1]) && (is(rest[2], "=") || is(rest[2], ParamTypes...) && is(rest[3], "="))
 	case is(rest[0], "QUERY"):
 		return is(rest[2], "PATTERN")
 	}

@@ -17,15 +17,38 @@ func (s Span) At() ir.Pos { return place(s.Tokens[0].Pos) }
 // Statement is a statement of a query file. One of its members is set.
 type Statement struct {
 	Span
-	Event *Event `parser:"( @@"`
-	Query *Query `parser:"| @@ ) ';'?"`
+	Event  *Event  `parser:"( @@"`
+	Import *Import `parser:"| 'IMPORT' @@"`
+	Param  *Param  `parser:"| 'PARAM' @@"`
+	Query  *Query  `parser:"| @@ ) ';'?"`
+}
+
+// Import makes a Go package's names available.
+type Import struct {
+	Name *Name `parser:"@@?"`
+	Path Text  `parser:"@@"`
+}
+
+// Param declares a parameter. Without a type, it has that of its value.
+type Param struct {
+	Name  Name  `parser:"@@"`
+	Type  *Name `parser:"@@?"`
+	Value Expr  `parser:"'=' @@"`
 }
 
 // Event declares a type of event.
 type Event struct {
-	Name   Name     `parser:"'EVENT' @@"`
-	From   *From    `parser:"('FROM' @@)?"`
-	Fields []*Field `parser:"'{' (@@ ','?)* '}'"`
+	Name    Name     `parser:"'EVENT' @@"`
+	Binding *Binding `parser:"('=' @@"`
+	From    *From    `parser:"| ('FROM' @@)?"`
+	Fields  []*Field `parser:"'{' (@@ ','?)* '}')"`
+}
+
+// Binding names the Go struct of an event, and perhaps the field that is its time.
+type Binding struct {
+	Type []TypeName `parser:"@@ ('.' @@)?"`
+	Time []Name     `parser:"('TIME' @@ ('.' @@)*"`
+	Unit *Name      `parser:"('(' @@ ')')?)?"`
 }
 
 // From says which records are events of a type.

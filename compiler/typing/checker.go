@@ -56,6 +56,22 @@ func (c *Checker) Value(e syntax.Expr) ir.Expr { return text(c.operand(e)) }
 // Condition checks an expression that must be true or false.
 func (c *Checker) Condition(e syntax.Expr) ir.Expr { return c.truth(c.operand(e), e) }
 
+// As gives a value the type that something needs, or reports that it cannot.
+func (c *Checker) As(pos ir.Pos, needs string, value ir.Expr, t ir.Type) ir.Expr {
+	wanted, before := &ir.Const{T: t}, c.Report.ErrorCount()
+	adapted := c.adapt(pos, value, &ir.Param{Default: wanted})
+	switch kind := adapted.Type().Kind; {
+	case c.Report.ErrorCount() > before:
+		return nil
+	case kind == ir.Int && t.Kind == ir.Float:
+		return AsFloat(adapted)
+	case kind != t.Kind:
+		hintMismatch(c.Report.Errorf(pos, "%s needs %s, but this is %s", needs, describe(wanted), describe(value)), wanted, value)
+		return nil
+	}
+	return adapted
+}
+
 func (c *Checker) truth(value ir.Expr, at syntax.Node) ir.Expr {
 	if node, ok := value.(Node); ok {
 		if path, ok := node.Text.(*ir.NodeText); ok {
