@@ -153,7 +153,7 @@ func operandsFit(call *ir.Call) bool {
 		return all(first) && first != ir.Bool
 	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpNeg, ir.OpAbs:
 		return all(ir.Float) && call.T.Kind == ir.Float || all(whole...) && slices.Contains(whole, call.T.Kind)
-	case ir.OpDiv:
+	case ir.OpDiv, ir.OpDistance:
 		return all(ir.Float)
 	case ir.OpMod:
 		return all(whole...)

@@ -133,6 +133,8 @@ func (s Speller) apply(e *ir.Call, args []Term) Term {
 		return Atom("$.MatchString($)", s.Constants.declare("Regexp", source, func(name string) jen.Code {
 			return spell.Code("var $ = regexp.MustCompile($)", name, jen.Lit(source))
 		}), x)
+	case ir.OpDistance:
+		return Atom("runtime.Distance($, $, $, $)", x, args[1], args[2], args[3])
 	case ir.OpHour:
 		return Atom("$.Hour($)", s.Core, x)
 	case ir.OpWeekday:

@@ -122,6 +122,8 @@ const (
 
 	OpNumber      // String to Float; null unless the text, less surrounding space, is a decimal number
 	OpCompareText // two Strings to -1, 0 or 1: as numbers if both spell one, or else as text
+
+	OpDistance // four Floats, the latitude and longitude of two places in degrees, to kilometres over the globe
 )
 
 func (e *Const) Type() Type    { return e.T }

@@ -33,7 +33,7 @@ var signatures = map[string]signature{
 }
 
 func functionNames() []string {
-	return slices.Concat([]string{"abs", "round", "coalesce", "prev"}, slices.Sorted(maps.Keys(signatures)), slices.Sorted(maps.Keys(Aggregates)))
+	return slices.Concat([]string{"abs", "round", "coalesce", "distance_km", "prev"}, slices.Sorted(maps.Keys(signatures)), slices.Sorted(maps.Keys(Aggregates)))
 }
 
 func (c *Checker) call(e *syntax.Call) ir.Expr {
@@ -52,6 +52,8 @@ func (c *Checker) call(e *syntax.Call) ir.Expr {
 		return c.numeric(name, e)
 	case name == "coalesce":
 		return c.coalesce(e)
+	case name == "distance_km":
+		return c.distance(e)
 	case signatures[name].params != nil:
 		return c.fixed(name, e)
 	case strings.Contains(name, "."):

@@ -128,8 +128,22 @@ func applyToFloat(op ir.Op, x float64, args []Value) Value {
 		return math.Round(x*scale) / scale
 	case ir.OpConvert:
 		return truncate(x)
+	case ir.OpDistance:
+		return distance(x, args[1].(float64), args[2].(float64), args[3].(float64))
 	}
 	return arithmetic(op, x, args)
+}
+
+// distance goes by the straight line through the globe, so its last digits may differ from a matcher's.
+func distance(lat1, lon1, lat2, lon2 float64) float64 {
+	point := func(lat, lon float64) (x, y, z float64) {
+		lat, lon = lat*math.Pi/180, lon*math.Pi/180
+		return math.Cos(lat) * math.Cos(lon), math.Cos(lat) * math.Sin(lon), math.Sin(lat)
+	}
+	x1, y1, z1 := point(lat1, lon1)
+	x2, y2, z2 := point(lat2, lon2)
+	chord := math.Hypot(math.Hypot(x2-x1, y2-y1), z2-z1)
+	return 6371 * 2 * math.Asin(min(chord/2, 1))
 }
 
 func truncate(x float64) int64 {
