@@ -68,6 +68,7 @@ func (f *family) declareState() {
 	if f.Strategy == nfa.Instant {
 		return
 	}
+	f.declareTracer()
 	f.runs = f.field("Runs", code("runtime.Runs[$]", f.runState()))
 	f.setup.Add("$.Init($, m.core.Reserve)", f.runs, len(f.Tiers))
 	f.chain = f.space.addChain(f.Family, lower(f.stem))
@@ -157,7 +158,7 @@ func (f *family) add() block {
 	if f.FirstSeen != nil {
 		body.Add("$.$ = $", f.first(), f.slotName(f.FirstSeen), f.seen)
 	}
-	body.Append(f.armTier(0, "now"))
+	body.Append(f.armTier(0, "now"), f.tell("Begin(id)"))
 	return body
 }
 
@@ -172,7 +173,7 @@ func (f *family) emitAdd() {
 func (f *family) drop() block { return lines("m.$(k, id, r)", f.member("Drop")) }
 
 func (f *family) emitDrop() {
-	var body block
+	body := f.tell("End(id)")
 	switch f.Strategy {
 	case nfa.Threads:
 		body.Add("for r.State.First != 0 {\nr.State.First = m.$(r.State.First)\n}", f.freeThread())
@@ -213,6 +214,9 @@ func filtersOf(edges []*nfa.Edge) []*nfa.Filter {
 
 // opensKey returns the filters of the events that can give a key its first state.
 func (f *family) opensKey(e *ir.Event) []*nfa.Filter {
+	if f.Traced {
+		return []*nfa.Filter{{Event: e}}
+	}
 	filters := filtersOf(edgesOn(f.Start(), e))
 	for _, gap := range f.Gaps {
 		if gap.Lookback != nil && gap.Var.Event == e {
@@ -224,7 +228,7 @@ func (f *family) opensKey(e *ir.Event) []*nfa.Filter {
 
 // moves returns the filters of the events that can change a run that has started.
 func (f *family) moves(e *ir.Event) []*nfa.Filter {
-	if f.Selection == ir.MatchStrict && slices.Contains(f.Sees, e) {
+	if (f.Selection == ir.MatchStrict || f.Traced) && slices.Contains(f.Sees, e) {
 		return []*nfa.Filter{{Event: e}}
 	}
 	var filters []*nfa.Filter
@@ -264,7 +268,7 @@ func (f *family) callOnEvent(e *ir.Event) block {
 
 // onEvent offers an event to the runs of key k.
 func (f *family) onEvent(e *ir.Event) block {
-	var body block
+	body := f.tellKey()
 	if len(f.verdicts) > 0 {
 		body.Add("m.core.Turn++")
 	}
@@ -272,10 +276,11 @@ func (f *family) onEvent(e *ir.Event) block {
 		body.Add("$ = now", f.lastSeen)
 	}
 	if f.Family.EventWindow > 0 {
+		body.Append(f.becauseOfEvent("its window of events was full"))
 		body.Add("$++\n$", f.seen, f.walkAll(append(expr.If(expr.Not(f.pastCount(f.first(), "", f.Family.EventWindow)), lines("break")), f.drop()...)))
 	}
 	if f.Until != nil && f.Until.Event == e {
-		body.Append(expr.If(f.passes(f.Until), f.walkAll(f.drop())))
+		body.Append(expr.If(f.passes(f.Until), append(f.becauseOfEvent("its UNTIL event came"), f.walkAll(f.drop())...)))
 	}
 	for _, m := range f.everyone() {
 		if m.Lift != nil && m.Lift.Event == e {
@@ -311,7 +316,7 @@ func (f *family) advanceEach(e *ir.Event) block {
 	advance := f.emitAdvance(e)
 	// The caller has made sure that the event is one of those that the family wants.
 	guard := func(filters []*nfa.Filter) term {
-		if len(f.space.KeySpace.Families) == 1 && len(filters) == len(f.wants(e)) {
+		if f.Traced && len(filters) > 0 || len(f.space.KeySpace.Families) == 1 && len(filters) == len(f.wants(e)) {
 			return expr.True
 		}
 		return f.mayPass(filters)
@@ -349,7 +354,8 @@ func (f *family) clearDisjoint() block {
 	case f.cleared == "":
 		return nil
 	case f.hasSets():
-		return expr.If(expr.Not(isEmpty(f.cleared)), append(f.walkAll(block{f.retire(f.cleared).Code()}), code("$ = ${}", f.cleared, f.setType)))
+		retire := slices.Concat(f.tell("Instead($)", jen.Lit(lostToDisjoint)), f.walkAll(block{f.retire(f.cleared).Code()}))
+		return expr.If(expr.Not(isEmpty(f.cleared)), append(retire, code("$ = ${}", f.cleared, f.setType)))
 	}
 	return expr.If(expr.Atom(f.cleared), append(f.walkAll(f.drop()), code("$ = false", f.cleared)))
 }

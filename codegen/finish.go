@@ -100,7 +100,7 @@ func (f *family) emitFinish(m *nfa.Member) {
 	body := slices.Concat(f.checkWindows(m), f.checkRivals(m))
 	if m.Having != nil {
 		fails := expr.Not(f.at(s).Holds(m.Having))
-		if body.Append(block{origin(m.Query.Pos, m.Query.Having)}, expr.If(fails, lines("return false"))); fails.IsTrue() {
+		if body.Append(block{origin(m.Query.Pos, m.Query.Having)}, expr.If(fails, append(f.tellHaving(m, s), code("return false")))); fails.IsTrue() {
 			body = append(body[:len(body)-1], code("if true {\nreturn false\n}"))
 		}
 	}
@@ -127,7 +127,7 @@ func (f *family) checkRivals(m *nfa.Member) block {
 	case f.Selection == ir.MatchAny && verdict != "":
 		return lines("if $.Visit == m.core.Visit {\nreturn false // the same match, by another way\n}\n$.Visit = m.core.Visit", verdict, verdict)
 	case context(m) == ir.Disjoint && f.hasSets():
-		return expr.If(setOf(m).meets(f.cleared), lines("return true"))
+		return expr.If(setOf(m).meets(f.cleared), append(f.unreported(lostToDisjoint), code("return true")))
 	case context(m) == ir.Disjoint:
 		return expr.If(expr.Atom(f.cleared), lines("return true"))
 	case context(m) == ir.Longest:
@@ -135,7 +135,8 @@ func (f *family) checkRivals(m *nfa.Member) block {
 		if f.Strategy == nfa.Threads {
 			younger = expr.And(younger, expr.Test("$.Visit != m.core.Visit", verdict))
 		}
-		return append(expr.If(younger, lines("return $.Held // only the oldest run is judged", verdict)),
+		yields := append(f.unreported("an older run did too (CONTEXT LONGEST)"), code("return $.Held // only the oldest run is judged", verdict))
+		return append(expr.If(younger, yields),
 			code("$ = runtime.Verdict{Turn: m.core.Turn, Visit: m.core.Visit}", verdict))
 	}
 	return nil
@@ -159,10 +160,13 @@ func (f *family) consume(m *nfa.Member, over jen.Code) block {
 				$
 			case $.Held:
 				m.core.Letters[$.Letter].Query = runtime.Withdrawn // this run is newer
+				$
 			default:
+				$
 				return true
 			}
-			$.Held, $.Letter = true, len(m.core.Letters)`, verdict, verdict, suppress, verdict, verdict, verdict, verdict)
+			$.Held, $.Letter = true, len(m.core.Letters)`, verdict, verdict, suppress, verdict, verdict,
+			f.tell("Withdrawn($.Letter)", verdict), f.unreported(suppressed), verdict, verdict)
 	}
 	return suppress
 }
@@ -173,7 +177,7 @@ func (f *family) suppress(m *nfa.Member, over jen.Code) block {
 	}
 	quiet := f.memos[m.Quiet]
 	kept := expr.And(expr.Test("$.Len > 0", quiet.chain), quiet.current(quiet.runs+".At("+quiet.chain+".Oldest)", "end"))
-	return slices.Concat(expr.If(kept, lines("m.core.Counts.Suppressed++\nreturn $", over)), lines("key := $", f.currentKey()), quiet.note("end"))
+	return slices.Concat(expr.If(kept, append(f.unreported(suppressed), code("m.core.Counts.Suppressed++\nreturn $", over))), lines("key := $", f.currentKey()), quiet.note("end"))
 }
 
 // currentKey is Go for the id of key k, which has a run.
@@ -199,6 +203,7 @@ func (f *family) report(m *nfa.Member, s site, query jen.Code) block {
 			}
 		}
 	}
+	body.Append(f.tell("Matched(len(m.core.Letters))"))
 	return append(body, code("m.core.Post($, index)", query))
 }
 

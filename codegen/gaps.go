@@ -22,7 +22,7 @@ func (f *family) watch(s site, p *nfa.Place, e *ir.Event, done block) block {
 	dooms := false
 	for _, w := range watchesOn(p, e) {
 		test, body := f.holds(s, w.Gap.Conds)
-		switch {
+		switch body.Append(f.tellBlock(w.Gap)); {
 		case len(w.Doomed) > 0 && !f.hasSets():
 			body.Append(f.drop(), done)
 		case len(w.Doomed) > 0:
@@ -47,7 +47,7 @@ func (f *family) watch(s site, p *nfa.Place, e *ir.Event, done block) block {
 // block marks a gap if the event on offer qualifies for it.
 func (f *family) block(s site, gap *nfa.Gap) block {
 	test, comments := f.holds(s, gap.Conds)
-	return expr.If(expr.And(f.passes(gap.Filter), test), append(comments, f.mark(s, gap)...))
+	return expr.If(expr.And(f.passes(gap.Filter), test), slices.Concat(comments, f.tellBlock(gap), f.mark(s, gap)))
 }
 
 func (f *family) mark(s site, gap *nfa.Gap) block {

@@ -41,8 +41,8 @@ func (f *family) emitLimits() {
 	if f.space.hasTable() {
 		free = f.space.freeUnlessPinned()
 	}
-	f.method(evict, "ends a key's oldest run.", "(key uint32) {\nk := $\nm.$(k, $.Oldest, $.At($.Oldest))\n$\n}",
-		f.space.stateAt("key"), f.member("Drop"), f.chain, f.runs, f.chain, free)
+	f.method(evict, "ends a key's oldest run.", "(key uint32) {\nk := $\n$\nm.$(k, $.Oldest, $.At($.Oldest))\n$\n}",
+		f.space.stateAt("key"), f.tell(`Instead("a limit on state was reached")`), f.member("Drop"), f.chain, f.runs, f.chain, free)
 }
 
 func (f *family) weighOldest() block {

@@ -32,7 +32,7 @@ func (s *space) offer(e *ir.Event) block {
 			stateful, wanted, opening = append(stateful, f), append(wanted, filters...), append(opening, f.opensKey(e)...)
 		}
 	}
-	body := expr.If(s.keyOf(s.Sides[e][0]).valid, s.dispatch(instant))
+	body := append(s.tellArrival(e), expr.If(s.keyOf(s.Sides[e][0]).valid, s.dispatch(instant))...)
 	if len(stateful) == 0 {
 		return body
 	}

@@ -39,7 +39,7 @@ func (f *family) advanceThreads(e *ir.Event) block {
 	if f.Selection == ir.MatchAny {
 		weave = lines("ties := threads.Weave(&r.State)\n$\nm.$(k, id, r, ties)", judge, f.prune())
 	}
-	return lines(`threads, lost := &$, false
+	return append(f.tellVisit(), code(`threads, lost := &$, false
 		threads.Branches = threads.Branches[:0]
 		for next := r.State.First; next != 0; {
 			thread := threads.At(next)
@@ -54,7 +54,7 @@ func (f *family) advanceThreads(e *ir.Event) block {
 			return false
 		}
 		$
-		return true`, f.threads, f.emitFork(e), free, isEmpty("thread.State.alive").Code(), f.prune(), weave)
+		return true`, f.threads, f.emitFork(e), free, isEmpty("thread.State.alive").Code(), f.prune(), weave))
 }
 
 // visits returns the statements that come before judging a run's threads, and those that set up t
@@ -93,7 +93,7 @@ func (f *family) emitFork(e *ir.Event) string {
 		if len(forks) > 0 {
 			all = expr.If(free, slices.Concat(stay.declarations(), forks, stay.settle()))
 		}
-		switch {
+		switch all = append(f.tellRefusals(p, e), all...); {
 		case f.Selection == ir.MatchStrict:
 		case p != f.Start():
 			all.Append(f.watch(atThread, p, e, nil))
@@ -118,10 +118,11 @@ func (f *family) fork(edge *nfa.Edge) block {
 		body.Add("fork.alive = $", setOf(f.In(edge.To.Owners)...).literal(f.setType, "t.alive"))
 	}
 	body.Append(f.move(child, edge))
+	told := f.tell("Took($)", jen.Lit(edge.To.Var.Name))
 	if len(body) == 0 {
-		return lines("$.Fork(thread, $)", f.threads, edge.To.Order)
+		return append(told, code("$.Fork(thread, $)", f.threads, edge.To.Order))
 	}
-	return lines("{\nfork := $.Fork(thread, $)\n$\n}", f.threads, edge.To.Order, body)
+	return append(told, code("{\nfork := $.Fork(thread, $)\n$\n}", f.threads, edge.To.Order, body))
 }
 
 // stay works out, under MATCH NEXT, for which queries a thread stays behind its forks.
@@ -252,12 +253,15 @@ func (f *family) prune() string {
 			}
 			$ = ${}
 			if int(r.State.Len) > m.core.MaxRunsPerKey {
+				$
 				m.core.EvictedThreads($)
 			} else if r.State.Len > 0 {
+				$
 				return true
 			}
 			$
 			return false
-		}`, f.space.state, f.runType, futures, f.threads, f.ended, futures, future, f.freeThread(), f.ended, f.setType, jen.Lit(f.label), f.drop())
+		}`, f.space.state, f.runType, futures, f.threads, f.ended, futures, future, f.freeThread(), f.ended, f.setType,
+			f.tell(`Instead("it passed the limit on threads")`), jen.Lit(f.label), f.tellExpected(), f.drop())
 	})
 }

@@ -92,7 +92,7 @@ func (f *family) emitTiers() {
 			}
 			return exit.Clock
 		})
-		if i == len(f.Tiers)-1 {
+		if body = append(f.because("at", "its window closed"), body...); i == len(f.Tiers)-1 {
 			body.Append(f.drop())
 		} else {
 			promote := append(lines("$.Promote(id, r, $)", f.runs, i+1), f.armTier(i+1, "r.Start")...)
@@ -143,7 +143,7 @@ func (f *family) completeBy(suffix, end string, gateOf func(*nfa.Exit) *nfa.Gate
 	name := f.helper(f.Family, lower(f.stem)+suffix, func(name string) jen.Code {
 		return f.methodDecl(name, "finishes the queries that a run completes by ending.", "(k *$, id uint32, r *$, now int64) {\n$\n}", f.space.state, f.runType, body)
 	})
-	return lines("m.$(k, id, r, $)", name, end)
+	return append(f.tell("Judge(id)"), code("m.$(k, id, r, $)", name, end))
 }
 
 func (g *generator) emitCloseWindows() {
@@ -217,8 +217,8 @@ func (f *family) endsBefore(e *ir.Event) block {
 	if test.IsFalse() {
 		body = body[:1]
 	}
-	body.Append(f.walkAll(slices.Concat(expr.If(test, goesOn), f.completeByEnd("now"), f.drop())), f.clearDisjoint())
-	return f.space.route(f.member("EndBefore"+spell.Exported(e.Name)), e, visit{inserts: expr.False, body: body})
+	body.Append(f.walkAll(slices.Concat(expr.If(test, goesOn), f.becauseOfEvent("an event that it could not use brought END"), f.completeByEnd("now"), f.drop())), f.clearDisjoint())
+	return append(f.tellOffer(e), f.space.route(f.member("EndBefore"+spell.Exported(e.Name)), e, visit{inserts: expr.False, body: body})...)
 }
 
 // drain closes every window. An END that no window bounds happens first, and again for any runs
@@ -237,7 +237,7 @@ func (g *generator) drain() block {
 					$
 				}
 			}`, f.lastSeen, f.lastSeen, f.runs, f.runs, f.space.keyOfRun(),
-				slices.Concat(f.completeByEnd("end"), f.drop(), f.clearDisjoint(), f.space.freeIfIdle()))
+				slices.Concat(f.because("end", "the input was drained"), f.completeByEnd("end"), f.drop(), f.clearDisjoint(), f.space.freeIfIdle()))
 		})
 		ends.Append(lines("m.$()", name), deliverPending())
 		done = expr.And(done, expr.Test("$.Len == 0", f.runs))

@@ -14,7 +14,11 @@ type Options struct {
 	Unshared bool
 	// Plain gives each query the general strategy and only the keys that it declares.
 	Plain bool
+	// Traced is a query whose runs tell their stories. It is built Plain, and nothing is shared.
+	Traced *ir.Query
 }
+
+func (o Options) plain(q *ir.Query) bool { return o.Plain || o.Traced == q }
 
 // Automaton is all the queries of a program, merged.
 type Automaton struct {
@@ -37,6 +41,7 @@ type Family struct {
 	Selection ir.Selection
 	Strategy  Strategy
 	Why       string // what rules out a faster strategy
+	Traced    bool   // it is offered every event that it sees, and its windows close on time
 
 	Root   *Lane
 	Steps  []*Step
@@ -125,6 +130,7 @@ func (a *Automaton) Input(e *ir.Event) *Input { return a.inputs[e] }
 
 // Build merges the queries of a program.
 func Build(p *ir.Program, o Options) *Automaton {
+	o.Unshared = o.Unshared || o.Traced != nil
 	a := &Automaton{Program: p, options: o}
 	a.listInputs()
 	a.formFamilies()
@@ -136,7 +142,7 @@ func Build(p *ir.Program, o Options) *Automaton {
 		a.placeConditions(f)
 		a.planResults(f, exported)
 		f.planUpdates()
-		f.chooseStrategy(o.Plain)
+		f.chooseStrategy(o.plain(f.Members[0].Query))
 		a.planWindows(f)
 	}
 	for _, input := range a.Inputs {

@@ -39,11 +39,11 @@ func (a *Automaton) formFamilies() {
 	levels := a.Program.Levels()
 	families := map[kinship]*Family{}
 	for i, q := range a.Program.Queries {
-		m := &Member{Query: q, Index: i, Level: levels[q], normal: normalize(q, !a.options.Plain)}
+		m := &Member{Query: q, Index: i, Level: levels[q], normal: normalize(q, !a.options.plain(q))}
 		a.Members = append(a.Members, m)
 		kin := a.kinship(m)
 		if families[kin] == nil {
-			f := &Family{Space: kin.space, Selection: q.Selection, roles: map[role]*ir.Var{}, slots: map[slotKey]*Slot{}}
+			f := &Family{Space: kin.space, Selection: q.Selection, Traced: q == a.options.Traced, roles: map[role]*ir.Var{}, slots: map[slotKey]*Slot{}}
 			families[kin], a.Families, kin.space.Families = f, append(a.Families, f), append(kin.space.Families, f)
 		}
 		families[kin].adopt(m)

@@ -51,7 +51,7 @@ func (a *Automaton) planWindows(f *Family) {
 	}
 	f.Tiers = f.windowGroups()
 	// A run reaches a later tier only through the earlier ones, so one exact tier makes all exact.
-	exact := f.Context() == ir.Chronicle || slices.ContainsFunc(f.Tiers, func(t *Tier) bool { return t.Exact })
+	exact := f.Traced || f.Context() == ir.Chronicle || slices.ContainsFunc(f.Tiers, func(t *Tier) bool { return t.Exact })
 	for _, t := range f.Tiers {
 		if t.Exact = exact; t.Window != ir.Forever {
 			t.Timer = a.newTimer()

@@ -16,6 +16,7 @@ var (
 	onlyKind  = flag.String("kind", "", "try only seeds of this kind: mixed, knots, derived, family, crowd, linear or linked")
 	streams   = flag.Int("streams", 8, "streams for each seed")
 	alone     = flag.Int("alone", 1, "how many queries of each seed are also built alone")
+	traced    = flag.Int("traced", 1, "how many queries of each seed are also built as for --why")
 	unshared  = flag.Bool("unshared", true, "also build each seed without sharing, and every third one without special strategies too")
 	vet       = flag.Bool("vet", true, "run go vet on the generated code")
 	shrinks   = flag.Int("shrink", 3, "how many mismatches to shrink and print in full")
@@ -101,7 +102,19 @@ func (n *tally) trials(t *testing.T, c random.Case) []trial {
 	for _, name := range matching[max(0, len(matching)-*alone):] {
 		trials = append(trials, together.alone(t, name))
 	}
+	for _, name := range matching[:min(len(matching), *traced)] {
+		trials = append(trials, together.traced(t, name))
+	}
 	return trials
+}
+
+// traced builds one query so that its runs tell their stories, which must change no match.
+func (together trial) traced(t *testing.T, name string) trial {
+	single := trial{seed: together.seed, source: together.source.Only(name), scripts: together.scripts, traces: name}
+	if _, err := single.prepare(); err != nil {
+		t.Fatalf("seed %d: %v", single.seed, err)
+	}
+	return single
 }
 
 // alone also checks that the evaluator itself gives a query the same matches with and without the others.

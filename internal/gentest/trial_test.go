@@ -19,6 +19,7 @@ type trial struct {
 	seed    uint64
 	source  random.Source
 	options nfa.Options
+	traces  string // the name of a query to build as for --why
 	program *ir.Program
 	larger  *ir.Program // if set, a program with more queries, whose snapshots this one restores
 	scripts []script.Script
@@ -30,6 +31,9 @@ type trial struct {
 func (tr *trial) prepare() (cut int, err error) {
 	if tr.program, err = tr.source.Compile(); err != nil {
 		return 0, err
+	}
+	if i := slices.IndexFunc(tr.program.Queries, func(q *ir.Query) bool { return q.Name == tr.traces }); i >= 0 {
+		tr.options.Traced = tr.program.Queries[i]
 	}
 	tr.scripts, tr.want = slices.Clone(tr.scripts), nil
 	for i := range tr.scripts {
@@ -59,7 +63,7 @@ func (tr trial) builds() [2]Unit {
 	switch {
 	case tr.larger != nil:
 		return [2]Unit{own, {Program: tr.larger}}
-	case tr.options.Plain: // its runs are kept under other keys
+	case tr.options.Plain || tr.traces != "": // its runs are kept under other keys
 		return [2]Unit{own, own}
 	}
 	return [2]Unit{own, {Program: tr.program}}

@@ -1,0 +1,225 @@
+package codegen
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa"
+)
+
+// A traced family matches with the same code as any other, and tells a trace.Tracer what that code
+// does. For all other families, the methods of this file spell nothing.
+
+const (
+	lostToDisjoint = "another run of its key matched (CONTEXT DISJOINT)"
+	suppressed     = "SUPPRESS kept the match back"
+)
+
+// TracerName is the package-level variable that holds the tracer, in a build that has one.
+func TracerName(names spell.Names) string { return names.Private("Why") }
+
+// tell calls a method of the tracer, written as for spell.Code.
+func (f *family) tell(format string, args ...any) block {
+	if !f.Traced {
+		return nil
+	}
+	return lines("$.$", TracerName(f.names), code(format, args...))
+}
+
+// because gives the cause for which runs end next, at a time.
+func (f *family) because(at, cause string) block { return f.tell("Because($, $)", at, jen.Lit(cause)) }
+
+func (f *family) becauseOfEvent(cause string) block {
+	return f.tell("BecauseOfEvent($)", jen.Lit(cause))
+}
+
+func (f *family) unreported(reason string) block { return f.tell("Unreported($)", jen.Lit(reason)) }
+
+func (f *family) declareTracer() {
+	if !f.Traced {
+		return
+	}
+	args := []jen.Code{jen.Lit(f.label)}
+	for _, e := range f.Sees {
+		args = append(args, jen.Lit(e.Name))
+	}
+	f.decls.Add("var $ = trace.New($)", TracerName(f.names), jen.List(args...))
+}
+
+func traceValue(name string, v expr.Value) jen.Code {
+	return code("trace.Of($, $, $)", jen.Lit(name), v.Code.Code(), v.Valid.Code())
+}
+
+// tellOffer shows the tracer the event on offer.
+func (f *family) tellOffer(e *ir.Event) block {
+	if !f.Traced {
+		return nil
+	}
+	args := []jen.Code{jen.Lit(e.Name), jen.Id("now")}
+	for _, field := range e.Fields {
+		if field != e.Time {
+			args = append(args, traceValue(field.Name, fieldOf("e", field)))
+		}
+	}
+	return f.tell("Offer($)", jen.List(args...))
+}
+
+// tellArrival is tellOffer for the one time that the event counts.
+func (s *space) tellArrival(e *ir.Event) block {
+	f := s.families[s.KeySpace.Families[0]]
+	if !f.Traced {
+		return nil
+	}
+	hasKey := expr.False
+	for _, side := range s.Sides[e] {
+		hasKey = expr.Or(hasKey, s.keyOf(side).valid)
+	}
+	return append(f.tellOffer(e), f.tell("Count($)", hasKey.Code())...)
+}
+
+var keyPartValues = map[ir.Kind]string{
+	ir.Int: "$", ir.IP: "$", ir.String: "$.String()", ir.Float: "math.Float64frombits(uint64($))",
+	ir.Bool: "$ != 0", ir.Time: "runtime.Time($)", ir.Duration: "time.Duration($)",
+}
+
+func (f *family) tellKey() block {
+	if !f.Traced || !f.space.hasTable() {
+		return nil
+	}
+	var parts []jen.Code
+	for i, kind := range f.space.Kinds {
+		parts = append(parts, code(`trace.Of("", $, true)`, code(keyPartValues[kind], f.space.part("m."+f.space.field+".At(key).Key", i))))
+	}
+	return f.tell("At($)", jen.List(parts...))
+}
+
+func (f *family) tellVisit() block {
+	cause := "no way on was left"
+	if f.Selection == ir.MatchStrict {
+		cause = "under MATCH STRICT it must use every event"
+	}
+	return f.tell("Visit(id, $)", jen.Lit(cause))
+}
+
+// tellExpected says what the threads of run r are waiting for.
+func (f *family) tellExpected() block {
+	if !f.Traced {
+		return nil
+	}
+	expected := f.byPlace(atThread, f.Root, func(p *nfa.Place) block {
+		var body block
+		for _, edge := range p.AllEdges() {
+			v := edge.To.Var
+			body.Append(expr.If(f.gate(atThread, edge.Awaited(), nil), f.tell("Expects($)", jen.Lit(v.Event.Name+" "+v.Name))))
+		}
+		return body
+	})
+	if len(expected) == 0 {
+		return nil
+	}
+	return append(f.tell("Rests()"), f.eachThread(append(lines("t := &thread.State"), expected...))...)
+}
+
+// tellRefusals says why a thread at a place, or inside it, cannot use each edge that takes an event.
+func (f *family) tellRefusals(p *nfa.Place, e *ir.Event) block {
+	if !f.Traced {
+		return nil
+	}
+	var body block
+	for _, lane := range p.Lanes {
+		body.Append(f.byPlace(atThread, lane, func(inner *nfa.Place) block { return f.tellRefusals(inner, e) }))
+	}
+	for _, edge := range p.Edges {
+		if edge.To.Var.Event == e {
+			body.Append(f.tellRefusal(edge))
+		}
+	}
+	return body
+}
+
+func (f *family) tellRefusal(edge *nfa.Edge) block {
+	step := edge.To
+	var cases block
+	refuse := func(holds term, reason string, values ...jen.Code) {
+		args := append([]jen.Code{jen.Lit(step.Var.Name), jen.Lit(reason)}, values...)
+		if !holds.IsTrue() {
+			cases.Add("case $:\n$", expr.Not(holds).Code(), f.tell("Refuse($)", jen.List(args...)))
+		}
+	}
+	underItsKey := expr.True
+	for _, fact := range step.Filter.Facts {
+		if s := f.eventSpeller(); fact.Side == nil {
+			refuse(s.Holds(fact.Expr), untrue(fact.Pos, fact.Expr), operandValues(s, fact.Expr, fact.Expr)...)
+		} else {
+			underItsKey = f.fact(step.Var.Event, fact)
+		}
+	}
+	for _, c := range edge.Conds() {
+		holds, _ := f.holds(atThread, []*nfa.Cond{c})
+		refuse(holds, untrue(c.Pos, c.Source), operandValues(f.at(atThread), c.Source, c.Expr)...)
+	}
+	gates := []*nfa.Gate{edge.Gate}
+	if edge.Gate.Op == nfa.All {
+		gates = edge.Gate.Parts
+	}
+	for _, gate := range gates {
+		var rounds []jen.Code
+		if gate.Op == nfa.AtLeast {
+			rounds = append(rounds, traceValue("rounds", expr.Value{Code: expr.Atom(f.slot("t", gate.Slot))}))
+		}
+		refuse(f.gate(atThread, gate, step), f.Obstacle(gate), rounds...)
+	}
+	_, _, free := f.chronicleParameter()
+	if refuse(free, "an older run took it (CONTEXT CHRONICLE)"); len(cases) == 0 {
+		return nil
+	}
+	return expr.If(underItsKey, lines("switch {\n$\n}", cases))
+}
+
+func (f *family) tellHaving(m *nfa.Member, s site) block {
+	if !f.Traced {
+		return nil
+	}
+	reason := jen.Lit("HAVING " + ir.FormatExpr(m.Query.Having, nil) + " is not true")
+	return f.tell("Unreported($)", jen.List(append([]jen.Code{reason}, operandValues(f.at(s), m.Query.Having, m.Having)...)...))
+}
+
+func (f *family) tellBlock(gap *nfa.Gap) block {
+	text := fmt.Sprintf("met NOT %s %s", gap.Var.Event.Name, gap.Var.Name)
+	if len(gap.Deferred) > 0 {
+		text += ", if the step after it bears that out"
+	}
+	return f.tell("Blocks($)", jen.Lit(text))
+}
+
+func untrue(pos ir.Pos, e ir.Expr) string {
+	return fmt.Sprintf("%s is not true (%s:%d)", ir.FormatExpr(e, nil), printable(filepath.Base(pos.File)), pos.Line)
+}
+
+// operandValues spells what explains a condition: the values that it compares, and all that it reads.
+// The lowered expression has the shape of the written one, with reads for its leaves.
+func operandValues(s expr.Speller, written, lowered ir.Expr) []jen.Code {
+	var names []string
+	var values []jen.Code
+	var walk func(written, lowered ir.Expr, compared bool)
+	walk = func(written, lowered ir.Expr, compared bool) {
+		_, constant := lowered.(*ir.Const)
+		call, computed := lowered.(*ir.Call)
+		if name := ir.FormatExpr(written, nil); !constant && (!computed || compared) && !slices.Contains(names, name) {
+			names, values = append(names, name), append(values, traceValue(name, s.Stored(lowered)))
+		}
+		if source, ok := written.(*ir.Call); ok && computed && len(source.Args) == len(call.Args) {
+			for i, arg := range call.Args {
+				walk(source.Args[i], arg, call.T.Kind == ir.Bool && arg.Type().Kind != ir.Bool)
+			}
+		}
+	}
+	walk(written, lowered, false)
+	return values
+}
