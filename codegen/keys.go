@@ -188,7 +188,7 @@ func (s *space) hash(value string) jen.Code {
 	for _, word := range words[1:] {
 		hash = code("m.core.Seed.Mix($, $)", hash, word)
 	}
-	return code("uint32($)", hash)
+	return code("runtime.Narrow($)", hash)
 }
 
 // countKeyless counts an event for which some query's key is null.

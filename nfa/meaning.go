@@ -120,15 +120,19 @@ func (m *Member) slotMeaning(s *Slot) string {
 // textPieces are the strings, comments, spaces and words of a query, and any other character.
 var textPieces = regexp.MustCompile(`'[^']*'|"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|\s+(?:--|#).*|\s+%?|[\pL\pN_.]+|.`)
 
-// Print is a fingerprint of the query: of its text less spaces and comments, and of the types of
-// the fields that it reads. A snapshot's runs are good for a query with the same print.
+// Print is a fingerprint of the query: of its text less spaces, comments and the case of keywords,
+// and of the types of the fields that it reads. A snapshot's runs are good for a query with the same print.
 func (m *Member) Print() string {
 	sum := sha256.New()
 	for _, piece := range textPieces.FindAllString(m.Query.Text, -1) {
-		switch bare := strings.TrimSpace(piece); bare {
-		case piece:
+		// Of bare words, only variables can differ by case alone: other names would collide in Go.
+		variable := slices.ContainsFunc(m.Query.Vars, func(v *ir.Var) bool { return v.Name == piece })
+		switch bare := strings.TrimSpace(piece); {
+		case bare == piece && (variable || strings.ContainsAny(piece, ".'\"`")):
 			fmt.Fprintln(sum, piece)
-		case "%":
+		case bare == piece:
+			fmt.Fprintln(sum, strings.ToUpper(piece))
+		case bare == "%":
 			fmt.Fprintln(sum, "modulo") // and not the per cent that touches a number
 		}
 	}

@@ -66,7 +66,7 @@ func (n *normalForm) reorder(p ir.Pattern) ir.Pattern {
 	case *ir.Not:
 		made = &ir.Not{Pos: p.Pos, Var: p.Var, Conds: n.remaining(p.Conds)}
 	case *ir.Seq:
-		made = &ir.Seq{Parts: parts}
+		made = &ir.Seq{Parts: sortGaps(parts)}
 	case *ir.Or:
 		made = &ir.Or{Parts: commute(parts)}
 	case *ir.And:
@@ -84,6 +84,21 @@ func (n *normalForm) reorder(p ir.Pattern) ir.Pattern {
 
 func (n *normalForm) remaining(conds []*ir.Cond) []*ir.Cond {
 	return slices.DeleteFunc(slices.Clone(conds), func(c *ir.Cond) bool { return slices.Contains(n.implied, c) })
+}
+
+// sortGaps sorts NOTs that stand side by side, since they all watch one gap.
+func sortGaps(parts []ir.Pattern) []ir.Pattern {
+	from := 0
+	for i, part := range append(parts, nil) {
+		if _, negated := part.(*ir.Not); negated {
+			continue
+		}
+		slices.SortStableFunc(parts[from:i], func(a, b ir.Pattern) int {
+			return strings.Compare(a.(*ir.Not).Var.Event.Name, b.(*ir.Not).Var.Event.Name)
+		})
+		from = i + 1
+	}
+	return parts
 }
 
 // commute sorts operands by the event types that they take. Two that have a type in common keep
@@ -124,77 +139,28 @@ func (n *normalForm) name(v *ir.Var) string { return fmt.Sprintf("%s_%d", v.Even
 
 func (n *normalForm) text(e ir.Expr) string { return ir.FormatExpr(e, n.name) }
 
-func (n *normalForm) orderConds(conds []*ir.Cond, copies map[ir.Pattern]ir.Pattern) []*ir.Cond {
-	for i, c := range conds {
-		made := &ir.Cond{Pos: c.Pos, Expr: orderTerms(c.Expr, n.text)}
+func (n *normalForm) orderConds(written []*ir.Cond, copies map[ir.Pattern]ir.Pattern) (conds []*ir.Cond) {
+	for _, c := range written {
+		var awaits []ir.Await
 		for _, await := range c.Awaits {
 			moved := ir.Await{And: copies[await.And].(*ir.And)}
 			for _, step := range await.Steps {
 				moved.Steps = append(moved.Steps, copies[step].(*ir.Step))
 			}
-			made.Awaits = append(made.Awaits, moved)
+			awaits = append(awaits, moved)
 		}
-		conds[i] = made
+		terms := []ir.Expr{orderTerms(c.Expr, n.text)}
+		if !looksAhead(c) { // a part of one that does would be checked too soon
+			terms = operands(ir.OpAnd, terms[0])
+		}
+		for _, term := range terms {
+			conds = append(conds, &ir.Cond{Pos: c.Pos, Expr: term, Awaits: awaits})
+		}
 	}
 	slices.SortStableFunc(conds, func(a, b *ir.Cond) int { return strings.Compare(n.text(a.Expr), n.text(b.Expr)) })
 	return slices.CompactFunc(conds, func(a, b *ir.Cond) bool {
 		return len(a.Awaits)+len(b.Awaits) == 0 && n.text(a.Expr) == n.text(b.Expr)
 	})
-}
-
-// mirrored gives the operator that means the same with its operands swapped.
-var mirrored = map[ir.Op]ir.Op{
-	ir.OpEq: ir.OpEq, ir.OpNe: ir.OpNe, ir.OpAdd: ir.OpAdd, ir.OpMul: ir.OpMul,
-	ir.OpLt: ir.OpGt, ir.OpGt: ir.OpLt, ir.OpLe: ir.OpGe, ir.OpGe: ir.OpLe,
-}
-
-// orderTerms sorts the operands of commutative operators: the event at hand first, constants last.
-func orderTerms(e ir.Expr, text func(ir.Expr) string) ir.Expr {
-	rank := func(e ir.Expr) string {
-		if _, ok := e.(*ir.Const); ok {
-			return "2" + text(e)
-		}
-		if onEventAlone(e) {
-			return "0" + text(e)
-		}
-		return "1" + text(e)
-	}
-	compare := func(a, b ir.Expr) int { return strings.Compare(rank(a), rank(b)) }
-	return ir.Rewrite(e, func(e ir.Expr) ir.Expr {
-		call, ok := e.(*ir.Call)
-		if !ok {
-			return e
-		}
-		if op, swaps := mirrored[call.Op]; swaps && compare(call.Args[0], call.Args[1]) > 0 {
-			call.Op = op
-			slices.Reverse(call.Args)
-		}
-		switch call.Op {
-		case ir.OpAnd, ir.OpOr:
-			slices.SortStableFunc(call.Args, compare)
-			call.Args = slices.CompactFunc(call.Args, func(a, b ir.Expr) bool { return compare(a, b) == 0 })
-			if len(call.Args) == 1 {
-				return call.Args[0]
-			}
-		case ir.OpIn, ir.OpInCIDR:
-			slices.SortFunc(call.Args[1:], compare)
-		}
-		return call
-	})
-}
-
-// onEventAlone reports whether e reads nothing that a thread holds.
-func onEventAlone(e ir.Expr) bool {
-	alone := true
-	ir.Inspect(e, func(e ir.Expr) {
-		switch e := e.(type) {
-		case *ir.FieldRef:
-			alone = alone && e.Var == nil
-		case *ir.VarRef, *ir.Aggregate, *ir.Prev, *ir.Bound, *Read:
-			alone = false
-		}
-	})
-	return alone
 }
 
 // elements cuts the pattern at its top-level semicolons: the units that queries can share.

@@ -27,6 +27,10 @@ func fold(a, b uint64) uint64 {
 // Mix hashes two words. A key of several parts feeds each result into the next call.
 func (s *Seed) Mix(x, y uint64) uint64 { return fold(x^s.a, y^s.b) }
 
+// Narrow makes a key table's hash of the last result of Mix. The low half alone would do, but for
+// the one seed in a hundred that crowds evenly spaced keys.
+func Narrow(hash uint64) uint32 { return uint32(hash ^ hash>>32) }
+
 // IP hashes an address.
 func (s *Seed) IP(ip netip.Addr) uint64 {
 	b := ip.As16()

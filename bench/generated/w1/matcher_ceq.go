@@ -115,7 +115,7 @@ func (m *Matcher) PushA(e *A) error {
 	}
 	m.core.Admit(now)
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -175,7 +175,7 @@ func (m *Matcher) PushB(e *B) error {
 	}
 	m.core.Admit(now)
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -215,7 +215,7 @@ func (m *Matcher) PushC(e *C) error {
 	}
 	m.core.Admit(now)
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -352,7 +352,7 @@ func (m *Matcher) release() {
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -387,7 +387,7 @@ func (m *Matcher) offerA(e *A, now int64) {
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -402,7 +402,7 @@ func (m *Matcher) offerB(e *B, now int64) {
 // offerC takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerC(e *C, now int64) {
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -589,7 +589,7 @@ func (m *Matcher) w1Table(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byKey.Add(value, uint32(m.core.Seed.Mix(uint64(value), 0)))
+			key := m.byKey.Add(value, runtime.Narrow(m.core.Seed.Mix(uint64(value), 0)))
 			k := &m.byKey.At(key).State
 
 			m.w1Runs.Prepare()
@@ -609,7 +609,7 @@ func (m *Matcher) w1Table(stores []snapshot.Store) snapshot.Table {
 }
 
 var ceqQueries = []snapshot.Query{
-	{Name: "W1", Print: "9d00b0ebb71c7f77"},
+	{Name: "W1", Print: "c8217ec13c7c48be"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -118,7 +118,7 @@ func (m *Matcher) PushA(e *A) error {
 	}
 	m.core.Admit(now)
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -180,7 +180,7 @@ func (m *Matcher) PushB(e *B) error {
 	m.onB.valueOver50 = e.Value > 50
 	if m.onB.valueOver50 {
 		value := e.Key
-		hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+		hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 		key := m.byKey.Head(hash)
 		entry := m.byKey.At(key)
 		for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -228,7 +228,7 @@ func (m *Matcher) PushC(e *C) error {
 	}
 	m.core.Admit(now)
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -369,7 +369,7 @@ func (m *Matcher) release() {
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -406,7 +406,7 @@ func (m *Matcher) offerB(e *B, now int64) {
 	m.onB.valueOver50 = e.Value > 50
 	if m.onB.valueOver50 {
 		value := e.Key
-		hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+		hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 		key := m.byKey.Head(hash)
 		entry := m.byKey.At(key)
 		for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -429,7 +429,7 @@ func (m *Matcher) offerB(e *B, now int64) {
 // offerC takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerC(e *C, now int64) {
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -627,7 +627,7 @@ func (m *Matcher) w2Table(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byKey.Add(value, uint32(m.core.Seed.Mix(uint64(value), 0)))
+			key := m.byKey.Add(value, runtime.Narrow(m.core.Seed.Mix(uint64(value), 0)))
 			k := &m.byKey.At(key).State
 
 			m.w2Runs.Prepare()
@@ -647,7 +647,7 @@ func (m *Matcher) w2Table(stores []snapshot.Store) snapshot.Table {
 }
 
 var ceqQueries = []snapshot.Query{
-	{Name: "W2", Print: "81d16f908e7330be"},
+	{Name: "W2", Print: "e37d244a6addfd73"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -115,7 +115,7 @@ func (m *Matcher) PushA(e *A) error {
 	}
 	m.core.Admit(now)
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -174,7 +174,7 @@ func (m *Matcher) PushB(e *B) error {
 	}
 	m.core.Admit(now)
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -225,7 +225,7 @@ func (m *Matcher) PushC(e *C) error {
 	}
 	m.core.Admit(now)
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -362,7 +362,7 @@ func (m *Matcher) release() {
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -396,7 +396,7 @@ func (m *Matcher) offerA(e *A, now int64) {
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -422,7 +422,7 @@ func (m *Matcher) offerB(e *B, now int64) {
 // offerC takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerC(e *C, now int64) {
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -603,7 +603,7 @@ func (m *Matcher) w3Table(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byKey.Add(value, uint32(m.core.Seed.Mix(uint64(value), 0)))
+			key := m.byKey.Add(value, runtime.Narrow(m.core.Seed.Mix(uint64(value), 0)))
 			k := &m.byKey.At(key).State
 
 			m.w3Runs.Prepare()
@@ -621,7 +621,7 @@ func (m *Matcher) w3Table(stores []snapshot.Store) snapshot.Table {
 }
 
 var ceqQueries = []snapshot.Query{
-	{Name: "W3", Print: "9392df8a42f80bf2"},
+	{Name: "W3", Print: "94772e6971110ab3"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -1699,7 +1699,7 @@ func (m *Matcher) PushA(e *A) error {
 	}
 	m.core.Admit(now)
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -1760,7 +1760,7 @@ func (m *Matcher) PushB(e *B) error {
 	}
 	m.core.Admit(now)
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -1915,7 +1915,7 @@ func (m *Matcher) release() {
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -1951,7 +1951,7 @@ func (m *Matcher) offerA(e *A, now int64) {
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
 	value := e.Key
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 	key := m.byKey.Head(hash)
 	entry := m.byKey.At(key)
 	for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -1967,7 +1967,7 @@ func (m *Matcher) offerB(e *B, now int64) {
 func (m *Matcher) offerC(e *C, now int64) {
 	if ceqInSet1(e.Value) {
 		value := e.Key
-		hash := uint32(m.core.Seed.Mix(uint64(value), 0))
+		hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
 		key := m.byKey.Head(hash)
 		entry := m.byKey.At(key)
 		for runtime.Only(entry.Key != value, entry.Next) != 0 {
@@ -3158,7 +3158,7 @@ func (m *Matcher) q0Table(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byKey.Add(value, uint32(m.core.Seed.Mix(uint64(value), 0)))
+			key := m.byKey.Add(value, runtime.Narrow(m.core.Seed.Mix(uint64(value), 0)))
 			k := &m.byKey.At(key).State
 
 			m.q0Runs.Prepare()
@@ -3179,106 +3179,106 @@ func (m *Matcher) q0Table(stores []snapshot.Store) snapshot.Table {
 }
 
 var ceqQueries = []snapshot.Query{
-	{Name: "Q0", Print: "0fd7b1f89c00e1e2"},
-	{Name: "Q1", Print: "f59a4a64cd98c107"},
-	{Name: "Q2", Print: "c821070dbfadfb1a"},
-	{Name: "Q3", Print: "83f6f5f29adf1e73"},
-	{Name: "Q4", Print: "b34b15eb903d934c"},
-	{Name: "Q5", Print: "a8d3d177e0256329"},
-	{Name: "Q6", Print: "e7c322d5da945c38"},
-	{Name: "Q7", Print: "1a076b6467c9d6d7"},
-	{Name: "Q8", Print: "d5e8ba6e924e465b"},
-	{Name: "Q9", Print: "5234eab76e6cff8a"},
-	{Name: "Q10", Print: "161eab82195e02b2"},
-	{Name: "Q11", Print: "2ebb9f4229fa9173"},
-	{Name: "Q12", Print: "e09a94fec5cf870b"},
-	{Name: "Q13", Print: "5d24dbb768fc4d43"},
-	{Name: "Q14", Print: "d003ebbaf70b52a3"},
-	{Name: "Q15", Print: "831183eee45e4cf9"},
-	{Name: "Q16", Print: "7631b28b201906c8"},
-	{Name: "Q17", Print: "06aef4612ed19bf7"},
-	{Name: "Q18", Print: "bf95102431ccf5d4"},
-	{Name: "Q19", Print: "1caaf6a57b243d6c"},
-	{Name: "Q20", Print: "b0107d27d8821063"},
-	{Name: "Q21", Print: "5911ef0eb875b1d6"},
-	{Name: "Q22", Print: "f06b9fb9efac20e6"},
-	{Name: "Q23", Print: "984fa12003b917a5"},
-	{Name: "Q24", Print: "705d1bb679ba0efa"},
-	{Name: "Q25", Print: "56911f72fbfd382f"},
-	{Name: "Q26", Print: "84062360bd41632e"},
-	{Name: "Q27", Print: "c8fa91f0c8b7c577"},
-	{Name: "Q28", Print: "1cc4f8dd1aec4cc8"},
-	{Name: "Q29", Print: "75672cffa32d0e64"},
-	{Name: "Q30", Print: "c4136779999933d6"},
-	{Name: "Q31", Print: "5a957745c7afe9bc"},
-	{Name: "Q32", Print: "7ebee368af720113"},
-	{Name: "Q33", Print: "e392da1568f325fb"},
-	{Name: "Q34", Print: "e48d029a13fa834b"},
-	{Name: "Q35", Print: "cc3a434182203d9c"},
-	{Name: "Q36", Print: "5c8f498c0fb672f3"},
-	{Name: "Q37", Print: "95c7ba7702629474"},
-	{Name: "Q38", Print: "4912d28e5e7b26cc"},
-	{Name: "Q39", Print: "a9b309ffb4ae198d"},
-	{Name: "Q40", Print: "00361cf868d00301"},
-	{Name: "Q41", Print: "b470bccf57281827"},
-	{Name: "Q42", Print: "ce489a52e2485348"},
-	{Name: "Q43", Print: "bef0655f73bf80fd"},
-	{Name: "Q44", Print: "6354045503ddf654"},
-	{Name: "Q45", Print: "73408e2e6271bd51"},
-	{Name: "Q46", Print: "d5671c47251b53a8"},
-	{Name: "Q47", Print: "e776a57fef79927e"},
-	{Name: "Q48", Print: "fa2a352cf73ee2d7"},
-	{Name: "Q49", Print: "8aefcdfeb2968f3d"},
-	{Name: "Q50", Print: "c6bbd433ddea2cae"},
-	{Name: "Q51", Print: "e691d74dc1786023"},
-	{Name: "Q52", Print: "7828828856d73222"},
-	{Name: "Q53", Print: "d7e487681ad8fa6d"},
-	{Name: "Q54", Print: "406b0102dad247be"},
-	{Name: "Q55", Print: "e94701718f7fc066"},
-	{Name: "Q56", Print: "cd2a0dc12381cc7d"},
-	{Name: "Q57", Print: "2f93ea394443c4a1"},
-	{Name: "Q58", Print: "934fb758f0f0f299"},
-	{Name: "Q59", Print: "e13e461ae5a869b9"},
-	{Name: "Q60", Print: "986981087943b32e"},
-	{Name: "Q61", Print: "6a15aea8d5f1dc70"},
-	{Name: "Q62", Print: "763f3683437d6822"},
-	{Name: "Q63", Print: "88c76547489168e3"},
-	{Name: "Q64", Print: "028279b152fb0134"},
-	{Name: "Q65", Print: "cdbd9ed17413c566"},
-	{Name: "Q66", Print: "10349b72b8dc0c14"},
-	{Name: "Q67", Print: "d19e6eac4b8a849a"},
-	{Name: "Q68", Print: "51e61f7e1847e309"},
-	{Name: "Q69", Print: "df11fab718968044"},
-	{Name: "Q70", Print: "3c969adb840bceba"},
-	{Name: "Q71", Print: "8a90a9d982cbd915"},
-	{Name: "Q72", Print: "8ada23825aa64ee6"},
-	{Name: "Q73", Print: "b170e05f321f64dc"},
-	{Name: "Q74", Print: "ef5d016ce4f600da"},
-	{Name: "Q75", Print: "7434cf8f4aa3d9fd"},
-	{Name: "Q76", Print: "d79792f9393e7bd6"},
-	{Name: "Q77", Print: "39ffd1c37257126e"},
-	{Name: "Q78", Print: "165bc0e82d839f86"},
-	{Name: "Q79", Print: "33e4a7ef8e40de14"},
-	{Name: "Q80", Print: "1a0a1a3151cbae40"},
-	{Name: "Q81", Print: "d9bd211f3c3e0e36"},
-	{Name: "Q82", Print: "99452ae8acf30315"},
-	{Name: "Q83", Print: "f007c582192300e0"},
-	{Name: "Q84", Print: "2ac3c211b58e480e"},
-	{Name: "Q85", Print: "a1a04619c894f1ca"},
-	{Name: "Q86", Print: "08f20e8c6fac48f2"},
-	{Name: "Q87", Print: "e45420bf3dd57788"},
-	{Name: "Q88", Print: "25faaf2f340fc287"},
-	{Name: "Q89", Print: "3faa00e050ddece1"},
-	{Name: "Q90", Print: "bc444e92582cfe28"},
-	{Name: "Q91", Print: "904b43f8dc573027"},
-	{Name: "Q92", Print: "19ac5505c3171a83"},
-	{Name: "Q93", Print: "df64952210320edc"},
-	{Name: "Q94", Print: "c96922565c70023a"},
-	{Name: "Q95", Print: "e2273245d3a503e9"},
-	{Name: "Q96", Print: "27d642ec121bae44"},
-	{Name: "Q97", Print: "9e499b05c4f8d29b"},
-	{Name: "Q98", Print: "b6c2d6fdffd1a788"},
-	{Name: "Q99", Print: "1426929677019ecf"},
+	{Name: "Q0", Print: "9c79710c0335230a"},
+	{Name: "Q1", Print: "bfc36a09b2e8d2ca"},
+	{Name: "Q2", Print: "a87bf99396ed68a5"},
+	{Name: "Q3", Print: "e929c45753c8bc86"},
+	{Name: "Q4", Print: "e4ad75964e637357"},
+	{Name: "Q5", Print: "27ec8990b8566273"},
+	{Name: "Q6", Print: "8418e963d1d88b5b"},
+	{Name: "Q7", Print: "97861ffcef5e3336"},
+	{Name: "Q8", Print: "80c8f7cc12a5fad8"},
+	{Name: "Q9", Print: "ddd025e970c08b22"},
+	{Name: "Q10", Print: "1a6f0e25d04a582e"},
+	{Name: "Q11", Print: "95240cc51a2367ea"},
+	{Name: "Q12", Print: "b85fb3db399f5bb7"},
+	{Name: "Q13", Print: "ebd7363eefdf74a4"},
+	{Name: "Q14", Print: "a5fd6a4db6030942"},
+	{Name: "Q15", Print: "8a82cd27b77c2d7f"},
+	{Name: "Q16", Print: "330af24cb20f5001"},
+	{Name: "Q17", Print: "5c31f42d8c3914b5"},
+	{Name: "Q18", Print: "271741dc62bfd1dc"},
+	{Name: "Q19", Print: "d78bbb1f4d25ecb1"},
+	{Name: "Q20", Print: "1236e54ed5a8276a"},
+	{Name: "Q21", Print: "72ebc9d89b28a55c"},
+	{Name: "Q22", Print: "7989bea04b8552bc"},
+	{Name: "Q23", Print: "331c2757df3bb3d9"},
+	{Name: "Q24", Print: "47938010d017ca60"},
+	{Name: "Q25", Print: "48867580ff737b08"},
+	{Name: "Q26", Print: "7c71dc7f50e123c1"},
+	{Name: "Q27", Print: "048d4c6af4e1994b"},
+	{Name: "Q28", Print: "671e24f9addc0d6a"},
+	{Name: "Q29", Print: "f9180d92cd63f3df"},
+	{Name: "Q30", Print: "a50a0ff2a3fcb18a"},
+	{Name: "Q31", Print: "23055bbec93ba84e"},
+	{Name: "Q32", Print: "7334f7daff83e8f6"},
+	{Name: "Q33", Print: "65b2037477a78e07"},
+	{Name: "Q34", Print: "7d13ce5f048f0ede"},
+	{Name: "Q35", Print: "a76808ba0f71b68a"},
+	{Name: "Q36", Print: "bd933c89ca1297a1"},
+	{Name: "Q37", Print: "af951cfc5bc065b9"},
+	{Name: "Q38", Print: "204eeec37b8c1524"},
+	{Name: "Q39", Print: "a772e225bb028cbc"},
+	{Name: "Q40", Print: "571b7aa9b90f1864"},
+	{Name: "Q41", Print: "810ba439e7519c73"},
+	{Name: "Q42", Print: "5d103ffafdb180d5"},
+	{Name: "Q43", Print: "b787aa0583806776"},
+	{Name: "Q44", Print: "3f78b1b2d10a6061"},
+	{Name: "Q45", Print: "63cb81cad45a7efb"},
+	{Name: "Q46", Print: "1f79858f819f212b"},
+	{Name: "Q47", Print: "a68f86e9fa092baf"},
+	{Name: "Q48", Print: "171bb9ad786af861"},
+	{Name: "Q49", Print: "75fdc5bd308dc312"},
+	{Name: "Q50", Print: "8e3a224aa1664552"},
+	{Name: "Q51", Print: "d10d43f1fcef526f"},
+	{Name: "Q52", Print: "4eea7337dc6a2047"},
+	{Name: "Q53", Print: "2a8db0f37cfe42a3"},
+	{Name: "Q54", Print: "8ddc00268f68aa59"},
+	{Name: "Q55", Print: "ec17b7e1bed6b35e"},
+	{Name: "Q56", Print: "66b46c8348439758"},
+	{Name: "Q57", Print: "f53b851f1950dae3"},
+	{Name: "Q58", Print: "b0125099db8188f6"},
+	{Name: "Q59", Print: "17640ffa2da601c3"},
+	{Name: "Q60", Print: "1a6772e215213445"},
+	{Name: "Q61", Print: "6d1a8050a83a40e1"},
+	{Name: "Q62", Print: "688903bb73cb1d0f"},
+	{Name: "Q63", Print: "8cfdfc981e1a2cd5"},
+	{Name: "Q64", Print: "45201eed409ec4d0"},
+	{Name: "Q65", Print: "4efe612631dc82fa"},
+	{Name: "Q66", Print: "67c7c008fa62f4e7"},
+	{Name: "Q67", Print: "bcb2cc409dd825af"},
+	{Name: "Q68", Print: "5ac640d6a5dbf769"},
+	{Name: "Q69", Print: "5d4a1082d4348c35"},
+	{Name: "Q70", Print: "7d0bbf2a8602abc1"},
+	{Name: "Q71", Print: "7536f61560b4eb4e"},
+	{Name: "Q72", Print: "5e2d47d7f67317fb"},
+	{Name: "Q73", Print: "4cd9dc5389494e2b"},
+	{Name: "Q74", Print: "464620a6e22c1d42"},
+	{Name: "Q75", Print: "6937d003e886a0db"},
+	{Name: "Q76", Print: "8698f2b5257b7cb6"},
+	{Name: "Q77", Print: "8444e29fd74fdb6d"},
+	{Name: "Q78", Print: "6d001385887ffa14"},
+	{Name: "Q79", Print: "38cb53759bee0040"},
+	{Name: "Q80", Print: "b8ac74029abac695"},
+	{Name: "Q81", Print: "52786db4adec38c6"},
+	{Name: "Q82", Print: "36fea50189df2c58"},
+	{Name: "Q83", Print: "f023006dd03cf0a0"},
+	{Name: "Q84", Print: "84ee6ae0f1447013"},
+	{Name: "Q85", Print: "2bd23c8d9b526022"},
+	{Name: "Q86", Print: "88028df35725bd55"},
+	{Name: "Q87", Print: "190ca66a40a1c3b0"},
+	{Name: "Q88", Print: "d00b9fa0fdc12e83"},
+	{Name: "Q89", Print: "0e6348c97cfd2ea6"},
+	{Name: "Q90", Print: "aa7dc2d0b37cdbb4"},
+	{Name: "Q91", Print: "dca9ce9019ac17fb"},
+	{Name: "Q92", Print: "971d52b92d755b3c"},
+	{Name: "Q93", Print: "c9e4f92d8de262b0"},
+	{Name: "Q94", Print: "eeb6126f1c5b793a"},
+	{Name: "Q95", Print: "ed89728a0749172d"},
+	{Name: "Q96", Print: "c5bc0e56849c1b4a"},
+	{Name: "Q97", Print: "6adcaf032a565d2a"},
+	{Name: "Q98", Print: "265012adc2fbb9d8"},
+	{Name: "Q99", Print: "cebc6474bc86020e"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -1,0 +1,112 @@
+package nfa
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// opposite gives the comparison that holds where another is false.
+var opposite = map[ir.Op]ir.Op{
+	ir.OpEq: ir.OpNe, ir.OpNe: ir.OpEq, ir.OpLt: ir.OpGe, ir.OpGe: ir.OpLt, ir.OpGt: ir.OpLe, ir.OpLe: ir.OpGt,
+}
+
+// negation is NOT e, with the NOT as far in as it goes. De Morgan's laws hold with nulls too.
+func negation(e ir.Expr) ir.Expr {
+	if call, ok := e.(*ir.Call); ok {
+		switch op, compares := opposite[call.Op]; {
+		case call.Op == ir.OpNot:
+			return call.Args[0]
+		case call.Op == ir.OpAnd || call.Op == ir.OpOr:
+			dual := &ir.Call{Op: ir.OpAnd + ir.OpOr - call.Op, T: call.T}
+			for _, arg := range call.Args {
+				dual.Args = append(dual.Args, operands(dual.Op, negation(arg))...)
+			}
+			return dual
+		case compares && (op == ir.OpEq || op == ir.OpNe || call.Args[0].Type().Kind != ir.Float): // a NaN has no order
+			return &ir.Call{Op: op, Args: call.Args, T: call.T}
+		}
+	}
+	return &ir.Call{Op: ir.OpNot, Args: []ir.Expr{e}, T: e.Type()}
+}
+
+// operands returns those of e if it applies op, and otherwise e alone.
+func operands(op ir.Op, e ir.Expr) []ir.Expr {
+	if call, ok := e.(*ir.Call); ok && call.Op == op {
+		return call.Args
+	}
+	return []ir.Expr{e}
+}
+
+// flatten moves each NOT inwards, and joins an AND or OR with those directly under it.
+func flatten(e ir.Expr) ir.Expr {
+	return ir.Rewrite(e, func(e ir.Expr) ir.Expr {
+		switch call, ok := e.(*ir.Call); {
+		case ok && call.Op == ir.OpNot:
+			return negation(call.Args[0])
+		case ok && (call.Op == ir.OpAnd || call.Op == ir.OpOr):
+			flat := &ir.Call{Op: call.Op, T: call.T}
+			for _, arg := range call.Args {
+				flat.Args = append(flat.Args, operands(call.Op, arg)...)
+			}
+			return flat
+		}
+		return e
+	})
+}
+
+// mirrored gives the operator that means the same with its operands swapped.
+var mirrored = map[ir.Op]ir.Op{
+	ir.OpEq: ir.OpEq, ir.OpNe: ir.OpNe, ir.OpAdd: ir.OpAdd, ir.OpMul: ir.OpMul,
+	ir.OpLt: ir.OpGt, ir.OpGt: ir.OpLt, ir.OpLe: ir.OpGe, ir.OpGe: ir.OpLe,
+}
+
+// orderTerms sorts the operands of commutative operators: the event at hand first, constants last.
+func orderTerms(e ir.Expr, text func(ir.Expr) string) ir.Expr {
+	rank := func(e ir.Expr) string {
+		if _, ok := e.(*ir.Const); ok {
+			return "2" + text(e)
+		}
+		if onEventAlone(e) {
+			return "0" + text(e)
+		}
+		return "1" + text(e)
+	}
+	compare := func(a, b ir.Expr) int { return strings.Compare(rank(a), rank(b)) }
+	return ir.Rewrite(flatten(e), func(e ir.Expr) ir.Expr {
+		call, ok := e.(*ir.Call)
+		if !ok {
+			return e
+		}
+		if op, swaps := mirrored[call.Op]; swaps && compare(call.Args[0], call.Args[1]) > 0 {
+			call.Op = op
+			slices.Reverse(call.Args)
+		}
+		switch call.Op {
+		case ir.OpAnd, ir.OpOr:
+			slices.SortStableFunc(call.Args, compare)
+			call.Args = slices.CompactFunc(call.Args, func(a, b ir.Expr) bool { return compare(a, b) == 0 })
+			if len(call.Args) == 1 {
+				return call.Args[0]
+			}
+		case ir.OpIn, ir.OpInCIDR:
+			slices.SortFunc(call.Args[1:], compare)
+		}
+		return call
+	})
+}
+
+// onEventAlone reports whether e reads nothing that a thread holds.
+func onEventAlone(e ir.Expr) bool {
+	alone := true
+	ir.Inspect(e, func(e ir.Expr) {
+		switch e := e.(type) {
+		case *ir.FieldRef:
+			alone = alone && e.Var == nil
+		case *ir.VarRef, *ir.Aggregate, *ir.Prev, *ir.Bound, *Read:
+			alone = false
+		}
+	})
+	return alone
+}
