@@ -27,6 +27,7 @@ func execute(args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletion(root) // after SetOut, since the completion command keeps the writer that it finds
 	err := root.Execute()
 	if err == nil {
 		return host.ExitOK
@@ -44,9 +45,11 @@ func newRootCommand() *cobra.Command {
 		Short: "Compile event-pattern queries to Go, and run them",
 		Long: `cepgen finds patterns in streams of events. It compiles the queries in .ceq files to
 allocation-free Go, which you can run over files or embed in a program of your own.`,
-		Example: `  cepgen run rules.ceq events.jsonl     print the matches in a file
-  cepgen check rules.ceq                report errors and warnings
-  cepgen build rules.ceq                write rules_ceq.go, to embed`,
+		Example: `  cepgen init events.jsonl -o rules.ceq   draft a query file from a sample
+  cepgen run rules.ceq events.jsonl       print the matches in a file
+  cepgen check rules.ceq                  report errors and warnings
+  cepgen test rules.ceq                   run the cases in rules.ceqtest
+  cepgen build rules.ceq                  write rules_ceq.go, to embed`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -54,6 +57,7 @@ allocation-free Go, which you can run over files or embed in a program of your o
 	root.SetVersionTemplate("cepgen {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(newRunCommand(), newBuildCommand(), newCheckCommand(), newExplainCommand(), newVersionCommand())
+	root.AddCommand(newInitCommand(), newFmtCommand(), newTestCommand())
 	return root
 }
 
@@ -65,6 +69,7 @@ func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "version",
 		Short:             "Print the version",
+		Example:           "  cepgen version",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {

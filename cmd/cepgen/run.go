@@ -42,7 +42,8 @@ It needs Go but no network. The compiled program is kept, so the next run starts
   cepgen run rules.ceq export.xml --sort --drain --out matches.jsonl
   cepgen run streams.ceq --in logins=logins.xml --in payments=payments.xml
   tail -f auth.log | cepgen run rules.ceq --year 2026 --timezone Europe/Paris`,
-		Args: needQueryFile,
+		Args:              needQueryFile,
+		ValidArgsFunction: completeRulesThenInputs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			queryFiles, inputs := splitArguments(args)
 			r, err := flags.load(queryFiles, cmd.ErrOrStderr())
@@ -78,14 +79,6 @@ func splitArguments(args []string) (queryFiles, inputs []string) {
 	return queryFiles, inputs
 }
 
-// flagChoices are offered by shell completion.
-var flagChoices = map[string][]string{
-	"format":     {"jsonl", "json", "csv", "xml", "lines"},
-	"decimal":    {"point", "comma"},
-	"date-order": {"dmy", "mdy", "ymd"},
-	"encoding":   {"utf-8", "utf-16le", "utf-16be", "windows-1252"},
-}
-
 // forwardProgramFlags gives cmd the flags of a generated program. They are checked here, before
 // anything is built, and collected in args as they were written.
 func forwardProgramFlags(cmd *cobra.Command, args *[]string) {
@@ -94,9 +87,6 @@ func forwardProgramFlags(cmd *cobra.Command, args *[]string) {
 		flag.Value = forwardedFlag{flag.Value, flag.Name, args}
 		if flag.DefValue == "[]" {
 			flag.DefValue = ""
-		}
-		if choices := flagChoices[flag.Name]; choices != nil {
-			cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 		}
 	})
 }
