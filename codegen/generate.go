@@ -26,6 +26,8 @@ const runtimeVersion = 1
 type Options struct {
 	Package string
 	Prefix  string
+	// MostListed, if not 0, cuts each list of whole events in a match to its latest so many.
+	MostListed int
 }
 
 type (
@@ -45,6 +47,8 @@ type generator struct {
 	globals   *scope
 	constants *expr.Constants
 
+	mostListed int
+
 	fields block // of the Matcher struct
 	setup  block // statements of NewMatcher
 	decls  block // everything after the API
@@ -63,6 +67,7 @@ type generator struct {
 // Generate returns the source of a file that holds the matcher and its decoders.
 func Generate(a *nfa.Automaton, o Options) ([]byte, error) {
 	g := newGenerator(a, spell.Names{Prefix: o.Prefix})
+	g.mostListed = o.MostListed
 	g.emitEngine()
 
 	file := jen.NewFile(o.Package)

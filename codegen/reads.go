@@ -116,6 +116,9 @@ func (f *family) readList(s site, slot *nfa.Slot, field *ir.Field) expr.Value {
 	if slot.Length != nil {
 		length = code("int($)", f.slot(s.state, slot.Length))
 	}
+	if field == nil && f.mostListed > 0 {
+		length = code("min($, $)", length, f.mostListed)
+	}
 	return expr.Value{Code: f.listed(slot.Var.Event, field, list, length)}
 }
 
