@@ -71,11 +71,27 @@ func run(sections []suite.Section, dir string) (err error) {
 	return cmd.Run()
 }
 
-// build prints how long each matcher takes to generate and to compile.
 func build(m gentest.Module, names []string) error {
 	if _, err := m.Go("build", "github.com/cepgen/cepgen/bench/suite", "github.com/cepgen/cepgen/runtime/..."); err != nil {
 		return err
 	}
+	if len(names) > 0 {
+		if err := buildMatchers(m, names); err != nil {
+			return err
+		}
+	}
+	source, err := render(mainTemplate, names)
+	if err == nil {
+		err = m.Write("main.go", source)
+	}
+	if err == nil {
+		_, err = m.Go("build", "-o", "bench.exe", ".")
+	}
+	return err
+}
+
+// buildMatchers prints how long each matcher takes to generate and to compile.
+func buildMatchers(m gentest.Module, names []string) error {
 	table := suite.NewTable("Building", "matcher", "KiB of Go", "generate s", "compile s")
 	for _, name := range names {
 		began := time.Now()
@@ -93,14 +109,7 @@ func build(m gentest.Module, names []string) error {
 		table.Row(name, len(files[matcherFile(name)])/1024, generated.Sub(began).Seconds(), time.Since(generated).Seconds())
 	}
 	table.Print()
-	source, err := render(mainTemplate, names)
-	if err == nil {
-		err = m.Write("main.go", source)
-	}
-	if err == nil {
-		_, err = m.Go("build", "-o", "bench.exe", ".")
-	}
-	return err
+	return nil
 }
 
 func write(m gentest.Module, files map[string][]byte) error {

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/cepgen/cepgen/bench/cestream"
+	"github.com/cepgen/cepgen/bench/suite"
 )
 
 //go:embed queries/*.ceq
@@ -14,6 +17,7 @@ var queries embed.FS
 //
 //	NAMEtext   that file with string keys
 //	manyN      N queries of W4's kind
+//	cestreamN  pattern N of CEStream's evaluation, from 0
 //	family     ten relatives of Query 1 of Xu and Yuan (2015)
 func query(name string) (string, error) {
 	if stem, ok := strings.CutSuffix(name, "text"); ok {
@@ -23,6 +27,10 @@ func query(name string) (string, error) {
 	if count, ok := strings.CutPrefix(name, "many"); ok {
 		n, err := strconv.Atoi(count)
 		return many(n), err
+	}
+	if index, ok := strings.CutPrefix(name, suite.CEStreamPrefix); ok {
+		i, err := strconv.Atoi(index)
+		return cestream.Statements(cestream.Patterns[i]), err
 	}
 	if name == "family" {
 		return family(), nil

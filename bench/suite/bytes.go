@@ -23,21 +23,12 @@ func fromBytes(m matchers) {
 	t := NewTable("From bytes to W1's matches on one core, beside the standard library only reading them",
 		"format", "records", "bytes each", "ns/event", "MB/s", "allocations/event", "rival", "rival's ns/event", "speed / rival's")
 	for _, text := range texts {
-		written := map[*floor.Event][]byte{}
-		for _, part := range lapParts(stream) {
-			written[&part.Events[0]] = text.write(part)
-		}
-		reading := func(start func(*Sink) func([]byte) error) *entrant {
-			return &entrant{stream: stream, start: func(sink *Sink) Engine {
-				read := start(sink)
-				return Engine{Feed: func(s Stream) error { return read(written[&s.Events[0]]) }}
-			}}
-		}
-		ours := reading(func(sink *Sink) func([]byte) error { return m[text.matcher](sink).read })
+		written := writeParts(stream, text.write)
+		ours := written.reader(func(sink *Sink) func([]byte) error { return m[text.matcher](sink).read })
 		entrants := []*entrant{ours}
 		rivals := text.rivals()
 		for _, r := range rivals {
-			entrants = append(entrants, reading(func(*Sink) func([]byte) error { return r.read }))
+			entrants = append(entrants, written.reader(func(*Sink) func([]byte) error { return r.read }))
 		}
 		race(entrants...)
 		pushed := &entrant{start: m[text.matcher], stream: stream}
@@ -53,10 +44,24 @@ func fromBytes(m matchers) {
 	t.Print()
 }
 
-// lapParts gives the two parts of a stream that lap feeds.
-func lapParts(s Stream) []Stream {
+// writtenStream is a stream with the text of the two parts that lap feeds, by their first events.
+type writtenStream struct {
+	stream Stream
+	parts  map[*floor.Event][]byte
+}
+
+func writeParts(s Stream, write func(Stream) []byte) writtenStream {
 	total := len(s.Events)
-	return []Stream{s.Slice(0, total/4), s.Slice(total/4, total)}
+	warm, timed := s.Slice(0, total/4), s.Slice(total/4, total)
+	return writtenStream{s, map[*floor.Event][]byte{&warm.Events[0]: write(warm), &timed.Events[0]: write(timed)}}
+}
+
+// reader returns an entrant that is fed the text.
+func (w writtenStream) reader(start func(*Sink) func([]byte) error) *entrant {
+	return &entrant{stream: w.stream, start: func(sink *Sink) Engine {
+		read := start(sink)
+		return Engine{Feed: func(s Stream) error { return read(w.parts[&s.Events[0]]) }}
+	}}
 }
 
 // read takes the steps that cepgen run does with one worker, from detecting the format on.

@@ -79,6 +79,7 @@ func duel(stream Stream, first, second Starter) (a, b *entrant) {
 }
 
 func (e *entrant) time() float64 { return percentile(e.times, 50) }
+func (e *entrant) rate() float64 { return 1e9 / e.time() }
 func (e *entrant) kib() int      { return int(e.bytes / 1024) }
 
 // over is the median, over the rounds, of e's time divided by the other's.

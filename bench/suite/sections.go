@@ -14,11 +14,15 @@ var (
 
 var sections = []Section{
 	{"floor", "W1 to W4 beside the floor, at three numbers of keys", workloads, besideFloor},
+	{"flink", "W1 to W4 beside Flink CEP, if -flink says where it is", workloads, besideFlink},
 	{"strings", "string keys beside integer keys", append([]string{"w1text", "w2text", "w3text", "w4text"}, workloads...), stringKeys},
 	{"flood", "many open runs on one key", []string{"atleast", "twoloops", "exactly"}, floods},
 	{"linked", "equalities in WHERE beside BY", []string{"w1", "linked"}, undeclaredKeys},
 	{"bytes", "from JSON lines, XML and CSV to matches, beside the standard library", []string{"w1", "logs", "nested"}, fromBytes},
+	{"workers", "whole programs from file to matches, with one worker and with several", nil, workers},
+	{"cestream", "CEStream's eleven patterns, from XML to matches", cestreamMatchers(), cestreamPatterns},
 	{"growth", "ten times the events, and bytes a run", workloads, growth},
+	{"endurance", "100 million events over ever-new keys", []string{"w1", "w4", "w2text"}, endurance},
 	{"latency", "percentiles of the time of a Push", []string{"w1"}, latency},
 	{"scaling", "1,000 shared queries beside 10", []string{"many10", "many1000"}, scaling},
 	{"sharing", "1 to 1,000 queries, with and without sharing", []string{
