@@ -1,0 +1,86 @@
+package distribute
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa/topology"
+)
+
+// emitEngine declares a group's matcher as a worker drives it.
+func (g *generator) emitEngine(one *group) {
+	var handlers, cases block
+	for _, q := range one.Queries {
+		if !q.Hidden {
+			handlers.Add("$: $,", spell.Handler(q), one.printer(q))
+		}
+	}
+	for _, tap := range one.taps {
+		e := tapped(tap)
+		handlers.Add("$: func(m *$) {\nr.Derive($)\n$(r, &m.$)\n},", spell.Handler(tap), one.names.Match(tap),
+			slices.Index(g.plan.Program.Queries, e.Query), g.emitSend(e, one.names), spell.Column(tap.Columns[0]))
+	}
+	for _, f := range one.Feeds {
+		cases.Add("case $:\n$", kind(f), one.take(f, f.Fields))
+		if f.Marked || f.NullKeys != nil {
+			cases.Add("case $: // a marker\n$", kind(f)+1, one.take(f, f.MarkerFields))
+		}
+	}
+	g.decls.Add("$\ntype $ struct{ *$ }", spell.Comment("%s runs one partition of %s.", one.engine(), one.Name()), one.engine(), one.names.Public("Matcher"))
+	g.decls.Add(`func $(o runtime.Options, out *$, r *$) $ {
+			return ${$(${
+				$
+			}, o)}
+		}`, one.constructor(), jen.Qual(hostPath, "Output"), wire("Router"), jen.Qual(clusterPath, "Engine"),
+		one.engine(), one.names.Constructor(), one.names.Public("Handlers"), handlers)
+	g.decls.Add(`func (m $) Take(event *$) error {
+			m.core.Text.Borrowed = true // or else one kept string would keep its whole batch
+			f, now := $(event.Fields), event.Stamp.Time
+			switch event.Kind {
+			$
+			}
+			return $
+		}`, one.engine(), wire("Event"), wire("ReadFields"), cases, wire("ErrDamaged"))
+}
+
+// printer is the handler that prints a query's matches, as the whole program would.
+func (g *group) printer(q *ir.Query) jen.Code {
+	printer := spell.Code("printer{out}.$", spell.Handler(q))
+	if g.names.Prefix == "" {
+		return printer
+	}
+	match := spell.Code("m")
+	if slices.ContainsFunc(q.Columns, func(c *ir.Column) bool { return c.Expr.Type().Kind == ir.Record }) {
+		// The two structs are laid out alike, but Go converts them only if their events have one name.
+		match = spell.Code("$(m)", jen.Qual("unsafe", "Pointer"))
+	}
+	return spell.Code("func(m *$) { $((*$)($)) }", g.names.Match(q), printer, spell.Names{}.Match(q), match)
+}
+
+// take reads an event's fields, and hands it to the matcher.
+func (g *group) take(f *topology.Feed, fields []*ir.Field) (code block) {
+	e := f.Event
+	instant := spell.Code("runtime.Time(now)")
+	if e.Time.Type.Unit != 0 {
+		instant = spell.Code("runtime.TimeIn(now, $)", expr.Unit(e.Time.Type))
+	}
+	code.Add("e := ${$: $}", g.names.Event(e), spell.Field(e.Time), instant)
+	for _, field := range fields {
+		code.Append(readField(field))
+	}
+	code.Add("if err := f.Err(); err != nil {\nreturn err\n}")
+	if f.From == nil {
+		code.Add("return m.$(&e)", spell.Push(e))
+		return code
+	}
+	code.Add(`err := m.AdvanceTo(runtime.Time(now))
+		if err == nil {
+			m.$(&e, now)
+		}
+		return err`, spell.Offer(e))
+	return code
+}

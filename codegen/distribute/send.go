@@ -1,0 +1,131 @@
+package distribute
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa/topology"
+)
+
+// emitRoute declares what an agent does with each event.
+func (g *generator) emitRoute() {
+	var names spell.Names
+	var cases block
+	for index, e := range g.plan.Program.Events {
+		if e.Query == nil && len(g.plan.FeedsOf(e)) > 0 {
+			cases.Add("case $:\n$(r, $[$](b, e))", index, g.emitSend(e, names), jen.Qual(decodePath, "Event"), names.Event(e))
+		}
+	}
+	g.decls.Add(`// route sends a decoded event to the groups that need it.
+		func route(r *$, b *$, e *$) {
+			switch e.Type {
+			$
+			}
+		}`, wire("Router"), jen.Qual(decodePath, "Batch"), jen.Qual(decodePath, "Entry"), cases)
+}
+
+// emitSend declares the function that sends one type of event, and returns its name.
+func (g *generator) emitSend(e *ir.Event, names spell.Names) string {
+	var body block
+	for _, f := range g.plan.FeedsOf(e) {
+		body.Append(g.sendTo(f))
+	}
+	name := "send" + names.Event(e)
+	g.decls.Add("func $(r *$, e *$) {\nr.Text.Reset()\n$\n}", name, wire("Router"), names.Event(e), body)
+	return name
+}
+
+func (g *generator) speller() expr.Speller {
+	return expr.Speller{Constants: g.constants, Text: "r.Text", Leaf: func(e ir.Expr) expr.Value {
+		field := e.(*ir.FieldRef).Field
+		if name := spell.Field(field); field.Optional {
+			return expr.Value{Code: expr.Atom("e.$.Value", name), Valid: expr.Atom("e.$.Valid", name)}
+		}
+		return expr.Value{Code: expr.Atom("e.$", spell.Field(field))}
+	}}
+}
+
+// kind is the number of a feed's events on the wire. That of its markers is one more.
+func kind(f *topology.Feed) int { return 2 * slices.Index(f.To.Feeds, f) }
+
+func (g *generator) sendTo(f *topology.Feed) block {
+	s := g.speller()
+	hash := spell.Code("0")
+	for _, part := range f.Key {
+		hash = spell.Code("$($, $)", wire("Hash"+hashSuffix(part.Type())), hash, s.Value(part).Code.Code())
+	}
+	send := func(kind int, fields []*ir.Field) (body block) {
+		body.Add("b := r.Fields()")
+		for _, field := range fields {
+			body.Append(appendField(field))
+		}
+		body.Add("r.Send($, $, $, b)", f.To.Index, hash, kind)
+		return body
+	}
+	var code block
+	code = append(code, spell.Comment("To %s.", f.To.Name()))
+	if f.Wanted == nil {
+		code.Add("{\n$\n}", send(kind(f), f.Fields))
+		return code
+	}
+	wanted, marked := expr.Atom("r.Unfiltered"), expr.False
+	for _, filter := range f.Wanted {
+		var terms []expr.Term
+		for _, cond := range filter {
+			terms = append(terms, s.Holds(cond))
+		}
+		wanted = expr.Or(wanted, expr.And(terms...))
+	}
+	for _, part := range f.NullKeys {
+		marked = expr.Or(marked, expr.Not(s.Value(part).Valid))
+	}
+	if f.Marked {
+		marked = expr.True
+	}
+	choice := spell.Code("if $ {\n$\n}", wanted.Code(), send(kind(f), f.Fields))
+	if marker := expr.If(marked, send(kind(f)+1, f.MarkerFields)); marker != nil {
+		choice = spell.Code("$ else {\n$\n}", choice, marker)
+	}
+	return append(code, choice)
+}
+
+// suffix is how package wire names a field's type.
+func suffix(t ir.Type) string {
+	if t.Unit != 0 {
+		return "Int"
+	}
+	return map[ir.Kind]string{
+		ir.Int: "Int", ir.Float: "Float", ir.String: "String", ir.Bool: "Bool", ir.IP: "IP", ir.Time: "Time", ir.Duration: "Duration",
+	}[t.Kind]
+}
+
+// hashSuffix is suffix for a computed value.
+func hashSuffix(t ir.Type) string {
+	if t.Kind == ir.Time || t.Kind == ir.Duration {
+		return "Int"
+	}
+	return suffix(t)
+}
+
+func appendField(f *ir.Field) (code block) {
+	name, write := spell.Field(f), wire("Append"+suffix(f.Type))
+	if f.Optional {
+		code.Add("if b = $(b, e.$.Valid); e.$.Valid {\nb = $(b, e.$.Value)\n}", wire("AppendBool"), name, name, write, name)
+	} else {
+		code.Add("b = $(b, e.$)", write, name)
+	}
+	return code
+}
+
+func readField(f *ir.Field) (code block) {
+	if f.Optional {
+		code.Add("if f.Bool() {\ne.$.Set(f.$())\n}", spell.Field(f), suffix(f.Type))
+	} else {
+		code.Add("e.$ = f.$()", spell.Field(f), suffix(f.Type))
+	}
+	return code
+}

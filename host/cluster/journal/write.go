@@ -1,0 +1,141 @@
+package journal
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/synadia-io/orbit.go/jetstreamext"
+)
+
+const (
+	// batchHeader holds "VERSION NUMBER PART PARTS". A batch that is too large for one message has
+	// several parts, which count from 1.
+	batchHeader  = "Cepgen-Batch"
+	frameVersion = 1
+
+	largestPart = 512 << 10
+	headerRoom  = 2 << 10
+	// MostMessages is what JetStream takes in one atomic step.
+	MostMessages = 1000
+	// slowestUpload, in bytes a second, is what the wait for a large commit allows for.
+	slowestUpload = 1 << 20
+)
+
+// Batch is data of any size. The batches of a subject are numbered from 1, so that a gap shows.
+type Batch struct {
+	Subject string
+	Number  uint64
+	Data    []byte
+	// From is the sequence of its first message, and To is one more than that of its last. Reading sets them.
+	From, To uint64
+}
+
+// messages cuts a batch into parts, after a line break if there is one near, so that each message
+// of matches is whole lines.
+func (b Batch) messages(maxPayload int) (messages []*nats.Msg) {
+	size := largestPart
+	if maxPayload > 0 {
+		size = min(size, max(maxPayload-headerRoom, headerRoom))
+	}
+	for rest := b.Data; len(rest) > 0 || messages == nil; {
+		cut := min(len(rest), size)
+		if cut < len(rest) {
+			if at := bytes.LastIndexByte(rest[:cut], '\n'); at > size/2 {
+				cut = at + 1
+			}
+		}
+		messages, rest = append(messages, &nats.Msg{Subject: b.Subject, Data: rest[:cut]}), rest[cut:]
+	}
+	for i, m := range messages {
+		m.Header = nats.Header{batchHeader: {fmt.Sprint(frameVersion, b.Number, i+1, len(messages))}}
+	}
+	return messages
+}
+
+// Put writes a batch by itself, with one try, and returns the sequence of its first message.
+func (s Stream) Put(ctx context.Context, b Batch) (from uint64, err error) {
+	for i, m := range b.messages(int(s.Conn.MaxPayload())) {
+		ack, err := s.js.PublishMsg(ctx, m)
+		if err != nil {
+			return 0, fmt.Errorf("%s: %w", s.Name, err)
+		}
+		if i == 0 {
+			from = ack.Sequence
+		}
+	}
+	return from, nil
+}
+
+// Superseded is the error of a commit that another writer's came before.
+type Superseded struct{ Latest Record }
+
+func (*Superseded) Error() string { return "another process has taken over" }
+
+// Commit appends the batches and a record, or nothing. It does so only if the subject's latest record
+// is the one at the sequence after, and returns the sequence of the new one. It tries until the
+// outcome is known, for which the record must differ from every other.
+func (s Stream) Commit(ctx context.Context, batches []Batch, subject string, after uint64, record []byte) (seq uint64, err error) {
+	err = s.Retry(ctx, func() error {
+		if seq, err = s.append(ctx, batches, subject, after, record); err == nil || IsFinal(err) {
+			return err
+		}
+		// Should the attempt still be on its way, it and the next expect the same sequence, so one fails.
+		switch latest, unknown := s.Peek(ctx, subject); {
+		case unknown != nil || latest.Seq == after:
+			return err
+		case bytes.Equal(latest.Data, record):
+			seq = latest.Seq
+			return nil
+		case latest.Seq > after:
+			return Final(&Superseded{latest})
+		case isConflict(err):
+			return Final(fmt.Errorf("the stream %s has lost the record at sequence %d of %s: it has expired or been deleted, or a server lost what it had acknowledged", s.Name, after, subject))
+		}
+		return err
+	})
+	return seq, err
+}
+
+func isConflict(err error) bool {
+	refusal, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence
+}
+
+func (s Stream) append(ctx context.Context, batches []Batch, subject string, after uint64, record []byte) (uint64, error) {
+	var messages []*nats.Msg
+	size := 0
+	for _, b := range batches {
+		messages, size = append(messages, b.messages(int(s.Conn.MaxPayload()))...), size+len(b.Data)
+	}
+	if len(messages) >= MostMessages {
+		return 0, Final(fmt.Errorf("%d bytes in one commit are past JetStream's limit of %d messages; more --partitions make each commit smaller", size, MostMessages))
+	}
+	last := &nats.Msg{Subject: subject, Data: record, Header: nats.Header{jetstream.ExpectedLastSubjSeqHeader: {strconv.FormatUint(after, 10)}}}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout+time.Duration(size/slowestUpload)*time.Second)
+	defer cancel()
+	if len(messages) == 0 {
+		ack, err := s.js.PublishMsg(ctx, last)
+		if err != nil {
+			return 0, s.writeError(err)
+		}
+		return ack.Sequence, nil
+	}
+	ack, err := jetstreamext.PublishMsgBatch(ctx, s.js, append(messages, last))
+	if err != nil {
+		return 0, s.writeError(err)
+	}
+	return ack.Sequence, nil
+}
+
+func (s Stream) writeError(err error) error {
+	if err = fmt.Errorf("%s: %w", s.Name, err); errors.Is(err, nats.ErrMaxPayload) && s.Conn.IsConnected() {
+		return Final(err)
+	}
+	return err
+}

@@ -1,0 +1,162 @@
+package topology
+
+import (
+	"slices"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// mostFilters bounds the alternatives that a sender tries on each event. A matcher indexes its
+// conditions, so past this it is the cheaper place for them.
+const mostFilters = 32
+
+// Feed is one type of event on its way to a group.
+type Feed struct {
+	Event *ir.Event
+	From  *Group // nil for the agents
+	To    *Group
+	Key   []ir.Expr // picks the partition
+
+	// Wanted lists the ways in which an event can be of use, each a list of conditions that must all
+	// hold. It is nil if every event is.
+	Wanted [][]ir.Expr
+	Fields []*ir.Field // sent besides the time
+
+	// An event that is not wanted is sent as a marker if Marked is set, since it breaks strict runs
+	// or fills count windows, or if one of NullKeys is null, since it is counted.
+	Marked   bool
+	NullKeys []ir.Expr
+	// MarkerFields give a marker its keys, and make it fail in the matcher as it did at the sender.
+	MarkerFields []*ir.Field
+}
+
+func (g *Group) planFeeds(owners map[*ir.Query]*Group) {
+	used := fieldsRead(g.Queries)
+	readers := map[*ir.Event][]*ir.Query{}
+	for _, q := range g.Queries {
+		for _, e := range q.Sees() {
+			if readers[e] == nil && owners[e.Query] != g {
+				g.Feeds = append(g.Feeds, &Feed{Event: e, From: owners[e.Query], To: g, Key: g.keys[e], Fields: chosenFields(e, used)})
+			}
+			readers[e] = append(readers[e], q)
+		}
+	}
+	for _, f := range g.Feeds {
+		f.planFilter(readers[f.Event])
+	}
+}
+
+func (f *Feed) planFilter(readers []*ir.Query) {
+	tested := map[*ir.Field]bool{}
+	for _, q := range readers {
+		f.Marked = f.Marked || q.Selection == ir.MatchStrict || q.EventWindow > 0
+		for _, u := range uses(q) {
+			if u.event == f.Event && !f.addUse(u, tested) {
+				f.Wanted, f.Marked, f.NullKeys = nil, false, nil
+				return
+			}
+		}
+	}
+	f.MarkerFields = chosenFields(f.Event, tested)
+}
+
+// addUse reports false if the sender cannot tell that an event is of no use.
+func (f *Feed) addUse(u use, tested map[*ir.Field]bool) bool {
+	var filter []ir.Expr
+	for _, c := range u.conds {
+		if len(c.Awaits) == 0 && portable(c.Expr) {
+			filter = append(filter, c.Expr)
+			noteFields(c.Expr, tested)
+		}
+	}
+	if !slices.ContainsFunc(f.Wanted, func(known []ir.Expr) bool { return slices.EqualFunc(known, filter, sameExpr) }) {
+		f.Wanted = append(f.Wanted, filter)
+	}
+	for _, part := range u.key {
+		noteFields(part, tested)
+		if ir.Nullable(part, nil) && portable(part) && !slices.ContainsFunc(f.NullKeys, func(known ir.Expr) bool { return sameExpr(known, part) }) {
+			f.NullKeys = append(f.NullKeys, part)
+		}
+	}
+	return filter != nil && len(f.Wanted) <= mostFilters
+}
+
+// use is a place where a query is offered events: a step, a NOT or a trigger.
+type use struct {
+	event *ir.Event
+	key   []ir.Expr
+	conds []*ir.Cond
+}
+
+func uses(q *ir.Query) (all []use) {
+	for _, node := range ir.Find[ir.Pattern](q.Pattern) {
+		switch node := node.(type) {
+		case *ir.Step:
+			all = append(all, use{node.Var.Event, node.Var.Key, node.Conds})
+		case *ir.Not:
+			all = append(all, use{node.Var.Event, node.Var.Key, node.Conds})
+		}
+	}
+	for _, t := range q.Triggers() {
+		all = append(all, use{t.Event, t.Key, t.Conds})
+	}
+	return all
+}
+
+func expressions(q *ir.Query) []ir.Expr {
+	all := append([]ir.Expr{q.Having}, q.Exports...)
+	for _, u := range uses(q) {
+		all = append(all, u.key...)
+		for _, c := range u.conds {
+			all = append(all, c.Expr)
+		}
+	}
+	for _, c := range q.Columns {
+		all = append(all, c.Expr)
+	}
+	return all
+}
+
+func fieldsRead(queries []*ir.Query) map[*ir.Field]bool {
+	used := map[*ir.Field]bool{}
+	for _, q := range queries {
+		for _, e := range expressions(q) {
+			noteFields(e, used)
+		}
+	}
+	return used
+}
+
+func noteFields(e ir.Expr, used map[*ir.Field]bool) {
+	ir.Inspect(e, func(e ir.Expr) {
+		switch e := e.(type) {
+		case *ir.FieldRef:
+			used[e.Field] = true
+		case *ir.Aggregate:
+			used[e.Field] = true
+		case *ir.Prev:
+			used[e.Field] = true
+		case *ir.VarRef:
+			for _, f := range e.Var.Event.Fields {
+				used[f] = true
+			}
+		}
+	})
+}
+
+func chosenFields(e *ir.Event, chosen map[*ir.Field]bool) []*ir.Field {
+	return slices.DeleteFunc(slices.Clone(e.Fields), func(f *ir.Field) bool { return f == e.Time || !chosen[f] })
+}
+
+// ReadsZone reports whether the time zone can change the matches of any query.
+func (p *Plan) ReadsZone() (reads bool) {
+	for _, q := range p.Program.Queries {
+		for _, e := range expressions(q) {
+			ir.Inspect(e, func(e ir.Expr) {
+				call, ok := e.(*ir.Call)
+				reads = reads || ok && readsZone(call)
+			})
+		}
+	}
+	return reads
+}

@@ -1,0 +1,184 @@
+package topology
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// partitioning gives, for each type of event that enters a group, the values that pick its partition.
+type partitioning map[*ir.Event][]ir.Expr
+
+func (p partitioning) agrees(other partitioning) bool {
+	for e, key := range other {
+		if known, found := p[e]; found && !slices.EqualFunc(known, key, sameExpr) {
+			return false
+		}
+	}
+	return true
+}
+
+func sameExpr(a, b ir.Expr) bool { return ir.FormatExpr(a, nil) == ir.FormatExpr(b, nil) }
+
+// partition finds the parts of BY on which all the queries agree: every event then belongs to one
+// partition, and so does every match that one of them reads from another.
+func (b *planner) partition(queries []*ir.Query) (keys partitioning, obstacle string) {
+	queries = slices.SortedStableFunc(slices.Values(queries), func(x, y *ir.Query) int {
+		return cmp.Compare(b.members[x].Level, b.members[y].Level)
+	})
+	for _, q := range queries {
+		if obstacle := b.obstacleToKeys(q); obstacle != "" {
+			return nil, obstacle
+		}
+	}
+	keys = partitioning{}
+	for part := range queries[0].Vars[0].Key {
+		for e, value := range follow(queries, part) {
+			keys[e] = append(keys[e], value)
+		}
+	}
+	if len(keys) == 0 {
+		return nil, fmt.Sprintf("%s has no key in common with the queries that it is tied to", queries[len(queries)-1].Name)
+	}
+	return keys, ""
+}
+
+func (b *planner) obstacleToKeys(q *ir.Query) string {
+	key := q.Vars[0].Key
+	switch m := b.members[q]; {
+	case len(key) == 0:
+		return q.Name + " has no BY"
+	case m.Ends && q.Window == ir.Forever && m.Level > 0:
+		return "on draining, the END of " + q.Name + " takes the time of the last event of any key"
+	}
+	for part := range key {
+		if keyPart(q, part) != nil {
+			return ""
+		}
+	}
+	return q.Name + " sees one event under several keys, or under one that only a worker can compute"
+}
+
+// keyPart returns one part of q's key for each type, or nil if a type has several.
+func keyPart(q *ir.Query, part int) map[*ir.Event]ir.Expr {
+	values := map[*ir.Event]ir.Expr{}
+	add := func(e *ir.Event, value ir.Expr) bool {
+		known := values[e]
+		values[e] = value
+		return portable(value) && (known == nil || sameExpr(known, value))
+	}
+	for _, v := range q.Vars {
+		if !add(v.Event, v.Key[part]) {
+			return nil
+		}
+	}
+	for _, t := range q.Triggers() {
+		if !add(t.Event, t.Key[part]) {
+			return nil
+		}
+	}
+	return values
+}
+
+// follow takes one part of the first query's key, and finds a part of each later query's that goes
+// with it. It returns the value for each type that comes from outside, or nil if some query has none.
+func follow(queries []*ir.Query, first int) map[*ir.Event]ir.Expr {
+	outer, chosen := map[*ir.Event]ir.Expr{}, map[*ir.Query]int{}
+	fits := func(values map[*ir.Event]ir.Expr) bool {
+		for e, value := range values {
+			if part, inside := chosen[e.Query]; inside && !inherits(value, e, part) {
+				return false
+			}
+			if known := outer[e]; known != nil && !sameExpr(known, value) {
+				return false
+			}
+		}
+		return values != nil
+	}
+	for i, q := range queries {
+		part := first
+		if i > 0 {
+			// The same place in BY is tried first, since queries that share no type allow any.
+			parts := len(q.Vars[0].Key)
+			for part = first; part < first+parts && !fits(keyPart(q, part%parts)); {
+				part++
+			}
+			part %= parts
+		}
+		values := keyPart(q, part)
+		if !fits(values) {
+			return nil
+		}
+		for e, value := range values {
+			if _, inside := chosen[e.Query]; !inside {
+				outer[e] = value
+			}
+		}
+		chosen[q] = part
+	}
+	return outer
+}
+
+// inherits reports whether a reader's key, over the derived event e, is null or else equals a part of
+// the key under which the match was found.
+func inherits(key ir.Expr, e *ir.Event, part int) bool {
+	ref, plain := key.(*ir.FieldRef)
+	q := e.Query
+	if !plain || q.Output != e { // a built stream's values have been through text and a tree pattern
+		return false
+	}
+	return holdsKey(q.Exports[slices.Index(e.Fields, ref.Field)], q, part)
+}
+
+func holdsKey(value ir.Expr, q *ir.Query, part int) bool {
+	switch value := value.(type) {
+	case *ir.Aggregate:
+		picks := value.Func == ir.First || value.Func == ir.Last || value.Func == ir.Min || value.Func == ir.Max
+		return picks && sameExpr(&ir.FieldRef{Field: value.Field}, value.Var.Key[part])
+	case *ir.FieldRef:
+		return value.Var != nil && sameExpr(&ir.FieldRef{Field: value.Field}, value.Var.Key[part])
+	case *ir.Call:
+		if value.T.Kind == ir.Time { // it may be rounded as it is stored
+			return false
+		}
+		if value.Op == ir.OpCoalesce && !slices.ContainsFunc(value.Args, func(arg ir.Expr) bool { return !holdsKey(arg, q, part) }) {
+			return true
+		}
+		for v := range ir.Sure(q.Pattern) {
+			if sameExpr(asEventAtHand(value, v), v.Key[part]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func asEventAtHand(e ir.Expr, v *ir.Var) ir.Expr {
+	return ir.Rewrite(e, func(e ir.Expr) ir.Expr {
+		if ref, ok := e.(*ir.FieldRef); ok && ref.Var == v {
+			return &ir.FieldRef{Field: ref.Field}
+		}
+		return e
+	})
+}
+
+// portable reports whether e needs nothing but the event at hand: no run, and no setting of a matcher.
+func portable(e ir.Expr) bool {
+	all := true
+	ir.Inspect(e, func(e ir.Expr) {
+		switch e := e.(type) {
+		case *ir.Const:
+		case *ir.FieldRef:
+			all = all && e.Var == nil
+		case *ir.Call:
+			all = all && !readsZone(e)
+		default:
+			all = false
+		}
+	})
+	return all
+}
+
+func readsZone(call *ir.Call) bool { return call.Op == ir.OpHour || call.Op == ir.OpWeekday }

@@ -1,0 +1,160 @@
+// Package topology splits a program for many machines: into groups of queries that share one
+// partitioning, and the feeds of events between agents and groups. It divides only where the
+// matches provably stay those of one matcher.
+package topology
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa"
+)
+
+// mostKeyedGroups bounds the partitions that an agent writes to. Queries with further keys share
+// one partition.
+const mostKeyedGroups = 24
+
+// Plan is the topology of a program.
+type Plan struct {
+	Program *ir.Program
+	Groups  []*Group // each after those that it reads
+}
+
+// Group is the queries that one matcher runs, once for each partition.
+type Group struct {
+	Index   int
+	Queries []*ir.Query // as declared
+	Feeds   []*Feed
+	Keyed   bool     // otherwise it has one partition
+	Reasons []string // why it has only one
+
+	stage int
+	keys  partitioning
+}
+
+// unit is queries that must run in one matcher.
+type unit struct {
+	queries []*ir.Query
+	keys    partitioning // nil for one partition
+	reason  string       // why keys is nil
+	stage   int          // how many repartitionings lie before it
+}
+
+type planner struct {
+	program *ir.Program
+	order   map[*ir.Query]int
+	members map[*ir.Query]*nfa.Member
+	readers map[*ir.Query][]*ir.Query
+	used    map[*ir.Field]bool
+}
+
+// Build plans p. The result depends on nothing but p.
+func Build(p *ir.Program) *Plan {
+	b := &planner{
+		program: p, order: map[*ir.Query]int{}, members: map[*ir.Query]*nfa.Member{},
+		readers: map[*ir.Query][]*ir.Query{}, used: fieldsRead(p.Queries),
+	}
+	for i, m := range nfa.Build(p, nfa.Options{}).Members {
+		b.order[m.Query], b.members[m.Query] = i, m
+		for _, producer := range producers(m.Query) {
+			b.readers[producer] = append(b.readers[producer], m.Query)
+		}
+	}
+	var units []unit
+	for _, family := range b.connected(p.Queries, func(*ir.Query) bool { return true }) {
+		units = append(units, b.split(family)...)
+	}
+	slices.SortStableFunc(units, func(a, b unit) int { return a.stage - b.stage })
+
+	plan := &Plan{Program: p}
+	for _, u := range units {
+		plan.place(u)
+	}
+	owners := map[*ir.Query]*Group{}
+	for _, g := range plan.Groups {
+		b.sort(g.Queries)
+		for _, q := range g.Queries {
+			owners[q] = g
+		}
+		g.planFeeds(owners)
+	}
+	return plan
+}
+
+// place adds a unit to the first group that it fits.
+func (p *Plan) place(u unit) {
+	at := slices.IndexFunc(p.Groups, func(g *Group) bool {
+		return g.stage == u.stage && g.Keyed == (u.keys != nil) && g.keys.agrees(u.keys)
+	})
+	if at < 0 {
+		if u.keys != nil && len(p.Groups) >= mostKeyedGroups {
+			u.keys, u.reason = nil, "the program has too many different keys"
+			p.place(u)
+			return
+		}
+		at = len(p.Groups)
+		p.Groups = append(p.Groups, &Group{Index: at, Keyed: u.keys != nil, stage: u.stage, keys: partitioning{}})
+	}
+	g := p.Groups[at]
+	g.Queries = append(g.Queries, u.queries...)
+	maps.Copy(g.keys, u.keys)
+	if u.reason != "" && !slices.Contains(g.Reasons, u.reason) {
+		g.Reasons = append(g.Reasons, u.reason)
+	}
+}
+
+func (b *planner) sort(queries []*ir.Query) {
+	slices.SortFunc(queries, func(x, y *ir.Query) int { return cmp.Compare(b.order[x], b.order[y]) })
+}
+
+// producers returns the queries that q reads.
+func producers(q *ir.Query) (read []*ir.Query) {
+	for _, e := range q.Sees() {
+		if e.Query != nil && !slices.Contains(read, e.Query) {
+			read = append(read, e.Query)
+		}
+	}
+	return read
+}
+
+// connected divides queries into the sets that are joined where a tied query reads another.
+func (b *planner) connected(queries []*ir.Query, tied func(reader *ir.Query) bool) (sets [][]*ir.Query) {
+	seen := map[*ir.Query]bool{}
+	for _, first := range queries {
+		var set []*ir.Query
+		for todo := []*ir.Query{first}; len(todo) > 0; todo = todo[1:] {
+			q := todo[0]
+			if seen[q] {
+				continue
+			}
+			seen[q], set = true, append(set, q)
+			if tied(q) {
+				todo = append(todo, producers(q)...)
+			}
+			for _, reader := range b.readers[q] {
+				if tied(reader) {
+					todo = append(todo, reader)
+				}
+			}
+		}
+		if set != nil {
+			b.sort(set)
+			sets = append(sets, set)
+		}
+	}
+	return sets
+}
+
+// Exports returns the feeds that g supplies to other groups.
+func (p *Plan) Exports(g *Group) (feeds []*Feed) {
+	for _, other := range p.Groups {
+		for _, f := range other.Feeds {
+			if f.From == g {
+				feeds = append(feeds, f)
+			}
+		}
+	}
+	return feeds
+}
