@@ -38,6 +38,9 @@ func (c *Cache) build(ctx context.Context, files Files, env []string, keep func(
 	cmd := exec.CommandContext(ctx, goCommand, "build", "-ldflags=-s -w", "-o", built, ".")
 	cmd.Dir = dir
 	cmd.Env = append(append(cmd.Environ(), offline...), env...)
+	if err := files.relocate(cmd, module); err != nil {
+		return err
+	}
 	if output, err := cmd.CombinedOutput(); err != nil {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)

@@ -27,6 +27,9 @@ func (g *generator) api() block {
 	for _, in := range g.Inputs {
 		e := in.Event
 		doc := spell.Comment("%s is the event %s.", n.Event(e), e.Name)
+		if e.Struct != nil {
+			doc = spell.Comment("%s is what the queries use of the event %s.", n.Event(e), e.Name)
+		}
 		if e.Query != nil {
 			doc = spell.Comment("%s is a match of %s, as other queries see it.", n.Event(e), e.Query.Name)
 		}
@@ -65,7 +68,7 @@ func (g *generator) matchDecls(q *ir.Query) block {
 	}
 	var columns, copies block
 	for _, c := range q.Columns {
-		columns.Add("$ $", spell.Column(c), g.names.Type(c.Expr.Type(), c.Nullable))
+		columns.Add("$ $", spell.Column(c), g.names.Declared(c.Expr.Type(), c.Nullable))
 		if c.Expr.Type().List {
 			copies.Add("clone.$ = slices.Clone(match.$)", spell.Column(c), spell.Column(c))
 		}
@@ -90,7 +93,7 @@ func (g *generator) matcherDecls() block {
 			pushes.Append(g.pushDecls(e))
 		}
 	}
-	pushes.Append(g.clockDecls(), g.paramDecls())
+	pushes.Append(g.clockDecls(), g.paramDecls(), g.goDecls())
 	return append(block{
 		code(`// $ runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 			type $ struct {
@@ -119,5 +122,5 @@ func shape(q *ir.Query) string {
 }
 
 func hasStrings(fields []*ir.Field) bool {
-	return slices.ContainsFunc(fields, func(f *ir.Field) bool { return f.Type.Kind == ir.String })
+	return slices.ContainsFunc(fields, func(f *ir.Field) bool { return f.Type.Kind == ir.String || borrows(f.Type) })
 }

@@ -219,6 +219,8 @@ func (f *family) column(s site, e ir.Expr, nullable bool) jen.Code {
 	v := f.at(s).Stored(e)
 	if t.Kind == ir.String && !t.List {
 		v.Code = lasting(v)
+	} else if borrows(t) {
+		v.Code = lastingGo(v, t)
 	}
 	if nullable && !t.List {
 		return code("runtime.Maybe[$]($, $)", f.names.Type(t, false), v.Code.Code(), v.Valid.Code())

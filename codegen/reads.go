@@ -26,8 +26,11 @@ var (
 func (g *generator) speller(leaf func(ir.Expr) expr.Value) expr.Speller {
 	s := expr.Speller{Constants: g.constants, Text: "m.core.Text", Core: "m.core"}
 	s.Leaf = func(e ir.Expr) expr.Value {
-		if p, ok := e.(*ir.Param); ok {
-			return paramValue(p)
+		switch e := e.(type) {
+		case *ir.Param:
+			return paramValue(e)
+		case *ir.Call:
+			return g.goCall(s, e)
 		}
 		return leaf(e)
 	}

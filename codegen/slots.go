@@ -175,6 +175,8 @@ func lasting(v expr.Value) term {
 func lastingField(event string, field *ir.Field) jen.Code {
 	selector := event + "." + spell.Field(field)
 	switch {
+	case borrows(field.Type):
+		return lastingGoField(selector, field)
 	case field.Type.Kind != ir.String || field.Type.List:
 		return jen.Id(selector)
 	case field.Optional:

@@ -214,7 +214,12 @@ func (f *family) declareFuture() (goType string, value jen.Code) {
 	goType = f.global(f.Family, f.stem+"Future")
 	var fields, members block
 	for _, s := range f.Layout() {
-		if s.Decides {
+		if s.Decides && s.Field != nil && s.Field.Type.Kind == ir.Go && !s.Field.Type.Go.Comparable {
+			// == may not apply, but threads that took one event hold the same bytes.
+			bytes := code("[$(*new($))]byte", jen.Qual("unsafe", "Sizeof"), f.slotType(s))
+			fields.Add("$ $", f.slotName(s), bytes)
+			members.Add("*(*$)($(&$)),", bytes, jen.Qual("unsafe", "Pointer"), f.slot("t", s))
+		} else if s.Decides {
 			fields.Add("$ $", f.slotName(s), f.slotType(s))
 			members.Add("$,", f.slot("t", s))
 		}

@@ -1,7 +1,8 @@
 // Package compiler turns the text of .ceq files into a checked program.
 //
 // The passes are: syntax parses; rewrite brings each pattern to its normal form; check resolves
-// names, with typing for expressions, tree for paths and place for the terms of WHERE; lint warns.
+// names, with typing for expressions, tree for paths, gopkg for the user's Go code and place for
+// the terms of WHERE; lint warns.
 package compiler
 
 import (
@@ -10,6 +11,7 @@ import (
 
 	"github.com/cepgen/cepgen/compiler/check"
 	"github.com/cepgen/cepgen/compiler/diag"
+	"github.com/cepgen/cepgen/compiler/gopkg"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/compiler/syntax"
 )
@@ -22,6 +24,8 @@ type (
 	Diagnostic = diag.Diagnostic
 	// Diagnostics is the errors and warnings of a build, in the order of their places.
 	Diagnostics = diag.List
+	// Site is where the generated file goes.
+	Site = gopkg.Site
 )
 
 // The default limits.
@@ -33,13 +37,16 @@ const (
 	DefaultMaxAnd     = 10
 )
 
-// Options sets the limits on what is compiled. Zero means the default.
+// Options sets the limits on what is compiled, where zero means the default.
 type Options struct {
 	MaxSize    int // bytes of one file; --max-query-size
 	MaxDepth   int // levels of nesting; --max-query-depth
 	MaxQueries int // queries of the build; --max-queries
 	MaxRepeat  int // a repeat count; --max-repeat
 	MaxAnd     int // operands of one AND in a pattern; --max-and
+
+	// Site says where the Go packages are that the queries may use.
+	Site Site
 }
 
 // Compile checks the files of one build. The program is nil if the diagnostics hold an error.
@@ -48,7 +55,7 @@ func Compile(sources []Source, o Options) (*ir.Program, Diagnostics) {
 	depth := cmp.Or(o.MaxDepth, DefaultMaxDepth)
 	files := parse(sources, cmp.Or(o.MaxSize, DefaultMaxSize), syntax.Limits{Depth: depth, MaxQueries: cmp.Or(o.MaxQueries, DefaultMaxQueries)}, report)
 	limits := check.Limits{Depth: depth, Repeat: cmp.Or(o.MaxRepeat, DefaultMaxRepeat), And: cmp.Or(o.MaxAnd, DefaultMaxAnd)}
-	program := check.Program(files, limits, report)
+	program := check.Program(files, limits, o.Site, report)
 	if report.ErrorCount() > 0 {
 		program = nil
 	}

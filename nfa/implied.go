@@ -19,7 +19,7 @@ func (n *normalForm) implyKeys(q *ir.Query) {
 		return
 	}
 	for _, field := range openers[0].Var.Event.Fields {
-		if field.Type.Kind == ir.Float || field.Type.List {
+		if field.Type.Kind == ir.Float || field.Type.Kind == ir.Go || field.Type.List {
 			continue
 		}
 		chain := linkChain{fields: map[*ir.Var]*ir.Field{openers[0].Var: field}, sure: sureBefore(q.Pattern)}

@@ -154,6 +154,9 @@ func (m *Member) Print() string {
 
 // FieldMeaning names a field with its type, for snapshots.
 func FieldMeaning(f *ir.Field) string {
+	if f.Type.Kind == ir.Go { // its values are stored by their structure, and not by names
+		return fmt.Sprintf("%s %s %t %s", f.Name, f.Type, f.Optional, f.Type.Go.Layout)
+	}
 	if f.Optional {
 		return fmt.Sprintf("%s %s?", f.Name, f.Type)
 	}

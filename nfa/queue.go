@@ -105,7 +105,7 @@ func (f *Family) loopsPlainly(p *Place) bool {
 	shared := slices.ContainsFunc(f.Steps, func(s *Step) bool { return s != p.Step && s.Var == p.Step.Var })
 	return !shared && len(loop.Sets) == 1 && (loop.Gate.Open() || loop.Gate.Op == Below) &&
 		!slices.ContainsFunc(p.Step.Updates, func(s *Slot) bool {
-			return s.Kind < First || s.Kind > Seen || s.Kind == LatestEvent || s.Kind == Distinct || s.Field != nil && s.Field.Type.List
+			return s.Kind < First || s.Kind > Seen || s.Kind == LatestEvent || s.Kind == Distinct || s.Field != nil && (s.Field.Type.List || s.Kind == Latest && s.Field.Type.Kind == ir.Go)
 		})
 }
 

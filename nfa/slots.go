@@ -145,6 +145,8 @@ func fieldSize(t ir.Type, nullable bool) (size, align int) {
 		return 24, 8
 	case t.Kind == ir.IP, t.Kind == ir.Time && t.Unit == 0:
 		size = 24
+	case t.Kind == ir.Go:
+		size, align = t.Go.Size, t.Go.Align
 	case t.Kind == ir.String:
 		size = 16
 	case t.Kind == ir.Bool:

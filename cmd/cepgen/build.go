@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/cepgen/cepgen/buildcache"
 	"github.com/cepgen/cepgen/codegen"
+	"github.com/cepgen/cepgen/compiler"
 	"github.com/cepgen/cepgen/host"
 )
 
@@ -62,18 +64,16 @@ func (f *buildFlags) build(cmd *cobra.Command, args []string) error {
 	if err := f.validate(cmd); err != nil {
 		return usageError(cmd, err)
 	}
+	path := f.outputPath(args[0])
+	if err := f.chooseSite(path); err != nil {
+		return err
+	}
 	r, err := f.load(args, cmd.ErrOrStderr())
 	if err != nil {
 		return err
 	}
 	if f.exe != "" {
 		return buildExecutable(cmd, r, f.exe)
-	}
-	path := f.outputPath(args[0])
-	if f.naming.Package == "" {
-		if f.naming.Package, err = packageFor(path); err != nil {
-			return err
-		}
 	}
 	source, err := codegen.Generate(r.automaton(), f.naming)
 	switch {
@@ -86,6 +86,21 @@ func (f *buildFlags) build(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	return writeSource(path, source)
+}
+
+// chooseSite tells the compiler which package the generated file joins.
+func (f *buildFlags) chooseSite(path string) (err error) {
+	if f.exe != "" {
+		return nil
+	}
+	site := &f.limits.Site
+	if f.naming.Package == "" {
+		f.naming.Package, err = packageFor(filepath.Join(cmp.Or(site.Dir, filepath.Dir(path)), filepath.Base(path)))
+	}
+	if path != "-" {
+		*site = compiler.Site{Dir: cmp.Or(site.Dir, filepath.Dir(path)), Output: filepath.Base(path), Package: f.naming.Package, Prefix: f.naming.Prefix}
+	}
+	return err
 }
 
 func (f *buildFlags) validate(cmd *cobra.Command) error {

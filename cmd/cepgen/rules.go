@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -30,6 +31,7 @@ type ruleFlags struct {
 func (f *ruleFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	flags.StringVar(&f.limits.Site.Dir, "package-dir", "", "find Go types and functions from `FOLDER` (default: the generated file's)")
 	flags.Var(flagvalue.Size(&f.limits.MaxSize, compiler.DefaultMaxSize), "max-query-size", "limit on the `SIZE` of a query file")
 	flags.Var(flagvalue.Count(&f.limits.MaxDepth, compiler.DefaultMaxDepth), "max-query-depth", "limit on nesting in a query file, in `LEVELS`")
 	flags.Var(flagvalue.Count(&f.limits.MaxQueries, compiler.DefaultMaxQueries), "max-queries", "limit on the `NUMBER` of queries")
@@ -55,6 +57,7 @@ func completeQueryFiles(*cobra.Command, []string, string) ([]string, cobra.Shell
 // rules are query files that have been checked.
 type rules struct {
 	sources []compiler.Source
+	options compiler.Options
 	program *ir.Program
 	share   bool
 }
@@ -72,7 +75,11 @@ func (f *ruleFlags) load(paths []string, stderr io.Writer) (*rules, error) {
 		}
 		r.sources = append(r.sources, compiler.Source{Name: path, Text: text})
 	}
-	checked, diagnostics := compiler.Compile(r.sources, f.limits)
+	r.options = f.limits
+	if r.options.Site.Dir == "" && len(paths) > 0 {
+		r.options.Site.Dir = filepath.Dir(paths[0])
+	}
+	checked, diagnostics := compiler.Compile(r.sources, r.options)
 	fmt.Fprint(stderr, diagnostics.String())
 	if checked == nil {
 		return nil, exitStatus(host.ExitFailed)
@@ -102,5 +109,9 @@ func (r *rules) mainPackage() (buildcache.Files, error) {
 		return nil, err
 	}
 	mainFile, err := program.Generate(r.program)
-	return buildcache.Files{"rules_ceq.go": matcher, "main.go": mainFile}, err
+	if err != nil {
+		return nil, err
+	}
+	files := buildcache.Files{"rules_ceq.go": matcher, "main.go": mainFile}
+	return files, r.addGoCode(files)
 }

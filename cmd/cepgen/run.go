@@ -103,7 +103,7 @@ func (f forwardedFlag) Set(text string) error {
 }
 
 func cachedProgram(cmd *cobra.Command, r *rules) (path string, err error) {
-	inputs := []string{strconv.FormatBool(r.share)}
+	inputs := []string{strconv.FormatBool(r.share), r.goPrint()}
 	for _, source := range r.sources {
 		inputs = append(inputs, source.Name, source.Text)
 	}

@@ -57,8 +57,17 @@ func (e *emitter) recordReader(s *tree.Source, event *ir.Event) string {
 // build spells the statements that make a declared event. The variable builder embeds a
 // decode.Builder, and value gives a field's *decode.Value.
 func (e *emitter) build(builder string, event *ir.Event, value func(*ir.Field) jen.Code) (body spell.Block) {
+	if event.Struct != nil && event.Struct.Unreadable != "" {
+		return spell.Block{spell.Code("$.Refuse($, $)", builder, jen.Lit(event.Name), jen.Lit(event.Struct.Unreadable))}
+	}
 	body.Add("e := ceq.Begin[$](&$.Builder, $)", e.names.Event(event), builder, e.types[event])
 	for _, f := range event.Fields {
+		if f.Origin != nil {
+			if f.Type.Kind != ir.Go {
+				body = append(body, readBound(builder, f, value(f)))
+			}
+			continue
+		}
 		if !f.Optional {
 			body.Add("e.$ = $.$", spell.Field(f), builder, conversion(f, value(f)))
 			continue
@@ -69,6 +78,7 @@ func (e *emitter) build(builder string, event *ir.Event, value func(*ir.Field) j
 		}
 		body.Add("if v := $; v.$() {\ne.$.Set($.$)\n}", value(f), has, spell.Field(f), builder, conversion(f, jen.Id("v")))
 	}
+	body.Append(e.assemble(event))
 	nanoseconds := spell.Code("e.$.UnixNano()", spell.Field(event.Time))
 	if unit := event.Time.Type.Unit; unit != 0 {
 		nanoseconds = spell.Code("e.$*int64($)", spell.Field(event.Time), unitName(unit))

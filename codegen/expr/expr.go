@@ -23,7 +23,7 @@ type Value struct {
 
 // Speller spells the expressions of one place in the generated code.
 type Speller struct {
-	// Leaf spells any node but a Const or a Call, in the Go type that spell.Names.Type gives it.
+	// Leaf spells any node but a Const or a Call of a built-in, in the Go type that spell.Names.Type gives it.
 	Leaf      func(ir.Expr) Value
 	Constants *Constants
 	Text      string // Go for the runtime.Text that lower and upper use
@@ -62,7 +62,9 @@ func (s Speller) Value(e ir.Expr) Value {
 	case *ir.Const:
 		return s.constant(e)
 	case *ir.Call:
-		return s.call(e)
+		if e.Op != ir.OpGo {
+			return s.call(e)
+		}
 	}
 	v := s.Leaf(e)
 	v.Code = Computed(v.Code, e.Type())
@@ -74,6 +76,9 @@ func (s Speller) Stored(e ir.Expr) Value {
 	switch e := e.(type) {
 	case *ir.Const:
 	case *ir.Call:
+		if e.Op == ir.OpGo {
+			return s.Leaf(e)
+		}
 		if e.Op == ir.OpCoalesce && sameTypes(e) {
 			return coalesce(e.Args, s.Stored)
 		}

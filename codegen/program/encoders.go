@@ -56,7 +56,7 @@ type notation struct {
 var (
 	jsonNotation = notation{null: "null", open: "[", between: ",", close: "]", encoders: map[ir.Kind]string{
 		ir.Int: "Int", ir.Float: "JSONFloat", ir.String: "JSONString", ir.Bool: "Bool",
-		ir.IP: "JSONIP", ir.Time: "JSONTime", ir.Duration: "Duration",
+		ir.Go: "JSONValue", ir.IP: "JSONIP", ir.Time: "JSONTime", ir.Duration: "Duration",
 	}}
 	xmlNotation = notation{between: " ", encoders: map[ir.Kind]string{
 		ir.Int: "Int", ir.Float: "Float", ir.String: "XMLText", ir.Bool: "Bool",

@@ -68,6 +68,9 @@ func (n Names) Constructor() string { return "New" + n.Prefix + "Matcher" }
 
 // Event is the name of an event's struct.
 func (n Names) Event(e *ir.Event) string {
+	if e.Struct != nil {
+		return n.Private("Flat" + Exported(e.Name) + "Event")
+	}
 	if e.Query != nil && e.Query.Output == e {
 		return n.Prefix + Exported(e.Name) + "Event"
 	}
@@ -80,8 +83,17 @@ func (n Names) Match(q *ir.Query) string { return n.Prefix + Exported(q.Name) + 
 // Handler is the query's field in Handlers.
 func Handler(q *ir.Query) string { return Exported(q.Name) }
 
-// Push is the matcher's method that takes e from the user.
-func Push(e *ir.Event) string { return "Push" + Exported(e.Name) }
+// PublicPush is the matcher's method that takes e from the user.
+func PublicPush(e *ir.Event) string { return "Push" + Exported(e.Name) }
+
+// Push is the method that takes the struct that Names.Event names. For an event that is bound to a
+// struct of the user's, that is the engine's own.
+func Push(e *ir.Event) string {
+	if e.Struct != nil {
+		return "pushFlat" + Exported(e.Name)
+	}
+	return PublicPush(e)
+}
 
 // Offer is the matcher's method func(e *Event, now int64) that hands e to the queries at once. It
 // serves events that arise inside the matcher.
@@ -91,7 +103,12 @@ func Offer(e *ir.Event) string { return "offer" + Exported(e.Name) }
 func Setter(p *ir.Param) string { return "Set" + Exported(p.Name) }
 
 // Field is a field's name in its event's struct.
-func Field(f *ir.Field) string { return Exported(f.Name) }
+func Field(f *ir.Field) string {
+	if f.Origin != nil {
+		return f.Origin.Member
+	}
+	return Exported(f.Name)
+}
 
 // Column is a column's name in its match struct.
 func Column(c *ir.Column) string { return Exported(c.Name) }

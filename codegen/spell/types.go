@@ -25,6 +25,8 @@ func (n Names) Type(t ir.Type, nullable bool) *jen.Statement {
 		return jen.Qual("net/netip", "Addr")
 	case ir.Duration:
 		return jen.Qual("time", "Duration")
+	case ir.Go:
+		return jen.Id(n.GoType(t.Go))
 	case ir.Record:
 		return jen.Id(n.Event(t.Event))
 	case ir.Time:

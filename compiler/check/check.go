@@ -2,11 +2,13 @@
 package check
 
 import (
+	"go/types"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/cepgen/cepgen/compiler/diag"
+	"github.com/cepgen/cepgen/compiler/gopkg"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/compiler/syntax"
 	"github.com/cepgen/cepgen/compiler/typing"
@@ -25,6 +27,7 @@ type checker struct {
 	// broken holds names whose statements did not parse. Uses of them give no further errors.
 	broken  map[string]bool
 	reading []string // the queries being checked, each of which reads the next
+	goSide
 }
 
 // declaration is an event or a query, by whose name a step can ask for events.
@@ -38,15 +41,19 @@ type declaration struct {
 }
 
 // Program checks parsed files. The result is complete only if no error was reported.
-func Program(files []*syntax.File, limits Limits, report *diag.Reporter) *ir.Program {
+func Program(files []*syntax.File, limits Limits, site gopkg.Site, report *diag.Reporter) *ir.Program {
 	c := &checker{report: report, limits: limits, program: &ir.Program{}, types: map[string]*declaration{}, broken: map[string]bool{}}
 	c.params, c.read = map[string]*ir.Param{}, map[*ir.Param]bool{}
-	var queries []*declaration
+	c.goSide = goSide{site: site, packages: map[string]*types.Package{}, bindings: map[*ir.Event]*gopkg.Binding{}}
 	for _, file := range files {
 		c.program.Files = append(c.program.Files, file.Name)
 		for _, name := range file.Broken {
 			c.broken[name] = true
 		}
+	}
+	c.declareImports(files)
+	var queries []*declaration
+	for _, file := range files {
 		queries = append(queries, c.declareAll(file)...)
 	}
 	for _, d := range queries {
@@ -54,6 +61,8 @@ func Program(files []*syntax.File, limits Limits, report *diag.Reporter) *ir.Pro
 	}
 	c.checkStreams(files)
 	c.checkGoNames()
+	c.checkNeighbours()
+	c.finishGo()
 	c.checkNotEmpty(files)
 	c.warnOfUnreadParams()
 	return c.program
@@ -78,9 +87,7 @@ func (c *checker) checkNotEmpty(files []*syntax.File) {
 func (c *checker) declareAll(file *syntax.File) (queries []*declaration) {
 	count := file.Queries()
 	for _, s := range file.Statements {
-		if s.Import != nil || s.Event != nil && s.Event.Binding != nil {
-			c.report.Errorf(s.At(), "Go types and functions are not supported yet")
-			c.broken[""] = true
+		if s.Import != nil {
 			continue
 		}
 		if s.Param != nil {
@@ -147,5 +154,5 @@ func (c *checker) reportCycle(name syntax.Name, readers []string) {
 }
 
 func (c *checker) in(scope typing.Scope) *typing.Checker {
-	return &typing.Checker{Report: c.report, Scope: scope, MaxDepth: c.limits.Depth}
+	return &typing.Checker{Report: c.report, Scope: scope, Funcs: goFuncs{c}, MaxDepth: c.limits.Depth}
 }

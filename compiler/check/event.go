@@ -24,6 +24,9 @@ var timeUnits = map[string]time.Duration{"s": time.Second, "ms": time.Millisecon
 
 // checkEvent returns nil if the declaration is too faulty to check queries against.
 func (c *checker) checkEvent(s *syntax.Event) *ir.Event {
+	if s.Binding != nil {
+		return c.bindEvent(s)
+	}
 	event := &ir.Event{Name: s.Name.Text, Pos: s.Name.Pos}
 	usable := true
 	for _, written := range s.Fields {
@@ -132,7 +135,10 @@ func (c *checker) checkLine(line *syntax.Text, event *ir.Event) {
 	}
 }
 
-func fieldNames(event *ir.Event) []string {
+func (c *checker) fieldNames(event *ir.Event) []string {
+	if b := c.bindings[event]; b != nil {
+		return b.Choices(nil)
+	}
 	names := make([]string, len(event.Fields))
 	for i, field := range event.Fields {
 		names[i] = field.Name
@@ -155,7 +161,7 @@ func (c *checker) field(event *ir.Event, name syntax.Name) *ir.Field {
 		if event.Query != nil && slices.ContainsFunc(event.Query.Columns, func(col *ir.Column) bool { return col.Name == name.Text }) {
 			note.Hintf("other queries cannot read a column that holds whole events; RETURN the fields that they need")
 		}
-		note.Suggest(name.Text, fieldNames(event)).Suggest(name.Text, c.paramNames()).Choices("its fields are", fieldNames(event))
+		note.Suggest(name.Text, c.fieldNames(event)).Suggest(name.Text, c.paramNames()).Choices("its fields are", c.fieldNames(event))
 	}
 	return field
 }

@@ -73,7 +73,7 @@ func (c *checker) checkGoNames() {
 	methods := reserved("PushJSON", "PushXML", "PushJSONFrom", "PushXMLFrom", "SetParam")
 	claimEvent := func(e *ir.Event, o owner) {
 		if c.claim(types, names.Event(e), o) && c.claim(methods, spell.Offer(e), o) && e.Query == nil {
-			c.claim(methods, spell.Push(e), o)
+			c.claim(methods, spell.PublicPush(e), o)
 		}
 	}
 	for _, p := range c.program.Params {

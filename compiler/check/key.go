@@ -18,7 +18,7 @@ func (q *query) setKeys(items []*syntax.Item) {
 	for _, item := range items {
 		before := q.report.ErrorCount()
 		part := keyPart{vars: map[*ir.Var]ir.Expr{}, events: map[*ir.Event]ir.Expr{}}
-		sides := keySides(item.Expr)
+		sides := q.keySides(item.Expr)
 		if sides == nil {
 			q.commonKey(item.Expr, part)
 		}
@@ -31,10 +31,10 @@ func (q *query) setKeys(items []*syntax.Item) {
 	}
 }
 
-// prefixes returns the names that stand before a dot in e.
-func prefixes(e syntax.Expr) (names []syntax.Name) {
+// prefixes returns the names that stand before a dot in e, but for those of structs and packages.
+func (q *query) prefixes(e syntax.Expr) (names []syntax.Name) {
 	syntax.Inspect(e, func(e syntax.Expr) bool {
-		if ref, ok := e.(*syntax.Ref); ok && len(ref.Parts) > 1 {
+		if ref, ok := e.(*syntax.Ref); ok && len(ref.Parts) > 1 && !q.isGoPrefix(ref.Parts[0].Text) {
 			names = append(names, ref.Parts[0])
 		}
 		return true
@@ -42,9 +42,17 @@ func prefixes(e syntax.Expr) (names []syntax.Name) {
 	return names
 }
 
+func (q *query) isGoPrefix(name string) bool {
+	if q.variables[name] != nil {
+		return false
+	}
+	_, imported := q.packages[name]
+	return imported || slices.ContainsFunc(q.Sees(), func(e *ir.Event) bool { return e.Struct != nil && q.hasField(e, name) })
+}
+
 // keySides returns nil for a key that names no variables.
-func keySides(e syntax.Expr) []syntax.Expr {
-	if prefixes(e) == nil {
+func (q *query) keySides(e syntax.Expr) []syntax.Expr {
+	if q.prefixes(e) == nil {
 		return nil
 	}
 	if chain, ok := e.(*syntax.Operation); ok && chain.Op == "=" {
@@ -55,18 +63,18 @@ func keySides(e syntax.Expr) []syntax.Expr {
 
 func (q *query) commonKey(e syntax.Expr, part keyPart) {
 	for _, event := range q.Sees() {
-		if ref, ok := e.(*syntax.Ref); ok && findField(event, ref.String()) == nil {
+		if ref, ok := e.(*syntax.Ref); ok && !q.hasField(event, ref.Parts[0].Text) {
 			q.report.Errorf(e.At(), "%s has no field %s, and every type in the query needs the key", event.Name, ref).
-				Suggest(ref.String(), fieldNames(event)).Hintf("where the names differ, give each variable a side: BY a.%s = b.other", ref)
+				Suggest(ref.String(), q.fieldNames(event)).Hintf("where the names differ, give each variable a side: BY a.%s = b.other", ref)
 			continue
 		}
-		part.events[event] = q.in(eventScope{checker: q.checker, event: event, where: "a key", isKey: true}).Value(e)
+		part.events[event] = q.asKey(q.in(eventScope{checker: q.checker, event: event, where: "a key", isKey: true}).Value(e), e.At())
 	}
 }
 
 // keySide checks one side of a.user = b.account. A side may name a type instead of a variable.
 func (q *query) keySide(side syntax.Expr, part keyPart) {
-	names := prefixes(side)
+	names := q.prefixes(side)
 	if names == nil || slices.ContainsFunc(names, func(n syntax.Name) bool { return n.Text != names[0].Text }) {
 		q.report.Errorf(side.At(), "each side of a key must name one variable").Hintf("write BY a.user = b.account, with commas between keys")
 		return
@@ -76,7 +84,7 @@ func (q *query) keySide(side syntax.Expr, part keyPart) {
 		if taken != nil {
 			q.report.Errorf(name.Pos, "this key already has a side for %s", name.Text)
 		}
-		return q.in(eventScope{checker: q.checker, event: event, where: "a key", prefix: name.Text, isKey: true}).Value(side)
+		return q.asKey(q.in(eventScope{checker: q.checker, event: event, where: "a key", prefix: name.Text, isKey: true}).Value(side), side.At())
 	}
 	seen := q.Sees()
 	if entry := q.variables[name.Text]; entry != nil {
@@ -162,6 +170,9 @@ func (q *query) unifyKey(pos ir.Pos, slots []*ir.Expr) {
 func exportedKeyNames(item *syntax.Item, slots []*ir.Expr) (names []string) {
 	if item.As != nil {
 		return []string{item.As.Text}
+	}
+	if ref, ok := item.Expr.(*syntax.Ref); ok { // as written, since a struct's field may have two names
+		names = append(names, ref.Parts[len(ref.Parts)-1].Text)
 	}
 	for _, slot := range slots {
 		var read []string

@@ -60,7 +60,7 @@ func paramKind(name string) (kind ir.Kind, known bool) {
 // mistaken for each other. The expression is nil after an error.
 func (c *checker) global(r *syntax.Ref, isVariable bool, event *ir.Event) (e ir.Expr, found bool) {
 	name := r.Parts[0]
-	isField := event != nil && findField(event, name.Text) != nil
+	isField := event != nil && c.hasField(event, name.Text)
 	switch param := c.params[name.Text]; {
 	case isVariable:
 	case param != nil && len(r.Parts) == 1 && isField:
@@ -69,8 +69,11 @@ func (c *checker) global(r *syntax.Ref, isVariable bool, event *ir.Event) (e ir.
 	case param != nil && len(r.Parts) == 1:
 		c.read[param] = true
 		return param, true
-	case !isField && c.broken[name.Text]:
+	case isField:
+	case c.broken[name.Text]:
 		return nil, true
+	default:
+		return c.goConstant(r)
 	}
 	return nil, false
 }
@@ -85,10 +88,16 @@ func (c *checker) warnOfUnreadParams() {
 	}
 }
 
-// constantScope has no names.
+// constantScope has no names but those of Go's constants.
 type constantScope struct{ *checker }
 
-func (s constantScope) Ref(r *syntax.Ref) ir.Expr                   { return s.refuse(r) }
+func (s constantScope) Ref(r *syntax.Ref) ir.Expr {
+	if e, found := s.goConstant(r); found {
+		return e
+	}
+	return s.refuse(r)
+}
+
 func (s constantScope) Path(p *syntax.Path) ir.Expr                 { return s.refuse(p) }
 func (s constantScope) Summary(_ string, call *syntax.Call) ir.Expr { return s.refuse(call) }
 

@@ -18,8 +18,8 @@ func (q *query) setColumns(items []*syntax.Item) {
 	}
 	for _, item := range items {
 		name := item.As
-		if ref, ok := item.Expr.(*syntax.Ref); ok && name == nil && len(ref.Parts) == 2 {
-			name = &ref.Parts[1]
+		if ref, ok := item.Expr.(*syntax.Ref); ok && name == nil && len(ref.Parts) > 1 {
+			name = &ref.Parts[len(ref.Parts)-1]
 		}
 		e := q.in(&queryScope{query: q, clause: inReturn}).Column(item.Expr)
 		switch {
@@ -36,6 +36,7 @@ func (q *query) setColumns(items []*syntax.Item) {
 }
 
 func (q *query) addColumn(name string, pos ir.Pos, e ir.Expr, sure ir.VarSet) *ir.Column {
+	e = q.asDeclared(e, pos)
 	column := &ir.Column{Name: name, Pos: pos, Expr: e, Nullable: !e.Type().List && ir.Nullable(e, sure)}
 	q.Columns = append(q.Columns, column)
 	return column
@@ -49,7 +50,7 @@ func (q *query) output() *ir.Event {
 	q.Output = &ir.Event{Name: q.Name, Pos: q.Pos, Query: q.Query}
 	sure, taken := ir.Sure(q.Pattern), map[string]bool{}
 	export := func(name string, pos ir.Pos, e ir.Expr) {
-		if goName := goName(name); !taken[goName] && e.Type().Kind != ir.Record {
+		if goName := goName(name); e != nil && !taken[goName] && e.Type().Kind != ir.Record {
 			taken[goName] = true
 			field := &ir.Field{Name: name, Pos: pos, Type: e.Type(), Optional: !e.Type().List && ir.Nullable(e, sure)}
 			q.Output.Fields, q.Exports = append(q.Output.Fields, field), append(q.Exports, e)
@@ -59,7 +60,7 @@ func (q *query) output() *ir.Event {
 	export("end", q.Pos, &ir.Bound{End: true})
 	q.Output.Time = q.Output.Fields[1]
 	for _, column := range q.Columns {
-		export(column.Name, column.Pos, column.Expr)
+		export(column.Name, column.Pos, asComputed(column.Expr))
 	}
 	for i, names := range q.keyNames {
 		for _, name := range names {

@@ -62,22 +62,39 @@ func (s *queryScope) ownEvent() *ir.Event {
 	return s.own.Event
 }
 
+// isLocal reports whether a name is a variable, or a field that needs none.
+func (s *queryScope) isLocal(name string) bool {
+	return s.variables[name] != nil || s.own != nil && s.hasField(s.own.Event, name)
+}
+
+// wholeEvent reads the latest event of a variable, if it is bound to a struct.
+func (s *queryScope) wholeEvent(name syntax.Name) (e ir.Expr, found bool) {
+	entry := s.variables[name.Text]
+	if entry == nil || entry.main().Event.Struct == nil || s.own != nil && s.hasField(s.own.Event, name.Text) {
+		return nil, false
+	}
+	v := s.lookup(name)
+	if v == nil {
+		return nil, true
+	}
+	s.uses = append(s.uses, place.Use{Var: v, Pos: name.Pos})
+	return s.asDeclared(&ir.VarRef{Var: v}, name.Pos), true
+}
+
 // resolve reads v.f, v, or in a filter f. The variable is nil after an error.
 func (s *queryScope) resolve(r *syntax.Ref, aggregate bool) (*ir.Var, *ir.Field) {
 	name := r.Parts[0]
 	var v *ir.Var
 	var field *ir.Field
 	switch {
-	case len(r.Parts) > 2:
-		s.report.Errorf(r.Parts[2].Pos, "a field has no fields of its own").Hintf("declare a field for it: name type = %s/%s", r.Parts[1].Text, r.Parts[2].Text)
-	case len(r.Parts) == 2:
+	case len(r.Parts) > 1 && (s.variables[name.Text] != nil || s.own == nil || !s.hasField(s.own.Event, name.Text)):
 		if v = s.lookup(name); v != nil {
-			if field = s.field(v.Event, r.Parts[1]); field == nil {
+			if field = s.nestedField(v.Event, r.Parts[1:]); field == nil {
 				return nil, nil
 			}
 		}
-	case s.own != nil && (s.variables[name.Text] == nil || findField(s.own.Event, name.Text) != nil):
-		if field = s.field(s.own.Event, name); field != nil {
+	case s.own != nil && (s.variables[name.Text] == nil || s.hasField(s.own.Event, name.Text)):
+		if field = s.nestedField(s.own.Event, r.Parts); field != nil {
 			v = s.own
 		}
 	case s.variables[name.Text] != nil:
@@ -92,7 +109,7 @@ func (s *queryScope) resolve(r *syntax.Ref, aggregate bool) (*ir.Var, *ir.Field)
 }
 
 func (s *queryScope) bareName(name syntax.Name) {
-	if i := slices.IndexFunc(s.Vars, func(v *ir.Var) bool { return !v.Negated && findField(v.Event, name.Text) != nil }); i >= 0 {
+	if i := slices.IndexFunc(s.Vars, func(v *ir.Var) bool { return !v.Negated && s.hasField(v.Event, name.Text) }); i >= 0 {
 		s.report.Errorf(name.Pos, "field %s needs a variable here", name.Text).Hintf("did you mean %s.%s?", s.Vars[i].Name, name.Text)
 		return
 	}
@@ -138,7 +155,7 @@ func (s *queryScope) Summary(name string, call *syntax.Call) ir.Expr {
 	case field == nil && name == "list" && !call.Distinct:
 		return &ir.VarRef{Var: v, List: true}
 	case field == nil && (name != "count" || call.Distinct):
-		s.report.Errorf(ref.At(), "%s needs a field of %s here", name, v.Name).Choices("its fields are", fieldNames(v.Event))
+		s.report.Errorf(ref.At(), "%s needs a field of %s here", name, v.Name).Choices("its fields are", s.fieldNames(v.Event))
 		return nil
 	case field != nil && field.Type.List:
 		s.report.Errorf(ref.At(), "a list can only be a whole column of RETURN")
@@ -157,6 +174,10 @@ var aggregableKinds = map[ir.AggregateFunc][]ir.Kind{
 }
 
 func (s *queryScope) aggregate(call *syntax.Call, a *ir.Aggregate) ir.Expr {
+	if a.Distinct && a.Field.Type.Kind == ir.Go && !a.Field.Type.Go.Comparable {
+		s.report.Errorf(call.Args[0].At(), "DISTINCT cannot compare values of the type %s", a.Field.Type).Hintf("name one of its fields")
+		return nil
+	}
 	if kinds := aggregableKinds[a.Func]; kinds != nil && !slices.Contains(kinds, a.Field.Type.Kind) {
 		s.report.Errorf(call.Args[0].At(), "%s does not apply to %s, which has the type %s", a.Func, a.Field.Name, a.Field.Type)
 		return nil
@@ -176,18 +197,22 @@ type eventScope struct {
 func (s eventScope) Path(p *syntax.Path) ir.Expr { return s.refusePath(p) }
 
 func (s eventScope) Ref(r *syntax.Ref) ir.Expr {
-	if first := r.Parts[0]; s.isKey && s.params[first.Text] != nil && len(r.Parts) == 1 && findField(s.event, first.Text) == nil {
+	first, names := r.Parts[0].Text, r.Parts
+	isField := s.hasField(s.event, first)
+	if s.isKey && s.params[first] != nil && len(names) == 1 && !isField {
 		s.report.Errorf(r.At(), "a key cannot read a parameter: a change would cut runs off from their events")
 		return nil
-	} else if e, found := s.global(r, first.Text == s.prefix || s.isKey && findField(s.event, first.Text) != nil, s.event); found {
+	}
+	if e, found := s.global(r, first == s.prefix || s.isKey && isField, s.event); found {
 		return e
 	}
-	name := r.Parts[len(r.Parts)-1]
-	if len(r.Parts) > 2 || len(r.Parts) == 2 && r.Parts[0].Text != s.prefix {
+	if len(names) > 1 && first == s.prefix {
+		names = names[1:]
+	} else if len(names) > 1 && (!isField || s.event.Struct == nil) {
 		s.report.Errorf(r.At(), "%s can name only the fields of %s, and no variables", s.where, s.event.Name)
 		return nil
 	}
-	if field := s.field(s.event, name); field != nil {
+	if field := s.nestedField(s.event, names); field != nil {
 		return &ir.FieldRef{Field: field}
 	}
 	return nil

@@ -77,6 +77,7 @@ type Call struct {
 	Op   Op
 	Args []Expr
 	T    Type
+	Func *Func // of OpGo
 }
 
 // Op names an operator or a built-in function. "Whole" kinds are Int, Time and Duration.
@@ -124,6 +125,8 @@ const (
 	OpCompareText // two Strings to -1, 0 or 1: as numbers if both spell one, or else as text
 
 	OpDistance // four Floats, the latitude and longitude of two places in degrees, to kilometres over the globe
+
+	OpGo // applies Func, to any number of operands; see Call.StrictArgs for nulls
 )
 
 func (e *Const) Type() Type    { return e.T }

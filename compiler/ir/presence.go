@@ -85,6 +85,10 @@ func callNullable(e *Call, sure VarSet) bool {
 		return false
 	case OpNumber:
 		return true
+	case OpGo:
+		if e.Func.MayFail() {
+			return true
+		}
 	case OpCoalesce:
 		return !slices.ContainsFunc(e.Args, func(arg Expr) bool { return !Nullable(arg, sure) })
 	case OpDiv, OpMod:
@@ -92,5 +96,5 @@ func callNullable(e *Call, sure VarSet) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(e.Args, func(arg Expr) bool { return Nullable(arg, sure) })
+	return slices.ContainsFunc(e.StrictArgs(), func(arg Expr) bool { return Nullable(arg, sure) })
 }

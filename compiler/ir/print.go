@@ -106,6 +106,10 @@ func (p *printer) field(v *Var, f *Field) string {
 	switch {
 	case f == nil:
 		return p.variable(v)
+	case f.Origin != nil && v == nil: // its name is Go's, and may have dots
+		return f.Name
+	case f.Origin != nil:
+		return p.variable(v) + "." + f.Name
 	case v == nil:
 		return FormatName(f.Name)
 	}
@@ -163,6 +167,11 @@ func (p *printer) prev(e *Prev) {
 }
 
 func (p *printer) call(e *Call, around int) {
+	if e.Op == OpGo {
+		p.WriteString(e.Func.printedName())
+		p.list(e.Args)
+		return
+	}
 	form := spellings[e.Op]
 	if form.binds <= around {
 		p.WriteByte('(')

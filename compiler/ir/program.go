@@ -23,6 +23,10 @@ type Program struct {
 	Queries []*Query // as declared
 	Inputs  []*Input // of stream statements, as declared
 	Params  []*Param // as declared
+
+	Go *GoUse // nil unless the queries use Go types, functions or constants
+	// Neighbours are the names that the generated file's package declares, where it is known.
+	Neighbours []string
 }
 
 // Event is a type of event.
@@ -30,8 +34,9 @@ type Event struct {
 	Name   string
 	Pos    Pos
 	Fields []*Field
-	Time   *Field // one of Fields, and never optional
-	Query  *Query // the query whose matches give rise to these events, or nil
+	Time   *Field  // one of Fields, and never optional
+	Query  *Query  // the query whose matches give rise to these events, or nil
+	Struct *Struct // the Go type that it is bound to, or nil
 
 	// At most one of these is set. With none, records are taken by their type or tag.
 	From  *TreePattern // FROM selector
@@ -48,6 +53,7 @@ type Field struct {
 	Layout   string // of time("layout")
 	Path     *Path  // = path, or nil
 	Capture  *Capture
+	Origin   *Origin // in an event that is bound to a Struct
 }
 
 // Query is a pattern with its clauses.

@@ -14,10 +14,11 @@ const (
 	Time     // computed as nanoseconds since 1970, whatever its Unit
 	Duration // computed as nanoseconds
 	Record   // a whole event; only a column has this kind
+	Go       // a value of one of the user's types, which is only passed on
 )
 
 func (k Kind) String() string {
-	return [...]string{"int", "float", "string", "bool", "ip", "time", "duration", "event"}[k]
+	return [...]string{"int", "float", "string", "bool", "ip", "time", "duration", "event", "Go value"}[k]
 }
 
 // Type is the type of a field, column or expression. A list is only ever a whole column.
@@ -25,6 +26,7 @@ type Type struct {
 	Kind  Kind
 	Unit  time.Duration // of a Time that is stored and printed as a number; otherwise 0
 	Event *Event        // of a Record
+	Go    *GoType       // of the Kind Go
 	List  bool
 }
 
@@ -40,6 +42,8 @@ func (t Type) String() string {
 		return "list of " + t.Element().String()
 	case t.Kind == Record:
 		return t.Event.Name
+	case t.Kind == Go:
+		return t.Go.Text
 	case t.Unit != 0:
 		return "time(" + unitNames[t.Unit] + ")"
 	}

@@ -43,6 +43,7 @@ const operatorsPerLevel = 10
 type Checker struct {
 	Report   *diag.Reporter
 	Scope    Scope
+	Funcs    Funcs // or nil
 	MaxDepth int
 	depth    int
 }

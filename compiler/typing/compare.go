@@ -40,9 +40,10 @@ func (c *Checker) compare(pos ir.Pos, op ir.Op, left, right ir.Expr) ir.Expr {
 	left, right = spellBool(left, right)
 	right, left = spellBool(right, left)
 	left, right = c.unify(pos, "compare", left, right)
-	if left == nil {
+	if left == nil || !c.checkGoComparison(pos, op, left.Type()) {
 		return nil
 	}
+	left, right = asSingle(left, right), asSingle(right, left)
 	if left.Type().Kind == ir.Bool && op != ir.OpEq && op != ir.OpNe && !isNull(left) {
 		c.Report.Errorf(pos, "true and false have no order").Hintf("compare them with = or !=")
 		return nil
@@ -67,7 +68,7 @@ func (c *Checker) unify(pos ir.Pos, verb string, left, right ir.Expr) (ir.Expr, 
 	switch {
 	case c.Report.ErrorCount() > before:
 		return nil, nil
-	case a.Type().Kind == b.Type().Kind:
+	case a.Type().Kind == b.Type().Kind && a.Type().Go == b.Type().Go:
 		return a, b
 	case isNumber(a) && isNumber(b):
 		return convert(a, floatType), convert(b, floatType)

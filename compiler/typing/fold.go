@@ -198,5 +198,5 @@ func NeedsEvent(e ir.Expr, v *ir.Var) bool {
 	case call.Op == ir.OpAnd || call.Op == ir.OpOr || call.Op == ir.OpCoalesce:
 		return !slices.ContainsFunc(call.Args, func(arg ir.Expr) bool { return !NeedsEvent(arg, v) })
 	}
-	return slices.ContainsFunc(call.Args, func(arg ir.Expr) bool { return NeedsEvent(arg, v) })
+	return slices.ContainsFunc(call.StrictArgs(), func(arg ir.Expr) bool { return NeedsEvent(arg, v) })
 }

@@ -56,12 +56,22 @@ func (c *Checker) call(e *syntax.Call) ir.Expr {
 		return c.distance(e)
 	case signatures[name].params != nil:
 		return c.fixed(name, e)
-	case strings.Contains(name, "."):
-		c.Report.Errorf(e.At(), "calling a Go function is not supported yet")
 	default:
-		c.Report.Errorf(e.At(), "unknown function %s", e.Func.Text).Suggest(name, functionNames()).
-			Hintf("the functions are %s", strings.Join(functionNames(), ", "))
+		return c.foreign(e)
 	}
+	return nil
+}
+
+func (c *Checker) foreign(e *syntax.Call) ir.Expr {
+	known := functionNames()
+	if c.Funcs != nil {
+		if call, found := c.Funcs.Call(c, e); found {
+			return call
+		}
+		known = append(known, c.Funcs.Names()...)
+	}
+	c.Report.Errorf(e.At(), "unknown function %s", e.Func.Text).Suggest(e.Func.Text, known).
+		Hintf("the functions are %s", strings.Join(functionNames(), ", "))
 	return nil
 }
 
@@ -82,6 +92,9 @@ func (c *Checker) arity(e *syntax.Call, fewest, most int) bool {
 func (c *Checker) fixed(name string, e *syntax.Call) ir.Expr {
 	s := signatures[name]
 	args := c.operands(e.Args)
+	if name == "len" && len(args) == 1 && goLength(args[0]) != nil {
+		return goLength(args[0])
+	}
 	if !c.arity(e, len(s.params), len(s.params)) || args == nil || !c.expect(name, e.Args, args, s.params...) {
 		return nil
 	}

@@ -27,8 +27,9 @@ const (
 )
 
 type encoder struct {
-	data []byte
-	err  error
+	data  []byte
+	err   error
+	depth int // of references
 }
 
 func (e *encoder) count(n int)  { e.data = binary.AppendUvarint(e.data, uint64(n)) }
@@ -66,7 +67,7 @@ func (e *encoder) value(v reflect.Value) {
 	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
 		e.tag(tagInt)
 		e.int(v.Int())
-	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
+	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64, reflect.Uintptr:
 		e.tag(tagInt)
 		e.int(int64(v.Uint()))
 	case reflect.Float32, reflect.Float64:
@@ -75,10 +76,14 @@ func (e *encoder) value(v reflect.Value) {
 	case reflect.String:
 		e.tag(tagString)
 		e.text(v.String())
-	case reflect.Slice, reflect.Array:
+	case reflect.Slice:
+		e.reference(v)
+	case reflect.Array:
 		e.items(v.Len(), v.Index)
 	case reflect.Struct:
 		e.structure(v)
+	case reflect.Pointer, reflect.Map, reflect.Interface, reflect.Func, reflect.Chan:
+		e.reference(v)
 	default:
 		e.err = fmt.Errorf("cepgen: a run holds a %s, which a snapshot cannot", v.Type())
 	}
@@ -233,7 +238,7 @@ func (d *decoder) value(v reflect.Value) {
 	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
 		d.expect(tagInt)
 		v.SetInt(d.int())
-	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
+	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64, reflect.Uintptr:
 		d.expect(tagInt)
 		v.SetUint(uint64(d.int()))
 	case reflect.Float32, reflect.Float64:
@@ -245,7 +250,9 @@ func (d *decoder) value(v reflect.Value) {
 	case reflect.Slice:
 		d.expect(tagItems)
 		n := d.count()
-		v.Set(reflect.MakeSlice(v.Type(), n, n))
+		if v.SetZero(); n > 0 {
+			v.Set(reflect.MakeSlice(v.Type(), n, n))
+		}
 		for i := range n {
 			d.value(v.Index(i))
 		}
@@ -253,6 +260,8 @@ func (d *decoder) value(v reflect.Value) {
 		d.items(v.Len(), v.Index)
 	case reflect.Struct:
 		d.structure(v)
+	case reflect.Pointer, reflect.Map, reflect.Interface, reflect.Func, reflect.Chan:
+		d.reference(v)
 	default:
 		d.fail("a value is of the wrong type")
 	}

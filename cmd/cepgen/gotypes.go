@@ -1,0 +1,37 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/cepgen/cepgen/buildcache"
+)
+
+// addGoCode completes a program whose queries use Go types or functions.
+func (r *rules) addGoCode(files buildcache.Files) error {
+	use := r.program.Go
+	if use == nil {
+		return nil
+	}
+	const embed = "embed the matcher with cepgen build"
+	for _, e := range r.program.Events {
+		if e.Struct != nil && e.Struct.Unreadable != "" {
+			return fmt.Errorf("%s: event %s cannot be read from input: %s; %s, or use only its other fields, in RETURN too", e.Pos, e.Name, e.Struct.Unreadable, embed)
+		}
+	}
+	if use.Obstacle != "" {
+		return fmt.Errorf("the Go code that the queries use cannot run outside its package: %s; %s", use.Obstacle, embed)
+	}
+	if maps.Copy(files, use.Excerpt); use.Module != "" {
+		files.Within(use.Dir, use.Module)
+	}
+	return nil
+}
+
+// goPrint changes whenever the Go code that a program links does.
+func (r *rules) goPrint() string {
+	if r.program.Go == nil {
+		return ""
+	}
+	return r.program.Go.Dir + " " + r.program.Go.Print
+}

@@ -1,0 +1,155 @@
+package codegen
+
+import (
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// goDecls declares all that joins the matcher to its user's Go types.
+func (g *generator) goDecls() (decls block) {
+	use := g.Program.Go
+	if use == nil {
+		return nil
+	}
+	for _, e := range g.Program.Events {
+		if e.Struct != nil {
+			decls.Append(g.boundPush(e))
+		}
+	}
+	var pins block
+	for _, pin := range use.Pins {
+		pins.Add("var _ $ = $", spell.Go(pin.Type), spell.Go(pin.Value))
+	}
+	if len(pins) > 0 {
+		decls.Add("// If this fails to compile, a Go declaration that the queries use has changed: run cepgen build again.\nfunc _() {\n$\n}", pins)
+	}
+	for _, t := range use.Types {
+		if !t.Direct {
+			decls.Add("type $ = $", g.names.GoType(t), spell.Go(t.Code))
+		}
+		if t.Keep != nil {
+			decls = append(decls, g.methodDecl(keeper(t), "returns a copy that shares nothing with a pushed event.", "(v $) $ {\n$\nreturn v\n}",
+				g.names.GoType(t), g.names.GoType(t), g.keepParts("v", t.Keep, 1)))
+		}
+	}
+	return decls
+}
+
+// boundPush declares the method that takes the user's struct, and copies out what the queries use.
+func (g *generator) boundPush(e *ir.Event) (decls block) {
+	var body block
+	for _, f := range e.Fields {
+		source, present := readOrigin(f.Origin.Steps)
+		var read block
+		if f.Origin.Checked {
+			failure := g.global(f, spell.Exported(e.Name)+spell.Field(f)+"TooLarge")
+			decls.Add(`var $ = $($, runtime.ErrRange)`, failure, jen.Qual("fmt", "Errorf"), jen.Lit("cepgen: "+strings.ReplaceAll(e.Name, "%", "%%")+"."+f.Name+" %w"))
+			read.Add("if uint64($) > math.MaxInt64 {\nreturn $\n}", source, failure)
+		}
+		switch value := g.fromGo(f.Origin.GoValue, source); {
+		case f.Optional && f.Origin.Form != ir.NetIP:
+			read.Add("flat.$.Set($)", spell.Field(f), value)
+		default:
+			read.Add("flat.$ = $", spell.Field(f), value)
+		}
+		if f == e.Time {
+			body.Append(expr.If(expr.Not(present), lines("return runtime.ErrTimeRange")), read)
+		} else {
+			body.Append(expr.If(present, read))
+		}
+	}
+	return append(block{g.methodDecl(spell.PublicPush(e), "matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.", `(e *$) error {
+		var flat $
+		$
+		return m.$(&flat)
+	}`, spell.Go(e.Struct.Type.Code), g.names.Event(e), body, spell.Push(e))}, decls...)
+}
+
+// readOrigin spells a field of the struct e, and a test that no pointer on the way to it is nil.
+func readOrigin(steps []string) (source string, present term) {
+	source, stars := "e", 1
+	for _, step := range steps {
+		if step == ir.Deref {
+			present = expr.And(present, expr.Test("$ != nil", strings.Repeat("*", stars)+source))
+			stars++
+			continue
+		}
+		if stars > 1 {
+			source = "(" + strings.Repeat("*", stars-1) + source + ")"
+		}
+		source, stars = source+"."+step, 0
+	}
+	return strings.Repeat("*", stars) + source, present
+}
+
+// fromGo converts a value of the user's to the type that holds its kind. A net.IP gives an Optional.
+func (g *generator) fromGo(v ir.GoValue, source string) jen.Code {
+	switch v.Form {
+	case ir.Same:
+		return jen.Id(source)
+	case ir.NetIP:
+		return code("runtime.SliceIP($)", source)
+	}
+	return code("$($)", g.names.Type(v.Type, false), source)
+}
+
+func keeper(t *ir.GoType) string { return "keepGo" + t.Stem }
+
+// borrows reports whether a value of the user's refers to anything that its event's owner may change.
+func borrows(t ir.Type) bool { return t.Kind == ir.Go && !t.List && t.Go.Keep != nil }
+
+// lastingGo is a value for which borrows holds, in a form that outlives the event on offer.
+func lastingGo(v expr.Value, t ir.Type) term {
+	if v.Kept {
+		return v.Code
+	}
+	return expr.Atom("m.$($)", keeper(t.Go), v.Code)
+}
+
+func lastingGoField(selector string, f *ir.Field) jen.Code {
+	v := unwrap(selector, f.Optional)
+	if f.Optional {
+		return code("runtime.Maybe($, $)", lastingGo(v, f.Type).Code(), v.Valid.Code())
+	}
+	return lastingGo(v, f.Type).Code()
+}
+
+// keepParts replaces what a variable refers to with copies.
+func (g *generator) keepParts(variable string, plan []*ir.Keep, depth int) (body block) {
+	for _, k := range plan {
+		part, i := variable+k.Selector, "i"+expr.Whole(int64(depth))
+		switch k.Sort {
+		case ir.KeepText:
+			body.Add("runtime.KeepIn(&m.core.Text, &$)", part)
+		case ir.KeepPointer:
+			body.Add("if $ != nil {\n$ = m.$.One($)\n$\n}", part, part, g.copies(k.Element), part, g.keepParts("(*"+part+")", k.Inner, depth+1))
+		case ir.KeepMap:
+			item := "item" + i[1:]
+			body.Add("$ = $($)", part, jen.Qual("maps", "Clone"), part)
+			if k.Inner != nil {
+				body.Add("for $, $ := range $ {\n$\n$[$] = $\n}", i, item, part, g.keepParts(item, k.Inner, depth+1), part, i, item)
+			}
+		default:
+			if k.Sort == ir.KeepSlice {
+				body.Add("$ = m.$.All($)", part, g.copies(k.Element), part)
+			}
+			if k.Inner != nil {
+				body.Add("for $ := range $ {\n$\n}", i, part, g.keepParts(part+"["+i+"]", k.Inner, depth+1))
+			}
+		}
+	}
+	return body
+}
+
+// copies names the matcher's store for copies of one type.
+func (g *generator) copies(element ir.GoCode) string {
+	return g.helper(element, "copies", func(name string) jen.Code {
+		g.fields.Add("$ runtime.Copies[$]", name, spell.Go(element))
+		return jen.Null()
+	})
+}

@@ -1,0 +1,189 @@
+package ir
+
+import "strings"
+
+// GoUse is what a program takes from its user's Go packages.
+type GoUse struct {
+	Dir     string            // the folder of the generated file's package
+	Module  string            // the go.mod that governs Dir, or empty
+	Imports map[string]string // from each path that GoCode may name to its package's name
+	Types   []*GoType
+	Pins    []Pin
+	Print   string // a fingerprint of the packages' sources, and of all that they import
+
+	// Excerpt holds, as files of a main package, the declarations in Dir that the program needs. If
+	// they cannot stand apart from their package, Obstacle says why.
+	Excerpt  map[string][]byte
+	Obstacle string
+}
+
+// GoCode is Go text for the generated file. It names another package as Qualifier does.
+type GoCode string
+
+// QualifierMark stands on both sides of an import path in GoCode.
+const QualifierMark = "\x00"
+
+// Qualifier stands in GoCode for the name under which a package is imported.
+func Qualifier(path string) string { return QualifierMark + path + QualifierMark }
+
+// Pin is an assignment that compiles only as long as the user's declarations stay as they were.
+type Pin struct{ Type, Value GoCode }
+
+// GoType is a type of the user's. Equal types are one GoType.
+type GoType struct {
+	Code   GoCode
+	Text   string // for messages; no two types have the same
+	Stem   string // an exported Go name, made from Text; no two types have the same
+	Direct bool   // Code is one name, which no local variable can hide
+	Layout string // a fingerprint of its structure
+	Size   int    // in bytes, on a 64-bit machine
+	Align  int
+
+	Comparable bool // == tells whether two values hold the same
+	HasLength  bool
+	IsBytes    bool // an array of bytes, as an identifier often is
+	// Opaque says that expressions hold values of it, as the Kind Go. Keep then lists the parts of
+	// such a value that belong to whoever pushed it.
+	Opaque bool
+	Keep   []*Keep
+}
+
+// Keep is a part of a Go value that must be copied if the value is to outlive its event.
+type Keep struct {
+	Sort     KeepSort
+	Selector string // from the value to the part, such as .Ship.City
+	Element  GoCode // of a pointer or slice
+	Inner    []*Keep
+}
+
+// KeepSort is the sort of a Keep.
+type KeepSort uint8
+
+const (
+	KeepText KeepSort = iota
+	KeepPointer
+	KeepSlice
+	KeepArray
+	KeepMap
+)
+
+// GoValue says how a value of the user's becomes one of the language, and back.
+type GoValue struct {
+	Type     Type
+	Declared *GoType // nil if the generated file cannot name it
+	Form     GoForm
+	Min, Max int64 // of Narrow
+}
+
+// GoForm is the difference between a Go type and the one that holds its Kind.
+type GoForm uint8
+
+const (
+	Same      GoForm = iota
+	Converted        // a conversion loses nothing either way
+	Narrow           // a whole number of fewer than 64 bits, or an int
+	Unsigned         // of 64 bits; it is held as the int64 with the same bits
+	Single           // a float32
+	NetIP            // a net.IP, which is null when it is empty
+)
+
+// Struct is the Go struct that an event is bound to. The event's Fields are those that queries use.
+type Struct struct {
+	Type *GoType
+	// Unreadable says why records cannot become such events, or is empty.
+	Unreadable string
+}
+
+// Deref is the step of an Origin that follows a pointer. The others name a field.
+const Deref = "*"
+
+// Origin is where a field lies in its event's Struct.
+type Origin struct {
+	GoValue
+	Steps  []string
+	Member string // its name in the engine's own struct
+
+	Checked   bool     // of an Unsigned: its size matters, so it must fit an int64
+	OmitsZero bool     // a record without it means zero
+	Parts     []*Field // of the Kind Go: the fields that a decoder assembles it from
+}
+
+// Func is what a Call with OpGo applies.
+type Func struct {
+	Sort   FuncSort
+	Name   string // as printed
+	Code   GoCode
+	Params []FuncParam // one for each argument
+	Result FuncParam
+	Second FuncSecond
+}
+
+// FuncSort tells users' functions from the operations on their values.
+type FuncSort uint8
+
+const (
+	UserFunc FuncSort = iota
+	Restore           // gives a field the type that it was declared with
+	Length
+	Identity // an array of bytes as a string, for a key
+)
+
+// FuncParam is a parameter or a result.
+type FuncParam struct {
+	GoValue
+	Pointer bool // to such a value; nil stands for null
+	Checked bool // a whole number may not fit, and the call is then null
+}
+
+// FuncSecond is a function's second result, which can make the first null.
+type FuncSecond uint8
+
+const (
+	NoSecond FuncSecond = iota
+	SecondBool
+	SecondError
+)
+
+// MayFail reports whether the result can be null although no argument is.
+func (f *Func) MayFail() bool {
+	fails := f.Second != NoSecond || f.Result.Pointer || f.Result.Checked || f.Result.Form == NetIP
+	for _, p := range f.Params {
+		fails = fails || p.Checked
+	}
+	return fails
+}
+
+// StrictArgs returns the arguments that make the call null when they are.
+func (e *Call) StrictArgs() (args []Expr) {
+	for i, arg := range e.Args {
+		if e.Func == nil || !e.Func.Params[i].Pointer {
+			args = append(args, arg)
+		}
+	}
+	return args
+}
+
+// printedName keeps a function of the user's apart from the forms that FormatExpr makes up.
+func (f *Func) printedName() string {
+	if strings.Contains(" bool compare duration end event float has_prev int ip next number param start string time ", " "+f.Name+" ") {
+		return "go." + f.Name
+	}
+	return f.Name
+}
+
+// OriginOf returns the origin of the field whose value e is, or nil.
+func OriginOf(e Expr) *Origin {
+	switch e := e.(type) {
+	case *FieldRef:
+		return e.Field.Origin
+	case *Prev:
+		if e.Field != nil {
+			return e.Field.Origin
+		}
+	case *Aggregate:
+		if e.Func >= Min && e.Func <= Last {
+			return e.Field.Origin
+		}
+	}
+	return nil
+}
