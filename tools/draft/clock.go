@@ -103,7 +103,8 @@ type timing struct {
 // findTime chooses the column that gives most of some records a time, and of those the best named.
 func (d *drafter) findTime(t *table, records []int, surely func(*column) bool) (best *timing) {
 	for _, c := range t.columns {
-		if c.problem != "" || strings.HasPrefix(c.path, "..") || d.Time != "" && !isNamed(c, d.Time) {
+		inList := c.repeated != "" && c.repeated != c.word() // then it is the time of an item, not of the record
+		if c.problem != "" || strings.HasPrefix(c.path, "..") || d.Time != "" && !isNamed(c, d.Time) || inList && c.path != d.Time {
 			continue
 		}
 		if found := d.timeFrom(c, records, d.Time != "" || surely(c)); found != nil && (best == nil || found.compare(best) > 0) {
@@ -115,12 +116,20 @@ func (d *drafter) findTime(t *table, records []int, surely func(*column) bool) (
 
 func isNamed(c *column, name string) bool { return c.path == name || strings.EqualFold(c.word(), name) }
 
+// indirection is 1 for a column that is one of several, which is seldom the time of its record.
+func (c *column) indirection() int {
+	if c.repeated != "" || strings.HasSuffix(c.path, "]") || strings.Contains(c.path, "]/") {
+		return 1
+	}
+	return 0
+}
+
 func (a *timing) compare(b *timing) int {
 	mostly := func(x, y *timing) bool { return 10*len(x.times) >= 9*len(y.times) }
 	if !mostly(a, b) || !mostly(b, a) {
 		return cmp.Compare(len(a.times), len(b.times))
 	}
-	return cmp.Or(cmp.Compare(timeRank(a.column), timeRank(b.column)), cmp.Compare(len(a.times), len(b.times)),
+	return cmp.Or(cmp.Compare(b.column.indirection(), a.column.indirection()), cmp.Compare(timeRank(a.column), timeRank(b.column)), cmp.Compare(len(a.times), len(b.times)),
 		cmp.Compare(len(b.column.words), len(a.column.words)))
 }
 

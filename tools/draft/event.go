@@ -35,7 +35,7 @@ func (d *drafter) declare(k *kind, names namespace) *event {
 		e.time = d.findTime(k.table, k.records, func(c *column) bool { return c == k.time.column })
 	}
 	if e.time == nil {
-		d.warnf("%s where %s have no time, and are not declared", count(len(k.records), "record"), k.test)
+		d.warnf("no event takes the %s where %s, for lack of a time", count(len(k.records), "record"), k.test)
 		return nil
 	}
 	d.adopt(e.time)
@@ -119,10 +119,9 @@ func (d *drafter) addFields(e *event) {
 		holds := func(fits func(*node) bool) bool {
 			return slices.ContainsFunc(cells, func(n *node) bool { return n != nil && fits(n) })
 		}
-		hasParts := holds(func(n *node) bool { return !n.isValue() || len(n.children) > 0 })
 		switch {
 		case c == e.time.column || c == e.by || !holds(func(*node) bool { return true }):
-		case hasParts && !holds(func(n *node) bool { return n.isValue() && present(n) }):
+		case c.hasParts && !holds(func(n *node) bool { return n.isValue() && present(n) }):
 		case len(e.fields) == maxFields:
 			beyond++
 		case c.problem != "":
@@ -136,7 +135,20 @@ func (d *drafter) addFields(e *event) {
 	if beyond > 0 {
 		e.notes = append(e.notes, fmt.Sprintf("Left out: %s, past the first %d.", count(beyond, "more field"), maxFields))
 	}
+	e.noteRepeats()
 	e.nameFields()
+}
+
+func (e *event) noteRepeats() {
+	var names []string
+	for _, f := range e.fields {
+		if f.repeated != "" && !slices.Contains(names, f.repeated) {
+			names = append(names, f.repeated)
+		}
+	}
+	if names != nil {
+		e.notes = append(e.notes, "A field reads only the first of several: "+printable(strings.Join(names, ", "))+".")
+	}
 }
 
 func (e *event) leaveOut(c *column, reason string) {
@@ -170,9 +182,7 @@ func (e *event) write(b *strings.Builder) {
 		if fmt.Fprintf(b, "%s %s", f.name, f.typeName); f.explicit || f.name != f.path {
 			b.WriteString(" = " + f.path)
 		}
-		if f.repeated {
-			b.WriteString(" -- the first of several")
-		} else if f.column == e.time.column && e.time.clock.numeric {
+		if f.column == e.time.column && e.time.clock.numeric {
 			b.WriteString(" -- seconds since 1970")
 		}
 		b.WriteString("\n")

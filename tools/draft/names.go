@@ -21,6 +21,8 @@ var (
 	// keywords are best avoided for an event's name, and for a key.
 	keywords = append(strings.Fields(`event query pattern import param from line by where having within until match context
 		suppress return as any seq timeout end start clone is in between like ilike matches`), operators...)
+	// vagueNames mean little without the name of their parent, as in user/name.
+	vagueNames = strings.Fields("name id guid type value code ip port address")
 	// apiNames are taken in generated code, or by the starter query.
 	apiNames = strings.Fields("Matcher NewMatcher Handlers Options Stats Optional JSON XML JSONFrom XMLFrom Starter StarterMatch")
 )
@@ -97,6 +99,9 @@ func fieldNames(c *column) (names []string) {
 			name += "_value"
 		}
 		names = append(names, name)
+	}
+	if len(names) > 1 && among(vagueNames, c.word()) {
+		return names[1:]
 	}
 	return names
 }

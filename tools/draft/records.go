@@ -93,9 +93,9 @@ type kind struct {
 }
 
 var (
-	kindNames = strings.Fields("type eventtype kind event eventname")
+	kindNames = strings.Fields("type eventtype kind event")
 	// likelyKindNames count only if their values come up again and again.
-	likelyKindNames = strings.Fields("eventid eventcode action operation op category msgtype messagetype recordtype sensor name")
+	likelyKindNames = strings.Fields("eventname eventid eventcode action operation op category msgtype messagetype recordtype sensor name")
 )
 
 // divide parts a list by the field that says what each record is, if there is one.
@@ -139,7 +139,7 @@ func (l *list) partition(c *column) (kinds []*kind) {
 	byValue, numeric := map[string]*kind{}, true
 	for record := range l.shape.nodes {
 		n := c.cells[record]
-		if c.repeated || c.problem != "" || !present(n) || n.kind != scan.Text && n.kind != scan.Number {
+		if c.repeated != "" || c.problem != "" || !present(n) || n.kind != scan.Text && n.kind != scan.Number {
 			return nil
 		}
 		k := byValue[n.text]

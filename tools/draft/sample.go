@@ -98,10 +98,13 @@ func (s *sample) readTable(in *input.Input) {
 func (s *sample) readJSON(in *input.Input) {
 	json := scan.JSON{Lines: s.format == scan.FormatJSONLines}
 	json.ResetReader(in, in.Start)
-	for !s.full() && json.Record() {
+	for json.Record() {
 		count := len(s.root.children)
 		isObject := json.Peek() == scan.Object
-		if s.readValue(&json, &s.root, node{}); json.Err() != nil {
+		if s.readValue(&json, &s.root, node{}); s.full() {
+			s.root.children = s.root.children[:max(count, 1)] // a first document may hold many whole records
+			return
+		} else if json.Err() != nil {
 			s.fault(json.Err())
 		} else if !isObject {
 			s.fault(fmt.Errorf("line %d: the record is not an object", json.Line()))
@@ -111,7 +114,7 @@ func (s *sample) readJSON(in *input.Input) {
 			s.root.children = s.root.children[:count]
 		}
 	}
-	if !s.full() && json.Err() != nil {
+	if json.Err() != nil {
 		s.fault(json.Err())
 	}
 }
@@ -136,7 +139,7 @@ func (s *sample) readValue(json *scan.JSON, parent *node, n node) {
 	case kind == scan.Object:
 		object := s.add(parent, n)
 		for key, ok := json.Member(); ok; key, ok = json.Member() {
-			if s.readValue(json, object, node{name: string(key)}); s.full() && len(s.root.children) == 1 {
+			if s.readValue(json, object, node{name: string(key)}); s.full() {
 				return
 			}
 		}

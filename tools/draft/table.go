@@ -22,18 +22,23 @@ type column struct {
 	words   []string // the names along the path
 	problem string   // why no field can read it
 	// explicit says that the last word alone would not find it.
-	explicit, repeated bool
-	cells              map[int]*node // by record
+	explicit bool
+	kind     string        // the type that reads it in all records, once that is known
+	codes    bool          // all its values are numbers, or look like them
+	hasParts bool          // in some record
+	repeated string        // the first name on the path that a record can have more than once
+	cells    map[int]*node // by record
 }
 
 func (c *column) word() string { return c.words[len(c.words)-1] }
 
 // route is a path on its way down a record.
 type route struct {
-	path               string
-	words              []string
-	unspellable        bool
-	explicit, repeated bool
+	path        string
+	words       []string
+	unspellable bool
+	explicit    bool
+	repeated    string
 }
 
 func (r route) to(step, word string) route {
@@ -77,7 +82,9 @@ func (t *table) collect(record int, from route, parent *shape, n *node) {
 			t.set(record, r, child)
 		default:
 			r := from.toShape(s, "")
-			r.repeated = r.repeated || s.most > 1
+			if s.most > 1 || s.inArray && s.children != nil {
+				r.repeated = cmp.Or(r.repeated, s.name)
+			}
 			t.set(record, r, child)
 			t.collect(record, r, s, child)
 		}
@@ -104,10 +111,11 @@ func (t *table) set(record int, r route, n *node) {
 	if c == nil {
 		c = &column{path: r.path, words: r.words, explicit: r.explicit, repeated: r.repeated, cells: map[int]*node{}}
 		if r.unspellable {
-			c.problem = "a path cannot spell its name"
+			c.problem = "no path can spell that name"
 		}
 		t.columns, t.byPath[r.path] = append(t.columns, c), c
 	}
+	c.hasParts = c.hasParts || !n.isValue() || len(n.children) > 0
 	if c.cells[record] == nil {
 		c.cells[record] = n
 	}

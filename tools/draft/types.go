@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,9 +23,24 @@ func present(n *node) bool {
 // typeOf returns the narrowest type that reads all of a column's cells, with ? if some lack a value.
 func (d *drafter) typeOf(c *column, cells []*node) string {
 	values := slices.DeleteFunc(slices.Clone(cells), func(n *node) bool { return !present(n) })
-	kind := d.kindOf(c, values)
-	if kind != "string" && len(values) < len(cells) || slices.ContainsFunc(cells, func(n *node) bool { return n == nil || n.kind == scan.Null }) {
+	kind := d.widen(c, d.kindOf(c, values), len(values) > 0)
+	if len(values) == 0 || kind != "string" && len(values) < len(cells) || slices.ContainsFunc(cells, func(n *node) bool { return n == nil || n.kind == scan.Null }) {
 		return kind + "?"
+	}
+	return kind
+}
+
+// widen gives a column one type in all events where it can, since a key needs that. It does not turn one
+// event's numbers into strings for another's words.
+func (d *drafter) widen(c *column, kind string, proven bool) string {
+	if c.kind == "" {
+		values := slices.DeleteFunc(slices.Collect(maps.Values(c.cells)), func(n *node) bool { return !present(n) || !n.isValue() })
+		slices.SortFunc(values, func(a, b *node) int { return a.place - b.place })
+		c.kind = d.kindOf(c, values)
+		c.codes = !slices.ContainsFunc(values, func(n *node) bool { return !d.isNumber(n) && !code.MatchString(n.text) })
+	}
+	if !proven || kind == "int" && (c.kind == "float" || c.codes) {
+		return c.kind
 	}
 	return kind
 }
