@@ -5,8 +5,8 @@ import (
 	"math"
 )
 
-// Within refuses a whole number that its field in a Go struct could not hold.
-func (b *Builder) Within(n, least, most int64, field string) int64 {
+// InRange refuses a whole number that its field in a Go struct could not hold.
+func (b *Builder) InRange(n, least, most int64, field string) int64 {
 	if (n < least || n > most) && b.fault == nil {
 		b.fault = &FieldError{Field: field, Err: fmt.Errorf("%d is not from %d to %d", n, least, most)}
 	}

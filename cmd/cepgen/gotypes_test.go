@@ -1,0 +1,84 @@
+//go:build long
+
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+const (
+	shopTypes = `package main
+
+import "time"
+
+type Cents int32
+
+type Order struct {
+	At    time.Time ` + "`json:\"at\"`" + `
+	User  string    ` + "`json:\"user\"`" + `
+	Price Cents     ` + "`json:\"price\"`" + `
+}
+
+const Free = 0
+
+var weights = map[string]int{}
+
+func init() { weights["ann"] = 2 }
+
+func weight(user string) int { return weights[user] }
+
+func main() { NewMatcher(Handlers{}, Options{}).SetLeast(1) }
+`
+	shopRules = `IMPORT "shop/internal/tax"
+EVENT Order = Order
+PARAM least int = 100
+PATTERN Order(Price > Free AND tax.Gross(Price) * weight(User) > least) o
+`
+	shopTax   = "package tax\n\nfunc Gross(net int) int { return net * 2 }\n"
+	shopInput = `{"at":"2026-03-01T12:00:00Z","user":"ann","price":30}` + "\n"
+	shopMatch = `{"query":"Query","start":"2026-03-01T12:00:00Z","end":"2026-03-01T12:00:00Z","match":{"o":{"at":"2026-03-01T12:00:00Z","user":"ann","price":30}}}` + "\n"
+)
+
+func newShop(t *testing.T, goMod string) folder {
+	return newFolder(t, "go.mod", "module shop\n\ngo 1.26.0\n"+goMod, "main.go", shopTypes, "rules.ceq", shopRules, "internal/tax/tax.go", shopTax, "in.jsonl", shopInput)
+}
+
+func TestRunLinksTheUsersGoCode(t *testing.T) {
+	f := newShop(t, "")
+	f.cepgen("run", "rules.ceq", "in.jsonl").exits(0).prints(shopMatch)
+	f.cepgen("run", "rules.ceq", "in.jsonl", "--param", "least=120").exits(0).prints("")
+	f.cepgen("run", "rules.ceq", "in.jsonl", "--param", "least=x").exits(2, "not a whole number")
+	f.cepgen("run", "rules.ceq", "in.jsonl", "--param", "most=1").exits(2, "the parameters are least")
+
+	f.write("internal/tax/tax.go", strings.Replace(shopTax, "* 2", "* 1", 1))
+	f.cepgen("build", "rules.ceq", "--exe", "detect.exe").exits(0)
+	f.finish(f.program(f.path("detect.exe"), "in.jsonl", "--param", "least=59")).exits(0).prints(shopMatch)
+	f.cepgen("run", "rules.ceq", "in.jsonl").exits(0).prints("")
+
+	f.write("load.go", "package main\n\nfunc load() { weights[\"bob\"] = 1 }\n")
+	f.cepgen("run", "rules.ceq", "in.jsonl").exits(2, "load.go:3 sets weights")
+}
+
+func TestAChangedDeclarationDoesNotCompile(t *testing.T) {
+	f := newShop(t, "require github.com/cepgen/cepgen v0.0.0\nreplace github.com/cepgen/cepgen => "+absolute("../..")+"\n")
+	build := func() outcome {
+		cmd := f.program("go", "build", "-o", os.DevNull, ".")
+		cmd.Env = append(cmd.Env, "GOFLAGS=-mod=mod", "GOPROXY=off", "GONOSUMDB=*", "GOWORK=off")
+		return f.finish(cmd)
+	}
+	f.cepgen("build", "rules.ceq").exits(0)
+	build().exits(0)
+	for old, changed := range map[string]string{
+		"Cents int32": "Cents float32", "Price Cents": "Price float64", `json:"user"`: `json:"name"`,
+		"Free = 0": "Free = 1", "int { return weights[user] }": "float64 { return 1.5 }",
+	} {
+		f.write("main.go", strings.Replace(shopTypes, old, changed, 1))
+		build().exits(1, "rules_ceq.go")
+	}
+	f.write("main.go", strings.Replace(shopTypes, "Cents int32", "Cents uint16", 1))
+	f.cepgen("build", "rules.ceq", "--check").exits(1, "stale")
+	f.cepgen("build", "rules.ceq").exits(0)
+	build().exits(0)
+}
