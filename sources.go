@@ -5,13 +5,8 @@
 // package.
 package cepgen
 
-import (
-	"embed"
-	"io/fs"
-)
+import "io/fs"
 
-//go:embed go.mod go.sum runtime host
-var sources embed.FS
-
-// Sources returns the module's go.mod and go.sum, and its packages under runtime and host.
+// Sources returns the module's go.mod and go.sum, and its packages under runtime and host. In a
+// release, vendor holds the libraries that they import.
 func Sources() fs.FS { return sources }

@@ -38,6 +38,9 @@ func (c *Cache) build(ctx context.Context, files Files, env []string, keep func(
 	cmd := exec.CommandContext(ctx, goCommand, "build", "-ldflags=-s -w", "-o", built, ".")
 	cmd.Dir = dir
 	cmd.Env = append(append(cmd.Environ(), offline...), env...)
+	if _, err := os.Stat(filepath.Join(module, "vendor")); err == nil && files[homeFile] == nil {
+		cmd.Env = append(cmd.Env, "GOFLAGS=-mod=vendor -buildvcs=false") // a release brings its libraries
+	}
 	if err := files.relocate(cmd, module); err != nil {
 		return err
 	}
@@ -55,7 +58,7 @@ func (c *Cache) build(ctx context.Context, files Files, env []string, keep func(
 
 func buildError(err error, output []byte, module string) error {
 	if bytes.Contains(output, []byte("GOPROXY=off")) {
-		return fmt.Errorf("the module cache lacks a library that the program needs; fetch it once with\n\tgo -C %q build ./...\n%s", module, output)
+		return fmt.Errorf("the module cache lacks a library that the program needs; fetch it once with\n\tgo -C %q build -mod=mod ./...\n%s", module, output)
 	}
 	return fmt.Errorf("compiling the generated program: %w\n%s", err, output)
 }

@@ -22,7 +22,7 @@ func (r *rules) addGoCode(files buildcache.Files) error {
 	if use.Obstacle != "" {
 		return fmt.Errorf("the Go code that the queries use cannot run outside its package: %s; %s", use.Obstacle, embed)
 	}
-	if maps.Copy(files, use.Excerpt); use.Module != "" {
+	if maps.Copy(files, use.Excerpt); use.NeedsModule {
 		files.Within(use.Dir, use.Module)
 	}
 	return nil

@@ -27,9 +27,17 @@ type excerpt struct {
 
 // Finish completes Use, once the queries have been checked.
 func (w *World) Finish() {
-	if len(w.roots) == 0 {
-		return
+	imports := maps.Clone(w.Use.Imports)
+	if len(w.roots) > 0 {
+		w.extract(imports)
 	}
+	for path := range imports {
+		w.Use.NeedsModule = w.Use.NeedsModule || w.byPath[path] != nil && w.byPath[path].Module != nil
+	}
+}
+
+// extract fills in the excerpt, and adds its imports to a set.
+func (w *World) extract(imports map[string]string) {
 	e := excerpt{w.own, map[types.Object][]ast.Node{}, map[types.Object]bool{}, map[ast.Node]bool{}}
 	initializers := e.index()
 	for _, root := range w.roots {
@@ -44,7 +52,7 @@ func (w *World) Finish() {
 		}
 	}
 	var err error
-	if w.Use.Excerpt, err = e.files(); err != nil {
+	if w.Use.Excerpt, err = e.files(imports); err != nil {
 		w.Use.Obstacle = err.Error()
 	}
 }
@@ -128,9 +136,9 @@ func (e excerpt) touchesNeededVariable(node ast.Node) bool {
 	return false
 }
 
-func (e excerpt) files() (map[string][]byte, error) {
+func (e excerpt) files(allImports map[string]string) (map[string][]byte, error) {
 	files := map[string][]byte{}
-	if err := e.checkMain(); err != nil {
+	if err := e.checkSetters(); err != nil {
 		return nil, err
 	}
 	for _, file := range e.Syntax {
@@ -152,13 +160,14 @@ func (e excerpt) files() (map[string][]byte, error) {
 		}
 		if body.Len() > 0 {
 			files[fmt.Sprintf("excerpt%03d.go", len(files)+1)] = append(header(file, imports), body.Bytes()...)
+			maps.Copy(allImports, imports)
 		}
 	}
 	return files, nil
 }
 
-// checkMain refuses a variable that only the user's own program fills, and so would be empty here.
-func (e excerpt) checkMain() (err error) {
+// checkSetters refuses a variable that only the user's own program fills, and so would be empty here.
+func (e excerpt) checkSetters() (err error) {
 	for _, file := range e.Syntax {
 		for _, decl := range file.Decls {
 			if function, ok := decl.(*ast.FuncDecl); !ok || e.taken[function] {

@@ -15,6 +15,8 @@ type GoUse struct {
 	// they cannot stand apart from their package, Obstacle says why.
 	Excerpt  map[string][]byte
 	Obstacle string
+	// NeedsModule says that a whole program would import more than the standard library.
+	NeedsModule bool
 }
 
 // GoCode is Go text for the generated file. It names another package as Qualifier does.
