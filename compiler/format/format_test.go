@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/cepgen/cepgen/compiler/format"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/random"
+	"github.com/cepgen/cepgen/nfa"
 )
 
 func formatted(text string) (string, compiler.Diagnostics) {
@@ -150,6 +152,24 @@ func TestRandomQueries(t *testing.T) {
 		untidy := dishevel(dice, text)
 		if got, _ := formatted(untidy); !check(t, untidy) || strings.Count(got, "-- note") != strings.Count(untidy, "-- note") {
 			t.Errorf("comments were lost from\n%s", untidy)
+		}
+	}
+}
+
+// A snapshot's runs are kept only for queries whose fingerprints have not changed.
+func TestFingerprintsStay(t *testing.T) {
+	prints := func(text string) (prints []string) {
+		if program, _ := compiler.Compile([]compiler.Source{{Name: "rules.ceq", Text: text}}, compiler.Options{}); program != nil {
+			for _, q := range program.Queries {
+				prints = append(prints, (&nfa.Member{Query: q}).Print())
+			}
+		}
+		return prints
+	}
+	dice := rand.New(rand.NewPCG(3, 3))
+	for _, text := range append(projectTexts(t), dishevel(dice, random.New(0, 0).Source.Text()), dishevel(dice, random.New(1, 0).Source.Text())) {
+		if tidy, problems := formatted(text); problems == nil && !slices.Equal(prints(text), prints(tidy)) {
+			t.Errorf("a fingerprint changed:\n%s", cmp.Diff(text, tidy))
 		}
 	}
 }
