@@ -29,7 +29,8 @@ const (
 
 // Program is the generated part of a program.
 type Program struct {
-	Inputs []Input
+	Inputs  []Input
+	Queries []string // those that print their matches
 	// NewDecoder returns a decoder for the named input, or for the EVENT declarations if the name
 	// is empty. It returns nil if the program reads no such input.
 	NewDecoder func(input string) *decode.Decoder
@@ -58,14 +59,29 @@ type Matcher interface {
 	Stats() runtime.Stats
 }
 
+// Snapshotter is a Matcher that has state to put in a checkpoint.
+type Snapshotter interface {
+	Snapshot(w io.Writer) error
+	Restore(r io.Reader) error
+}
+
+// Scheduler is a Matcher that knows when time matters to it. While live input is quiet, any other is
+// advanced at every tick.
+type Scheduler interface {
+	// NextDue returns the earliest time, up to limit, to which advancing would do something.
+	NextDue(limit int64) (int64, bool)
+}
+
+// Settler is a Matcher that has work of its own to finish before the run waits or writes a checkpoint.
+type Settler interface{ Settle() error }
+
 // Main runs p as the whole process, and exits.
 func Main(p *Program) {
 	// Left alone, a closed standard output would end the process without a word.
 	signal.Ignore(syscall.SIGPIPE)
-	ctx := notifyStop()
+	ctx := StopContext()
 	status := Run(ctx, p, os.Args[1:], os.Stdout, os.Stderr)
-	var stop *stopSignal
-	if errors.As(context.Cause(ctx), &stop) {
+	if stop, ok := errors.AsType[*stopSignal](context.Cause(ctx)); ok && !endsCleanly(ctx) {
 		stop.raise()
 	}
 	os.Exit(status)
@@ -92,7 +108,7 @@ func Run(ctx context.Context, p *Program, args []string, stdout, stderr io.Write
 		fmt.Fprintf(stderr, "cepgen: %v\n", err)
 		return ExitFailed
 	}
-	status, err := execute(ctx, p, &options, flags.Args(), stdout, stderr)
+	status, err := Execute(ctx, p, &options, flags.Args(), stdout, stderr)
 	if err != nil {
 		fmt.Fprintf(stderr, "cepgen: %v\n", err)
 		return ExitFailed
@@ -102,6 +118,7 @@ func Run(ctx context.Context, p *Program, args []string, stdout, stderr io.Write
 
 const usage = `Matches its built-in queries against the inputs, and prints each match on one line.
 With no input, or -, it reads standard input. Several inputs are merged by time.
+An input may also be an http, https, mqtt, mqtts, nats or tls address.
 
 Usage:
   %s [INPUT...] [flags]

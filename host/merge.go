@@ -5,45 +5,39 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cepgen/cepgen/host/state"
 	"github.com/cepgen/cepgen/runtime/decode"
 )
 
-// cursor is the place that a merge has reached in one source.
-type cursor struct {
-	source *source
-	rank   int // of equal times, the lower rank goes first
-	piece  *piece
-	rest   []decode.Entry
-}
-
-// before reports whether e, an entry of c, comes before the next event of other.
-func (c *cursor) before(e *decode.Entry, other *cursor) bool {
+// before reports whether e, an entry of s, comes before the next event of other.
+func (s *source) before(e *decode.Entry, other *source) bool {
 	next := other.rest[0].Time
-	return e.Time < next || e.Time == next && c.rank < other.rank
+	return e.Time < next || e.Time == next && s.rank < other.rank
 }
 
 // pushMerged pushes the events of all sources, always the earliest of those that are next.
-func (r *run) pushMerged(sources []*source) {
-	var queue []*cursor // earliest first
-	for rank, s := range sources {
-		if c := (&cursor{source: s, rank: rank}); r.seekEvent(c) {
-			queue = slices.Insert(queue, 0, c)
+func (r *run) pushMerged() {
+	var queue []*source // earliest first
+	for _, s := range r.sources {
+		if r.seekEvent(s) {
+			queue = slices.Insert(queue, 0, s)
 			requeue(queue)
+		} else if r.stopped() {
+			return
 		}
 	}
 	for len(queue) > 0 {
-		c := queue[0]
-		count := len(c.rest)
+		s := queue[0]
+		count := len(s.rest)
 		if len(queue) > 1 {
 			count = 1
-			for count < len(c.rest) && c.before(&c.rest[count], queue[1]) {
+			for count < len(s.rest) && s.before(&s.rest[count], queue[1]) {
 				count++
 			}
 		}
-		r.push(c.source, &c.piece.batch, c.rest[:count])
-		c.rest = c.rest[count:]
+		r.pushNext(s, count)
 		switch {
-		case r.seekEvent(c):
+		case r.seekEvent(s):
 			requeue(queue)
 		case r.stopped():
 			return
@@ -53,27 +47,26 @@ func (r *run) pushMerged(sources []*source) {
 	}
 }
 
-// requeue moves the first cursor to its place among the others.
-func requeue(queue []*cursor) {
-	c, i := queue[0], 1
-	for ; i < len(queue) && !c.before(&c.rest[0], queue[i]); i++ {
+// requeue moves the first source to its place among the others.
+func requeue(queue []*source) {
+	s, i := queue[0], 1
+	for ; i < len(queue) && !s.before(&s.rest[0], queue[i]); i++ {
 		queue[i-1] = queue[i]
 	}
-	queue[i-1] = c
+	queue[i-1] = s
 }
 
-// seekEvent moves c past bad records, which have no time, and reports whether an event is next.
-func (r *run) seekEvent(c *cursor) bool {
+// seekEvent moves s past bad records, which have no time, and reports whether an event is next.
+func (r *run) seekEvent(s *source) bool {
 	for {
 		switch {
-		case len(c.rest) == 0:
-			if c.piece = r.fetch(c.source, c.piece); c.piece == nil {
+		case len(s.rest) == 0:
+			r.release(s)
+			if r.rest(s.kind == finitePipe); !r.fetch(s) {
 				return false
 			}
-			c.rest = c.piece.batch.Entries
-		case c.rest[0].Type == decode.Rejected:
-			r.push(c.source, &c.piece.batch, c.rest[:1])
-			c.rest = c.rest[1:]
+		case s.rest[0].Type == decode.Rejected:
+			r.pushNext(s, 1)
 		default:
 			return true
 		}
@@ -83,7 +76,7 @@ func (r *run) seekEvent(c *cursor) bool {
 // heldPiece is a piece that waits for sorting.
 type heldPiece struct {
 	source *source
-	batch  *decode.Batch
+	piece  *piece
 }
 
 // heldEvent is an entry of a heldPiece. Events that came later have a later piece or entry.
@@ -95,9 +88,19 @@ type heldEvent struct {
 // sortedStride is how many sorted events are pushed between two looks at the output and at signals.
 const sortedStride = 1 << 13
 
+// sorting is a sort that is under way. A run that resumes it reads the same input, and sorts again.
+type sorting struct {
+	began  []state.Place // of each source
+	pushed state.Mark
+	held   bool // all input has been read, and its bad records reported
+}
+
 // pushSorted reads all sources to their ends, and then pushes their events in order of time.
-func (r *run) pushSorted(sources []*source) error {
-	pieces, events, err := r.holdAll(sources)
+func (r *run) pushSorted() error {
+	for _, s := range r.sources {
+		r.sorting.began = append(r.sorting.began, s.place)
+	}
+	pieces, events, err := r.holdAll()
 	if err != nil || r.stopped() {
 		return err
 	}
@@ -107,36 +110,50 @@ func (r *run) pushSorted(sources []*source) error {
 		}
 		return cmp.Or(cmp.Compare(a.piece, b.piece), cmp.Compare(a.entry, b.entry))
 	})
-	for stride := range slices.Chunk(events, sortedStride) {
-		for _, e := range stride {
-			p := pieces[e.piece]
-			r.push(p.source, p.batch, p.batch.Entries[e.entry:e.entry+1])
-		}
-		if r.settle(); r.stopped() {
+	r.sorting.held = true
+	for skip := (skipper{until: r.sorting.pushed}); len(events) > 0; events = events[1:] {
+		if covered, _ := skip.covers(events[0].time, false); !covered {
 			break
 		}
 	}
+	for stride := range slices.Chunk(events, sortedStride) {
+		for _, e := range stride {
+			p := pieces[e.piece]
+			r.push(p.source, p.piece, p.piece.batch.Entries[e.entry:e.entry+1])
+			r.sorting.pushed.Add(e.time, false)
+		}
+		if r.rest(false); r.stopped() {
+			return nil
+		}
+	}
+	r.sorting = nil
 	return nil
 }
 
-func (r *run) holdAll(sources []*source) (pieces []heldPiece, events []heldEvent, err error) {
-	for _, s := range sources {
-		for p := r.fetch(s, nil); p != nil; p = r.fetch(s, nil) {
-			before := len(events)
-			for i, e := range p.batch.Entries {
-				if e.Type == decode.Rejected {
-					r.push(s, &p.batch, p.batch.Entries[i:i+1])
-				} else {
+func (r *run) holdAll() (pieces []heldPiece, events []heldEvent, err error) {
+	reported := r.sorting.held // by the run that this one resumes
+	for _, s := range r.sources {
+		for r.fetch(s) {
+			p, before := s.piece, len(events)
+			for i := len(p.batch.Entries) - len(s.rest); i < len(p.batch.Entries); i++ {
+				if e := &p.batch.Entries[i]; e.Type != decode.Rejected {
 					events = append(events, heldEvent{e.Time, int32(len(pieces)), int32(i)})
+				} else if !reported {
+					r.push(s, p, p.batch.Entries[i:i+1])
 				}
 			}
+			s.rest = nil
+			if passedOver := s.pass(); !reported {
+				r.report.passOver(s, passedOver)
+			}
+			r.settle()
 			switch limit := r.options.matcher.MaxHeld; {
 			case len(events) > limit:
 				return nil, nil, fmt.Errorf("--sort: the input is past the limit of %d held events; --max-held raises it, and --lateness holds fewer", limit)
 			case len(events) == before:
-				s.recycle(p)
+				s.spare.give(p)
 			default:
-				pieces = append(pieces, heldPiece{s, &p.batch})
+				pieces = append(pieces, heldPiece{s, p})
 			}
 		}
 	}

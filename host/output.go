@@ -1,13 +1,6 @@
 package host
 
-import (
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-)
+import "io"
 
 // outputChunk is how much output gathers before it is written, unless the input pauses first.
 const outputChunk = 64 << 10
@@ -16,6 +9,7 @@ const outputChunk = 64 << 10
 type Output struct {
 	buffer  []byte
 	matches int64
+	byQuery []int64   // matches for each of Program.Queries; nil for a shard
 	writer  io.Writer // nil for a shard's, which is emptied into another Output
 	err     error     // the first failed write; later lines are dropped
 }
@@ -30,6 +24,14 @@ func (o *Output) Commit(buffer []byte) {
 	o.spill()
 }
 
+// CommitFor is Commit for a match of the query that has this index in Program.Queries.
+func (o *Output) CommitFor(query int, buffer []byte) {
+	if query < len(o.byQuery) {
+		o.byQuery[query]++
+	}
+	o.Commit(buffer)
+}
+
 func (o *Output) spill() {
 	if len(o.buffer) >= outputChunk && o.writer != nil {
 		o.flush()
@@ -41,30 +43,4 @@ func (o *Output) flush() {
 		_, o.err = o.writer.Write(o.buffer)
 	}
 	o.buffer = o.buffer[:0]
-}
-
-// createOutput opens the file of --out, unless that would destroy what the run reads.
-func createOutput(path string, sources []*source) (*os.File, error) {
-	if err := refuseNetwork(path); err != nil {
-		return nil, fmt.Errorf("--out: %w", err)
-	}
-	if target, err := os.Stat(path); err == nil && target.Mode().IsRegular() {
-		if filepath.Ext(path) == ".ceq" {
-			return nil, fmt.Errorf("--out would overwrite the query file %s", path)
-		}
-		for _, s := range sources {
-			if s.isFile(target) {
-				return nil, fmt.Errorf("--out would overwrite the input %s", path)
-			}
-		}
-	}
-	return os.Create(path)
-}
-
-// writeError explains a failed write of matches.
-func writeError(target string, err error) error {
-	if pathError := new(fs.PathError); errors.As(err, &pathError) {
-		err = pathError.Err
-	}
-	return fmt.Errorf("stopped, with matches lost: cannot write to %s: %w", target, err)
 }

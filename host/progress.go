@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/term"
@@ -19,7 +20,9 @@ type progress struct {
 	sources  []*source
 	records  int64
 	due      time.Time
-	width    int // of the line that is showing
+
+	mutex sync.Mutex // sources and shards have things to say too
+	width int        // of the line that is showing
 }
 
 func newProgress(w io.Writer, sources []*source) *progress {
@@ -40,6 +43,8 @@ func (p *progress) update(matches int64) {
 		return
 	}
 	line := fmt.Sprintf("%s%s, %s", p.percent(), count(p.records, "record", "records"), count(matches, "match", "matches"))
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
 	fmt.Fprintf(p.terminal, "\r%-*s", p.width, line)
 	p.width, p.due = max(p.width, len(line)), time.Now().Add(progressEvery)
 }
@@ -48,7 +53,7 @@ func (p *progress) update(matches int64) {
 func (p *progress) percent() string {
 	var read, size int64
 	for _, s := range p.sources {
-		if s.in.Size == 0 {
+		if s.in == nil || s.in.Size == 0 {
 			return ""
 		}
 		read, size = read+s.in.Progress(), size+s.in.Size
@@ -56,11 +61,17 @@ func (p *progress) percent() string {
 	return fmt.Sprintf("%d%% read, ", min(100, 100*read/max(size, 1)))
 }
 
-func (p *progress) clear() {
+func (p *progress) clear() { p.replace(io.Discard, nil) }
+
+// replace takes the line away, and writes text to w.
+func (p *progress) replace(w io.Writer, text []byte) (int, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
 	if p.width > 0 {
 		fmt.Fprintf(p.terminal, "\r%s\r", strings.Repeat(" ", p.width))
 		p.width = 0
 	}
+	return w.Write(text)
 }
 
 // share returns w, made to take the line away before it writes if it is a terminal too.
@@ -76,7 +87,4 @@ type clearingWriter struct {
 	w        io.Writer
 }
 
-func (c clearingWriter) Write(text []byte) (int, error) {
-	c.progress.clear()
-	return c.w.Write(text)
-}
+func (c clearingWriter) Write(text []byte) (int, error) { return c.progress.replace(c.w, text) }

@@ -1,18 +1,18 @@
 package host
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cepgen/cepgen/host/input"
+	"github.com/cepgen/cepgen/host/state"
 	"github.com/cepgen/cepgen/runtime"
-	"github.com/cepgen/cepgen/runtime/decode"
 )
 
 const (
@@ -26,23 +26,28 @@ type report struct {
 	w        io.Writer
 	sources  []*source
 	progress *progress
+	isLive   bool
 
-	bad, late int64
-	lag       time.Duration // how far behind the latest of the late events was
-	cutShort  bool          // an input could not be read to its end
+	counts   state.Counts
+	losses   atomic.Int64  // times that a live source has lost input
+	lag      time.Duration // how far behind the latest of the late events was
+	cutShort bool          // an input could not be read to its end
 
-	mutex  sync.Mutex // shards meet limits at the same time
-	limits []runtime.LimitError
+	shown, hidden int64     // rejected records
+	shownSince    time.Time // when shown was last 0
+
+	mutex   sync.Mutex // shards meet limits at the same time
+	limits  []runtime.LimitError
+	evicted map[string]int64 // runs, by their queries
 }
 
-func newReport(w io.Writer, sources []*source) *report {
-	return &report{w: w, sources: sources, progress: newProgress(w, sources)}
+func newReport(w io.Writer, sources []*source, isLive bool) *report {
+	return &report{w: w, sources: sources, progress: newProgress(w, sources), isLive: isLive, evicted: map[string]int64{}}
 }
 
-// say prints one line. If that fails, there is nowhere left to say so.
+// say prints one line. If that fails, there is nowhere left to say so. Any goroutine may call it.
 func (r *report) say(format string, args ...any) {
-	r.progress.clear()
-	fmt.Fprintf(r.w, format+"\n", args...)
+	_, _ = r.progress.replace(r.w, fmt.Appendf(nil, format+"\n", args...))
 }
 
 // account notes what a piece holds besides its entries.
@@ -50,51 +55,48 @@ func (r *report) account(s *source, p *piece) {
 	r.progress.records += int64(len(p.batch.Entries)) + p.batch.PassedOver
 	if !s.fitted && len(p.batch.Entries) > 0 {
 		if doubt := input.Doubt(time.Unix(0, p.batch.Entries[0].Time)); doubt != "" {
-			r.say("%s: %s", s.in.Name, doubt)
+			r.say("%s: %s", s.name, doubt)
 		}
 	}
 	s.fitted = s.fitted || len(p.batch.Entries) > 0
-	s.passedOver += p.batch.PassedOver
 	for _, seen := range p.batch.Seen {
 		if len(s.seen) < maxSeenShown && !slices.Contains(s.seen, seen) {
 			s.seen = append(s.seen, seen)
 		}
 	}
-	if p.err != nil {
+	if p.err != nil && !s.kind.isLive() {
 		r.cutShort = true
-		r.say("%s: the rest cannot be read: %v", s.in.Name, p.err)
+		r.say("%s: the rest cannot be read: %v", s.name, p.err)
 	}
 }
 
-func (r *report) badRecord(s *source, line int, cause error) {
-	if r.bad++; r.bad+r.late <= maxRejectsShown {
-		r.say("%s:%d: %v", s.in.Name, line, cause)
-	}
+func (r *report) passOver(s *source, records int64) {
+	s.passedOver += records
+	r.counts.PassedOver += records
 }
 
-// refused reports an event that the matcher did not take.
-func (r *report) refused(s *source, e *decode.Entry, err error, newest int64, maxHeld int) {
-	switch {
-	case errors.Is(err, runtime.ErrLate):
-		r.lateEvent(s, e, newest)
-	case r.bad+r.late >= maxRejectsShown:
-		r.bad++
-	case errors.Is(err, runtime.ErrHeldLimit):
-		r.badRecord(s, e.Line, fmt.Errorf("past the limit of %d events held for lateness; --max-held raises it", maxHeld))
-	default:
-		r.badRecord(s, e.Line, errors.New(strings.TrimPrefix(err.Error(), "cepgen: ")))
+// countRejected reports whether to name the record. Live input gets a new allowance each minute.
+func (r *report) countRejected(why rejection) bool {
+	if why.kind == lateRecord {
+		r.counts.Late++
+		r.lag = max(r.lag, why.lag)
+	} else {
+		r.counts.Bad++
 	}
+	if r.isLive && time.Since(r.shownSince) > time.Minute {
+		r.tellHidden()
+		r.shown, r.shownSince = 0, time.Now()
+	}
+	if r.shown++; r.shown > maxRejectsShown {
+		r.hidden++
+	}
+	return r.shown <= maxRejectsShown
 }
 
-func (r *report) lateEvent(s *source, e *decode.Entry, newest int64) {
-	lag := time.Duration(newest - e.Time)
-	if lag < 0 { // more than 292 years
-		lag = math.MaxInt64
-	}
-	r.lag = max(r.lag, lag)
-	if r.late++; r.bad+r.late <= maxRejectsShown {
-		r.say("%s:%d: late: its time %s is %s behind the newest; use --lateness %[4]s or --sort",
-			s.in.Name, e.Line, time.Unix(0, e.Time).UTC().Format(time.RFC3339Nano), formatDuration(lag))
+func (r *report) tellHidden() {
+	if r.hidden > 0 {
+		r.say("... and %s", count(r.hidden, "more rejected record", "more rejected records"))
+		r.hidden = 0
 	}
 }
 
@@ -102,22 +104,29 @@ func (r *report) lateEvent(s *source, e *decode.Entry, newest int64) {
 func (r *report) limit(e *runtime.LimitError) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	r.evicted[e.Queries]++
 	if len(r.limits) < maxLimitsShown && !slices.Contains(r.limits, *e) {
 		r.limits = append(r.limits, *e)
 		r.say("%s: the limit of %d %s ended a run, so matches may be missing; %s raises it", e.Queries, e.Limit, e.What, limitFlags[e.Option])
 	}
 }
 
-// summarize closes the report, and returns the exit status. stop is why the run ended early, if it did.
-func (r *report) summarize(stats runtime.Stats, matches int64, drain bool, stop error) int {
-	if hidden := r.bad + r.late - maxRejectsShown; hidden > 0 {
-		r.say("... and %s", count(hidden, "more rejected record", "more rejected records"))
-	}
-	passedOver := r.describeInputs()
+// ending is how a run came to its end.
+type ending struct {
+	drain     bool
+	stop      error // why it ended early, if it did
+	clean     bool  // a signal is an ordinary end for it
+	resumable bool
+}
+
+// summarize closes the report, and returns the exit status.
+func (r *report) summarize(stats runtime.Stats, counts state.Counts, end ending) int {
+	r.tellHidden()
+	r.describeInputs()
 	figures := []string{
 		count(stats.Events, "event", "events"),
-		count(matches, "match", "matches"),
-		fmt.Sprintf("%d bad, %d late, %d passed over, %d keyless", r.bad, r.late, passedOver, stats.Keyless),
+		count(counts.Matches, "match", "matches"),
+		fmt.Sprintf("%d bad, %d late, %d passed over, %d keyless", counts.Bad, counts.Late, counts.PassedOver, stats.Keyless),
 		count(stats.Evicted, "run evicted", "runs evicted"),
 		count(int64(stats.Waiting), "run waiting", "runs waiting") + " for a window",
 	}
@@ -125,36 +134,49 @@ func (r *report) summarize(stats runtime.Stats, matches int64, drain bool, stop 
 		figures = slices.Insert(figures, 2, fmt.Sprintf("%d suppressed", stats.Suppressed))
 	}
 	r.say("%s", strings.Join(figures, ", "))
-	if r.late > 0 {
-		r.say("Late events were left out. To match them too, use --sort, or --lateness %s.", formatDuration(r.lag))
-	}
-	switch {
-	case stop != nil:
-		r.say("Stopped before the end of the input (%v).", stop)
-	case r.cutShort && drain:
-		r.say("No window was closed for --drain, since some input is missing.")
-	case stats.Waiting > 0 && !drain && !r.cutShort:
-		r.say("The end of the input closes no window. If the input is complete, --drain closes them.")
-	}
-	if r.bad+r.late+stats.Evicted > 0 || r.cutShort || stop != nil {
+	r.advise(stats, counts, end)
+	if counts.Bad+counts.Late+counts.Losses+stats.Evicted > 0 || r.cutShort || end.stop != nil && !end.clean {
 		return ExitPartial
 	}
 	return ExitOK
 }
 
-// describeInputs tells of guesses and of inputs that gave nothing, and counts the records passed over.
-func (r *report) describeInputs() (passedOver int64) {
-	for _, s := range r.sources {
-		for _, note := range s.in.Notes() {
-			r.say("%s: %s", s.in.Name, note)
-		}
-		if !s.fitted && s.passedOver > 0 {
-			r.say("%s: no record fitted any declaration. Read as %s, it has %s; the first are: %s",
-				s.in.Name, s.in.Config.Format, count(s.passedOver, "record", "records"), strings.Join(s.seen, "; "))
-		}
-		passedOver += s.passedOver
+func (r *report) advise(stats runtime.Stats, counts state.Counts, end ending) {
+	if r.lag > 0 && r.isLive {
+		r.say("Late events were left out. To match them too, use --lateness %s.", formatDuration(r.lag))
+	} else if r.lag > 0 {
+		r.say("Late events were left out. To match them too, use --sort, or --lateness %s.", formatDuration(r.lag))
 	}
-	return passedOver
+	if counts.Losses > 0 {
+		r.say("Live input was lost %s, so matches may be missing.", count(counts.Losses, "time", "times"))
+	}
+	switch {
+	case end.stop != nil && end.resumable:
+		r.say("Stopped (%v). The same command resumes from the checkpoint.", end.stop)
+	case end.stop != nil && r.isLive:
+		r.say("Stopped (%v).", end.stop)
+	case end.stop != nil:
+		r.say("Stopped before the end of the input (%v).", end.stop)
+	case r.cutShort && end.drain:
+		r.say("No window was closed for --drain, since some input is missing.")
+	case stats.Waiting > 0 && !end.drain && !r.cutShort:
+		r.say("The end of the input closes no window. If the input is complete, --drain closes them.")
+	}
+}
+
+// describeInputs tells of guesses and of inputs that gave nothing.
+func (r *report) describeInputs() {
+	for _, s := range r.sources {
+		if s.in != nil {
+			for _, note := range s.in.Notes() {
+				r.say("%s: %s", s.name, note)
+			}
+		}
+		if !s.fitted && s.passedOver > 0 && s.readBefore == 0 {
+			r.say("%s: no record fitted any declaration. Read as %s, it has %s; the first are: %s",
+				s.name, cmp.Or(s.place.Format, "messages"), count(s.passedOver, "record", "records"), strings.Join(s.seen, "; "))
+		}
+	}
 }
 
 func count(n int64, one, many string) string {

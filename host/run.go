@@ -3,138 +3,304 @@ package host
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
 	"slices"
 
+	"github.com/cepgen/cepgen/host/live"
+	"github.com/cepgen/cepgen/host/state"
+	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/decode"
 )
 
 // run is one pass of a program over its inputs.
 type run struct {
-	ctx     context.Context
-	options *Options
-	matcher Matcher
-	shards  *shards // the matcher again, if it is sharded
-	out     *Output
-	report  *report
-	newest  int64 // the latest time that the matcher has accepted
+	ctx      context.Context
+	options  *Options
+	settings live.Settings
+	sources  []*source
+	isLive   bool
+	matcher  Matcher
+	shards   *shards // the matcher again, if it is sharded
+	out      *Output
+	targets  targets
+	report   *report
+	status   *status // nil if nobody can ask
+	keeper   *keeper // nil if no state is kept
+
+	newest   int64 // the latest time that the matcher has accepted
+	quiet    state.Quiet
+	sorting  *sorting
+	receipts []*receipt // of what has been pushed, and is not yet acknowledged
+
+	err      error // why the output and the matcher no longer agree; no checkpoint may follow
+	inputErr error // why a live source gave up
+	cleanups []func()
 }
 
-// execute opens the inputs and the output, runs p over them, and returns the exit status.
-func execute(ctx context.Context, p *Program, o *Options, args []string, stdout, stderr io.Writer) (int, error) {
-	bindings, err := bind(p, args, o.in)
+// Execute opens the inputs and outputs, runs p over them, and returns the exit status.
+func Execute(ctx context.Context, p *Program, o *Options, args []string, stdout, stderr io.Writer) (int, error) {
+	bindings, err := bind(p, args, o)
 	if err != nil {
 		return 0, err
 	}
-	if isTerminal(os.Stdin) && slices.ContainsFunc(bindings, func(b binding) bool { return b.path == stdinPath }) {
-		fmt.Fprintln(stderr, "cepgen: reading events from standard input; Ctrl-D ends it")
+	r := &run{ctx: ctx, options: o, out: new(Output), newest: math.MinInt64}
+	defer r.close()
+	for rank, b := range bindings {
+		s := newSource(p, b, o)
+		s.rank, r.isLive = rank, r.isLive || b.kind.isLive()
+		r.sources = append(r.sources, s)
 	}
-	sources, err := openSources(ctx, p, bindings, o.input)
-	if err != nil {
-		return 0, err
-	}
-	defer closeSources(sources)
-	for _, s := range sources {
-		s.start(ctx, o.workers)
-	}
-
-	target, closeOutput := "standard output", func() error { return nil }
-	if o.out != "" && o.out != stdinPath {
-		file, err := createOutput(o.out, sources)
-		if err != nil {
-			return 0, err
+	r.report = newReport(stderr, r.sources, r.isLive)
+	r.cleanups = append(r.cleanups, r.report.progress.clear)
+	if err := r.open(p, stdout); err != nil {
+		if r.stopsCleanly() && errors.Is(err, context.Cause(ctx)) {
+			return ExitOK, nil
 		}
-		defer file.Close()
-		target, stdout, closeOutput = o.out, file, file.Close
-	}
-
-	report := newReport(stderr, sources)
-	defer report.progress.clear()
-	r := newRun(ctx, p, o, report.progress.share(stdout), report)
-	if r.shards != nil {
-		defer r.shards.stop()
-	}
-	if err := r.process(sources); err != nil {
 		return 0, err
 	}
-	if err := cmp.Or(r.out.err, closeOutput()); err != nil {
-		return 0, writeError(target, err)
+	if err := r.process(); err != nil {
+		return 0, err
 	}
-	return report.summarize(r.matcher.Stats(), r.out.matches, o.drain, context.Cause(ctx)), nil
+	return r.finish()
 }
 
-func newRun(ctx context.Context, p *Program, o *Options, w io.Writer, report *report) *run {
-	r := &run{ctx: ctx, options: o, out: &Output{writer: w}, report: report, newest: math.MinInt64}
+// open prepares everything. Whatever can be refused is, before any output is changed.
+func (r *run) open(p *Program, stdout io.Writer) error {
+	o := r.options
+	if o.sort && r.isLive {
+		return errors.New("--sort needs input that ends; on live input, use --lateness")
+	} else if o.sort {
+		r.sorting = new(sorting)
+	}
+	if r.isLive || o.keepsState() {
+		stopCleanly(r.ctx)
+	}
+	r.settings = live.Settings{Security: o.Security, Identity: rand.Text(), MaxRecord: o.input.Limits.RecordSize(), Say: r.report.say}
+	r.newMatcher(p)
+	if err := r.resume(); err != nil {
+		return err
+	}
+	if err := r.watch(p); err != nil {
+		return err
+	}
+	if err := r.openSources(); err != nil {
+		return err
+	}
+	if err := r.openTargets(stdout); err != nil {
+		return err
+	}
+	r.settle()
+	r.checkpoint(false) // from here on, a restart knows the outputs for its own
+	return r.err
+}
+
+func (r *run) newMatcher(p *Program) {
+	o := r.options
 	options := o.matcher
 	options.Location = o.input.Values.Location
-	options.OnLimit = report.limit
-	if count := shardCount(p, o); count > 1 {
+	options.OnLimit = r.report.limit
+	options.OnDropped = func(query string) { r.report.say("%s has changed or is gone, so its runs were dropped", query) }
+	r.out.byQuery = make([]int64, len(p.Queries))
+	// A snapshot, the live clock and the figures for each query are those of one matcher.
+	single := r.isLive || o.keepsState() || o.metrics != ""
+	if count := shardCount(p, o); count > 1 && !single {
 		r.shards = newShards(p, options, count, r.out)
 		r.matcher = r.shards
+		r.cleanups = append(r.cleanups, r.shards.stop)
 	} else {
 		r.matcher = p.NewMatcher(options, r.out)
 	}
-	return r
 }
 
-// process pushes all input, and writes all matches.
-func (r *run) process(sources []*source) error {
-	if !r.options.sort {
-		r.pushMerged(sources)
-	} else if err := r.pushSorted(sources); err != nil {
-		return err
+func (r *run) openSources() error {
+	if isTerminal(os.Stdin) && slices.ContainsFunc(r.sources, func(s *source) bool { return s.path == stdinPath }) {
+		r.report.say("cepgen: reading events from standard input; Ctrl-D ends it")
 	}
-	finish := r.matcher.Flush
-	if r.options.drain && !r.stopped() && !r.report.cutShort {
-		finish = r.matcher.Drain
+	// A source outlasts a signal, so that it can acknowledge what the last checkpoint covers.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(r.ctx))
+	wake := make(chan struct{}, 1)
+	defer func() { r.cleanups = append(r.cleanups, cancel) }()
+	for _, s := range r.sources {
+		r.cleanups = append(r.cleanups, s.close)
+		if r.isLive {
+			s.feed = newFeed(ctx, s, wake, r.report)
+		}
+		if s.kind.isLive() {
+			if err := s.feed.open(r.settings); err != nil {
+				return fmt.Errorf("%s: %w", s.name, err)
+			}
+		} else if err := s.openFinite(r.ctx); err != nil {
+			return err
+		}
 	}
-	err := finish()
+	return nil
+}
+
+func (r *run) close() {
+	for _, cleanup := range slices.Backward(r.cleanups) {
+		cleanup()
+	}
+}
+
+// process pushes all input.
+func (r *run) process() error {
+	for _, s := range r.sources {
+		if !s.kind.isLive() {
+			s.start(r.ctx, r.options.workers, !r.isLive)
+		}
+	}
+	switch {
+	case r.isLive:
+		r.pushLive()
+	case r.options.sort:
+		return r.pushSorted()
+	default:
+		r.pushMerged()
+	}
+	return nil
+}
+
+// finish writes the last matches, the last checkpoint and the summary.
+func (r *run) finish() (int, error) {
+	end := ending{drain: r.options.drain, stop: cmp.Or(r.inputErr, context.Cause(r.ctx)), clean: r.stopsCleanly(), resumable: r.keeper != nil}
+	var err error
+	switch whole := !r.stopped() && !r.report.cutShort; {
+	case whole && end.drain:
+		err = r.matcher.Drain()
+	case !r.stopped() || r.keeper == nil: // otherwise the held events wait in the checkpoint
+		err = r.matcher.Flush()
+	}
 	r.settle()
-	return err
+	stats, counts := r.figures()
+	if r.err = cmp.Or(r.err, err); r.keeper != nil && (end.stop == nil || r.isLive) {
+		r.keeper.summarized = true
+	}
+	r.checkpoint(true)
+	r.acknowledge()
+	if err := cmp.Or(r.err, r.targets.close()); err != nil {
+		return 0, r.explainFailure(err)
+	}
+	return r.report.summarize(stats, counts, end), r.inputErr
+}
+
+// stopsCleanly reports whether a signal is an ordinary way for this run to end.
+func (r *run) stopsCleanly() bool { return r.isLive || r.keeper != nil }
+
+// figures returns what the summary tells: all since the last summary of a run that came to its end.
+func (r *run) figures() (runtime.Stats, state.Counts) {
+	stats, counts := r.matcher.Stats(), r.report.counts
+	counts.Matches += r.out.matches
+	counts.Losses += r.report.losses.Load()
+	if r.keeper != nil {
+		told := r.keeper.last.Summarized
+		stats.Events -= told.Events
+		stats.Keyless -= told.Keyless
+		stats.Suppressed -= told.Suppressed
+		stats.Evicted -= told.Evicted
+	}
+	return stats, counts
 }
 
 // stopped reports whether there is no point in pushing more.
-func (r *run) stopped() bool { return r.out.err != nil || r.ctx.Err() != nil }
+func (r *run) stopped() bool { return r.err != nil || r.inputErr != nil || r.ctx.Err() != nil }
 
-// settle writes the matches of all that was pushed. After it, no batch is referred to.
+// settle writes the matches of all that was pushed.
 func (r *run) settle() {
 	if r.shards != nil {
 		r.shards.settle()
 	}
+	if settler, ok := r.matcher.(Settler); ok && r.err == nil {
+		r.err = settler.Settle()
+	}
 	r.out.flush()
+	r.err = cmp.Or(r.err, r.targets.flush(r.out.err))
 	r.report.progress.update(r.out.matches)
+	if r.status != nil {
+		r.status.publish(r)
+	}
 }
 
-// fetch returns the next piece of s, or nil at the end. It settles first, since it may wait.
-func (r *run) fetch(s *source, done *piece) *piece {
+// rest is a pause between pushes, in which the run can wait, or be cut off.
+func (r *run) rest(mayWait bool) {
 	r.settle()
-	if done != nil {
-		s.recycle(done)
+	if r.keeper == nil {
+		r.acknowledge()
+	} else if r.keeper.due(len(r.receipts) > 0, mayWait && r.options.Eager) {
+		r.checkpoint(false)
+		r.acknowledge()
 	}
+}
+
+func (r *run) acknowledge() {
+	for _, receipt := range r.receipts {
+		if r.err == nil {
+			receipt.done(receipt.Tally)
+		}
+	}
+	r.receipts = r.receipts[:0]
+}
+
+// fetch waits for the next piece of an input that has an end, and reports whether there is one.
+func (r *run) fetch(s *source) bool {
 	if r.stopped() {
-		return nil
+		return false
 	}
 	p, more := s.next()
 	if !more {
-		return nil
+		s.ended = !r.stopped()
+		return false
 	}
+	s.take(p)
 	r.report.account(s, p)
-	return p
+	return true
 }
 
-// push hands entries of one batch to the matcher. This is the event path.
-func (r *run) push(s *source, b *decode.Batch, entries []decode.Entry) {
+// release ends the piece of s, if it has one, all of which has been pushed.
+func (r *run) release(s *source) {
+	p := s.piece
+	if p == nil {
+		return
+	}
+	if r.shards != nil {
+		r.shards.settle() // they refer to its batch until then
+	}
+	if p.receipt != nil {
+		if p.receipt.PassedOver += p.batch.PassedOver; p.closes {
+			r.receipts = append(r.receipts, p.receipt)
+		}
+	}
+	r.report.passOver(s, s.pass())
+	r.keeper.touch()
+	if p.large {
+		<-s.feed.large
+	} else {
+		s.spare.give(p)
+	}
+}
+
+// pushNext pushes the next entries of s.
+func (r *run) pushNext(s *source, count int) {
+	r.push(s, s.piece, s.rest[:count])
+	s.rest = s.rest[count:]
+}
+
+// push hands entries of one piece to the matcher. This is the event path.
+func (r *run) push(s *source, p *piece, entries []decode.Entry) {
+	b := &p.batch
 	for i := range entries {
 		e := &entries[i]
 		if e.Type == decode.Rejected {
-			r.report.badRecord(s, e.Line, b.Cause(e))
+			r.reject(s, p, e, rejection{kind: badRecord, cause: b.Cause(e)})
 		} else if err := r.matcher.Push(b, e); err != nil {
-			r.report.refused(s, e, err, r.newest, r.options.matcher.MaxHeld)
+			r.reject(s, p, e, r.refusal(e, err))
 		} else {
 			r.newest = max(r.newest, e.Time)
 		}
 	}
+	r.keeper.touch()
 }

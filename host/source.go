@@ -2,89 +2,102 @@ package host
 
 import (
 	"context"
-	"errors"
-	"io"
+	"fmt"
 	"io/fs"
 	"iter"
 	"os"
 
 	"github.com/cepgen/cepgen/host/input"
+	"github.com/cepgen/cepgen/host/state"
 	"github.com/cepgen/cepgen/runtime/decode"
-	"github.com/cepgen/cepgen/runtime/scan"
 )
 
-// piece is a stretch of one input. It is read, then decoded, then pushed, and then used again.
-type piece struct {
-	block input.Block
-	raw   bool // block is still to be decoded into batch
-	batch decode.Batch
-	ready chan struct{} // tells the run loop that a worker has decoded it
-	err   error         // why the input ends early, after this piece
-}
-
-// source is one open input.
+// source is one open input, and the place that the merge has reached in it.
 type source struct {
 	binding
-	in         *input.Input
+	name       string // in messages
+	rank       int    // of equal times, the lower rank goes first
+	options    input.Options
 	newDecoder func() *decode.Decoder
-	spare      chan *piece
+	keepsText  bool // for --rejects
+	keepsPlace bool // for checkpoints
+	spare      spares
 
+	// An input that has an end is opened at the start. A live one has a feed instead.
+	file *os.File // nil for standard input
+	in   *input.Input
+	feed *feed
 	// next returns the next piece, decoded. It reports false at the end, and once the run is stopped.
 	next func() (*piece, bool)
 	stop func()
+
+	piece *piece
+	rest  []decode.Entry // of piece, still to be pushed
+	ended bool
+	bookmark
 
 	fitted     bool // some record has fitted a declaration, or was bad
 	passedOver int64
 	seen       []string // descriptions of the first few records passed over
 }
 
-// openSources opens every input, or none. Opening a pipe waits for its first record.
-func openSources(ctx context.Context, p *Program, bindings []binding, o input.Options) ([]*source, error) {
-	type result struct {
-		source *source
-		err    error
+func newSource(p *Program, b binding, o *Options) *source {
+	s := &source{
+		binding: b, name: b.name(), options: o.input, keepsText: o.rejects != "", keepsPlace: o.keepsState(),
+		newDecoder: func() *decode.Decoder { return p.NewDecoder(b.input) },
+		stop:       func() {},
 	}
-	var sources []*source
-	for _, b := range bindings {
-		opened := make(chan result, 1)
-		go func() {
-			s, err := openSource(p, b, o)
-			opened <- result{s, err}
-		}()
-		var r result
-		select {
-		case r = <-opened:
-		case <-ctx.Done():
-			r.err = context.Cause(ctx)
-		}
-		if r.err != nil {
-			closeSources(sources)
-			return nil, r.err
-		}
-		sources = append(sources, r.source)
+	decoder := s.newDecoder()
+	if s.options.Lines = decoder.ReadsLines(); !decoder.ReadsOnlyLines() {
+		s.options.Fields = decoder.Fields()
 	}
-	return sources, nil
+	return s
 }
 
-func openSource(p *Program, b binding, o input.Options) (*source, error) {
-	decoder := p.NewDecoder(b.input)
-	if o.Lines = decoder.ReadsLines(); !decoder.ReadsOnlyLines() {
-		o.Fields = decoder.Fields()
+// openFinite opens a file or a pipe. That waits for a pipe's first record, unless ctx ends.
+func (s *source) openFinite(ctx context.Context) error {
+	file := os.Stdin
+	opened := make(chan error, 1)
+	go func() {
+		var err error
+		if s.path != stdinPath {
+			file, err = os.Open(s.path)
+		}
+		if err == nil {
+			s.in, err = s.openText(file)
+		}
+		opened <- err
+	}()
+	select {
+	case err := <-opened:
+		if s.path != stdinPath {
+			s.file = file
+		}
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
-	in, err := input.Open(b.path, o)
+}
+
+func (s *source) openText(file *os.File) (*input.Input, error) {
+	options, err := pinned(s.options, s.place)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.name, err)
+	}
+	in, err := input.New(s.name, file, options)
 	if err != nil {
 		return nil, err
 	}
-	return &source{binding: b, in: in, stop: func() { in.Close() }, newDecoder: func() *decode.Decoder {
-		decoder := p.NewDecoder(b.input)
-		decoder.Configure(in.Config)
-		return decoder
-	}}, nil
+	if err := skipTo(in, s.place, file); err != nil {
+		return nil, fmt.Errorf("%s: cannot resume: %w", s.name, err)
+	}
+	return in, nil
 }
 
-func closeSources(sources []*source) {
-	for _, s := range sources {
-		s.stop()
+func (s *source) close() {
+	s.stop()
+	if s.file != nil {
+		s.file.Close()
 	}
 }
 
@@ -97,42 +110,39 @@ func (s *source) isFile(file fs.FileInfo) bool {
 	return err == nil && os.SameFile(info, file)
 }
 
-// start sets s going. With one worker a file is read by the run loop itself. A pipe never is, since
-// the loop must hear a signal while the pipe is silent.
-func (s *source) start(ctx context.Context, workers int) {
-	s.spare = make(chan *piece, readAhead*workers+2)
-	if workers > 1 || s.in.Size == 0 {
-		s.startWorkers(ctx, workers)
+// start sets an input going that has an end. With one worker a file is read by the run loop itself,
+// if that may wait. A pipe never is, since the loop must hear a signal while the pipe is silent.
+func (s *source) start(ctx context.Context, workers int, mayWait bool) {
+	s.spare = make(spares, readAhead*workers+2)
+	c := &cutter{in: s.in, source: s, memory: decode.Memory(s.place.Memory)}
+	s.begin(startOf(s.in, s.place))
+	if workers > 1 || s.in.Size == 0 || !mayWait {
+		s.startWorkers(ctx, c, workers)
 		return
 	}
-	decoder := s.newDecoder()
-	next, stop := iter.Pull(func(yield func(*piece) bool) {
-		for p := range s.read {
+	decoder := c.newDecoder()
+	s.next, s.stop = iter.Pull(func(yield func(*piece) bool) {
+		for p := range c.pieces {
 			p.decode(decoder)
 			if !yield(p) || ctx.Err() != nil {
 				return
 			}
 		}
 	})
-	s.next, s.stop = next, func() {
-		stop()
-		s.in.Close()
-	}
 }
 
 // readAhead is how many pieces each worker may have ready before the run loop takes them. It keeps
 // the workers busy, and lets a slow consumer slow the input.
 const readAhead = 4
 
-func (s *source) startWorkers(ctx context.Context, workers int) {
+func (s *source) startWorkers(ctx context.Context, c *cutter, workers int) {
 	ctx, s.stop = context.WithCancel(ctx)
 	inOrder := make(chan *piece, readAhead*workers)
 	undecoded := make(chan *piece, cap(inOrder))
 	go func() {
-		defer s.in.Close()
 		defer close(undecoded)
 		defer close(inOrder)
-		for p := range s.read {
+		for p := range c.pieces {
 			select {
 			case inOrder <- p:
 				undecoded <- p
@@ -146,7 +156,7 @@ func (s *source) startWorkers(ctx context.Context, workers int) {
 	}
 	for range workers {
 		go func() {
-			decoder := s.newDecoder()
+			decoder := c.newDecoder()
 			for p := range undecoded {
 				p.decode(decoder)
 				p.ready <- struct{}{}
@@ -168,75 +178,21 @@ func (s *source) startWorkers(ctx context.Context, workers int) {
 
 // decodesInOrder reports whether a record's time can depend on those before it: through the year
 // that rolls over, or through its arrival.
-func (s *source) decodesInOrder() bool { return s.in.Config.Values.Year != 0 || s.input != "" }
+func (s *source) decodesInOrder() bool { return s.options.Values.Year != 0 || s.input != "" }
 
-// read yields the input's pieces in order.
-func (s *source) read(yield func(*piece) bool) {
-	if s.in.Splittable() {
-		s.readBlocks(yield)
-	} else {
-		s.readStream(yield)
+// saved describes s for a checkpoint.
+func (s *source) saved() (state.Input, error) {
+	saved := state.Input{Name: s.input, Key: s.key(), Ended: s.ended, Place: s.placeNow()}
+	if s.cursor != nil {
+		saved.Cursor = s.cursor()
 	}
-}
-
-func (s *source) readBlocks(yield func(*piece) bool) {
-	for {
-		p := s.emptyPiece()
-		err := s.in.NextBlock(&p.block)
-		if err == nil {
-			p.raw = true
-		} else if tooLarge, ok := errors.AsType[*scan.Error](err); ok {
-			p.batch.Reject(tooLarge.Line, 0, err)
-		} else if err == io.EOF {
-			return
-		} else {
-			p.err = err
-		}
-		if last := p.err != nil; !yield(p) || last {
-			return
-		}
+	if s.file == nil || s.kind != finiteFile {
+		return saved, nil
 	}
-}
-
-var errUnwanted = errors.New("the run has ended")
-
-// readStream serves formats in which only the decoder can tell where a record ends.
-func (s *source) readStream(yield func(*piece) bool) {
-	p := s.emptyPiece()
-	err := s.newDecoder().Stream(s.in, s.in.Start, &p.batch, func(*decode.Batch) (*decode.Batch, error) {
-		if !yield(p) {
-			return nil, errUnwanted
-		}
-		p = s.emptyPiece()
-		return &p.batch, nil
-	})
-	if err != nil && !errors.Is(err, errUnwanted) {
-		p.err = err
-		yield(p)
+	read, err := state.Take(s.file, max(s.in.Progress(), s.readBefore))
+	if err != nil {
+		return saved, fmt.Errorf("%s has shrunk while it was read; --follow reads a file that is rotated", s.name)
 	}
-}
-
-func (s *source) emptyPiece() *piece {
-	select {
-	case p := <-s.spare:
-		p.batch.Reset()
-		return p
-	default:
-		return &piece{ready: make(chan struct{}, 1)}
-	}
-}
-
-// recycle takes back a piece whose events nothing refers to any more.
-func (s *source) recycle(p *piece) {
-	select {
-	case s.spare <- p:
-	default:
-	}
-}
-
-func (p *piece) decode(d *decode.Decoder) {
-	if p.raw {
-		d.Decode(p.block.Data, p.block.At, &p.batch)
-		p.raw = false
-	}
+	saved.File = &read
+	return saved, nil
 }

@@ -149,6 +149,7 @@ func buildExecutable(cmd *cobra.Command, r *rules, path string) error {
 	if err := checkExecutableTarget(path); err != nil {
 		return err
 	}
+	r.links = host.NetworkPackages
 	files, err := r.mainPackage()
 	if err != nil {
 		return err

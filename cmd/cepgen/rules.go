@@ -60,6 +60,7 @@ type rules struct {
 	options compiler.Options
 	program *ir.Program
 	share   bool
+	links   []string // the packages under host that its program needs for the network
 }
 
 // load compiles query files, and prints their errors and warnings.
@@ -113,5 +114,5 @@ func (r *rules) mainPackage() (buildcache.Files, error) {
 		return nil, err
 	}
 	files := buildcache.Files{"rules_ceq.go": matcher, "main.go": mainFile}
-	return files, r.addGoCode(files)
+	return files, errors.Join(r.link(files), r.addGoCode(files))
 }

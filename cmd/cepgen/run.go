@@ -23,6 +23,7 @@ func newRunCommand() *cobra.Command {
 	var (
 		flags     ruleFlags
 		forwarded []string
+		options   host.Options
 	)
 	cmd := &cobra.Command{
 		Use:   "run FILE.ceq... [INPUT...]",
@@ -36,12 +37,17 @@ closing summary, go to standard error.
 The exit status is 0 if all is well; 1 if some input was bad or late, or a limit ended runs, and
 the rest was processed; and 2 if nothing ran, or the matches could not be written.
 
-It needs Go but no network. The compiled program is kept, so the next run starts at once.`,
+An input may also be an http, https, mqtt, mqtts, nats or tls address. With those, --follow,
+--listen or --live, time goes on while the input is quiet. With --state, the same command
+resumes after any stop, and the file of --out holds each match once.
+
+Compiling needs Go but no network. The program is kept, so the next run starts at once.`,
 		Example: `  cepgen run rules.ceq events.jsonl
   cepgen run rules.ceq logins.csv transfers.csv --lateness 30s
   cepgen run rules.ceq export.xml --sort --drain --out matches.jsonl
   cepgen run streams.ceq --in logins=logins.xml --in payments=payments.xml
-  tail -f auth.log | cepgen run rules.ceq --year 2026 --timezone Europe/Paris`,
+  cepgen run rules.ceq auth.log --follow --year 2026 --state auth.state --out matches.jsonl
+  cepgen run rules.ceq 'mqtt://localhost/sensors/#' --metrics 9090`,
 		Args:              needQueryFile,
 		ValidArgsFunction: completeRulesThenInputs,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -50,6 +56,7 @@ It needs Go but no network. The compiled program is kept, so the next run starts
 			if err != nil {
 				return err
 			}
+			r.links = options.Links(inputs, r.declaredInputs())
 			path, err := cachedProgram(cmd, r)
 			if err != nil {
 				return err
@@ -58,7 +65,7 @@ It needs Go but no network. The compiled program is kept, so the next run starts
 		},
 	}
 	cmd.Flags().SortFlags = false
-	forwardProgramFlags(cmd, &forwarded)
+	forwardProgramFlags(cmd, &options, &forwarded)
 	flags.registerShare(cmd)
 	flags.register(cmd)
 	return cmd
@@ -81,8 +88,8 @@ func splitArguments(args []string) (queryFiles, inputs []string) {
 
 // forwardProgramFlags gives cmd the flags of a generated program. They are checked here, before
 // anything is built, and collected in args as they were written.
-func forwardProgramFlags(cmd *cobra.Command, args *[]string) {
-	new(host.Options).Register(cmd.Flags())
+func forwardProgramFlags(cmd *cobra.Command, options *host.Options, args *[]string) {
+	options.Register(cmd.Flags())
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		flag.Value = forwardedFlag{flag.Value, flag.Name, args}
 		if flag.DefValue == "[]" {
@@ -103,7 +110,7 @@ func (f forwardedFlag) Set(text string) error {
 }
 
 func cachedProgram(cmd *cobra.Command, r *rules) (path string, err error) {
-	inputs := []string{strconv.FormatBool(r.share), r.goPrint()}
+	inputs := []string{strconv.FormatBool(r.share), r.goPrint(), strings.Join(r.links, " ")}
 	for _, source := range r.sources {
 		inputs = append(inputs, source.Name, source.Text)
 	}

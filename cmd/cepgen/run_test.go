@@ -142,11 +142,11 @@ func TestInputsOfStreams(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, "in.xml", "<m><v>a &lt;b&gt; &amp;\nc</v><ts>1</ts></m>", "rules.ceq", `
 		create pattern $p (/m{$v}) where tag($v) = 'v';
-		in $s 'http://user:secret@localhost/feed';
+		in $s 'ftp://user:secret@localhost/feed';
 		out $o;
 		create stream $o = <said(<v($s.$v)/>, '<&>')/> from $s match $p;`)
 	const want = "<said><v>a &lt;b&gt; &amp;&#xA;c</v>&lt;&amp;&gt;</said>\n"
-	if got := f.cepgen("run", "rules.ceq").exits(2, "network address", "--in s=FILE"); strings.Contains(got.stderr, "secret") {
+	if got := f.cepgen("run", "rules.ceq").exits(2, "ftp:// is not supported"); strings.Contains(got.stderr, "secret") {
 		got.fail("the password is shown")
 	}
 	f.cepgen("run", "rules.ceq", "--in", "s=in.xml").exits(0).prints(want)

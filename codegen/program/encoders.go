@@ -93,8 +93,8 @@ func emitPrinters(f *jen.File, p *ir.Program) {
 	f.Comment("printer has a handler for each query, which prints a match as one line.")
 	f.Type().Id("printer").Struct(jen.Id("out").Op("*").Qual(hostPath, "Output"))
 	var events []*ir.Event // that are printed whole
-	for _, q := range printed(p) {
-		emitPrinter(f, q)
+	for index, q := range printed(p) {
+		emitPrinter(f, index, q)
 		for _, c := range q.Columns {
 			if e := c.Expr.Type().Event; e != nil && !slices.Contains(events, e) {
 				events = append(events, e)
@@ -106,7 +106,7 @@ func emitPrinters(f *jen.File, p *ir.Program) {
 	}
 }
 
-func emitPrinter(f *jen.File, q *ir.Query) {
+func emitPrinter(f *jen.File, index int, q *ir.Query) {
 	f.Line()
 	f.Func().Params(jen.Id("p").Id("printer")).Id(spell.Handler(q)).Params(jen.Id("m").Op("*").Id(names.Match(q))).Block(block(func(a *appender) {
 		a.add(jen.Id("b").Op(":=").Id("p").Dot("out").Dot("Buffer").Call())
@@ -115,7 +115,7 @@ func emitPrinter(f *jen.File, q *ir.Query) {
 		} else {
 			appendMatch(a, q)
 		}
-		a.add(jen.Id("p").Dot("out").Dot("Commit").Call(jen.Append(jen.Id("b"), jen.LitRune('\n'))))
+		a.add(jen.Id("p").Dot("out").Dot("CommitFor").Call(jen.Lit(index), jen.Append(jen.Id("b"), jen.LitRune('\n'))))
 	})...)
 }
 

@@ -47,6 +47,18 @@ func Generate(p *ir.Program) ([]byte, error) {
 	return source.Bytes(), nil
 }
 
+// Links returns a file that makes a program import these packages under host, for their protocols.
+func Links(p *ir.Program, packages []string) ([]byte, error) {
+	f := jen.NewFile("main")
+	f.HeaderComment(header(p))
+	for _, name := range packages {
+		f.Anon(hostPath + "/" + name)
+	}
+	var source bytes.Buffer
+	err := f.Render(&source)
+	return source.Bytes(), err
+}
+
 func header(p *ir.Program) string {
 	var files []string
 	for _, file := range p.Files {
@@ -62,6 +74,11 @@ func emitMain(f *jen.File, p *ir.Program, sharded bool) {
 		if inputs := declaredInputs(p); inputs != nil {
 			g.Id("Inputs").Op(":").Index().Qual(hostPath, "Input").Custom(lines, inputs...)
 		}
+		g.Id("Queries").Op(":").Index().String().ValuesFunc(func(g *jen.Group) {
+			for _, q := range printed(p) {
+				g.Lit(q.Name)
+			}
+		})
 		g.Id("NewDecoder").Op(":").Id(names.Private("NewDecoder"))
 		g.Id("NewMatcher").Op(":").Id("newHosted")
 		if sharded {
@@ -90,6 +107,10 @@ func emitMatcher(f *jen.File, p *ir.Program) {
 	f.Line()
 	f.Func().Params(jen.Id("h").Id("hosted")).Id("Push").Params(entryParams()...).Error().Block(
 		jen.Return(jen.Id("h").Dot("pushEntry").Call(jen.Id("b"), jen.Id("e"))),
+	)
+	f.Line()
+	f.Func().Params(jen.Id("h").Id("hosted")).Id("NextDue").Params(jen.Id("limit").Int64()).Params(jen.Int64(), jen.Bool()).Block(
+		jen.Return(jen.Id("h").Dot("core").Dot("NextDue").Call(jen.Id("limit"), jen.Id("h").Dot("Stats").Call().Dot("Waiting").Op(">").Lit(0))),
 	)
 	f.Line()
 	f.Func().Id("newHosted").Params(

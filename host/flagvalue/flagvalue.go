@@ -76,6 +76,12 @@ func Duration(target *time.Duration) pflag.Value {
 	return &value[time.Duration]{target: target, parse: parseDuration}
 }
 
+// DurationOr is a Duration that has a default.
+func DurationOr(target *time.Duration, preset time.Duration) pflag.Value {
+	*target = preset
+	return &value[time.Duration]{target, preset.String(), parseDuration}
+}
+
 func parseDuration(text string) (time.Duration, error) {
 	invalid := errors.New("want a duration such as 500ms, 30s, 1h30m or 2d")
 	var whole time.Duration

@@ -18,12 +18,14 @@ type Block struct {
 }
 
 // Splittable reports whether the input can be read with NextBlock.
-func (in *Input) Splittable() bool {
-	return in.Config.Format != scan.FormatJSON && in.Config.Format != scan.FormatXML
-}
+func (in *Input) Splittable() bool { return Splittable(in.Config.Format) }
+
+// Splittable reports whether a format's records end where lines do.
+func Splittable(f scan.Format) bool { return f != scan.FormatJSON && f != scan.FormatXML }
 
 // NextBlock reads into b, reusing its Data. It waits only until it has one whole record, and gives
 // io.EOF at the end. A *scan.Error names a record that was dropped for its size; more may follow.
+// After any other error, Data is the start of a record that was cut short.
 func (in *Input) NextBlock(b *Block) error {
 	b.Data, b.At = b.Data[:0], in.next
 	for {

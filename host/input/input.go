@@ -40,6 +40,9 @@ type Input struct {
 	next    scan.Position // of the next block
 	notes   []string
 	guesser *encodingGuesser
+
+	direct   bool  // only the guesser stands between the file and the text
+	markSize int64 // of a byte-order mark that was dropped
 }
 
 // Open opens a file, or standard input for "-". It waits for enough input to tell the format.
@@ -86,14 +89,18 @@ func (in *Input) prepare(o Options) error {
 	if _, err := parseDelimiter(o.Delimiter); err != nil {
 		return err
 	}
-	data, err := decompress(&lookahead{source: &in.raw})
+	raw := &lookahead{source: &in.raw}
+	data, err := decompress(raw)
 	if err != nil {
 		return err
 	}
-	if in.text, err = in.decode(data, o.Encoding); err != nil {
+	decoded, err := in.decode(data, o.Encoding)
+	if err != nil {
 		return err
 	}
-	in.text = withLineFeeds(in.text)
+	in.markSize = in.Progress() - int64(len(raw.head))
+	in.text = withLineFeeds(decoded)
+	in.direct = data == raw && in.guesser != nil && in.text == decoded
 	for in.Size > 0 && in.text.grow() { // a file can be sampled without waiting
 	}
 	if o.Format == scan.Detect {

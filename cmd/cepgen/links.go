@@ -1,0 +1,30 @@
+package main
+
+import (
+	"github.com/cepgen/cepgen/buildcache"
+	"github.com/cepgen/cepgen/codegen/program"
+	"github.com/cepgen/cepgen/host"
+
+	// Building cepgen must leave the libraries of these in the module cache, for run to work offline.
+	_ "github.com/cepgen/cepgen/host/mqtt"
+	_ "github.com/cepgen/cepgen/host/nats"
+	_ "github.com/cepgen/cepgen/host/web"
+)
+
+// declaredInputs lists the `in` statements.
+func (r *rules) declaredInputs() (inputs []host.Input) {
+	for _, in := range r.program.Inputs {
+		if in.Query == nil {
+			inputs = append(inputs, host.Input{Name: in.Name, Address: in.Address})
+		}
+	}
+	return inputs
+}
+
+// link adds to a program the network code that r.links names.
+func (r *rules) link(files buildcache.Files) (err error) {
+	if len(r.links) > 0 {
+		files["links.go"], err = program.Links(r.program, r.links)
+	}
+	return err
+}

@@ -1,0 +1,137 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/cepgen/cepgen/host/input"
+	"github.com/cepgen/cepgen/host/state"
+	"github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/scan"
+)
+
+// bookmark keeps a source's place for checkpoints. Decoding can start again between blocks, or in
+// XML and JSON only at the top; the entries that were pushed from there on are skipped.
+type bookmark struct {
+	place      state.Place    // before pending
+	pending    []decode.Entry // those of the current piece that were not skipped
+	cursor     func() string
+	readBefore int64 // bytes of the file that an earlier run had read
+
+	skip      skipper
+	recounted int64 // records passed over that an earlier run has counted
+}
+
+func fixed(cursor string) func() string { return func() string { return cursor } }
+
+// skipper recognises the entries that a mark stands after.
+type skipper struct{ until, seen state.Mark }
+
+// covers takes the next entry. A record that was bad and is good now, having been half written, is
+// not covered; mended then says that the mark counts one too many.
+func (k *skipper) covers(at int64, bad bool) (covered, mended bool) {
+	if k.until.Count == 0 {
+		return false, false
+	}
+	k.seen.Add(at, bad)
+	atMark := k.seen.At == k.until.At
+	mended = atMark && k.seen.Count == k.until.Count && k.until.Bad && !bad
+	if covered = !mended && (k.seen.At < k.until.At || atMark && k.seen.Count <= k.until.Count); !covered {
+		k.until.Count = 0
+	}
+	return covered, mended
+}
+
+// begin starts a text at a place.
+func (b *bookmark) begin(place state.Place) {
+	b.place, b.skip, b.recounted = place, skipper{until: place.Taken}, place.PassedOver
+}
+
+// take makes p the current piece.
+func (s *source) take(p *piece) {
+	if p.opens != nil {
+		s.begin(*p.opens)
+		s.cursor = p.cursor
+	}
+	s.piece, s.rest = p, p.batch.Entries
+	for len(s.rest) > 0 {
+		covered, mended := s.skip.covers(p.mark(&s.rest[0]), s.rest[0].Type == decode.Rejected)
+		if mended {
+			s.place.Taken.Count--
+		}
+		if !covered {
+			break
+		}
+		s.rest = s.rest[1:]
+	}
+	s.pending = s.rest
+}
+
+// pass moves the place past the current piece, and returns how many new records that passed over.
+func (s *source) pass() (passedOver int64) {
+	p := s.piece
+	known := min(s.recounted, p.batch.PassedOver)
+	s.recounted, passedOver = s.recounted-known, p.batch.PassedOver-known
+	if p.end.Line == 0 {
+		if s.keepsPlace {
+			s.place = s.placeNow()
+		}
+		s.place.PassedOver += passedOver
+	} else {
+		s.place.Line, s.place.Offset, s.place.Verbatim = p.end.Line, p.end.Offset, p.verbatim
+		s.place.PassedOver = s.recounted
+		if p.decoded {
+			s.place.Memory = state.Memory(p.memory)
+		}
+	}
+	if p.cursor != nil {
+		s.cursor = p.cursor
+	}
+	s.piece, s.rest, s.pending = nil, nil, nil
+	return passedOver
+}
+
+// placeNow is the place after the entries that have been pushed.
+func (s *source) placeNow() state.Place {
+	place := s.place
+	for i := range len(s.pending) - len(s.rest) {
+		place.Taken.Add(s.piece.mark(&s.pending[i]), s.pending[i].Type == decode.Rejected)
+	}
+	return place
+}
+
+// startOf adds to a place what has been detected about its text.
+func startOf(in *input.Input, place state.Place) state.Place {
+	values := &in.Config.Values
+	place.Format, place.DateOrder = in.Config.Format.String(), values.DateOrder.String()
+	if values.Decimal != scan.DecimalUnsure {
+		place.Decimal = values.Decimal.String()
+	}
+	return place
+}
+
+// pinned returns the options that read a text as it was read up to a place.
+func pinned(o input.Options, place state.Place) (input.Options, error) {
+	if place.Line == 0 && place.Taken.Count == 0 {
+		return o, nil
+	}
+	var was input.Options
+	if err := cmp.Or(was.Format.Set(place.Format), was.Values.Decimal.Set(place.Decimal), was.Values.DateOrder.Set(place.DateOrder)); err != nil {
+		return o, fmt.Errorf("the checkpoint has a setting that %w", err)
+	}
+	if o.Format != scan.Detect && o.Format != was.Format {
+		return o, fmt.Errorf("it was read as %s up to the checkpoint, and cannot go on as %s", was.Format, o.Format)
+	}
+	o.Format = was.Format
+	o.Values.Decimal = cmp.Or(o.Values.Decimal, was.Values.Decimal)
+	o.Values.DateOrder = cmp.Or(o.Values.DateOrder, was.Values.DateOrder)
+	return o, nil
+}
+
+func skipTo(in *input.Input, place state.Place, file io.Seeker) error {
+	if !place.Verbatim {
+		file = nil
+	}
+	return in.SkipTo(scan.Position{Line: place.Line, Offset: place.Offset}, file)
+}

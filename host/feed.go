@@ -1,0 +1,387 @@
+package host
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cepgen/cepgen/host/follow"
+	"github.com/cepgen/cepgen/host/input"
+	"github.com/cepgen/cepgen/host/live"
+	"github.com/cepgen/cepgen/host/state"
+	"github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/scan"
+)
+
+// These bound what a source holds while the run loop is busy. Past them, the source waits.
+const (
+	queuedPieces = 64
+	queuedLarge  = 2
+	largePiece   = 256 << 10
+)
+
+const (
+	// A read of bulkRead bytes suggests that more are waiting, for as long as bulkPause.
+	bulkRead  = 16 << 10
+	bulkPause = 250 * time.Millisecond
+	// closeGrace is how long a source may take to say goodbye.
+	closeGrace = 2 * time.Second
+	maxNotes   = 20
+)
+
+// feed is the live.Receiver of one source. It decodes on the source's goroutines, and queues pieces
+// for the run loop.
+type feed struct {
+	ctx    context.Context
+	source *source
+	report *report
+	run    live.Source
+	queue  chan *piece
+	large  chan struct{} // a token for each large piece that has not been pushed
+	wake   chan struct{} // of the run loop
+	bulkAt atomic.Int64  // when the latest read was a large one; otherwise 0
+
+	mutex   sync.Mutex
+	link    link
+	resume  state.Place
+	memory  decode.Memory
+	options input.Options
+	notes   map[string]bool
+
+	decoding sync.Mutex // of messages
+	decoder  *decode.Decoder
+	messages int
+}
+
+// link is the state of a source's connection.
+type link struct {
+	up, tried bool
+	since     time.Time // when it last came up
+	catchesUp bool
+	cause     string // why it is down
+	breaks    int64
+	losses    int64
+	lost      int64 // messages, as far as they were counted
+}
+
+func newFeed(ctx context.Context, s *source, wake chan struct{}, report *report) *feed {
+	return &feed{
+		ctx: ctx, source: s, report: report, wake: wake,
+		queue: make(chan *piece, queuedPieces), large: make(chan struct{}, queuedLarge),
+		resume: s.place, memory: decode.Memory(s.place.Memory), options: s.options, notes: map[string]bool{},
+	}
+}
+
+// open prepares a live source, and refuses what is wrong with it before anything runs.
+func (f *feed) open(settings live.Settings) (err error) {
+	s := f.source
+	s.spare = make(spares, queuedPieces)
+	if settings.Input = s.input; s.cursor != nil {
+		settings.Cursor = s.cursor()
+	}
+	switch s.kind {
+	case livePipe:
+		f.run = f.readPipe
+	case followedFile:
+		f.run, err = follow.Open(f.ctx, s.path, settings)
+	default:
+		var protocol live.Protocol
+		if protocol, err = protocolOf(s.address); err != nil {
+			return err
+		}
+		if f.run, err = protocol.Source(f.ctx, s.address, settings); err != nil {
+			return s.address.Hide(err)
+		}
+	}
+	return err
+}
+
+func (f *feed) readPipe(r live.Receiver) (err error) {
+	r.Up()
+	pipe := os.Stdin
+	if f.source.path != stdinPath {
+		if pipe, err = os.Open(f.source.path); err != nil {
+			return err
+		}
+		defer pipe.Close()
+	}
+	return r.Stream(live.Stream{Reader: pipe})
+}
+
+// start runs the source on a goroutine of its own.
+func (f *feed) start() {
+	s, done := f.source, make(chan struct{})
+	if s.kind == network {
+		s.stop = func() {
+			select {
+			case <-done:
+			case <-time.After(closeGrace):
+			}
+		}
+	} else if !s.kind.isLive() {
+		f.run = f.pump
+	}
+	go func() {
+		defer close(done)
+		err := f.run(f)
+		if err != nil {
+			err = fmt.Errorf("%s: %w", s.name, err)
+		}
+		_ = f.send(&piece{origin: origin{last: true, err: err}}, 0) // it fails only if nobody is left to tell
+	}()
+}
+
+// pump passes on the pieces of an input that has an end.
+func (f *feed) pump(live.Receiver) error {
+	f.Up()
+	for p, more := f.source.next(); more && f.send(p, 0) == nil; {
+		p, more = f.source.next()
+	}
+	return nil
+}
+
+// send queues a piece that was made of so many bytes.
+func (f *feed) send(p *piece, size int) error {
+	if p.large = size > largePiece; p.large {
+		select {
+		case f.large <- struct{}{}:
+		case <-f.ctx.Done():
+			return errUnwanted
+		}
+	}
+	p.arrived = time.Now()
+	select {
+	case f.queue <- p:
+	case <-f.ctx.Done():
+		return errUnwanted
+	}
+	f.poke()
+	return nil
+}
+
+func (f *feed) poke() {
+	select {
+	case f.wake <- struct{}{}:
+	default:
+	}
+}
+
+func newReceipt(done func(live.Tally)) *receipt {
+	if done == nil {
+		return nil
+	}
+	return &receipt{done: done}
+}
+
+func (f *feed) Message(m live.Message) error {
+	receipt := newReceipt(m.Done)
+	format, obvious := input.Obvious(m.Data, f.source.options)
+	if !obvious && m.Err == nil {
+		if m.Err = f.read(live.Stream{Reader: bytes.NewReader(m.Data)}, receipt); errors.Is(m.Err, errUnwanted) {
+			return m.Err
+		} else if m.Err == nil {
+			m.Data = nil
+		}
+	}
+	p := f.source.spare.take()
+	p.cursor, p.receipt, p.closes = m.Cursor, receipt, true
+	p.block.Data = append(p.block.Data, m.Data[:min(len(m.Data), largePiece)]...)
+	f.decodeMessage(p, format, m.Err)
+	return f.send(p, 0)
+}
+
+func (f *feed) decodeMessage(p *piece, format scan.Format, fault error) {
+	f.decoding.Lock()
+	defer f.decoding.Unlock()
+	if f.messages++; fault != nil {
+		p.batch.Reject(f.messages, 0, fault)
+		return
+	} else if len(p.block.Data) == 0 {
+		return
+	}
+	if f.decoder == nil {
+		f.decoder = f.source.newDecoder()
+	}
+	o := &f.source.options
+	f.decoder.Configure(scan.Config{Format: format, Values: o.Values, Limits: o.Limits})
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.decoder.Recall(f.memory)
+	p.raw, p.block.At = true, scan.Position{Line: f.messages}
+	p.decode(f.decoder)
+	f.memory = p.memory
+}
+
+func (f *feed) Stream(s live.Stream) error {
+	receipt := newReceipt(s.Done)
+	err := f.read(s, receipt)
+	if receipt == nil || errors.Is(err, errUnwanted) {
+		return err
+	}
+	p := f.source.spare.take()
+	if err == nil {
+		p.receipt, p.closes = receipt, true
+	} else {
+		p.batch.Reject(1, 0, err)
+	}
+	return cmp.Or(f.send(p, 0), err)
+}
+
+// read queues the pieces of one text.
+func (f *feed) read(s live.Stream, receipt *receipt) error {
+	text := &meter{Reader: s.Reader, feed: f}
+	defer f.bulkAt.Store(0)
+	in, place, err := f.openText(s, text)
+	if err != nil {
+		return err
+	}
+	c := &cutter{in: in, source: f.source, memory: decode.Memory(place.Memory)}
+	send := func(p *piece) error {
+		if p.receipt = receipt; s.Cursor != nil {
+			p.cursor = fixed(s.Cursor())
+		}
+		size := max(text.unsent, len(p.block.Data))
+		text.unsent = 0
+		return f.send(p, size)
+	}
+	if s.Cursor != nil {
+		first := c.emptyPiece()
+		first.opens = &place
+		err = send(first)
+	}
+	var decoder *decode.Decoder
+	if in.Splittable() {
+		decoder = c.newDecoder()
+	}
+	for p := range c.pieces {
+		p.decode(decoder)
+		if p.err != nil && decoder != nil && len(bytes.TrimSpace(p.block.Data)) > 0 && s.Cursor == nil {
+			p.batch.Reject(p.block.At.Line, 0, errors.New("the record was cut short"))
+		}
+		fault := p.err
+		if err = cmp.Or(err, send(p), fault); err != nil {
+			break
+		}
+	}
+	f.remember(in, cmp.Or(decoder, c.streams))
+	return err
+}
+
+func (f *feed) openText(s live.Stream, text *meter) (*input.Input, state.Place, error) {
+	f.mutex.Lock()
+	options, place := f.options, state.Place{Memory: state.Memory(f.memory)}
+	if s.Resumes {
+		place = f.resume
+	}
+	f.mutex.Unlock()
+	options, err := pinned(options, place)
+	if err != nil {
+		return nil, place, err
+	}
+	in, err := input.New(f.source.name, text, options)
+	if err != nil {
+		return nil, place, errors.Unwrap(err) // without the name
+	}
+	f.note(in)
+	seeker, _ := s.Reader.(io.Seeker)
+	return in, startOf(in, place), skipTo(in, place, seeker)
+}
+
+// remember keeps for the source's next text what this one has settled.
+func (f *feed) remember(in *input.Input, decoder *decode.Decoder) {
+	f.note(in)
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.memory = decoder.Memory()
+	if values := in.Config.Values; f.source.kind == followedFile {
+		if f.options.Values.DateOrder = values.DateOrder; values.Decimal != scan.DecimalUnsure {
+			f.options.Values.Decimal = values.Decimal
+		}
+	}
+}
+
+// note tells of each guess at once, since the summary may be months away.
+func (f *feed) note(in *input.Input) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	for _, note := range in.Notes() {
+		if !f.notes[note] && len(f.notes) < maxNotes {
+			f.notes[note] = true
+			f.report.say("%s: %s", f.source.name, note)
+		}
+	}
+}
+
+// meter watches the reads of a text.
+type meter struct {
+	io.Reader
+	feed   *feed
+	unsent int // bytes read since the last piece
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.Reader.Read(p)
+	if m.unsent += n; n >= bulkRead || n == len(p) {
+		m.feed.bulkAt.Store(time.Now().UnixNano())
+	} else {
+		m.feed.bulkAt.Store(0)
+	}
+	return n, err
+}
+
+// behind reports whether the source seems to be working through a backlog.
+func (f *feed) behind(now time.Time) bool {
+	return len(f.queue) > 0 || now.UnixNano()-f.bulkAt.Load() < int64(bulkPause)
+}
+
+func (f *feed) linkNow() link {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return f.link
+}
+
+func (f *feed) Up() {
+	f.mutex.Lock()
+	was := f.link
+	f.link.up, f.link.tried, f.link.since, f.link.cause = true, true, time.Now(), ""
+	f.mutex.Unlock()
+	if !was.up && f.source.kind == network && f.source.address.Scheme != "listen" {
+		f.report.say("%s: connected", f.source.name)
+	}
+}
+
+func (f *feed) Down(cause error, catchesUp bool) {
+	f.mutex.Lock()
+	was := f.link
+	f.link.up, f.link.tried, f.link.catchesUp, f.link.cause = false, true, catchesUp, cause.Error()
+	if was.up {
+		f.link.breaks++
+	}
+	f.mutex.Unlock()
+	switch {
+	case was.up && !catchesUp:
+		f.report.say("%s: %v; trying again, and what is sent until then is missed", f.source.name, cause)
+	case was.cause != cause.Error():
+		f.report.say("%s: %v; trying again", f.source.name, cause)
+	}
+}
+
+func (f *feed) Lost(messages int64, cause string) {
+	f.mutex.Lock()
+	f.link.losses++
+	f.link.lost += messages
+	f.mutex.Unlock()
+	f.report.losses.Add(1)
+	what := "input may have been lost"
+	if messages > 0 {
+		what = "lost " + count(messages, "message", "messages")
+	}
+	f.report.say("%s: %s: %s", f.source.name, what, cause)
+}

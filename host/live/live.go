@@ -1,0 +1,121 @@
+// Package live is the contract between a program and its live sources and outputs. It links no
+// network code: the packages that speak a protocol register their schemes here when they are imported.
+package live
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cepgen/cepgen/host/metrics"
+)
+
+// Source feeds a Receiver until its context ends, or it has no more. It gets over a lost connection
+// by itself; an error that it returns ends the program.
+type Source func(Receiver) error
+
+// Receiver takes what a source gets. Stream and Message wait while the program is behind, and fail
+// once it has stopped. Any goroutine may call any method.
+type Receiver interface {
+	// Stream reads records to the end of a reader, and returns the reader's error.
+	Stream(Stream) error
+	// Message takes whole records. It does not keep their bytes.
+	Message(Message) error
+	// Up says that the source is connected.
+	Up()
+	// Down says why it is not. If it will catch up on what it misses, time waits for it.
+	Down(cause error, catchesUp bool)
+	// Lost tells of input that will never come. The count is of messages, and 0 if it is not known.
+	Lost(count int64, cause string)
+}
+
+// Stream is text of any format and length.
+type Stream struct {
+	Reader io.Reader
+	// Cursor, if set, names the text so that the source can offer it again after a restart. It is
+	// called between reads.
+	Cursor func() string
+	// Resumes says that this is the text that Settings.Cursor names, from its start. What was
+	// taken of it before is skipped, by seeking if Reader can.
+	Resumes bool
+	// Done is as for a Message. It is not called if Stream fails.
+	Done func(Tally)
+}
+
+// Message is a few whole records.
+type Message struct {
+	Data []byte
+	Err  error // why there is no Data; it counts as a bad record
+	// Cursor, if set, gives the source's place after this message. It is called later, on another goroutine.
+	Cursor func() string
+	// Done, if set, is called once the matches are written and, if there is a state file, a
+	// checkpoint covers the message. It must not wait.
+	Done func(Tally)
+}
+
+// Tally says what became of the records of one message or stream.
+type Tally struct {
+	Events     int64  `json:"events"`
+	Bad        int64  `json:"bad"`
+	Late       int64  `json:"late"`
+	PassedOver int64  `json:"passed_over"`
+	First      string `json:"first_rejected,omitempty"`
+}
+
+// Sink takes matches.
+type Sink interface {
+	// Send returns once the receiver has all the lines. It tries again until the context ends.
+	Send(lines []byte) error
+	Close()
+}
+
+// Settings is what a source or a sink knows of the program.
+type Settings struct {
+	Security
+	// Identity is random, and stays the same for as long as the state file does.
+	Identity string
+	Durable  bool   // there is a state file
+	Input    string // the name of the `in` that a source supplies, if any
+	Cursor   string // of a source, at the last checkpoint
+	Sent     int64  // matches that a sink had sent by then
+
+	MaxRecord int
+	Status    Status
+	Say       func(format string, args ...any) // to standard error
+}
+
+// Status is what a program tells those who watch it. Any goroutine may ask.
+type Status struct {
+	Metrics func(*metrics.Page)
+	Health  func() (problems []string)
+}
+
+// Security holds the flags that guard connections.
+type Security struct {
+	TokenFile     string
+	CA, Cert, Key string
+}
+
+// TokenVariable is the environment variable that holds the listeners' token, unless a file does.
+const TokenVariable = "CEPGEN_TOKEN"
+
+// Register defines the flags.
+func (s *Security) Register(flags *pflag.FlagSet) {
+	flags.StringVar(&s.TokenFile, "token-file", "", "make listeners ask for the bearer token in `FILE`; "+TokenVariable+" can hold it instead")
+	flags.StringVar(&s.CA, "tls-ca", "", "also trust the certificates in the PEM `FILE`")
+	flags.StringVar(&s.Cert, "tls-cert", "", "serve HTTPS with the certificate in the PEM `FILE`, and show it to servers that ask")
+	flags.StringVar(&s.Key, "tls-key", "", "the PEM `FILE` with the key of --tls-cert")
+}
+
+// Protocol opens addresses. Either function may be nil. What they open closes when ctx ends.
+type Protocol struct {
+	Source func(ctx context.Context, a *Address, s Settings) (Source, error)
+	Sink   func(ctx context.Context, a *Address, s Settings) (Sink, error)
+}
+
+// Protocols holds those that are linked, by the names of their packages.
+var Protocols = map[string]Protocol{}
+
+// ServeStatus serves metrics and health until stop is called. It is nil unless package web is linked.
+var ServeStatus func(address string, s Security, status Status, say func(string, ...any)) (stop func(), err error)

@@ -1,0 +1,105 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+const (
+	firstPause   = 100 * time.Millisecond
+	longestPause = 10 * time.Second
+	// After an attempt that lasted this long, the pauses start short again.
+	steadyAfter = 5 * time.Second
+)
+
+// Refusal is an error that trying again is unlikely to cure, such as a wrong password.
+type Refusal struct{ error }
+
+func (r Refusal) Unwrap() error { return r.error }
+
+// Refuse marks err as a Refusal.
+func Refuse(err error) error { return Refusal{err} }
+
+// IsRefusal reports whether err is a Refusal.
+func IsRefusal(err error) bool { return errors.As(err, new(Refusal)) }
+
+// Retry calls attempt until it succeeds, with growing pauses. It gives up, with the latest error,
+// when ctx ends or when again returns false for that error.
+func Retry(ctx context.Context, attempt func() error, again func(error) bool) error {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.MaxInterval = firstPause, longestPause
+	pauses.Reset()
+	for {
+		start := time.Now()
+		err := attempt()
+		if err == nil || ctx.Err() != nil || !again(err) {
+			return err
+		}
+		if time.Since(start) > steadyAfter {
+			pauses.Reset()
+		}
+		select {
+		case <-time.After(pauses.NextBackOff()):
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+// Connection is one kind of source's way to connect.
+type Connection struct {
+	// Serve connects, calls Up, and feeds the receiver until the connection fails or has no more.
+	Serve func(Receiver) error
+	// CatchesUp reports whether the next connection will bring what is missed until then.
+	CatchesUp func() bool
+}
+
+// Reconnect makes a Source that outlives its connections. Only a Refusal before the first one ends it.
+func Reconnect(ctx context.Context, a *Address, c Connection) Source {
+	return func(r Receiver) error {
+		w := &watcher{Receiver: r}
+		err := Retry(ctx, func() error { return c.Serve(w) }, func(err error) bool {
+			if !w.wasUp && IsRefusal(err) {
+				return false
+			}
+			r.Down(a.Hide(err), c.CatchesUp())
+			return true
+		})
+		if err == nil || ctx.Err() != nil {
+			return nil
+		}
+		return a.Hide(err)
+	}
+}
+
+type watcher struct {
+	Receiver
+	wasUp bool
+}
+
+func (w *watcher) Up() {
+	w.wasUp = true
+	w.Receiver.Up()
+}
+
+// Deliver tries to send something to a until it has arrived, ctx ends, or it is refused.
+func Deliver(ctx context.Context, a *Address, s Settings, send func() error) error {
+	failed := false
+	err := Retry(ctx, send, func(err error) bool {
+		if !failed && !IsRefusal(err) {
+			failed = true
+			s.Say("%s: cannot send matches: %v; trying again, while the inputs wait", a, a.Hide(err))
+		}
+		return !IsRefusal(err)
+	})
+	if err != nil {
+		return a.Hide(err)
+	}
+	if failed {
+		s.Say("%s: sending matches again", a)
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+// Package nats reads a NATS subject, and publishes matches to one. Importing it makes a program able to.
+package nats
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/cepgen/cepgen/host/live"
+	"github.com/cepgen/cepgen/host/secure"
+)
+
+func init() { live.Protocols["nats"] = live.Protocol{Source: openSource, Sink: openSink} }
+
+// answerTimeout is how long the server may take to answer.
+const answerTimeout = 10 * time.Second
+
+// Options returns what the client needs to be let in at an address: TLS, and a password, a token
+// or the file that the option creds names.
+func Options(a *live.Address, s live.Security) ([]nats.Option, error) {
+	config, err := secure.Client(s)
+	if err != nil {
+		return nil, err
+	}
+	options := []nats.Option{nats.Name("cepgen"), func(o *nats.Options) error {
+		// The client also takes up TLS if the server insists on it.
+		o.TLSConfig, o.Secure = config, a.Scheme == "tls"
+		return nil
+	}}
+	if password, has := a.User.Password(); has {
+		options = append(options, nats.UserInfo(a.User.Username(), password))
+	} else if a.User != nil {
+		options = append(options, nats.Token(a.User.Username()))
+	}
+	if creds := a.Options.Get("creds"); creds != "" {
+		options = append(options, nats.UserCredentials(creds))
+	}
+	return options, nil
+}
+
+// dialer makes connections that do not mend themselves, so that no break goes unnoticed.
+type dialer struct {
+	address *live.Address
+	options []nats.Option
+}
+
+func newDialer(a *live.Address, s live.Settings) (dialer, error) {
+	if err := a.Allow("creds", "stream"); err != nil {
+		return dialer{}, err
+	}
+	if a.Path == "" {
+		return dialer{}, errors.New("name a subject, as in nats://host/events")
+	}
+	options, err := Options(a, s.Security)
+	return dialer{a, options}, err
+}
+
+// dial returns a connection, and a context that ends with it.
+func (d dialer) dial(ctx context.Context) (*nats.Conn, context.Context, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	options := append([]nats.Option{
+		nats.NoReconnect(), nats.Timeout(answerTimeout), nats.PingInterval(answerTimeout),
+		nats.ClosedHandler(func(*nats.Conn) { cancel(errors.New("the connection was lost")) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			if errors.Is(err, nats.ErrPermissionViolation) {
+				cancel(live.Refuse(err))
+			}
+		}),
+	}, d.options...)
+	conn, err := nats.Connect(d.address.Scheme+"://"+d.address.Host, options...)
+	if err != nil {
+		cancel(err)
+	}
+	return conn, ctx, judge(err)
+}
+
+// flush waits until the server has dealt with all that was sent.
+func flush(conn *nats.Conn) error {
+	if err := conn.FlushTimeout(answerTimeout); err != nil {
+		return err
+	}
+	if err := conn.LastError(); errors.Is(err, nats.ErrPermissionViolation) {
+		return live.Refuse(err)
+	}
+	return nil
+}
+
+func judge(err error) error {
+	for _, lasting := range []error{nats.ErrAuthorization, nats.ErrBadSubject, nats.ErrMaxPayload, nats.ErrSecureConnWanted, nats.ErrPermissionViolation} {
+		if errors.Is(err, lasting) {
+			return live.Refuse(err)
+		}
+	}
+	return secure.Judge(err)
+}

@@ -1,0 +1,168 @@
+package host
+
+import (
+	"errors"
+	"io"
+	"time"
+
+	"github.com/cepgen/cepgen/host/input"
+	"github.com/cepgen/cepgen/host/live"
+	"github.com/cepgen/cepgen/host/state"
+	"github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/scan"
+)
+
+// piece is a stretch of one input. It is read, then decoded, then pushed, and then used again.
+type piece struct {
+	// block is the text to decode. Where the decoder reads for itself, it is a copy for --rejects.
+	block input.Block
+	raw   bool // block is still to be decoded into batch
+	batch decode.Batch
+	ready chan struct{} // tells the run loop that a worker has decoded it
+	origin
+}
+
+// origin is what a piece tells besides its records.
+type origin struct {
+	err    error // why the input ends early, after this piece
+	config *scan.Config
+
+	// end is where decoding could start again after this piece, if its Line is not 0.
+	end      scan.Position
+	verbatim bool
+	decoded  bool // memory is set
+	memory   decode.Memory
+	quoted   scan.Position // the line of block that --rejects looked up last, and its index there
+
+	// The rest is for live input.
+	opens   *state.Place // this piece starts a text, there
+	cursor  func() string
+	receipt *receipt
+	closes  bool // it is the last piece of its receipt
+	last    bool // of its source
+	large   bool
+	arrived time.Time
+}
+
+// receipt is the answer that a sender is waiting for.
+type receipt struct {
+	live.Tally
+	done func(live.Tally)
+}
+
+func (p *piece) decode(d *decode.Decoder) {
+	if p.raw {
+		d.Decode(p.block.Data, p.block.At, &p.batch)
+		p.raw, p.decoded, p.memory = false, true, d.Memory()
+	}
+}
+
+// mark returns what a state.Mark knows e by.
+func (p *piece) mark(e *decode.Entry) int64 {
+	if p.config != nil && !input.Splittable(p.config.Format) {
+		return e.Offset
+	}
+	return int64(e.Line)
+}
+
+// spares holds pieces whose events nothing refers to any more.
+type spares chan *piece
+
+func (s spares) take() *piece {
+	select {
+	case p := <-s:
+		p.batch.Reset()
+		p.block.Data, p.origin = p.block.Data[:0], origin{}
+		return p
+	default:
+		return &piece{ready: make(chan struct{}, 1)}
+	}
+}
+
+func (s spares) give(p *piece) {
+	select {
+	case s <- p:
+	default:
+	}
+}
+
+// cutter cuts one text into pieces.
+type cutter struct {
+	in      *input.Input
+	source  *source
+	memory  decode.Memory // at the place where reading starts
+	streams *decode.Decoder
+}
+
+func (c *cutter) newDecoder() *decode.Decoder {
+	decoder := c.source.newDecoder()
+	decoder.Configure(c.in.Config)
+	decoder.Recall(c.memory)
+	return decoder
+}
+
+func (c *cutter) emptyPiece() *piece {
+	p := c.source.spare.take()
+	p.config = &c.in.Config
+	return p
+}
+
+// pieces yields the text's pieces in order.
+func (c *cutter) pieces(yield func(*piece) bool) {
+	if c.in.Splittable() {
+		c.blocks(yield)
+	} else {
+		c.stream(yield)
+	}
+}
+
+func (c *cutter) blocks(yield func(*piece) bool) {
+	for {
+		p := c.emptyPiece()
+		err := c.in.NextBlock(&p.block)
+		if err == nil {
+			p.raw = true
+		} else if tooLarge, ok := errors.AsType[*scan.Error](err); ok {
+			p.batch.Reject(tooLarge.Line, 0, err)
+		} else if err == io.EOF {
+			return
+		} else {
+			p.err = err
+		}
+		// A last line that has no end may yet grow, so the place to start again stays before it.
+		if next := c.in.Next(); next.Line > p.block.At.Line {
+			p.end, p.verbatim = next, c.in.Verbatim()
+		}
+		if last := p.err != nil; !yield(p) || last {
+			return
+		}
+	}
+}
+
+var errUnwanted = errors.New("the run has ended")
+
+// stream serves formats in which only the decoder can tell where a record ends.
+func (c *cutter) stream(yield func(*piece) bool) {
+	var text io.Reader = c.in
+	var recent *transcript
+	if c.source.keepsText {
+		recent = &transcript{reader: c.in, at: c.in.Start, limit: c.in.Config.Limits.RecordSize()}
+		text = recent
+	}
+	p := c.emptyPiece()
+	c.streams = c.newDecoder()
+	err := c.streams.Stream(text, c.in.Start, &p.batch, func(*decode.Batch) (*decode.Batch, error) {
+		if recent != nil {
+			recent.copyTo(p)
+		}
+		if !yield(p) {
+			return nil, errUnwanted
+		}
+		p = c.emptyPiece()
+		return &p.batch, nil
+	})
+	if err != nil && !errors.Is(err, errUnwanted) {
+		p.err = err
+		yield(p)
+	}
+}

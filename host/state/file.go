@@ -1,0 +1,98 @@
+package state
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+)
+
+// Store keeps the latest checkpoint.
+type Store interface {
+	// Load returns nil if there is none yet.
+	Load() ([]byte, error)
+	// Save replaces the checkpoint, whole and for good, or fails and leaves it.
+	Save(data []byte) error
+}
+
+// File is a Store that one process at a time can have open.
+type File struct {
+	path string
+	lock *os.File
+}
+
+// lockPatience lets a process that was just killed finish dying.
+const lockPatience = time.Second
+
+var errLocked = errors.New("another process is using it")
+
+// Open claims a state file, which need not exist.
+func Open(path string) (*File, error) {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	// The lock has a file of its own, since each checkpoint is a new file.
+	lock, err := os.OpenFile(path+".lock", os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	for start := time.Now(); ; time.Sleep(lockPatience / 50) {
+		if err = tryLock(lock); err == nil {
+			return &File{path, lock}, nil
+		} else if err != errLocked || time.Since(start) > lockPatience {
+			lock.Close()
+			return nil, err
+		}
+	}
+}
+
+// Close lets another process have the file.
+func (f *File) Close() error { return f.lock.Close() }
+
+func (f *File) Load() ([]byte, error) {
+	data, err := os.ReadFile(f.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+func (f *File) Save(data []byte) error {
+	draft := f.path + ".new"
+	file, err := os.OpenFile(draft, os.O_CREATE|os.O_WRONLY|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
+		err = os.Rename(draft, f.path)
+	}
+	if err != nil {
+		os.Remove(draft)
+		return err
+	}
+	return SyncFolder(f.path)
+}
+
+// SyncFolder makes the name of a new file survive a power cut.
+func SyncFolder(path string) error {
+	if runtime.GOOS == "windows" { // it cannot sync a folder
+		return nil
+	}
+	folder, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	if err := folder.Sync(); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		return fmt.Errorf("syncing its folder: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,265 @@
+package host
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/cepgen/cepgen/host/live"
+	"github.com/cepgen/cepgen/host/state"
+)
+
+// sinkGrace is how long a sink may go on trying after a signal.
+const sinkGrace = 4 * time.Second
+
+// targets is where a run writes.
+type targets struct {
+	outName string
+	out     *outputFile // nil for standard output and for a sink
+
+	rejectsFile *outputFile
+	rejects     *bufio.Writer
+}
+
+// outputFile is a file that a run appends to.
+type outputFile struct {
+	*os.File
+	regular bool
+	keep    int64 // the length that the last checkpoint vouches for
+}
+
+func (r *run) openTargets(stdout io.Writer) (err error) {
+	o, t := r.options, &r.targets
+	var last state.State
+	if r.keeper != nil {
+		last = r.keeper.last
+	}
+	t.outName = "standard output"
+	if live.IsAddress(o.out) {
+		if stdout, err = r.openSink(o.out); err != nil {
+			return fmt.Errorf("--out: %w", err)
+		}
+	} else if o.out != "" && o.out != stdinPath {
+		if t.out, err = r.openFile("--out", o.out, last.Out); err != nil {
+			return err
+		}
+		t.outName, stdout = o.out, t.out
+	}
+	if o.rejects != "" {
+		if t.rejectsFile, err = r.openFile("--rejects", o.rejects, last.Rejects); err != nil {
+			return err
+		}
+		t.rejects = bufio.NewWriter(t.rejectsFile)
+	}
+	if t.out == nil && last.Out != nil && !last.Closed {
+		return fmt.Errorf("the run that was cut off wrote to %s; give it as --out again", last.Out.Name)
+	}
+	r.out.writer = r.report.progress.share(stdout)
+	return cmp.Or(t.out.rewind(), t.rejectsFile.rewind())
+}
+
+// openFile opens an output, and changes nothing in it yet.
+func (r *run) openFile(flag, path string, saved *state.Output) (*outputFile, error) {
+	if err := r.checkTarget(path); err != nil {
+		return nil, fmt.Errorf("%s %w", flag, err)
+	}
+	keep, err := r.lengthToKeep(path, saved)
+	if err != nil {
+		return nil, fmt.Errorf("cannot resume from the state file %s: %w", r.keeper.name, err)
+	}
+	mode := os.O_WRONLY
+	if info, err := os.Stat(path); r.keeper != nil && (err != nil || info.Mode().IsRegular()) {
+		mode = os.O_RDWR // for its fingerprint
+	}
+	file, err := os.OpenFile(path, mode|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	r.cleanups = append(r.cleanups, func() { file.Close() })
+	info, err := file.Stat()
+	if err == nil && r.keeper != nil && info.Mode().IsRegular() {
+		err = state.SyncFolder(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &outputFile{file, info.Mode().IsRegular(), keep}, nil
+}
+
+// checkTarget refuses an output that would destroy what the run reads or writes.
+func (r *run) checkTarget(path string) error {
+	if live.IsAddress(path) {
+		return errors.New("takes a file, not an address")
+	}
+	if samePath(path, r.options.state) {
+		return fmt.Errorf("would overwrite the state file %s", path)
+	}
+	for _, s := range r.sources {
+		if s.kind == followedFile && samePath(path, s.path) {
+			return fmt.Errorf("would overwrite the input %s", path)
+		}
+	}
+	target, err := os.Stat(path)
+	if err != nil || !target.Mode().IsRegular() {
+		return nil
+	}
+	if filepath.Ext(path) == ".ceq" {
+		return fmt.Errorf("would overwrite the query file %s", path)
+	}
+	for _, s := range r.sources {
+		if s.isFile(target) {
+			return fmt.Errorf("would overwrite the input %s", path)
+		}
+	}
+	if out := r.targets.out; out != nil {
+		if info, err := out.Stat(); err == nil && os.SameFile(info, target) {
+			return fmt.Errorf("would overwrite the matches in %s", path)
+		}
+	}
+	return nil
+}
+
+// samePath compares the names of files that may not exist yet.
+func samePath(a, b string) bool {
+	fullA, errA := filepath.Abs(a)
+	fullB, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && fullA == fullB && a != "" && b != ""
+}
+
+// lengthToKeep checks an output against the checkpoint. After a clean end, one under a new name may
+// take its place.
+func (r *run) lengthToKeep(path string, saved *state.Output) (int64, error) {
+	if r.keeper == nil || !r.keeper.resumed {
+		return 0, nil
+	}
+	var size int64
+	fits := saved != nil && saved.File.Size == 0
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		file, err := os.Open(path)
+		if err != nil {
+			return 0, err
+		}
+		defer file.Close()
+		size, fits = info.Size(), saved != nil && saved.File.Fits(file)
+	}
+	closed, renamed := r.keeper.last.Closed, saved == nil || saved.Name != filepath.Base(path)
+	switch {
+	case fits && size == saved.File.Size, fits && !closed && (!renamed || saved.File.Size > 0):
+		return saved.File.Size, nil
+	case size == 0 && (saved == nil || renamed && closed):
+		return 0, nil
+	case renamed && (closed || saved == nil):
+		return 0, fmt.Errorf("%s is not the file that the last run wrote, and is not empty", path)
+	case fits && !renamed:
+		return 0, fmt.Errorf("something else has written to %s since the last run ended", path)
+	}
+	return 0, fmt.Errorf("%s does not hold the %d bytes that were written to %s: it was removed, truncated or replaced; "+
+		"put it back, or remove the state file to start again", path, saved.File.Size, saved.Name)
+}
+
+// rewind drops what was written after the checkpoint, since it will be written again. f may be nil.
+func (f *outputFile) rewind() error {
+	if f == nil || !f.regular {
+		return nil
+	}
+	return os.Truncate(f.Name(), f.keep) // on Windows, a handle for appending cannot
+}
+
+// flush writes the rejected records, and explains a failed write of them or of matches.
+func (t *targets) flush(outErr error) error {
+	if outErr != nil {
+		return writeError(t.outName, outErr)
+	}
+	if t.rejects != nil {
+		if err := t.rejects.Flush(); err != nil {
+			return writeError(t.rejectsFile.Name(), err)
+		}
+	}
+	return nil
+}
+
+// sync puts the files on the disk, and describes them in a checkpoint.
+func (t *targets) sync(saved *state.State) (err error) {
+	if saved.Out, err = t.out.sync(); err == nil {
+		saved.Rejects, err = t.rejectsFile.sync()
+	}
+	return err
+}
+
+func (f *outputFile) sync() (*state.Output, error) {
+	if f == nil || !f.regular {
+		return nil, nil
+	}
+	saved := &state.Output{Name: filepath.Base(f.Name())}
+	info, err := f.Stat()
+	if err = cmp.Or(err, f.Sync()); err == nil {
+		saved.File, err = state.Take(f, info.Size())
+	}
+	if err != nil {
+		return nil, writeError(f.Name(), err)
+	}
+	return saved, nil
+}
+
+func (t *targets) close() error {
+	for _, f := range []*outputFile{t.out, t.rejectsFile} {
+		if f == nil {
+			continue
+		}
+		if err := f.Close(); err != nil {
+			return writeError(f.Name(), err)
+		}
+	}
+	return nil
+}
+
+func (r *run) openSink(text string) (io.Writer, error) {
+	address, err := live.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	protocol, err := protocolOf(address)
+	if err != nil {
+		return nil, err
+	}
+	if protocol.Sink == nil || address.Scheme == "listen" {
+		return nil, fmt.Errorf("matches can go to a file, a webhook or NATS, but not to %s://", address.Scheme)
+	}
+	ctx, cancel := context.WithCancel(context.WithoutCancel(r.ctx))
+	unwatch := context.AfterFunc(r.ctx, func() { time.AfterFunc(sinkGrace, cancel) })
+	r.cleanups = append(r.cleanups, func() { unwatch(); cancel() })
+	sink, err := protocol.Sink(ctx, address, r.settings)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", address, address.Hide(err))
+	}
+	r.cleanups = append(r.cleanups, sink.Close)
+	r.targets.outName = address.String()
+	return sinkWriter{sink}, nil
+}
+
+type sinkWriter struct{ sink live.Sink }
+
+func (w sinkWriter) Write(lines []byte) (int, error) {
+	if err := w.sink.Send(lines); err != nil {
+		return 0, err
+	}
+	return len(lines), nil
+}
+
+func writeError(target string, err error) error {
+	return fmt.Errorf("cannot write to %s: %w", target, withoutPath(err))
+}
+
+func withoutPath(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}

@@ -1,0 +1,92 @@
+// Package web speaks HTTP: it reads streams, takes events by POST, sends matches to webhooks, and
+// serves metrics. Importing it makes a program able to.
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/cepgen/cepgen/host/live"
+	"github.com/cepgen/cepgen/host/secure"
+)
+
+func init() {
+	live.ServeStatus = ServeStatus
+	live.Protocols["web"] = live.Protocol{Sink: openWebhook, Source: func(ctx context.Context, a *live.Address, s live.Settings) (live.Source, error) {
+		if a.Scheme == "listen" {
+			return openListener(ctx, a, s)
+		}
+		return openStream(ctx, a, s)
+	}}
+}
+
+// answerTimeout is how long a server may take to answer.
+const answerTimeout = 30 * time.Second
+
+// client makes requests to one address.
+type client struct {
+	*http.Client
+	address *live.Address
+	header  http.Header
+}
+
+func newClient(a *live.Address, s live.Settings) (*client, error) {
+	if err := a.Allow("token", "header"); err != nil {
+		return nil, err
+	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	var err error
+	if transport.TLSClientConfig, err = secure.Client(s.Security); err != nil {
+		return nil, err
+	}
+	c := &client{&http.Client{Transport: transport, CheckRedirect: checkRedirect}, a, http.Header{"User-Agent": {"cepgen"}}}
+	if token := a.Options.Get("token"); token != "" {
+		c.header.Set("Authorization", "Bearer "+token)
+	}
+	for _, header := range a.Options["header"] {
+		name, value, found := strings.Cut(header, ":")
+		if !found || name == "" || strings.ContainsAny(header, "\r\n") {
+			return nil, errors.New("write the option header as header=Name:value")
+		}
+		c.header.Set(name, strings.TrimSpace(value))
+	}
+	return c, nil
+}
+
+// checkRedirect keeps credentials with the server that they were meant for, and a POST a POST.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	first := via[0]
+	if next.URL.Host != first.URL.Host || next.URL.Scheme != first.URL.Scheme || next.Method != first.Method || len(via) > 10 {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+// do returns an error for any answer but a success.
+func (c *client) do(request *http.Request) (*http.Response, error) {
+	for name, values := range c.header {
+		request.Header[name] = values
+	}
+	if user := c.address.User; user != nil {
+		password, _ := user.Password()
+		request.SetBasicAuth(user.Username(), password)
+	}
+	response, err := c.Do(request)
+	if err != nil {
+		return nil, secure.Judge(err)
+	}
+	code := response.StatusCode
+	if code/100 == 2 {
+		return response, nil
+	}
+	response.Body.Close()
+	err = fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
+	if code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests {
+		return nil, err
+	}
+	return nil, live.Refuse(err)
+}
