@@ -1,7 +1,7 @@
 // Package flink runs the workloads in Apache Flink's CEP library. Peer.java says how.
 //
-// It needs a JDK of version 17 or later, and the jars of Flink 2: those in a release's lib folder,
-// or in pyflink/lib of conda-forge's package apache-flink-libraries.
+// It needs 6 GiB, a JDK of version 17 or later, and the jars of Flink 2: those in a release's lib
+// folder, or in pyflink/lib of conda-forge's package apache-flink-libraries.
 package flink
 
 import (
@@ -66,7 +66,8 @@ type Lap struct {
 }
 
 // jvmFlags ask for the collector that is fastest on one core, and a heap that never has to grow.
-var jvmFlags = []string{"-XX:ActiveProcessorCount=1", "-XX:+UseSerialGC", "-Xms3g", "-Xmx3g", "-XX:+AlwaysPreTouch"}
+// W4 keeps over 1 GB alive, and needs room for several times as much garbage.
+var jvmFlags = []string{"-XX:ActiveProcessorCount=1", "-XX:+UseSerialGC", "-Xms6g", "-Xmx6g", "-XX:+AlwaysPreTouch"}
 
 // Run times one of w1 to w4 in one JVM, up to rounds times. It starts no round after patience.
 func (in *Installation) Run(workload string, events []floor.Event, rounds int, patience time.Duration) ([]Lap, error) {

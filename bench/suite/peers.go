@@ -20,8 +20,8 @@ var workloadTitles = map[string][2]string{
 	"w4": {"W4 100 queries", "A ; B ; C(value = i)"},
 }
 
-// w4Share shortens W4's stream, for Flink's sake. By default its first quarter still fills a window.
-const w4Share = 16
+// w4Share shortens W4's stream, which Flink would take a quarter of an hour over.
+const w4Share = 20
 
 func besideFlink(m matchers) {
 	peer, err := flink.Find(config.flink)
