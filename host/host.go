@@ -41,6 +41,8 @@ type Program struct {
 	ShardKey func(b *decode.Batch, e *decode.Entry) uint64
 	// ShardFrom is the least number of workers at which sharding pays.
 	ShardFrom int
+	// NewReporter serves --report. It is nil in a program that was built without it.
+	NewReporter func(runtime.Options) Reporter
 }
 
 // Input is an input that an `in` statement declares.

@@ -37,6 +37,7 @@ type Options struct {
 	listen, metrics string
 	idle, maxJump   time.Duration
 	state, rejects  string
+	report          string
 
 	Security        live.Security
 	CheckpointEvery time.Duration
@@ -54,6 +55,7 @@ type Options struct {
 // Register defines the flags, and sets their defaults.
 func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.out, "out", "", "write the matches to a `FILE`, a webhook or a NATS subject instead of standard output")
+	flags.StringVar(&o.report, "report", "", "also write an HTML page to `FILE`: matches over time, keys, each match's events, problems")
 	flags.StringVar(&o.state, "state", "", "keep checkpoints in `FILE`, and resume from it")
 	flags.Var(flagvalue.DurationOr(&o.CheckpointEvery, defaultCheckpointEvery), "checkpoint-every", "with --state, write a checkpoint every `D`")
 	flags.StringSliceVar(&o.matcher.StartEmpty, "start-empty", nil, "with --state, drop the runs of these `QUERIES` if they have changed; * is all")

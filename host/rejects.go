@@ -65,8 +65,9 @@ func formatTime(nanoseconds int64) string {
 // reject counts a record, and tells all who should know.
 func (r *run) reject(s *source, p *piece, e *decode.Entry, why rejection) {
 	if r.report.countRejected(why) {
-		r.report.say("%s:%d: %s", s.name, e.Line, r.explain(e, why))
+		r.report.print("%s:%d: %s", s.name, e.Line, r.explain(e, why))
 	}
+	r.reportRejected(s, e, why)
 	if tally := p.receipt; tally != nil {
 		if tally.Bad+tally.Late == 0 {
 			tally.First = r.explain(e, why)

@@ -26,6 +26,7 @@ type report struct {
 	w        io.Writer
 	sources  []*source
 	progress *progress
+	page     *witnessed // nil without --report
 	isLive   bool
 
 	counts   state.Counts
@@ -47,6 +48,13 @@ func newReport(w io.Writer, sources []*source, isLive bool) *report {
 
 // say prints one line. If that fails, there is nowhere left to say so. Any goroutine may call it.
 func (r *report) say(format string, args ...any) {
+	if r.print(format, args...); r.page != nil {
+		r.page.note(fmt.Sprintf(format, args...))
+	}
+}
+
+// print is say for a line that the page of --report has no use for.
+func (r *report) print(format string, args ...any) {
 	_, _ = r.progress.replace(r.w, fmt.Appendf(nil, format+"\n", args...))
 }
 
@@ -95,7 +103,7 @@ func (r *report) countRejected(why rejection) bool {
 
 func (r *report) tellHidden() {
 	if r.hidden > 0 {
-		r.say("... and %s", count(r.hidden, "more rejected record", "more rejected records"))
+		r.print("... and %s", count(r.hidden, "more rejected record", "more rejected records"))
 		r.hidden = 0
 	}
 }
@@ -133,7 +141,7 @@ func (r *report) summarize(stats runtime.Stats, counts state.Counts, end ending)
 	if stats.Suppressed > 0 {
 		figures = slices.Insert(figures, 2, fmt.Sprintf("%d suppressed", stats.Suppressed))
 	}
-	r.say("%s", strings.Join(figures, ", "))
+	r.print("%s", strings.Join(figures, ", "))
 	r.advise(stats, counts, end)
 	if counts.Bad+counts.Late+counts.Losses+stats.Evicted > 0 || r.cutShort || end.stop != nil && !end.clean {
 		return ExitPartial

@@ -81,7 +81,9 @@ func (r *run) open(p *Program, stdout io.Writer) error {
 		stopCleanly(r.ctx)
 	}
 	r.settings = live.Settings{Security: o.Security, Identity: rand.Text(), MaxRecord: o.input.Limits.RecordSize(), Say: r.report.say}
-	r.newMatcher(p)
+	if err := r.newMatcher(p); err != nil {
+		return err
+	}
 	if err := r.resume(); err != nil {
 		return err
 	}
@@ -99,7 +101,7 @@ func (r *run) open(p *Program, stdout io.Writer) error {
 	return r.err
 }
 
-func (r *run) newMatcher(p *Program) {
+func (r *run) newMatcher(p *Program) error {
 	o := r.options
 	options := o.matcher
 	options.Location = o.input.Values.Location
@@ -107,7 +109,7 @@ func (r *run) newMatcher(p *Program) {
 	options.OnDropped = func(query string) { r.report.say("%s has changed or is gone, so its runs were dropped", query) }
 	r.out.byQuery = make([]int64, len(p.Queries))
 	// A snapshot, the live clock and the figures for each query are those of one matcher.
-	single := r.isLive || o.keepsState() || o.metrics != ""
+	single := r.isLive || o.keepsState() || o.metrics != "" || o.WantsReport()
 	if count := shardCount(p, o); count > 1 && !single {
 		r.shards = newShards(p, options, count, r.out)
 		r.matcher = r.shards
@@ -115,11 +117,12 @@ func (r *run) newMatcher(p *Program) {
 	} else {
 		r.matcher = p.NewMatcher(options, r.out)
 	}
+	return r.witness(p, options)
 }
 
 func (r *run) openSources() error {
 	if isTerminal(os.Stdin) && slices.ContainsFunc(r.sources, func(s *source) bool { return s.path == stdinPath }) {
-		r.report.say("cepgen: reading events from standard input; Ctrl-D ends it")
+		r.report.print("cepgen: reading events from standard input; Ctrl-D ends it")
 	}
 	// A source outlasts a signal, so that it can acknowledge what the last checkpoint covers.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(r.ctx))
@@ -185,7 +188,8 @@ func (r *run) finish() (int, error) {
 	if err := cmp.Or(r.err, r.targets.close()); err != nil {
 		return 0, r.explainFailure(err)
 	}
-	return r.report.summarize(stats, counts, end), r.inputErr
+	status := r.report.summarize(stats, counts, end)
+	return status, errors.Join(r.inputErr, r.writeReport(stats, counts, end))
 }
 
 // stopsCleanly reports whether a signal is an ordinary way for this run to end.

@@ -58,6 +58,9 @@ func (r *run) openTargets(stdout io.Writer) (err error) {
 		}
 		t.rejects = bufio.NewWriter(t.rejectsFile)
 	}
+	if err := r.openReport(); err != nil {
+		return err
+	}
 	if t.out == nil && last.Out != nil && !last.Closed {
 		return fmt.Errorf("the run that was cut off wrote to %s; give it as --out again", last.Out.Name)
 	}

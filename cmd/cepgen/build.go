@@ -149,7 +149,7 @@ func buildExecutable(cmd *cobra.Command, r *rules, path string) error {
 	if err := checkExecutableTarget(path); err != nil {
 		return err
 	}
-	r.links = host.NetworkPackages
+	r.links, r.report = host.NetworkPackages, true
 	files, err := r.mainPackage()
 	if err != nil {
 		return err

@@ -61,6 +61,7 @@ type rules struct {
 	program *ir.Program
 	share   bool
 	links   []string // the packages under host that its program needs for the network
+	report  bool     // its program can serve --report
 }
 
 // load compiles query files, and prints their errors and warnings.
@@ -114,5 +115,5 @@ func (r *rules) mainPackage() (buildcache.Files, error) {
 		return nil, err
 	}
 	files := buildcache.Files{"rules_ceq.go": matcher, "main.go": mainFile}
-	return files, errors.Join(r.link(files), r.addGoCode(files))
+	return files, errors.Join(r.link(files), r.addWitness(files), r.addGoCode(files))
 }

@@ -45,6 +45,7 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 		Example: `  cepgen run rules.ceq events.jsonl
   cepgen run rules.ceq logins.csv transfers.csv --lateness 30s
   cepgen run rules.ceq export.xml --sort --drain --out matches.jsonl
+  cepgen run rules.ceq events.jsonl --report out.html
   cepgen run streams.ceq --in logins=logins.xml --in payments=payments.xml
   cepgen run rules.ceq auth.log --follow --year 2026 --state auth.state --out matches.jsonl
   cepgen run rules.ceq 'mqtt://localhost/sensors/#' --metrics 9090`,
@@ -57,6 +58,7 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 				return err
 			}
 			r.links = options.Links(inputs, r.declaredInputs())
+			r.report = options.WantsReport()
 			path, err := cachedProgram(cmd, r)
 			if err != nil {
 				return err
@@ -110,7 +112,7 @@ func (f forwardedFlag) Set(text string) error {
 }
 
 func cachedProgram(cmd *cobra.Command, r *rules) (path string, err error) {
-	inputs := []string{strconv.FormatBool(r.share), r.goPrint(), strings.Join(r.links, " ")}
+	inputs := []string{strconv.FormatBool(r.share), strconv.FormatBool(r.report), r.goPrint(), strings.Join(r.links, " ")}
 	for _, source := range r.sources {
 		inputs = append(inputs, source.Name, source.Text)
 	}

@@ -1,0 +1,112 @@
+package witness
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// testimony is the columns through which the witness tells of one query's matches.
+type testimony struct {
+	query    *ir.Query
+	returned []*ir.Column // the query's own, but for whole events
+	vars     []variable
+}
+
+type variable struct {
+	*ir.Var
+	count, events *ir.Column
+	key           []*ir.Column // nil if the key is read from another variable
+}
+
+func newTestimony(q *ir.Query, stem string) *testimony {
+	t := &testimony{query: q}
+	t.returned = slices.DeleteFunc(slices.Clone(q.Columns), func(c *ir.Column) bool { return c.Expr.Type().Kind == ir.Record })
+	sure, columns := ir.Sure(q.Pattern), 0
+	column := func(e ir.Expr) *ir.Column {
+		columns++
+		return &ir.Column{Name: fmt.Sprint(stem, columns), Pos: q.Pos, Expr: e, Nullable: !e.Type().List && ir.Nullable(e, sure)}
+	}
+	keeper := slices.IndexFunc(q.Vars, func(v *ir.Var) bool { return sure[v] }) // with none, any that has an event tells the key
+	for i, v := range q.Vars {
+		if v.Negated {
+			continue
+		}
+		told := variable{Var: v, count: column(&ir.Aggregate{Func: ir.Count, Var: v}), events: column(&ir.VarRef{Var: v, List: true})}
+		for _, part := range v.Key {
+			if keeper == i || keeper < 0 {
+				told.key = append(told.key, column(readFrom(v, part)))
+			}
+		}
+		t.vars = append(t.vars, told)
+	}
+	return t
+}
+
+// readFrom turns an expression over the event at hand into one over v's latest event.
+func readFrom(v *ir.Var, e ir.Expr) ir.Expr {
+	return ir.Rewrite(e, func(e ir.Expr) ir.Expr {
+		if ref, ok := e.(*ir.FieldRef); ok {
+			return &ir.FieldRef{Var: v, Field: ref.Field}
+		}
+		return e
+	})
+}
+
+func (t *testimony) columns() []*ir.Column {
+	columns := slices.Clone(t.returned)
+	for _, v := range t.vars {
+		columns = append(append(columns, v.count, v.events), v.key...)
+	}
+	return columns
+}
+
+// by spells the query's key, as its first variable has it.
+func (t *testimony) by() string {
+	var parts []string
+	for _, part := range t.vars[0].Key {
+		if ref, plain := part.(*ir.FieldRef); plain {
+			parts = append(parts, fieldName(ref.Field))
+		} else {
+			parts = append(parts, ir.FormatExpr(part, nil))
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+// typeName and fieldName give what the user wrote, where a stream statement made up a name.
+func typeName(e *ir.Event) string {
+	if e.Input != nil {
+		return "$" + e.Input.Name
+	}
+	return e.Name
+}
+
+func fieldName(f *ir.Field) string {
+	if f.Capture != nil {
+		return ir.FormatExpr(f.Capture.Value, nil)
+	}
+	return f.Name
+}
+
+// freeStem returns a Go name that none of the program's starts with.
+func freeStem(p *ir.Program) string {
+	names := slices.Clone(p.Neighbours)
+	for _, e := range p.Events {
+		names = append(names, e.Name)
+	}
+	for _, q := range p.Queries {
+		names = append(names, q.Name)
+		for _, c := range q.Columns {
+			names = append(names, c.Name)
+		}
+	}
+	stem := "Witness"
+	for slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(spell.Exported(name), stem) }) {
+		stem += "X"
+	}
+	return stem
+}

@@ -1,0 +1,159 @@
+// Package page gathers what a run found, within fixed bounds, and writes it as one HTML page.
+// The code that package witness generates fills it in.
+package page
+
+import (
+	"time"
+
+	"github.com/cepgen/cepgen/host"
+)
+
+// What a page keeps. It counts the rest, and says that it was left out.
+const (
+	mostDetailed  = 200     // queries with more than a count: the first to match
+	mostMatches   = 2000    // shared evenly among those queries
+	mostBytes     = 4 << 20 // of the kept matches' text, shared likewise
+	mostKeys      = 100_000 // counted at once, shared likewise
+	mostRejects   = 200
+	mostValueSize = 200 // bytes of one value
+	mostCauseSize = 1000
+)
+
+// Query describes a query whose matches are printed.
+type Query struct {
+	Name, Text string
+	Key        string // BY, or empty
+}
+
+// Page is a report in the making.
+type Page struct {
+	files    []string
+	queries  []*tally
+	detailed int
+	timeline timeline
+	events   *series
+	keys     *ranking // of all queries
+	matches  int64
+	rejects  []host.Reject
+}
+
+// tally is what is known of one query's matches.
+type tally struct {
+	Query
+	count int64
+
+	// These are nil or empty unless the query is among the detailed.
+	series *series
+	keys   *ranking
+	kept   []*Match
+	size   int // of kept, in bytes
+}
+
+// New returns an empty page for the queries of these files.
+func New(files []string, queries []Query) *Page {
+	p := &Page{files: files, keys: newRanking(mostKeys)}
+	p.events = p.timeline.newSeries()
+	for _, q := range queries {
+		p.queries = append(p.queries, &tally{Query: q})
+	}
+	return p
+}
+
+// share is one query's part of a budget.
+func (p *Page) share(budget int) int { return budget / min(len(p.queries), mostDetailed) }
+
+// Accepted counts an event of the input.
+func (p *Page) Accepted(time int64) { p.timeline.add(p.events, time) }
+
+// Rejected keeps a bad or late record, and reports whether there is room for another.
+func (p *Page) Rejected(r host.Reject) bool {
+	if len(p.rejects) < mostRejects {
+		p.rejects = append(p.rejects, host.Reject{Place: r.Place, Cause: clip(r.Cause, mostCauseSize)})
+	}
+	return len(p.rejects) < mostRejects
+}
+
+// Add counts a match of a query. If there is room to show it, it returns a Match to fill in.
+func (p *Page) Add(query int, start, end time.Time, key string) *Match {
+	q := p.queries[query]
+	p.matches++
+	q.count++
+	if q.Key != "" {
+		p.keys.add(rankedKey{q.Key, key})
+	}
+	if q.series == nil {
+		if p.detailed == mostDetailed {
+			return nil
+		}
+		p.detailed++
+		q.series, q.keys = p.timeline.newSeries(), newRanking(p.share(mostKeys))
+	}
+	p.timeline.add(q.series, end.UnixNano())
+	if q.Key != "" {
+		q.keys.add(rankedKey{q.Key, key})
+	}
+	if len(q.kept) == p.share(mostMatches) || q.size >= p.share(mostBytes) {
+		return nil
+	}
+	q.kept = append(q.kept, &Match{Start: start, End: end, Key: key, spent: &q.size})
+	return q.kept[len(q.kept)-1]
+}
+
+// Match is a match that the page shows.
+type Match struct {
+	Start, End time.Time
+	Key        string
+	Columns    []Field
+	Events     []Event
+	Omissions  []Omission
+
+	spent *int // the bytes that its query has used
+}
+
+// Event is one event of a match.
+type Event struct {
+	Variable, Type string
+	Time           time.Time
+	Fields         []Field
+}
+
+// Omission says how many of a variable's earlier events are not shown.
+type Omission struct {
+	Variable string
+	Count    int64
+}
+
+// Field is a named value, as text.
+type Field struct {
+	Name, Text string
+	Null       bool
+}
+
+// markupSize is about what the page spends on the tags around a field.
+const markupSize = 40
+
+func (m *Match) spend(fields []Field) {
+	for _, f := range fields {
+		*m.spent += len(f.Name) + len(f.Text) + markupSize
+	}
+}
+
+// Return gives the match its columns.
+func (m *Match) Return(columns ...Field) {
+	m.Columns = columns
+	m.spend(columns)
+}
+
+// Bind adds a variable's latest events to a match. It has taken count in all.
+func Bind[E any](m *Match, variable string, count int64, events []E, describe func(*E) Event) {
+	for i := range events {
+		e := describe(&events[i])
+		e.Variable = variable
+		m.Events = append(m.Events, e)
+		m.spend(e.Fields)
+		*m.spent += 4 * markupSize
+	}
+	if left := count - int64(len(events)); left > 0 {
+		m.Omissions = append(m.Omissions, Omission{variable, left})
+	}
+}

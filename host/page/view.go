@@ -1,0 +1,196 @@
+package page
+
+import (
+	"bufio"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cepgen/cepgen/host"
+)
+
+var (
+	//go:embed page.html
+	layout string
+	//go:embed page.css
+	style string
+	//go:embed page.js
+	script string
+)
+
+const (
+	busiestOfAll = 15
+	busiestOfOne = 5
+	mostOpen     = 10 // with no more matches than this, their events show without a click
+)
+
+var functions = template.FuncMap{
+	"number": number,
+	"span":   span,
+	"time":   func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05.999") },
+	"count":  count,
+	"percent": func(part, whole int64) int64 { return 100 * part / whole },
+}
+
+func count(n int64, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return number(n) + " " + many
+}
+
+// view is what the template reads.
+type view struct {
+	Style      template.CSS
+	Script     template.JS
+	ScriptHash string
+
+	Title, Inputs string
+	Alerts, Notes []string
+	Figures       []figure
+	Timeline      *timelineView
+	Keys          keysView
+	Rejected      int64
+	Rejects       []host.Reject
+
+	Queries []queryView
+	Open    bool
+	Counted []queryView // with no details
+	Silent  []string
+}
+
+type figure struct {
+	Name    string
+	Count   int64
+	Section string
+	Wrong   bool // unless it is zero
+}
+
+type timelineView struct {
+	First, Last, Start time.Time
+	Width              time.Duration
+	Bars               int64
+	Lanes              []lane
+	Ticks              []tick
+}
+
+type lane struct {
+	Name, Anchor string
+	Count        int64
+	Strip        *strip
+}
+
+type keysView struct {
+	Top                 []rankedCount
+	Distinct, Forgotten int64
+}
+
+type queryView struct {
+	Query
+	Anchor  string
+	Count   int64
+	Keys    keysView
+	Matches []*Match
+}
+
+// Write writes the page for a run that has ended.
+func (p *Page) Write(w io.Writer, o *host.Outcome) error {
+	t, err := template.New("page").Funcs(functions).Parse(layout)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(w)
+	if err := t.Execute(buffered, p.view(o)); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+func (p *Page) view(o *host.Outcome) *view {
+	text := strings.ReplaceAll(script, "\r\n", "\n") // a browser hashes it so
+	hash := sha256.Sum256([]byte(text))
+	v := &view{
+		Style: template.CSS(style), Script: template.JS(text), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
+		Title: brief(p.files), Inputs: brief(o.Inputs), Alerts: p.alerts(o), Notes: o.Notes, Figures: figures(o),
+		Keys: p.keys.view(busiestOfAll), Rejected: o.Bad + o.Late, Rejects: p.rejects, Open: p.matches <= mostOpen,
+	}
+	if t := &p.timeline; t.begun {
+		v.Timeline = &timelineView{
+			First: time.Unix(0, t.first), Last: time.Unix(0, t.last), Start: t.barTime(t.bar(t.first)), Width: t.width(), Bars: t.bars(),
+			Ticks: t.ticks(), Lanes: []lane{{Name: "All events", Count: o.Stats.Events, Strip: t.strip(p.events)}},
+		}
+	}
+	for i, q := range p.queries {
+		shown := queryView{Query: q.Query, Anchor: fmt.Sprint("query-", i+1), Count: q.count, Matches: q.kept}
+		switch {
+		case q.count == 0:
+			v.Silent = append(v.Silent, q.Name)
+		case q.series == nil:
+			v.Counted = append(v.Counted, shown)
+		default:
+			for _, m := range q.kept {
+				slices.SortStableFunc(m.Events, func(a, b Event) int { return a.Time.Compare(b.Time) })
+			}
+			shown.Keys = q.keys.view(busiestOfOne)
+			v.Queries = append(v.Queries, shown)
+			v.Timeline.Lanes = append(v.Timeline.Lanes, lane{q.Name, shown.Anchor, q.count, p.timeline.strip(q.series)})
+		}
+	}
+	return v
+}
+
+func (p *Page) alerts(o *host.Outcome) (alerts []string) {
+	if o.Partial {
+		alerts = append(alerts, "Some input was not read, so matches may be missing. The input's problems say why.")
+	}
+	if p.matches != o.Matches || o.Unwitnessed {
+		alerts = append(alerts, fmt.Sprintf("This page has %s and the output %s, and they may not be the same ones. "+
+			"Keeping each match's events took more room than the limits allow: raise --max-held or --max-runs.",
+			count(p.matches, "match", "matches"), number(o.Matches)))
+	}
+	return alerts
+}
+
+func figures(o *host.Outcome) []figure {
+	all := []figure{
+		{"events", o.Stats.Events, "timeline", false},
+		{"matches", o.Matches, "matches", false},
+		{"bad records", o.Bad, "problems", true},
+		{"late events", o.Late, "problems", true},
+		{"passed over", o.PassedOver, "problems", false},
+		{"keyless", o.Stats.Keyless, "problems", false},
+		{"runs evicted", o.Stats.Evicted, "problems", true},
+		{"runs waiting", int64(o.Stats.Waiting), "problems", false},
+	}
+	if o.Stats.Suppressed > 0 {
+		all = slices.Insert(all, 2, figure{"suppressed", o.Stats.Suppressed, "matches", false})
+	}
+	return all
+}
+
+func (r *ranking) view(n int) keysView {
+	return keysView{r.top(n), int64(len(r.counts)), r.forgotten}
+}
+
+// Size is the number of the match's events, shown or not.
+func (m *Match) Size() int64 {
+	size := int64(len(m.Events))
+	for _, o := range m.Omissions {
+		size += o.Count
+	}
+	return size
+}
+
+func brief(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
