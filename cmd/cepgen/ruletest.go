@@ -75,6 +75,9 @@ func (f *testFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return usageError(cmd, fmt.Errorf("--run: %w", err))
 	}
+	if len(args) == 0 {
+		args = []string{"."}
+	}
 	suites, err := findSuites(args, only)
 	if err != nil {
 		return err
@@ -99,7 +102,38 @@ func (f *testFlags) run(cmd *cobra.Command, args []string) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	if untested := untestedRules(args, suites); untested != nil && f.only == "" {
+		fmt.Fprintf(report.out, "no tests for %s\n", listSome(untested))
+	}
 	return report.close()
+}
+
+// untestedRules returns the query files under the arguments that no test file names.
+func untestedRules(args []string, suites []*suite) (untested []string) {
+	tested := map[string]bool{}
+	for _, s := range suites {
+		if s.err != nil {
+			return nil // it may have named any
+		}
+		for _, name := range s.file.Rules {
+			tested[filepath.Join(filepath.Dir(s.file.Path), name)] = true
+		}
+	}
+	paths, _ := findFiles(args, queryExtension) // findTests has walked the same folders
+	for _, path := range paths {
+		if filepath.Ext(path) == queryExtension && !tested[path] {
+			untested = append(untested, path)
+		}
+	}
+	return untested
+}
+
+func listSome(names []string) string {
+	const shown = 5
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
 }
 
 func findSuites(args []string, only *regexp.Regexp) (suites []*suite, err error) {
@@ -128,9 +162,6 @@ func findSuites(args []string, only *regexp.Regexp) (suites []*suite, err error)
 
 // findTests fails unless every argument leads to a test file.
 func findTests(args []string) ([]string, error) {
-	if len(args) == 0 {
-		args = []string{"."}
-	}
 	args = slices.Clone(args)
 	for i, arg := range args {
 		found, err := findFiles([]string{arg}, ruletest.Extension)

@@ -54,11 +54,11 @@ const (
 )
 
 func TestTestPasses(t *testing.T) {
-	f := newFolder(t, "sub/a.jsonl", quietA, "sub/a.ceqtest", silenceTest("run: --drain\n"+
+	f := newFolder(t, "other.ceq", "", "sub/a.jsonl", quietA, "sub/a.ceqtest", silenceTest("run: --drain\n"+
 		"== from a file\nrun: a.jsonl\n-- matches --\n"+quietMatch+
 		"== in line\nbad: 1\n-- input --\n# a comment\n"+quietA+"{\n-- input --\n"+`{"type":"B","ts":"2026-03-01T09:00:01Z","k":"x"}`+"\n-- matches --\n"+
 		"== misspelled\n-- input --\n"+quietA+`{"type":"b"}`+"\n-- matches --\n"+quietMatch))
-	f.cepgen("test").exits(0).mentions("misspelled (1 event, 1 match, 1 passed over)", "(3 cases)", "3 passed\n")
+	f.cepgen("test").exits(0).mentions("misspelled (1 event, 1 match, 1 passed over)", "(3 cases)", "no tests for other.ceq\n", "3 passed\n")
 	f.cepgen("test", "sub/a.ceqtest", "-v", "--run", "file").exits(0).mentions("a.ceqtest:3: from a file (1 event, 1 match)", "1 passed\n")
 	f.cepgen("test", "--run", "nothing").exits(2, "no case")
 	f.cepgen("test", "--timeout", "1ns").exits(2).mentions("--timeout")

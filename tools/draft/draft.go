@@ -89,6 +89,9 @@ func (d *drafter) events() (events []*event, err error) {
 		if err != nil {
 			return nil, err
 		}
+		if len(l.columns) == maxColumns {
+			d.warnf("only the first %d paths in the records were examined", maxColumns)
+		}
 		l.addParents()
 		for _, k := range kinds {
 			if e := d.declare(k, names); e != nil {

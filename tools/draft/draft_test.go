@@ -72,6 +72,7 @@ func TestOptionsAndFaults(t *testing.T) {
 		{`{"type":"A","ts":1}`, Options{Split: "none"}, "FROM /* { ts time -- seconds since 1970 type string }"},
 		{orders + "{broken\n" + orders, Options{}, "1 record of the sample cannot be read; the first is at line 3"},
 		{strings.Repeat(orders, 9) + `{"ts":"soon"}`, Options{Time: "ts"}, "1 record of Sample will be bad"},
+		{"Date,Time\n2026-03-01,09:00:00\n", Options{}, "Date holds only a date"},
 		{orders, Options{Time: "shop"}, "error: sample: --time shop: it has no such field that reads as a time. It has ts, n, shop"},
 		{orders, Options{Split: "till"}, "error: sample: --split till: the records have no such field"},
 		{orders, Options{Records: "rows"}, "error: sample: --records rows"},

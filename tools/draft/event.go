@@ -3,6 +3,7 @@ package draft
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,7 +55,23 @@ func (d *drafter) declare(k *kind, names namespace) *event {
 		d.warnf("%s of %s will be bad, since %s cannot be read there", count(unread, "record"), e.name, e.time.column.path)
 	}
 	d.addFields(e)
+	d.warnOfTimeOfDay(e)
 	return e
+}
+
+var timeOfDay = regexp.MustCompile(`^\d\d?:\d\d`)
+
+// warnOfTimeOfDay notices a time that is spread over two fields.
+func (d *drafter) warnOfTimeOfDay(e *event) {
+	first := e.records[0]
+	if e.time.clock.numeric || e.time.clock.unit != 0 || strings.Contains(e.time.column.cells[first].text, ":") {
+		return
+	}
+	for _, f := range e.fields {
+		if n := f.cells[first]; n != nil && timeOfDay.MatchString(n.text) {
+			d.warnf("%s holds only a date, so every event is at midnight; join it with %s before cepgen reads it", e.time.column.path, f.path)
+		}
+	}
 }
 
 func isFreeName(name string, names namespace) bool {
@@ -113,7 +130,7 @@ func (d *drafter) selector(l *list, tests []string) string {
 
 func (d *drafter) addFields(e *event) {
 	e.fields = []field{{column: e.time.column, typeName: e.time.clock.typeName}}
-	beyond := 0
+	beyond := false
 	for _, c := range e.columns {
 		cells := c.values(e.records)
 		holds := func(fits func(*node) bool) bool {
@@ -123,7 +140,7 @@ func (d *drafter) addFields(e *event) {
 		case c == e.time.column || c == e.by || !holds(func(*node) bool { return true }):
 		case c.hasParts && !holds(func(n *node) bool { return n.isValue() && present(n) }):
 		case len(e.fields) == maxFields:
-			beyond++
+			beyond = true
 		case c.problem != "":
 			e.leaveOut(c, c.problem)
 		case holds(func(n *node) bool { return n.kind == scan.Object }):
@@ -132,8 +149,8 @@ func (d *drafter) addFields(e *event) {
 			e.fields = append(e.fields, field{column: c, typeName: d.typeOf(c, cells)})
 		}
 	}
-	if beyond > 0 {
-		e.notes = append(e.notes, fmt.Sprintf("Left out: %s, past the first %d.", count(beyond, "more field"), maxFields))
+	if beyond {
+		e.notes = append(e.notes, fmt.Sprintf("Left out: the fields past the first %d.", maxFields))
 	}
 	e.noteRepeats()
 	e.nameFields()

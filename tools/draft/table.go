@@ -9,6 +9,9 @@ import (
 	"github.com/cepgen/cepgen/runtime/scan"
 )
 
+// maxColumns bounds the work where keys are data, and every record brings new ones.
+const maxColumns = 1000
+
 // table lays the nodes of one shape out as records, with a column for each path to a value.
 type table struct {
 	shape   *shape
@@ -108,6 +111,9 @@ func (t *table) collectPair(record int, from route, s *shape, n *node) {
 
 func (t *table) set(record int, r route, n *node) {
 	c := t.byPath[r.path]
+	if c == nil && len(t.columns) == maxColumns {
+		return
+	}
 	if c == nil {
 		c = &column{path: r.path, words: r.words, explicit: r.explicit, repeated: r.repeated, cells: map[int]*node{}}
 		if r.unspellable {

@@ -189,8 +189,8 @@ func parseCount(key, value string, count *int) (err error) {
 	return nil
 }
 
-// allowedFlags are those of run that only read files, besides the limits. A test writes nothing,
-// waits for nothing, and stays off the network.
+// allowedFlags are those of run that only read files, besides the limits. A test must not write
+// files, serve, or wait for more input.
 var allowedFlags = []string{"--in", "--param", "--lateness", "--sort", "--drain", "--timezone", "--year", "--format",
 	"--encoding", "--delimiter", "--decimal", "--date-order", "--workers", "--share"}
 
