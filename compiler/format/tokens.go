@@ -152,7 +152,10 @@ func (c *code) markPath(p syntax.Path) {
 
 func (c *code) markQuantifier(i int) {
 	c.tokens[i].hugsLeft = true
-	for counted := c.tokens[i].is("{"); counted && !c.tokens[i].is("}"); i++ {
+	if !c.tokens[i].is("{") {
+		return
+	}
+	for ; !c.tokens[i].is("}"); i++ {
 		c.tokens[i+1].hugsLeft = true
 	}
 }
