@@ -93,7 +93,6 @@ func TestCompletion(t *testing.T) {
 		"run ''":                  "ceq\n:8\n",
 		"run a.ceq ''":            ":0\n",
 		"run a.ceq --param ''":    "limit=\n:6\n",
-		"run a.ceq --why T":       "Two\n:4\n",
 		"run s.ceq --in ''":       "left=\n:6\n",
 		"run a.ceq --lateness ''": ":4\n",
 		"run a.ceq --out ''":      ":0\n",
@@ -102,6 +101,11 @@ func TestCompletion(t *testing.T) {
 	} {
 		args, _ := shellquote.Split("__complete " + line)
 		f.cepgen(args...).exits(0).prints(want)
+	}
+	cmd := &cobra.Command{}
+	cmd.Flags().String("why", "", "")
+	if got, _ := flagCompletion(cmd.Flag("why"))(nil, []string{f.path("a.ceq")}, "T"); !slices.Equal(got, []string{"Two"}) {
+		t.Errorf("--why T completes to %q", got)
 	}
 }
 
