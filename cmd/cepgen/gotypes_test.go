@@ -4,8 +4,11 @@ package main
 
 import (
 	"os"
+	"strconv"
 	"strings"
 	"testing"
+
+	"golang.org/x/tools/txtar"
 )
 
 const (
@@ -45,6 +48,27 @@ func newShop(t *testing.T, goMod string) folder {
 	return newFolder(t, "go.mod", "module shop\n\ngo 1.26.0\n"+goMod, "main.go", shopTypes, "rules.ceq", shopRules, "internal/tax/tax.go", shopTax, "in.jsonl", shopInput)
 }
 
+var useCheckout = "require github.com/cepgen/cepgen v0.0.0\nreplace github.com/cepgen/cepgen => " + strconv.Quote(absolute("../..")) + "\n"
+
+func goOffline(f folder, args ...string) outcome {
+	cmd := f.program("go", args...)
+	cmd.Env = append(cmd.Env, "GOFLAGS=-mod=mod", "GOPROXY=off", "GONOSUMDB=*", "GOWORK=off")
+	return f.finish(cmd)
+}
+
+func TestGoValuesCompileInEveryPlace(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/goshapes.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := newFolder(t, "go.mod", "module shop\n\ngo 1.26.0\n"+useCheckout)
+	for _, file := range archive.Files {
+		f.write(file.Name, string(file.Data))
+	}
+	f.cepgen("build", "r.ceq").exits(0)
+	goOffline(f, "vet", ".").exits(0)
+}
+
 func TestRunLinksTheUsersGoCode(t *testing.T) {
 	f := newShop(t, "")
 	f.cepgen("run", "rules.ceq", "in.jsonl").exits(0).prints(shopMatch)
@@ -61,13 +85,14 @@ func TestRunLinksTheUsersGoCode(t *testing.T) {
 	f.cepgen("run", "rules.ceq", "in.jsonl").exits(2, "load.go:3 sets weights")
 }
 
+func TestRunNeedsNoModuleForLooseFiles(t *testing.T) {
+	f := newFolder(t, "main.go", shopTypes, "in.jsonl", shopInput, "rules.ceq", "IMPORT 'math'\nEVENT Order = Order\nPATTERN Order(math.Sqrt(weight(User)) > 1) o")
+	f.cepgen("run", "rules.ceq", "in.jsonl").exits(0).prints(shopMatch)
+}
+
 func TestAChangedDeclarationDoesNotCompile(t *testing.T) {
-	f := newShop(t, "require github.com/cepgen/cepgen v0.0.0\nreplace github.com/cepgen/cepgen => "+absolute("../..")+"\n")
-	build := func() outcome {
-		cmd := f.program("go", "build", "-o", os.DevNull, ".")
-		cmd.Env = append(cmd.Env, "GOFLAGS=-mod=mod", "GOPROXY=off", "GONOSUMDB=*", "GOWORK=off")
-		return f.finish(cmd)
-	}
+	f := newShop(t, useCheckout)
+	build := func() outcome { return goOffline(f, "build", "-o", os.DevNull, ".") }
 	f.cepgen("build", "rules.ceq").exits(0)
 	build().exits(0)
 	for old, changed := range map[string]string{

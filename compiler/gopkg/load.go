@@ -65,7 +65,7 @@ func (f *Folder) Load(imports []string) (*World, error) {
 		return w, nil
 	}
 	if f.hasCode && w.Use.Module == "" {
-		return nil, fmt.Errorf("%s is in no Go module: run go mod init there", f.Dir)
+		config.Overlay[filepath.Join(f.Dir, "go.mod")] = []byte("module queries\n\ngo 1.26\n") // so loose files can be checked too
 	}
 	roots, err := packages.Load(config, patterns...)
 	if err != nil {

@@ -39,6 +39,12 @@ func functionNames() []string {
 func (c *Checker) call(e *syntax.Call) ir.Expr {
 	name := strings.ToLower(e.Func.Text)
 	_, aggregate := Aggregates[name]
+	// Hour is the user's, if they have one; hour and HOUR are always built in.
+	if mixed := e.Func.Text != name && e.Func.Text != strings.ToUpper(name); mixed && c.Funcs != nil && !e.Star && !e.Distinct {
+		if call, found := c.Funcs.Call(c, e); found {
+			return call
+		}
+	}
 	switch {
 	case e.Star:
 		c.Report.Errorf(e.At(), "%s(*) is not supported", name).Hintf("count a variable's events with count(v)")

@@ -113,7 +113,7 @@ func (match *HeavyMatch) Clone() *HeavyMatch {
 
 // CallsMatch is a match of this query, from orders.ceq:17:
 //
-//	QUERY Calls PATTERN Order(qty = 7) o
+//	QUERY Calls PATTERN Order(abs(qty) = 7 AND Abs(qty)) o
 //	RETURN Total(o) AS total, Homeless(o.Ship) AS homeless, Twice(o.Bytes) AS twice, Domain(lower(o.Note)) AS domain,
 //	  Hash(o.Session) AS hash, Largest(o.Price, 1, o.qty) AS largest, text.ToTitle(o.Ship.City) AS city, Share(14, o.Ship.Floor) AS share
 type CallsMatch struct {
@@ -159,7 +159,8 @@ type Matcher struct {
 		priceIs010000000149011612 bool
 		statusIs1                 bool
 		bytesOver1000             bool
-		quantityIs7               bool
+		absQuantityIs7            bool
+		absQuantity               bool
 	}
 	teleportHolder      runtimepkg.Holder
 	heavyHolder         runtimepkg.Holder
@@ -411,6 +412,7 @@ func _() {
 	var _ func(first float32, rest ...int) float32 = Largest
 	var _ func(s string) string = strings.ToTitle
 	var _ func(total int64, parts int64) int64 = Share
+	var _ func(n int8) bool = Abs
 }
 
 // keepGoOrder returns a copy that shares nothing with a pushed event.
@@ -597,13 +599,15 @@ func (m *Matcher) offerOrder(e *ceqFlatOrderEvent, now int64) {
 	m.onOrder.statusIs1 = e.Status == 1
 	// orders.ceq:15: Bytes > 1000
 	m.onOrder.bytesOver1000 = e.Bytes > 1000
-	// orders.ceq:17: Quantity = 7
-	m.onOrder.quantityIs7 = e.Quantity == 7
+	// orders.ceq:17: abs(Quantity) = 7
+	m.onOrder.absQuantityIs7 = runtimepkg.Abs(e.Quantity) == 7
+	// orders.ceq:17: Abs(Quantity)
+	m.onOrder.absQuantity = m.onOrder.absQuantityIs7 && m.callAbs(e.Quantity)
 	m.routeOrderByCustomer(e, now)
 	if m.onOrder.delayUnderParamGrace && m.onOrder.placeXUnder1000 && m.onOrder.priceIs010000000149011612 && m.onOrder.statusIs1 {
 		m.finishFields(now, now, e)
 	}
-	if m.onOrder.quantityIs7 {
+	if m.onOrder.absQuantityIs7 && m.onOrder.absQuantity {
 		m.finishCalls(now, now, e)
 	}
 	if m.onOrder.bytesOver1000 {
@@ -1026,7 +1030,7 @@ var ceqQueries = []snapshotpkg.Query{
 	{Name: "Teleport", Print: "c9cc6e36e080e3a3"},
 	{Name: "Fields", Print: "ec43af7c34dd7f5a"},
 	{Name: "Heavy", Print: "6305fbe53183d040"},
-	{Name: "Calls", Print: "d1e175019b974e83"},
+	{Name: "Calls", Print: "d1c350b9c4b137f0"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
@@ -1074,6 +1078,15 @@ func (m *Matcher) state() *snapshotpkg.Matcher {
 // ceqKeptOrder is what runs read of a stored Order.
 type ceqKeptOrder struct {
 	Whole Order
+}
+
+// callAbs calls Abs. If that panics, the matcher has failed.
+func (m *Matcher) callAbs(arg1 int64) (result bool) {
+	returned := false
+	defer m.core.FailUnless(&returned)
+	value := Abs(int8(arg1))
+	returned = true
+	return value
 }
 
 // callGeoDistance calls geo.Distance. If that panics, the matcher has failed.

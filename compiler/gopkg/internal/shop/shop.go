@@ -79,6 +79,9 @@ func Total(o *Order) float64 { return float64(o.Quantity) * float64(o.Price) }
 
 func Homeless(a *Address) bool { return a == nil }
 
+// Abs has the name of a built-in function.
+func Abs(n int8) bool { return n > 0 }
+
 func Twice(n int8) int { return 2 * int(n) }
 
 func Share(total, parts int64) int64 { return total / parts }

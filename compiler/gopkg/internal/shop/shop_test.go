@@ -88,7 +88,8 @@ func TestCalls(t *testing.T) {
 	m := got.matcher(Options{})
 	must(t,
 		m.PushOrder(&Order{Meta: Meta{noon, gomath.MaxUint64}, Extra: &Extra{"A@B.C"}, Quantity: 7, Price: 9, Bytes: 127, Ship: &Address{"x", new(int16(7))}}),
-		m.PushOrder(&Order{Meta: at(0), Extra: &Extra{"ZZZZZ"}, Quantity: 7, Bytes: 128}))
+		m.PushOrder(&Order{Meta: at(0), Extra: &Extra{"ZZZZZ"}, Quantity: 7, Bytes: 128}),
+		m.PushOrder(&Order{Meta: at(0), Quantity: -7}))
 	same(t, got.Calls, []*CallsMatch{
 		{Start: noon, End: noon, Total: 63, Twice: some[int64](254), Domain: some("b.c"), Hash: some[int64](gomath.MaxInt64), Largest: 9, City: some("X"), Share: some[int64](2)},
 		{Start: noon, End: noon, Homeless: true, Largest: 7},
