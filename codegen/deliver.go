@@ -3,8 +3,10 @@ package codegen
 import (
 	"slices"
 
+	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa"
 )
 
 // matchBuffer is where matches of one shape wait to be delivered.
@@ -19,6 +21,11 @@ func (g *generator) planBuffers() {
 	var reserved []string
 	for _, m := range g.Members {
 		q := m.Query
+		if m.AtOnce {
+			g.buffers[m] = &matchBuffer{field: g.members.name(m, lower(q.Name)+"Match")}
+			g.fields.Add("$ $", g.buffers[m].field, g.names.Match(q))
+			continue
+		}
 		buffer := g.shapes[shape(q)]
 		if buffer == nil || q.Output != nil {
 			buffer = &matchBuffer{field: g.members.name(m, lower(q.Name)+"Matches"), goType: g.names.Match(q)}
@@ -42,10 +49,37 @@ func (g *generator) planBuffers() {
 	}
 }
 
+// handleAtOnce calls a query's handler with match. It ends a function, as it defers.
+func handleAtOnce(q *ir.Query) block {
+	return lines(`if handle := m.handlers.$; handle != nil {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	m.core.Counts.Matches++`, spell.Handler(q))
+}
+
+// usesOutbox reports whether any query's matches wait to be delivered.
+func (g *generator) usesOutbox() bool {
+	return slices.ContainsFunc(g.Members, func(m *nfa.Member) bool { return !m.AtOnce })
+}
+
+// deliverPending delivers the matches that wait, if a further test holds.
+func (g *generator) deliverPending(tests ...term) block {
+	if !g.usesOutbox() {
+		return nil
+	}
+	return expr.If(expr.And(expr.Atom("m.core.Pending()"), expr.And(tests...)), lines("m.deliver()"))
+}
+
 func (g *generator) emitDeliver() {
 	var handle, derive block
 	for _, m := range g.Members {
 		q, buffer := m.Query, g.buffers[m]
+		if m.AtOnce {
+			continue
+		}
 		match := code("&m.$.Items[letter.Index]", buffer.field)
 		if buffer.goType != g.names.Match(q) {
 			match = code("(*$)($)", g.names.Match(q), match)
@@ -63,7 +97,6 @@ func (g *generator) emitDeliver() {
 		}
 	}
 	if len(handle) == 0 {
-		g.method("deliver", "has no queries to serve.", "() {}")
 		return
 	}
 	if len(derive) > 0 {

@@ -30,6 +30,7 @@ type family struct {
 	cleared     string // the DISJOINT queries that have reported for the key at hand
 	lastSeen    string // the time of the latest event, for an END with no window
 	stages      []*stage
+	atOldest    bool // the code being spelled ends only the oldest run of a key, in its last stage
 	verdicts    map[*nfa.Member]string
 	memos       map[*nfa.Memo]*memo
 }
@@ -147,7 +148,11 @@ func (f *family) first() string {
 
 // add is the statements that start a run, as id and r.
 func (f *family) add() block {
-	body := lines("$.Prepare()\nid, r := $.Add(&$, key, now)\nm.core.Runs++", f.runs, f.runs, f.chain)
+	body := lines(`$.Prepare()
+		id, r := $.New(key, now)
+		$.Enlist(id, r)
+		$.Link(&$, id, r)
+		m.core.Runs++`, f.runs, f.runs, f.runs, f.runs, f.chain)
 	body.Append(f.space.counted("++"))
 	if f.Strategy == nfa.Threads {
 		body.Add("r.State.First, _ = $.Add()\nr.State.Len = 1", f.threads)
@@ -170,9 +175,26 @@ func (f *family) emitAdd() {
 		f.space.state, f.runType, f.add(), f.lookBack())
 }
 
-func (f *family) drop() block { return lines("m.$(k, id, r)", f.member("Drop")) }
+// drop ends run r.
+func (f *family) drop() block {
+	if f.atOldest {
+		return f.dropOldest()
+	}
+	return lines("m.$(k, id, r)", f.member("Drop"))
+}
+
+// dropOldest is a quicker drop, for the oldest run of its key.
+func (f *family) dropOldest() block {
+	return f.end(lines("$.Shift(r.Next)\n$.Delist(r)\n$.Free(id, r)", f.chain, f.runs, f.runs))
+}
 
 func (f *family) emitDrop() {
+	f.method(f.member("Drop"), "ends a run.", "(k *$, id uint32, r *$) {\n$\n}", f.space.state, f.runType,
+		f.end(lines("$.Remove(&$, id, r)", f.runs, f.chain)))
+}
+
+// end releases all that run r holds, around the statements that remove it.
+func (f *family) end(remove block) block {
 	body := f.tell("End(id)")
 	switch f.Strategy {
 	case nfa.Threads:
@@ -183,9 +205,7 @@ func (f *family) emitDrop() {
 	default:
 		body.Append(f.releaseLists("r.State"))
 	}
-	body.Add("$.Remove(&$, id, r)\nm.core.Runs--", f.runs, f.chain)
-	body.Append(f.space.counted("--"), f.releaseTotals())
-	f.method(f.member("Drop"), "ends a run.", "(k *$, id uint32, r *$) {\n$\n}", f.space.state, f.runType, body)
+	return slices.Concat(body, remove, lines("m.core.Runs--"), f.space.counted("--"), f.releaseTotals())
 }
 
 // walk runs body for the runs of a key, from one id up to another. The body may end its run.

@@ -186,9 +186,16 @@ func (f *family) currentKey() string { return f.runs + ".At(" + f.chain + ".Olde
 // report fills a match, and the event that it becomes, and posts it.
 func (f *family) report(m *nfa.Member, s site, query jen.Code) block {
 	q, buffer := m.Query, f.buffers[m]
-	body := lines("match, index := m.$.Next(&m.core.Outbox)\nruntime.SetSpan(&match.Start, &match.End, start, end)", buffer.field)
+	body := lines("match, index := m.$.Next(&m.core.Outbox)", buffer.field)
+	if m.AtOnce {
+		body = lines("match := &m.$", buffer.field)
+	}
+	body.Add("runtime.SetSpan(&match.Start, &match.End, start, end)")
 	for i, c := range q.Columns {
 		body.Add("match.$ = $", spell.Column(c), f.column(s, m.Columns[i], c.Nullable))
+	}
+	if m.AtOnce {
+		return append(body, handleAtOnce(q)...)
 	}
 	if q.Output != nil {
 		body.Add("event, _ := m.$.Next(&m.core.Outbox)\nevent.$ = match.End", buffer.events, spell.Field(q.Output.Time))

@@ -20,7 +20,9 @@ func (g *generator) heldPool(e *ir.Event) string {
 
 func (g *generator) pushDecls(e *ir.Event) block {
 	eventTime := code("runtime.EventTime(e.$)", spell.Field(e.Time))
+	usualTime := eventTime
 	if e.Time.Type.Unit != 0 {
+		usualTime = code("runtime.UsualTimeIn(e.$, $)", spell.Field(e.Time), expr.Unit(e.Time.Type))
 		eventTime = code("runtime.EventTimeIn(e.$, $)", spell.Field(e.Time), expr.Unit(e.Time.Type))
 	}
 	slow := g.members.name(e, "admit"+spell.Exported(e.Name))
@@ -45,23 +47,24 @@ func (g *generator) pushDecls(e *ir.Event) block {
 	}
 	return block{
 		g.methodDecl(spell.Push(e), "matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.", `(e *$) error {
-			now, inRange := $
-			if !inRange || !m.core.Direct(now) {
-				return m.$(e, now, inRange)
+			now, usual := $
+			if !usual || !m.core.Direct(now) {
+				return m.$(e)
 			}
 			m.core.Admit(now)
 			$
-			m.core.Leave()
+			m.core.Done()
 			return nil
-		}`, g.names.Event(e), eventTime, slow, offer),
-		g.methodDecl(slow, "refuses an event, holds it until no earlier one can come, or closes windows before it.", `(e *$, now int64, inRange bool) error {
+		}`, g.names.Event(e), usualTime, slow, offer),
+		g.methodDecl(slow, "refuses an event, holds it until no earlier one can come, or closes windows before it.", `(e *$) error {
+			now, inRange := $
 			if err := m.core.Accept(now, inRange); err != nil {
 				return err
 			}
 			$
 			m.core.Leave()
 			return nil
-		}`, g.names.Event(e), hold),
+		}`, g.names.Event(e), eventTime, hold),
 	}
 }
 
@@ -109,7 +112,7 @@ func (g *generator) statsDecl() block {
 	}
 	for _, s := range g.Spaces {
 		if s := g.spaces[s]; s.hasTable() {
-			counts.Add("stats.Keys += m.$.Len", s.field)
+			counts.Add("stats.Keys += m.$.Len()", s.field)
 		}
 	}
 	for _, f := range g.Families {
@@ -162,7 +165,7 @@ func (g *generator) emitOffer(in *nfa.Input) {
 	}
 	body.Append(g.computeFacts(in), g.countKeyless(e))
 	for _, m := range g.byLevel(func(m *nfa.Member) bool { return m.Ends && slices.Contains(m.Family.Sees, e) }) {
-		body.Append(g.families[m.Family].endsBefore(e), deliverPending())
+		body.Append(g.families[m.Family].endsBefore(e), g.deliverPending())
 	}
 	for _, s := range g.Spaces {
 		if s.Sides[e] != nil {
@@ -170,8 +173,8 @@ func (g *generator) emitOffer(in *nfa.Input) {
 		}
 	}
 	queue := g.soleQueue(e)
-	if queue == nil || queue.endsRuns(e) {
-		body.Append(deliverPending())
+	if queue == nil || queue.completes(e) {
+		body.Append(g.deliverPending())
 	}
 	if queue != nil && len(queue.wants(e)) <= mostGuards {
 		g.inlined[e] = body // it is short, and a call would be a tenth of the event's time
@@ -188,8 +191,6 @@ func (g *generator) soleQueue(e *ir.Event) *family {
 	}
 	return g.families[seeing[0]]
 }
-
-func deliverPending() block { return lines("if m.core.Pending() {\nm.deliver()\n}") }
 
 // byLevel returns some of the queries, each after those that it reads.
 func (g *generator) byLevel(wanted func(*nfa.Member) bool) []*nfa.Member {

@@ -57,6 +57,9 @@ func (f *family) leaveStages() block {
 	for _, st := range f.stages {
 		body.Append(f.foldIfNeeded(st))
 	}
+	if f.atOldest {
+		return body // the run is in the last stage, which no boundary points into
+	}
 	for _, st := range f.boundaries() {
 		body.Add("$ = runtime.Pick($ == id, r.Next, $)", st.first, st.first, st.first)
 	}
@@ -95,6 +98,8 @@ func (f *family) visitStage(st *stage, e *ir.Event) block {
 	if len(filters) == 0 {
 		return nil
 	}
+	f.atOldest = f.EndsOldestFirst(st.Stage, leaves, watches)
+	defer func() { f.atOldest = false }()
 	next := lines("continue")
 	body, left := f.tryLeaves(s, st.Place, e, next)
 	if !left {

@@ -41,7 +41,7 @@ func (s *space) offer(e *ir.Event) block {
 		v.inserts = expr.True
 	}
 	if f := stateful[0]; len(stateful) == 1 && f.Strategy == nfa.Queue && len(f.memos) == 0 {
-		v.body, v.blind, v.keeps = f.onEvent(e), true, !f.endsRuns(e) && len(opening) == 0
+		v.body, v.blind, v.keeps = f.onEvent(e), len(f.stages) > 1, !f.endsRuns(e) && len(opening) == 0
 	} else {
 		var calls []branch
 		for _, f := range stateful {
@@ -58,10 +58,14 @@ func (s *space) offer(e *ir.Event) block {
 // endsRuns reports whether an event can end a run of a queue.
 func (f *family) endsRuns(e *ir.Event) bool {
 	return f.Family.EventWindow > 0 || f.Until != nil || slices.ContainsFunc(f.Slots, (*nfa.Slot).IsList) ||
-		slices.ContainsFunc(f.Root.Places, func(p *nfa.Place) bool {
-			return len(watchesOn(p, e)) > 0 || p.Step != nil && p.Step.Var.Event == e &&
-				slices.ContainsFunc(p.Exits, func(exit *nfa.Exit) bool { return !exit.Now.Shut() })
-		})
+		f.completes(e) || slices.ContainsFunc(f.Root.Places, func(p *nfa.Place) bool { return len(watchesOn(p, e)) > 0 })
+}
+
+// completes reports whether an event can give a match of a queue.
+func (f *family) completes(e *ir.Event) bool {
+	return slices.ContainsFunc(f.Root.Places, func(p *nfa.Place) bool {
+		return p.Step != nil && p.Step.Var.Event == e && slices.ContainsFunc(p.Exits, func(exit *nfa.Exit) bool { return !exit.Now.Shut() })
+	})
 }
 
 // route returns code that finds an event's key, adds it if need be, and visits it as key and k.
@@ -95,24 +99,35 @@ func (s *space) isOnlyReader(e *ir.Event) bool {
 // find looks up the key in the variable value, and visits it.
 func (s *space) find(v visit, scratch bool) block {
 	table := "m." + s.field
-	body := lines(`hash := $
-		key := $.Head(hash)
+	var body block
+	if !v.inserts.IsFalse() {
+		body.Add("if $.Full() {\n$.Grow()\n}", table, table)
+	}
+	body.Add(`hash := $
+		bucket := $.Bucket(hash)
+		key := *bucket
 		entry := $.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = $.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)`, s.hash("value"), table, table, table)
+		key &^= other`, s.hash("value"), table, table, table)
 	var claim block
 	for i, kind := range s.Kinds {
 		if long := s.part("value", i) + ".Long"; kind == ir.String {
 			claim.Add("if $ != \"\" && key == 0 {\n$ = $\n}", long, long, lasting(expr.Value{Code: expr.Atom(long), Scratch: scratch}).Code())
 		}
 	}
-	claim.Add("if $.Full() {\n$.Grow()\n}\nkey = $.Claim(key, value, hash)", table, table, table)
+	claim.Add("added := $.Draft(value, hash, runtime.Mask(key == 0))\nentry.Append(bucket, added)\nkey |= added", table)
 	body.Append(expr.If(v.inserts, claim))
 
-	visit := append(lines("k := $", s.stateAt("key")), v.body...)
+	state := s.stateAt("key")
+	if v.inserts.IsFalse() && !v.blind {
+		state = code("&entry.State")
+	}
+	visit := append(lines("k := $", state), v.body...)
 	switch {
 	case v.keeps:
 	case v.blind && !v.inserts.IsTrue():

@@ -93,7 +93,7 @@ func (f *family) emitTiers() {
 			return exit.Clock
 		})
 		if body = append(f.because("at", "its window closed"), body...); i == len(f.Tiers)-1 {
-			body.Append(f.drop())
+			body.Append(f.dropOldest())
 		} else {
 			promote := append(lines("$.Promote(id, r, $)", f.runs, i+1), f.armTier(i+1, "r.Start")...)
 			body.Append(expr.If(f.retire(setOf(tier.Members...).literal(f.setType, "")), promote))
@@ -166,11 +166,9 @@ func (g *generator) emitCloseWindows() {
 			switch timer.ID {
 			$
 			}
-			if m.core.Pending() && !m.core.Together(timer) {
-				m.deliver()
-			}
+			$
 		}
-	}`, before, cases)
+	}`, before, cases, g.deliverPending(expr.Not(expr.Atom("m.core.Together(timer)"))))
 }
 
 func (f *family) completeByEnd(end string) block {
@@ -239,7 +237,7 @@ func (g *generator) drain() block {
 			}`, f.lastSeen, f.lastSeen, f.runs, f.runs, f.space.keyOfRun(),
 				slices.Concat(f.because("end", "the input was drained"), f.completeByEnd("end"), f.drop(), f.clearDisjoint(), f.space.freeIfIdle()))
 		})
-		ends.Append(lines("m.$()", name), deliverPending())
+		ends.Append(lines("m.$()", name), g.deliverPending())
 		done = expr.And(done, expr.Test("$.Len == 0", f.runs))
 	}
 	closeAll := lines("m.closeWindows(runtime.Never)")

@@ -80,6 +80,7 @@ type Member struct {
 	// Like is the first query that judges and reports a match in just the same way, perhaps itself.
 	Like   *Member
 	Models bool // other queries are Like this one
+	AtOnce bool // its handler is called as each match is found
 
 	Timed        bool // the closing of its window can complete a run
 	Ends         bool // it has an END
@@ -148,5 +149,6 @@ func Build(p *ir.Program, o Options) *Automaton {
 	for _, input := range a.Inputs {
 		input.planFacts()
 	}
+	a.planDelivery()
 	return a
 }

@@ -41,7 +41,11 @@ func (m *Member) explain(b *strings.Builder, automaton int) {
 		fmt.Fprintf(b, "  key       %s\n", key)
 	}
 	fmt.Fprintf(b, "  window    %s\n", windowWords(q))
-	fmt.Fprintf(b, "  matching  %s, %s\n  runs in   automaton %d\n\n", q.Selection, q.Context, automaton)
+	fmt.Fprintf(b, "  matching  %s, %s\n", q.Selection, q.Context)
+	if m.AtOnce {
+		b.WriteString("  delivery  at once, since no other query's match can come between\n")
+	}
+	fmt.Fprintf(b, "  runs in   automaton %d\n\n", automaton)
 }
 
 func whenChecked(c *ir.Cond) string {

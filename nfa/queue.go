@@ -150,3 +150,11 @@ func (p *Place) Entry(to *Stage) *Edge {
 	}
 	return p.edgeTo(to.Place.Step)
 }
+
+// EndsOldestFirst reports whether the runs of a stage that an event ends, by some edges and gaps,
+// are always the oldest of their key. So they are if only their number of rounds tells them apart.
+func (f *Family) EndsOldestFirst(st *Stage, leaves []*Edge, watches []Watch) bool {
+	return st == f.Stages[len(f.Stages)-1] && f.SetWords() == 0 &&
+		!slices.ContainsFunc(leaves, func(e *Edge) bool { return len(e.To.Conds) > 0 || !e.Gate.Open() && e.Gate.Op != AtLeast }) &&
+		!slices.ContainsFunc(watches, func(w Watch) bool { return len(w.Gap.Conds) > 0 })
+}

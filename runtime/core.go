@@ -51,6 +51,7 @@ func (c *Core) Init(o Options, timers int) {
 	c.Options, c.Seed = o, newSeed()
 	c.Clock, c.newest = math.MinInt64, math.MinInt64
 	c.nearRuns, c.nearHeld = o.MaxRuns/2, o.MaxHeld/2
+	c.fewRuns = min(c.nearRuns, o.MaxRunsPerKey)
 	c.Timers.init(timers)
 	c.Outbox.init(o.Reserve)
 	if o.Lateness > 0 {
@@ -71,11 +72,14 @@ func limitOr(limit, standard int) int {
 // before it, and no other call is under way.
 func (c *Core) Direct(now int64) bool { return c.state == 0 && now >= c.Clock && now <= c.Due }
 
-// Admit counts such an event, and moves the clock to it. Leave must follow.
+// Admit counts such an event, and moves the clock to it. Done must follow.
 func (c *Core) Admit(now int64) {
 	c.state, c.Clock = busy, now
 	c.Counts.Events++
 }
+
+// Done ends the call that Admit began.
+func (c *Core) Done() { c.state = 0 }
 
 // Reorders reports whether events must wait for the clock.
 func (c *Core) Reorders() bool { return c.state&reordering != 0 }
@@ -95,7 +99,7 @@ func (c *Core) Enter() error {
 // InHandler reports whether a call is under way, and has not ended in a panic.
 func (c *Core) InHandler() bool { return c.state&(busy|failed) == busy }
 
-// Leave ends the call that Admit or Enter began.
+// Leave ends the call that Enter began.
 func (c *Core) Leave() { c.state &^= busy }
 
 // FailUnless marks the matcher as failed. It is deferred around users' code, which may panic.

@@ -13,13 +13,25 @@ type Entry[K comparable, S any] struct {
 // Keys is a chained hash table whose entries never move. It doubles a few buckets at a time, so
 // that no one event pays for it.
 type Keys[K comparable, S any] struct {
-	buckets []uint32
-	old     []uint32 // the buckets before the last doubling, until all have been split
-	split   uint32   // how many of old are done
 	entries pages[Entry[K, S]]
+	buckets buckets
+	old     buckets // those before the last doubling, until all have been split
+	unsplit uint32  // the first so many of old are still in use
 	free    uint32
-	roomy   int // with fewer keys than this, the buckets need no work
-	Len     int
+	roomy   uint32 // with fewer keys than this, there is a free entry and the buckets need no work
+	count   uint32
+}
+
+// buckets holds the id of each chain's first entry. Its size is a power of two.
+type buckets struct {
+	first *uint32
+	mask  uint32
+}
+
+func newBuckets(size int) buckets { return buckets{&make([]uint32, size)[0], uint32(size - 1)} }
+
+func (b *buckets) at(hash uint32) *uint32 {
+	return (*uint32)(unsafe.Add(unsafe.Pointer(b.first), 4*uintptr(hash&b.mask)))
 }
 
 const (
@@ -34,7 +46,7 @@ func (t *Keys[K, S]) Init(reserve int) {
 	for capacity(size) <= reserve {
 		size *= 2
 	}
-	t.buckets, t.roomy = make([]uint32, size), capacity(size)
+	t.buckets = newBuckets(size)
 }
 
 // capacity is the most keys for a number of buckets. A smaller table is kept sparser: its buckets
@@ -43,42 +55,41 @@ func capacity(buckets int) int {
 	return max(min(buckets/8, 1<<10), min(buckets/4, 1<<16), buckets/2-1<<16)
 }
 
-func (t *Keys[K, S]) bucket(hash uint32) *uint32 {
-	buckets := t.buckets
-	if t.old != nil && hash&uint32(len(t.old)-1) >= t.split {
-		buckets = t.old
+// Len returns the number of keys.
+func (t *Keys[K, S]) Len() int { return int(t.count) }
+
+// Bucket returns the place of the id of the first entry that may have a key with this hash. It is
+// good until Grow.
+func (t *Keys[K, S]) Bucket(hash uint32) *uint32 {
+	if hash&t.old.mask < t.unsplit {
+		return t.old.at(hash)
 	}
-	return (*uint32)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(buckets)), 4*uintptr(hash&uint32(len(buckets)-1))))
+	return t.buckets.at(hash)
 }
 
-// Head returns the id of the first entry that may have a key with this hash, or 0. Entry 0 has a
-// zero state and no successor.
-func (t *Keys[K, S]) Head(hash uint32) uint32 { return *t.bucket(hash) }
-
-// At returns the entry with this id.
+// At returns the entry with this id. Entry 0 has a zero state and no successor.
 func (t *Keys[K, S]) At(id uint32) *Entry[K, S] { return t.entries.at(id) }
 
-// Find returns the id of a key, or 0. Generated code spells this loop out, to spare the call.
-func (t *Keys[K, S]) Find(key K, hash uint32) uint32 {
-	id := t.Head(hash)
-	for id != 0 && t.At(id).Key != key {
-		id = t.At(id).Next
-	}
-	return id
+// Full reports whether Grow must come before a key is added.
+func (t *Keys[K, S]) Full() bool { return t.count >= t.roomy }
+
+// Draft writes a key into a free entry, and takes that entry if missing is all ones. It returns the
+// id of the entry that it took, or 0.
+func (t *Keys[K, S]) Draft(key K, hash, missing uint32) (id uint32) {
+	id = t.free
+	spare := t.entries.at(id)
+	t.free ^= (id ^ spare.Next) & missing
+	t.count -= missing
+	spare.Key, spare.hash, spare.Next = key, hash, spare.Next&^missing
+	return id & missing
 }
 
-// Full reports whether Grow must come before Claim.
-func (t *Keys[K, S]) Full() bool { return t.free == 0 || t.Len >= t.roomy }
-
-// Claim returns found, the result of looking a key up; or if that is 0, adds the key with a zero state.
-func (t *Keys[K, S]) Claim(found uint32, key K, hash uint32) uint32 {
-	missing, free := mask(found == 0), t.free
-	spare, bucket := t.entries.at(free), t.bucket(hash)
-	head, nextFree := *bucket, spare.Next
-	spare.Key, spare.hash, spare.Next = key, hash, blend(missing, head, nextFree)
-	*bucket, t.free = blend(missing, free, head), blend(missing, nextFree, free)
-	t.Len += int(missing & 1)
-	return found | free&missing
+// Append puts the entry with this id, unless that is 0, after the last of a bucket's chain. Keys
+// tend to leave in the order in which they came, and Remove then finds each at once.
+func (e *Entry[K, S]) Append(bucket *uint32, id uint32) {
+	first := id & Mask(*bucket == 0)
+	*bucket |= first
+	e.Next |= id ^ first
 }
 
 // Add returns the id of a key, and adds it if need be.
@@ -86,20 +97,25 @@ func (t *Keys[K, S]) Add(key K, hash uint32) uint32 {
 	if t.Full() {
 		t.Grow()
 	}
-	return t.Claim(t.Find(key, hash), key, hash)
+	link := t.Bucket(hash)
+	for *link != 0 && t.At(*link).Key != key {
+		link = &t.At(*link).Next
+	}
+	*link |= t.Draft(key, hash, Mask(*link == 0))
+	return *link
 }
 
 // Remove frees the entry with this id.
 func (t *Keys[K, S]) Remove(id uint32) {
 	e := t.entries.at(id)
-	link := t.bucket(e.hash)
+	link := t.Bucket(e.hash)
 	for *link != id {
 		link = &t.entries.at(*link).Next
 	}
 	*link = e.Next
 	*e = Entry[K, S]{Next: t.free}
 	t.free = id
-	t.Len--
+	t.count--
 }
 
 // Grow makes room for one more key, and does a little of any doubling that is due.
@@ -107,22 +123,18 @@ func (t *Keys[K, S]) Grow() {
 	if t.free == 0 {
 		t.free = t.entries.extend()
 	}
-	if t.Len < t.roomy {
-		return
+	if size := int(t.buckets.mask) + 1; t.unsplit == 0 && t.Len() >= capacity(size) {
+		t.old, t.unsplit, t.buckets = t.buckets, uint32(size), newBuckets(2*size)
 	}
-	if t.old == nil {
-		t.old, t.split, t.roomy = t.buckets, 0, 0
-		t.buckets = make([]uint32, 2*len(t.old))
-	}
-	for range splitPerInsert {
-		for id := t.old[t.split]; id != 0; {
+	for range min(splitPerInsert, t.unsplit) {
+		t.unsplit--
+		for id := *t.old.at(t.unsplit); id != 0; {
 			e := t.entries.at(id)
-			bucket := &t.buckets[e.hash&uint32(len(t.buckets)-1)]
+			bucket := t.buckets.at(e.hash)
 			id, e.Next, *bucket = e.Next, *bucket, id
 		}
-		t.split++
 	}
-	if int(t.split) == len(t.old) {
-		t.old, t.roomy = nil, capacity(len(t.buckets))
+	if t.roomy = 0; t.unsplit == 0 {
+		t.old, t.roomy = buckets{}, min(t.entries.used-1, uint32(capacity(int(t.buckets.mask)+1)))
 	}
 }

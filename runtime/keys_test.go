@@ -16,7 +16,10 @@ func TestKeysAgreeWithAMapWhileTheyGrow(t *testing.T) {
 	for step := range uint64(200_000) {
 		key := random.Uint64N(step/4 + 1)
 		hash := Narrow(seed.Mix(key, 0))
-		id := table.Find(key, hash)
+		id := *table.Bucket(hash)
+		for id != 0 && table.At(id).Key != key {
+			id = table.At(id).Next
+		}
 		if id != ids[key] || id != 0 && table.At(id).State != key+1 {
 			t.Fatalf("step %d: key %d has id %d, want %d", step, key, id, ids[key])
 		}
@@ -31,8 +34,8 @@ func TestKeysAgreeWithAMapWhileTheyGrow(t *testing.T) {
 			table.At(ids[key]).State += key + 1
 		}
 	}
-	if table.Len != len(ids) {
-		t.Errorf("%d keys, want %d", table.Len, len(ids))
+	if table.Len() != len(ids) {
+		t.Errorf("%d keys, want %d", table.Len(), len(ids))
 	}
 }
 

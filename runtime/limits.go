@@ -20,6 +20,7 @@ type suspect struct {
 
 type limits struct {
 	nearRuns, nearHeld int
+	fewRuns            int // with no more in all, no limit on runs is near
 	// heaviest is the key that holds the most, so that a flood pays for the room that it takes.
 	heaviest suspect
 	reported LimitError
@@ -31,7 +32,9 @@ func (c *Core) Near(runs uint32) bool {
 }
 
 // NearRuns is Near for an automaton that has no threads and stores no events.
-func (c *Core) NearRuns(runs uint32) bool { return int(runs) > c.MaxRunsPerKey || c.Runs > c.nearRuns }
+func (c *Core) NearRuns(runs uint32) bool {
+	return c.Runs > c.fewRuns && (int(runs) > c.MaxRunsPerKey || c.Runs > c.nearRuns)
+}
 
 // Shed ends runs until every limit is met, after an event has added to what a key holds.
 func (c *Core) Shed(h *Holder, key uint32, now int64) {

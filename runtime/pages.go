@@ -3,28 +3,29 @@ package runtime
 import "unsafe"
 
 const (
-	pageBits = 7
+	pageBits = 8 // so that one instruction takes an item's place in its page from its id
 	pageSize = 1 << pageBits
+
+	pointerSize = unsafe.Sizeof(uintptr(0))
 )
 
 // pages is an array that grows without moving, so pointers into it stay valid and growth never
 // stalls. Items are named by 32-bit ids, which the garbage collector need not follow.
 type pages[T any] struct {
-	list []*[pageSize]T
-	used uint32
+	table unsafe.Pointer // the array of list
+	list  []*[pageSize]T
+	used  uint32
 }
 
-// at skips the checks on its index, which would double its cost. Ids come only from extend.
+// at skips the checks on its index and pointers, which would double its cost. Ids come only from extend.
 func (p *pages[T]) at(id uint32) *T {
-	const pointerSize = unsafe.Sizeof(uintptr(0))
-	page := *(*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(p.list)), uintptr(id>>pageBits)*pointerSize))
-	return (*T)(unsafe.Add(page, uintptr(id%pageSize)*unsafe.Sizeof(p.list[0][0])))
+	return (*T)(unsafe.Add(*(*unsafe.Pointer)(unsafe.Add(p.table, uintptr(id>>pageBits)*pointerSize)), uintptr(uint8(id))*unsafe.Sizeof(*new(T))))
 }
 
 // extend returns an id that has never been used.
 func (p *pages[T]) extend() uint32 {
 	if int(p.used>>pageBits) == len(p.list) {
-		p.list = append(p.list, new([pageSize]T))
+		p.setList(append(p.list, new([pageSize]T)))
 	}
 	p.used++
 	return p.used - 1
@@ -33,11 +34,16 @@ func (p *pages[T]) extend() uint32 {
 // init sets aside the first ids, 0 among them, and makes room for reserve more.
 func (p *pages[T]) init(special, reserve int) {
 	block := make([][pageSize]T, (special+reserve+pageSize-1)/pageSize)
-	p.list = make([]*[pageSize]T, len(block))
+	list := make([]*[pageSize]T, len(block))
 	for i := range block {
-		p.list[i] = &block[i]
+		list[i] = &block[i]
 	}
+	p.setList(list)
 	p.used = uint32(special)
+}
+
+func (p *pages[T]) setList(list []*[pageSize]T) {
+	p.list, p.table = list, unsafe.Pointer(unsafe.SliceData(list))
 }
 
 // Pool recycles values of one type. Its zero value works.

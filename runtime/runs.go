@@ -8,7 +8,7 @@ type Run[S any] struct {
 	State      S // first, since an empty last field would be padded
 	Start      int64
 	Key        uint32 // the id of its key's entry
-	Next, Prev uint32 // in its key's chain
+	Next, Prev uint32 // in its key's chain; the oldest run's Prev means nothing
 
 	newer, older uint32 // in its tier
 }
@@ -36,7 +36,7 @@ func (p *Runs[S]) Init(tiers, reserve int) {
 // At returns the run with this id.
 func (p *Runs[S]) At(id uint32) *Run[S] { return p.items.at(id) }
 
-// Prepare must come before Add. Being apart, it leaves Add a function that calls no other.
+// Prepare must come before Add or New.
 func (p *Runs[S]) Prepare() {
 	if p.free == 0 {
 		p.grow()
@@ -46,36 +46,49 @@ func (p *Runs[S]) Prepare() {
 //go:noinline
 func (p *Runs[S]) grow() { p.free = p.items.extend() }
 
-// Add starts a run with a zero state, as the newest of its chain.
+// Add starts a run with a zero state, as the newest of its chain. Its steps are each small enough
+// to be inlined, so generated code calls them itself.
 func (p *Runs[S]) Add(chain *Chain, key uint32, start int64) (uint32, *Run[S]) {
-	id := p.free
-	items := p.items // a copy, so that no store below makes the compiler load it again
-	r, ring := items.at(id), items.at(0)
-	p.free = r.Next
-	r.Start, r.Key, r.Next, r.Prev, r.newer, r.older = start, key, 0, chain.Newest, 0, ring.older
-	items.at(ring.older).newer = id
-	ring.older = id
-	// With no older run this writes to the ring's own links, which nothing reads. That saves a
-	// branch that cannot be predicted.
-	items.at(chain.Newest).Next = id
-	oldest := chain.Oldest
-	if oldest == 0 {
+	id, r := p.New(key, start)
+	p.Enlist(id, r)
+	p.Link(chain, id, r)
+	return id, r
+}
+
+// New returns a run with a zero state. Enlist and Link must follow.
+func (p *Runs[S]) New(key uint32, start int64) (id uint32, r *Run[S]) {
+	id = p.free
+	r = p.items.at(id)
+	p.free, r.Next, r.Key, r.Start = r.Next, 0, key, start
+	p.Len++
+	return
+}
+
+// Enlist makes a new run the newest of tier 0.
+func (p *Runs[S]) Enlist(id uint32, r *Run[S]) {
+	ring := p.items.at(0)
+	older := ring.older
+	p.items.at(older).newer = id
+	r.newer, r.older, ring.older = 0, older, id
+}
+
+// Link makes a new run the newest of a chain. With no older run it writes to the links of id 0,
+// which nothing reads. That saves a branch that cannot be predicted.
+func (p *Runs[S]) Link(chain *Chain, id uint32, r *Run[S]) {
+	newest, oldest := chain.Newest, chain.Oldest
+	p.items.at(newest).Next = id
+	if newest == 0 {
 		oldest = id
 	}
-	chain.Oldest, chain.Newest = oldest, id
+	r.Prev, chain.Oldest, chain.Newest = newest, oldest, id
 	chain.Len++
-	p.Len++
-	return id, r
 }
 
 // Remove ends a run.
 func (p *Runs[S]) Remove(chain *Chain, id uint32, r *Run[S]) {
-	items := p.items
-	older, newer := r.older, r.newer
-	items.at(older).newer, items.at(newer).older = newer, older
-	next, prev, oldest, newest := r.Next, r.Prev, chain.Oldest, chain.Newest
-	items.at(prev).Next = next
-	items.at(next).Prev = prev
+	next, prev, oldest, newest := r.Next, Only(chain.Oldest != id, r.Prev), chain.Oldest, chain.Newest
+	p.items.at(prev).Next = next
+	p.items.at(next).Prev = prev
 	if prev == 0 {
 		oldest = next
 	}
@@ -84,10 +97,31 @@ func (p *Runs[S]) Remove(chain *Chain, id uint32, r *Run[S]) {
 	}
 	chain.Oldest, chain.Newest = oldest, newest
 	chain.Len--
-	p.Len--
+	p.Delist(r)
+	p.Free(id, r)
+}
+
+// Shift unlinks the oldest run, given its Next. With Delist and Free, it is a quicker Remove.
+func (c *Chain) Shift(next uint32) {
+	newest := c.Newest
+	if next == 0 {
+		newest = 0
+	}
+	c.Oldest, c.Newest = next, newest
+	c.Len--
+}
+
+// Delist takes a run out of its tier.
+func (p *Runs[S]) Delist(r *Run[S]) {
+	older, newer := r.older, r.newer
+	p.items.at(older).newer, p.items.at(newer).older = newer, older
+}
+
+// Free recycles a run that is in no chain and no tier.
+func (p *Runs[S]) Free(id uint32, r *Run[S]) {
 	var zero S
-	r.State, r.Next = zero, p.free
-	p.free = id
+	r.State, r.Next, p.free = zero, p.free, id
+	p.Len--
 }
 
 // First returns the oldest run of a tier, or nil.
@@ -109,8 +143,7 @@ func (p *Runs[S]) Oldest() (id uint32, r *Run[S]) {
 
 // Promote makes a run the newest of a tier.
 func (p *Runs[S]) Promote(id uint32, r *Run[S], tier uint32) {
-	p.items.at(r.older).newer = r.newer
-	p.items.at(r.newer).older = r.older
+	p.Delist(r)
 	ring := p.items.at(tier)
 	r.newer, r.older = tier, ring.older
 	p.items.at(ring.older).newer = id

@@ -57,7 +57,7 @@ type Handlers struct {
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
 	core           runtime.Core
-	silentMatches  runtime.Buffer[SilentMatch]
+	silentMatch    SilentMatch
 	silentRuns     runtime.Runs[ceqSilentState]
 	silentHolder   runtime.Holder
 	bySensor       runtime.Keys[runtime.TextKey, ceqBySensor]
@@ -77,7 +77,6 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
-	m.silentMatches.Reserve(m.core.Reserve)
 	m.silentRuns.Init(1, m.core.Reserve)
 	m.silentHolder = runtime.Holder{Queries: "Silent", Weigh: m.silentWeigh, Oldest: m.silentOldest, Evict: m.silentEvict}
 	m.bySensor.Init(m.core.Reserve)
@@ -86,37 +85,47 @@ func (m *Matcher) init(options Options) {
 
 // PushHeartbeat matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushHeartbeat(e *Heartbeat) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitHeartbeat(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitHeartbeat(e)
 	}
 	m.core.Admit(now)
 	value := m.core.Seed.Text(e.Sensor)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.bySensor.Head(hash)
-	entry := m.bySensor.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.bySensor.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
 	if m.bySensor.Full() {
 		m.bySensor.Grow()
 	}
-	key = m.bySensor.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.bySensor.Bucket(hash)
+	key := *bucket
+	entry := m.bySensor.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.bySensor.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	added := m.bySensor.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.bySensor.At(key).State
 	for id, next := k.silent.Oldest, uint32(0); id != 0; id = next {
 		r := m.silentRuns.At(id)
 		next = r.Next
-		m.silentDrop(k, id, r)
+		k.silent.Shift(r.Next)
+		m.silentRuns.Delist(r)
+		m.silentRuns.Free(id, r)
+		m.core.Runs--
 		continue
 	}
 	{
 		m.silentRuns.Prepare()
-		id, r := m.silentRuns.Add(&k.silent, key, now)
+		id, r := m.silentRuns.New(key, now)
+		m.silentRuns.Enlist(id, r)
+		m.silentRuns.Link(&k.silent, id, r)
 		m.core.Runs++
 		if m.core.Idle(0) {
 			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Minute)))
@@ -130,15 +139,13 @@ func (m *Matcher) PushHeartbeat(e *Heartbeat) error {
 	if k.silent.Len == 0 {
 		m.bySensor.Remove(key)
 	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitHeartbeat refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitHeartbeat(e *Heartbeat, now int64, inRange bool) error {
+func (m *Matcher) admitHeartbeat(e *Heartbeat) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -196,7 +203,7 @@ func (m *Matcher) Drain() error {
 // Stats returns the matcher's counters.
 func (m *Matcher) Stats() Stats {
 	stats := m.core.Stats()
-	stats.Keys += m.bySensor.Len
+	stats.Keys += m.bySensor.Len()
 	stats.Waiting += m.silentRuns.Len
 	return stats
 }
@@ -218,31 +225,41 @@ func (m *Matcher) release() {
 // offerHeartbeat takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerHeartbeat(e *Heartbeat, now int64) {
 	value := m.core.Seed.Text(e.Sensor)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.bySensor.Head(hash)
-	entry := m.bySensor.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.bySensor.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
 	if m.bySensor.Full() {
 		m.bySensor.Grow()
 	}
-	key = m.bySensor.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.bySensor.Bucket(hash)
+	key := *bucket
+	entry := m.bySensor.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.bySensor.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	added := m.bySensor.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.bySensor.At(key).State
 	for id, next := k.silent.Oldest, uint32(0); id != 0; id = next {
 		r := m.silentRuns.At(id)
 		next = r.Next
-		m.silentDrop(k, id, r)
+		k.silent.Shift(r.Next)
+		m.silentRuns.Delist(r)
+		m.silentRuns.Free(id, r)
+		m.core.Runs--
 		continue
 	}
 	{
 		m.silentRuns.Prepare()
-		id, r := m.silentRuns.Add(&k.silent, key, now)
+		id, r := m.silentRuns.New(key, now)
+		m.silentRuns.Enlist(id, r)
+		m.silentRuns.Link(&k.silent, id, r)
 		m.core.Runs++
 		if m.core.Idle(0) {
 			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Minute)))
@@ -255,9 +272,6 @@ func (m *Matcher) offerHeartbeat(e *Heartbeat, now int64) {
 	}
 	if k.silent.Len == 0 {
 		m.bySensor.Remove(key)
-	}
-	if m.core.Pending() {
-		m.deliver()
 	}
 }
 
@@ -290,7 +304,10 @@ func (m *Matcher) silentClose(at int64) {
 		key := r.Key
 		k := &m.bySensor.At(key).State
 		m.silentTimeout1(k, id, r, at)
-		m.silentDrop(k, id, r)
+		k.silent.Shift(r.Next)
+		m.silentRuns.Delist(r)
+		m.silentRuns.Free(id, r)
+		m.core.Runs--
 		if k.silent.Len == 0 {
 			m.bySensor.Remove(key)
 		}
@@ -332,10 +349,16 @@ func (m *Matcher) silentEvict(key uint32) {
 
 // finishSilent judges a thread at the end of Silent, reports it if it stands, and says whether its run is over.
 func (m *Matcher) finishSilent(k *ceqBySensor, t *ceqSilentState, start, end int64) bool {
-	match, index := m.silentMatches.Next(&m.core.Outbox)
+	match := &m.silentMatch
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.Sensor = t.lastSensor
-	m.core.Post(0, index)
+	if handle := m.handlers.Silent; handle != nil {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	m.core.Counts.Matches++
 	return true
 }
 
@@ -353,31 +376,7 @@ func (m *Matcher) closeWindows(now int64) {
 		case 0:
 			m.silentClose(timer.At)
 		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
-		}
 	}
-}
-
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *Matcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			if handle := m.handlers.Silent; handle != nil {
-				handle(&m.silentMatches.Items[letter.Index])
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
-	}
-	m.core.Close(from)
-	returned = true
 }
 
 var ceqSilentTableUsers = []snapshot.User{
@@ -415,11 +414,13 @@ func (m *Matcher) silentTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.bySensor.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.bySensor.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.bySensor.At(key).State
 
 			m.silentRuns.Prepare()
-			id, r := m.silentRuns.Add(&k.silent, key, now)
+			id, r := m.silentRuns.New(key, now)
+			m.silentRuns.Enlist(id, r)
+			m.silentRuns.Link(&k.silent, id, r)
 			m.core.Runs++
 			if m.core.Idle(0) {
 				m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Minute)))
@@ -433,7 +434,7 @@ func (m *Matcher) silentTable(stores []snapshot.Store) snapshot.Table {
 }
 
 var ceqQueries = []snapshot.Query{
-	{Name: "Silent", Print: "01eefb9386083251"},
+	{Name: "Silent", Print: "9d831011b0251d0b"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -69,7 +69,7 @@ type Handlers struct {
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
 	core        runtime.Core
-	fireMatches runtime.Buffer[FireMatch]
+	fireMatch   FireMatch
 	fireRuns    runtime.Runs[ceqFireState]
 	fireCleared bool
 	onSmoke     struct {
@@ -97,7 +97,6 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
-	m.fireMatches.Reserve(m.core.Reserve)
 	m.fireRuns.Init(1, m.core.Reserve)
 	m.fireHolder = runtime.Holder{Queries: "Fire", Weigh: m.fireWeigh, Oldest: m.fireOldest, Evict: m.fireEvict}
 	m.byRoom.Init(m.core.Reserve)
@@ -107,18 +106,19 @@ func (m *Matcher) init(options Options) {
 
 // PushSmoke matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushSmoke(e *Smoke) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitSmoke(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitSmoke(e)
 	}
 	m.core.Admit(now)
 	m.offerSmoke(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitSmoke refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitSmoke(e *Smoke, now int64, inRange bool) error {
+func (m *Matcher) admitSmoke(e *Smoke) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -137,18 +137,19 @@ func (m *Matcher) admitSmoke(e *Smoke, now int64, inRange bool) error {
 
 // PushHeat matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushHeat(e *Heat) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitHeat(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitHeat(e)
 	}
 	m.core.Admit(now)
 	m.offerHeat(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitHeat refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitHeat(e *Heat, now int64, inRange bool) error {
+func (m *Matcher) admitHeat(e *Heat) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -210,7 +211,7 @@ func (m *Matcher) Stats() Stats {
 		m.core.Leave()
 	}
 	stats := m.core.Stats()
-	stats.Keys += m.byRoom.Len
+	stats.Keys += m.byRoom.Len()
 	return stats
 }
 
@@ -295,22 +296,27 @@ func (m *Matcher) offerSmoke(e *Smoke, now int64) {
 	m.onSmoke.densityOver01 = e.Density > 0.1
 	if m.onSmoke.densityOver01 {
 		value := m.core.Seed.Text(e.Room)
-		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-		key := m.byRoom.Head(hash)
+		if m.byRoom.Full() {
+			m.byRoom.Grow()
+		}
+		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+		bucket := m.byRoom.Bucket(hash)
+		key := *bucket
 		entry := m.byRoom.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.byRoom.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		if m.onSmoke.densityOver01 {
 			if value.Long != "" && key == 0 {
 				value.Long = m.core.Text.Keep(value.Long)
 			}
-			if m.byRoom.Full() {
-				m.byRoom.Grow()
-			}
-			key = m.byRoom.Claim(key, value, hash)
+			added := m.byRoom.Draft(value, hash, runtime.Mask(key == 0))
+			entry.Append(bucket, added)
+			key |= added
 		}
 		if key != 0 {
 			k := &m.byRoom.At(key).State
@@ -319,9 +325,6 @@ func (m *Matcher) offerSmoke(e *Smoke, now int64) {
 				m.byRoom.Remove(key)
 			}
 		}
-	}
-	if m.core.Pending() {
-		m.deliver()
 	}
 }
 
@@ -394,22 +397,27 @@ func (m *Matcher) offerHeat(e *Heat, now int64) {
 	// rules.ceq:8: celsius > 45.0
 	m.onHeat.celsiusOver450 = e.Celsius > 45.0
 	value := m.core.Seed.Text(e.Room)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byRoom.Head(hash)
+	if m.byRoom.Full() {
+		m.byRoom.Grow()
+	}
+	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.byRoom.Bucket(hash)
+	key := *bucket
 	entry := m.byRoom.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byRoom.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
+	key &^= other
 	if m.onHeat.celsiusOver450 {
 		if value.Long != "" && key == 0 {
 			value.Long = m.core.Text.Keep(value.Long)
 		}
-		if m.byRoom.Full() {
-			m.byRoom.Grow()
-		}
-		key = m.byRoom.Claim(key, value, hash)
+		added := m.byRoom.Draft(value, hash, runtime.Mask(key == 0))
+		entry.Append(bucket, added)
+		key |= added
 	}
 	if key != 0 {
 		k := &m.byRoom.At(key).State
@@ -417,9 +425,6 @@ func (m *Matcher) offerHeat(e *Heat, now int64) {
 		if k.fire.Len == 0 {
 			m.byRoom.Remove(key)
 		}
-	}
-	if m.core.Pending() {
-		m.deliver()
 	}
 }
 
@@ -458,7 +463,9 @@ const (
 // fireAdd starts a run that has no events yet.
 func (m *Matcher) fireAdd(key uint32, k *ceqByRoom, now int64) (uint32, *ceqFireRun) {
 	m.fireRuns.Prepare()
-	id, r := m.fireRuns.Add(&k.fire, key, now)
+	id, r := m.fireRuns.New(key, now)
+	m.fireRuns.Enlist(id, r)
+	m.fireRuns.Link(&k.fire, id, r)
 	m.core.Runs++
 	if m.core.Idle(0) {
 		m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.fireRuns.Len))
@@ -487,7 +494,10 @@ func (m *Matcher) fireClose(at int64) {
 		}
 		key := r.Key
 		k := &m.byRoom.At(key).State
-		m.fireDrop(k, id, r)
+		k.fire.Shift(r.Next)
+		m.fireRuns.Delist(r)
+		m.fireRuns.Free(id, r)
+		m.core.Runs--
 		if k.fire.Len == 0 {
 			m.byRoom.Remove(key)
 		}
@@ -536,12 +546,18 @@ func (m *Matcher) finishFire(k *ceqByRoom, t *ceqFireState, start, end int64) bo
 		return true
 	}
 	m.fireCleared = true
-	match, index := m.fireMatches.Next(&m.core.Outbox)
+	match := &m.fireMatch
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.Room = t.sRoom
 	match.Density = t.sDensity
 	match.Celsius = t.hotCelsius
-	m.core.Post(0, index)
+	if handle := m.handlers.Fire; handle != nil {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	m.core.Counts.Matches++
 	return true
 }
 
@@ -559,31 +575,7 @@ func (m *Matcher) closeWindows(now int64) {
 		case 0:
 			m.fireClose(timer.At)
 		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
-		}
 	}
-}
-
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *Matcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			if handle := m.handlers.Fire; handle != nil {
-				handle(&m.fireMatches.Items[letter.Index])
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
-	}
-	m.core.Close(from)
-	returned = true
 }
 
 var ceqFireTableUsers = []snapshot.User{
@@ -611,11 +603,13 @@ func (m *Matcher) fireTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byRoom.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.byRoom.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.byRoom.At(key).State
 			t.place = uint8(saved.Place)
 			m.fireRuns.Prepare()
-			id, r := m.fireRuns.Add(&k.fire, key, now)
+			id, r := m.fireRuns.New(key, now)
+			m.fireRuns.Enlist(id, r)
+			m.fireRuns.Link(&k.fire, id, r)
 			m.core.Runs++
 			if m.core.Idle(0) {
 				m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.fireRuns.Len))
@@ -626,7 +620,7 @@ func (m *Matcher) fireTable(stores []snapshot.Store) snapshot.Table {
 }
 
 var ceqQueries = []snapshot.Query{
-	{Name: "Fire", Print: "bd5b03da0f05f687"},
+	{Name: "Fire", Print: "e6aeb10ae9503cb1"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -60,7 +60,7 @@ type Handlers struct {
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
 	core          runtime.Core
-	alarmsMatches runtime.Buffer[AlarmsMatch]
+	alarmsMatch   AlarmsMatch
 	alarmsRuns    runtime.Runs[ceqAlarmsState]
 	alarmsVerdict runtime.Verdict
 	onReadingsHot struct {
@@ -84,7 +84,6 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
-	m.alarmsMatches.Reserve(m.core.Reserve)
 	m.alarmsRuns.Init(1, m.core.Reserve)
 	m.alarmsHolder = runtime.Holder{Queries: "alarms", Weigh: m.alarmsWeigh, Oldest: m.alarmsOldest, Evict: m.alarmsEvict}
 	m.byHotRoom.Init(m.core.Reserve)
@@ -93,18 +92,19 @@ func (m *Matcher) init(options Options) {
 
 // PushReadingsHot matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushReadingsHot(e *ReadingsHot) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitReadingsHot(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitReadingsHot(e)
 	}
 	m.core.Admit(now)
 	m.offerReadingsHot(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitReadingsHot refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitReadingsHot(e *ReadingsHot, now int64, inRange bool) error {
+func (m *Matcher) admitReadingsHot(e *ReadingsHot) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (m *Matcher) Stats() Stats {
 		m.core.Leave()
 	}
 	stats := m.core.Stats()
-	stats.Keys += m.byHotRoom.Len
+	stats.Keys += m.byHotRoom.Len()
 	return stats
 }
 
@@ -243,22 +243,27 @@ func (m *Matcher) offerReadingsHot(e *ReadingsHot, now int64) {
 	}
 	if e.HotRoom.Valid {
 		value := m.core.Seed.Text(e.HotRoom.Value)
-		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-		key := m.byHotRoom.Head(hash)
+		if m.byHotRoom.Full() {
+			m.byHotRoom.Grow()
+		}
+		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+		bucket := m.byHotRoom.Bucket(hash)
+		key := *bucket
 		entry := m.byHotRoom.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.byHotRoom.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		if m.onReadingsHot.hot {
 			if value.Long != "" && key == 0 {
 				value.Long = m.core.Text.Keep(value.Long)
 			}
-			if m.byHotRoom.Full() {
-				m.byHotRoom.Grow()
-			}
-			key = m.byHotRoom.Claim(key, value, hash)
+			added := m.byHotRoom.Draft(value, hash, runtime.Mask(key == 0))
+			entry.Append(bucket, added)
+			key |= added
 		}
 		if key != 0 {
 			k := &m.byHotRoom.At(key).State
@@ -267,9 +272,6 @@ func (m *Matcher) offerReadingsHot(e *ReadingsHot, now int64) {
 				m.byHotRoom.Remove(key)
 			}
 		}
-	}
-	if m.core.Pending() {
-		m.deliver()
 	}
 }
 
@@ -294,7 +296,9 @@ const (
 // alarmsAdd starts a run that has no events yet.
 func (m *Matcher) alarmsAdd(key uint32, k *ceqByHotRoom, now int64) (uint32, *ceqAlarmsRun) {
 	m.alarmsRuns.Prepare()
-	id, r := m.alarmsRuns.Add(&k.alarms, key, now)
+	id, r := m.alarmsRuns.New(key, now)
+	m.alarmsRuns.Enlist(id, r)
+	m.alarmsRuns.Link(&k.alarms, id, r)
 	m.core.Runs++
 	if m.core.Idle(0) {
 		m.core.Arm(0, 0, runtime.SweepTime(now, int64(1*time.Minute), m.alarmsRuns.Len))
@@ -323,7 +327,10 @@ func (m *Matcher) alarmsClose(at int64) {
 		}
 		key := r.Key
 		k := &m.byHotRoom.At(key).State
-		m.alarmsDrop(k, id, r)
+		k.alarms.Shift(r.Next)
+		m.alarmsRuns.Delist(r)
+		m.alarmsRuns.Free(id, r)
+		m.core.Runs--
 		if k.alarms.Len == 0 {
 			m.byHotRoom.Remove(key)
 		}
@@ -377,12 +384,18 @@ func (m *Matcher) finishAlarms(k *ceqByHotRoom, t *ceqAlarmsState, start, end in
 		return false
 	}
 	m.alarmsVerdict.Held = true
-	match, index := m.alarmsMatches.Next(&m.core.Outbox)
+	match := &m.alarmsMatch
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.Room = runtime.Maybe[string](t.hotHotRoom.Value, t.hotSeen && t.hotHotRoom.Valid)
 	match.Celsius = runtime.Maybe[string](t.hotHotCelsius.Value, t.hotSeen && t.hotHotCelsius.Valid)
 	match.Time = runtime.Maybe[string](t.hotHotTime.Value, t.hotSeen && t.hotHotTime.Valid)
-	m.core.Post(0, index)
+	if handle := m.handlers.Alarms; handle != nil {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	m.core.Counts.Matches++
 	return true
 }
 
@@ -400,31 +413,7 @@ func (m *Matcher) closeWindows(now int64) {
 		case 0:
 			m.alarmsClose(timer.At)
 		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
-		}
 	}
-}
-
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *Matcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			if handle := m.handlers.Alarms; handle != nil {
-				handle(&m.alarmsMatches.Items[letter.Index])
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
-	}
-	m.core.Close(from)
-	returned = true
 }
 
 var ceqAlarmsTableUsers = []snapshot.User{
@@ -452,11 +441,13 @@ func (m *Matcher) alarmsTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byHotRoom.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.byHotRoom.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.byHotRoom.At(key).State
 			t.place = uint8(saved.Place)
 			m.alarmsRuns.Prepare()
-			id, r := m.alarmsRuns.Add(&k.alarms, key, now)
+			id, r := m.alarmsRuns.New(key, now)
+			m.alarmsRuns.Enlist(id, r)
+			m.alarmsRuns.Link(&k.alarms, id, r)
 			m.core.Runs++
 			if m.core.Idle(0) {
 				m.core.Arm(0, 0, runtime.SweepTime(now, int64(1*time.Minute), m.alarmsRuns.Len))
@@ -467,7 +458,7 @@ func (m *Matcher) alarmsTable(stores []snapshot.Store) snapshot.Table {
 }
 
 var ceqQueries = []snapshot.Query{
-	{Name: "alarms", Print: "6ab4bef10dbc4787"},
+	{Name: "alarms", Print: "3f9be293028f2ef7"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

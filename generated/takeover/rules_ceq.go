@@ -73,7 +73,7 @@ type Handlers struct {
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
 	core            runtime.Core
-	takeoverMatches runtime.Buffer[TakeoverMatch]
+	takeoverMatch   TakeoverMatch
 	takeoverRuns    runtime.Runs[ceqTakeoverState]
 	takeoverCleared bool
 	keptLogin       runtime.Trail[ceqKeptLogin]
@@ -104,7 +104,6 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
-	m.takeoverMatches.Reserve(m.core.Reserve)
 	m.takeoverRuns.Init(1, m.core.Reserve)
 	m.keptLogin.Init(&m.core)
 	m.takeoverHolder = runtime.Holder{Queries: "Takeover", Weigh: m.takeoverWeigh, Oldest: m.takeoverOldest, Evict: m.takeoverEvict}
@@ -115,9 +114,9 @@ func (m *Matcher) init(options Options) {
 
 // PushLogin matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushLogin(e *Login) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitLogin(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitLogin(e)
 	}
 	m.core.Admit(now)
 	m.keptLogin.Begin()
@@ -129,22 +128,27 @@ func (m *Matcher) PushLogin(e *Login) error {
 	m.onLogin.notIPInCIDR100008 = m.onLogin.ok && !runtime.InPrefixes(e.IP, ceqNetworks1)
 	if m.onLogin.notOk || m.onLogin.ok && m.onLogin.notIPInCIDR100008 {
 		value := m.core.Seed.Text(e.User)
-		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-		key := m.byUser.Head(hash)
+		if m.byUser.Full() {
+			m.byUser.Grow()
+		}
+		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+		bucket := m.byUser.Bucket(hash)
+		key := *bucket
 		entry := m.byUser.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.byUser.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		if m.onLogin.notOk {
 			if value.Long != "" && key == 0 {
 				value.Long = m.core.Text.Keep(value.Long)
 			}
-			if m.byUser.Full() {
-				m.byUser.Grow()
-			}
-			key = m.byUser.Claim(key, value, hash)
+			added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
+			entry.Append(bucket, added)
+			key |= added
 		}
 		k := &m.byUser.At(key).State
 		if m.onLogin.ok && m.onLogin.notIPInCIDR100008 {
@@ -165,7 +169,9 @@ func (m *Matcher) PushLogin(e *Login) error {
 		if m.onLogin.notOk {
 			{
 				m.takeoverRuns.Prepare()
-				id, r := m.takeoverRuns.Add(&k.takeover, key, now)
+				id, r := m.takeoverRuns.New(key, now)
+				m.takeoverRuns.Enlist(id, r)
+				m.takeoverRuns.Link(&k.takeover, id, r)
 				m.core.Runs++
 				if m.core.Idle(0) {
 					m.core.Arm(0, 0, runtime.SweepTime(now, int64(10*time.Minute), m.takeoverRuns.Len))
@@ -193,15 +199,13 @@ func (m *Matcher) PushLogin(e *Login) error {
 			m.byUser.Remove(key)
 		}
 	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitLogin refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitLogin(e *Login, now int64, inRange bool) error {
+func (m *Matcher) admitLogin(e *Login) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -220,30 +224,37 @@ func (m *Matcher) admitLogin(e *Login, now int64, inRange bool) error {
 
 // PushTransfer matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushTransfer(e *Transfer) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitTransfer(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitTransfer(e)
 	}
 	m.core.Admit(now)
 	// rules.ceq:10: amount > 1000.0
 	m.onTransfer.amountOver10000 = e.Amount > 1000.0
 	if m.onTransfer.amountOver10000 {
 		value := m.core.Seed.Text(e.User)
-		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-		key := m.byUser.Head(hash)
+		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+		bucket := m.byUser.Bucket(hash)
+		key := *bucket
 		entry := m.byUser.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.byUser.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		k := &m.byUser.At(key).State
 		for id, next := k.takeover.Oldest, uint32(0); id != k.takeoverAfterF; id = next {
 			r := m.takeoverRuns.At(id)
 			next = r.Next
 			if m.onTransfer.amountOver10000 {
 				m.finishTakeover(k, &r.State, r.Start, now, e)
-				m.takeoverDrop(k, id, r)
+				m.keptLogin.Release(r.State.sEvent)
+				k.takeover.Shift(r.Next)
+				m.takeoverRuns.Delist(r)
+				m.takeoverRuns.Free(id, r)
+				m.core.Runs--
 				continue
 			}
 		}
@@ -262,15 +273,13 @@ func (m *Matcher) PushTransfer(e *Transfer) error {
 			m.byUser.Remove(key)
 		}
 	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitTransfer refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitTransfer(e *Transfer, now int64, inRange bool) error {
+func (m *Matcher) admitTransfer(e *Transfer) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -332,7 +341,7 @@ func (m *Matcher) Stats() Stats {
 		m.core.Leave()
 	}
 	stats := m.core.Stats()
-	stats.Keys += m.byUser.Len
+	stats.Keys += m.byUser.Len()
 	return stats
 }
 
@@ -364,22 +373,27 @@ func (m *Matcher) offerLogin(e *Login, now int64) {
 	m.onLogin.notIPInCIDR100008 = m.onLogin.ok && !runtime.InPrefixes(e.IP, ceqNetworks1)
 	if m.onLogin.notOk || m.onLogin.ok && m.onLogin.notIPInCIDR100008 {
 		value := m.core.Seed.Text(e.User)
-		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-		key := m.byUser.Head(hash)
+		if m.byUser.Full() {
+			m.byUser.Grow()
+		}
+		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+		bucket := m.byUser.Bucket(hash)
+		key := *bucket
 		entry := m.byUser.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.byUser.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		if m.onLogin.notOk {
 			if value.Long != "" && key == 0 {
 				value.Long = m.core.Text.Keep(value.Long)
 			}
-			if m.byUser.Full() {
-				m.byUser.Grow()
-			}
-			key = m.byUser.Claim(key, value, hash)
+			added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
+			entry.Append(bucket, added)
+			key |= added
 		}
 		k := &m.byUser.At(key).State
 		if m.onLogin.ok && m.onLogin.notIPInCIDR100008 {
@@ -400,7 +414,9 @@ func (m *Matcher) offerLogin(e *Login, now int64) {
 		if m.onLogin.notOk {
 			{
 				m.takeoverRuns.Prepare()
-				id, r := m.takeoverRuns.Add(&k.takeover, key, now)
+				id, r := m.takeoverRuns.New(key, now)
+				m.takeoverRuns.Enlist(id, r)
+				m.takeoverRuns.Link(&k.takeover, id, r)
 				m.core.Runs++
 				if m.core.Idle(0) {
 					m.core.Arm(0, 0, runtime.SweepTime(now, int64(10*time.Minute), m.takeoverRuns.Len))
@@ -428,9 +444,6 @@ func (m *Matcher) offerLogin(e *Login, now int64) {
 			m.byUser.Remove(key)
 		}
 	}
-	if m.core.Pending() {
-		m.deliver()
-	}
 }
 
 // offerTransfer takes an event through the queries, and delivers their matches.
@@ -439,21 +452,28 @@ func (m *Matcher) offerTransfer(e *Transfer, now int64) {
 	m.onTransfer.amountOver10000 = e.Amount > 1000.0
 	if m.onTransfer.amountOver10000 {
 		value := m.core.Seed.Text(e.User)
-		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-		key := m.byUser.Head(hash)
+		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+		bucket := m.byUser.Bucket(hash)
+		key := *bucket
 		entry := m.byUser.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.byUser.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		k := &m.byUser.At(key).State
 		for id, next := k.takeover.Oldest, uint32(0); id != k.takeoverAfterF; id = next {
 			r := m.takeoverRuns.At(id)
 			next = r.Next
 			if m.onTransfer.amountOver10000 {
 				m.finishTakeover(k, &r.State, r.Start, now, e)
-				m.takeoverDrop(k, id, r)
+				m.keptLogin.Release(r.State.sEvent)
+				k.takeover.Shift(r.Next)
+				m.takeoverRuns.Delist(r)
+				m.takeoverRuns.Free(id, r)
+				m.core.Runs--
 				continue
 			}
 		}
@@ -471,9 +491,6 @@ func (m *Matcher) offerTransfer(e *Transfer, now int64) {
 		if runtime.Only(k.takeover.Len == 0, key) != 0 {
 			m.byUser.Remove(key)
 		}
-	}
-	if m.core.Pending() {
-		m.deliver()
 	}
 }
 
@@ -509,7 +526,12 @@ func (m *Matcher) takeoverClose(at int64) {
 		}
 		key := r.Key
 		k := &m.byUser.At(key).State
-		m.takeoverDrop(k, id, r)
+		k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == id, r.Next, k.takeoverAfterF)
+		m.keptLogin.Release(r.State.sEvent)
+		k.takeover.Shift(r.Next)
+		m.takeoverRuns.Delist(r)
+		m.takeoverRuns.Free(id, r)
+		m.core.Runs--
 		if k.takeover.Len == 0 {
 			m.byUser.Remove(key)
 		}
@@ -562,13 +584,19 @@ func (m *Matcher) finishTakeover(k *ceqByUser, t *ceqTakeoverState, start, end i
 		return true
 	}
 	m.takeoverCleared = true
-	match, index := m.takeoverMatches.Next(&m.core.Outbox)
+	match := &m.takeoverMatch
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.User = m.keptLogin.Last(t.sEvent).User
 	match.IP = m.keptLogin.Last(t.sEvent).IP
 	match.Failures = t.fCount
 	match.Amount = lastT.Amount
-	m.core.Post(0, index)
+	if handle := m.handlers.Takeover; handle != nil {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	m.core.Counts.Matches++
 	return true
 }
 
@@ -591,31 +619,7 @@ func (m *Matcher) closeWindows(now int64) {
 		case 0:
 			m.takeoverClose(timer.At)
 		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
-		}
 	}
-}
-
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *Matcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			if handle := m.handlers.Takeover; handle != nil {
-				handle(&m.takeoverMatches.Items[letter.Index])
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
-	}
-	m.core.Close(from)
-	returned = true
 }
 
 var ceqTakeoverTableUsers = []snapshot.User{
@@ -659,11 +663,13 @@ func (m *Matcher) takeoverTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.byUser.At(key).State
 
 			m.takeoverRuns.Prepare()
-			id, r := m.takeoverRuns.Add(&k.takeover, key, now)
+			id, r := m.takeoverRuns.New(key, now)
+			m.takeoverRuns.Enlist(id, r)
+			m.takeoverRuns.Link(&k.takeover, id, r)
 			m.core.Runs++
 			if m.core.Idle(0) {
 				m.core.Arm(0, 0, runtime.SweepTime(now, int64(10*time.Minute), m.takeoverRuns.Len))
@@ -679,7 +685,7 @@ func (m *Matcher) takeoverTable(stores []snapshot.Store) snapshot.Table {
 }
 
 var ceqQueries = []snapshot.Query{
-	{Name: "Takeover", Print: "6f9e49ce4e78d438"},
+	{Name: "Takeover", Print: "8a5c14bdb2938519"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

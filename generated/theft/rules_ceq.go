@@ -115,7 +115,7 @@ type Handlers struct {
 type Matcher struct {
 	core              runtime.Core
 	suspectsMatches   runtime.Buffer[SuspectsMatch]
-	theftsMatches     runtime.Buffer[TheftsMatch]
+	theftsMatch       TheftsMatch
 	suspectsRuns      runtime.Runs[ceqSuspectsState]
 	suspectsVerdict   runtime.Verdict
 	theftsRuns        runtime.Runs[ceqTheftsState]
@@ -165,7 +165,6 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 func (m *Matcher) init(options Options) {
 	m.core.Init(options, 2)
 	m.suspectsMatches.Reserve(m.core.Reserve)
-	m.theftsMatches.Reserve(m.core.Reserve)
 	m.suspectsRuns.Init(1, m.core.Reserve)
 	m.theftsRuns.Init(1, m.core.Reserve)
 	m.keptLoginsLogin.Init(&m.core)
@@ -182,18 +181,19 @@ func (m *Matcher) init(options Options) {
 
 // PushFailuresFailure matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushFailuresFailure(e *FailuresFailure) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitFailuresFailure(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitFailuresFailure(e)
 	}
 	m.core.Admit(now)
 	m.offerFailuresFailure(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitFailuresFailure refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitFailuresFailure(e *FailuresFailure, now int64, inRange bool) error {
+func (m *Matcher) admitFailuresFailure(e *FailuresFailure) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -212,18 +212,19 @@ func (m *Matcher) admitFailuresFailure(e *FailuresFailure, now int64, inRange bo
 
 // PushLoginsLogin matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushLoginsLogin(e *LoginsLogin) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitLoginsLogin(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitLoginsLogin(e)
 	}
 	m.core.Admit(now)
 	m.offerLoginsLogin(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitLoginsLogin refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitLoginsLogin(e *LoginsLogin, now int64, inRange bool) error {
+func (m *Matcher) admitLoginsLogin(e *LoginsLogin) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -242,18 +243,19 @@ func (m *Matcher) admitLoginsLogin(e *LoginsLogin, now int64, inRange bool) erro
 
 // PushResetsReset matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushResetsReset(e *ResetsReset) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitResetsReset(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitResetsReset(e)
 	}
 	m.core.Admit(now)
 	m.offerResetsReset(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitResetsReset refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitResetsReset(e *ResetsReset, now int64, inRange bool) error {
+func (m *Matcher) admitResetsReset(e *ResetsReset) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -272,18 +274,19 @@ func (m *Matcher) admitResetsReset(e *ResetsReset, now int64, inRange bool) erro
 
 // PushTransfersTransfer matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushTransfersTransfer(e *TransfersTransfer) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitTransfersTransfer(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitTransfersTransfer(e)
 	}
 	m.core.Admit(now)
 	m.offerTransfersTransfer(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitTransfersTransfer refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitTransfersTransfer(e *TransfersTransfer, now int64, inRange bool) error {
+func (m *Matcher) admitTransfersTransfer(e *TransfersTransfer) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -302,18 +305,19 @@ func (m *Matcher) admitTransfersTransfer(e *TransfersTransfer, now int64, inRang
 
 // PushPurchasesPurchase matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushPurchasesPurchase(e *PurchasesPurchase) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitPurchasesPurchase(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitPurchasesPurchase(e)
 	}
 	m.core.Admit(now)
 	m.offerPurchasesPurchase(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitPurchasesPurchase refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitPurchasesPurchase(e *PurchasesPurchase, now int64, inRange bool) error {
+func (m *Matcher) admitPurchasesPurchase(e *PurchasesPurchase) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -376,8 +380,8 @@ func (m *Matcher) Stats() Stats {
 		m.core.Leave()
 	}
 	stats := m.core.Stats()
-	stats.Keys += m.byFailureUser.Len
-	stats.Keys += m.bySuspectUser.Len
+	stats.Keys += m.byFailureUser.Len()
+	stats.Keys += m.bySuspectUser.Len()
 	return stats
 }
 
@@ -452,22 +456,27 @@ func (m *Matcher) offerFailuresFailure(e *FailuresFailure, now int64) {
 	}
 	if e.FailureUser.Valid {
 		value := m.core.Seed.Text(e.FailureUser.Value)
-		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-		key := m.byFailureUser.Head(hash)
+		if m.byFailureUser.Full() {
+			m.byFailureUser.Grow()
+		}
+		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+		bucket := m.byFailureUser.Bucket(hash)
+		key := *bucket
 		entry := m.byFailureUser.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.byFailureUser.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		if m.onFailuresFailure.failure {
 			if value.Long != "" && key == 0 {
 				value.Long = m.core.Text.Keep(value.Long)
 			}
-			if m.byFailureUser.Full() {
-				m.byFailureUser.Grow()
-			}
-			key = m.byFailureUser.Claim(key, value, hash)
+			added := m.byFailureUser.Draft(value, hash, runtime.Mask(key == 0))
+			entry.Append(bucket, added)
+			key |= added
 		}
 		if key != 0 {
 			k := &m.byFailureUser.At(key).State
@@ -531,22 +540,27 @@ func (m *Matcher) offerLoginsLogin(e *LoginsLogin, now int64) {
 	}
 	if e.LoginUser.Valid {
 		value := m.core.Seed.Text(e.LoginUser.Value)
-		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-		key := m.byFailureUser.Head(hash)
+		if m.byFailureUser.Full() {
+			m.byFailureUser.Grow()
+		}
+		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+		bucket := m.byFailureUser.Bucket(hash)
+		key := *bucket
 		entry := m.byFailureUser.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.byFailureUser.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		if m.onLoginsLogin.login {
 			if value.Long != "" && key == 0 {
 				value.Long = m.core.Text.Keep(value.Long)
 			}
-			if m.byFailureUser.Full() {
-				m.byFailureUser.Grow()
-			}
-			key = m.byFailureUser.Claim(key, value, hash)
+			added := m.byFailureUser.Draft(value, hash, runtime.Mask(key == 0))
+			entry.Append(bucket, added)
+			key |= added
 		}
 		if key != 0 {
 			k := &m.byFailureUser.At(key).State
@@ -597,16 +611,19 @@ func (m *Matcher) offerResetsReset(e *ResetsReset, now int64) {
 	}
 	if e.ResetUser.Valid {
 		value := m.core.Seed.Text(e.ResetUser.Value)
-		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-		key := m.byFailureUser.Head(hash)
+		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+		bucket := m.byFailureUser.Bucket(hash)
+		key := *bucket
 		entry := m.byFailureUser.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.byFailureUser.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		if key != 0 {
-			k := &m.byFailureUser.At(key).State
+			k := &entry.State
 			m.suspectsOnResetsReset(key, k, e, now)
 			if k.suspects.Len == 0 {
 				m.byFailureUser.Remove(key)
@@ -659,22 +676,27 @@ func (m *Matcher) offerSuspectsSuspect(e *SuspectsSuspect, now int64) {
 	}
 	if e.SuspectUser.Valid {
 		value := m.core.Seed.Text(e.SuspectUser.Value)
-		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-		key := m.bySuspectUser.Head(hash)
+		if m.bySuspectUser.Full() {
+			m.bySuspectUser.Grow()
+		}
+		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+		bucket := m.bySuspectUser.Bucket(hash)
+		key := *bucket
 		entry := m.bySuspectUser.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.bySuspectUser.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		if m.onSuspectsSuspect.suspect {
 			if value.Long != "" && key == 0 {
 				value.Long = m.core.Text.Keep(value.Long)
 			}
-			if m.bySuspectUser.Full() {
-				m.bySuspectUser.Grow()
-			}
-			key = m.bySuspectUser.Claim(key, value, hash)
+			added := m.bySuspectUser.Draft(value, hash, runtime.Mask(key == 0))
+			entry.Append(bucket, added)
+			key |= added
 		}
 		if key != 0 {
 			k := &m.bySuspectUser.At(key).State
@@ -722,16 +744,19 @@ func (m *Matcher) offerTransfersTransfer(e *TransfersTransfer, now int64) {
 	}
 	if e.TransferUser.Valid {
 		value := m.core.Seed.Text(e.TransferUser.Value)
-		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-		key := m.bySuspectUser.Head(hash)
+		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+		bucket := m.bySuspectUser.Bucket(hash)
+		key := *bucket
 		entry := m.bySuspectUser.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.bySuspectUser.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		if key != 0 {
-			k := &m.bySuspectUser.At(key).State
+			k := &entry.State
 			m.theftsOnTransfersTransfer(key, k, e, now)
 			if k.thefts.Len == 0 {
 				m.bySuspectUser.Remove(key)
@@ -776,16 +801,19 @@ func (m *Matcher) offerPurchasesPurchase(e *PurchasesPurchase, now int64) {
 	}
 	if e.PurchaseUser.Valid {
 		value := m.core.Seed.Text(e.PurchaseUser.Value)
-		hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-		key := m.bySuspectUser.Head(hash)
+		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+		bucket := m.bySuspectUser.Bucket(hash)
+		key := *bucket
 		entry := m.bySuspectUser.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.bySuspectUser.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		if key != 0 {
-			k := &m.bySuspectUser.At(key).State
+			k := &entry.State
 			m.theftsOnPurchasesPurchase(key, k, e, now)
 			if k.thefts.Len == 0 {
 				m.bySuspectUser.Remove(key)
@@ -817,7 +845,9 @@ const (
 // suspectsAdd starts a run that has no events yet.
 func (m *Matcher) suspectsAdd(key uint32, k *ceqByFailureUser, now int64) (uint32, *ceqSuspectsRun) {
 	m.suspectsRuns.Prepare()
-	id, r := m.suspectsRuns.Add(&k.suspects, key, now)
+	id, r := m.suspectsRuns.New(key, now)
+	m.suspectsRuns.Enlist(id, r)
+	m.suspectsRuns.Link(&k.suspects, id, r)
 	m.core.Runs++
 	if m.core.Idle(0) {
 		m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.suspectsRuns.Len))
@@ -847,7 +877,11 @@ func (m *Matcher) suspectsClose(at int64) {
 		}
 		key := r.Key
 		k := &m.byFailureUser.At(key).State
-		m.suspectsDrop(k, id, r)
+		m.keptLoginsLogin.Release(r.State.loginEvent)
+		k.suspects.Shift(r.Next)
+		m.suspectsRuns.Delist(r)
+		m.suspectsRuns.Free(id, r)
+		m.core.Runs--
 		if k.suspects.Len == 0 {
 			m.byFailureUser.Remove(key)
 		}
@@ -933,7 +967,9 @@ const (
 // theftsAdd starts a run that has no events yet.
 func (m *Matcher) theftsAdd(key uint32, k *ceqBySuspectUser, now int64) (uint32, *ceqTheftsRun) {
 	m.theftsRuns.Prepare()
-	id, r := m.theftsRuns.Add(&k.thefts, key, now)
+	id, r := m.theftsRuns.New(key, now)
+	m.theftsRuns.Enlist(id, r)
+	m.theftsRuns.Link(&k.thefts, id, r)
 	m.core.Runs++
 	if m.core.Idle(1) {
 		m.core.Arm(1, 1, runtime.SweepTime(now, int64(5*time.Minute), m.theftsRuns.Len))
@@ -962,7 +998,10 @@ func (m *Matcher) theftsClose(at int64) {
 		}
 		key := r.Key
 		k := &m.bySuspectUser.At(key).State
-		m.theftsDrop(k, id, r)
+		k.thefts.Shift(r.Next)
+		m.theftsRuns.Delist(r)
+		m.theftsRuns.Free(id, r)
+		m.core.Runs--
 		if k.thefts.Len == 0 {
 			m.bySuspectUser.Remove(key)
 		}
@@ -1012,11 +1051,17 @@ func (m *Matcher) finishThefts(k *ceqBySuspectUser, t *ceqTheftsState, start, en
 	}
 	m.theftsVerdict = runtime.Verdict{Turn: m.core.Turn, Visit: m.core.Visit}
 	m.theftsVerdict.Held = true
-	match, index := m.theftsMatches.Next(&m.core.Outbox)
+	match := &m.theftsMatch
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.User = runtime.Maybe[string](t.suspectSuspectUser.Value, t.suspectSuspectUser.Valid)
 	match.Entered = runtime.Maybe[string](t.suspectSuspectTime.Value, t.suspectSuspectTime.Valid)
-	m.core.Post(1, index)
+	if handle := m.handlers.Thefts; handle != nil {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	m.core.Counts.Matches++
 	return true
 }
 
@@ -1059,10 +1104,6 @@ func (m *Matcher) deliver() {
 			if handle := m.handlers.Suspects; handle != nil {
 				handle(&m.suspectsMatches.Items[letter.Index])
 			}
-		case 1:
-			if handle := m.handlers.Thefts; handle != nil {
-				handle(&m.theftsMatches.Items[letter.Index])
-			}
 		default:
 			continue
 		}
@@ -1104,11 +1145,13 @@ func (m *Matcher) suspectsTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byFailureUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.byFailureUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.byFailureUser.At(key).State
 			t.place = uint8(saved.Place)
 			m.suspectsRuns.Prepare()
-			id, r := m.suspectsRuns.Add(&k.suspects, key, now)
+			id, r := m.suspectsRuns.New(key, now)
+			m.suspectsRuns.Enlist(id, r)
+			m.suspectsRuns.Link(&k.suspects, id, r)
 			m.core.Runs++
 			if m.core.Idle(0) {
 				m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.suspectsRuns.Len))
@@ -1143,11 +1186,13 @@ func (m *Matcher) theftsTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.bySuspectUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.bySuspectUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.bySuspectUser.At(key).State
 			t.place = uint8(saved.Place)
 			m.theftsRuns.Prepare()
-			id, r := m.theftsRuns.Add(&k.thefts, key, now)
+			id, r := m.theftsRuns.New(key, now)
+			m.theftsRuns.Enlist(id, r)
+			m.theftsRuns.Link(&k.thefts, id, r)
 			m.core.Runs++
 			if m.core.Idle(1) {
 				m.core.Arm(1, 1, runtime.SweepTime(now, int64(5*time.Minute), m.theftsRuns.Len))
@@ -1158,8 +1203,8 @@ func (m *Matcher) theftsTable(stores []snapshot.Store) snapshot.Table {
 }
 
 var ceqQueries = []snapshot.Query{
-	{Name: "suspects", Print: "135681981593172e"},
-	{Name: "thefts", Print: "419ca4cac160f3a3"},
+	{Name: "suspects", Print: "9e994e32323a0bcf"},
+	{Name: "thefts", Print: "e991d5610d675dca"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

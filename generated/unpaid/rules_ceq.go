@@ -75,7 +75,7 @@ type Handlers struct {
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
 	core            runtime.Core
-	unpaidMatches   runtime.Buffer[UnpaidMatch]
+	unpaidMatch     UnpaidMatch
 	unpaidRuns      runtime.Runs[ceqUnpaidState]
 	unpaidHolder    runtime.Holder
 	byOrderID       runtime.Keys[int64, ceqByOrderID]
@@ -97,7 +97,6 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
-	m.unpaidMatches.Reserve(m.core.Reserve)
 	m.unpaidRuns.Init(1, m.core.Reserve)
 	m.unpaidHolder = runtime.Holder{Queries: "Unpaid", Weigh: m.unpaidWeigh, Oldest: m.unpaidOldest, Evict: m.unpaidEvict}
 	m.byOrderID.Init(m.core.Reserve)
@@ -108,28 +107,35 @@ func (m *Matcher) init(options Options) {
 
 // PushOrder matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushOrder(e *Order) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitOrder(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitOrder(e)
 	}
 	m.core.Admit(now)
 	value := e.OrderID
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byOrderID.Head(hash)
-	entry := m.byOrderID.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byOrderID.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
 	if m.byOrderID.Full() {
 		m.byOrderID.Grow()
 	}
-	key = m.byOrderID.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
+	bucket := m.byOrderID.Bucket(hash)
+	key := *bucket
+	entry := m.byOrderID.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byOrderID.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	added := m.byOrderID.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byOrderID.At(key).State
 	{
 		m.unpaidRuns.Prepare()
-		id, r := m.unpaidRuns.Add(&k.unpaid, key, now)
+		id, r := m.unpaidRuns.New(key, now)
+		m.unpaidRuns.Enlist(id, r)
+		m.unpaidRuns.Link(&k.unpaid, id, r)
 		m.core.Runs++
 		if m.core.Idle(0) {
 			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Hour)))
@@ -145,12 +151,13 @@ func (m *Matcher) PushOrder(e *Order) error {
 	if k.unpaid.Len == 0 {
 		m.byOrderID.Remove(key)
 	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitOrder refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitOrder(e *Order, now int64, inRange bool) error {
+func (m *Matcher) admitOrder(e *Order) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -169,42 +176,45 @@ func (m *Matcher) admitOrder(e *Order, now int64, inRange bool) error {
 
 // PushPayment matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushPayment(e *Payment) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitPayment(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitPayment(e)
 	}
 	m.core.Admit(now)
 	value := e.OrderID
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byOrderID.Head(hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
+	bucket := m.byOrderID.Bucket(hash)
+	key := *bucket
 	entry := m.byOrderID.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byOrderID.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
-	k := &m.byOrderID.At(key).State
-	for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
-		r := m.unpaidRuns.At(id)
-		next = r.Next
-		if e.Amount >= r.State.oTotal {
-			// rules.ceq:11: amount >= o.total
-			m.unpaidDrop(k, id, r)
-			continue
+	key &^= other
+	if key != 0 {
+		k := &entry.State
+		for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
+			r := m.unpaidRuns.At(id)
+			next = r.Next
+			if e.Amount >= r.State.oTotal {
+				// rules.ceq:11: amount >= o.total
+				m.unpaidDrop(k, id, r)
+				continue
+			}
+		}
+		if k.unpaid.Len == 0 {
+			m.byOrderID.Remove(key)
 		}
 	}
-	if runtime.Only(k.unpaid.Len == 0, key) != 0 {
-		m.byOrderID.Remove(key)
-	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitPayment refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitPayment(e *Payment, now int64, inRange bool) error {
+func (m *Matcher) admitPayment(e *Payment) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -223,39 +233,45 @@ func (m *Matcher) admitPayment(e *Payment, now int64, inRange bool) error {
 
 // PushCancel matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushCancel(e *Cancel) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitCancel(e, now, inRange)
+	now, usual := runtime.EventTime(e.Ts)
+	if !usual || !m.core.Direct(now) {
+		return m.admitCancel(e)
 	}
 	m.core.Admit(now)
 	value := e.OrderID
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byOrderID.Head(hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
+	bucket := m.byOrderID.Bucket(hash)
+	key := *bucket
 	entry := m.byOrderID.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byOrderID.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
-	k := &m.byOrderID.At(key).State
-	for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
-		r := m.unpaidRuns.At(id)
-		next = r.Next
-		m.unpaidDrop(k, id, r)
-		continue
+	key &^= other
+	if key != 0 {
+		k := &entry.State
+		for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
+			r := m.unpaidRuns.At(id)
+			next = r.Next
+			k.unpaid.Shift(r.Next)
+			m.unpaidRuns.Delist(r)
+			m.unpaidRuns.Free(id, r)
+			m.core.Runs--
+			continue
+		}
+		if k.unpaid.Len == 0 {
+			m.byOrderID.Remove(key)
+		}
 	}
-	if runtime.Only(k.unpaid.Len == 0, key) != 0 {
-		m.byOrderID.Remove(key)
-	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitCancel refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitCancel(e *Cancel, now int64, inRange bool) error {
+func (m *Matcher) admitCancel(e *Cancel) error {
+	now, inRange := runtime.EventTime(e.Ts)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -313,7 +329,7 @@ func (m *Matcher) Drain() error {
 // Stats returns the matcher's counters.
 func (m *Matcher) Stats() Stats {
 	stats := m.core.Stats()
-	stats.Keys += m.byOrderID.Len
+	stats.Keys += m.byOrderID.Len()
 	stats.Waiting += m.unpaidRuns.Len
 	return stats
 }
@@ -341,22 +357,29 @@ func (m *Matcher) release() {
 // offerOrder takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerOrder(e *Order, now int64) {
 	value := e.OrderID
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byOrderID.Head(hash)
-	entry := m.byOrderID.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byOrderID.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
 	if m.byOrderID.Full() {
 		m.byOrderID.Grow()
 	}
-	key = m.byOrderID.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
+	bucket := m.byOrderID.Bucket(hash)
+	key := *bucket
+	entry := m.byOrderID.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byOrderID.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	added := m.byOrderID.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byOrderID.At(key).State
 	{
 		m.unpaidRuns.Prepare()
-		id, r := m.unpaidRuns.Add(&k.unpaid, key, now)
+		id, r := m.unpaidRuns.New(key, now)
+		m.unpaidRuns.Enlist(id, r)
+		m.unpaidRuns.Link(&k.unpaid, id, r)
 		m.core.Runs++
 		if m.core.Idle(0) {
 			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Hour)))
@@ -377,55 +400,62 @@ func (m *Matcher) offerOrder(e *Order, now int64) {
 // offerPayment takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerPayment(e *Payment, now int64) {
 	value := e.OrderID
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byOrderID.Head(hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
+	bucket := m.byOrderID.Bucket(hash)
+	key := *bucket
 	entry := m.byOrderID.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byOrderID.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
-	k := &m.byOrderID.At(key).State
-	for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
-		r := m.unpaidRuns.At(id)
-		next = r.Next
-		if e.Amount >= r.State.oTotal {
-			// rules.ceq:11: amount >= o.total
-			m.unpaidDrop(k, id, r)
-			continue
+	key &^= other
+	if key != 0 {
+		k := &entry.State
+		for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
+			r := m.unpaidRuns.At(id)
+			next = r.Next
+			if e.Amount >= r.State.oTotal {
+				// rules.ceq:11: amount >= o.total
+				m.unpaidDrop(k, id, r)
+				continue
+			}
 		}
-	}
-	if runtime.Only(k.unpaid.Len == 0, key) != 0 {
-		m.byOrderID.Remove(key)
-	}
-	if m.core.Pending() {
-		m.deliver()
+		if k.unpaid.Len == 0 {
+			m.byOrderID.Remove(key)
+		}
 	}
 }
 
 // offerCancel takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerCancel(e *Cancel, now int64) {
 	value := e.OrderID
-	hash := uint32(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byOrderID.Head(hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
+	bucket := m.byOrderID.Bucket(hash)
+	key := *bucket
 	entry := m.byOrderID.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byOrderID.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
-	k := &m.byOrderID.At(key).State
-	for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
-		r := m.unpaidRuns.At(id)
-		next = r.Next
-		m.unpaidDrop(k, id, r)
-		continue
-	}
-	if runtime.Only(k.unpaid.Len == 0, key) != 0 {
-		m.byOrderID.Remove(key)
-	}
-	if m.core.Pending() {
-		m.deliver()
+	key &^= other
+	if key != 0 {
+		k := &entry.State
+		for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
+			r := m.unpaidRuns.At(id)
+			next = r.Next
+			k.unpaid.Shift(r.Next)
+			m.unpaidRuns.Delist(r)
+			m.unpaidRuns.Free(id, r)
+			m.core.Runs--
+			continue
+		}
+		if k.unpaid.Len == 0 {
+			m.byOrderID.Remove(key)
+		}
 	}
 }
 
@@ -460,7 +490,10 @@ func (m *Matcher) unpaidClose(at int64) {
 		key := r.Key
 		k := &m.byOrderID.At(key).State
 		m.unpaidTimeout1(k, id, r, at)
-		m.unpaidDrop(k, id, r)
+		k.unpaid.Shift(r.Next)
+		m.unpaidRuns.Delist(r)
+		m.unpaidRuns.Free(id, r)
+		m.core.Runs--
 		if k.unpaid.Len == 0 {
 			m.byOrderID.Remove(key)
 		}
@@ -502,12 +535,18 @@ func (m *Matcher) unpaidEvict(key uint32) {
 
 // finishUnpaid judges a thread at the end of Unpaid, reports it if it stands, and says whether its run is over.
 func (m *Matcher) finishUnpaid(k *ceqByOrderID, t *ceqUnpaidState, start, end int64) bool {
-	match, index := m.unpaidMatches.Next(&m.core.Outbox)
+	match := &m.unpaidMatch
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.OrderID = t.oOrderID
 	match.Customer = t.oCustomer
 	match.Total = t.oTotal
-	m.core.Post(0, index)
+	if handle := m.handlers.Unpaid; handle != nil {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	m.core.Counts.Matches++
 	return true
 }
 
@@ -525,31 +564,7 @@ func (m *Matcher) closeWindows(now int64) {
 		case 0:
 			m.unpaidClose(timer.At)
 		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
-		}
 	}
-}
-
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *Matcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			if handle := m.handlers.Unpaid; handle != nil {
-				handle(&m.unpaidMatches.Items[letter.Index])
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
-	}
-	m.core.Close(from)
-	returned = true
 }
 
 var ceqUnpaidTableUsers = []snapshot.User{
@@ -587,11 +602,13 @@ func (m *Matcher) unpaidTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byOrderID.Add(value, uint32(m.core.Seed.Mix(uint64(value), 0)))
+			key := m.byOrderID.Add(value, runtime.Narrow(m.core.Seed.Mix(uint64(value), 0)))
 			k := &m.byOrderID.At(key).State
 
 			m.unpaidRuns.Prepare()
-			id, r := m.unpaidRuns.Add(&k.unpaid, key, now)
+			id, r := m.unpaidRuns.New(key, now)
+			m.unpaidRuns.Enlist(id, r)
+			m.unpaidRuns.Link(&k.unpaid, id, r)
 			m.core.Runs++
 			if m.core.Idle(0) {
 				m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Hour)))
@@ -605,7 +622,7 @@ func (m *Matcher) unpaidTable(stores []snapshot.Store) snapshot.Table {
 }
 
 var ceqQueries = []snapshot.Query{
-	{Name: "Unpaid", Print: "6f757173e6148efe"},
+	{Name: "Unpaid", Print: "c97ed66f0e8a8bcb"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

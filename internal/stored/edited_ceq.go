@@ -112,7 +112,7 @@ type EditedHandlers struct {
 // EditedMatcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type EditedMatcher struct {
 	core          runtime.Core
-	freshMatches  runtime.Buffer[EditedFreshMatch]
+	freshMatch    EditedFreshMatch
 	stepsMatches  runtime.Buffer[EditedStepsMatch]
 	totalsMatches runtime.Buffer[EditedTotalsMatch]
 	freshRuns     runtime.Runs[ceqEditedFreshState]
@@ -138,7 +138,6 @@ func NewEditedMatcher(handlers EditedHandlers, options EditedOptions) *EditedMat
 // init sets up the pools and tables.
 func (m *EditedMatcher) init(options EditedOptions) {
 	m.core.Init(options, 2)
-	m.freshMatches.Reserve(m.core.Reserve)
 	m.stepsMatches.Reserve(m.core.Reserve)
 	m.totalsMatches.Reserve(m.core.Reserve)
 	m.freshRuns.Init(1, m.core.Reserve)
@@ -153,31 +152,38 @@ func (m *EditedMatcher) init(options EditedOptions) {
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *EditedMatcher) PushA(e *EditedA) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitA(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitA(e)
 	}
 	m.core.Admit(now)
 	value := m.core.Seed.Text(e.User)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byUser.Head(hash)
-	entry := m.byUser.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byUser.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
 	if m.byUser.Full() {
 		m.byUser.Grow()
 	}
-	key = m.byUser.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.byUser.Bucket(hash)
+	key := *bucket
+	entry := m.byUser.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byUser.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byUser.At(key).State
 	{
 		m.freshRuns.Prepare()
-		id, r := m.freshRuns.Add(&k.fresh, key, now)
+		id, r := m.freshRuns.New(key, now)
+		m.freshRuns.Enlist(id, r)
+		m.freshRuns.Link(&k.fresh, id, r)
 		m.core.Runs++
 		k.uses++
 		r.State.alive = ceqEditedFreshQueries{0: 0x3}
@@ -195,12 +201,13 @@ func (m *EditedMatcher) PushA(e *EditedA) error {
 	if k.uses == 0 {
 		m.byUser.Remove(key)
 	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitA refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *EditedMatcher) admitA(e *EditedA, now int64, inRange bool) error {
+func (m *EditedMatcher) admitA(e *EditedA) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -219,18 +226,19 @@ func (m *EditedMatcher) admitA(e *EditedA, now int64, inRange bool) error {
 
 // PushB matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *EditedMatcher) PushB(e *EditedB) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitB(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitB(e)
 	}
 	m.core.Admit(now)
 	m.offerB(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitB refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *EditedMatcher) admitB(e *EditedB, now int64, inRange bool) error {
+func (m *EditedMatcher) admitB(e *EditedB) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -249,18 +257,19 @@ func (m *EditedMatcher) admitB(e *EditedB, now int64, inRange bool) error {
 
 // PushC matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *EditedMatcher) PushC(e *EditedC) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitC(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitC(e)
 	}
 	m.core.Admit(now)
 	m.offerC(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitC refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *EditedMatcher) admitC(e *EditedC, now int64, inRange bool) error {
+func (m *EditedMatcher) admitC(e *EditedC) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -323,7 +332,7 @@ func (m *EditedMatcher) Stats() EditedStats {
 		m.core.Leave()
 	}
 	stats := m.core.Stats()
-	stats.Keys += m.byUser.Len
+	stats.Keys += m.byUser.Len()
 	return stats
 }
 
@@ -350,25 +359,32 @@ func (m *EditedMatcher) release() {
 // offerA takes an event through the queries, and delivers their matches.
 func (m *EditedMatcher) offerA(e *EditedA, now int64) {
 	value := m.core.Seed.Text(e.User)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byUser.Head(hash)
-	entry := m.byUser.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byUser.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
 	if m.byUser.Full() {
 		m.byUser.Grow()
 	}
-	key = m.byUser.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.byUser.Bucket(hash)
+	key := *bucket
+	entry := m.byUser.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byUser.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byUser.At(key).State
 	{
 		m.freshRuns.Prepare()
-		id, r := m.freshRuns.Add(&k.fresh, key, now)
+		id, r := m.freshRuns.New(key, now)
+		m.freshRuns.Enlist(id, r)
+		m.freshRuns.Link(&k.fresh, id, r)
 		m.core.Runs++
 		k.uses++
 		r.State.alive = ceqEditedFreshQueries{0: 0x3}
@@ -410,7 +426,9 @@ func (m *EditedMatcher) freshOnB(key uint32, k *ceqEditedByUser, e *EditedB, now
 func (m *EditedMatcher) totalsOnB(key uint32, k *ceqEditedByUser, e *EditedB, now int64) {
 	{
 		m.totalsRuns.Prepare()
-		id, r := m.totalsRuns.Add(&k.totals, key, now)
+		id, r := m.totalsRuns.New(key, now)
+		m.totalsRuns.Enlist(id, r)
+		m.totalsRuns.Link(&k.totals, id, r)
 		m.core.Runs++
 		k.uses++
 		if m.core.Idle(1) {
@@ -430,21 +448,26 @@ func (m *EditedMatcher) totalsOnB(key uint32, k *ceqEditedByUser, e *EditedB, no
 // offerB takes an event through the queries, and delivers their matches.
 func (m *EditedMatcher) offerB(e *EditedB, now int64) {
 	value := m.core.Seed.Text(e.User)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byUser.Head(hash)
-	entry := m.byUser.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byUser.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
 	if m.byUser.Full() {
 		m.byUser.Grow()
 	}
-	key = m.byUser.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.byUser.Bucket(hash)
+	key := *bucket
+	entry := m.byUser.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byUser.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byUser.At(key).State
 	m.freshOnB(key, k, e, now)
 	m.totalsOnB(key, k, e, now)
@@ -486,7 +509,11 @@ func (m *EditedMatcher) totalsOnC(key uint32, k *ceqEditedByUser, e *EditedC, no
 		}
 		if t.rounds1 >= 3 {
 			m.finishTotals(k, &t, r.Start, now, e)
-			m.totalsDrop(k, id, r)
+			k.totals.Shift(r.Next)
+			m.totalsRuns.Delist(r)
+			m.totalsRuns.Free(id, r)
+			m.core.Runs--
+			k.uses--
 			continue
 		}
 	}
@@ -495,16 +522,19 @@ func (m *EditedMatcher) totalsOnC(key uint32, k *ceqEditedByUser, e *EditedC, no
 // offerC takes an event through the queries, and delivers their matches.
 func (m *EditedMatcher) offerC(e *EditedC, now int64) {
 	value := m.core.Seed.Text(e.User)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byUser.Head(hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.byUser.Bucket(hash)
+	key := *bucket
 	entry := m.byUser.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byUser.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
+	key &^= other
 	if key != 0 {
-		k := &m.byUser.At(key).State
+		k := &entry.State
 		m.freshOnC(key, k, e, now)
 		m.totalsOnC(key, k, e, now)
 		if k.uses == 0 {
@@ -552,7 +582,12 @@ func (m *EditedMatcher) freshClose(at int64) {
 		}
 		key := r.Key
 		k := &m.byUser.At(key).State
-		m.freshDrop(k, id, r)
+		k.freshAfterA = runtime.Pick(k.freshAfterA == id, r.Next, k.freshAfterA)
+		k.fresh.Shift(r.Next)
+		m.freshRuns.Delist(r)
+		m.freshRuns.Free(id, r)
+		m.core.Runs--
+		k.uses--
 		if k.uses == 0 {
 			m.byUser.Remove(key)
 		}
@@ -597,10 +632,16 @@ func (m *EditedMatcher) finishFresh(k *ceqEditedByUser, t *ceqEditedFreshState, 
 	if runtime.Expired(start, end, int64(9*time.Second)) {
 		return true
 	}
-	match, index := m.freshMatches.Next(&m.core.Outbox)
+	match := &m.freshMatch
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.N = lastB.N
-	m.core.Post(0, index)
+	if handle := m.handlers.Fresh; handle != nil {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	m.core.Counts.Matches++
 	return true
 }
 
@@ -649,7 +690,11 @@ func (m *EditedMatcher) totalsClose(at int64) {
 		}
 		key := r.Key
 		k := &m.byUser.At(key).State
-		m.totalsDrop(k, id, r)
+		k.totals.Shift(r.Next)
+		m.totalsRuns.Delist(r)
+		m.totalsRuns.Free(id, r)
+		m.core.Runs--
+		k.uses--
 		if k.uses == 0 {
 			m.byUser.Remove(key)
 		}
@@ -738,10 +783,6 @@ func (m *EditedMatcher) deliver() {
 	letters := m.core.Letters[from:to]
 	for _, letter := range letters {
 		switch letter.Query {
-		case 0:
-			if handle := m.handlers.Fresh; handle != nil {
-				handle(&m.freshMatches.Items[letter.Index])
-			}
 		case 1:
 			if handle := m.handlers.Steps; handle != nil {
 				handle(&m.stepsMatches.Items[letter.Index])
@@ -800,11 +841,13 @@ func (m *EditedMatcher) freshTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.byUser.At(key).State
 
 			m.freshRuns.Prepare()
-			id, r := m.freshRuns.Add(&k.fresh, key, now)
+			id, r := m.freshRuns.New(key, now)
+			m.freshRuns.Enlist(id, r)
+			m.freshRuns.Link(&k.fresh, id, r)
 			m.core.Runs++
 			k.uses++
 			r.State.alive = ceqEditedFreshQueries{0: 0x3}
@@ -858,11 +901,13 @@ func (m *EditedMatcher) totalsTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.byUser.At(key).State
 
 			m.totalsRuns.Prepare()
-			id, r := m.totalsRuns.Add(&k.totals, key, now)
+			id, r := m.totalsRuns.New(key, now)
+			m.totalsRuns.Enlist(id, r)
+			m.totalsRuns.Link(&k.totals, id, r)
 			m.core.Runs++
 			k.uses++
 			if m.core.Idle(1) {

@@ -198,7 +198,7 @@ type Matcher struct {
 	sharesMatches  runtime.Buffer[SharesMatch]
 	totalsMatches  runtime.Buffer[TotalsMatch]
 	threadsMatches runtime.Buffer[ThreadsMatch]
-	absentMatches  runtime.Buffer[AbsentMatch]
+	absentMatch    AbsentMatch
 	linkedMatches  runtime.Buffer[LinkedMatch]
 	readerMatches  runtime.Buffer[ReaderMatch]
 	stepsRuns      runtime.Runs[ceqStepsState]
@@ -253,7 +253,6 @@ func (m *Matcher) init(options Options) {
 	m.sharesMatches.Reserve(m.core.Reserve)
 	m.totalsMatches.Reserve(m.core.Reserve)
 	m.threadsMatches.Reserve(m.core.Reserve)
-	m.absentMatches.Reserve(m.core.Reserve)
 	m.linkedMatches.Reserve(m.core.Reserve)
 	m.readerMatches.Reserve(m.core.Reserve)
 	m.stepsRuns.Init(1, m.core.Reserve)
@@ -286,18 +285,19 @@ func (m *Matcher) init(options Options) {
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitA(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitA(e)
 	}
 	m.core.Admit(now)
 	m.offerA(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitA refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitA(e *A, now int64, inRange bool) error {
+func (m *Matcher) admitA(e *A) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -316,18 +316,19 @@ func (m *Matcher) admitA(e *A, now int64, inRange bool) error {
 
 // PushB matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushB(e *B) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitB(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitB(e)
 	}
 	m.core.Admit(now)
 	m.offerB(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitB refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitB(e *B, now int64, inRange bool) error {
+func (m *Matcher) admitB(e *B) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -346,18 +347,19 @@ func (m *Matcher) admitB(e *B, now int64, inRange bool) error {
 
 // PushC matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushC(e *C) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitC(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitC(e)
 	}
 	m.core.Admit(now)
 	m.offerC(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitC refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitC(e *C, now int64, inRange bool) error {
+func (m *Matcher) admitC(e *C) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -424,7 +426,7 @@ func (m *Matcher) Stats() Stats {
 		m.core.Leave()
 	}
 	stats := m.core.Stats()
-	stats.Keys += m.byUser.Len
+	stats.Keys += m.byUser.Len()
 	stats.Waiting += m.absentRuns.Len
 	return stats
 }
@@ -454,7 +456,9 @@ func (m *Matcher) stepsOnA(key uint32, k *ceqByUser, e *A, now int64) {
 	m.core.Turn++
 	{
 		m.stepsRuns.Prepare()
-		id, r := m.stepsRuns.Add(&k.steps, key, now)
+		id, r := m.stepsRuns.New(key, now)
+		m.stepsRuns.Enlist(id, r)
+		m.stepsRuns.Link(&k.steps, id, r)
 		m.core.Runs++
 		k.uses++
 		r.State.alive = ceqStepsQueries{0: 0x3}
@@ -592,21 +596,26 @@ func (m *Matcher) absentOnA(key uint32, k *ceqByUser, e *A, now int64) {
 // routeAByUser finds an event's key for the queries that use it.
 func (m *Matcher) routeAByUser(e *A, now int64) {
 	value := m.core.Seed.Text(e.User)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byUser.Head(hash)
-	entry := m.byUser.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byUser.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
 	if m.byUser.Full() {
 		m.byUser.Grow()
 	}
-	key = m.byUser.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.byUser.Bucket(hash)
+	key := *bucket
+	entry := m.byUser.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byUser.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byUser.At(key).State
 	m.stepsOnA(key, k, e, now)
 	m.threadsOnA(key, k, e, now)
@@ -666,7 +675,9 @@ func (m *Matcher) stepsOnB(key uint32, k *ceqByUser, e *B, now int64) {
 func (m *Matcher) totalsOnB(key uint32, k *ceqByUser, e *B, now int64) {
 	{
 		m.totalsRuns.Prepare()
-		id, r := m.totalsRuns.Add(&k.totals, key, now)
+		id, r := m.totalsRuns.New(key, now)
+		m.totalsRuns.Enlist(id, r)
+		m.totalsRuns.Link(&k.totals, id, r)
 		m.core.Runs++
 		k.uses++
 		if m.core.Idle(1) {
@@ -816,21 +827,26 @@ func (m *Matcher) absentOnB(key uint32, k *ceqByUser, e *B, now int64) {
 func (m *Matcher) offerB(e *B, now int64) {
 	m.keptB.Begin()
 	value := m.core.Seed.Text(e.User)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byUser.Head(hash)
-	entry := m.byUser.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byUser.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
 	if m.byUser.Full() {
 		m.byUser.Grow()
 	}
-	key = m.byUser.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.byUser.Bucket(hash)
+	key := *bucket
+	entry := m.byUser.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byUser.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byUser.At(key).State
 	m.stepsOnB(key, k, e, now)
 	m.totalsOnB(key, k, e, now)
@@ -888,7 +904,19 @@ func (m *Matcher) totalsOnC(key uint32, k *ceqByUser, e *C, now int64) {
 		}
 		if t.rounds1 >= 2 {
 			m.finishTotals(k, &t, r.Start, now, e)
-			m.totalsDrop(k, id, r)
+			if r.State.bUnfolded {
+				m.totalsFoldAfterB(k)
+			}
+			m.keptB.Release(r.State.bEvents)
+			k.totals.Shift(r.Next)
+			m.totalsRuns.Delist(r)
+			m.totalsRuns.Free(id, r)
+			m.core.Runs--
+			k.uses--
+			if k.totals.Len == 0 {
+				m.keptB.Release(k.totalsTotalsAfterB.bEvents)
+				k.totalsTotalsAfterB.bEvents = 0
+			}
 			continue
 		}
 	}
@@ -976,21 +1004,26 @@ func (m *Matcher) absentOnC(key uint32, k *ceqByUser, e *C, now int64) {
 // routeCByUser finds an event's key for the queries that use it.
 func (m *Matcher) routeCByUser(e *C, now int64) {
 	value := m.core.Seed.Text(e.User)
-	hash := uint32(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byUser.Head(hash)
-	entry := m.byUser.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byUser.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
 	if m.byUser.Full() {
 		m.byUser.Grow()
 	}
-	key = m.byUser.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.byUser.Bucket(hash)
+	key := *bucket
+	entry := m.byUser.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byUser.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byUser.At(key).State
 	m.stepsOnC(key, k, e, now)
 	m.totalsOnC(key, k, e, now)
@@ -1018,7 +1051,9 @@ func (m *Matcher) routeCUnkeyed(e *C, now int64) {
 	}
 	{
 		m.linkedRuns.Prepare()
-		id, r := m.linkedRuns.Add(&k.linked, key, now)
+		id, r := m.linkedRuns.New(key, now)
+		m.linkedRuns.Enlist(id, r)
+		m.linkedRuns.Link(&k.linked, id, r)
 		m.core.Runs++
 		r.State.firstSeen = k.linkedSeen
 		r.State.cn = e.N
@@ -1048,7 +1083,9 @@ func (m *Matcher) routeStepsUnkeyed(e *StepsEvent, now int64) {
 	_ = key
 	{
 		m.readerRuns.Prepare()
-		id, r := m.readerRuns.Add(&k.reader, key, now)
+		id, r := m.readerRuns.New(key, now)
+		m.readerRuns.Enlist(id, r)
+		m.readerRuns.Link(&k.reader, id, r)
 		m.core.Runs++
 		if m.core.Idle(6) {
 			m.core.Arm(6, 1, runtime.SweepTime(now, int64(9*time.Second), m.readerRuns.Len))
@@ -1143,7 +1180,12 @@ func (m *Matcher) stepsClose(at int64) {
 		}
 		key := r.Key
 		k := &m.byUser.At(key).State
-		m.stepsDrop(k, id, r)
+		k.stepsAfterA = runtime.Pick(k.stepsAfterA == id, r.Next, k.stepsAfterA)
+		k.steps.Shift(r.Next)
+		m.stepsRuns.Delist(r)
+		m.stepsRuns.Free(id, r)
+		m.core.Runs--
+		k.uses--
 		if k.uses == 0 {
 			m.byUser.Remove(key)
 		}
@@ -1265,7 +1307,19 @@ func (m *Matcher) totalsClose(at int64) {
 		}
 		key := r.Key
 		k := &m.byUser.At(key).State
-		m.totalsDrop(k, id, r)
+		if r.State.bUnfolded {
+			m.totalsFoldAfterB(k)
+		}
+		m.keptB.Release(r.State.bEvents)
+		k.totals.Shift(r.Next)
+		m.totalsRuns.Delist(r)
+		m.totalsRuns.Free(id, r)
+		m.core.Runs--
+		k.uses--
+		if k.totals.Len == 0 {
+			m.keptB.Release(k.totalsTotalsAfterB.bEvents)
+			k.totalsTotalsAfterB.bEvents = 0
+		}
 		if k.uses == 0 {
 			m.byUser.Remove(key)
 		}
@@ -1366,7 +1420,9 @@ const (
 // threadsAdd starts a run that has no events yet.
 func (m *Matcher) threadsAdd(key uint32, k *ceqByUser, now int64) (uint32, *ceqThreadsRun) {
 	m.threadsRuns.Prepare()
-	id, r := m.threadsRuns.Add(&k.threads, key, now)
+	id, r := m.threadsRuns.New(key, now)
+	m.threadsRuns.Enlist(id, r)
+	m.threadsRuns.Link(&k.threads, id, r)
 	m.core.Runs++
 	k.uses++
 	r.State.First, _ = m.threadsThreads.Add()
@@ -1403,7 +1459,14 @@ func (m *Matcher) threadsClose(at int64) {
 		}
 		key := r.Key
 		k := &m.byUser.At(key).State
-		m.threadsDrop(k, id, r)
+		for r.State.First != 0 {
+			r.State.First = m.threadsFree(r.State.First)
+		}
+		k.threads.Shift(r.Next)
+		m.threadsRuns.Delist(r)
+		m.threadsRuns.Free(id, r)
+		m.core.Runs--
+		k.uses--
 		if k.uses == 0 {
 			m.byUser.Remove(key)
 		}
@@ -1482,7 +1545,9 @@ const (
 // absentAdd starts a run that has no events yet.
 func (m *Matcher) absentAdd(key uint32, k *ceqByUser, now int64) (uint32, *ceqAbsentRun) {
 	m.absentRuns.Prepare()
-	id, r := m.absentRuns.Add(&k.absent, key, now)
+	id, r := m.absentRuns.New(key, now)
+	m.absentRuns.Enlist(id, r)
+	m.absentRuns.Link(&k.absent, id, r)
 	m.core.Runs++
 	k.uses++
 	if m.core.Idle(3) {
@@ -1523,7 +1588,13 @@ func (m *Matcher) absentClose(at int64) {
 		key := r.Key
 		k := &m.byUser.At(key).State
 		m.absentTimeout1(k, id, r, at)
-		m.absentDrop(k, id, r)
+		m.keptC.Release(r.State.nBlockers)
+		m.keptA.Release(r.State.aEvent)
+		k.absent.Shift(r.Next)
+		m.absentRuns.Delist(r)
+		m.absentRuns.Free(id, r)
+		m.core.Runs--
+		k.uses--
 		if k.uses == 0 {
 			m.byUser.Remove(key)
 		}
@@ -1599,12 +1670,18 @@ func (m *Matcher) finishAbsent(k *ceqByUser, t *ceqAbsentState, start, end int64
 	}
 	key := m.absentRuns.At(k.absent.Oldest).Key
 	m.absentQuietNote(key, k, end)
-	match, index := m.absentMatches.Next(&m.core.Outbox)
+	match := &m.absentMatch
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.N = Optional[C]{}
 	match.A = *m.keptA.Last(t.aEvent)
 	match.B = Optional[B]{}
-	m.core.Post(4, index)
+	if handle := m.handlers.Absent; handle != nil {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	m.core.Counts.Matches++
 	return true
 }
 
@@ -1693,7 +1770,16 @@ func (m *Matcher) readerClose(at int64) {
 			return
 		}
 		k := &m.unkeyed
-		m.readerDrop(k, id, r)
+		k.readerAfterS = runtime.Pick(k.readerAfterS == id, r.Next, k.readerAfterS)
+		m.keptSteps.Release(r.State.sEvents)
+		k.reader.Shift(r.Next)
+		m.readerRuns.Delist(r)
+		m.readerRuns.Free(id, r)
+		m.core.Runs--
+		if k.reader.Len == 0 {
+			m.keptSteps.Release(k.readerTotalsAfterS.sEvents)
+			k.readerTotalsAfterS.sEvents = 0
+		}
 	}
 }
 
@@ -1824,10 +1910,6 @@ func (m *Matcher) deliver() {
 			if handle := m.handlers.Threads; handle != nil {
 				handle(&m.threadsMatches.Items[letter.Index])
 			}
-		case 4:
-			if handle := m.handlers.Absent; handle != nil {
-				handle(&m.absentMatches.Items[letter.Index])
-			}
 		case 5:
 			if handle := m.handlers.Linked; handle != nil {
 				handle(&m.linkedMatches.Items[letter.Index])
@@ -1893,11 +1975,13 @@ func (m *Matcher) stepsTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.byUser.At(key).State
 
 			m.stepsRuns.Prepare()
-			id, r := m.stepsRuns.Add(&k.steps, key, now)
+			id, r := m.stepsRuns.New(key, now)
+			m.stepsRuns.Enlist(id, r)
+			m.stepsRuns.Link(&k.steps, id, r)
 			m.core.Runs++
 			k.uses++
 			r.State.alive = ceqStepsQueries{0: 0x3}
@@ -1960,11 +2044,13 @@ func (m *Matcher) totalsTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.byUser.At(key).State
 
 			m.totalsRuns.Prepare()
-			id, r := m.totalsRuns.Add(&k.totals, key, now)
+			id, r := m.totalsRuns.New(key, now)
+			m.totalsRuns.Enlist(id, r)
+			m.totalsRuns.Link(&k.totals, id, r)
 			m.core.Runs++
 			k.uses++
 			if m.core.Idle(1) {
@@ -2016,11 +2102,13 @@ func (m *Matcher) threadsTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.byUser.At(key).State
 			if saved.First {
 				m.threadsRuns.Prepare()
-				id, r := m.threadsRuns.Add(&k.threads, key, now)
+				id, r := m.threadsRuns.New(key, now)
+				m.threadsRuns.Enlist(id, r)
+				m.threadsRuns.Link(&k.threads, id, r)
 				m.core.Runs++
 				k.uses++
 				r.State.First, _ = m.threadsThreads.Add()
@@ -2065,7 +2153,7 @@ func (m *Matcher) absentQuietTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.byUser.At(key).State
 			if k.absentQuiet.Len > 0 {
 				m.absentQuietDrop(k)
@@ -2107,7 +2195,7 @@ func (m *Matcher) absentRecentNTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.byUser.At(key).State
 			m.absentRecentN.Prepare()
 			_, r := m.absentRecentN.Add(&k.absentRecentN, key, now)
@@ -2145,11 +2233,13 @@ func (m *Matcher) absentTable(stores []snapshot.Store) snapshot.Table {
 		},
 		Add: func(saved snapshot.Thread) {
 			now := saved.Start
-			key := m.byUser.Add(value, uint32(m.core.Seed.Mix(value.Lo, value.Hi)))
+			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
 			k := &m.byUser.At(key).State
 			t.place = uint8(saved.Place)
 			m.absentRuns.Prepare()
-			id, r := m.absentRuns.Add(&k.absent, key, now)
+			id, r := m.absentRuns.New(key, now)
+			m.absentRuns.Enlist(id, r)
+			m.absentRuns.Link(&k.absent, id, r)
 			m.core.Runs++
 			k.uses++
 			if m.core.Idle(3) {
@@ -2196,7 +2286,9 @@ func (m *Matcher) linkedTable(stores []snapshot.Store) snapshot.Table {
 			key, k := uint32(0), &m.unkeyed
 			t.firstSeen = k.linkedSeen - t.firstSeen
 			m.linkedRuns.Prepare()
-			id, r := m.linkedRuns.Add(&k.linked, key, now)
+			id, r := m.linkedRuns.New(key, now)
+			m.linkedRuns.Enlist(id, r)
+			m.linkedRuns.Link(&k.linked, id, r)
 			m.core.Runs++
 			r.State.firstSeen = k.linkedSeen
 			switch {
@@ -2249,7 +2341,9 @@ func (m *Matcher) readerTable(stores []snapshot.Store) snapshot.Table {
 			key, k := uint32(0), &m.unkeyed
 
 			m.readerRuns.Prepare()
-			id, r := m.readerRuns.Add(&k.reader, key, now)
+			id, r := m.readerRuns.New(key, now)
+			m.readerRuns.Enlist(id, r)
+			m.readerRuns.Link(&k.reader, id, r)
 			m.core.Runs++
 			if m.core.Idle(6) {
 				m.core.Arm(6, 1, runtime.SweepTime(now, int64(9*time.Second), m.readerRuns.Len))

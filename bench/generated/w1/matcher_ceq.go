@@ -76,7 +76,7 @@ type Handlers struct {
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
 	core        runtime.Core
-	w1Matches   runtime.Buffer[W1Match]
+	w1Match     W1Match
 	w1Runs      runtime.Runs[ceqW1State]
 	w1Holder    runtime.Holder
 	byKey       runtime.Keys[int64, ceqByKey]
@@ -98,7 +98,6 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
-	m.w1Matches.Reserve(m.core.Reserve)
 	m.w1Runs.Init(1, m.core.Reserve)
 	m.w1Holder = runtime.Holder{Queries: "W1", Weigh: m.w1Weigh, Oldest: m.w1Oldest, Evict: m.w1Evict}
 	m.byKey.Init(m.core.Reserve)
@@ -109,28 +108,35 @@ func (m *Matcher) init(options Options) {
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitA(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitA(e)
 	}
 	m.core.Admit(now)
 	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
-	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
 	if m.byKey.Full() {
 		m.byKey.Grow()
 	}
-	key = m.byKey.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
+	entry := m.byKey.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byKey.At(key).State
 	{
 		m.w1Runs.Prepare()
-		id, r := m.w1Runs.Add(&k.w1, key, now)
+		id, r := m.w1Runs.New(key, now)
+		m.w1Runs.Enlist(id, r)
+		m.w1Runs.Link(&k.w1, id, r)
 		m.core.Runs++
 		if m.core.Idle(0) {
 			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w1Runs.Len))
@@ -145,12 +151,13 @@ func (m *Matcher) PushA(e *A) error {
 	if k.w1.Len == 0 {
 		m.byKey.Remove(key)
 	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitA refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitA(e *A, now int64, inRange bool) error {
+func (m *Matcher) admitA(e *A) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -169,28 +176,32 @@ func (m *Matcher) admitA(e *A, now int64, inRange bool) error {
 
 // PushB matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushB(e *B) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitB(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitB(e)
 	}
 	m.core.Admit(now)
 	value := e.Key
 	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
 	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
+	key &^= other
 	k := &m.byKey.At(key).State
 	k.w1AfterA = 0
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitB refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitB(e *B, now int64, inRange bool) error {
+func (m *Matcher) admitB(e *B) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -209,40 +220,44 @@ func (m *Matcher) admitB(e *B, now int64, inRange bool) error {
 
 // PushC matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushC(e *C) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitC(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitC(e)
 	}
 	m.core.Admit(now)
 	value := e.Key
 	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
 	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
+	key &^= other
 	k := &m.byKey.At(key).State
 	for id, next := k.w1.Oldest, uint32(0); id != k.w1AfterA; id = next {
 		r := m.w1Runs.At(id)
 		next = r.Next
 		m.finishW1(k, &r.State, r.Start, now, e)
-		m.w1Drop(k, id, r)
+		k.w1.Shift(r.Next)
+		m.w1Runs.Delist(r)
+		m.w1Runs.Free(id, r)
+		m.core.Runs--
 		continue
 	}
 	if runtime.Only(k.w1.Len == 0, key) != 0 {
 		m.byKey.Remove(key)
 	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitC refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitC(e *C, now int64, inRange bool) error {
+func (m *Matcher) admitC(e *C) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -261,17 +276,18 @@ func (m *Matcher) admitC(e *C, now int64, inRange bool) error {
 
 // PushD matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushD(e *D) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitD(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitD(e)
 	}
 	m.core.Admit(now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitD refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitD(e *D, now int64, inRange bool) error {
+func (m *Matcher) admitD(e *D) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -325,7 +341,7 @@ func (m *Matcher) Stats() Stats {
 		m.core.Leave()
 	}
 	stats := m.core.Stats()
-	stats.Keys += m.byKey.Len
+	stats.Keys += m.byKey.Len()
 	return stats
 }
 
@@ -352,22 +368,29 @@ func (m *Matcher) release() {
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
 	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
-	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
 	if m.byKey.Full() {
 		m.byKey.Grow()
 	}
-	key = m.byKey.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
+	entry := m.byKey.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byKey.At(key).State
 	{
 		m.w1Runs.Prepare()
-		id, r := m.w1Runs.Add(&k.w1, key, now)
+		id, r := m.w1Runs.New(key, now)
+		m.w1Runs.Enlist(id, r)
+		m.w1Runs.Link(&k.w1, id, r)
 		m.core.Runs++
 		if m.core.Idle(0) {
 			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w1Runs.Len))
@@ -388,13 +411,16 @@ func (m *Matcher) offerA(e *A, now int64) {
 func (m *Matcher) offerB(e *B, now int64) {
 	value := e.Key
 	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
 	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
+	key &^= other
 	k := &m.byKey.At(key).State
 	k.w1AfterA = 0
 }
@@ -403,26 +429,29 @@ func (m *Matcher) offerB(e *B, now int64) {
 func (m *Matcher) offerC(e *C, now int64) {
 	value := e.Key
 	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
 	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
+	key &^= other
 	k := &m.byKey.At(key).State
 	for id, next := k.w1.Oldest, uint32(0); id != k.w1AfterA; id = next {
 		r := m.w1Runs.At(id)
 		next = r.Next
 		m.finishW1(k, &r.State, r.Start, now, e)
-		m.w1Drop(k, id, r)
+		k.w1.Shift(r.Next)
+		m.w1Runs.Delist(r)
+		m.w1Runs.Free(id, r)
+		m.core.Runs--
 		continue
 	}
 	if runtime.Only(k.w1.Len == 0, key) != 0 {
 		m.byKey.Remove(key)
-	}
-	if m.core.Pending() {
-		m.deliver()
 	}
 }
 
@@ -455,7 +484,11 @@ func (m *Matcher) w1Close(at int64) {
 		}
 		key := r.Key
 		k := &m.byKey.At(key).State
-		m.w1Drop(k, id, r)
+		k.w1AfterA = runtime.Pick(k.w1AfterA == id, r.Next, k.w1AfterA)
+		k.w1.Shift(r.Next)
+		m.w1Runs.Delist(r)
+		m.w1Runs.Free(id, r)
+		m.core.Runs--
 		if k.w1.Len == 0 {
 			m.byKey.Remove(key)
 		}
@@ -500,11 +533,17 @@ func (m *Matcher) finishW1(k *ceqByKey, t *ceqW1State, start, end int64, lastC *
 	if runtime.Expired(start, end, int64(30*time.Second)) {
 		return true
 	}
-	match, index := m.w1Matches.Next(&m.core.Outbox)
+	match := &m.w1Match
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.X = t.aValue
 	match.Y = lastC.Value
-	m.core.Post(0, index)
+	if handle := m.handlers.W1; handle != nil {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	m.core.Counts.Matches++
 	return true
 }
 
@@ -523,31 +562,7 @@ func (m *Matcher) closeWindows(now int64) {
 		case 0:
 			m.w1Close(timer.At)
 		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
-		}
 	}
-}
-
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *Matcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			if handle := m.handlers.W1; handle != nil {
-				handle(&m.w1Matches.Items[letter.Index])
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
-	}
-	m.core.Close(from)
-	returned = true
 }
 
 var ceqW1TableUsers = []snapshot.User{
@@ -593,7 +608,9 @@ func (m *Matcher) w1Table(stores []snapshot.Store) snapshot.Table {
 			k := &m.byKey.At(key).State
 
 			m.w1Runs.Prepare()
-			id, r := m.w1Runs.Add(&k.w1, key, now)
+			id, r := m.w1Runs.New(key, now)
+			m.w1Runs.Enlist(id, r)
+			m.w1Runs.Link(&k.w1, id, r)
 			m.core.Runs++
 			if m.core.Idle(0) {
 				m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w1Runs.Len))

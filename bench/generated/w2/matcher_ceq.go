@@ -75,10 +75,10 @@ type Handlers struct {
 
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
-	core      runtime.Core
-	w2Matches runtime.Buffer[W2Match]
-	w2Runs    runtime.Runs[ceqW2State]
-	onB       struct {
+	core    runtime.Core
+	w2Match W2Match
+	w2Runs  runtime.Runs[ceqW2State]
+	onB     struct {
 		valueOver50 bool
 	}
 	w2Holder    runtime.Holder
@@ -101,7 +101,6 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
 	m.core.Init(options, 1)
-	m.w2Matches.Reserve(m.core.Reserve)
 	m.w2Runs.Init(1, m.core.Reserve)
 	m.w2Holder = runtime.Holder{Queries: "W2", Weigh: m.w2Weigh, Oldest: m.w2Oldest, Evict: m.w2Evict}
 	m.byKey.Init(m.core.Reserve)
@@ -112,28 +111,35 @@ func (m *Matcher) init(options Options) {
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitA(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitA(e)
 	}
 	m.core.Admit(now)
 	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
-	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
 	if m.byKey.Full() {
 		m.byKey.Grow()
 	}
-	key = m.byKey.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
+	entry := m.byKey.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byKey.At(key).State
 	{
 		m.w2Runs.Prepare()
-		id, r := m.w2Runs.Add(&k.w2, key, now)
+		id, r := m.w2Runs.New(key, now)
+		m.w2Runs.Enlist(id, r)
+		m.w2Runs.Link(&k.w2, id, r)
 		m.core.Runs++
 		if m.core.Idle(0) {
 			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w2Runs.Len))
@@ -147,12 +153,13 @@ func (m *Matcher) PushA(e *A) error {
 	if k.w2.Len == 0 {
 		m.byKey.Remove(key)
 	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitA refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitA(e *A, now int64, inRange bool) error {
+func (m *Matcher) admitA(e *A) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -171,9 +178,9 @@ func (m *Matcher) admitA(e *A, now int64, inRange bool) error {
 
 // PushB matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushB(e *B) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitB(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitB(e)
 	}
 	m.core.Admit(now)
 	// w2.ceq:6: value > 50
@@ -181,13 +188,16 @@ func (m *Matcher) PushB(e *B) error {
 	if m.onB.valueOver50 {
 		value := e.Key
 		hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-		key := m.byKey.Head(hash)
+		bucket := m.byKey.Bucket(hash)
+		key := *bucket
 		entry := m.byKey.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.byKey.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		k := &m.byKey.At(key).State
 		for k.w2AfterA != 0 {
 			r := m.w2Runs.At(k.w2AfterA)
@@ -198,12 +208,13 @@ func (m *Matcher) PushB(e *B) error {
 		k.w2TotalsAfterB.bCount++
 		k.w2TotalsAfterB.bSumValue += e.Value
 	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitB refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitB(e *B, now int64, inRange bool) error {
+func (m *Matcher) admitB(e *B) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -222,20 +233,23 @@ func (m *Matcher) admitB(e *B, now int64, inRange bool) error {
 
 // PushC matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushC(e *C) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitC(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitC(e)
 	}
 	m.core.Admit(now)
 	value := e.Key
 	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
 	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
+	key &^= other
 	k := &m.byKey.At(key).State
 	for id, next := k.w2.Oldest, uint32(0); id != k.w2AfterA; id = next {
 		r := m.w2Runs.At(id)
@@ -245,21 +259,22 @@ func (m *Matcher) PushC(e *C) error {
 		t.bSumValue += k.w2TotalsAfterB.bSumValue
 		_ = t
 		m.finishW2(k, &t, r.Start, now, e)
-		m.w2Drop(k, id, r)
+		k.w2.Shift(r.Next)
+		m.w2Runs.Delist(r)
+		m.w2Runs.Free(id, r)
+		m.core.Runs--
 		continue
 	}
 	if runtime.Only(k.w2.Len == 0, key) != 0 {
 		m.byKey.Remove(key)
 	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitC refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitC(e *C, now int64, inRange bool) error {
+func (m *Matcher) admitC(e *C) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -278,17 +293,18 @@ func (m *Matcher) admitC(e *C, now int64, inRange bool) error {
 
 // PushD matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushD(e *D) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitD(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitD(e)
 	}
 	m.core.Admit(now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitD refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitD(e *D, now int64, inRange bool) error {
+func (m *Matcher) admitD(e *D) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -342,7 +358,7 @@ func (m *Matcher) Stats() Stats {
 		m.core.Leave()
 	}
 	stats := m.core.Stats()
-	stats.Keys += m.byKey.Len
+	stats.Keys += m.byKey.Len()
 	return stats
 }
 
@@ -369,22 +385,29 @@ func (m *Matcher) release() {
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
 	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
-	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
 	if m.byKey.Full() {
 		m.byKey.Grow()
 	}
-	key = m.byKey.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
+	entry := m.byKey.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byKey.At(key).State
 	{
 		m.w2Runs.Prepare()
-		id, r := m.w2Runs.Add(&k.w2, key, now)
+		id, r := m.w2Runs.New(key, now)
+		m.w2Runs.Enlist(id, r)
+		m.w2Runs.Link(&k.w2, id, r)
 		m.core.Runs++
 		if m.core.Idle(0) {
 			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w2Runs.Len))
@@ -407,13 +430,16 @@ func (m *Matcher) offerB(e *B, now int64) {
 	if m.onB.valueOver50 {
 		value := e.Key
 		hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-		key := m.byKey.Head(hash)
+		bucket := m.byKey.Bucket(hash)
+		key := *bucket
 		entry := m.byKey.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.byKey.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		k := &m.byKey.At(key).State
 		for k.w2AfterA != 0 {
 			r := m.w2Runs.At(k.w2AfterA)
@@ -430,13 +456,16 @@ func (m *Matcher) offerB(e *B, now int64) {
 func (m *Matcher) offerC(e *C, now int64) {
 	value := e.Key
 	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
 	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
+	key &^= other
 	k := &m.byKey.At(key).State
 	for id, next := k.w2.Oldest, uint32(0); id != k.w2AfterA; id = next {
 		r := m.w2Runs.At(id)
@@ -446,14 +475,14 @@ func (m *Matcher) offerC(e *C, now int64) {
 		t.bSumValue += k.w2TotalsAfterB.bSumValue
 		_ = t
 		m.finishW2(k, &t, r.Start, now, e)
-		m.w2Drop(k, id, r)
+		k.w2.Shift(r.Next)
+		m.w2Runs.Delist(r)
+		m.w2Runs.Free(id, r)
+		m.core.Runs--
 		continue
 	}
 	if runtime.Only(k.w2.Len == 0, key) != 0 {
 		m.byKey.Remove(key)
-	}
-	if m.core.Pending() {
-		m.deliver()
 	}
 }
 
@@ -487,7 +516,11 @@ func (m *Matcher) w2Close(at int64) {
 		}
 		key := r.Key
 		k := &m.byKey.At(key).State
-		m.w2Drop(k, id, r)
+		k.w2AfterA = runtime.Pick(k.w2AfterA == id, r.Next, k.w2AfterA)
+		k.w2.Shift(r.Next)
+		m.w2Runs.Delist(r)
+		m.w2Runs.Free(id, r)
+		m.core.Runs--
 		if k.w2.Len == 0 {
 			m.byKey.Remove(key)
 		}
@@ -532,11 +565,17 @@ func (m *Matcher) finishW2(k *ceqByKey, t *ceqW2State, start, end int64, lastC *
 	if runtime.Expired(start, end, int64(30*time.Second)) {
 		return true
 	}
-	match, index := m.w2Matches.Next(&m.core.Outbox)
+	match := &m.w2Match
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.X = t.bCount
 	match.Y = t.bSumValue
-	m.core.Post(0, index)
+	if handle := m.handlers.W2; handle != nil {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	m.core.Counts.Matches++
 	return true
 }
 
@@ -559,31 +598,7 @@ func (m *Matcher) closeWindows(now int64) {
 		case 0:
 			m.w2Close(timer.At)
 		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
-		}
 	}
-}
-
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *Matcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			if handle := m.handlers.W2; handle != nil {
-				handle(&m.w2Matches.Items[letter.Index])
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
-	}
-	m.core.Close(from)
-	returned = true
 }
 
 var ceqW2TableUsers = []snapshot.User{
@@ -631,7 +646,9 @@ func (m *Matcher) w2Table(stores []snapshot.Store) snapshot.Table {
 			k := &m.byKey.At(key).State
 
 			m.w2Runs.Prepare()
-			id, r := m.w2Runs.Add(&k.w2, key, now)
+			id, r := m.w2Runs.New(key, now)
+			m.w2Runs.Enlist(id, r)
+			m.w2Runs.Link(&k.w2, id, r)
 			m.core.Runs++
 			if m.core.Idle(0) {
 				m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w2Runs.Len))

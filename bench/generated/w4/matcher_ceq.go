@@ -1693,28 +1693,35 @@ func (m *Matcher) init(options Options) {
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitA(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitA(e)
 	}
 	m.core.Admit(now)
 	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
-	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
 	if m.byKey.Full() {
 		m.byKey.Grow()
 	}
-	key = m.byKey.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
+	entry := m.byKey.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byKey.At(key).State
 	{
 		m.q0Runs.Prepare()
-		id, r := m.q0Runs.Add(&k.q0, key, now)
+		id, r := m.q0Runs.New(key, now)
+		m.q0Runs.Enlist(id, r)
+		m.q0Runs.Link(&k.q0, id, r)
 		m.core.Runs++
 		r.State.alive = ceqQ0Queries{0: 0xffffffffffffffff, 1: 0xfffffffff}
 		if m.core.Idle(0) {
@@ -1730,12 +1737,13 @@ func (m *Matcher) PushA(e *A) error {
 	if k.q0.Len == 0 {
 		m.byKey.Remove(key)
 	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitA refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitA(e *A, now int64, inRange bool) error {
+func (m *Matcher) admitA(e *A) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -1754,28 +1762,32 @@ func (m *Matcher) admitA(e *A, now int64, inRange bool) error {
 
 // PushB matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushB(e *B) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitB(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitB(e)
 	}
 	m.core.Admit(now)
 	value := e.Key
 	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
 	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
+	key &^= other
 	k := &m.byKey.At(key).State
 	k.q0AfterA = 0
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitB refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitB(e *B, now int64, inRange bool) error {
+func (m *Matcher) admitB(e *B) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -1794,18 +1806,19 @@ func (m *Matcher) admitB(e *B, now int64, inRange bool) error {
 
 // PushC matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushC(e *C) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitC(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitC(e)
 	}
 	m.core.Admit(now)
 	m.offerC(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitC refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitC(e *C, now int64, inRange bool) error {
+func (m *Matcher) admitC(e *C) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -1824,17 +1837,18 @@ func (m *Matcher) admitC(e *C, now int64, inRange bool) error {
 
 // PushD matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushD(e *D) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitD(e, now, inRange)
+	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitD(e)
 	}
 	m.core.Admit(now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitD refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitD(e *D, now int64, inRange bool) error {
+func (m *Matcher) admitD(e *D) error {
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -1888,7 +1902,7 @@ func (m *Matcher) Stats() Stats {
 		m.core.Leave()
 	}
 	stats := m.core.Stats()
-	stats.Keys += m.byKey.Len
+	stats.Keys += m.byKey.Len()
 	return stats
 }
 
@@ -1915,22 +1929,29 @@ func (m *Matcher) release() {
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
 	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
-	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
 	if m.byKey.Full() {
 		m.byKey.Grow()
 	}
-	key = m.byKey.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
+	entry := m.byKey.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byKey.At(key).State
 	{
 		m.q0Runs.Prepare()
-		id, r := m.q0Runs.Add(&k.q0, key, now)
+		id, r := m.q0Runs.New(key, now)
+		m.q0Runs.Enlist(id, r)
+		m.q0Runs.Link(&k.q0, id, r)
 		m.core.Runs++
 		r.State.alive = ceqQ0Queries{0: 0xffffffffffffffff, 1: 0xfffffffff}
 		if m.core.Idle(0) {
@@ -1952,13 +1973,16 @@ func (m *Matcher) offerA(e *A, now int64) {
 func (m *Matcher) offerB(e *B, now int64) {
 	value := e.Key
 	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.byKey.Head(hash)
+	bucket := m.byKey.Bucket(hash)
+	key := *bucket
 	entry := m.byKey.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byKey.At(key)
+		other = runtime.Mask(entry.Key != value)
 	}
-	key = runtime.Only(entry.Key == value, key)
+	key &^= other
 	k := &m.byKey.At(key).State
 	k.q0AfterA = 0
 }
@@ -1968,13 +1992,16 @@ func (m *Matcher) offerC(e *C, now int64) {
 	if ceqInSet1(e.Value) {
 		value := e.Key
 		hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-		key := m.byKey.Head(hash)
+		bucket := m.byKey.Bucket(hash)
+		key := *bucket
 		entry := m.byKey.At(key)
-		for runtime.Only(entry.Key != value, entry.Next) != 0 {
+		other := runtime.Mask(entry.Key != value)
+		for entry.Next&other != 0 {
 			key = entry.Next
 			entry = m.byKey.At(key)
+			other = runtime.Mask(entry.Key != value)
 		}
-		key = runtime.Only(entry.Key == value, key)
+		key &^= other
 		k := &m.byKey.At(key).State
 		for id, next := k.q0.Oldest, uint32(0); id != k.q0AfterA; id = next {
 			r := m.q0Runs.At(id)
@@ -2528,7 +2555,11 @@ func (m *Matcher) q0Close(at int64) {
 		}
 		key := r.Key
 		k := &m.byKey.At(key).State
-		m.q0Drop(k, id, r)
+		k.q0AfterA = runtime.Pick(k.q0AfterA == id, r.Next, k.q0AfterA)
+		k.q0.Shift(r.Next)
+		m.q0Runs.Delist(r)
+		m.q0Runs.Free(id, r)
+		m.core.Runs--
 		if k.q0.Len == 0 {
 			m.byKey.Remove(key)
 		}
@@ -3162,7 +3193,9 @@ func (m *Matcher) q0Table(stores []snapshot.Store) snapshot.Table {
 			k := &m.byKey.At(key).State
 
 			m.q0Runs.Prepare()
-			id, r := m.q0Runs.Add(&k.q0, key, now)
+			id, r := m.q0Runs.New(key, now)
+			m.q0Runs.Enlist(id, r)
+			m.q0Runs.Link(&k.q0, id, r)
 			m.core.Runs++
 			r.State.alive = ceqQ0Queries{0: 0xffffffffffffffff, 1: 0xfffffffff}
 			if m.core.Idle(0) {
