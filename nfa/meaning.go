@@ -1,12 +1,8 @@
 package nfa
 
 import (
-	"crypto/sha256"
 	"fmt"
-	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/cepgen/cepgen/compiler/ir"
 )
@@ -115,41 +111,6 @@ func (m *Member) slotMeaning(s *Slot) string {
 		return own.String() + " of " + own.Event.Name
 	}
 	return own.String()
-}
-
-// textPieces are the strings, comments, spaces and words of a query, and any other character.
-var textPieces = regexp.MustCompile(`'[^']*'|"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|\s+(?:--|#).*|\s+%?|[\pL\pN_.]+|.`)
-
-// Print is a fingerprint of the query: of its text less spaces, comments and the case of keywords,
-// and of the types of the fields that it reads. A snapshot's runs are good for a query with the same print.
-func (m *Member) Print() string {
-	sum := sha256.New()
-	for _, piece := range textPieces.FindAllString(m.Query.Text, -1) {
-		// Of bare words, only variables can differ by case alone: other names would collide in Go.
-		variable := slices.ContainsFunc(m.Query.Vars, func(v *ir.Var) bool { return v.Name == piece })
-		switch bare := strings.TrimSpace(piece); {
-		case bare == piece && (variable || strings.ContainsAny(piece, ".'\"`")):
-			fmt.Fprintln(sum, piece)
-		case bare == piece:
-			fmt.Fprintln(sum, strings.ToUpper(piece))
-		case bare == "%":
-			fmt.Fprintln(sum, "modulo") // and not the per cent that touches a number
-		}
-	}
-	fields := map[string]bool{}
-	unread := *m.Query
-	unread.Exports = nil // whether others read the query is no part of it
-	for field := range usedExports(&ir.Program{Queries: []*ir.Query{&unread}}) {
-		for _, e := range m.Query.Sees() {
-			if slices.Contains(e.Fields, field) {
-				fields[e.Name+" "+FieldMeaning(field)] = true
-			}
-		}
-	}
-	for _, field := range slices.Sorted(maps.Keys(fields)) {
-		fmt.Fprintln(sum, field)
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil)[:8])
 }
 
 // FieldMeaning names a field with its type, for snapshots.
