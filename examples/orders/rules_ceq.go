@@ -97,27 +97,32 @@ func (m *Matcher) init(options Options) {
 
 // pushFlatOrder matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) pushFlatOrder(e *ceqFlatOrderEvent) error {
-	now, inRange := runtime.EventTime(e.PlacedAt)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitOrder(e, now, inRange)
+	now, usual := runtime.EventTime(e.PlacedAt)
+	if !usual || !m.core.Direct(now) {
+		return m.admitOrder(e)
 	}
 	m.core.Admit(now)
 	value := m.core.Seed.Text(e.Customer)
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byCustomer.Head(hash)
-	entry := m.byCustomer.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byCustomer.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
 	if m.byCustomer.Full() {
 		m.byCustomer.Grow()
 	}
-	key = m.byCustomer.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.byCustomer.Bucket(hash)
+	key := *bucket
+	entry := m.byCustomer.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byCustomer.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	added := m.byCustomer.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byCustomer.At(key).State
 	m.core.Turn++
 	for id, next := k.teleport.Oldest, uint32(0); id != 0; id = next {
@@ -132,7 +137,9 @@ func (m *Matcher) pushFlatOrder(e *ceqFlatOrderEvent) error {
 	}
 	{
 		m.teleportRuns.Prepare()
-		id, r := m.teleportRuns.Add(&k.teleport, key, now)
+		id, r := m.teleportRuns.New(key, now)
+		m.teleportRuns.Enlist(id, r)
+		m.teleportRuns.Link(&k.teleport, id, r)
 		m.core.Runs++
 		if m.core.Idle(0) {
 			m.core.Arm(0, 0, runtime.SweepTime(now, int64(24*time.Hour), m.teleportRuns.Len))
@@ -150,12 +157,13 @@ func (m *Matcher) pushFlatOrder(e *ceqFlatOrderEvent) error {
 	if m.core.Pending() {
 		m.deliver()
 	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitOrder refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitOrder(e *ceqFlatOrderEvent, now int64, inRange bool) error {
+func (m *Matcher) admitOrder(e *ceqFlatOrderEvent) error {
+	now, inRange := runtime.EventTime(e.PlacedAt)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -217,7 +225,7 @@ func (m *Matcher) Stats() Stats {
 		m.core.Leave()
 	}
 	stats := m.core.Stats()
-	stats.Keys += m.byCustomer.Len
+	stats.Keys += m.byCustomer.Len()
 	return stats
 }
 
@@ -295,21 +303,26 @@ type ceqTypeGeoFix = geo.Fix
 // offerOrder takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerOrder(e *ceqFlatOrderEvent, now int64) {
 	value := m.core.Seed.Text(e.Customer)
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byCustomer.Head(hash)
-	entry := m.byCustomer.At(key)
-	for runtime.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byCustomer.At(key)
-	}
-	key = runtime.Only(entry.Key == value, key)
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
 	if m.byCustomer.Full() {
 		m.byCustomer.Grow()
 	}
-	key = m.byCustomer.Claim(key, value, hash)
+	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.byCustomer.Bucket(hash)
+	key := *bucket
+	entry := m.byCustomer.At(key)
+	other := runtime.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byCustomer.At(key)
+		other = runtime.Mask(entry.Key != value)
+	}
+	key &^= other
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	added := m.byCustomer.Draft(value, hash, runtime.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byCustomer.At(key).State
 	m.core.Turn++
 	for id, next := k.teleport.Oldest, uint32(0); id != 0; id = next {
@@ -324,7 +337,9 @@ func (m *Matcher) offerOrder(e *ceqFlatOrderEvent, now int64) {
 	}
 	{
 		m.teleportRuns.Prepare()
-		id, r := m.teleportRuns.Add(&k.teleport, key, now)
+		id, r := m.teleportRuns.New(key, now)
+		m.teleportRuns.Enlist(id, r)
+		m.teleportRuns.Link(&k.teleport, id, r)
 		m.core.Runs++
 		if m.core.Idle(0) {
 			m.core.Arm(0, 0, runtime.SweepTime(now, int64(24*time.Hour), m.teleportRuns.Len))
@@ -373,7 +388,10 @@ func (m *Matcher) teleportClose(at int64) {
 		}
 		key := r.Key
 		k := &m.byCustomer.At(key).State
-		m.teleportDrop(k, id, r)
+		k.teleport.Shift(r.Next)
+		m.teleportRuns.Delist(r)
+		m.teleportRuns.Free(id, r)
+		m.core.Runs--
 		if k.teleport.Len == 0 {
 			m.byCustomer.Remove(key)
 		}
@@ -515,7 +533,9 @@ func (m *Matcher) teleportTable(stores []snapshot.Store) snapshot.Table {
 			k := &m.byCustomer.At(key).State
 
 			m.teleportRuns.Prepare()
-			id, r := m.teleportRuns.Add(&k.teleport, key, now)
+			id, r := m.teleportRuns.New(key, now)
+			m.teleportRuns.Enlist(id, r)
+			m.teleportRuns.Link(&k.teleport, id, r)
 			m.core.Runs++
 			if m.core.Idle(0) {
 				m.core.Arm(0, 0, runtime.SweepTime(now, int64(24*time.Hour), m.teleportRuns.Len))

@@ -458,7 +458,7 @@ func (m *Matcher) alarmsTable(stores []snapshot.Store) snapshot.Table {
 }
 
 var ceqQueries = []snapshot.Query{
-	{Name: "alarms", Print: "3f9be293028f2ef7"},
+	{Name: "alarms", Print: "421ea6f849061728"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

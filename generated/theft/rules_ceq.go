@@ -1203,8 +1203,8 @@ func (m *Matcher) theftsTable(stores []snapshot.Store) snapshot.Table {
 }
 
 var ceqQueries = []snapshot.Query{
-	{Name: "suspects", Print: "9e994e32323a0bcf"},
-	{Name: "thefts", Print: "e991d5610d675dca"},
+	{Name: "suspects", Print: "de6a338e594b669e"},
+	{Name: "thefts", Print: "49f15f620a8616a7"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

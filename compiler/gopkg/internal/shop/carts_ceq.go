@@ -111,17 +111,17 @@ type CartHandlers struct {
 
 // CartMatcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type CartMatcher struct {
-	core         runtimepkg.Core
-	giftMatches  runtimepkg.Buffer[CartGiftMatch]
-	lowMatches   runtimepkg.Buffer[CartLowMatch]
-	lowEvents    runtimepkg.Buffer[CartLowEvent]
-	againMatches runtimepkg.Buffer[CartAgainMatch]
-	giftRuns     runtimepkg.Runs[runtimepkg.Bundle]
-	giftThreads  runtimepkg.Threads[ceqCartGiftState]
-	giftEnded    ceqCartGiftQueries
-	lowRuns      runtimepkg.Runs[ceqCartLowState]
-	againRuns    runtimepkg.Runs[ceqCartAgainState]
-	onAdd        struct {
+	core        runtimepkg.Core
+	giftMatch   CartGiftMatch
+	lowMatches  runtimepkg.Buffer[CartLowMatch]
+	lowEvents   runtimepkg.Buffer[CartLowEvent]
+	againMatch  CartAgainMatch
+	giftRuns    runtimepkg.Runs[runtimepkg.Bundle]
+	giftThreads runtimepkg.Threads[ceqCartGiftState]
+	giftEnded   ceqCartGiftQueries
+	lowRuns     runtimepkg.Runs[ceqCartLowState]
+	againRuns   runtimepkg.Runs[ceqCartAgainState]
+	onAdd       struct {
 		depthIs3        bool
 		lenTagsOver0    bool
 		valueTagsGift   bool
@@ -161,10 +161,8 @@ func NewCartMatcher(handlers CartHandlers, options CartOptions) *CartMatcher {
 // init sets up the pools and tables.
 func (m *CartMatcher) init(options CartOptions) {
 	m.core.Init(options, 3)
-	m.giftMatches.Reserve(m.core.Reserve)
 	m.lowMatches.Reserve(m.core.Reserve)
 	m.lowEvents.Reserve(m.core.Reserve)
-	m.againMatches.Reserve(m.core.Reserve)
 	m.giftRuns.Init(1, m.core.Reserve)
 	m.giftThreads.Init(&m.core)
 	m.lowRuns.Init(1, m.core.Reserve)
@@ -182,18 +180,19 @@ func (m *CartMatcher) init(options CartOptions) {
 
 // pushFlatAdd matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *CartMatcher) pushFlatAdd(e *ceqCartFlatAddEvent) error {
-	now, inRange := runtimepkg.EventTimeIn(e.Millis, 1_000_000)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitAdd(e, now, inRange)
+	now, usual := runtimepkg.UsualTimeIn(e.Millis, 1_000_000)
+	if !usual || !m.core.Direct(now) {
+		return m.admitAdd(e)
 	}
 	m.core.Admit(now)
 	m.offerAdd(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitAdd refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *CartMatcher) admitAdd(e *ceqCartFlatAddEvent, now int64, inRange bool) error {
+func (m *CartMatcher) admitAdd(e *ceqCartFlatAddEvent) error {
+	now, inRange := runtimepkg.EventTimeIn(e.Millis, 1_000_000)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -212,66 +211,76 @@ func (m *CartMatcher) admitAdd(e *ceqCartFlatAddEvent, now int64, inRange bool) 
 
 // pushFlatPing matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *CartMatcher) pushFlatPing(e *ceqCartFlatPingEvent) error {
-	now, inRange := runtimepkg.EventTime(e.Seen)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitPing(e, now, inRange)
+	now, usual := runtimepkg.EventTime(e.Seen)
+	if !usual || !m.core.Direct(now) {
+		return m.admitPing(e)
 	}
 	m.core.Admit(now)
 	// carts.ceq:10: Level < 0
 	m.onPing.levelUnder0 = e.Level < 0
 	value := m.core.Seed.Text(e.Device)
+	if m.byDevice.Full() {
+		m.byDevice.Grow()
+	}
 	hash := runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byDevice.Head(hash)
+	bucket := m.byDevice.Bucket(hash)
+	key := *bucket
 	entry := m.byDevice.At(key)
-	for runtimepkg.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtimepkg.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byDevice.At(key)
+		other = runtimepkg.Mask(entry.Key != value)
 	}
-	key = runtimepkg.Only(entry.Key == value, key)
+	key &^= other
 	if m.onPing.levelUnder0 {
 		if value.Long != "" && key == 0 {
 			value.Long = m.core.Text.Keep(value.Long)
 		}
-		if m.byDevice.Full() {
-			m.byDevice.Grow()
+		added := m.byDevice.Draft(value, hash, runtimepkg.Mask(key == 0))
+		entry.Append(bucket, added)
+		key |= added
+	}
+	if key != 0 {
+		k := &m.byDevice.At(key).State
+		for id, next := k.low.Oldest, uint32(0); id != 0; id = next {
+			r := m.lowRuns.At(id)
+			next = r.Next
+			k.low.Shift(r.Next)
+			m.lowRuns.Delist(r)
+			m.lowRuns.Free(id, r)
+			m.core.Runs--
+			continue
 		}
-		key = m.byDevice.Claim(key, value, hash)
-	}
-	k := &m.byDevice.At(key).State
-	for id, next := k.low.Oldest, uint32(0); id != 0; id = next {
-		r := m.lowRuns.At(id)
-		next = r.Next
-		m.lowDrop(k, id, r)
-		continue
-	}
-	if m.onPing.levelUnder0 {
-		{
-			m.lowRuns.Prepare()
-			id, r := m.lowRuns.Add(&k.low, key, now)
-			m.core.Runs++
-			if m.core.Idle(1) {
-				m.core.Arm(1, 0, runtimepkg.Deadline(now, int64(1*time.Minute)))
+		if m.onPing.levelUnder0 {
+			{
+				m.lowRuns.Prepare()
+				id, r := m.lowRuns.New(key, now)
+				m.lowRuns.Enlist(id, r)
+				m.lowRuns.Link(&k.low, id, r)
+				m.core.Runs++
+				if m.core.Idle(1) {
+					m.core.Arm(1, 0, runtimepkg.Deadline(now, int64(1*time.Minute)))
+				}
+				r.State.pDevice = m.core.Text.Keep(e.Device)
+				r.State.pLevel = e.Level
+				_, _ = id, r
 			}
-			r.State.pDevice = m.core.Text.Keep(e.Device)
-			r.State.pLevel = e.Level
-			_, _ = id, r
+		}
+		if m.core.NearRuns(k.low.Len) {
+			m.lowShed(key, now)
+		}
+		if k.low.Len == 0 {
+			m.byDevice.Remove(key)
 		}
 	}
-	if m.core.NearRuns(k.low.Len) {
-		m.lowShed(key, now)
-	}
-	if runtimepkg.Only(k.low.Len == 0, key) != 0 {
-		m.byDevice.Remove(key)
-	}
-	if m.core.Pending() {
-		m.deliver()
-	}
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitPing refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *CartMatcher) admitPing(e *ceqCartFlatPingEvent, now int64, inRange bool) error {
+func (m *CartMatcher) admitPing(e *ceqCartFlatPingEvent) error {
+	now, inRange := runtimepkg.EventTime(e.Seen)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -334,9 +343,9 @@ func (m *CartMatcher) Stats() CartStats {
 		m.core.Leave()
 	}
 	stats := m.core.Stats()
-	stats.Keys += m.byBytesID.Len
-	stats.Keys += m.byDevice.Len
-	stats.Keys += m.byDevice_2.Len
+	stats.Keys += m.byBytesID.Len()
+	stats.Keys += m.byDevice.Len()
+	stats.Keys += m.byDevice_2.Len()
 	stats.Waiting += m.lowRuns.Len
 	return stats
 }
@@ -549,22 +558,27 @@ func (m *CartMatcher) offerAdd(e *ceqCartFlatAddEvent, now int64) {
 	// carts.ceq:7: value(Tags, 'wrap')
 	m.onAdd.valueTagsWrap = m.onAdd.depthIs3 && m.callValue(e.Tags, "wrap")
 	value := m.core.Seed.Text(m.bytesOfUUID(e.ID))
+	if m.byBytesID.Full() {
+		m.byBytesID.Grow()
+	}
 	hash := runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byBytesID.Head(hash)
+	bucket := m.byBytesID.Bucket(hash)
+	key := *bucket
 	entry := m.byBytesID.At(key)
-	for runtimepkg.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtimepkg.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byBytesID.At(key)
+		other = runtimepkg.Mask(entry.Key != value)
 	}
-	key = runtimepkg.Only(entry.Key == value, key)
+	key &^= other
 	if m.onAdd.lenTagsOver0 && m.onAdd.valueTagsGift {
 		if value.Long != "" && key == 0 {
 			value.Long = m.core.Text.Keep(value.Long)
 		}
-		if m.byBytesID.Full() {
-			m.byBytesID.Grow()
-		}
-		key = m.byBytesID.Claim(key, value, hash)
+		added := m.byBytesID.Draft(value, hash, runtimepkg.Mask(key == 0))
+		entry.Append(bucket, added)
+		key |= added
 	}
 	if key != 0 {
 		k := &m.byBytesID.At(key).State
@@ -583,76 +597,92 @@ func (m *CartMatcher) offerPing(e *ceqCartFlatPingEvent, now int64) {
 	// carts.ceq:10: Level < 0
 	m.onPing.levelUnder0 = e.Level < 0
 	value := m.core.Seed.Text(e.Device)
+	if m.byDevice.Full() {
+		m.byDevice.Grow()
+	}
 	hash := runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byDevice.Head(hash)
+	bucket := m.byDevice.Bucket(hash)
+	key := *bucket
 	entry := m.byDevice.At(key)
-	for runtimepkg.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtimepkg.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.byDevice.At(key)
+		other = runtimepkg.Mask(entry.Key != value)
 	}
-	key = runtimepkg.Only(entry.Key == value, key)
+	key &^= other
 	if m.onPing.levelUnder0 {
 		if value.Long != "" && key == 0 {
 			value.Long = m.core.Text.Keep(value.Long)
 		}
-		if m.byDevice.Full() {
-			m.byDevice.Grow()
+		added := m.byDevice.Draft(value, hash, runtimepkg.Mask(key == 0))
+		entry.Append(bucket, added)
+		key |= added
+	}
+	if key != 0 {
+		k := &m.byDevice.At(key).State
+		for id, next := k.low.Oldest, uint32(0); id != 0; id = next {
+			r := m.lowRuns.At(id)
+			next = r.Next
+			k.low.Shift(r.Next)
+			m.lowRuns.Delist(r)
+			m.lowRuns.Free(id, r)
+			m.core.Runs--
+			continue
 		}
-		key = m.byDevice.Claim(key, value, hash)
-	}
-	k := &m.byDevice.At(key).State
-	for id, next := k.low.Oldest, uint32(0); id != 0; id = next {
-		r := m.lowRuns.At(id)
-		next = r.Next
-		m.lowDrop(k, id, r)
-		continue
-	}
-	if m.onPing.levelUnder0 {
-		{
-			m.lowRuns.Prepare()
-			id, r := m.lowRuns.Add(&k.low, key, now)
-			m.core.Runs++
-			if m.core.Idle(1) {
-				m.core.Arm(1, 0, runtimepkg.Deadline(now, int64(1*time.Minute)))
+		if m.onPing.levelUnder0 {
+			{
+				m.lowRuns.Prepare()
+				id, r := m.lowRuns.New(key, now)
+				m.lowRuns.Enlist(id, r)
+				m.lowRuns.Link(&k.low, id, r)
+				m.core.Runs++
+				if m.core.Idle(1) {
+					m.core.Arm(1, 0, runtimepkg.Deadline(now, int64(1*time.Minute)))
+				}
+				r.State.pDevice = m.core.Text.Keep(e.Device)
+				r.State.pLevel = e.Level
+				_, _ = id, r
 			}
-			r.State.pDevice = m.core.Text.Keep(e.Device)
-			r.State.pLevel = e.Level
-			_, _ = id, r
 		}
-	}
-	if m.core.NearRuns(k.low.Len) {
-		m.lowShed(key, now)
-	}
-	if runtimepkg.Only(k.low.Len == 0, key) != 0 {
-		m.byDevice.Remove(key)
-	}
-	if m.core.Pending() {
-		m.deliver()
+		if m.core.NearRuns(k.low.Len) {
+			m.lowShed(key, now)
+		}
+		if k.low.Len == 0 {
+			m.byDevice.Remove(key)
+		}
 	}
 }
 
 // offerLow takes an event through the queries, and delivers their matches.
 func (m *CartMatcher) offerLow(e *CartLowEvent, now int64) {
 	value := m.core.Seed.Text(e.Device)
-	hash := runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byDevice_2.Head(hash)
-	entry := m.byDevice_2.At(key)
-	for runtimepkg.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byDevice_2.At(key)
-	}
-	key = runtimepkg.Only(entry.Key == value, key)
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
 	if m.byDevice_2.Full() {
 		m.byDevice_2.Grow()
 	}
-	key = m.byDevice_2.Claim(key, value, hash)
+	hash := runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.byDevice_2.Bucket(hash)
+	key := *bucket
+	entry := m.byDevice_2.At(key)
+	other := runtimepkg.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byDevice_2.At(key)
+		other = runtimepkg.Mask(entry.Key != value)
+	}
+	key &^= other
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	added := m.byDevice_2.Draft(value, hash, runtimepkg.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byDevice_2.At(key).State
 	{
 		m.againRuns.Prepare()
-		id, r := m.againRuns.Add(&k.again, key, now)
+		id, r := m.againRuns.New(key, now)
+		m.againRuns.Enlist(id, r)
+		m.againRuns.Link(&k.again, id, r)
 		m.core.Runs++
 		if m.core.Idle(2) {
 			m.core.Arm(2, 1, runtimepkg.SweepTime(now, int64(1*time.Hour), m.againRuns.Len))
@@ -726,7 +756,9 @@ const (
 // giftAdd starts a run that has no events yet.
 func (m *CartMatcher) giftAdd(key uint32, k *ceqCartByBytesID, now int64) (uint32, *ceqCartGiftRun) {
 	m.giftRuns.Prepare()
-	id, r := m.giftRuns.Add(&k.gift, key, now)
+	id, r := m.giftRuns.New(key, now)
+	m.giftRuns.Enlist(id, r)
+	m.giftRuns.Link(&k.gift, id, r)
 	m.core.Runs++
 	r.State.First, _ = m.giftThreads.Add()
 	r.State.Len = 1
@@ -761,7 +793,13 @@ func (m *CartMatcher) giftClose(at int64) {
 		}
 		key := r.Key
 		k := &m.byBytesID.At(key).State
-		m.giftDrop(k, id, r)
+		for r.State.First != 0 {
+			r.State.First = m.giftFree(r.State.First)
+		}
+		k.gift.Shift(r.Next)
+		m.giftRuns.Delist(r)
+		m.giftRuns.Free(id, r)
+		m.core.Runs--
 		if k.gift.Len == 0 {
 			m.byBytesID.Remove(key)
 		}
@@ -810,12 +848,18 @@ func (m *CartMatcher) finishGift(k *ceqCartByBytesID, t *ceqCartGiftState, start
 	if runtimepkg.Expired(start, end, int64(1*time.Minute)) {
 		return true
 	}
-	match, index := m.giftMatches.Next(&m.core.Outbox)
+	match := &m.giftMatch
 	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
 	match.First = t.a
 	match.ID = t.aid
 	match.Due = m.callLater(t.aDue, time.Duration(3_600_000_000_000))
-	m.core.Post(0, index)
+	if handle := m.handlers.Gift; handle != nil {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	m.core.Counts.Matches++
 	return true
 }
 
@@ -849,7 +893,10 @@ func (m *CartMatcher) lowClose(at int64) {
 		key := r.Key
 		k := &m.byDevice.At(key).State
 		m.lowTimeout1(k, id, r, at)
-		m.lowDrop(k, id, r)
+		k.low.Shift(r.Next)
+		m.lowRuns.Delist(r)
+		m.lowRuns.Free(id, r)
+		m.core.Runs--
 		if k.low.Len == 0 {
 			m.byDevice.Remove(key)
 		}
@@ -933,7 +980,11 @@ func (m *CartMatcher) againClose(at int64) {
 		}
 		key := r.Key
 		k := &m.byDevice_2.At(key).State
-		m.againDrop(k, id, r)
+		k.againAfterL = runtimepkg.Pick(k.againAfterL == id, r.Next, k.againAfterL)
+		k.again.Shift(r.Next)
+		m.againRuns.Delist(r)
+		m.againRuns.Free(id, r)
+		m.core.Runs--
 		if k.again.Len == 0 {
 			m.byDevice_2.Remove(key)
 		}
@@ -978,10 +1029,16 @@ func (m *CartMatcher) finishAgain(k *ceqCartByDevice_2, t *ceqCartAgainState, st
 	if runtimepkg.Expired(start, end, int64(1*time.Hour)) {
 		return true
 	}
-	match, index := m.againMatches.Next(&m.core.Outbox)
+	match := &m.againMatch
 	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
 	match.Levels = t.lSumLevel
-	m.core.Post(2, index)
+	if handle := m.handlers.Again; handle != nil {
+		returned := false
+		defer m.core.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	m.core.Counts.Matches++
 	return true
 }
 
@@ -1032,17 +1089,9 @@ func (m *CartMatcher) deliver() {
 	letters := m.core.Letters[from:to]
 	for _, letter := range letters {
 		switch letter.Query {
-		case 0:
-			if handle := m.handlers.Gift; handle != nil {
-				handle(&m.giftMatches.Items[letter.Index])
-			}
 		case 1:
 			if handle := m.handlers.Low; handle != nil {
 				handle(&m.lowMatches.Items[letter.Index])
-			}
-		case 2:
-			if handle := m.handlers.Again; handle != nil {
-				handle(&m.againMatches.Items[letter.Index])
 			}
 		default:
 			continue
@@ -1097,7 +1146,9 @@ func (m *CartMatcher) giftTable(stores []snapshotpkg.Store) snapshotpkg.Table {
 			k := &m.byBytesID.At(key).State
 			if saved.First {
 				m.giftRuns.Prepare()
-				id, r := m.giftRuns.Add(&k.gift, key, now)
+				id, r := m.giftRuns.New(key, now)
+				m.giftRuns.Enlist(id, r)
+				m.giftRuns.Link(&k.gift, id, r)
 				m.core.Runs++
 				r.State.First, _ = m.giftThreads.Add()
 				r.State.Len = 1
@@ -1156,7 +1207,9 @@ func (m *CartMatcher) lowTable(stores []snapshotpkg.Store) snapshotpkg.Table {
 			k := &m.byDevice.At(key).State
 
 			m.lowRuns.Prepare()
-			id, r := m.lowRuns.Add(&k.low, key, now)
+			id, r := m.lowRuns.New(key, now)
+			m.lowRuns.Enlist(id, r)
+			m.lowRuns.Link(&k.low, id, r)
 			m.core.Runs++
 			if m.core.Idle(1) {
 				m.core.Arm(1, 0, runtimepkg.Deadline(now, int64(1*time.Minute)))
@@ -1214,7 +1267,9 @@ func (m *CartMatcher) againTable(stores []snapshotpkg.Store) snapshotpkg.Table {
 			k := &m.byDevice_2.At(key).State
 
 			m.againRuns.Prepare()
-			id, r := m.againRuns.Add(&k.again, key, now)
+			id, r := m.againRuns.New(key, now)
+			m.againRuns.Enlist(id, r)
+			m.againRuns.Link(&k.again, id, r)
 			m.core.Runs++
 			if m.core.Idle(2) {
 				m.core.Arm(2, 1, runtimepkg.SweepTime(now, int64(1*time.Hour), m.againRuns.Len))

@@ -210,18 +210,19 @@ func (m *Matcher) init(options Options) {
 
 // pushFlatOrder matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) pushFlatOrder(e *ceqFlatOrderEvent) error {
-	now, inRange := runtimepkg.EventTime(e.PlacedAt)
-	if !inRange || !m.core.Direct(now) {
-		return m.admitOrder(e, now, inRange)
+	now, usual := runtimepkg.EventTime(e.PlacedAt)
+	if !usual || !m.core.Direct(now) {
+		return m.admitOrder(e)
 	}
 	m.core.Admit(now)
 	m.offerOrder(e, now)
-	m.core.Leave()
+	m.core.Done()
 	return nil
 }
 
 // admitOrder refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitOrder(e *ceqFlatOrderEvent, now int64, inRange bool) error {
+func (m *Matcher) admitOrder(e *ceqFlatOrderEvent) error {
+	now, inRange := runtimepkg.EventTime(e.PlacedAt)
 	if err := m.core.Accept(now, inRange); err != nil {
 		return err
 	}
@@ -284,8 +285,8 @@ func (m *Matcher) Stats() Stats {
 		m.core.Leave()
 	}
 	stats := m.core.Stats()
-	stats.Keys += m.byCustomer.Len
-	stats.Keys += m.bySession.Len
+	stats.Keys += m.byCustomer.Len()
+	stats.Keys += m.bySession.Len()
 	return stats
 }
 
@@ -462,21 +463,26 @@ func (m *Matcher) keepGoAddress(v Address) Address {
 // routeOrderByCustomer finds an event's key for the queries that use it.
 func (m *Matcher) routeOrderByCustomer(e *ceqFlatOrderEvent, now int64) {
 	value := m.core.Seed.Text(e.Customer)
-	hash := runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	key := m.byCustomer.Head(hash)
-	entry := m.byCustomer.At(key)
-	for runtimepkg.Only(entry.Key != value, entry.Next) != 0 {
-		key = entry.Next
-		entry = m.byCustomer.At(key)
-	}
-	key = runtimepkg.Only(entry.Key == value, key)
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
 	if m.byCustomer.Full() {
 		m.byCustomer.Grow()
 	}
-	key = m.byCustomer.Claim(key, value, hash)
+	hash := runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
+	bucket := m.byCustomer.Bucket(hash)
+	key := *bucket
+	entry := m.byCustomer.At(key)
+	other := runtimepkg.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
+		key = entry.Next
+		entry = m.byCustomer.At(key)
+		other = runtimepkg.Mask(entry.Key != value)
+	}
+	key &^= other
+	if value.Long != "" && key == 0 {
+		value.Long = m.core.Text.Keep(value.Long)
+	}
+	added := m.byCustomer.Draft(value, hash, runtimepkg.Mask(key == 0))
+	entry.Append(bucket, added)
+	key |= added
 	k := &m.byCustomer.At(key).State
 	m.core.Turn++
 	for id, next := k.teleport.Oldest, uint32(0); id != 0; id = next {
@@ -491,7 +497,9 @@ func (m *Matcher) routeOrderByCustomer(e *ceqFlatOrderEvent, now int64) {
 	}
 	{
 		m.teleportRuns.Prepare()
-		id, r := m.teleportRuns.Add(&k.teleport, key, now)
+		id, r := m.teleportRuns.New(key, now)
+		m.teleportRuns.Enlist(id, r)
+		m.teleportRuns.Link(&k.teleport, id, r)
 		m.core.Runs++
 		if m.core.Idle(0) {
 			m.core.Arm(0, 0, runtimepkg.SweepTime(now, int64(24*time.Hour), m.teleportRuns.Len))
@@ -512,24 +520,31 @@ func (m *Matcher) routeOrderByCustomer(e *ceqFlatOrderEvent, now int64) {
 // routeOrderBySession finds an event's key for the queries that use it.
 func (m *Matcher) routeOrderBySession(e *ceqFlatOrderEvent, now int64) {
 	value := e.Session
+	if m.bySession.Full() {
+		m.bySession.Grow()
+	}
 	hash := runtimepkg.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	key := m.bySession.Head(hash)
+	bucket := m.bySession.Bucket(hash)
+	key := *bucket
 	entry := m.bySession.At(key)
-	for runtimepkg.Only(entry.Key != value, entry.Next) != 0 {
+	other := runtimepkg.Mask(entry.Key != value)
+	for entry.Next&other != 0 {
 		key = entry.Next
 		entry = m.bySession.At(key)
+		other = runtimepkg.Mask(entry.Key != value)
 	}
-	key = runtimepkg.Only(entry.Key == value, key)
+	key &^= other
 	if m.onOrder.bytesOver1000 {
-		if m.bySession.Full() {
-			m.bySession.Grow()
-		}
-		key = m.bySession.Claim(key, value, hash)
+		added := m.bySession.Draft(value, hash, runtimepkg.Mask(key == 0))
+		entry.Append(bucket, added)
+		key |= added
 	}
 	k := &m.bySession.At(key).State
 	{
 		m.heavyRuns.Prepare()
-		id, r := m.heavyRuns.Add(&k.heavy, key, now)
+		id, r := m.heavyRuns.New(key, now)
+		m.heavyRuns.Enlist(id, r)
+		m.heavyRuns.Link(&k.heavy, id, r)
 		m.core.Runs++
 		if m.core.Idle(1) {
 			m.core.Arm(1, 0, runtimepkg.SweepTime(now, int64(1*time.Minute), m.heavyRuns.Len))
@@ -648,7 +663,10 @@ func (m *Matcher) teleportClose(at int64) {
 		}
 		key := r.Key
 		k := &m.byCustomer.At(key).State
-		m.teleportDrop(k, id, r)
+		k.teleport.Shift(r.Next)
+		m.teleportRuns.Delist(r)
+		m.teleportRuns.Free(id, r)
+		m.core.Runs--
 		if k.teleport.Len == 0 {
 			m.byCustomer.Remove(key)
 		}
@@ -765,7 +783,16 @@ func (m *Matcher) heavyClose(at int64) {
 		}
 		key := r.Key
 		k := &m.bySession.At(key).State
-		m.heavyDrop(k, id, r)
+		k.heavyAfterO = runtimepkg.Pick(k.heavyAfterO == id, r.Next, k.heavyAfterO)
+		m.keptOrder.Release(r.State.oEvents)
+		k.heavy.Shift(r.Next)
+		m.heavyRuns.Delist(r)
+		m.heavyRuns.Free(id, r)
+		m.core.Runs--
+		if k.heavy.Len == 0 {
+			m.keptOrder.Release(k.heavyTotalsAfterO.oEvents)
+			k.heavyTotalsAfterO.oEvents = 0
+		}
 		if k.heavy.Len == 0 {
 			m.bySession.Remove(key)
 		}
@@ -946,7 +973,9 @@ func (m *Matcher) teleportTable(stores []snapshotpkg.Store) snapshotpkg.Table {
 			k := &m.byCustomer.At(key).State
 
 			m.teleportRuns.Prepare()
-			id, r := m.teleportRuns.Add(&k.teleport, key, now)
+			id, r := m.teleportRuns.New(key, now)
+			m.teleportRuns.Enlist(id, r)
+			m.teleportRuns.Link(&k.teleport, id, r)
 			m.core.Runs++
 			if m.core.Idle(0) {
 				m.core.Arm(0, 0, runtimepkg.SweepTime(now, int64(24*time.Hour), m.teleportRuns.Len))
@@ -1006,7 +1035,9 @@ func (m *Matcher) heavyTable(stores []snapshotpkg.Store) snapshotpkg.Table {
 			k := &m.bySession.At(key).State
 
 			m.heavyRuns.Prepare()
-			id, r := m.heavyRuns.Add(&k.heavy, key, now)
+			id, r := m.heavyRuns.New(key, now)
+			m.heavyRuns.Enlist(id, r)
+			m.heavyRuns.Link(&k.heavy, id, r)
 			m.core.Runs++
 			if m.core.Idle(1) {
 				m.core.Arm(1, 0, runtimepkg.SweepTime(now, int64(1*time.Minute), m.heavyRuns.Len))
