@@ -92,7 +92,7 @@ func newGenerator(a *nfa.Automaton, names spell.Names) *generator {
 	g := &generator{
 		Automaton: a, names: names, matcher: names.Public("Matcher"),
 		members:   newScope("core", "handlers", "decoding", "deliver", "release", "closeWindows", "init", "state", "params", "pushEntry"),
-		globals:   newScope(names.Private("Decoding"), names.Private("NewDecoder"), TracerName(names)),
+		globals:   newScope(names.Private("Decoding"), names.Private("NewDecoder"), names.Tracer()),
 		constants: &expr.Constants{Names: names},
 		made:      map[nameKey]bool{},
 		families:  map[*nfa.Family]*family{},

@@ -8,7 +8,6 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/nfa"
 )
@@ -21,15 +20,12 @@ const (
 	suppressed     = "SUPPRESS kept the match back"
 )
 
-// TracerName is the package-level variable that holds the tracer, in a build that has one.
-func TracerName(names spell.Names) string { return names.Private("Why") }
-
 // tell calls a method of the tracer, written as for spell.Code.
 func (f *family) tell(format string, args ...any) block {
 	if !f.Traced {
 		return nil
 	}
-	return lines("$.$", TracerName(f.names), code(format, args...))
+	return lines("$.$", f.names.Tracer(), code(format, args...))
 }
 
 // because gives the cause for which runs end next, at a time.
@@ -49,7 +45,7 @@ func (f *family) declareTracer() {
 	for _, e := range f.Sees {
 		args = append(args, jen.Lit(e.Name))
 	}
-	f.decls.Add("var $ = trace.New($)", TracerName(f.names), jen.List(args...))
+	f.decls.Add("var $ = trace.New($)", f.names.Tracer(), jen.List(args...))
 }
 
 func traceValue(name string, v expr.Value) jen.Code {

@@ -43,6 +43,8 @@ type Program struct {
 	ShardFrom int
 	// NewReporter serves --report. It is nil in a program that was built without it.
 	NewReporter func(runtime.Options) Reporter
+	// AtEnd, if set, is called after the last match and before the summary.
+	AtEnd func()
 }
 
 // Input is an input that an `in` statement declares.

@@ -66,7 +66,7 @@ func Execute(ctx context.Context, p *Program, o *Options, args []string, stdout,
 	if err := r.process(); err != nil {
 		return 0, err
 	}
-	return r.finish()
+	return r.finish(p)
 }
 
 // open prepares everything. Whatever can be refused is, before any output is changed.
@@ -169,7 +169,7 @@ func (r *run) process() error {
 }
 
 // finish writes the last matches, the last checkpoint and the summary.
-func (r *run) finish() (int, error) {
+func (r *run) finish(p *Program) (int, error) {
 	end := ending{drain: r.options.drain, stop: cmp.Or(r.inputErr, context.Cause(r.ctx)), clean: r.stopsCleanly(), resumable: r.keeper != nil}
 	var err error
 	switch whole := !r.stopped() && !r.report.cutShort; {
@@ -187,6 +187,10 @@ func (r *run) finish() (int, error) {
 	r.acknowledge()
 	if err := cmp.Or(r.err, r.targets.close()); err != nil {
 		return 0, r.explainFailure(err)
+	}
+	if p.AtEnd != nil {
+		r.report.progress.clear()
+		p.AtEnd()
 	}
 	status := r.report.summarize(stats, counts, end)
 	return status, errors.Join(r.inputErr, r.writeReport(stats, counts, end))

@@ -25,7 +25,7 @@ func words(q *ir.Query) (all []string) {
 		case strings.TrimSpace(piece) != piece:
 		case piece == "%" && strings.IndexFunc(touching, unicode.IsDigit) != 0:
 			all = append(all, "modulo") // and not the per cent that touches a number
-		case last != "" && (piece[0] == '.' && !strings.ContainsAny(piece, "0123456789") || strings.HasSuffix(last, ".")):
+		case last != "" && (piece[0] == '.' && strings.IndexFunc(piece, unicode.IsDigit) != 1 || strings.HasSuffix(last, ".")):
 			all[len(all)-1] += piece
 		case variable || strings.ContainsAny(piece, ".'\"`"):
 			all = append(all, piece)

@@ -62,6 +62,7 @@ type rules struct {
 	share   bool
 	links   []string // the packages under host that its program needs for the network
 	report  bool     // its program can serve --report
+	why     question
 }
 
 // load compiles query files, and prints their errors and warnings.
@@ -101,7 +102,7 @@ func readUpTo(path string, size int) (string, error) {
 }
 
 func (r *rules) automaton() *nfa.Automaton {
-	return nfa.Build(r.program, nfa.Options{Unshared: !r.share})
+	return nfa.Build(r.program, nfa.Options{Unshared: !r.share, Traced: r.why.query})
 }
 
 // mainPackage generates a whole program.
@@ -115,5 +116,5 @@ func (r *rules) mainPackage() (buildcache.Files, error) {
 		return nil, err
 	}
 	files := buildcache.Files{"rules_ceq.go": matcher, "main.go": mainFile}
-	return files, errors.Join(r.link(files), r.addWitness(files), r.addGoCode(files))
+	return files, errors.Join(r.link(files), r.addWitness(files), r.why.addTracing(files), r.addGoCode(files))
 }

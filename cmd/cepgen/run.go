@@ -24,6 +24,7 @@ func newRunCommand() *cobra.Command {
 		flags     ruleFlags
 		forwarded []string
 		options   host.Options
+		why       whyFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "run FILE.ceq... [INPUT...]",
@@ -46,6 +47,7 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
   cepgen run rules.ceq logins.csv transfers.csv --lateness 30s
   cepgen run rules.ceq export.xml --sort --drain --out matches.jsonl
   cepgen run rules.ceq events.jsonl --report out.html
+  cepgen run rules.ceq events.jsonl --why Takeover --key ann
   cepgen run streams.ceq --in logins=logins.xml --in payments=payments.xml
   cepgen run rules.ceq auth.log --follow --year 2026 --state auth.state --out matches.jsonl
   cepgen run rules.ceq 'mqtt://localhost/sensors/#' --metrics 9090`,
@@ -59,6 +61,9 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 			}
 			r.links = options.Links(inputs, r.declaredInputs())
 			r.report = options.WantsReport()
+			if r.why, err = why.question(cmd, r.program); err != nil {
+				return err
+			}
 			path, err := cachedProgram(cmd, r)
 			if err != nil {
 				return err
@@ -68,6 +73,7 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 	}
 	cmd.Flags().SortFlags = false
 	forwardProgramFlags(cmd, &options, &forwarded)
+	why.register(cmd)
 	flags.registerShare(cmd)
 	flags.register(cmd)
 	return cmd
@@ -112,7 +118,7 @@ func (f forwardedFlag) Set(text string) error {
 }
 
 func cachedProgram(cmd *cobra.Command, r *rules) (path string, err error) {
-	inputs := []string{strconv.FormatBool(r.share), strconv.FormatBool(r.report), r.goPrint(), strings.Join(r.links, " ")}
+	inputs := []string{strconv.FormatBool(r.share), strconv.FormatBool(r.report), r.why.String(), r.goPrint(), strings.Join(r.links, " ")}
 	for _, source := range r.sources {
 		inputs = append(inputs, source.Name, source.Text)
 	}

@@ -63,6 +63,9 @@ func (n Names) Public(name string) string { return n.Prefix + name }
 // Private spells an unexported package-level name that is unlikely to meet one of the user's.
 func (n Names) Private(name string) string { return "ceq" + n.Prefix + name }
 
+// Tracer is the package-level variable that holds the tracer, in a build that has one.
+func (n Names) Tracer() string { return n.Private("Why") }
+
 // Constructor is the name of NewMatcher.
 func (n Names) Constructor() string { return "New" + n.Prefix + "Matcher" }
 
