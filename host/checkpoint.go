@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -56,7 +57,7 @@ func (r *run) resume() error {
 	if !o.keepsState() {
 		return nil
 	}
-	k := &keeper{name: o.state, store: o.Store, every: o.CheckpointEvery}
+	k := &keeper{name: o.StoreName, store: o.Store, every: o.CheckpointEvery}
 	if k.store == nil {
 		if err := r.checkResumable(); err != nil {
 			return err
@@ -66,9 +67,7 @@ func (r *run) resume() error {
 			return fmt.Errorf("the state file %s: %w", o.state, err)
 		}
 		r.cleanups = append(r.cleanups, func() { file.Close() })
-		k.store = file
-	} else {
-		k.name = "of this program"
+		k.name, k.store = "the state file "+o.state, file
 	}
 	r.keeper, r.settings.Durable = k, true
 	data, err := k.store.Load()
@@ -76,7 +75,7 @@ func (r *run) resume() error {
 		err = r.restore(data)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot resume from the state file %s: %w", k.name, err)
+		return fmt.Errorf("cannot resume from %s: %w", k.name, err)
 	}
 	return nil
 }
@@ -121,7 +120,7 @@ func (r *run) restore(data []byte) error {
 	}
 	r.newest, r.quiet, r.report.counts = saved.Newest, saved.Quiet, saved.Counts
 	r.settings.Identity, r.settings.Sent = saved.Identity, saved.Sent
-	r.report.say("Resuming from the state file %s.", k.name)
+	r.report.say("Resuming from %s.", k.name)
 	return nil
 }
 
@@ -150,7 +149,7 @@ func (r *run) placeSources(saved *state.State) error {
 		if s != nil && saved.Sorted != nil {
 			return fmt.Errorf("it was written in the middle of a sort, of which %s was no part", s.name)
 		} else if s != nil {
-			r.report.say("%s is new to the state file, so it is read from its start", s.name)
+			r.report.say("%s is new to %s, so it is read from its start", s.name, cmp.Or(r.options.StoreName, "the state file"))
 		}
 	}
 	r.keeper.retired = left[:min(len(left), maxRetired)]
@@ -215,7 +214,7 @@ func (r *run) checkpoint(closed bool) {
 		return
 	}
 	if err := r.save(saved); err != nil {
-		r.err = fmt.Errorf("cannot write a checkpoint to the state file %s: %w", k.name, withoutPath(err))
+		r.err = fmt.Errorf("cannot write a checkpoint to %s: %w", k.name, withoutPath(err))
 		return
 	}
 	k.dirty, k.written, k.count = false, time.Now(), k.count+1

@@ -44,12 +44,15 @@ type Options struct {
 
 	// The rest is for programs that call Execute themselves, and has no flags.
 
-	// Store keeps the checkpoints, instead of the file of --state.
-	Store state.Store
+	// Store keeps the checkpoints, instead of the file of --state. Messages call it StoreName.
+	Store     state.Store
+	StoreName string
 	// Eager adds a checkpoint each time that the run is about to wait for input.
 	Eager bool
 	// OnlyGivenInputs leaves out each `in` that the command line does not supply.
 	OnlyGivenInputs bool
+	// Forwards says that the events are matched elsewhere, so the summary and the metrics tell only of input.
+	Forwards bool
 }
 
 // Register defines the flags, and sets their defaults.

@@ -31,7 +31,9 @@ type rejection struct {
 
 // refusal describes an event that the matcher did not take. It spells nothing, since there may be millions.
 func (r *run) refusal(e *decode.Entry, err error) rejection {
-	switch {
+	switch _, late := err.(*LateError); {
+	case late:
+		return rejection{kind: lateRecord, cause: err}
 	case errors.Is(err, runtime.ErrLate):
 		lag := time.Duration(r.newest - e.Time)
 		if lag < 0 { // more than 292 years

@@ -115,7 +115,7 @@ func (r *report) limit(e *runtime.LimitError) {
 	r.evicted[e.Queries]++
 	if len(r.limits) < maxLimitsShown && !slices.Contains(r.limits, *e) {
 		r.limits = append(r.limits, *e)
-		r.say("%s: the limit of %d %s ended a run, so matches may be missing; %s raises it", e.Queries, e.Limit, e.What, limitFlags[e.Option])
+		r.say("%s", DescribeLimit(e))
 	}
 }
 
@@ -125,6 +125,7 @@ type ending struct {
 	stop      error // why it ended early, if it did
 	clean     bool  // a signal is an ordinary end for it
 	resumable bool
+	forwards  bool
 }
 
 // summarize closes the report, and returns the exit status.
@@ -138,7 +139,9 @@ func (r *report) summarize(stats runtime.Stats, counts state.Counts, end ending)
 		count(stats.Evicted, "run evicted", "runs evicted"),
 		count(int64(stats.Waiting), "run waiting", "runs waiting") + " for a window",
 	}
-	if stats.Suppressed > 0 {
+	if end.forwards {
+		figures = []string{figures[0], fmt.Sprintf("%d bad, %d late, %d passed over", counts.Bad, counts.Late, counts.PassedOver)}
+	} else if stats.Suppressed > 0 {
 		figures = slices.Insert(figures, 2, fmt.Sprintf("%d suppressed", stats.Suppressed))
 	}
 	r.print("%s", strings.Join(figures, ", "))

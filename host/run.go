@@ -170,7 +170,7 @@ func (r *run) process() error {
 
 // finish writes the last matches, the last checkpoint and the summary.
 func (r *run) finish(p *Program) (int, error) {
-	end := ending{drain: r.options.drain, stop: cmp.Or(r.inputErr, context.Cause(r.ctx)), clean: r.stopsCleanly(), resumable: r.keeper != nil}
+	end := ending{drain: r.options.drain, stop: cmp.Or(r.inputErr, context.Cause(r.ctx)), clean: r.stopsCleanly(), resumable: r.keeper != nil, forwards: r.options.Forwards}
 	var err error
 	switch whole := !r.stopped() && !r.report.cutShort; {
 	case whole && end.drain:

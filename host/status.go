@@ -20,9 +20,10 @@ const stalledAfter = 15 * time.Second
 
 // status is a copy of a run's figures, which other goroutines can read.
 type status struct {
-	queries []string
-	report  *report
-	isLive  bool
+	queries  []string
+	report   *report
+	isLive   bool
+	matching bool // the matcher is in this process
 
 	mutex        sync.Mutex
 	published    time.Time
@@ -46,7 +47,7 @@ func (r *run) watch(p *Program) error {
 		return nil
 	}
 	r.status = &status{
-		queries: p.Queries, report: r.report, isLive: r.isLive, newest: noTime,
+		queries: p.Queries, report: r.report, isLive: r.isLive, matching: !r.options.Forwards, newest: noTime,
 		matches: make([]int64, len(p.Queries)), lastMatch: make([]time.Time, len(p.Queries)),
 	}
 	r.settings.Status = live.Status{Metrics: r.status.write, Health: r.status.problems}
@@ -101,18 +102,15 @@ func (s *status) problems() (problems []string) {
 func (s *status) write(page *metrics.Page) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.writeQueries(page)
+	if s.matching {
+		s.writeQueries(page)
+		s.writeMatcher(page)
+	}
 	page.Counter("cepgen_events_total", "Events that the matcher took.").Add(float64(s.stats.Events))
 	rejected := page.Counter("cepgen_rejected_total", "Records that changed nothing.")
 	rejected.Add(float64(s.counts.Bad), "reason", badRecord)
 	rejected.Add(float64(s.counts.Late), "reason", lateRecord)
 	page.Counter("cepgen_passed_over_total", "Records that fitted no declaration.").Add(float64(s.counts.PassedOver))
-	page.Counter("cepgen_keyless_total", "Events that some query did not see, for a null key.").Add(float64(s.stats.Keyless))
-	page.Counter("cepgen_suppressed_total", "Matches that SUPPRESS kept back.").Add(float64(s.stats.Suppressed))
-	page.Gauge("cepgen_runs", "Open runs.").Add(float64(s.stats.Runs))
-	page.Gauge("cepgen_waiting_runs", "Runs that the closing of a window could complete.").Add(float64(s.stats.Waiting))
-	page.Gauge("cepgen_keys", "Keys that have state.").Add(float64(s.stats.Keys))
-	page.Gauge("cepgen_held_events", "Events held for lateness or in closures.").Add(float64(s.stats.Held))
 	if s.newest != noTime {
 		page.Gauge("cepgen_event_time_seconds", "The newest time that the matcher has seen.").Add(float64(s.newest) / 1e9)
 	}
@@ -122,6 +120,15 @@ func (s *status) write(page *metrics.Page) {
 		page.Gauge("cepgen_checkpoint_duration_seconds", "How long it took.").Add(s.took.Seconds())
 	}
 	s.writeSources(page)
+}
+
+func (s *status) writeMatcher(page *metrics.Page) {
+	page.Counter("cepgen_keyless_total", "Events that some query did not see, for a null key.").Add(float64(s.stats.Keyless))
+	page.Counter("cepgen_suppressed_total", "Matches that SUPPRESS kept back.").Add(float64(s.stats.Suppressed))
+	page.Gauge("cepgen_runs", "Open runs.").Add(float64(s.stats.Runs))
+	page.Gauge("cepgen_waiting_runs", "Runs that the closing of a window could complete.").Add(float64(s.stats.Waiting))
+	page.Gauge("cepgen_keys", "Keys that have state.").Add(float64(s.stats.Keys))
+	page.Gauge("cepgen_held_events", "Events held for lateness or in closures.").Add(float64(s.stats.Held))
 }
 
 func seconds(t time.Time) float64 {
