@@ -119,10 +119,11 @@ func (g *generator) emitMain(rules string) {
 	g.decls.Add(`var topology = &${
 		Rules: $,
 		ReadsZone: $,
+		Timed: $,
 		Groups: []${
 			$
 		},
 		Inputs: []uint32{$},
 		Route: route,
-	}`, jen.Qual(clusterPath, "Topology"), jen.Lit(rules), jen.Lit(g.plan.ReadsZone()), jen.Qual(clusterPath, "Group"), groups, jen.List(inputs...))
+	}`, jen.Qual(clusterPath, "Topology"), jen.Lit(rules), jen.Lit(g.plan.ReadsZone()), jen.Lit(g.plan.Timed), jen.Qual(clusterPath, "Group"), groups, jen.List(inputs...))
 }

@@ -11,17 +11,20 @@ import (
 // Name is how messages refer to g.
 func (g *Group) Name() string { return fmt.Sprintf("group %d", g.Index+1) }
 
+func (g *Group) layout() string {
+	if g.Keyed {
+		return "partitioned by key"
+	}
+	return "one partition"
+}
+
 // Explain describes what runs in agents and in workers, and what travels between them.
 func (p *Plan) Explain() string {
 	var b strings.Builder
 	b.WriteString("In a cluster, agents decode, match trees and filter; workers run these groups of queries.\n")
 	for _, g := range p.Groups {
-		layout := "partitioned by key"
-		if !g.Keyed {
-			layout = "one partition"
-		}
-		fmt.Fprintf(&b, "  %s, %s: %s\n", g.Name(), layout, strings.Join(g.QueryNames(), ", "))
-		for _, reason := range g.Reasons {
+		fmt.Fprintf(&b, "  %s, %s: %s\n", g.Name(), g.layout(), strings.Join(g.QueryNames(), ", "))
+		for _, reason := range shortened(g.Reasons) {
 			fmt.Fprintf(&b, "    since %s\n", reason)
 		}
 		for _, f := range g.Feeds {

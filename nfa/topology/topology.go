@@ -20,6 +20,7 @@ const mostKeyedGroups = 24
 type Plan struct {
 	Program *ir.Program
 	Groups  []*Group // each after those that it reads
+	Timed   bool     // the closing of a window can complete a match
 }
 
 // Group is the queries that one matcher runs, once for each partition.
@@ -56,7 +57,9 @@ func Build(p *ir.Program) *Plan {
 		program: p, order: map[*ir.Query]int{}, members: map[*ir.Query]*nfa.Member{},
 		readers: map[*ir.Query][]*ir.Query{}, used: fieldsRead(p.Queries),
 	}
+	plan := &Plan{Program: p}
 	for i, m := range nfa.Build(p, nfa.Options{}).Members {
+		plan.Timed = plan.Timed || m.Timed || m.Ends
 		b.order[m.Query], b.members[m.Query] = i, m
 		for _, producer := range producers(m.Query) {
 			b.readers[producer] = append(b.readers[producer], m.Query)
@@ -68,7 +71,6 @@ func Build(p *ir.Program) *Plan {
 	}
 	slices.SortStableFunc(units, func(a, b unit) int { return a.stage - b.stage })
 
-	plan := &Plan{Program: p}
 	for _, u := range units {
 		plan.place(u)
 	}

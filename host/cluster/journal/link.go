@@ -167,8 +167,8 @@ func isSetupFault(e *jetstream.APIError) bool {
 
 // Record is the message that says how far a writer has come. The zero value stands for none.
 type Record struct {
-	Seq  uint64 `json:"seq"`
-	Data []byte `json:"data"`
+	Seq    uint64 `json:"seq"`
+	Data   []byte `json:"data"`
 	Header []byte `json:"hdrs"`
 }
 
@@ -219,4 +219,28 @@ func (s Stream) Trim(ctx context.Context, filter string, before uint64) error {
 	}
 	_, err := s.request(ctx, "STREAM.PURGE", body)
 	return err
+}
+
+// LastSeq returns the sequence of the latest message that the stream has ever held.
+func (s Stream) LastSeq(ctx context.Context) (seq uint64, err error) {
+	err = s.Retry(ctx, func() error {
+		stream, err := s.js.Stream(ctx, s.Name)
+		if err == nil {
+			seq = stream.CachedInfo().State.LastSeq
+		}
+		return err
+	})
+	return seq, err
+}
+
+// Exists reports whether the stream has been made.
+func (s Stream) Exists(ctx context.Context) (exists bool, err error) {
+	err = s.Retry(ctx, func() error {
+		_, err := s.js.Stream(ctx, s.Name)
+		if exists = err == nil; errors.Is(err, jetstream.ErrStreamNotFound) {
+			return nil
+		}
+		return err
+	})
+	return exists, err
 }

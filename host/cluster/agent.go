@@ -1,0 +1,202 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/cluster/journal"
+	"github.com/cepgen/cepgen/host/cluster/wire"
+	"github.com/cepgen/cepgen/runtime"
+	"github.com/cepgen/cepgen/runtime/decode"
+)
+
+// agent stands where package host expects a matcher and a state file. It stamps the events and
+// commits them together with its places in the inputs, so a restart neither repeats nor skips any.
+//
+// One process finds an event late exactly when it is too far behind the newest time of its own
+// input, since it merges inputs by their next events. So an agent can decide that alone.
+type agent struct {
+	*deployment
+	ctx      context.Context
+	topology *Topology
+	self     string
+	lateness time.Duration
+	router   *wire.Router
+
+	now      checkpoint // with the events that wait in the router
+	seq      uint64     // of the latest that was committed
+	finished bool       // an earlier commit has drained the input
+	dropped  int64      // events that turned out to be late as they were committed
+	err      error
+}
+
+// start takes over the agent's name. An earlier process with that name fails at its next commit.
+func (a *agent) start() (err error) {
+	a.router = a.newRouter(readsAgents)
+	for {
+		if a.now, a.seq, err = a.readCheckpoint(a.ctx, a.self); err != nil {
+			return err
+		}
+		if a.seq == 0 {
+			if err := a.checkUnused(); err != nil {
+				return err
+			}
+		}
+		a.now.Session, a.finished = uniqueName(), a.now.Drained
+		a.now.Serial++
+		a.seq, err = a.in(a.self).Commit(a.ctx, nil, a.name.checkpoint(a.self), a.seq, encodeRecord(&a.now))
+		if _, raced := errors.AsType[*journal.Superseded](err); !raced {
+			return err
+		}
+	}
+}
+
+// checkUnused makes sure that a missing checkpoint means a new agent.
+func (a *agent) checkUnused() error {
+	last, err := a.in(a.self).LastSeq(a.ctx)
+	if err != nil || last == 0 {
+		return err
+	}
+	if _, seq, err := a.readCheckpoint(a.ctx, a.self); err != nil || seq != 0 {
+		return err // a worker has just written one
+	}
+	return fmt.Errorf("the checkpoint of the agent %s has expired or been deleted from the stream %s; starting again would repeat events", a.self, a.in(a.self).Name)
+}
+
+// announce sends heartbeats until ctx ends.
+func (a *agent) announce(ctx context.Context, reading bool) {
+	for pause := time.Duration(0); sleep(ctx, pause); pause = beatEvery {
+		a.beat(heartbeat{Agent: a.self, Reading: reading || a.link.Failing()})
+	}
+	a.beat(heartbeat{Agent: a.self, Leaving: true})
+}
+
+// errOvertaken is for an event that is in order, but comes after workers gave up waiting for it.
+var errOvertaken = &host.LateError{Cause: "the workers let time go on without this agent, which was silent for longer than their --agent-timeout"}
+
+// Push is the event path.
+func (a *agent) Push(b *decode.Batch, e *decode.Entry) error {
+	c := &a.now
+	switch {
+	case a.finished:
+		a.err = fmt.Errorf("the agent %s has marked its input as finished with --drain, and can send no more events; start anew under another --namespace", a.self)
+		return nil
+	case !inRange(e.Time):
+		return runtime.ErrTimeRange
+	case e.Time < c.Floor:
+		c.Late++
+		return runtime.ErrLate
+	case e.Time < c.Raised:
+		c.Late++
+		return errOvertaken
+	}
+	a.see(e.Time)
+	c.Input = max(c.Input, a.topology.Inputs[e.Type]) // live inputs come in any order, and stamps must not go back
+	a.router.Stamp = wire.Stamp{Time: e.Time, Arrival: c.Newest, Input: c.Input, Seq: c.Events}
+	c.Events++
+	a.topology.Route(a.router, b, e)
+	return nil
+}
+
+func inRange(ns int64) bool {
+	_, valid := runtime.EventTimeIn(ns, 1)
+	return valid
+}
+
+func (a *agent) see(now int64) {
+	if c := &a.now; now > c.Newest {
+		c.Newest, c.Input = now, 0
+		if now >= math.MinInt64+int64(a.lateness) {
+			c.Floor = max(c.Floor, now-int64(a.lateness))
+		}
+	}
+}
+
+func (a *agent) AdvanceTo(t time.Time) error {
+	now, valid := runtime.EventTime(t)
+	if !valid {
+		return runtime.ErrTimeRange
+	}
+	if !a.finished {
+		a.see(now)
+	}
+	return nil
+}
+
+// NextDue lets time pass on quiet input only if someone may wait for it, since that makes events late.
+func (a *agent) NextDue(limit int64) (int64, bool) {
+	return limit, a.topology.Timed || len(a.Agents) > 1
+}
+
+func (a *agent) Flush() error {
+	a.now.Floor = max(a.now.Floor, a.now.Newest)
+	return nil
+}
+
+func (a *agent) Drain() error {
+	a.now.Drained = true
+	return a.Flush()
+}
+
+func (a *agent) Stats() runtime.Stats { return runtime.Stats{Events: int64(a.now.Events)} }
+func (a *agent) Settle() error        { return a.err }
+
+// Load and Save keep the host's checkpoints.
+func (a *agent) Load() ([]byte, error) { return a.now.Inputs, nil }
+
+// Save waits for as long as JetStream is away, and the inputs wait with it.
+func (a *agent) Save(inputs []byte) error {
+	c := &a.now
+	c.Inputs = inputs
+	c.Serial++
+	c.Sent, a.router.Sent = c.Sent+a.router.Sent, 0
+	for {
+		next := *c
+		seq, err := a.commitAgent(a.ctx, a.self, a.router, a.seq, &next)
+		if other, raced := errors.AsType[*journal.Superseded](err); raced {
+			next = newCheckpoint()
+			if seq, err = other.Latest.Seq, decodeRecord(other.Latest.Data, &next); err != nil {
+				return err
+			}
+			if next.Session != c.Session {
+				return fmt.Errorf("another process has taken over as the agent %s; each needs a --name of its own", a.self)
+			}
+		} else if err != nil {
+			return err
+		}
+		a.seq, c.Batches, c.Bytes, c.Raised = seq, next.Batches, next.Bytes, next.Raised
+		if next.Serial == c.Serial { // even if a worker has written on top of it since
+			a.router.Reset()
+			a.finished = c.Drained
+			return nil
+		}
+		a.dropOvertaken()
+	}
+}
+
+// dropOvertaken takes back the waiting events that a worker's commit has made late.
+func (a *agent) dropOvertaken() {
+	if count := int64(a.router.DropBefore(a.now.Raised)); count > 0 {
+		a.dropped += count
+		a.now.Late += count
+		a.say("%d events before %s are late: %s", count, formatTime(a.now.Raised), errOvertaken.Cause)
+	}
+}
+
+// commitAgent sends a batch to every partition that reads agents, and counts them in next.
+func (d *deployment) commitAgent(ctx context.Context, name string, r *wire.Router, after uint64, next *checkpoint) (uint64, error) {
+	next.Batches++
+	batches := seal(r, next.Batches, next.progress(), func(to partitionID) string { return d.name.events(name, to) })
+	for _, b := range batches {
+		next.Bytes += int64(len(b.Data))
+	}
+	seq, err := d.in(name).Commit(ctx, batches, d.name.checkpoint(name), after, encodeRecord(next))
+	d.ring(origin{agent: name}.String())
+	return seq, err
+}
+
+func formatTime(ns int64) string { return runtime.Time(ns).Format(time.RFC3339Nano) }

@@ -1,0 +1,300 @@
+package cluster
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cepgen/cepgen/host/cluster/journal"
+	"github.com/cepgen/cepgen/host/cluster/wire"
+)
+
+const (
+	defaultPartitions = 8
+	// mostPartitions, over all groups, leaves room in a commit for batches of several messages.
+	mostPartitions = journal.MostMessages / 2
+	pollInterval   = 200 * time.Millisecond
+)
+
+// deployment is one program's streams on a JetStream cluster.
+type deployment struct {
+	link *journal.Link
+	name namespace
+	say  func(format string, args ...any)
+	manifest
+}
+
+func (d *deployment) out() journal.Stream   { return d.stream("OUT") }
+func (d *deployment) state() journal.Stream { return d.stream("STATE") }
+
+func (d *deployment) in(agent string) journal.Stream { return d.stream("IN_" + token(agent)) }
+
+func (d *deployment) stream(role string) journal.Stream {
+	return journal.Stream{Link: d.link, Name: d.name.stream(role)}
+}
+
+func (d *deployment) manifestSubject() string { return d.name.subject("state", "manifest") }
+
+// request is what one process asks of the deployment.
+type request struct {
+	topology   *Topology
+	partitions int      // 0 for whatever it has
+	replicas   int      // 0 for whatever it has
+	agents     []string // nil for whichever it has
+	agent      string   // the process's own name, if it is one
+	settings   map[string]string
+	starts     bool // it is a worker, so the manifest must be final
+}
+
+// join makes the deployment or checks that it fits. A worker waits until an agent has joined.
+func (d *deployment) join(ctx context.Context, r request) error {
+	if r.replicas == 0 {
+		const usualReplicas = 3
+		if r.replicas = 1; d.link.Conn.ConnectedClusterName() != "" {
+			r.replicas = usualReplicas
+		}
+	}
+	if err := d.state().Create(ctx, d.name.subject("state", ">"), r.replicas); err != nil {
+		return err
+	}
+	for told := false; ; told = true {
+		if err := d.amend(ctx, r); err != nil {
+			return err
+		}
+		if !r.starts || d.Started {
+			break
+		}
+		if !told {
+			d.say("waiting for the first agent")
+		}
+		if !sleep(ctx, pollInterval) {
+			return context.Cause(ctx)
+		}
+	}
+	return d.createStreams(ctx, r)
+}
+
+func (d *deployment) createStreams(ctx context.Context, r request) error {
+	agents := d.Agents
+	switch {
+	case r.agent != "":
+		return d.in(r.agent).Create(ctx, d.name.subject("in", token(r.agent), ">"), d.Replicas)
+	case !r.starts:
+		agents = nil
+	}
+	for _, agent := range agents {
+		if err := d.in(agent).Create(ctx, d.name.subject("in", token(agent), ">"), d.Replicas); err != nil {
+			return err
+		}
+	}
+	return d.out().Create(ctx, d.name.subject("out", ">"), d.Replicas)
+}
+
+func (d *deployment) amend(ctx context.Context, r request) error {
+	for {
+		stored, err := d.state().Last(ctx, d.manifestSubject())
+		if err != nil {
+			return err
+		}
+		var m manifest
+		if stored.Seq == 0 {
+			m, err = r.newManifest()
+		} else {
+			err = decodeRecord(stored.Data, &m)
+		}
+		if err == nil {
+			err = m.admit(r)
+		}
+		if err != nil {
+			return fmt.Errorf("refused by the deployment in the namespace %q: %w", d.name, err)
+		}
+		if data := encodeRecord(&m); !bytes.Equal(data, stored.Data) {
+			_, err = d.state().Commit(ctx, nil, d.manifestSubject(), stored.Seq, data)
+		}
+		if _, raced := errors.AsType[*journal.Superseded](err); !raced {
+			d.manifest = m
+			return err
+		}
+	}
+}
+
+func (r request) newManifest() (manifest, error) {
+	m := manifest{Rules: r.topology.Rules, Groups: r.topology.Groups, Replicas: r.replicas, Settings: map[string]string{}}
+	m.Partitions = cmp.Or(r.partitions, defaultPartitions)
+	if total := len(m.partitions()); total > mostPartitions {
+		return m, fmt.Errorf("%d partitions in all are past the limit of %d; --partitions lowers their number", total, mostPartitions)
+	}
+	return m, nil
+}
+
+// admit adds what a process brings, or says why it cannot take part.
+func (m *manifest) admit(r request) error {
+	const advice = "start the new one under another --namespace"
+	switch {
+	case m.Rules != r.topology.Rules:
+		return fmt.Errorf("it runs different rules: its fingerprint is %s, and that of these is %s; use the same query files, or %s", m.Rules, r.topology.Rules, advice)
+	case r.partitions != 0 && r.partitions != m.Partitions:
+		return fmt.Errorf("it has --partitions %d, which cannot change; %s", m.Partitions, advice)
+	}
+	if err := m.admitAgents(r); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.settings)) {
+		value := r.settings[name]
+		known, set := m.Settings[name]
+		switch {
+		case set && known != value:
+			return fmt.Errorf("it runs with --%s%s, not %s; %s", name, known, value, advice)
+		case !set && m.Started:
+			return fmt.Errorf("it runs without --%s%s, which cannot change; %s", name, value, advice)
+		}
+		m.Settings[name] = value
+	}
+	if r.starts && m.Joined {
+		m.Complete, m.Started = true, true
+		if _, set := m.Settings[zoneSetting]; !set && r.topology.ReadsZone {
+			m.Settings[zoneSetting] = "UTC"
+		}
+	}
+	return nil
+}
+
+func (m *manifest) admitAgents(r request) error {
+	list := strings.Join(m.Agents, ",")
+	if r.agents != nil {
+		unnamed := slices.ContainsFunc(m.Agents, func(name string) bool { return !slices.Contains(r.agents, name) })
+		if unnamed || m.Complete && !slices.Equal(m.Agents, r.agents) {
+			return fmt.Errorf("its agents are %s, not %s; give every process the same --agents, in the same order", list, strings.Join(r.agents, ","))
+		}
+		m.Agents, m.Complete = r.agents, true
+	}
+	if r.agent == "" {
+		return nil
+	}
+	if !slices.Contains(m.Agents, r.agent) {
+		if m.Complete {
+			return fmt.Errorf("its agents are %s, and %s is not among them; --agents must name them all from the start", list, r.agent)
+		}
+		m.Agents = append(m.Agents, r.agent)
+		slices.Sort(m.Agents)
+	}
+	m.Joined = true
+	return nil
+}
+
+func (m *manifest) width(group int) int {
+	if m.Groups[group].Keyed {
+		return m.Partitions
+	}
+	return 1
+}
+
+// partitions lists them all, with the groups interleaved so that any stretch has a share of each.
+func (m *manifest) partitions() (all []partitionID) {
+	for index := range m.Partitions {
+		for group := range m.Groups {
+			if index < m.width(group) {
+				all = append(all, partitionID{group, index})
+			}
+		}
+	}
+	return all
+}
+
+// origin is who writes one of a partition's logs: an agent, or else another partition.
+type origin struct {
+	agent     string
+	rank      uint32 // the agent's place in the list
+	partition partitionID
+}
+
+func (o origin) String() string {
+	if o.agent != "" {
+		return "the agent " + o.agent
+	}
+	return "partition " + o.partition.String()
+}
+
+// origins lists those who write to the partitions of a group. Agents come first.
+func (m *manifest) origins(group int) (all []origin) {
+	if m.Groups[group].FromAgents {
+		for rank, name := range m.Agents {
+			all = append(all, origin{agent: name, rank: uint32(rank)})
+		}
+	}
+	for _, from := range m.Groups[group].FromGroups {
+		for index := range m.width(from) {
+			all = append(all, origin{partition: partitionID{from, index}})
+		}
+	}
+	return all
+}
+
+// newRouter returns a router with a builder for each partition of the groups that reads selects.
+func (m *manifest) newRouter(reads func(Group) bool) *wire.Router {
+	r := &wire.Router{Groups: make([][]wire.Builder, len(m.Groups))}
+	for i, g := range m.Groups {
+		if reads(g) {
+			r.Groups[i] = make([]wire.Builder, m.width(i))
+		}
+	}
+	return r
+}
+
+func readsAgents(g Group) bool { return g.FromAgents }
+
+// seal returns a batch for every partition that r sends to, since each must hear of the progress.
+func seal(r *wire.Router, number uint64, p wire.Progress, subject func(to partitionID) string) (batches []journal.Batch) {
+	for group, builders := range r.Groups {
+		for index := range builders {
+			batches = append(batches, journal.Batch{Subject: subject(partitionID{group, index}), Number: number, Data: builders[index].Seal(p)})
+		}
+	}
+	return batches
+}
+
+// readCheckpoint returns an agent's latest checkpoint and its sequence, which is 0 if there is none.
+func (d *deployment) readCheckpoint(ctx context.Context, agent string) (checkpoint, uint64, error) {
+	c := newCheckpoint()
+	seq, err := readRecord(ctx, d.in(agent), d.name.checkpoint(agent), &c)
+	return c, seq, err
+}
+
+// readCommit is readCheckpoint for a partition.
+func (d *deployment) readCommit(ctx context.Context, id partitionID) (commit, uint64, error) {
+	c := newCommit()
+	seq, err := readRecord(ctx, d.out(), d.name.commit(id), &c)
+	return c, seq, err
+}
+
+func readRecord(ctx context.Context, s journal.Stream, subject string, r record) (uint64, error) {
+	stored, err := s.Last(ctx, subject)
+	if err != nil || stored.Seq == 0 {
+		return 0, err
+	}
+	return stored.Seq, decodeRecord(stored.Data, r)
+}
+
+// sleep reports false if ctx ends first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// readIfPresent is readRecord for a stream that may not have been made yet.
+func readIfPresent(ctx context.Context, s journal.Stream, subject string, r record) (uint64, error) {
+	if exists, err := s.Exists(ctx); !exists {
+		return 0, err
+	}
+	return readRecord(ctx, s, subject, r)
+}

@@ -1,0 +1,167 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+
+	"io"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/cluster/wire"
+	"github.com/cepgen/cepgen/runtime"
+)
+
+// StopSignal is how the parent of `run --cluster` passes a signal on. A terminal may have sent the
+// program one already, and a second SIGINT or SIGTERM would end it at once.
+const StopSignal = syscall.SIGHUP
+
+// relay is a whole cluster where package host expects a matcher: events leave through an agent, and
+// matches come back through a tail.
+type relay struct {
+	*agent
+	tail    *tail
+	workers []*worker
+	out     *host.Output
+
+	live, pipe bool
+	saved      time.Time
+	sent       wire.Stamp // the agent's bound then
+	rung       <-chan struct{}
+}
+
+// runTogether is `run --cluster`: an agent, the workers and a tail, each with a connection of its own.
+func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writer) (status int, err error) {
+	ctx, forget := signal.NotifyContext(ctx, StopSignal)
+	defer forget()
+	r := new(relay)
+	if r.live, r.pipe, err = c.Host.Waits(c.program, args); err != nil {
+		return 0, err
+	}
+	// The cluster outlasts a signal, so that the matches so far can be written.
+	running, stop := context.WithCancelCause(context.WithoutCancel(ctx))
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	defer stop(nil)
+	c.name = "run"
+	if r.agent, err = c.startAgent(running); err != nil {
+		return 0, err
+	}
+	for range c.Workers {
+		w, err := c.newWorker(running)
+		if err != nil {
+			return 0, err
+		}
+		w.prompt = true
+		r.workers = append(r.workers, w)
+	}
+	for _, w := range r.workers {
+		workers.Go(func() {
+			if err := w.run(running); err != nil {
+				stop(err)
+			}
+		})
+	}
+	r.tail, err = r.newTail(func(lines []byte) error {
+		r.out.Append(lines)
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	r.tail.quiet = true
+	return host.Execute(ctx, c.hosting(func(out *host.Output) host.Matcher {
+		r.out = out
+		return r
+	}), &c.Host, args, stdout, c.stderr)
+}
+
+// Settle sends what is waiting, and prints the matches that have come back. Before a read from a
+// pipe, which may take for ever, it waits for all of them.
+func (r *relay) Settle() error {
+	if r.pipe {
+		return r.catchUp()
+	}
+	if r.live || time.Since(r.saved) >= commitEvery {
+		if err := r.send(); err != nil {
+			return err
+		}
+	}
+	select {
+	case <-r.rung:
+	case <-r.ctx.Done():
+		return context.Cause(r.ctx)
+	default:
+		if r.rung != nil {
+			return nil
+		}
+	}
+	r.rung = r.tail.bells.next(matchesBell)
+	defer r.count()
+	for {
+		if found, err := r.tail.poll(r.ctx); !found || err != nil {
+			return err
+		}
+	}
+}
+
+func (r *relay) send() error {
+	bound := r.now.progress().Bound
+	if r.saved.IsZero() || r.sent.Before(&bound) {
+		r.saved, r.sent = time.Now(), bound
+		return r.Save(nil)
+	}
+	return nil
+}
+
+func (r *relay) catchUp() error {
+	if err := r.send(); err != nil {
+		return err
+	}
+	defer r.count()
+	r.tail.finished = func(c *commit) bool { return !c.Frontier.Before(&r.sent) }
+	return r.tail.run(r.ctx)
+}
+
+// count copies the workers' counts of each query's matches, for the metrics.
+func (r *relay) count() {
+	counts := r.out.ByQuery()
+	clear(counts)
+	for _, w := range r.workers {
+		w.mutex.Lock()
+		for i, n := range w.matches {
+			counts[i] += n
+		}
+		w.mutex.Unlock()
+	}
+}
+
+func (r *relay) Flush() error { return cmp.Or(r.agent.Flush(), r.catchUp()) }
+func (r *relay) Drain() error { return cmp.Or(r.agent.Drain(), r.catchUp()) }
+
+func (r *relay) Stats() runtime.Stats {
+	latest := map[partitionID]commit{}
+	for _, w := range r.workers {
+		w.mutex.Lock()
+		for id, c := range w.latest {
+			if c.Serial > latest[id].Serial {
+				latest[id] = c
+			}
+		}
+		w.mutex.Unlock()
+	}
+	var total counts
+	for _, c := range latest {
+		total.add(c.Counts)
+	}
+	if r.tail.complete {
+		total = r.tail.totals
+	}
+	return runtime.Stats{
+		Events: int64(r.now.Events), Keyless: total.Keyless, Matches: total.Matches, Suppressed: total.Suppressed, Evicted: total.Evicted,
+		Runs: int(total.Runs), Waiting: int(total.Waiting), Keys: int(total.Keys), Held: int(total.Held),
+	}
+}

@@ -1,0 +1,163 @@
+package cluster
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/flagvalue"
+)
+
+// Role is what a process does in a cluster. It is the first argument of a cluster's program.
+type Role string
+
+// The roles.
+const (
+	Agent    Role = "agent"
+	Worker   Role = "worker"
+	Tail     Role = "tail"
+	Status   Role = "status"
+	Together Role = "run" // an agent, workers and a tail, against a server that nobody else uses
+)
+
+// AddressVariable is the environment variable that stands in for --nats, which other users can see.
+const AddressVariable = "CEPGEN_NATS"
+
+// MostWorkers bounds run --cluster.
+const MostWorkers = 64
+
+// Flags holds the flags of every role.
+type Flags struct {
+	Host    host.Options
+	Workers int // of Together
+
+	address, namespace string
+
+	agents               []string
+	partitions, replicas int
+
+	name         string
+	filter       bool
+	agentTimeout time.Duration
+	metrics      string
+	untilDrained bool
+	onlyNew      bool
+	asJSON       bool
+}
+
+// Register defines the flags of a role.
+func (f *Flags) Register(role Role, flags *pflag.FlagSet) {
+	f.namespace, f.filter, f.agentTimeout = "default", true, DefaultAgentTimeout
+	if role == Together {
+		f.Host.Register(flags)
+		f.RegisterTogether(flags)
+		return
+	}
+	flags.StringVar(&f.address, "nats", "", "the `URL` of the NATS server, or several with commas; "+AddressVariable+" can hold it instead")
+	flags.StringVar(&f.namespace, "namespace", f.namespace, "the `NAME` of the deployment, where several share the servers")
+	if role != Status {
+		flags.StringSliceVar(&f.agents, "agents", nil, "the `NAMES` of all the agents; of equal times, the first one's event comes first")
+		f.registerPartitions(flags)
+		flags.Var(flagvalue.Between(&f.replicas, 0, 1, 5), "replicas", "keep `N` copies of each stream of a new deployment (default 3 on a cluster of servers, or else 1)")
+	}
+	switch role {
+	case Agent:
+		flags.StringVar(&f.name, "name", "", "the agent's `NAME`, under which it resumes")
+		flags.BoolVar(&f.filter, "filter", f.filter, "send only events that some query can use; --filter=false gives the same matches")
+		f.Host.RegisterInputs(flags)
+		return
+	case Worker:
+		flags.Var(flagvalue.DurationOr(&f.agentTimeout, f.agentTimeout), "agent-timeout", "let time go on without an agent that has held back the others for `D`")
+		flags.Var(flagvalue.Zone(new(*time.Location)), "timezone", "the `ZONE` of hour and weekday (default UTC)")
+		flags.StringVar(&f.metrics, "metrics", "", "serve /metrics and /healthz on `[HOST:]PORT`")
+		f.Host.RegisterMatcher(flags)
+	case Tail:
+		flags.BoolVar(&f.untilDrained, "until-drained", false, "exit once every agent has finished with --drain, and all its input is matched")
+		flags.BoolVar(&f.onlyNew, "new", false, "print only the matches from now on")
+	case Status:
+		flags.BoolVar(&f.asJSON, "json", false, "print one JSON object")
+	}
+	f.Host.Security.Register(flags)
+	if role != Worker {
+		_ = flags.MarkHidden("token-file") // it is for listeners
+	}
+}
+
+// RegisterTogether defines the flags that run has for a cluster.
+func (f *Flags) RegisterTogether(flags *pflag.FlagSet) {
+	flags.Var(flagvalue.Between(&f.Workers, 0, 1, MostWorkers), "cluster", "run as a cluster of `N` workers, on an embedded server")
+	f.registerPartitions(flags)
+}
+
+func (f *Flags) registerPartitions(flags *pflag.FlagSet) {
+	flags.Var(flagvalue.Between(&f.partitions, 0, 1, mostPartitions), "partitions",
+		fmt.Sprintf("divide the keys of a new deployment into `N` partitions (default %d)", defaultPartitions))
+}
+
+// Check finds what is wrong with the flags, without a connection.
+func (f *Flags) Check(role Role) error {
+	const longestName = 64
+	f.address = cmp.Or(f.address, os.Getenv(AddressVariable))
+	switch {
+	case f.address == "":
+		return errors.New("name the server with --nats URL, such as nats://127.0.0.1:4222; cepgen server starts one")
+	case !validNamespace.MatchString(f.namespace):
+		return fmt.Errorf("--namespace %q: want up to 64 lower-case letters, digits and hyphens", f.namespace)
+	case role == Agent && f.name == "":
+		return errors.New("an agent needs a --name, under which it resumes")
+	case role == Agent && f.agents != nil && !slices.Contains(f.agents, f.name):
+		return fmt.Errorf("--agents must include this agent, %s", f.name)
+	case len(f.name) > longestName || strings.Contains(f.name, ","):
+		return fmt.Errorf("--name %q: want up to %d bytes, and no comma", f.name, longestName)
+	case f.agents != nil && len(f.agents) == 0:
+		return errors.New("--agents names no agent")
+	}
+	if _, err := parseServers(f.address); err != nil {
+		return err
+	}
+	for i, name := range f.agents {
+		if name == "" || len(name) > longestName || slices.Contains(f.agents[:i], name) {
+			return fmt.Errorf("--agents: want different names of 1 to %d bytes, and not %q", longestName, name)
+		}
+	}
+	return nil
+}
+
+// A setting's name and value together spell its flag.
+const (
+	zoneSetting  = "timezone "
+	paramSetting = "param "
+)
+
+// settings returns the flags that were given, and that every worker must then have.
+func settings(flags *pflag.FlagSet, t *Topology) map[string]string {
+	given := map[string]string{}
+	if flags.Changed("timezone") && t.ReadsZone {
+		given[zoneSetting] = flags.Lookup("timezone").Value.String()
+	}
+	params, _ := flags.GetStringArray("param") // only a worker has the flag
+	for _, assignment := range params {
+		name, value, _ := strings.Cut(assignment, "=")
+		given[paramSetting+name+"="] = value
+	}
+	return given
+}
+
+func setParams(e Engine, settings map[string]string) error {
+	for name, value := range settings {
+		name, isParam := strings.CutPrefix(name, paramSetting)
+		if setter, ok := e.(interface{ SetParam(name, text string) error }); ok && isParam {
+			if err := setter.SetParam(strings.TrimSuffix(name, "="), value); err != nil {
+				return fmt.Errorf("--param: %w", err)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,246 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/cluster/journal"
+	"github.com/cepgen/cepgen/host/flagvalue"
+	"github.com/cepgen/cepgen/runtime"
+)
+
+// lastCommitGrace is how long an agent goes on trying to commit after a signal.
+const lastCommitGrace = 3 * time.Second
+
+// Main runs one role of a cluster as the whole process, and exits.
+func Main(p *host.Program, t *Topology) {
+	signal.Ignore(syscall.SIGPIPE) // so that a closed standard output is an error like any other
+	os.Exit(Run(host.StopContext(), p, t, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// command is one process.
+type command struct {
+	Flags
+	flags    *pflag.FlagSet
+	program  *host.Program
+	topology *Topology
+	stderr   io.Writer
+	links    []*journal.Link
+}
+
+// Run runs the role that the first argument names, until it is done or ctx ends, and returns the
+// exit status.
+func Run(ctx context.Context, p *host.Program, t *Topology, args []string, stdout, stderr io.Writer) int {
+	self := filepath.Base(os.Args[0])
+	if len(args) == 0 || !slices.Contains([]Role{Agent, Worker, Tail, Status, Together}, Role(args[0])) {
+		fmt.Fprintf(stderr, "Runs its built-in queries on a cluster.\n\nUsage:\n  %s agent|worker|tail|status --nats URL [flags]\n\nAdd --help to a role for its flags.\n", self)
+		return host.ExitFailed
+	}
+	role := Role(args[0])
+	c := &command{flags: pflag.NewFlagSet("", pflag.ContinueOnError), program: p, topology: t, stderr: &sharedWriter{w: stderr}}
+	c.flags.SortFlags = false
+	c.flags.SetOutput(io.Discard)
+	c.Register(role, c.flags)
+	err := c.flags.Parse(args[1:])
+	if errors.Is(err, pflag.ErrHelp) {
+		fmt.Fprintf(stdout, "Usage:\n  %s %s [flags]\n\nFlags:\n%s", self, role, c.flags.FlagUsages())
+		return host.ExitOK
+	}
+	status := host.ExitFailed
+	if err == nil {
+		status, err = c.run(ctx, role, stdout)
+	}
+	if stop := context.Cause(ctx); stop != nil && errors.Is(err, stop) && role != Together && role != Agent && !c.untilDrained {
+		return host.ExitOK // a signal is how these roles end
+	}
+	if err != nil {
+		fmt.Fprintf(c.stderr, "cepgen: %v\n", err)
+		return host.ExitFailed
+	}
+	return status
+}
+
+func (c *command) run(ctx context.Context, role Role, stdout io.Writer) (int, error) {
+	defer c.close()
+	if err := c.Check(role); err != nil {
+		return 0, err
+	}
+	args := c.flags.Args()
+	if params, _ := c.flags.GetStringArray("param"); len(params) > 0 {
+		if err := host.SetParams(c.program.NewMatcher(runtime.Options{}, nil), params); err != nil {
+			return 0, err
+		}
+	}
+	switch {
+	case role == Agent:
+		return c.runAgent(ctx, args)
+	case role == Together && c.Workers == 0:
+		return 0, errors.New("run needs --cluster N")
+	case role == Together:
+		return c.runTogether(ctx, args, stdout)
+	case len(args) > 0:
+		return 0, fmt.Errorf("only an agent takes inputs, and %s was given %d", role, len(args))
+	case role == Worker:
+		return host.ExitOK, c.runWorker(ctx)
+	case role == Tail:
+		return c.runTail(ctx, stdout)
+	}
+	return c.PrintStatus(ctx, stdout)
+}
+
+func (c *command) say(format string, args ...any) {
+	fmt.Fprintf(c.stderr, "cepgen: "+format+"\n", args...)
+}
+
+// sharedWriter lets the partitions of a worker write lines at the same time.
+type sharedWriter struct {
+	mutex sync.Mutex
+	w     io.Writer
+}
+
+func (s *sharedWriter) Write(p []byte) (int, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.w.Write(p)
+}
+
+// join connects, and adds the flags to what the process asks of the deployment.
+func (c *command) join(ctx context.Context, r request) (*deployment, error) {
+	link, err := c.connect(ctx, c.say, c.Workers == 0) // an embedded server does not come back
+	if err != nil {
+		return nil, err
+	}
+	c.links = append(c.links, link)
+	r.topology, r.partitions, r.replicas, r.agents, r.settings = c.topology, c.partitions, c.replicas, c.agents, settings(c.flags, c.topology)
+	d := &deployment{link: link, name: namespace(c.namespace), say: c.say}
+	return d, d.join(ctx, r)
+}
+
+func (c *command) close() {
+	for _, link := range c.links {
+		link.Conn.Close() // it sends the last heartbeat first
+	}
+}
+
+func (c *command) startAgent(ctx context.Context) (*agent, error) {
+	d, err := c.join(ctx, request{agent: c.name})
+	if err != nil {
+		return nil, err
+	}
+	a := &agent{deployment: d, ctx: ctx, topology: c.topology, self: c.name, lateness: c.Host.MatcherOptions().Lateness}
+	if err := a.start(); err != nil {
+		return nil, err
+	}
+	a.router.Unfiltered = !c.filter
+	return a, nil
+}
+
+// hosting returns the program with something else in the place of its matcher.
+func (c *command) hosting(stand func(*host.Output) host.Matcher) *host.Program {
+	return &host.Program{
+		Inputs: c.program.Inputs, Queries: c.program.Queries, NewDecoder: c.program.NewDecoder,
+		NewMatcher: func(_ runtime.Options, out *host.Output) host.Matcher { return stand(out) },
+	}
+}
+
+func (c *command) runAgent(ctx context.Context, args []string) (int, error) {
+	o := &c.Host
+	o.OnlyGivenInputs = c.flags.Changed("in")
+	live, pipe, err := o.Waits(c.program, args)
+	if err != nil {
+		return 0, err
+	}
+	a, err := c.startAgent(ctx)
+	if err != nil {
+		return 0, err
+	}
+	c.say("sending as the agent %s of the namespace %s", a.self, a.name)
+	var stop context.CancelCauseFunc
+	a.ctx, stop = context.WithCancelCause(context.WithoutCancel(ctx))
+	var beats sync.WaitGroup
+	defer beats.Wait()
+	defer stop(nil)
+	beats.Go(func() { a.announce(a.ctx, !live && !pipe) })
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastCommitGrace, func() { stop(context.Cause(ctx)) }) })()
+
+	o.Store, o.Eager, o.Forwards, o.CheckpointEvery = a, true, true, commitEvery
+	p := c.hosting(func(*host.Output) host.Matcher { return a })
+	p.Queries = nil
+	status, err := host.Execute(ctx, p, o, args, io.Discard, c.stderr)
+	if a.dropped > 0 {
+		status = max(status, host.ExitPartial)
+	}
+	return status, err
+}
+
+func (c *command) newWorker(ctx context.Context) (*worker, error) {
+	d, err := c.join(ctx, request{starts: true})
+	if err != nil {
+		return nil, err
+	}
+	w := &worker{
+		deployment: d, program: c.program, topology: c.topology, options: c.Host.MatcherOptions(), agentTimeout: c.agentTimeout,
+		self: workerName(), latest: map[partitionID]commit{}, matches: make([]int64, len(c.program.Queries)),
+	}
+	w.options.Lateness = 0 // the merge has put the events in order
+	if zone, set := d.Settings[zoneSetting]; set {
+		err = flagvalue.Zone(&w.options.Location).Set(zone)
+	}
+	return w, err
+}
+
+func (c *command) runWorker(ctx context.Context) error {
+	var watched atomic.Pointer[worker]
+	if c.metrics != "" {
+		stop, err := serveMetrics(c.metrics, c.Host.Security, &watched, c.say)
+		if err != nil {
+			return fmt.Errorf("--metrics: %w", err)
+		}
+		defer stop()
+	}
+	w, err := c.newWorker(ctx)
+	if err != nil {
+		return err
+	}
+	watched.Store(w)
+	return w.run(ctx)
+}
+
+func (c *command) runTail(ctx context.Context, stdout io.Writer) (int, error) {
+	d, err := c.join(ctx, request{})
+	if err != nil {
+		return 0, err
+	}
+	t, err := d.newTail(func(lines []byte) error {
+		if _, err := stdout.Write(lines); err != nil {
+			return fmt.Errorf("cannot write the matches: %w", err)
+		}
+		return nil
+	})
+	if err == nil && c.onlyNew {
+		err = t.skipOld(ctx)
+	}
+	if err != nil {
+		return 0, err
+	}
+	if c.untilDrained {
+		t.finished = (*commit).drained
+	}
+	if err := t.run(ctx); err != nil {
+		return 0, err
+	}
+	return t.summarize(ctx, c.stderr)
+}

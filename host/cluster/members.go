@@ -1,0 +1,121 @@
+package cluster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+)
+
+const (
+	beatEvery = 200 * time.Millisecond
+	// A worker counts silence in those of its own heartbeats that have come back. So one that was
+	// paused or cut off does not take the others for dead.
+	beatsToSettle = 3
+	beatsToDie    = 10
+)
+
+// heartbeat says that a worker or an agent is alive. It is not stored.
+type heartbeat struct {
+	versioned
+	Worker  string `json:"worker,omitempty"`
+	Holds   []int  `json:"holds,omitempty"` // places in the list of partitions
+	Agent   string `json:"agent,omitempty"`
+	Reading bool   `json:"reading,omitempty"` // the agent has input at hand, and does not wait for any
+	Leaving bool   `json:"leaving,omitempty"`
+}
+
+func (d *deployment) beat(h heartbeat) {
+	_ = d.link.Conn.Publish(d.name.subject("live", "heartbeat"), encodeRecord(&h))
+}
+
+// members tracks who is alive.
+type members struct {
+	mutex   sync.Mutex
+	self    string
+	echoes  int
+	workers map[string]member
+	agents  map[string]member
+}
+
+type member struct {
+	heartbeat
+	echoes int
+	heard  time.Time
+}
+
+// watchMembers listens until the connection closes. self is empty for one who is no worker.
+func (d *deployment) watchMembers(self string) (*members, error) {
+	m := &members{self: self, workers: map[string]member{}, agents: map[string]member{}}
+	_, err := d.link.Conn.Subscribe(d.name.subject("live", "heartbeat"), func(message *nats.Msg) {
+		var h heartbeat
+		if decodeRecord(message.Data, &h) == nil {
+			m.hear(h)
+		}
+	})
+	return m, err
+}
+
+func (m *members) hear(h heartbeat) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	table, name := m.workers, h.Worker
+	if name == "" {
+		table, name = m.agents, h.Agent
+	} else if name == m.self {
+		m.echoes++
+		maps.DeleteFunc(m.workers, func(_ string, w member) bool { return m.echoes-w.echoes > beatsToDie })
+	}
+	if table[name] = (member{h, m.echoes, time.Now()}); h.Leaving {
+		delete(table, name)
+	}
+}
+
+// liveWorkers reports false until there has been time to hear them all.
+func (m *members) liveWorkers() (workers []heartbeat, settled bool) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, name := range slices.Sorted(maps.Keys(m.workers)) {
+		workers = append(workers, m.workers[name].heartbeat)
+	}
+	return workers, m.echoes >= beatsToSettle
+}
+
+// agent returns an agent's latest heartbeat, if that is recent.
+func (m *members) agent(name string) (h heartbeat, alive bool) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	a, found := m.agents[name]
+	return a.heartbeat, found && time.Since(a.heard) < beatsToDie*beatEvery
+}
+
+// assign shares partitions evenly among workers, and moves as few as it can. Every worker works it
+// out for itself; while they disagree, the commits keep them from doing harm.
+func assign(partitions int, workers []heartbeat) (owners []string) {
+	owners = make([]string, partitions)
+	if len(workers) == 0 {
+		return owners
+	}
+	workers = slices.SortedStableFunc(slices.Values(workers), func(a, b heartbeat) int { return cmp.Compare(len(b.Holds), len(a.Holds)) })
+	room := make([]int, len(workers))
+	for i, w := range workers {
+		room[i] = (partitions + len(workers) - 1 - i) / len(workers)
+		for _, p := range w.Holds {
+			if p >= 0 && p < partitions && owners[p] == "" && room[i] > 0 {
+				owners[p] = w.Worker
+				room[i]--
+			}
+		}
+	}
+	for p := range owners {
+		if owners[p] == "" {
+			i := slices.IndexFunc(room, func(left int) bool { return left > 0 })
+			owners[p] = workers[i].Worker
+			room[i]--
+		}
+	}
+	return owners
+}

@@ -1,0 +1,292 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/cluster/journal"
+	"github.com/cepgen/cepgen/host/cluster/wire"
+	"github.com/cepgen/cepgen/runtime"
+)
+
+const (
+	// A busy writer commits when it has this much to send, or has waited this long.
+	commitSize  = 1 << 20
+	commitEvery = 50 * time.Millisecond
+	// noteEvery paces the commits that tell nobody anything but status.
+	noteEvery = 250 * time.Millisecond
+)
+
+// partition is one worker's attempt at one partition. Any fault ends it, and the next starts from
+// the latest commit.
+type partition struct {
+	*worker
+	id partitionID
+
+	last      commit
+	seq       uint64 // of last
+	committed time.Time
+	dirty     bool // batches have been read since
+
+	engine    Engine
+	printed   *host.Output
+	router    *wire.Router
+	merge     *merge
+	sources   []*source
+	poller    poller
+	replaying bool
+	snapshots snapshotPace
+}
+
+func (w *worker) runPartition(ctx context.Context, id partitionID) error {
+	p := &partition{worker: w, id: id, printed: host.NewOutput(w.program)}
+	if err := p.claim(ctx); err != nil {
+		return err
+	}
+	err := p.work(ctx)
+	if _, lost := errors.AsType[*journal.Superseded](err); lost || !journal.IsFinal(err) {
+		return err
+	}
+	// If this commit fails, a later owner has moved on and trimmed what seemed to be missing.
+	failed := p.last
+	failed.Failure = err.Error()
+	if refused := p.write(ctx, nil, failed); refused != nil {
+		if _, lost := errors.AsType[*journal.Superseded](refused); lost {
+			return refused
+		}
+	}
+	return err
+}
+
+// claim fences the previous owner, whose next commit will expect a sequence that is no longer the last.
+func (p *partition) claim(ctx context.Context) error {
+	started, err := p.state().Last(ctx, p.name.started(p.id))
+	if err != nil {
+		return err
+	}
+	if p.last, p.seq, err = p.readCommit(ctx, p.id); err != nil {
+		return err
+	}
+	if started.Seq != 0 && p.seq == 0 {
+		return journal.Final(fmt.Errorf("its commit has expired or been deleted from the stream %s; starting again would repeat matches", p.out().Name))
+	}
+	claim := p.last
+	claim.Owner, claim.Session, claim.Failure = p.self, uniqueName(), ""
+	if err := p.write(ctx, nil, claim); err != nil || started.Seq != 0 {
+		return err
+	}
+	_, err = p.state().Commit(ctx, nil, p.name.started(p.id), 0, encodeRecord(&versioned{}))
+	return err
+}
+
+func (p *partition) write(ctx context.Context, batches []journal.Batch, next commit) error {
+	next.Serial++
+	seq, err := p.out().Commit(ctx, batches, p.name.commit(p.id), p.seq, encodeRecord(&next))
+	if err == nil {
+		p.last, p.seq, p.committed = next, seq, time.Now()
+		p.note(p.id, next)
+	}
+	return err
+}
+
+// work returns nil once the partition has drained.
+func (p *partition) work(ctx context.Context) error {
+	if p.last.drained() {
+		return nil
+	}
+	if err := p.restore(ctx); err != nil {
+		return err
+	}
+	if err := p.replay(ctx); err != nil {
+		return err
+	}
+	for !p.last.drained() {
+		rung, err := p.read(ctx)
+		if err == nil && rung == nil {
+			err = journal.Final(p.match())
+		}
+		if err == nil && p.shouldCommit(rung != nil) {
+			err = p.commit(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		if rung != nil && !p.poller.wait(ctx, rung) || ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+	}
+	return nil
+}
+
+func (p *partition) restore(ctx context.Context) error {
+	p.router = p.newRouter(func(g Group) bool { return slices.Contains(g.FromGroups, p.id.group) })
+	options := p.options
+	options.OnLimit = func(e *runtime.LimitError) {
+		if !p.replaying {
+			p.limit(e)
+		}
+	}
+	p.engine = p.topology.Groups[p.id.group].NewEngine(options, p.printed, p.router)
+	if err := p.loadSnapshot(ctx); err != nil {
+		return err
+	}
+	if err := setParams(p.engine, p.Settings); err != nil {
+		return journal.Final(err)
+	}
+	origins := p.origins(p.id.group)
+	p.merge = newMerge(origins, p.last.Snapshot)
+	p.merge.newest = p.last.Newest
+	for i, o := range origins {
+		p.sources = append(p.sources, p.newSource(o, p.id, p.merge.logs[i].next))
+	}
+	return nil
+}
+
+// replay brings the matcher from the snapshot to the commit. What it reports has been committed.
+func (p *partition) replay(ctx context.Context) error {
+	p.replaying = true
+	for goal := p.last.Frontier; p.merge.frontier.Before(&goal); p.discardOutput() {
+		rung, err := p.read(ctx)
+		if err != nil {
+			return err
+		}
+		if rung != nil && !p.poller.wait(ctx, rung) || ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		limit := p.merge.bound()
+		if goal.Before(&limit) {
+			limit = goal
+		}
+		if err := p.release(limit); err != nil {
+			return journal.Final(err)
+		}
+	}
+	err := p.advance(p.last.Clock)
+	p.discardOutput()
+	if p.replaying = false; err == nil {
+		err = p.match() // the last batch may reach further than the commit did
+	}
+	return journal.Final(err)
+}
+
+func (p *partition) discardOutput() {
+	p.printed.Clear()
+	p.router.Reset()
+}
+
+// read adds a batch to the merge. If there is none yet, it returns the bell that will tell of one.
+func (p *partition) read(ctx context.Context) (rung <-chan struct{}, err error) {
+	index := p.merge.laggard()
+	log, s := &p.merge.logs[index], p.sources[index]
+	if log.bound.IsLast() {
+		return nil, nil
+	}
+	rung = p.bells.next(s.origin.String())
+	b, found, err := s.next(ctx, log.next)
+	if err != nil || !found {
+		return rung, err
+	}
+	p.poller.found()
+	p.dirty = true
+	p.snapshots.batches++
+	return nil, journal.Final(p.merge.add(index, b))
+}
+
+// match takes the matcher as far as the batches allow.
+func (p *partition) match() error {
+	if err := p.release(p.merge.bound()); err != nil {
+		return err
+	}
+	if err := p.advance(p.merge.clock()); err != nil || !p.merge.frontier.IsLast() {
+		return err
+	}
+	return p.engine.Drain()
+}
+
+func (p *partition) release(limit wire.Stamp) error {
+	start := time.Now()
+	defer func() { p.snapshots.work += time.Since(start) }()
+	return p.merge.release(limit, func(e *wire.Event) error {
+		p.router.Cause(&e.Stamp)
+		return p.engine.Take(e)
+	})
+}
+
+func (p *partition) advance(clock int64) error {
+	if !inRange(clock) {
+		return nil // no time has come yet
+	}
+	return p.engine.AdvanceTo(runtime.Time(clock))
+}
+
+func (p *partition) feedsOthers() bool {
+	return slices.ContainsFunc(p.router.Groups, func(builders []wire.Builder) bool { return builders != nil })
+}
+
+func (p *partition) shouldCommit(idle bool) bool {
+	size, waited := len(p.printed.Buffer())+p.router.Size, time.Since(p.committed)
+	switch {
+	case size >= commitSize || p.merge.frontier.IsLast() || p.snapshots.due():
+		return true
+	case size > 0 || p.dirty && (p.feedsOthers() || p.prompt):
+		return idle || waited >= commitEvery
+	}
+	return p.dirty && waited >= noteEvery
+}
+
+// commit writes the matches, the events for other groups and the new position, all or none.
+func (p *partition) commit(ctx context.Context) error {
+	next := p.last
+	next.Frontier, next.Newest = p.merge.frontier, p.merge.newest
+	next.Clock, next.Read = max(next.Clock, p.merge.clock()), p.merge.read()
+	lines := p.printed.Buffer()
+	next.Counts = next.Counts.after(p.engine.Stats(), int64(bytes.Count(lines, []byte{'\n'})))
+
+	var batches []journal.Batch
+	if p.feedsOthers() {
+		next.Batches++
+		progress := wire.Progress{Bound: next.Frontier, Newest: next.Newest}
+		batches = seal(p.router, next.Batches, progress, func(to partitionID) string { return p.name.derived(p.id, to) })
+	}
+	if len(lines) > 0 {
+		next.Reports++
+		batches = append(batches, journal.Batch{Subject: p.name.matches(p.id), Number: next.Reports, Data: lines})
+	}
+	renews := p.snapshots.due() || next.drained()
+	if renews {
+		var err error
+		if next.Snapshot, err = p.saveSnapshot(ctx); err != nil {
+			return err
+		}
+	}
+	if err := p.write(ctx, batches, next); err != nil {
+		return err
+	}
+	p.count(p.printed.ByQuery())
+	p.discardOutput()
+	p.dirty = false
+	if p.feedsOthers() {
+		p.ring(origin{partition: p.id}.String())
+	}
+	if len(lines) > 0 || next.drained() || p.prompt {
+		p.ring(matchesBell)
+	}
+	if renews {
+		p.trim(ctx)
+	}
+	return nil
+}
+
+// after returns the counts of a matcher that has printed some more matches.
+func (c counts) after(s runtime.Stats, printed int64) counts {
+	return counts{
+		Events: s.Events, Matches: c.Matches + printed, Suppressed: s.Suppressed, Keyless: s.Keyless,
+		Evicted: max(c.Evicted, s.Evicted), // a replay under higher limits ends fewer runs than were lost
+		Runs:    int64(s.Runs), Waiting: int64(s.Waiting), Keys: int64(s.Keys), Held: int64(s.Held),
+	}
+}

@@ -1,0 +1,158 @@
+package cluster
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"math"
+
+	"github.com/cepgen/cepgen/host/cluster/journal"
+	"github.com/cepgen/cepgen/host/cluster/wire"
+)
+
+// recordVersion is the version of every record in this file. They are stored as JSON.
+const recordVersion = 1
+
+// versioned starts every record.
+type versioned struct {
+	Version int `json:"version"`
+}
+
+func (v *versioned) header() *versioned { return v }
+
+type record interface{ header() *versioned }
+
+func encodeRecord(r record) []byte {
+	r.header().Version = recordVersion
+	data, _ := json.Marshal(r) // no member can fail
+	return data
+}
+
+func decodeRecord(data []byte, r record) error {
+	var head versioned
+	err := json.Unmarshal(data, &head)
+	if err == nil && head.Version != recordVersion {
+		return journal.Final(fmt.Errorf("the cluster holds a record of version %d, and this cepgen reads version %d", head.Version, recordVersion))
+	}
+	if err = json.Unmarshal(data, r); err != nil {
+		return journal.Final(fmt.Errorf("a record of the cluster is damaged: %w", err))
+	}
+	return nil
+}
+
+// uniqueName tells one session, or one snapshot, from all others.
+func uniqueName() string { return rand.Text()[:16] }
+
+// manifest is what all the processes of a deployment must agree on.
+type manifest struct {
+	versioned
+	Rules      string  `json:"rules"`
+	Groups     []Group `json:"groups"`
+	Partitions int     `json:"partitions"` // of each keyed group
+	Replicas   int     `json:"replicas"`
+
+	Agents   []string `json:"agents"`
+	Complete bool     `json:"complete"` // Agents can no longer change
+	Joined   bool     `json:"joined"`   // some agent has started
+	// Settings holds the flags that change matches. They can be added to until a worker has Started.
+	Settings map[string]string `json:"settings"`
+	Started  bool              `json:"started"`
+}
+
+// checkpoint is how far an agent has come. It is committed with the batches that it accounts for.
+type checkpoint struct {
+	versioned
+	Session string `json:"session"` // of the process that owns the name
+	Serial  uint64 `json:"serial"`  // counts the agent's own commits
+	Batches uint64 `json:"batches"` // sent to each partition
+
+	Newest int64  `json:"newest"` // the latest time seen
+	Input  uint32 `json:"input"`  // of the latest stamp
+	Events uint64 `json:"events"` // accepted, and so the next stamp's Seq
+	// Events before Floor are late. So are those before Raised, which workers set when the agent has
+	// held back the others for too long.
+	Floor   int64 `json:"floor"`
+	Raised  int64 `json:"raised"`
+	Drained bool  `json:"drained"`
+
+	Late   int64  `json:"late"`
+	Sent   int64  `json:"sent"`             // events and markers, once for each group
+	Bytes  int64  `json:"bytes"`            // of all batches
+	Inputs []byte `json:"inputs,omitempty"` // positions, as package host writes them
+}
+
+func newCheckpoint() checkpoint {
+	return checkpoint{Newest: math.MinInt64, Floor: math.MinInt64, Raised: math.MinInt64}
+}
+
+// ownBound is a stamp that none of the agent's later events can come before, by its own reckoning.
+func (c *checkpoint) ownBound() wire.Stamp {
+	return wire.Stamp{Time: c.Floor, Arrival: c.Newest, Input: c.Input, Seq: c.Events}
+}
+
+func (c *checkpoint) progress() wire.Progress {
+	p := wire.Progress{Bound: c.ownBound(), Newest: c.Newest}
+	if p.Bound.Time = max(c.Floor, c.Raised); c.Drained {
+		p.Bound = wire.Last
+	}
+	return p
+}
+
+// commit is how far a partition has come. It is committed with the matches that it accounts for.
+type commit struct {
+	versioned
+	Owner   string `json:"owner"`
+	Session string `json:"session"`
+	Serial  uint64 `json:"serial"`
+
+	// Every event before Frontier has been matched, and windows have closed up to Clock.
+	Frontier wire.Stamp `json:"frontier"`
+	Clock    int64      `json:"clock"`
+	Newest   int64      `json:"newest"`
+	Read     []uint64   `json:"read"` // batches of each source
+
+	Reports  uint64       `json:"reports"` // batches of matches
+	Batches  uint64       `json:"batches"` // sent to each partition that reads this one
+	Counts   counts       `json:"counts"`
+	Snapshot *snapshotRef `json:"snapshot,omitempty"`
+	Failure  string       `json:"failure,omitempty"` // why the partition cannot go on
+}
+
+func newCommit() commit {
+	return commit{Frontier: wire.First, Clock: math.MinInt64, Newest: math.MinInt64}
+}
+
+func (c *commit) drained() bool { return c.Frontier.IsLast() }
+
+type counts struct {
+	Events     int64 `json:"events"`
+	Matches    int64 `json:"matches"` // printed
+	Suppressed int64 `json:"suppressed"`
+	Keyless    int64 `json:"keyless"`
+	Evicted    int64 `json:"evicted"`
+	Runs       int64 `json:"runs"`
+	Waiting    int64 `json:"waiting"`
+	Keys       int64 `json:"keys"`
+	Held       int64 `json:"held"`
+}
+
+func (c *counts) add(other counts) {
+	*c = counts{
+		c.Events + other.Events, c.Matches + other.Matches, c.Suppressed + other.Suppressed, c.Keyless + other.Keyless,
+		c.Evicted + other.Evicted, c.Runs + other.Runs, c.Waiting + other.Waiting, c.Keys + other.Keys, c.Held + other.Held,
+	}
+}
+
+// snapshotRef names a snapshot of a partition's matcher, and says where to read on from it.
+type snapshotRef struct {
+	Name     string     `json:"name,omitempty"` // empty once the partition has drained
+	Seq      uint64     `json:"seq"`
+	Frontier wire.Stamp `json:"frontier"`
+	Cursors  []cursor   `json:"cursors"` // for each source
+}
+
+// cursor is a place in a log: the number of the next batch, and a sequence at or before it.
+type cursor struct {
+	Number uint64 `json:"number"`
+	Seq    uint64 `json:"seq"`
+}

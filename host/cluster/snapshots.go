@@ -1,0 +1,102 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/cepgen/cepgen/host/cluster/journal"
+)
+
+// snapshotPace decides when to take a snapshot. Frequent ones shorten the replay after a takeover,
+// and let input be trimmed, but must not take most of the time.
+type snapshotPace struct {
+	work    time.Duration // spent on matching since the last
+	batches int           // read since the last
+	cost    time.Duration // of the last
+	taken   time.Time
+}
+
+func (s *snapshotPace) due() bool {
+	const (
+		longestReplay = 150 * time.Millisecond
+		mostBatches   = 2000
+		longestGap    = 10 * time.Second
+		workPerCost   = 4
+	)
+	if s.batches == 0 {
+		return false
+	}
+	since := time.Since(s.taken)
+	return s.work >= max(longestReplay, workPerCost*s.cost) ||
+		(s.batches >= mostBatches || since >= longestGap) && since >= workPerCost*workPerCost*s.cost
+}
+
+// saveSnapshot writes under a new name, so it harms nothing unless a commit then names it.
+func (p *partition) saveSnapshot(ctx context.Context) (*snapshotRef, error) {
+	ref := &snapshotRef{Frontier: p.merge.frontier, Cursors: p.merge.cursors()}
+	if ref.Frontier.IsLast() {
+		return ref, nil
+	}
+	start := time.Now()
+	var body bytes.Buffer
+	if err := p.engine.Snapshot(&body); err != nil {
+		return nil, journal.Final(err)
+	}
+	encoding := time.Since(start)
+	err := p.link.Retry(ctx, func() (err error) {
+		ref.Name, start = uniqueName(), time.Now()
+		ref.Seq, err = p.state().Put(ctx, journal.Batch{Subject: p.name.snapshot(p.id, ref.Name), Number: 1, Data: body.Bytes()})
+		return err
+	})
+	p.snapshots = snapshotPace{cost: encoding + time.Since(start), taken: time.Now()}
+	return ref, err
+}
+
+func (p *partition) loadSnapshot(ctx context.Context) error {
+	p.snapshots.taken = time.Now()
+	ref := p.last.Snapshot
+	if ref == nil {
+		return nil
+	}
+	reader := journal.Reader{Stream: p.state(), Filter: p.name.snapshot(p.id, ref.Name), Seq: ref.Seq}
+	for {
+		batches, err := reader.Fetch(ctx)
+		if err != nil {
+			return err
+		}
+		if len(batches) > 0 {
+			return journal.Final(p.engine.Restore(bytes.NewReader(batches[0].Data)))
+		}
+		switch holds, err := p.state().Holds(ctx, reader.Filter, ref.Seq, 1); {
+		case err != nil:
+			return err
+		case !holds:
+			return journal.Final(fmt.Errorf("its snapshot has expired or been deleted from the stream %s", p.state().Name))
+		case !sleep(ctx, pollInterval):
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// trim removes what the latest commit has made needless. What it fails to remove, the next one will.
+func (p *partition) trim(ctx context.Context) {
+	ref := p.last.Snapshot
+	keepFrom := ref.Seq
+	if p.last.drained() {
+		keepFrom = math.MaxInt64
+	}
+	_ = p.state().Trim(ctx, p.name.snapshot(p.id, "*"), keepFrom)
+	_ = p.out().Trim(ctx, p.name.commit(p.id), p.seq)
+	keepFrom = math.MaxUint64
+	for i, s := range p.sources {
+		if s.origin.agent == "" {
+			keepFrom = min(keepFrom, ref.Cursors[i].Seq)
+		}
+	}
+	if keepFrom != math.MaxUint64 {
+		_ = p.out().Trim(ctx, p.name.subject("out", "derived", p.id.String(), ">"), keepFrom)
+	}
+}

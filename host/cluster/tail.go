@@ -1,0 +1,220 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/cluster/journal"
+)
+
+// remindAfter is how long tail waits in silence for the end before it says what it waits for.
+const remindAfter = 10 * time.Second
+
+// tail reads the matches, in the order in which they were committed.
+type tail struct {
+	*deployment
+	print func(lines []byte) error
+	// finished, if set, reports whether a partition has come far enough for tail to stop.
+	finished func(c *commit) bool
+	quiet    bool
+
+	bells    *bells
+	reader   journal.Reader
+	next     map[string]cursor // by subject
+	missing  bool              // some matches have expired
+	complete bool              // every partition has finished, and nothing has been read since
+	totals   counts            // of all partitions, once complete
+}
+
+func (d *deployment) newTail(print func([]byte) error) (t *tail, err error) {
+	t = &tail{deployment: d, print: print, next: map[string]cursor{}}
+	t.reader = journal.Reader{Stream: d.out(), Filter: d.name.subject("out", "matches", ">")}
+	for _, id := range d.partitions() {
+		t.next[d.name.matches(id)] = cursor{Number: 1}
+	}
+	t.bells, err = d.listen()
+	return t, err
+}
+
+// skipOld passes over the matches that have been committed so far.
+func (t *tail) skipOld(ctx context.Context) error {
+	// Whatever is committed after this record is also after it in the stream.
+	latest, err := t.out().Last(ctx, t.name.subject("out", ">"))
+	if err != nil {
+		return err
+	}
+	t.reader.Seq = latest.Seq
+	for _, id := range t.partitions() {
+		c, seq, err := t.readCommit(ctx, id)
+		if err != nil {
+			return err
+		}
+		t.next[t.name.matches(id)] = cursor{c.Reports + 1, seq}
+	}
+	return nil
+}
+
+// run returns nil once every partition has finished.
+func (t *tail) run(ctx context.Context) error {
+	var pace poller
+	for active, checked := time.Now(), (time.Time{}); ; {
+		rung := t.bells.next(matchesBell)
+		found, err := t.poll(ctx)
+		if err != nil {
+			return err
+		}
+		if found {
+			pace.found()
+			active = time.Now()
+			continue
+		}
+		// A silence may be the end, or a fault.
+		if t.finished != nil || time.Since(checked) >= checkSilenceEvery {
+			checked = time.Now()
+			if t.complete, err = t.check(ctx); t.complete || err != nil {
+				return err
+			}
+		}
+		if t.finished != nil && !t.quiet && time.Since(active) > remindAfter {
+			t.remind(ctx)
+			active = time.Now().Add(time.Minute)
+		}
+		if !pace.wait(ctx, rung) {
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// poll prints the next matches, and reports whether there were any.
+func (t *tail) poll(ctx context.Context) (found bool, err error) {
+	t.complete = false
+	batches, err := t.reader.Fetch(ctx)
+	if err != nil {
+		return false, err
+	}
+	return len(batches) > 0, t.take(ctx, batches)
+}
+
+func (t *tail) take(ctx context.Context, batches []journal.Batch) error {
+	for _, b := range batches {
+		at, known := t.next[b.Subject]
+		if !known || b.Number < at.Number {
+			continue
+		}
+		if b.Number > at.Number {
+			if again, err := t.gap(ctx, b.Subject, b.Number); again || err != nil {
+				return err
+			}
+		}
+		if err := t.print(b.Data); err != nil {
+			return err
+		}
+		t.next[b.Subject] = cursor{b.Number + 1, b.To}
+	}
+	return nil
+}
+
+// gap looks for the batches of a subject that should have come before one of that number. If the
+// leader has them, they are to be read again.
+func (t *tail) gap(ctx context.Context, subject string, number uint64) (again bool, err error) {
+	at := t.next[subject]
+	holds, err := t.out().Holds(ctx, subject, at.Seq, at.Number)
+	if holds || err != nil {
+		t.reader.Seq = min(t.reader.Seq, at.Seq)
+		return true, err
+	}
+	if !t.missing {
+		t.say("some matches have expired or been deleted from the stream %s, starting on %s", t.out().Name, subject)
+	}
+	t.missing, t.next[subject] = true, cursor{number, at.Seq}
+	return false, nil
+}
+
+// check reports whether all partitions have finished, and all their matches have been read.
+func (t *tail) check(ctx context.Context) (done bool, err error) {
+	done, t.totals = t.finished != nil, counts{}
+	for _, id := range t.partitions() {
+		c, _, err := t.readCommit(ctx, id)
+		if err != nil {
+			return false, err
+		}
+		if c.Failure != "" {
+			return false, fmt.Errorf("partition %s has stopped: %s", id, c.Failure)
+		}
+		t.totals.add(c.Counts)
+		if subject := t.name.matches(id); t.next[subject].Number <= c.Reports {
+			return false, t.checkUnread(ctx, subject, c.Reports)
+		}
+		done = done && t.finished(&c)
+	}
+	return done, nil
+}
+
+// checkUnread finds a gap that no later batch shows.
+func (t *tail) checkUnread(ctx context.Context, subject string, committed uint64) error {
+	latest, err := t.out().Last(ctx, subject)
+	if err == nil && latest.Seq < max(t.reader.Seq, 1) {
+		_, err = t.gap(ctx, subject, committed+1)
+	}
+	return err
+}
+
+// agents returns the latest checkpoint of each agent. Their list may have grown since tail joined.
+func (t *tail) agents(ctx context.Context) (map[string]checkpoint, error) {
+	var m manifest
+	if _, err := readRecord(ctx, t.state(), t.manifestSubject(), &m); err != nil {
+		return nil, err
+	}
+	all := map[string]checkpoint{}
+	for _, name := range m.Agents {
+		c := newCheckpoint()
+		if _, err := readIfPresent(ctx, t.in(name), t.name.checkpoint(name), &c); err != nil {
+			return nil, err
+		}
+		all[name] = c
+	}
+	return all, nil
+}
+
+// remind says what keeps the end from coming.
+func (t *tail) remind(ctx context.Context) {
+	agents, err := t.agents(ctx)
+	if err != nil {
+		return // the next request will meet the same fault
+	}
+	known := len(agents)
+	maps.DeleteFunc(agents, func(_ string, c checkpoint) bool { return c.Drained })
+	switch {
+	case known == 0:
+		t.say("waiting for the first agent")
+	case len(agents) > 0:
+		t.say("waiting for these agents to finish with --drain: %s", strings.Join(slices.Sorted(maps.Keys(agents)), ", "))
+	default:
+		t.say("waiting for the workers")
+	}
+}
+
+// summarize tells the figures of the whole deployment, and returns the exit status.
+func (t *tail) summarize(ctx context.Context, stderr io.Writer) (int, error) {
+	agents, err := t.agents(ctx)
+	if err != nil {
+		return 0, err
+	}
+	var events uint64
+	var late int64
+	for _, c := range agents {
+		events, late = events+c.Events, late+c.Late
+	}
+	fmt.Fprintf(stderr, "%d events, %d matches, %d suppressed, %d late, %d keyless, %d runs evicted\n",
+		events, t.totals.Matches, t.totals.Suppressed, late, t.totals.Keyless, t.totals.Evicted)
+	if t.missing || t.totals.Evicted > 0 {
+		return host.ExitPartial, nil
+	}
+	return host.ExitOK, nil
+}

@@ -1,0 +1,185 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/cluster/journal"
+	"github.com/cepgen/cepgen/runtime"
+)
+
+// worker runs its share of the partitions.
+type worker struct {
+	*deployment
+	program      *host.Program
+	topology     *Topology
+	options      runtime.Options
+	agentTimeout time.Duration
+	// prompt is for a worker that shares its process with a reader who waits for every commit.
+	prompt bool
+
+	self    string
+	bells   *bells
+	members *members
+
+	mutex   sync.Mutex
+	latest  map[partitionID]commit // of the partitions that it holds
+	limits  []runtime.LimitError
+	matches []int64 // committed, for each of the program's queries
+}
+
+// task is a partition that a worker holds.
+type task struct {
+	stop context.CancelFunc
+	done sync.WaitGroup
+}
+
+func workerName() string {
+	machine, _ := os.Hostname() // it only helps people to find the process
+	return fmt.Sprintf("%s/%d/%s", machine, os.Getpid(), strings.ToLower(uniqueName()[:4]))
+}
+
+// run returns nil when ctx ends, and otherwise the fault that no retry can cure.
+func (w *worker) run(ctx context.Context) (err error) {
+	if w.bells, err = w.listen(); err != nil {
+		return err
+	}
+	if w.members, err = w.watchMembers(w.self); err != nil {
+		return err
+	}
+	running, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	tasks := make([]*task, len(w.partitions()))
+	var told []int
+	for pause := time.Duration(0); sleep(running, pause); pause = beatEvery {
+		w.rebalance(running, tasks, fail)
+		holds := held(tasks)
+		w.beat(heartbeat{Worker: w.self, Holds: holds})
+		if !slices.Equal(holds, told) && !w.prompt {
+			w.say("this worker holds %s", w.describe(holds))
+		}
+		told = holds
+	}
+	for _, index := range held(tasks) {
+		tasks[index].done.Wait()
+	}
+	w.beat(heartbeat{Worker: w.self, Leaving: true})
+	if ctx.Err() != nil {
+		return nil
+	}
+	return context.Cause(running)
+}
+
+func held(tasks []*task) (places []int) {
+	for index, t := range tasks {
+		if t != nil {
+			places = append(places, index)
+		}
+	}
+	return places
+}
+
+func (w *worker) describe(places []int) string {
+	all := w.partitions()
+	var names []string
+	for _, index := range places {
+		names = append(names, all[index].String())
+	}
+	return fmt.Sprintf("%d of %d partitions %v", len(places), len(all), names)
+}
+
+// rebalance starts a partition only once no live worker holds it, so that a handover needs no fence.
+func (w *worker) rebalance(ctx context.Context, tasks []*task, fail context.CancelCauseFunc) {
+	workers, settled := w.members.liveWorkers()
+	if !settled {
+		return
+	}
+	all := w.partitions()
+	for index, owner := range assign(len(tasks), workers) {
+		taken := slices.ContainsFunc(workers, func(h heartbeat) bool { return h.Worker != w.self && slices.Contains(h.Holds, index) })
+		switch t := tasks[index]; {
+		case t == nil && owner == w.self && !taken:
+			tasks[index] = w.start(ctx, all[index], index == 0, fail)
+		case t != nil && owner != w.self:
+			t.stop()
+			t.done.Wait()
+			tasks[index] = nil
+			w.forget(all[index])
+		}
+	}
+}
+
+func (w *worker) start(ctx context.Context, id partitionID, stewards bool, fail context.CancelCauseFunc) *task {
+	t := new(task)
+	ctx, t.stop = context.WithCancel(ctx)
+	t.done.Go(func() {
+		if err := w.keep(ctx, id); err != nil {
+			fail(fmt.Errorf("partition %s: %w", id, err))
+		}
+	})
+	if stewards {
+		t.done.Go(func() {
+			if err := w.runSteward(ctx); ctx.Err() == nil {
+				fail(err)
+			}
+		})
+	}
+	return t
+}
+
+// keep runs a partition again whenever another worker has fenced this one, after a pause in which
+// the heartbeats can settle whose it is.
+func (w *worker) keep(ctx context.Context, id partitionID) error {
+	for {
+		err := w.runPartition(ctx, id)
+		if ctx.Err() != nil {
+			return nil
+		}
+		if _, fenced := errors.AsType[*journal.Superseded](err); !fenced {
+			return err
+		}
+		w.say("partition %s: %v", id, err)
+		w.forget(id)
+		if !sleep(ctx, beatsToSettle*beatEvery) {
+			return nil
+		}
+	}
+}
+
+func (w *worker) note(id partitionID, c commit) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.latest[id] = c
+}
+
+func (w *worker) count(matches []int64) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	for i, n := range matches {
+		w.matches[i] += n
+	}
+}
+
+func (w *worker) forget(id partitionID) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	delete(w.latest, id)
+}
+
+// limit reports that a limit has ended a run, the first time that it does so for those queries.
+func (w *worker) limit(e *runtime.LimitError) {
+	const mostShown = 20
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if len(w.limits) < mostShown && !slices.Contains(w.limits, *e) {
+		w.limits = append(w.limits, *e)
+		w.say("%s", host.DescribeLimit(e))
+	}
+}

@@ -1,0 +1,115 @@
+//go:build long && unix
+
+package clustertest
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/cepgen/cepgen/host/cluster"
+)
+
+var (
+	built  *Lab
+	shared *Servers // for the tests that do it no harm
+)
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "clustertest")
+	if err == nil {
+		built, err = Build(dir)
+	}
+	if err == nil {
+		shared, err = built.StartServers(1)
+	}
+	status := 1
+	if err == nil {
+		status = m.Run()
+	} else {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	if built != nil {
+		built.Close()
+	}
+	os.RemoveAll(dir)
+	os.Exit(status)
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func write(t *testing.T, name, text string) string {
+	t.Helper()
+	check(t, os.WriteFile(filepath.Join(built.Dir, name), []byte(text), 0o600))
+	return name
+}
+
+// site is one deployment, with the processes that a test starts for it.
+type site struct {
+	*Lab
+	t              *testing.T
+	rules          []string // the arguments that name them
+	url, namespace string
+}
+
+var namespaces atomic.Int64
+
+func newSite(t *testing.T, url string, rules ...string) *site {
+	s := &site{Lab: built.Another(), t: t, rules: rules, url: url, namespace: fmt.Sprint("test-", namespaces.Add(1))}
+	t.Cleanup(func() {
+		if s.Close(); t.Failed() {
+			t.Log(s.Lab)
+		}
+	})
+	return s
+}
+
+func (s *site) arguments(role string, args ...string) []string {
+	return slices.Concat([]string{role}, s.rules, []string{"--nats", s.url, "--namespace", s.namespace}, args)
+}
+
+func (s *site) start(role string, args ...string) *Process {
+	return s.Start(s.arguments(role, args...)...)
+}
+
+func (s *site) says(p *Process, pattern string) string {
+	s.t.Helper()
+	found, err := p.Says(pattern)
+	check(s.t, err)
+	return found
+}
+
+// refuses checks that a process ends with status 2, for a reason.
+func (s *site) refuses(p *Process, pattern string) {
+	s.t.Helper()
+	s.says(p, pattern)
+	if status, err := p.Exit(); status != 2 {
+		s.t.Fatalf("exit status %d (%v): %s", status, err, p)
+	}
+}
+
+func (s *site) status() (r cluster.Report) {
+	s.t.Helper()
+	p := s.Start("status", "--nats", s.url, "--namespace", s.namespace, "--json")
+	check(s.t, p.Succeed(1))
+	check(s.t, json.Unmarshal([]byte(p.Out.String()), &r))
+	return r
+}
+
+// agree waits for a tail that ends by itself, and compares its matches.
+func (s *site) agree(tail *Process, want string) {
+	s.t.Helper()
+	check(s.t, tail.Succeed(0))
+	if difference := Difference(tail.Out.String(), want); difference != "" {
+		s.t.Fatal(difference)
+	}
+}
