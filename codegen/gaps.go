@@ -26,7 +26,7 @@ func (f *family) watch(s site, p *nfa.Place, e *ir.Event, done block) block {
 		case len(w.Doomed) > 0 && !f.hasSets():
 			body.Append(f.drop(), done)
 		case len(w.Doomed) > 0:
-			body.Append(setOf(w.Doomed...).removeFrom(s.alive))
+			body.Append(f.tell("Instead($)", jen.Lit(barred)), setOf(w.Doomed...).removeFrom(s.alive))
 			dooms = true
 		}
 		if len(w.Doomed) < len(f.In(w.Gap.Owners)) {

@@ -96,7 +96,7 @@ func (f *family) emitFork(e *ir.Event) string {
 		switch all = append(f.tellRefusals(p, e), all...); {
 		case f.Selection == ir.MatchStrict:
 		case p != f.Start():
-			all.Append(f.watch(atThread, p, e, nil))
+			all.Append(f.tellSpared(p, e), f.watch(atThread, p, e, nil))
 		case len(all) > 0:
 			all.Add("t.alive = ${}", f.setType)
 		}

@@ -17,6 +17,7 @@ import (
 
 const (
 	lostToDisjoint = "another run of its key matched (CONTEXT DISJOINT)"
+	barred         = "a NOT barred the way"
 	suppressed     = "SUPPRESS kept the match back"
 )
 
@@ -139,27 +140,61 @@ func (f *family) tellRefusals(p *nfa.Place, e *ir.Event) block {
 	return body
 }
 
+// reasons are the cases of a switch that tells the tracer the first reason that applies to a variable.
+type reasons struct {
+	f      *family
+	method string
+	v      *ir.Var
+	cases  block
+	keyed  term // the event is on offer under the variable's own key
+}
+
+func (r *reasons) unless(holds term, reason string, values ...jen.Code) {
+	args := append([]jen.Code{jen.Lit(r.v.Name), jen.Lit(reason)}, values...)
+	if !holds.IsTrue() {
+		r.cases.Add("case $:\n$", expr.Not(holds).Code(), r.f.tell("$($)", r.method, jen.List(args...)))
+	}
+}
+
+func (r *reasons) code() block {
+	if len(r.cases) == 0 {
+		return nil
+	}
+	return expr.If(r.keyed, lines("switch {\n$\n}", r.cases))
+}
+
+// failedConditions gives a reason for each condition of a step or a NOT.
+func (f *family) failedConditions(method string, v *ir.Var, filter *nfa.Filter, conds []*nfa.Cond) *reasons {
+	r := &reasons{f: f, method: method, v: v, keyed: expr.True}
+	for _, fact := range filter.Facts {
+		if s := f.eventSpeller(); fact.Side == nil {
+			r.unless(s.Holds(fact.Expr), untrue(fact.Pos, fact.Expr), operandValues(s, fact.Expr, fact.Expr)...)
+		} else {
+			r.keyed = f.fact(v.Event, fact)
+		}
+	}
+	for _, c := range conds {
+		holds, _ := f.holds(atThread, []*nfa.Cond{c})
+		r.unless(holds, untrue(c.Pos, c.Source), operandValues(f.at(atThread), c.Source, c.Expr)...)
+	}
+	return r
+}
+
+// tellSpared says why an event does not count for the NOTs that a thread at a place is watching for.
+func (f *family) tellSpared(p *nfa.Place, e *ir.Event) block {
+	if !f.Traced {
+		return nil
+	}
+	var body block
+	for _, w := range watchesOn(p, e) {
+		body.Append(f.failedConditions("Spares", w.Gap.Var, w.Gap.Filter, w.Gap.Conds).code())
+	}
+	return body
+}
+
 func (f *family) tellRefusal(edge *nfa.Edge) block {
 	step := edge.To
-	var cases block
-	refuse := func(holds term, reason string, values ...jen.Code) {
-		args := append([]jen.Code{jen.Lit(step.Var.Name), jen.Lit(reason)}, values...)
-		if !holds.IsTrue() {
-			cases.Add("case $:\n$", expr.Not(holds).Code(), f.tell("Refuse($)", jen.List(args...)))
-		}
-	}
-	underItsKey := expr.True
-	for _, fact := range step.Filter.Facts {
-		if s := f.eventSpeller(); fact.Side == nil {
-			refuse(s.Holds(fact.Expr), untrue(fact.Pos, fact.Expr), operandValues(s, fact.Expr, fact.Expr)...)
-		} else {
-			underItsKey = f.fact(step.Var.Event, fact)
-		}
-	}
-	for _, c := range edge.Conds() {
-		holds, _ := f.holds(atThread, []*nfa.Cond{c})
-		refuse(holds, untrue(c.Pos, c.Source), operandValues(f.at(atThread), c.Source, c.Expr)...)
-	}
+	r := f.failedConditions("Refuse", step.Var, step.Filter, edge.Conds())
 	gates := []*nfa.Gate{edge.Gate}
 	if edge.Gate.Op == nfa.All {
 		gates = edge.Gate.Parts
@@ -169,13 +204,11 @@ func (f *family) tellRefusal(edge *nfa.Edge) block {
 		if gate.Op == nfa.AtLeast {
 			rounds = append(rounds, traceValue("rounds", expr.Value{Code: expr.Atom(f.slot("t", gate.Slot))}))
 		}
-		refuse(f.gate(atThread, gate, step), f.Obstacle(gate), rounds...)
+		r.unless(f.gate(atThread, gate, step), f.Obstacle(gate), rounds...)
 	}
 	_, _, free := f.chronicleParameter()
-	if refuse(free, "an older run took it (CONTEXT CHRONICLE)"); len(cases) == 0 {
-		return nil
-	}
-	return expr.If(underItsKey, lines("switch {\n$\n}", cases))
+	r.unless(free, "an older run took it (CONTEXT CHRONICLE)")
+	return r.code()
 }
 
 func (f *family) tellHaving(m *nfa.Member, s site) block {

@@ -31,6 +31,7 @@ type visit struct {
 	offered, won    bool
 	took            []string
 	refusals, notes []line
+	spared          []line // no obstacles, so the summary leaves them out
 }
 
 type cause struct {
@@ -121,6 +122,13 @@ func (t *Tracer) Blocks(text string) {
 	}
 }
 
+// Spares says why the event does not qualify for a NOT that a thread of the run is watching for.
+func (t *Tracer) Spares(variable, reason string, values ...Value) {
+	if t.visit.story != nil {
+		t.visit.spared = addOnce(t.visit.spared, line{t.event.name + " did not count for NOT " + variable + ": " + reason, withValues(values) + t.event.below()})
+	}
+}
+
 // Unreported says why a thread that reached the end of the pattern gave no match.
 func (t *Tracer) Unreported(reason string, values ...Value) {
 	if t.visit.story != nil {
@@ -199,8 +207,11 @@ func (t *Tracer) settle() {
 		for _, l := range v.refusals {
 			t.record(s, at, line{"turned away " + l.kind, l.detail + t.event.below()})
 		}
-	case v.offered && len(v.notes) == 0:
+	case v.offered && len(v.notes)+len(v.spared) == 0:
 		s.add(at, "had no use for "+t.event.name+s.waiting("; it waits"), t.event.below)
+	}
+	for _, l := range v.spared {
+		s.add(at, l.kind, func() string { return l.detail })
 	}
 	for _, l := range v.notes {
 		t.record(s, at, l)
