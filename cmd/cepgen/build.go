@@ -22,10 +22,11 @@ import (
 
 type buildFlags struct {
 	ruleFlags
-	output string
-	naming codegen.Options
-	check  bool
-	exe    string
+	output  string
+	naming  codegen.Options
+	check   bool
+	exe     string
+	cluster bool
 }
 
 func newBuildCommand() *cobra.Command {
@@ -55,6 +56,7 @@ GOOS and GOARCH choose its platform.`,
 	flags.StringVar(&f.naming.Prefix, "prefix", "", "start every generated name with `NAME`, so that matchers can share a package")
 	flags.BoolVar(&f.check, "check", false, "write nothing, and fail if the Go file is stale")
 	flags.StringVar(&f.exe, "exe", "", "make a standalone program in `FILE` instead")
+	flags.BoolVar(&f.cluster, "cluster", false, "with --exe, make the program of a cluster: agent, worker, tail and status")
 	f.registerShare(cmd)
 	f.register(cmd)
 	return cmd
@@ -72,7 +74,7 @@ func (f *buildFlags) build(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if f.exe != "" {
+	if r.clustered = f.cluster; f.exe != "" {
 		return buildExecutable(cmd, r, f.exe)
 	}
 	source, err := codegen.Generate(r.automaton(), f.naming)
@@ -113,6 +115,8 @@ func (f *buildFlags) validate(cmd *cobra.Command) error {
 	switch name, prefix := f.naming.Package, f.naming.Prefix; {
 	case flags.Changed("exe") && f.exe == "":
 		return errors.New("--exe needs the name of a file")
+	case f.cluster && f.exe == "":
+		return errors.New("--cluster needs --exe")
 	case f.check && f.output == "-":
 		return errors.New("--check needs a file to compare, not -o -")
 	case name != "" && (!token.IsIdentifier(name) || name == "_"):
@@ -149,7 +153,7 @@ func buildExecutable(cmd *cobra.Command, r *rules, path string) error {
 	if err := checkExecutableTarget(path); err != nil {
 		return err
 	}
-	r.links, r.report = host.NetworkPackages, true
+	r.links, r.report = host.NetworkPackages, !r.clustered
 	files, err := r.mainPackage()
 	if err != nil {
 		return err

@@ -12,13 +12,15 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/graph"
 	"github.com/cepgen/cepgen/nfa"
+	"github.com/cepgen/cepgen/nfa/topology"
 )
 
 func newGraphCommand() *cobra.Command {
 	var (
-		flags  ruleFlags
-		output graphFlags
-		view   nfa.View
+		flags   ruleFlags
+		output  graphFlags
+		view    nfa.View
+		cluster bool
 	)
 	cmd := &cobra.Command{
 		Use:   "graph FILE.ceq...",
@@ -30,6 +32,7 @@ or source for Graphviz or Mermaid.
 Where many queries branch off, it draws the first few and sums up the rest.`,
 		Example: `  cepgen graph rules.ceq -o rules.svg
   cepgen graph rules.ceq --query Takeover --format mermaid
+  cepgen graph rules.ceq --cluster -o cluster.svg
   cepgen graph rules.ceq --all --format dot | dot -Tpdf -o rules.pdf`,
 		Args:              needQueryFile,
 		ValidArgsFunction: completeQueryFiles,
@@ -37,6 +40,9 @@ Where many queries branch off, it draws the first few and sums up the rest.`,
 			r, err := flags.load(args, cmd.ErrOrStderr())
 			if err != nil {
 				return err
+			}
+			if cluster {
+				return output.write(cmd, topology.Build(r.program).Draw())
 			}
 			for _, name := range view.Queries {
 				if !slices.ContainsFunc(r.program.Queries, func(q *ir.Query) bool { return q.Name == name }) {
@@ -49,6 +55,8 @@ Where many queries branch off, it draws the first few and sums up the rest.`,
 	output.register(cmd)
 	cmd.Flags().StringArrayVar(&view.Queries, "query", nil, "draw only the query `NAME`; may be repeated")
 	cmd.Flags().BoolVar(&view.All, "all", false, "draw every query, however many there are")
+	cmd.Flags().BoolVar(&cluster, "cluster", false, "draw what runs in a cluster's agents and workers, and what travels between them")
+	cmd.MarkFlagsMutuallyExclusive("cluster", "query")
 	flags.registerShare(cmd)
 	flags.register(cmd)
 	return cmd

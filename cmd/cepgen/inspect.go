@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cepgen/cepgen/codegen/program"
+	"github.com/cepgen/cepgen/nfa/topology"
 	"github.com/cepgen/cepgen/nfa/tree"
 )
 
@@ -35,7 +36,8 @@ func newExplainCommand() *cobra.Command {
 		Use:   "explain FILE.ceq...",
 		Short: "Show the automata that queries compile to",
 		Long: `Explain prints each query's rewritten form, where its conditions went, the merged states and
-who shares them, the automaton that reads XML and JSON trees, and what --workers can do.`,
+who shares them, the automaton that reads XML and JSON trees, what --workers can do, and how a
+cluster divides the work.`,
 		Example: `  cepgen explain rules.ceq
   cepgen explain rules.ceq --share=false`,
 		Args:              needQueryFile,
@@ -56,7 +58,7 @@ who shares them, the automaton that reads XML and JSON trees, and what --workers
 
 func explain(r *rules) string {
 	var sections []string
-	for _, text := range []string{r.automaton().Explain(), tree.Build(r.program).Explain(), program.ExplainWorkers(r.program)} {
+	for _, text := range []string{r.automaton().Explain(), tree.Build(r.program).Explain(), program.ExplainWorkers(r.program), topology.Build(r.program).Explain()} {
 		if text = strings.TrimRight(text, "\n"); text != "" {
 			sections = append(sections, text)
 		}

@@ -58,6 +58,7 @@ allocation-free Go, which you can run over files or embed in a program of your o
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(newRunCommand(), newBuildCommand(), newCheckCommand(), newExplainCommand(), newGraphCommand(), newVersionCommand())
 	root.AddCommand(newInitCommand(), newFmtCommand(), newTestCommand())
+	root.AddCommand(newClusterCommands()...)
 	return root
 }
 

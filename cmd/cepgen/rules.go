@@ -31,7 +31,7 @@ type ruleFlags struct {
 func (f *ruleFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.limits.Site.Dir, "package-dir", "", "find Go types and functions from `FOLDER` (default: the generated file's)")
+	flags.StringVar(&f.limits.Site.Dir, "package-dir", "", "find Go types and functions from `FOLDER` (default: the first query file's; for build, the Go file's)")
 	flags.Var(flagvalue.Size(&f.limits.MaxSize, compiler.DefaultMaxSize), "max-query-size", "limit on the `SIZE` of a query file")
 	flags.Var(flagvalue.Count(&f.limits.MaxDepth, compiler.DefaultMaxDepth), "max-query-depth", "limit on nesting in a query file, in `LEVELS`")
 	flags.Var(flagvalue.Count(&f.limits.MaxQueries, compiler.DefaultMaxQueries), "max-queries", "limit on the `NUMBER` of queries")
@@ -63,6 +63,8 @@ type rules struct {
 	links   []string // the packages under host that its program needs for the network
 	report  bool     // its program can serve --report
 	why     question
+	// clustered says that its program takes a role of a cluster as its first argument.
+	clustered bool
 }
 
 // load compiles query files, and prints their errors and warnings.
@@ -116,5 +118,5 @@ func (r *rules) mainPackage() (buildcache.Files, error) {
 		return nil, err
 	}
 	files := buildcache.Files{"rules_ceq.go": matcher, "main.go": mainFile}
-	return files, errors.Join(r.link(files), r.addWitness(files), r.why.addTracing(files), r.addGoCode(files))
+	return files, errors.Join(r.link(files), r.addWitness(files), r.why.addTracing(files), r.addCluster(files), r.addGoCode(files))
 }

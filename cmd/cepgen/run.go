@@ -16,14 +16,14 @@ import (
 
 	"github.com/cepgen/cepgen"
 	"github.com/cepgen/cepgen/buildcache"
-	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/cluster"
 )
 
 func newRunCommand() *cobra.Command {
 	var (
 		flags     ruleFlags
 		forwarded []string
-		options   host.Options
+		options   cluster.Flags
 		why       whyFlags
 	)
 	cmd := &cobra.Command{
@@ -48,6 +48,7 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
   cepgen run rules.ceq export.xml --sort --drain --out matches.jsonl
   cepgen run rules.ceq events.jsonl --report out.html
   cepgen run rules.ceq events.jsonl --why Takeover --key ann
+  cepgen run rules.ceq events.jsonl --cluster 2
   cepgen run streams.ceq --in logins=logins.xml --in payments=payments.xml
   cepgen run rules.ceq auth.log --follow --year 2026 --state auth.state --out matches.jsonl
   cepgen run rules.ceq 'mqtt://localhost/sensors/#' --metrics 9090`,
@@ -55,12 +56,15 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 		ValidArgsFunction: completeRulesThenInputs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			queryFiles, inputs := splitArguments(args)
+			if err := options.CheckRun(cmd.Flags()); err != nil {
+				return usageError(cmd, err)
+			}
 			r, err := flags.load(queryFiles, cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}
-			r.links = options.Links(inputs, r.declaredInputs())
-			r.report = options.WantsReport()
+			r.links = options.Host.Links(inputs, r.declaredInputs())
+			r.report, r.clustered = options.Host.WantsReport(), options.Workers > 0
 			if r.why, err = why.question(cmd, r.program); err != nil {
 				return err
 			}
@@ -68,11 +72,14 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 			if err != nil {
 				return err
 			}
+			if r.clustered {
+				return runCluster(cmd, path, forwarded, inputs)
+			}
 			return becomeProgram(path, append(append(forwarded, "--"), inputs...))
 		},
 	}
 	cmd.Flags().SortFlags = false
-	forwardProgramFlags(cmd, &options, &forwarded)
+	forwardFlags(cmd, func(set *pflag.FlagSet) { options.Register(cluster.Together, set) }, &forwarded)
 	why.register(cmd)
 	flags.registerShare(cmd)
 	flags.register(cmd)
@@ -94,10 +101,10 @@ func splitArguments(args []string) (queryFiles, inputs []string) {
 	return queryFiles, inputs
 }
 
-// forwardProgramFlags gives cmd the flags of a generated program. They are checked here, before
+// forwardFlags gives cmd the flags of a generated program. They are checked here, before
 // anything is built, and collected in args as they were written.
-func forwardProgramFlags(cmd *cobra.Command, options *host.Options, args *[]string) {
-	options.Register(cmd.Flags())
+func forwardFlags(cmd *cobra.Command, register func(*pflag.FlagSet), args *[]string) {
+	register(cmd.Flags())
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		flag.Value = forwardedFlag{flag.Value, flag.Name, args}
 		if flag.DefValue == "[]" {
@@ -118,7 +125,7 @@ func (f forwardedFlag) Set(text string) error {
 }
 
 func cachedProgram(cmd *cobra.Command, r *rules) (path string, err error) {
-	inputs := []string{strconv.FormatBool(r.share), strconv.FormatBool(r.report), r.why.String(), r.goPrint(), strings.Join(r.links, " ")}
+	inputs := []string{strconv.FormatBool(r.share), strconv.FormatBool(r.report), strconv.FormatBool(r.clustered), r.why.String(), r.goPrint(), strings.Join(r.links, " ")}
 	for _, source := range r.sources {
 		inputs = append(inputs, source.Name, source.Text)
 	}

@@ -36,6 +36,9 @@ func freeStem(p *ir.Program) string {
 	for _, q := range p.Queries {
 		avoid(q.Name)
 	}
+	for _, name := range p.Neighbours {
+		avoid(name)
+	}
 	return stem
 }
 
@@ -63,8 +66,8 @@ func newTap(name string, e *ir.Event) *ir.Query {
 
 func tapped(tap *ir.Query) *ir.Event { return tap.Vars[0].Event }
 
-func (g *group) engine() string      { return fmt.Sprint("engine", g.Index+1) }
-func (g *group) constructor() string { return fmt.Sprint("newEngine", g.Index+1) }
+func (g *group) engine() string      { return fmt.Sprint("ceqEngine", g.Index+1) }
+func (g *group) constructor() string { return fmt.Sprint("ceqNewEngine", g.Index+1) }
 
 // automaton merges the group's queries, as a program of their own.
 func (g *group) automaton(o nfa.Options) *nfa.Automaton {

@@ -20,8 +20,8 @@ func (g *generator) emitRoute() {
 			cases.Add("case $:\n$(r, $[$](b, e))", index, g.emitSend(e, names), jen.Qual(decodePath, "Event"), names.Event(e))
 		}
 	}
-	g.decls.Add(`// route sends a decoded event to the groups that need it.
-		func route(r *$, b *$, e *$) {
+	g.decls.Add(`// ceqRoute sends a decoded event to the groups that need it.
+		func ceqRoute(r *$, b *$, e *$) {
 			switch e.Type {
 			$
 			}
@@ -34,7 +34,7 @@ func (g *generator) emitSend(e *ir.Event, names spell.Names) string {
 	for _, f := range g.plan.FeedsOf(e) {
 		body.Append(g.sendTo(f))
 	}
-	name := "send" + names.Event(e)
+	name := "ceqSend" + names.Event(e)
 	g.decls.Add("func $(r *$, e *$) {\nr.Text.Reset()\n$\n}", name, wire("Router"), names.Event(e), body)
 	return name
 }
@@ -112,20 +112,33 @@ func hashSuffix(t ir.Type) string {
 }
 
 func appendField(f *ir.Field) (code block) {
-	name, write := spell.Field(f), wire("Append"+suffix(f.Type))
-	if f.Optional {
-		code.Add("if b = $(b, e.$.Valid); e.$.Valid {\nb = $(b, e.$.Value)\n}", wire("AppendBool"), name, name, write, name)
-	} else {
-		code.Add("b = $(b, e.$)", write, name)
+	field, value := selectors(f)
+	write := spell.Code("b = $(b, $)", wire("Append"+suffix(f.Type)), value)
+	if f.Type.Kind == ir.Go {
+		write = spell.Code("b = $(r, b, $)", wire("AppendValue"), value)
 	}
-	return code
+	if f.Optional {
+		write = spell.Code("if b = $(b, $.Valid); $.Valid {\n$\n}", wire("AppendBool"), field, field, write)
+	}
+	return append(code, write)
+}
+
+// selectors spells a field of the event e, and its value if it has one.
+func selectors(f *ir.Field) (field, value string) {
+	if field = "e." + spell.Field(f); f.Optional {
+		return field, field + ".Value"
+	}
+	return field, field
 }
 
 func readField(f *ir.Field) (code block) {
-	if f.Optional {
-		code.Add("if f.Bool() {\ne.$.Set(f.$())\n}", spell.Field(f), suffix(f.Type))
-	} else {
-		code.Add("e.$ = f.$()", spell.Field(f), suffix(f.Type))
+	field, value := selectors(f)
+	read := spell.Code("$ = f.$()", value, suffix(f.Type))
+	if f.Type.Kind == ir.Go {
+		read = spell.Code("$ = $(&f, $)", value, wire("ReadValue"), value)
 	}
-	return code
+	if f.Optional {
+		read = spell.Code("if $.Valid = f.Bool(); $.Valid {\n$\n}", field, field, read)
+	}
+	return append(code, read)
 }

@@ -94,7 +94,7 @@ func fingerprint(roots []*packages.Package) string {
 		}
 		for _, path := range slices.Concat(p.GoFiles, p.OtherFiles, p.EmbedFiles) {
 			text, _ := os.ReadFile(path) // the build will report it
-			fmt.Fprintf(sum, "%s %d %s", path, len(text), text)
+			fmt.Fprintf(sum, "%s %d %s", filepath.Base(path), len(text), text)
 		}
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -143,7 +144,7 @@ func (a *agent) Drain() error {
 }
 
 func (a *agent) Stats() runtime.Stats { return runtime.Stats{Events: int64(a.now.Events)} }
-func (a *agent) Settle() error        { return a.err }
+func (a *agent) Settle() error        { return cmp.Or(a.err, a.router.Err) }
 
 // Load and Save keep the host's checkpoints.
 func (a *agent) Load() ([]byte, error) { return a.now.Inputs, nil }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cepgen/cepgen/host"
 	"github.com/cepgen/cepgen/host/flagvalue"
+	"github.com/cepgen/cepgen/host/live"
 )
 
 // Role is what a process does in a cluster. It is the first argument of a cluster's program.
@@ -57,7 +58,8 @@ func (f *Flags) Register(role Role, flags *pflag.FlagSet) {
 	f.namespace, f.filter, f.agentTimeout = "default", true, DefaultAgentTimeout
 	if role == Together {
 		f.Host.Register(flags)
-		f.RegisterTogether(flags)
+		flags.Var(flagvalue.Between(&f.Workers, 0, 1, MostWorkers), "cluster", "run as a cluster of `N` workers, on an embedded server")
+		f.registerPartitions(flags)
 		return
 	}
 	flags.StringVar(&f.address, "nats", "", "the `URL` of the NATS server, or several with commas; "+AddressVariable+" can hold it instead")
@@ -90,10 +92,17 @@ func (f *Flags) Register(role Role, flags *pflag.FlagSet) {
 	}
 }
 
-// RegisterTogether defines the flags that run has for a cluster.
-func (f *Flags) RegisterTogether(flags *pflag.FlagSet) {
-	flags.Var(flagvalue.Between(&f.Workers, 0, 1, MostWorkers), "cluster", "run as a cluster of `N` workers, on an embedded server")
-	f.registerPartitions(flags)
+// CheckRun finds flags of run that do not go with --cluster, or without it.
+func (f *Flags) CheckRun(flags *pflag.FlagSet) error {
+	switch {
+	case f.Workers == 0 && flags.Changed("partitions"):
+		return errors.New("--partitions needs --cluster N")
+	case f.Workers > 0 && flags.Changed("state"):
+		return errors.New("--cluster keeps nothing once it ends, so it cannot go with --state; the commands server, agent, worker and tail resume")
+	case f.Workers > 0 && flags.Changed("report"):
+		return errors.New("--report follows the matcher of one process, so it cannot go with --cluster")
+	}
+	return nil
 }
 
 func (f *Flags) registerPartitions(flags *pflag.FlagSet) {
@@ -101,8 +110,8 @@ func (f *Flags) registerPartitions(flags *pflag.FlagSet) {
 		fmt.Sprintf("divide the keys of a new deployment into `N` partitions (default %d)", defaultPartitions))
 }
 
-// Check finds what is wrong with the flags, without a connection.
-func (f *Flags) Check(role Role) error {
+// Check finds what is wrong with the flags and the inputs, without a connection.
+func (f *Flags) Check(role Role, inputs []string) error {
 	const longestName = 64
 	f.address = cmp.Or(f.address, os.Getenv(AddressVariable))
 	switch {
@@ -110,6 +119,8 @@ func (f *Flags) Check(role Role) error {
 		return errors.New("name the server with --nats URL, such as nats://127.0.0.1:4222; cepgen server starts one")
 	case !validNamespace.MatchString(f.namespace):
 		return fmt.Errorf("--namespace %q: want up to 64 lower-case letters, digits and hyphens", f.namespace)
+	case len(inputs) > 0 && role != Agent && role != Together:
+		return fmt.Errorf("only an agent takes inputs, and %s was given %s", role, live.Show(inputs[0]))
 	case role == Agent && f.name == "":
 		return errors.New("an agent needs a --name, under which it resumes")
 	case role == Agent && f.agents != nil && !slices.Contains(f.agents, f.name):

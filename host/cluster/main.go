@@ -75,10 +75,10 @@ func Run(ctx context.Context, p *host.Program, t *Topology, args []string, stdou
 
 func (c *command) run(ctx context.Context, role Role, stdout io.Writer) (int, error) {
 	defer c.close()
-	if err := c.Check(role); err != nil {
+	args := c.flags.Args()
+	if err := c.Check(role, args); err != nil {
 		return 0, err
 	}
-	args := c.flags.Args()
 	if params, _ := c.flags.GetStringArray("param"); len(params) > 0 {
 		if err := host.SetParams(c.program.NewMatcher(runtime.Options{}, nil), params); err != nil {
 			return 0, err
@@ -91,14 +91,12 @@ func (c *command) run(ctx context.Context, role Role, stdout io.Writer) (int, er
 		return 0, errors.New("run needs --cluster N")
 	case role == Together:
 		return c.runTogether(ctx, args, stdout)
-	case len(args) > 0:
-		return 0, fmt.Errorf("only an agent takes inputs, and %s was given %d", role, len(args))
 	case role == Worker:
 		return host.ExitOK, c.runWorker(ctx)
 	case role == Tail:
 		return c.runTail(ctx, stdout)
 	}
-	return c.PrintStatus(ctx, stdout)
+	return c.PrintStatus(ctx, c.topology.Rules, stdout)
 }
 
 func (c *command) say(format string, args ...any) {
@@ -176,6 +174,7 @@ func (c *command) runAgent(ctx context.Context, args []string) (int, error) {
 	beats.Go(func() { a.announce(a.ctx, !live && !pipe) })
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastCommitGrace, func() { stop(context.Cause(ctx)) }) })()
 
+	o.StoreName = "JetStream"
 	o.Store, o.Eager, o.Forwards, o.CheckpointEvery = a, true, true, commitEvery
 	p := c.hosting(func(*host.Output) host.Matcher { return a })
 	p.Queries = nil

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -213,7 +214,7 @@ func (p *partition) release(limit wire.Stamp) error {
 	defer func() { p.snapshots.work += time.Since(start) }()
 	return p.merge.release(limit, func(e *wire.Event) error {
 		p.router.Cause(&e.Stamp)
-		return p.engine.Take(e)
+		return cmp.Or(p.engine.Take(e), p.router.Err)
 	})
 }
 

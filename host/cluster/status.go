@@ -57,8 +57,9 @@ type PartitionReport struct {
 	Time    string  `json:"time,omitempty"`
 }
 
-// PrintStatus describes the deployment. The exit status is 1 if it has a problem.
-func (f *Flags) PrintStatus(ctx context.Context, stdout io.Writer) (int, error) {
+// PrintStatus describes the deployment. The exit status is 1 if it has a problem, such as other
+// rules than those expected, which may be empty.
+func (f *Flags) PrintStatus(ctx context.Context, expected string, stdout io.Writer) (int, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, statusTimeout, errors.New("JetStream does not answer"))
 	defer cancel()
 	silent := func(string, ...any) {}
@@ -68,12 +69,15 @@ func (f *Flags) PrintStatus(ctx context.Context, stdout io.Writer) (int, error) 
 	}
 	defer link.Conn.Close()
 	r, err := (&deployment{link: link, name: namespace(f.namespace), say: silent}).report(ctx)
-	switch {
-	case err != nil:
+	if err != nil {
 		return 0, err
-	case f.asJSON:
+	}
+	if expected != "" && expected != r.Rules {
+		r.Problems = append(r.Problems, "it runs different rules: the fingerprint of these is "+expected)
+	}
+	if f.asJSON {
 		err = json.NewEncoder(stdout).Encode(r)
-	default:
+	} else {
 		err = r.print(stdout)
 	}
 	return min(len(r.Problems), host.ExitPartial), err

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/codegen/distribute"
-	"github.com/cepgen/cepgen/codegen/program"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/gentest"
 	"github.com/cepgen/cepgen/internal/oracle"
@@ -104,8 +103,6 @@ func buildProgram(t *testing.T, plan *topology.Plan) string {
 	files, err := distribute.Generate(plan, "random", nfa.Options{})
 	check(t, err)
 	files["alone.go"] = []byte(alsoAlone)
-	files["main.go"], err = program.Library(plan.Program)
-	check(t, err)
 	files["rules_ceq.go"], err = gentest.Unit{Program: plan.Program}.Generate("main", "")
 	check(t, err)
 	for name, source := range files {

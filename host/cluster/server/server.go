@@ -122,10 +122,13 @@ func storedName(store string) (string, error) {
 }
 
 func splitAddress(address string) (host string, port int, err error) {
+	if !strings.Contains(address, ":") {
+		address = ":" + address
+	}
 	host, digits, err := net.SplitHostPort(address)
 	number, portErr := strconv.ParseUint(digits, 10, 16)
 	if err != nil || portErr != nil {
-		return "", 0, fmt.Errorf("%q is not HOST:PORT, such as 127.0.0.1:4222", address)
+		return "", 0, fmt.Errorf("%q is not [HOST:]PORT, such as 127.0.0.1:4222", strings.TrimPrefix(address, ":"))
 	}
 	if port = int(number); port == 0 {
 		port = server.RANDOM_PORT

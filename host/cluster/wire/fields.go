@@ -3,10 +3,13 @@ package wire
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 	"net/netip"
 	"time"
 	"unsafe"
+
+	"github.com/cepgen/cepgen/runtime/snapshot"
 )
 
 // ErrDamaged is the error for a batch that cannot be read.
@@ -45,6 +48,24 @@ func AppendTime(b []byte, v time.Time) []byte {
 func AppendIP(b []byte, v netip.Addr) []byte {
 	b, _ = v.AppendBinary(binary.AppendUvarint(b, uint64(v.BitLen()/8+len(v.Zone())))) // it never fails
 	return b
+}
+
+// AppendValue appends a value of one of the user's Go types. One that cannot travel sets r.Err.
+func AppendValue[T any](r *Router, b []byte, v T) []byte {
+	b, err := snapshot.AppendValue(b, &v)
+	if err != nil && r.Err == nil {
+		r.Err = fmt.Errorf("a %T cannot be sent to a worker: %w", v, err)
+	}
+	return b
+}
+
+// ReadValue reads one, starting from its zero value.
+func ReadValue[T any](f *Fields, v T) T {
+	var err error
+	if f.data, err = snapshot.ReadValue(f.data, &v); err != nil {
+		f.damaged = true
+	}
+	return v
 }
 
 // Fields reads the fields of one event. Past a fault it gives zero values, and Err tells of it.

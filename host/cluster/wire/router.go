@@ -19,6 +19,8 @@ type Router struct {
 	// Sent counts the events and markers, and Size the bytes that are waiting.
 	Sent int64
 	Size int
+	// Err is why some event could not be written. No batch may be sent after it.
+	Err error
 
 	fields  []byte
 	cause   *Stamp

@@ -1,0 +1,152 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/cepgen/cepgen/buildcache"
+	"github.com/cepgen/cepgen/codegen/distribute"
+	"github.com/cepgen/cepgen/compiler/syntax"
+	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/cluster"
+	"github.com/cepgen/cepgen/nfa"
+	"github.com/cepgen/cepgen/nfa/topology"
+)
+
+func newClusterCommands() []*cobra.Command {
+	return []*cobra.Command{
+		newServerCommand(),
+		newRoleCommand(cluster.Agent, &cobra.Command{
+			Use:   "agent FILE.ceq... --nats URL --name NAME [INPUT...]",
+			Short: "Read inputs at their source, and send what the queries need to a cluster",
+			Long: `An agent reads its inputs as run does, and sends the events and fields that the queries can use
+to JetStream. It keeps its place there, so the same command resumes after any stop.
+
+It exits when its files end. With --drain it then marks its input as finished, for good.
+Where there are several agents, give each the same --agents. With --in, it reads only the inputs named.`,
+			Example: `  cepgen agent rules.ceq --nats nats://127.0.0.1:4222 --name web events.jsonl --drain
+  cepgen agent rules.ceq --nats nats://127.0.0.1:4222 --name web1 --agents web1,web2 auth.log --follow
+  cepgen agent streams.ceq --nats nats://127.0.0.1:4222 --name bank --agents bank,shop --in logins=logins.xml`,
+			ValidArgsFunction: completeRulesThenInputs,
+		}),
+		newRoleCommand(cluster.Worker, &cobra.Command{
+			Use:   "worker FILE.ceq... --nats URL",
+			Short: "Match a share of a cluster's events",
+			Long: `A worker runs the queries on its share of the partitions, and writes the matches to JetStream.
+Workers keep nothing of their own: start or stop any number, at any time.`,
+			Example: `  cepgen worker rules.ceq --nats nats://127.0.0.1:4222
+  cepgen worker rules.ceq --nats nats://127.0.0.1:4222 --metrics 9090 --agent-timeout 5m`,
+			ValidArgsFunction: completeQueryFiles,
+		}),
+		newRoleCommand(cluster.Tail, &cobra.Command{
+			Use:   "tail FILE.ceq... --nats URL",
+			Short: "Print the matches of a cluster",
+			Long: `Tail prints every match that the cluster holds, as run does, and then waits for more.
+A query's matches for one key are in order; those of different keys may come in any order.`,
+			Example: `  cepgen tail rules.ceq --nats nats://127.0.0.1:4222 --until-drained
+  cepgen tail rules.ceq --nats nats://127.0.0.1:4222 --new`,
+			ValidArgsFunction: completeQueryFiles,
+		}),
+		newStatusCommand(),
+	}
+}
+
+// newRoleCommand completes a command that builds the cluster's program, and becomes it.
+func newRoleCommand(role cluster.Role, cmd *cobra.Command) *cobra.Command {
+	var (
+		flags     ruleFlags
+		options   cluster.Flags
+		forwarded []string
+	)
+	forwardFlags(cmd, func(set *pflag.FlagSet) { options.Register(role, set) }, &forwarded)
+	flags.register(cmd)
+	flags.share = true
+	cmd.Args = needQueryFile
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		queryFiles, inputs := splitArguments(args)
+		if err := options.Check(role, inputs); err != nil {
+			return usageError(cmd, err)
+		}
+		r, err := flags.load(queryFiles, cmd.ErrOrStderr())
+		if err != nil {
+			return err
+		}
+		r.clustered, r.links = true, host.NetworkPackages // so that every role runs one program
+		path, err := cachedProgram(cmd, r)
+		if err != nil {
+			return err
+		}
+		return becomeProgram(path, roleArguments(role, forwarded, inputs))
+	}
+	return cmd
+}
+
+func roleArguments(role cluster.Role, flags, inputs []string) []string {
+	args := append([]string{string(role)}, flags...)
+	return append(append(args, "--"), inputs...)
+}
+
+func newStatusCommand() *cobra.Command {
+	var (
+		flags   ruleFlags
+		options cluster.Flags
+	)
+	cmd := &cobra.Command{
+		Use:   "status [FILE.ceq...] --nats URL",
+		Short: "Show a cluster's agents, partitions, owners and lag",
+		Long: `Status shows how far each agent and each partition has come, and who runs it. Given query files,
+it also checks that the cluster runs those.
+
+The exit status is 0 if all is well; 1 if it lists a problem; and 2 if it cannot tell.`,
+		Example: `  cepgen status --nats nats://127.0.0.1:4222
+  cepgen status rules.ceq --nats nats://127.0.0.1:4222 --json`,
+		ValidArgsFunction: completeQueryFiles,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := options.Check(cluster.Status, nil); err != nil {
+				return usageError(cmd, err)
+			}
+			expected := ""
+			if len(args) > 0 {
+				r, err := flags.load(args, cmd.ErrOrStderr())
+				if err != nil {
+					return err
+				}
+				expected = distribute.Fingerprint(topology.Build(r.program), r.spelling())
+			}
+			status, err := options.PrintStatus(cmd.Context(), expected, cmd.OutOrStdout())
+			if err == nil && status != host.ExitOK {
+				return exitStatus(status)
+			}
+			return err
+		},
+	}
+	options.Register(cluster.Status, cmd.Flags())
+	flags.register(cmd)
+	return cmd
+}
+
+// spelling is the same for rules that differ only in comments, spacing and the names of their files.
+func (r *rules) spelling() string {
+	var text strings.Builder
+	for _, source := range r.sources {
+		fmt.Fprintln(&text, syntax.Spelling(source.Text))
+	}
+	if r.program.Go != nil {
+		text.WriteString(r.program.Go.Print)
+	}
+	return text.String()
+}
+
+// addCluster gives a program the roles of a cluster, if it is to have those.
+func (r *rules) addCluster(files buildcache.Files) error {
+	if !r.clustered {
+		return nil
+	}
+	more, err := distribute.Generate(topology.Build(r.program), r.spelling(), nfa.Options{Unshared: !r.share})
+	maps.Copy(files, more)
+	return err
+}
