@@ -24,11 +24,10 @@ func Options(a *live.Address, s live.Security) ([]nats.Option, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := []nats.Option{nats.Name("cepgen"), func(o *nats.Options) error {
-		// The client also takes up TLS if the server insists on it.
-		o.TLSConfig, o.Secure = config, a.Scheme == "tls"
-		return nil
-	}}
+	options := []nats.Option{nats.Name("cepgen")}
+	if a.Scheme == "tls" { // given any settings for TLS, the client insists on it
+		options = append(options, nats.Secure(config))
+	}
 	if password, has := a.User.Password(); has {
 		options = append(options, nats.UserInfo(a.User.Username(), password))
 	} else if a.User != nil {
