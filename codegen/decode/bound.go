@@ -19,6 +19,8 @@ func readBound(builder string, f *ir.Field, value jen.Code) jen.Code {
 	switch form := f.Origin.Form; {
 	case f.Type.Kind == ir.Duration: // JSON holds its nanoseconds
 		read = spell.Code("time.Duration($.Int($, $))", builder, given, jen.Lit(f.Name))
+	case form == ir.Unsigned && !f.Origin.Checked:
+		read = spell.Code("$.Unsigned($, $)", builder, given, jen.Lit(f.Name))
 	case form == ir.Narrow || form == ir.Unsigned:
 		read = spell.Code("$.InRange($, $, $, $)", builder, read, strconv.FormatInt(f.Origin.Min, 10), strconv.FormatInt(f.Origin.Max, 10), jen.Lit(f.Name))
 	case form == ir.Single:

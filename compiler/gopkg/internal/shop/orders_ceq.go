@@ -1539,7 +1539,7 @@ func ceqDecodeOrder(t *ceq.Tree, n ceq.Node) {
 		e.Cancelled.Set(t.Time(v, "Cancelled"))
 	}
 	if v := t.Value(t.Member(n, ceqTagSession)); v.HasValue() {
-		e.Session = t.InRange(t.Int(v, "Session"), 0, 9223372036854775807, "Session")
+		e.Session = t.Unsigned(v, "Session")
 	}
 	if v := t.Value(t.Member(n, ceqTagNote)); v.HasText() {
 		e.Note.Set(t.String(v, "Note"))

@@ -131,6 +131,7 @@ func TestAParameterChangesUnderOpenRunsAndSnapshots(t *testing.T) {
 func randomOrder(r *rand.Rand, minutes int) Order {
 	o := Order{Meta: at(minutes), Customer: CustomerID(rune('a' + r.IntN(3))), Status: Status(r.IntN(2)), Quantity: int8(6 + r.IntN(2)),
 		Price: float32(r.IntN(2)) / 10, Bytes: uint64(r.IntN(2000)), Delay: time.Duration(r.IntN(3)) * time.Hour / 2, Place: geo.Point{X: float64(r.IntN(200)), Y: 1}}
+	o.Session = []uint64{0, 0, gomath.MaxUint64}[r.IntN(3)]
 	if r.IntN(2) == 0 {
 		o.Extra, o.From = &Extra{"x@" + strings.Repeat("Y", r.IntN(5))}, net.IP{10, 0, 0, byte(r.IntN(9))}
 	}
@@ -179,7 +180,8 @@ func TestEveryWayInGivesTheSameMatches(t *testing.T) {
 
 func TestRecordsThatAStructCouldNotHoldAreBad(t *testing.T) {
 	const record = `{"placed_at":"2026-03-01T12:00:00Z","customer":"a","status":0,"place":{"x":0,"y":0},`
-	for rest, want := range map[string]string{`"qty":128}`: "-128 to 127", `"qty":1,"bytes":-1}`: "Bytes", `"qty":1,"price":1e39}`: "float32", `"price":1}`: "missing"} {
+	for rest, want := range map[string]string{`"qty":128}`: "-128 to 127", `"qty":1,"bytes":-1}`: "Bytes", `"qty":1,"price":1e39}`: "float32", `"price":1}`: "missing",
+		`"qty":1,"session":-1}`: "negative", `"qty":1,"session":18446744073709551616}`: "too large", `"qty":1,"bytes":9223372036854775808}`: "too large"} {
 		if err := NewMatcher(Handlers{}, Options{}).PushJSON([]byte(record + rest)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %s", rest, err, want)
 		}
