@@ -17,20 +17,21 @@ var textPieces = regexp.MustCompile(`'[^']*'|"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `
 
 // words returns what is left of a query's text without spaces, comments and the case of keywords.
 func words(q *ir.Query) (all []string) {
-	touching, last := "", ""
+	touching, last, written := "", "", "" // written is last in its own case
 	for _, piece := range textPieces.FindAllString(q.Text, -1) {
 		// Of bare words, only variables can differ by case alone: other names would collide in Go.
 		variable := last != "MATCH" && last != "CONTEXT" && slices.ContainsFunc(q.Vars, func(v *ir.Var) bool { return v.Name == piece })
 		switch {
 		case strings.TrimSpace(piece) != piece:
 		case piece == "%" && strings.IndexFunc(touching, unicode.IsDigit) != 0:
-			all = append(all, "modulo") // and not the per cent that touches a number
+			all, written = append(all, "modulo"), "modulo" // and not the per cent that touches a number
 		case last != "" && (piece[0] == '.' && strings.IndexFunc(piece, unicode.IsDigit) != 1 || strings.HasSuffix(last, ".")):
-			all[len(all)-1] += piece
+			written += piece
+			all[len(all)-1] = written
 		case variable || strings.ContainsAny(piece, ".'\"`"):
-			all = append(all, piece)
+			all, written = append(all, piece), piece
 		default:
-			all = append(all, strings.ToUpper(piece))
+			all, written = append(all, strings.ToUpper(piece)), piece
 		}
 		if touching = piece; len(all) > 0 {
 			last = all[len(all)-1]
