@@ -104,7 +104,7 @@ func (c *checker) goObject(pos ir.Pos, parts []string, what string) types.Object
 	if len(parts) > 1 {
 		var imported bool
 		if p, imported = c.packages[parts[0]]; !imported && !c.broken[""] {
-			c.report.Errorf(pos, "unknown package %s", parts[0]).Suggest(parts[0], slices.Sorted(maps.Keys(c.packages))).Hintf(`import it: IMPORT "example.com/%s"`, parts[0])
+			c.report.Errorf(pos, "unknown package %s", parts[0]).Suggest(parts[0], slices.Sorted(maps.Keys(c.packages))).Hintf(`import it by its whole path, as in IMPORT "strings" or IMPORT "example.com/shop/geo"`)
 		}
 		if p == nil {
 			return nil

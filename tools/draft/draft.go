@@ -126,11 +126,11 @@ func (d *drafter) whyNone(top *shape) error {
 	seen := listPaths(tabulate(top.children[0]))
 	switch {
 	case d.Records != "":
-		return fmt.Errorf("--records %s: it has no such records with a time; see --time. It has %s", d.Records, seen)
+		return fmt.Errorf("--records %s: it has no such records with a time; see --time. Its fields are %s", d.Records, seen)
 	case d.Time != "":
-		return fmt.Errorf("--time %s: it has no such field that reads as a time. It has %s", d.Time, seen)
+		return fmt.Errorf("--time %s: it has no such field that reads as a time. Its fields are %s", d.Time, seen)
 	}
-	return fmt.Errorf("no field looks like a time, which every event needs; name one with --time. It has %s", seen)
+	return fmt.Errorf("no field looks like a time, which every event needs; name one with --time. Its fields are %s", seen)
 }
 
 // adopt takes on the settings without which a time could not be read.

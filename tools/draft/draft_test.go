@@ -73,7 +73,7 @@ func TestOptionsAndFaults(t *testing.T) {
 		{orders + "{broken\n" + orders, Options{}, "1 record of the sample cannot be read; the first is at line 3"},
 		{strings.Repeat(orders, 9) + `{"ts":"soon"}`, Options{Time: "ts"}, "1 record of Sample will be bad"},
 		{"Date,Time\n2026-03-01,09:00:00\n", Options{}, "Date holds only a date"},
-		{orders, Options{Time: "shop"}, "error: sample: --time shop: it has no such field that reads as a time. It has ts, n, shop"},
+		{orders, Options{Time: "shop"}, "error: sample: --time shop: it has no such field that reads as a time. Its fields are ts, n, shop"},
 		{orders, Options{Split: "till"}, "error: sample: --split till: the records have no such field"},
 		{orders, Options{Records: "rows"}, "error: sample: --records rows"},
 		{`{"id":1772355600,"version":"1.2.2026"}`, Options{}, "error: sample: no field looks like a time"},
