@@ -172,9 +172,17 @@ type transcript struct {
 	limit  int           // on the size of a record
 }
 
+const transcriptRead = 256 << 10
+
 func (t *transcript) Read(p []byte) (int, error) {
-	if len(t.text) > 2*t.limit+len(p) {
+	p = p[:min(len(p), transcriptRead)]
+	most := t.limit + t.limit/4 + 2*transcriptRead
+	if len(t.text)+len(p) > most {
 		t.drop(len(t.text) - t.limit)
+	}
+	// Left to append, the many small steps up to a huge record would take several times its size.
+	if need := len(t.text) + len(p); need > cap(t.text) {
+		t.text = append(make([]byte, 0, min(4*need, most)), t.text...)
 	}
 	n, err := t.reader.Read(p)
 	t.text = append(t.text, p[:n]...)

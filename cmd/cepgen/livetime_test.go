@@ -1,0 +1,164 @@
+//go:build long && unix
+
+package main
+
+import (
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+const unanswered = `"query":"Unanswered"`
+
+func millisAgo(d time.Duration) int { return int(time.Now().Add(-d).UnixMilli()) }
+
+func TestAnAbsenceFiresWithNoNextEvent(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		at    int
+		flags []string
+	}{
+		"now":      {millisAgo(0), nil},
+		"backlog":  {1001, nil},
+		"lateness": {1001, []string{"--lateness=200ms"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := newFolder(t).launch(append(c.flags, "--live", "--idle=50ms")...)
+			d.send(event("Ask", c.at, "x", 0))
+			d.prints(unanswered)
+			// Time went no further than it had to.
+			time.Sleep(300 * time.Millisecond)
+			d.send(a(c.at+302, "x", 1) + b(c.at+303, "x", 2))
+			d.prints(`"query":"Pair"`)
+			d.end(syscall.SIGTERM).exits(0, "3 events, 2 matches, 0 bad, 0 late")
+		})
+	}
+}
+
+func TestAnAbsenceFiresAfterARestart(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	d := f.launch("--listen=0", "--state=state", "--idle=1h")
+	f.answers(d.says(`listening on (\S+)`), event("Ask", 1, "x", 0), 200, `"events":1`)
+	d.end(syscall.SIGKILL).prints("")
+	f.launch("--listen=0", "--state=state").prints(unanswered)
+}
+
+func TestAnIdleSourceHoldsNoOtherBack(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, "idle", "", "early", a(1, "x", 1)+a(5, "y", 5), "late", b(2, "x", 2)+b(6, "y", 6))
+	d := f.launch("--follow", "idle", "late", "early", "missing")
+	d.prints(pair(1, 2, "x", 1, 2) + pair(5, 6, "y", 5, 6))
+	f.appendTo("missing", event("Ask", 7, "z", 0))
+	d.prints(unanswered)
+	d.end(syscall.SIGINT).exits(0, "missing: there is no such file", "5 events, 3 matches, 0 bad, 0 late")
+}
+
+func TestFarJumps(t *testing.T) {
+	t.Parallel()
+	const day, year = 24 * 3600_000, 365 * 24 * 3600_000
+	now := millisAgo(0)
+	for name, c := range map[string]struct {
+		times  []int
+		future string // the lines that are rejected
+	}{
+		"ahead of the clock":    {[]int{now, now + day, now + day + 1, now + 1}, "23"},
+		"first, ahead of it":    {[]int{now + day, now}, "1"},
+		"in a backlog":          {[]int{1, year, 2, 3}, "2"},
+		"twice in a backlog":    {[]int{1, year, year, 2, 3, 4}, "23"},
+		"first in a backlog":    {[]int{year, 1, 2}, "1"},
+		"a real gap":            {[]int{1, 2, year, year + 1, 2 * year, 2*year + 1}, ""},
+		"from a backlog to now": {[]int{1, 2, now}, ""},
+		"a lone short gap":      {[]int{1, day / 2}, ""},
+		"a lone long gap":       {[]int{1, year}, "2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFolder(t)
+			d := f.launch("--listen=0", "--rejects=rejects")
+			var body string
+			for _, at := range c.times {
+				body += a(at, "x", 0)
+			}
+			f.answers(d.says(`listening on (\S+)`), body, 200, `"late":0`)
+			var future string
+			for entry := range strings.SplitSeq(f.rejected("rejects"), "|") {
+				if line, _, found := strings.Cut(entry, ` future {"type":"A"`); found {
+					future += line
+					d.says(`:` + line + `: in the future.*limit of 1h.*--max-jump`)
+				}
+			}
+			if future != c.future {
+				t.Errorf("the lines %q were rejected, want %q", future, c.future)
+			}
+		})
+	}
+}
+
+func TestAFollowedFileSurvivesRotation(t *testing.T) {
+	t.Parallel()
+	rotations := map[string]func(f folder, to string){
+		"rename": func(f folder, to string) { f.check(os.Rename(f.path("app.log"), f.path(to))) },
+		"copy": func(f folder, to string) {
+			f.write(to, f.read("app.log"))
+			f.check(os.Truncate(f.path("app.log"), 0))
+		},
+	}
+	for name, rotate := range rotations {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFolder(t, "app.log", nthInput(0))
+			args := []string{"follow:app.log", "--state=state", "--out=out", "--checkpoint-every=10ms"}
+			d := f.launch(args...)
+			d.writes("out", nthMatch(0))
+			next := 1
+			// Each round leaves unread lines in the old file, and more than was read in the new one.
+			round := func(to string) {
+				f.appendTo("app.log", nthInput(next))
+				rotate(f, to)
+				time.Sleep(20 * time.Millisecond) // files are ordered by their times
+				f.appendTo("app.log", nthInput(next+1)+nthInput(next+2)+nthInput(next+3))
+				next += 4
+			}
+			round("app.log.1")
+			d.writes("out", nthMatch(next-1))
+
+			d.cmd.Process.Signal(syscall.SIGSTOP)
+			round("app.log.2")
+			round("app.log.3")
+			d.cmd.Process.Signal(syscall.SIGCONT)
+			d.writes("out", nthMatch(next-1))
+
+			d.end(syscall.SIGKILL)
+			round("app.log-20260301")
+			round("app.log-20260302")
+			d = f.launch(args...)
+			half := nthInput(next)
+			f.appendTo("app.log", half[:50])
+			d.writes("out", nthMatch(next-1))
+			f.appendTo("app.log", half[50:])
+			d.writes("out", nthMatch(next))
+			d.end(syscall.SIGTERM).exits(0, "0 bad, 0 late")
+			f.holds("out", firstMatches(next+1))
+
+			f.write("app.log", nthInput(next+1))
+			d = f.launch(args...)
+			d.writes("out", nthMatch(next+1))
+			d.end(syscall.SIGTERM).exits(1, "input may have been lost")
+		})
+	}
+}
+
+func TestEachFileOfARotationHasItsHeader(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, "log.csv", "type,ts,k\nLine,Dec 31 23:00:00,x\n")
+	d := f.launch("--follow", "log.csv", "--year=2020", "--max-jump=0s", "--metrics=0")
+	url := d.says(`metrics at (\S+)`)
+	d.until("the event", func() bool { return strings.Contains(f.answers(url, "", 200, ""), "cepgen_events_total 1\n") })
+	f.check(os.Rename(f.path("log.csv"), f.path("log.csv.1")))
+	f.write("log.csv", "k;ts;type\nx;Jan  2 01:00:00;Line\n")
+	d.prints(`"end":"2021-01-02T01:00:00Z"`)
+}
