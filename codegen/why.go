@@ -8,6 +8,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/nfa"
 )
@@ -49,8 +50,12 @@ func (f *family) declareTracer() {
 	f.decls.Add("var $ = trace.New($)", f.names.Tracer(), jen.List(args...))
 }
 
-func traceValue(name string, v expr.Value) jen.Code {
-	return code("trace.Of($, $, $)", jen.Lit(name), v.Code.Code(), v.Valid.Code())
+func traceValue(name string, v expr.Value, origin *ir.Origin) jen.Code {
+	var value jen.Code = v.Code.Code()
+	if shown := spell.ShownType(origin); shown != "" {
+		value = code("$($)", shown, value)
+	}
+	return code("trace.Of($, $, $)", jen.Lit(name), value, v.Valid.Code())
 }
 
 // tellOffer shows the tracer the event on offer.
@@ -61,7 +66,7 @@ func (f *family) tellOffer(e *ir.Event) block {
 	args := []jen.Code{jen.Lit(e.Name), jen.Id("now")}
 	for _, field := range e.Fields {
 		if field != e.Time {
-			args = append(args, traceValue(field.Name, fieldOf("e", field)))
+			args = append(args, traceValue(field.Name, fieldOf("e", field), field.Origin))
 		}
 	}
 	return f.tell("Offer($)", jen.List(args...))
@@ -91,9 +96,27 @@ func (f *family) tellKey() block {
 	}
 	var parts []jen.Code
 	for i, kind := range f.space.Kinds {
-		parts = append(parts, code(`trace.Of("", $, true)`, code(keyPartValues[kind], f.space.part("m."+f.space.field+".At(key).Key", i))))
+		value := code(keyPartValues[kind], f.space.part("m."+f.space.field+".At(key).Key", i))
+		if shown := f.space.shownType(i); shown != "" {
+			value = code("$($)", shown, value)
+		}
+		parts = append(parts, code(`trace.Of("", $, true)`, value))
 	}
 	return f.tell("At($)", jen.List(parts...))
+}
+
+// shownType is the spell.ShownType of a part of the key, if all events agree on it.
+func (s *space) shownType(part int) string {
+	var shown []string
+	for _, sides := range s.Sides {
+		for _, side := range sides {
+			shown = append(shown, spell.ShownType(ir.OriginOf(side.Key[part])))
+		}
+	}
+	if shown = slices.Compact(shown); len(shown) != 1 {
+		return ""
+	}
+	return shown[0]
 }
 
 func (f *family) tellVisit() block {
@@ -202,7 +225,7 @@ func (f *family) tellRefusal(edge *nfa.Edge) block {
 	for _, gate := range gates {
 		var rounds []jen.Code
 		if gate.Op == nfa.AtLeast {
-			rounds = append(rounds, traceValue("rounds", expr.Value{Code: expr.Atom(f.slot("t", gate.Slot))}))
+			rounds = append(rounds, traceValue("rounds", expr.Value{Code: expr.Atom(f.slot("t", gate.Slot))}, nil))
 		}
 		r.unless(f.gate(atThread, gate, step), f.Obstacle(gate), rounds...)
 	}
@@ -241,7 +264,7 @@ func operandValues(s expr.Speller, written, lowered ir.Expr) []jen.Code {
 		_, constant := lowered.(*ir.Const)
 		call, computed := lowered.(*ir.Call)
 		if name := ir.FormatExpr(written, nil); !constant && (!computed || compared) && !slices.Contains(names, name) {
-			names, values = append(names, name), append(values, traceValue(name, s.Stored(lowered)))
+			names, values = append(names, name), append(values, traceValue(name, s.Stored(lowered), ir.OriginOf(written)))
 		}
 		if source, ok := written.(*ir.Call); ok && computed && len(source.Args) == len(call.Args) {
 			for i, arg := range call.Args {

@@ -85,6 +85,26 @@ func TestRunLinksTheUsersGoCode(t *testing.T) {
 	f.cepgen("run", "rules.ceq", "in.jsonl").exits(2, "load.go:3 sets weights")
 }
 
+func TestRunReportAndWhyShowAStructsOwnNumbers(t *testing.T) {
+	const record = `{"At":"2026-03-01T12:00:00Z","ID":18446744073709551615,"Rate":0.1,"Name":"ann"}` + "\n"
+	f := newFolder(t, "in.jsonl", record+record, "main.go", `package main
+
+import "time"
+
+type page string // a name that the report's own code must do without
+
+type Hit struct {
+	At   time.Time
+	ID   uint64
+	Rate *float32
+	Name page
+}
+`, "rules.ceq", "EVENT Hit = Hit\nPATTERN Hit(Rate > 0) a ; Hit b BY ID WITHIN 1m RETURN b.ID, b.Name, a AS a")
+	f.cepgen("run", "rules.ceq", "in.jsonl", "--report", "out.html").exits(0).mentions(`"match":{"ID":18446744073709551615,"Name":"ann",`)
+	f.says("out.html", "ID 18446744073709551615 Name ann 2 events", "+0s Hit a ID 18446744073709551615 Name ann Rate 0.1")
+	f.cepgen("run", "rules.ceq", "in.jsonl", "--why", "Query", "--key", "18446744073709551615").exits(0, "2 runs, 1 match", "ID = 18446744073709551615", `Rate = 0\.1\b`)
+}
+
 func TestRunNeedsNoModuleForLooseFiles(t *testing.T) {
 	f := newFolder(t, "main.go", shopTypes, "in.jsonl", shopInput, "rules.ceq", "IMPORT 'math'\nEVENT Order = Order\nPATTERN Order(math.Sqrt(weight(User)) > 1) o")
 	f.cepgen("run", "rules.ceq", "in.jsonl").exits(0).prints(shopMatch)

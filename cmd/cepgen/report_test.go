@@ -1,3 +1,5 @@
+//go:build long
+
 package main
 
 import (
@@ -50,7 +52,7 @@ func TestReportShowsWhatTheOutputLeavesOut(t *testing.T) {
 		t.Errorf("standard error is\n%s\nand with a report\n%s", plain.stderr, got.stderr)
 	}
 	f.says("out.html",
-		"30 events", "9 matches", "1 bad records", "1 late events", "in.jsonl:27invalid JSON", "in.jsonl:32late", "Late events were left out",
+		"30 events", "9 matches", "1 bad record 1 late event 0 passed over", "in.jsonl:27invalid JSON", "in.jsonl:32late", "Late events were left out",
 		"Burst3 matches", "ann tries 25 26 events in 30s", "Left out: 5 earlier events of t.", "+5s Try t user Ann n 5 ", "+30s Witness w user ann note in",
 		"Either3 matches", "lower(user) "+markup+" 1", "+0s Try a user "+markup+" n 99",
 		"Quiet3 matches", "+0s Burst b start 1970-01-01T00:00:00Z tries 25", "No matches: Never")

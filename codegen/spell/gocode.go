@@ -43,6 +43,15 @@ func (n Names) Declared(t ir.Type, nullable bool) *jen.Statement {
 	return Go(t.Go.Code)
 }
 
+// ShownType names the Go type in which to show a bound field's value, if it would read otherwise in
+// the type that the engine holds it in. For all others, and for nil, it is empty.
+func ShownType(origin *ir.Origin) string {
+	if origin == nil {
+		return ""
+	}
+	return map[ir.GoForm]string{ir.Unsigned: "uint64", ir.Single: "float32"}[origin.Form]
+}
+
 // NameImports gives each package that a file may import its own name, unless the file's package
 // declares that name.
 func NameImports(file *jen.File, p *ir.Program) {

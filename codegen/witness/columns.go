@@ -24,7 +24,7 @@ type variable struct {
 
 func newTestimony(q *ir.Query, stem string) *testimony {
 	t := &testimony{query: q}
-	t.returned = slices.DeleteFunc(slices.Clone(q.Columns), func(c *ir.Column) bool { return c.Expr.Type().Kind == ir.Record })
+	t.returned = slices.DeleteFunc(slices.Clone(q.Columns), holdsEvents)
 	sure, columns := ir.Sure(q.Pattern), 0
 	column := func(e ir.Expr) *ir.Column {
 		columns++
@@ -44,6 +44,31 @@ func newTestimony(q *ir.Query, stem string) *testimony {
 		t.vars = append(t.vars, told)
 	}
 	return t
+}
+
+func holdsEvents(c *ir.Column) bool {
+	return c.Expr.Type().Kind == ir.Record || isWholeStruct(fieldOf(c.Expr))
+}
+
+// fieldOf returns the field whose values e gives as they are, or nil.
+func fieldOf(e ir.Expr) *ir.Field {
+	switch e := e.(type) {
+	case *ir.FieldRef:
+		return e.Field
+	case *ir.Aggregate:
+		if e.Func == ir.List {
+			return e.Field
+		}
+	}
+	return nil
+}
+
+func isWholeStruct(f *ir.Field) bool { return f != nil && f.Origin != nil && len(f.Origin.Steps) == 0 }
+
+// isShown leaves out the fields that say which patterns chose a node, and those that repeat others.
+func isShown(f *ir.Field) bool {
+	selects := f.Capture != nil && f.Capture.Value == nil
+	return !selects && !isWholeStruct(f) && (f.Origin == nil || len(f.Origin.Parts) == 0)
 }
 
 // readFrom turns an expression over the event at hand into one over v's latest event.

@@ -58,6 +58,17 @@ func TestRankingBoundsHold(t *testing.T) {
 	}
 }
 
+func TestAKeyThatAForgottenOneMayBeatIsNotRanked(t *testing.T) {
+	r := newRanking(10)
+	for i := range 105 {
+		r.add(rankedKey{"k", "often"})
+		r.add(rankedKey{"k", fmt.Sprint(i)})
+	}
+	if top := r.top(5); len(top) != 1 || top[0].Count != 105 {
+		t.Errorf("got %+v", top)
+	}
+}
+
 func TestEachTimeFallsInItsBar(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for bits := 1; bits <= 64; bits++ {
@@ -87,10 +98,12 @@ func TestEachTimeFallsInItsBar(t *testing.T) {
 }
 
 func TestValuesReadApart(t *testing.T) {
+	type name string
 	long := strings.Repeat("é", 500)
 	for want, got := range map[string]Field{
 		"ann": Value("", "ann"), `""`: Value("", ""), `"a "`: Value("", "a "), `"a\u202e\xff"`: Value("", "a\u202e\xff"),
 		"0": Value("", math.Copysign(0, -1)), "::1": Value("", netip.IPv6Loopback()), "1m30s": Value("", 90*time.Second),
+		"bob": Value("", name("bob")), `"\u202eb"`: Value("", bytes.NewBufferString("\u202eb")),
 		"[1, 2]": Value("", []int64{1, 2}), "true": Maybe("", runtime.Optional[bool]{Value: true, Valid: true}),
 	} {
 		if got.Text != want {

@@ -51,10 +51,13 @@ type rankedCount struct {
 	keyCount
 }
 
+// top leaves out keys that a forgotten one may have beaten.
 func (r *ranking) top(n int) []rankedCount {
 	all := make([]rankedCount, 0, len(r.counts))
 	for key, c := range r.counts {
-		all = append(all, rankedCount{key, c})
+		if c.Count > r.forgotten {
+			all = append(all, rankedCount{key, c})
+		}
 	}
 	slices.SortFunc(all, func(a, b rankedCount) int {
 		if a.Count != b.Count {

@@ -14,7 +14,9 @@ import (
 
 // Value copies a field or a column that is not null. It takes any type, since a field that is bound
 // to a Go struct may have one of the user's own.
-func Value(name string, value any) Field { return Field{Name: name, Text: clip(spell(value), mostValueSize)} }
+func Value(name string, value any) Field {
+	return Field{Name: name, Text: clip(spell(value), mostValueSize)}
+}
 
 // Maybe is Value for one that may be null.
 func Maybe[T any](name string, value runtime.Optional[T]) Field {
@@ -47,10 +49,13 @@ func spell(value any) string {
 	case time.Time:
 		return v.UTC().Format(time.RFC3339Nano)
 	case bool, fmt.Stringer:
-		return fmt.Sprint(v)
+		return spellString(fmt.Sprint(v))
 	}
-	if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
-		return spellList(list)
+	switch v := reflect.ValueOf(value); v.Kind() {
+	case reflect.String:
+		return spellString(v.String())
+	case reflect.Slice:
+		return spellList(v)
 	}
 	return string(encode.JSONValue(nil, value))
 }
@@ -67,7 +72,7 @@ func spellString(s string) string {
 func spellList(list reflect.Value) string {
 	var items []string
 	for i, size := 0, 0; i < list.Len(); i++ {
-		item := clip(spell(list.Index(i).Interface()), mostValueSize)
+		item := clip(spell(list.Index(i).Interface()), mostValueSize/2)
 		if size += len(item) + len(", "); size > mostValueSize*3/4 && i > 0 {
 			items = append(items, fmt.Sprintf("… %s more", number(int64(list.Len()-i))))
 			break

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/runtime"
 )
 
 var (
@@ -31,10 +32,10 @@ const (
 )
 
 var functions = template.FuncMap{
-	"number": number,
-	"span":   span,
-	"time":   func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05.999") },
-	"count":  count,
+	"number":  number,
+	"span":    span,
+	"time":    func(t time.Time) string { return strings.TrimSuffix(t.UTC().Format(time.DateTime+".000"), ".000") },
+	"count":   count,
 	"percent": func(part, whole int64) int64 { return 100 * part / whole },
 }
 
@@ -158,15 +159,18 @@ func (p *Page) alerts(o *host.Outcome) (alerts []string) {
 }
 
 func figures(o *host.Outcome) []figure {
+	counted := func(n int64, one, many, section string, wrong bool) figure {
+		return figure{runtime.Pick(n == 1, one, many), n, section, wrong}
+	}
 	all := []figure{
-		{"events", o.Stats.Events, "timeline", false},
-		{"matches", o.Matches, "matches", false},
-		{"bad records", o.Bad, "problems", true},
-		{"late events", o.Late, "problems", true},
+		counted(o.Stats.Events, "event", "events", "timeline", false),
+		counted(o.Matches, "match", "matches", "matches", false),
+		counted(o.Bad, "bad record", "bad records", "problems", true),
+		counted(o.Late, "late event", "late events", "problems", true),
 		{"passed over", o.PassedOver, "problems", false},
 		{"keyless", o.Stats.Keyless, "problems", false},
-		{"runs evicted", o.Stats.Evicted, "problems", true},
-		{"runs waiting", int64(o.Stats.Waiting), "problems", false},
+		counted(o.Stats.Evicted, "run evicted", "runs evicted", "problems", true),
+		counted(int64(o.Stats.Waiting), "run waiting", "runs waiting", "problems", false),
 	}
 	if o.Stats.Suppressed > 0 {
 		all = slices.Insert(all, 2, figure{"suppressed", o.Stats.Suppressed, "matches", false})
