@@ -46,17 +46,18 @@ var flagChoices = map[string][]string{
 // flagCompletion returns nil for a flag that takes a file, or nothing.
 func flagCompletion(flag *pflag.Flag) cobra.CompletionFunc {
 	placeholder, _ := pflag.UnquoteUsage(flag)
-	takesPath := func(word string) bool { return strings.Contains(placeholder, word) }
 	switch {
 	case flagChoices[flag.Name] != nil:
 		return cobra.FixedCompletions(flagChoices[flag.Name], cobra.ShellCompDirectiveNoFileComp)
-	case flag.Name == "why" || flag.Name == "query":
+	case placeholder == "QUERY" || placeholder == "QUERIES" || flag.Name == "query":
 		return completeDeclared(queryNames, cobra.ShellCompDirectiveNoFileComp)
 	case flag.Name == "param":
 		return completeDeclared(paramNames, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace)
 	case flag.Name == "in":
 		return completeInput
-	case flag.NoOptDefVal != "" || slices.ContainsFunc([]string{"FILE", "DIR", "FOLDER", "PATH", "PUT", "TARGET", "DEST"}, takesPath):
+	case placeholder == "FOLDER":
+		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+	case placeholder == "FILE" || flag.NoOptDefVal != "":
 		return nil
 	}
 	return cobra.NoFileCompletions

@@ -43,7 +43,7 @@ read or parsed. Such a file is left as it is.`,
 	cmd.MarkFlagsMutuallyExclusive("write", "check")
 	cmd.MarkFlagsMutuallyExclusive("write", "diff")
 	f.register(cmd)
-	for _, name := range []string{"max-repeat", "max-and"} { // they bound what is compiled, not what is parsed
+	for _, name := range []string{"package-dir", "max-repeat", "max-and"} { // they concern what is compiled, not what is parsed
 		flags.Lookup(name).Hidden = true
 	}
 	return cmd

@@ -50,6 +50,8 @@ runs it on the sample. What init had to guess goes to standard error too.`,
 	flags.StringVar(&f.draft.Split, "split", "", "declare an event for each value of `FIELD`, or just one for none")
 	flags.StringVar(&f.draft.Records, "records", "", "the `NAME` of the elements, or of the JSON array, that hold the records")
 	flags.Var(&f.input.Format, "format", "read the sample as `FORMAT`: jsonl, json, csv or xml; detected if not given")
+	formats := cobra.FixedCompletions([]string{"jsonl", "json", "csv", "xml"}, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", formats))
 	flags.StringVar(&f.input.Encoding, "encoding", "", "read the sample in the encoding `NAME`, such as utf-16le or windows-1252")
 	flags.StringVar(&f.input.Delimiter, "delimiter", "", "the character `C` between CSV fields; detected if not given")
 	flags.Var(&f.input.Values.Decimal, "decimal", "the decimal `MARK` of numbers in text: point or comma")

@@ -90,22 +90,22 @@ func TestTestCannotRun(t *testing.T) {
 func TestCompletion(t *testing.T) {
 	f := newFolder(t, "a.ceq", "PARAM limit = 1\nQUERY One PATTERN A\nQUERY Two PATTERN A\nQUERY Three PATTERN (", "s.ceq", "in $left 'a.xml';")
 	for line, want := range map[string]string{
-		"run ''":                  "ceq\n:8\n",
-		"run a.ceq ''":            ":0\n",
-		"run a.ceq --param ''":    "limit=\n:6\n",
-		"run s.ceq --in ''":       "left=\n:6\n",
-		"run a.ceq --lateness ''": ":4\n",
-		"run a.ceq --out ''":      ":0\n",
-		"init x --decimal ''":     "point\ncomma\n:4\n",
-		"test ''":                 "ceq\nceqtest\n:8\n",
+		"run ''":                    "ceq\n:8\n",
+		"run a.ceq ''":              ":0\n",
+		"run a.ceq --param ''":      "limit=\n:6\n",
+		"run a.ceq --why T":         "Two\n:4\n",
+		"graph a.ceq --query O":     "One\n:4\n",
+		"run a.ceq --start-empty O": "One\n:4\n",
+		"check --package-dir ''":    ":16\n",
+		"init x --format ''":        "jsonl\njson\ncsv\nxml\n:4\n",
+		"run s.ceq --in ''":         "left=\n:6\n",
+		"run a.ceq --lateness ''":   ":4\n",
+		"run a.ceq --out ''":        ":0\n",
+		"init x --decimal ''":       "point\ncomma\n:4\n",
+		"test ''":                   "ceq\nceqtest\n:8\n",
 	} {
 		args, _ := shellquote.Split("__complete " + line)
 		f.cepgen(args...).exits(0).prints(want)
-	}
-	cmd := &cobra.Command{}
-	cmd.Flags().String("why", "", "")
-	if got, _ := flagCompletion(cmd.Flag("why"))(nil, []string{f.path("a.ceq")}, "T"); !slices.Equal(got, []string{"Two"}) {
-		t.Errorf("--why T completes to %q", got)
 	}
 }
 
