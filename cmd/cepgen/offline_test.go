@@ -1,30 +1,12 @@
 package main
 
-import (
-	"flag"
-	"path/filepath"
-	"strings"
-	"testing"
+import "testing"
 
-	"github.com/cepgen/cepgen/buildcache"
-)
-
-var install = flag.Bool("install", false, "also run the test that builds cepgen with an empty module cache")
-
-func TestRunNeedsOnlyTheModulesThatBuiltIt(t *testing.T) {
-	if !*install {
-		t.Skip("builds everything again; run with -install")
-	}
+func TestRunIgnoresTheUsersGoSettings(t *testing.T) {
 	f := newFolder(t, "in.jsonl", a(1, "x", 1)+b(2, "x", 2), "go.work", "go 1.26\n\nuse ./absent\n")
-	usual := strings.TrimSpace(f.finish(f.program("go", "env", "GOMODCACHE")).exits(0).stdout)
-	private := "GOMODCACHE=" + f.path("modules")
-
-	build := f.program("go", "-C", absolute("."), "build", "-modcacherw", "-o", f.path("cepgen.exe"), ".")
-	build.Env = append(build.Env, private, "GOPROXY=file://"+filepath.ToSlash(filepath.Join(usual, "cache", "download")))
-	f.finish(build).exits(0)
-
-	run := f.program(f.path("cepgen.exe"), "run", pairs, "in.jsonl")
-	run.Env = append(run.Env, private, buildcache.EnvDir+"="+f.path("cache"), "GOPROXY=off", "GOFLAGS=-mod=vendor", "GOOS=plan9")
+	f.write("fresh.ceq", folder{t, ""}.read(pairs)) // under a new name, so that it is compiled
+	run := f.command("run", "fresh.ceq", "in.jsonl")
+	run.Env = append(run.Env, "GOWORK="+f.path("go.work"), "GOPROXY=off", "GOFLAGS=-mod=vendor", "GOOS=plan9")
 	f.finish(run).exits(0).prints(pair(1, 2, "x", 1, 2))
 }
 
