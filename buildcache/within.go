@@ -1,6 +1,7 @@
 package buildcache
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -56,6 +57,10 @@ func joinModules(goMod, folder string) (Files, error) {
 	if err != nil {
 		return nil, err
 	}
+	workspaceSums, err := joinWorkspace(user, filepath.Dir(goMod))
+	if err != nil {
+		return nil, err
+	}
 	path := own.Module.Mod.Path
 	if user.Module == nil || user.Module.Mod.Path != path {
 		for _, r := range slices.Clone(user.Replace) {
@@ -67,7 +72,8 @@ func joinModules(goMod, folder string) (Files, error) {
 	}
 	user.Cleanup()
 	joined, formatErr := user.Format()
-	return Files{"joined.mod": joined, "joined.sum": slices.Concat(userSums, []byte("\n"), ownSums)}, errors.Join(err, formatErr)
+	sums := bytes.Join([][]byte{userSums, workspaceSums, ownSums}, []byte("\n"))
+	return Files{"joined.mod": joined, "joined.sum": sums}, errors.Join(err, formatErr)
 }
 
 func readModuleFiles(goMod string) (file *modfile.File, sums []byte, err error) {

@@ -105,6 +105,20 @@ type Hit struct {
 	f.cepgen("run", "rules.ceq", "in.jsonl", "--why", "Query", "--key", "18446744073709551615").exits(0, "2 runs, 1 match", "ID = 18446744073709551615", `Rate = 0\.1\b`)
 }
 
+func TestATestFindsGoCodeInAWorkspace(t *testing.T) {
+	f := newFolder(t, "go.work", "go 1.26.0\n\nuse (\n./shop\n./tax\n)\n",
+		"shop/go.mod", "module shop\n\ngo 1.26.0\n", "shop/main.go", shopTypes,
+		"tax/go.mod", "module example.com/tax/v2\n\ngo 1.26.0\n\nrequire example.com/rate v0.0.0\n\nreplace example.com/rate => ./rate\n",
+		"tax/tax.go", "package tax\n\nimport \"example.com/rate\"\n\nfunc Gross(net int) int { return net * rate.Factor }\n",
+		"tax/rate/go.mod", "module example.com/rate\n", "tax/rate/rate.go", "package rate\n\nconst Factor = 2\n",
+		"rules/a.ceq", strings.Replace(shopRules, "shop/internal/tax", "example.com/tax/v2", 1),
+		"rules/a.ceqtest", "== one\nrun: --package-dir ../shop\n-- input --\n"+shopInput+"-- matches --\n"+shopMatch)
+	cmd := f.command("test", "rules")
+	cmd.Env = append(cmd.Env, "GOWORK=", "GOFLAGS=", "GOPROXY=off")
+	f.finish(cmd).exits(0).mentions("1 passed")
+	f.cepgen("check", "rules/a.ceq", "--package-dir", "shpo").exits(2, "--package-dir: .*shpo")
+}
+
 func TestRunNeedsNoModuleForLooseFiles(t *testing.T) {
 	f := newFolder(t, "main.go", shopTypes, "in.jsonl", shopInput, "rules.ceq", "IMPORT 'math'\nEVENT Order = Order\nPATTERN Order(math.Sqrt(weight(User)) > 1) o")
 	f.cepgen("run", "rules.ceq", "in.jsonl").exits(0).prints(shopMatch)

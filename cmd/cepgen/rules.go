@@ -80,6 +80,11 @@ func (f *ruleFlags) load(paths []string, stderr io.Writer) (*rules, error) {
 		}
 		r.sources = append(r.sources, compiler.Source{Name: path, Text: text})
 	}
+	if site := f.limits.Site; site.Dir != "" && site.Output == "" { // build makes the folder of its output
+		if _, err := os.Stat(site.Dir); err != nil {
+			return nil, fmt.Errorf("--package-dir: %w", err)
+		}
+	}
 	r.options = f.limits
 	if r.options.Site.Dir == "" && len(paths) > 0 {
 		r.options.Site.Dir = filepath.Dir(paths[0])

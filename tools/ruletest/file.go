@@ -192,7 +192,7 @@ func parseCount(key, value string, count *int) (err error) {
 // allowedFlags are those of run that only read files, besides the limits. A test must not write
 // files, serve, or wait for more input.
 var allowedFlags = []string{"--in", "--param", "--lateness", "--sort", "--drain", "--timezone", "--year", "--format",
-	"--encoding", "--delimiter", "--decimal", "--date-order", "--workers", "--share"}
+	"--encoding", "--delimiter", "--decimal", "--date-order", "--workers", "--share", "--package-dir"}
 
 func appendArguments(args *[]string, value string) error {
 	words, err := shellquote.Split(value)
