@@ -69,9 +69,6 @@ func (f *serverFlags) serve(cmd *cobra.Command, _ []string) (err error) {
 		return err
 	}
 	defer s.Stop()
-	if !s.IsLocal() && f.Token == "" {
-		f.Say("warning: anyone who can reach this server can read and change its streams; --token-file guards them")
-	}
 	f.Say("listening on %s", s.URL())
 	defer stop() // so that a second signal ends a slow shutdown
 	return s.Wait(ctx)

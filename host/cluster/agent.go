@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync/atomic"
 	"time"
 
 	"github.com/cepgen/cepgen/host"
@@ -14,6 +15,9 @@ import (
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/decode"
 )
+
+// quietStep is how far time moves at once on quiet input. Each step costs a commit.
+const quietStep = 100 * time.Millisecond
 
 // agent stands where package host expects a matcher and a state file. It stamps the events and
 // commits them together with its places in the inputs, so a restart neither repeats nor skips any.
@@ -27,6 +31,8 @@ type agent struct {
 	self     string
 	lateness time.Duration
 	router   *wire.Router
+	members  *members     // nil where there can be no other agent
+	latest   atomic.Int64 // checkpoint.Latest, for the heartbeats
 
 	now      checkpoint // with the events that wait in the router
 	seq      uint64     // of the latest that was committed
@@ -42,13 +48,9 @@ func (a *agent) start() (err error) {
 		if a.now, a.seq, err = a.readCheckpoint(a.ctx, a.self); err != nil {
 			return err
 		}
-		if a.seq == 0 {
-			if err := a.checkUnused(); err != nil {
-				return err
-			}
-		}
 		a.now.Session, a.finished = uniqueName(), a.now.Drained
 		a.now.Serial++
+		a.latest.Store(a.now.Latest)
 		a.seq, err = a.in(a.self).Commit(a.ctx, nil, a.name.checkpoint(a.self), a.seq, encodeRecord(&a.now))
 		if _, raced := errors.AsType[*journal.Superseded](err); !raced {
 			return err
@@ -56,24 +58,12 @@ func (a *agent) start() (err error) {
 	}
 }
 
-// checkUnused makes sure that a missing checkpoint means a new agent.
-func (a *agent) checkUnused() error {
-	last, err := a.in(a.self).LastSeq(a.ctx)
-	if err != nil || last == 0 {
-		return err
-	}
-	if _, seq, err := a.readCheckpoint(a.ctx, a.self); err != nil || seq != 0 {
-		return err // a worker has just written one
-	}
-	return fmt.Errorf("the checkpoint of the agent %s has expired or been deleted from the stream %s; starting again would repeat events", a.self, a.in(a.self).Name)
-}
-
 // announce sends heartbeats until ctx ends.
 func (a *agent) announce(ctx context.Context, reading bool) {
 	for pause := time.Duration(0); sleep(ctx, pause); pause = beatEvery {
-		a.beat(heartbeat{Agent: a.self, Reading: reading || a.link.Failing()})
+		a.beat(heartbeat{Agent: a.self, Latest: a.latest.Load(), Reading: reading || a.link.Failing()})
 	}
-	a.beat(heartbeat{Agent: a.self, Leaving: true})
+	a.beat(heartbeat{Agent: a.self, Latest: a.latest.Load(), Leaving: true})
 }
 
 // errOvertaken is for an event that is in order, but comes after workers gave up waiting for it.
@@ -96,6 +86,7 @@ func (a *agent) Push(b *decode.Batch, e *decode.Entry) error {
 		return errOvertaken
 	}
 	a.see(e.Time)
+	c.Latest = max(c.Latest, e.Time)
 	c.Input = max(c.Input, a.topology.Inputs[e.Type]) // live inputs come in any order, and stamps must not go back
 	a.router.Stamp = wire.Stamp{Time: e.Time, Arrival: c.Newest, Input: c.Input, Seq: c.Events}
 	c.Events++
@@ -128,9 +119,26 @@ func (a *agent) AdvanceTo(t time.Time) error {
 	return nil
 }
 
-// NextDue lets time pass on quiet input only if someone may wait for it, since that makes events late.
+// NextDue lets time pass on quiet input only as far as something may wait for it, since that makes
+// events late: a window, its own events for their lateness, or those of other agents.
 func (a *agent) NextDue(limit int64) (int64, bool) {
-	return limit, a.topology.Timed || len(a.Agents) > 1
+	awaited := saturatingSum(a.now.Latest, a.lateness)
+	if a.topology.Timed {
+		awaited = math.MaxInt64
+	} else if a.members != nil {
+		awaited = max(awaited, saturatingSum(a.members.latestBesides(a.self), a.lateness+1))
+	}
+	if awaited <= limit {
+		return awaited, awaited > a.now.Newest
+	}
+	return limit, limit >= saturatingSum(a.now.Newest, quietStep)
+}
+
+func saturatingSum(t int64, d time.Duration) int64 {
+	if sum := t + int64(d); sum >= t {
+		return sum
+	}
+	return math.MaxInt64
 }
 
 func (a *agent) Flush() error {
@@ -172,6 +180,7 @@ func (a *agent) Save(inputs []byte) error {
 		a.seq, c.Batches, c.Bytes, c.Raised = seq, next.Batches, next.Bytes, next.Raised
 		if next.Serial == c.Serial { // even if a worker has written on top of it since
 			a.router.Reset()
+			a.latest.Store(c.Latest)
 			a.finished = c.Drained
 			return nil
 		}

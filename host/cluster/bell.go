@@ -11,8 +11,9 @@ import (
 // Writers ring after each commit, so that readers need not poll quickly. A ring that is lost costs
 // only the wait for the next poll.
 const (
-	firstPoll   = time.Millisecond
-	longestPoll = 500 * time.Millisecond
+	firstPoll     = time.Millisecond
+	pollAfterFind = 30 * time.Millisecond
+	longestPoll   = 500 * time.Millisecond
 )
 
 // matchesBell is the name that is rung for tail. The others are those of origins.
@@ -55,13 +56,11 @@ func (b *bells) next(name string) <-chan struct{} {
 // nothing, since the replica that answered may have been a moment behind.
 type poller struct{ pause time.Duration }
 
-func (p *poller) found() { p.pause = 0 }
+func (p *poller) found() { p.pause = pollAfterFind }
 
 // wait reports false if ctx ends.
 func (p *poller) wait(ctx context.Context, rung <-chan struct{}) bool {
-	if p.pause == 0 {
-		p.pause = longestPoll
-	}
+	p.pause = max(p.pause, firstPoll)
 	select {
 	case <-rung:
 		p.pause = firstPoll

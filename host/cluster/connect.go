@@ -45,14 +45,35 @@ func (f *Flags) connect(ctx context.Context, say func(string, ...any), patient b
 	if err != nil {
 		return nil, err
 	}
-	options, err := hostnats.Options(servers[0], f.Host.Security)
+	login := *servers[0]
+	security := f.Host.Security
+	if security.CA != "" || security.Cert != "" || slices.ContainsFunc(servers, wantsTLS) {
+		login.Scheme = "tls"
+	}
+	link, err := dial(ctx, servers, &login, security, say, patient)
+	if errors.Is(err, errNoTLS) && !slices.ContainsFunc(servers, wantsTLS) {
+		return dial(ctx, servers, servers[0], security, say, patient) // the files are for an input or a listener
+	}
+	return link, err
+}
+
+func wantsTLS(a *live.Address) bool { return a.Scheme == "tls" }
+
+var errNoTLS = errors.New("the server offers no TLS")
+
+func dial(ctx context.Context, servers []*live.Address, login *live.Address, security live.Security, say func(string, ...any), patient bool) (*journal.Link, error) {
+	options, err := hostnats.Options(login, security)
 	if err != nil {
 		return nil, err
 	}
 	options = append(options,
 		nats.MaxReconnects(-1), nats.ReconnectWait(pollInterval), nats.PingInterval(2*time.Second),
 		nats.ReconnectBufSize(-1), // writers try again by themselves, so nothing piles up in an outage
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { say("NATS: %v", servers[0].Hide(err)) }),
+		nats.ErrorHandler(func(conn *nats.Conn, _ *nats.Subscription, err error) {
+			if say("NATS: %v", login.Hide(err)); errors.Is(err, nats.ErrPermissionViolation) {
+				conn.Close() // or the request would be made again for ever
+			}
+		}),
 	)
 	if !patient {
 		options = append(options, nats.NoReconnect())
@@ -66,7 +87,11 @@ func (f *Flags) connect(ctx context.Context, say func(string, ...any), patient b
 		if err == nil {
 			return journal.NewLink(conn, say)
 		}
-		failure := fmt.Errorf("cannot connect to %s: %w", strings.Join(urls, ","), servers[0].Hide(err))
+		cause := login.Hide(err)
+		if errors.Is(err, nats.ErrSecureConnWanted) {
+			cause = errNoTLS
+		}
+		failure := fmt.Errorf("cannot connect to %s: %w", strings.Join(urls, ","), cause)
 		if !patient || !mayPass(err) {
 			return nil, failure
 		}

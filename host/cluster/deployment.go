@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/host/cluster/journal"
-	"github.com/cepgen/cepgen/host/cluster/wire"
 )
 
 const (
@@ -98,9 +97,11 @@ func (d *deployment) createStreams(ctx context.Context, r request) error {
 
 func (d *deployment) amend(ctx context.Context, r request) error {
 	for {
-		stored, err := d.state().Last(ctx, d.manifestSubject())
+		stored, lost, err := d.state().Founding(ctx, d.manifestSubject())
 		if err != nil {
 			return err
+		} else if lost {
+			return fmt.Errorf("the description of the deployment has expired or been deleted from the stream %s; start anew under another --namespace", d.state().Name)
 		}
 		var m manifest
 		if stored.Seq == 0 {
@@ -188,99 +189,6 @@ func (m *manifest) admitAgents(r request) error {
 	return nil
 }
 
-func (m *manifest) width(group int) int {
-	if m.Groups[group].Keyed {
-		return m.Partitions
-	}
-	return 1
-}
-
-// partitions lists them all, with the groups interleaved so that any stretch has a share of each.
-func (m *manifest) partitions() (all []partitionID) {
-	for index := range m.Partitions {
-		for group := range m.Groups {
-			if index < m.width(group) {
-				all = append(all, partitionID{group, index})
-			}
-		}
-	}
-	return all
-}
-
-// origin is who writes one of a partition's logs: an agent, or else another partition.
-type origin struct {
-	agent     string
-	rank      uint32 // the agent's place in the list
-	partition partitionID
-}
-
-func (o origin) String() string {
-	if o.agent != "" {
-		return "the agent " + o.agent
-	}
-	return "partition " + o.partition.String()
-}
-
-// origins lists those who write to the partitions of a group. Agents come first.
-func (m *manifest) origins(group int) (all []origin) {
-	if m.Groups[group].FromAgents {
-		for rank, name := range m.Agents {
-			all = append(all, origin{agent: name, rank: uint32(rank)})
-		}
-	}
-	for _, from := range m.Groups[group].FromGroups {
-		for index := range m.width(from) {
-			all = append(all, origin{partition: partitionID{from, index}})
-		}
-	}
-	return all
-}
-
-// newRouter returns a router with a builder for each partition of the groups that reads selects.
-func (m *manifest) newRouter(reads func(Group) bool) *wire.Router {
-	r := &wire.Router{Groups: make([][]wire.Builder, len(m.Groups))}
-	for i, g := range m.Groups {
-		if reads(g) {
-			r.Groups[i] = make([]wire.Builder, m.width(i))
-		}
-	}
-	return r
-}
-
-func readsAgents(g Group) bool { return g.FromAgents }
-
-// seal returns a batch for every partition that r sends to, since each must hear of the progress.
-func seal(r *wire.Router, number uint64, p wire.Progress, subject func(to partitionID) string) (batches []journal.Batch) {
-	for group, builders := range r.Groups {
-		for index := range builders {
-			batches = append(batches, journal.Batch{Subject: subject(partitionID{group, index}), Number: number, Data: builders[index].Seal(p)})
-		}
-	}
-	return batches
-}
-
-// readCheckpoint returns an agent's latest checkpoint and its sequence, which is 0 if there is none.
-func (d *deployment) readCheckpoint(ctx context.Context, agent string) (checkpoint, uint64, error) {
-	c := newCheckpoint()
-	seq, err := readRecord(ctx, d.in(agent), d.name.checkpoint(agent), &c)
-	return c, seq, err
-}
-
-// readCommit is readCheckpoint for a partition.
-func (d *deployment) readCommit(ctx context.Context, id partitionID) (commit, uint64, error) {
-	c := newCommit()
-	seq, err := readRecord(ctx, d.out(), d.name.commit(id), &c)
-	return c, seq, err
-}
-
-func readRecord(ctx context.Context, s journal.Stream, subject string, r record) (uint64, error) {
-	stored, err := s.Last(ctx, subject)
-	if err != nil || stored.Seq == 0 {
-		return 0, err
-	}
-	return stored.Seq, decodeRecord(stored.Data, r)
-}
-
 // sleep reports false if ctx ends first.
 func sleep(ctx context.Context, d time.Duration) bool {
 	select {
@@ -289,12 +197,4 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	case <-ctx.Done():
 		return false
 	}
-}
-
-// readIfPresent is readRecord for a stream that may not have been made yet.
-func readIfPresent(ctx context.Context, s journal.Stream, subject string, r record) (uint64, error) {
-	if exists, err := s.Exists(ctx); !exists {
-		return 0, err
-	}
-	return readRecord(ctx, s, subject, r)
 }

@@ -3,7 +3,6 @@ package cluster
 import (
 	"cmp"
 	"context"
-
 	"io"
 	"os/signal"
 	"sync"
@@ -131,11 +130,7 @@ func (r *relay) count() {
 	counts := r.out.ByQuery()
 	clear(counts)
 	for _, w := range r.workers {
-		w.mutex.Lock()
-		for i, n := range w.matches {
-			counts[i] += n
-		}
-		w.mutex.Unlock()
+		w.addMatches(counts)
 	}
 }
 
@@ -145,13 +140,11 @@ func (r *relay) Drain() error { return cmp.Or(r.agent.Drain(), r.catchUp()) }
 func (r *relay) Stats() runtime.Stats {
 	latest := map[partitionID]commit{}
 	for _, w := range r.workers {
-		w.mutex.Lock()
-		for id, c := range w.latest {
+		for id, c := range w.latestCommits() {
 			if c.Serial > latest[id].Serial {
 				latest[id] = c
 			}
 		}
-		w.mutex.Unlock()
 	}
 	var total counts
 	for _, c := range latest {

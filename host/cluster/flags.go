@@ -44,18 +44,20 @@ type Flags struct {
 	agents               []string
 	partitions, replicas int
 
-	name         string
-	filter       bool
-	agentTimeout time.Duration
-	metrics      string
-	untilDrained bool
-	onlyNew      bool
-	asJSON       bool
+	name          string
+	filter        bool
+	agentTimeout  time.Duration
+	snapshotEvery time.Duration
+	keepMatches   time.Duration
+	metrics       string
+	untilDrained  bool
+	onlyNew       bool
+	asJSON        bool
 }
 
 // Register defines the flags of a role.
 func (f *Flags) Register(role Role, flags *pflag.FlagSet) {
-	f.namespace, f.filter, f.agentTimeout = "default", true, DefaultAgentTimeout
+	f.namespace, f.filter, f.agentTimeout, f.snapshotEvery = "default", true, DefaultAgentTimeout, defaultSnapshotEvery
 	if role == Together {
 		f.Host.Register(flags)
 		flags.Var(flagvalue.Between(&f.Workers, 0, 1, MostWorkers), "cluster", "run as a cluster of `N` workers, on an embedded server")
@@ -77,6 +79,8 @@ func (f *Flags) Register(role Role, flags *pflag.FlagSet) {
 		return
 	case Worker:
 		flags.Var(flagvalue.DurationOr(&f.agentTimeout, f.agentTimeout), "agent-timeout", "let time go on without an agent that has held back the others for `D`")
+		flags.Var(flagvalue.DurationOr(&f.snapshotEvery, f.snapshotEvery), "checkpoint-every", "store each partition's runs at least every `D`, so that its input can be deleted")
+		flags.Var(flagvalue.Duration(&f.keepMatches), "keep-matches", "delete matches from JetStream once they are `D` old (default never)")
 		flags.Var(flagvalue.Zone(new(*time.Location)), "timezone", "the `ZONE` of hour and weekday (default UTC)")
 		flags.StringVar(&f.metrics, "metrics", "", "serve /metrics and /healthz on `[HOST:]PORT`")
 		f.Host.RegisterMatcher(flags)

@@ -42,7 +42,7 @@ type command struct {
 }
 
 // Run runs the role that the first argument names, until it is done or ctx ends, and returns the
-// exit status.
+// exit status. Several goroutines write to stderr at once.
 func Run(ctx context.Context, p *host.Program, t *Topology, args []string, stdout, stderr io.Writer) int {
 	self := filepath.Base(os.Args[0])
 	if len(args) == 0 || !slices.Contains([]Role{Agent, Worker, Tail, Status, Together}, Role(args[0])) {
@@ -50,7 +50,7 @@ func Run(ctx context.Context, p *host.Program, t *Topology, args []string, stdou
 		return host.ExitFailed
 	}
 	role := Role(args[0])
-	c := &command{flags: pflag.NewFlagSet("", pflag.ContinueOnError), program: p, topology: t, stderr: &sharedWriter{w: stderr}}
+	c := &command{flags: pflag.NewFlagSet("", pflag.ContinueOnError), program: p, topology: t, stderr: stderr}
 	c.flags.SortFlags = false
 	c.flags.SetOutput(io.Discard)
 	c.Register(role, c.flags)
@@ -103,18 +103,6 @@ func (c *command) say(format string, args ...any) {
 	fmt.Fprintf(c.stderr, "cepgen: "+format+"\n", args...)
 }
 
-// sharedWriter lets the partitions of a worker write lines at the same time.
-type sharedWriter struct {
-	mutex sync.Mutex
-	w     io.Writer
-}
-
-func (s *sharedWriter) Write(p []byte) (int, error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return s.w.Write(p)
-}
-
 // join connects, and adds the flags to what the process asks of the deployment.
 func (c *command) join(ctx context.Context, r request) (*deployment, error) {
 	link, err := c.connect(ctx, c.say, c.Workers == 0) // an embedded server does not come back
@@ -165,6 +153,9 @@ func (c *command) runAgent(ctx context.Context, args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	if a.members, err = a.watchMembers(""); err != nil {
+		return 0, err
+	}
 	c.say("sending as the agent %s of the namespace %s", a.self, a.name)
 	var stop context.CancelCauseFunc
 	a.ctx, stop = context.WithCancelCause(context.WithoutCancel(ctx))
@@ -192,7 +183,13 @@ func (c *command) newWorker(ctx context.Context) (*worker, error) {
 	}
 	w := &worker{
 		deployment: d, program: c.program, topology: c.topology, options: c.Host.MatcherOptions(), agentTimeout: c.agentTimeout,
-		self: workerName(), latest: map[partitionID]commit{}, matches: make([]int64, len(c.program.Queries)),
+		snapshotEvery: c.snapshotEvery, keepMatches: c.keepMatches, self: workerName(), figures: newFigures(c.program.Queries),
+	}
+	if w.bells, err = w.listen(); err != nil {
+		return nil, err
+	}
+	if w.members, err = w.watchMembers(w.self); err != nil {
+		return nil, err
 	}
 	w.options.Lateness = 0 // the merge has put the events in order
 	if zone, set := d.Settings[zoneSetting]; set {

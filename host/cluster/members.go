@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -24,6 +25,7 @@ type heartbeat struct {
 	Worker  string `json:"worker,omitempty"`
 	Holds   []int  `json:"holds,omitempty"` // places in the list of partitions
 	Agent   string `json:"agent,omitempty"`
+	Latest  int64  `json:"latest,omitempty"`  // of the times of the agent's events
 	Reading bool   `json:"reading,omitempty"` // the agent has input at hand, and does not wait for any
 	Leaving bool   `json:"leaving,omitempty"`
 }
@@ -38,7 +40,7 @@ type members struct {
 	self    string
 	echoes  int
 	workers map[string]member
-	agents  map[string]member
+	agents  map[string]member // those that have left too
 }
 
 type member struct {
@@ -62,15 +64,16 @@ func (d *deployment) watchMembers(self string) (*members, error) {
 func (m *members) hear(h heartbeat) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	table, name := m.workers, h.Worker
-	if name == "" {
-		table, name = m.agents, h.Agent
-	} else if name == m.self {
+	if h.Worker == "" {
+		m.agents[h.Agent] = member{h, m.echoes, time.Now()}
+		return
+	}
+	if h.Worker == m.self {
 		m.echoes++
 		maps.DeleteFunc(m.workers, func(_ string, w member) bool { return m.echoes-w.echoes > beatsToDie })
 	}
-	if table[name] = (member{h, m.echoes, time.Now()}); h.Leaving {
-		delete(table, name)
+	if m.workers[h.Worker] = (member{h, m.echoes, time.Now()}); h.Leaving {
+		delete(m.workers, h.Worker)
 	}
 }
 
@@ -89,7 +92,20 @@ func (m *members) agent(name string) (h heartbeat, alive bool) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	a, found := m.agents[name]
-	return a.heartbeat, found && time.Since(a.heard) < beatsToDie*beatEvery
+	return a.heartbeat, found && !a.Leaving && time.Since(a.heard) < beatsToDie*beatEvery
+}
+
+// latestBesides returns the latest time of the events that other agents have told of.
+func (m *members) latestBesides(agent string) int64 {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	latest := int64(math.MinInt64)
+	for name, a := range m.agents {
+		if name != agent {
+			latest = max(latest, a.Latest)
+		}
+	}
+	return latest
 }
 
 // assign shares partitions evenly among workers, and moves as few as it can. Every worker works it

@@ -55,7 +55,7 @@ func newMerge(origins []origin, from *snapshotRef) *merge {
 	for i, o := range origins {
 		log := mergedLog{rank: o.rank, bound: m.start, next: cursor{Number: 1}}
 		if from != nil {
-			log.next = from.Cursors[i]
+			log.next, log.bound = from.Logs[i].cursor, from.Logs[i].Bound
 		}
 		m.logs = append(m.logs, log)
 	}
@@ -96,11 +96,16 @@ func (m *merge) add(index int, b journal.Batch) error {
 	return r.Err()
 }
 
-// release hands over the events before a limit, which must not be past the bound.
-func (m *merge) release(limit wire.Stamp, take func(*wire.Event) error) error {
-	for len(m.open) > 0 && m.open[0].Stamp.Before(&limit) {
+// release hands over the events before a limit, which must not be past the bound, for as long as
+// take wants more.
+func (m *merge) release(limit wire.Stamp, take func(*wire.Event) (more bool, err error)) (err error) {
+	for wanted := true; len(m.open) > 0 && m.open[0].Stamp.Before(&limit); {
 		r := m.open[0].Reader
-		if err := take(&r.Event); err != nil {
+		if !wanted {
+			limit = r.Stamp
+			break
+		}
+		if wanted, err = take(&r.Event); err != nil {
 			return err
 		}
 		switch more := r.Next(); {
@@ -113,24 +118,26 @@ func (m *merge) release(limit wire.Stamp, take func(*wire.Event) error) error {
 		}
 	}
 	m.frontier = limit
+	m.frontier.Path = slices.Clone(limit.Path) // or it would keep its batch
 	return nil
 }
 
 // clock is the time that has certainly come: some event has shown it, and none before it is left.
 func (m *merge) clock() int64 { return min(m.frontier.Time, m.newest) }
 
-// cursors says where to read each log from, to find every event that is not before the frontier.
-func (m *merge) cursors() []cursor {
-	cursors := make([]cursor, len(m.logs))
+// places says where to read each log from, to find every event that is not before the frontier. A log
+// that has been used up keeps its bound, since no later batch need come to repeat it.
+func (m *merge) places() []logPlace {
+	places := make([]logPlace, len(m.logs))
 	for i, log := range m.logs {
-		cursors[i] = log.next
+		places[i] = logPlace{log.next, log.bound}
 	}
 	for _, b := range m.open {
-		if b.at.Number < cursors[b.log].Number {
-			cursors[b.log] = b.at
+		if b.at.Number < places[b.log].Number {
+			places[b.log] = logPlace{b.at, m.frontier}
 		}
 	}
-	return cursors
+	return places
 }
 
 // read counts the batches that have been added from each log.

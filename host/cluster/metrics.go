@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/cepgen/cepgen/host/live"
 	"github.com/cepgen/cepgen/host/metrics"
+	"github.com/cepgen/cepgen/runtime"
 )
 
 // serveMetrics serves those of a worker, which is nil until it has joined.
@@ -37,12 +39,43 @@ func serveMetrics(address string, security live.Security, watched *atomic.Pointe
 
 // writeMetrics uses the names of one process. A partition's figures move with it between workers.
 func (w *worker) writeMetrics(page *metrics.Page) {
+	up := page.Gauge("cepgen_agent_up", "1 while an agent's heartbeats are heard.")
+	for _, name := range w.Agents {
+		_, alive := w.members.agent(name)
+		up.Add(runtime.Pick(alive, 1.0, 0), "agent", name)
+	}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
+	w.writeQueries(page)
+	w.writePartitions(page)
+	page.Counter("cepgen_checkpoints_total", "Commits written.").Add(float64(w.commits))
+	page.Gauge("cepgen_checkpoint_time_seconds", "When the latest commit was written, or 0.").Add(seconds(w.committed))
+	page.Gauge("cepgen_checkpoint_duration_seconds", "How long it took.").Add(w.took.Seconds())
+}
+
+func seconds(t time.Time) float64 {
+	if t.IsZero() {
+		return 0
+	}
+	return float64(t.UnixMilli()) / 1e3
+}
+
+func (w *worker) writeQueries(page *metrics.Page) {
 	matches := page.Counter("cepgen_matches_total", "Matches of each query that this worker has committed.")
 	for i, name := range w.program.Queries {
-		matches.Add(float64(w.matches[i]), "query", name)
+		matches.Add(float64(w.queries[i].matches), "query", name)
 	}
+	last := page.Gauge("cepgen_last_match_time_seconds", "When each query last matched in this worker, or 0.")
+	for i, name := range w.program.Queries {
+		last.Add(seconds(w.queries[i].last), "query", name)
+	}
+	evicted := page.Counter("cepgen_evicted_runs_total", "Runs that a limit ended. Shared runs count for the first of their queries.")
+	for _, name := range slices.Sorted(maps.Keys(w.evicted)) {
+		evicted.Add(float64(w.evicted[name]), "query", name)
+	}
+}
+
+func (w *worker) writePartitions(page *metrics.Page) {
 	page.Gauge("cepgen_partitions", "Partitions that this worker holds.").Add(float64(len(w.latest)))
 	held := slices.SortedFunc(maps.Keys(w.latest), func(a, b partitionID) int { return strings.Compare(a.String(), b.String()) })
 	each := func(family metrics.Family, figure func(counts) int64) {
@@ -53,7 +86,6 @@ func (w *worker) writeMetrics(page *metrics.Page) {
 	each(page.Counter("cepgen_events_total", "Events and markers from agents that the matcher took."), func(c counts) int64 { return c.Events })
 	each(page.Counter("cepgen_keyless_total", "Events that some query did not see, for a null key."), func(c counts) int64 { return c.Keyless })
 	each(page.Counter("cepgen_suppressed_total", "Matches that SUPPRESS kept back."), func(c counts) int64 { return c.Suppressed })
-	each(page.Counter("cepgen_evicted_runs_total", "Runs that a limit ended."), func(c counts) int64 { return c.Evicted })
 	each(page.Gauge("cepgen_runs", "Open runs."), func(c counts) int64 { return c.Runs })
 	each(page.Gauge("cepgen_waiting_runs", "Runs that the closing of a window could complete."), func(c counts) int64 { return c.Waiting })
 	each(page.Gauge("cepgen_keys", "Keys that have state."), func(c counts) int64 { return c.Keys })

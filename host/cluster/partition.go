@@ -54,6 +54,7 @@ func (w *worker) runPartition(ctx context.Context, id partitionID) error {
 		return err
 	}
 	// If this commit fails, a later owner has moved on and trimmed what seemed to be missing.
+	p.printed.Clear()
 	failed := p.last
 	failed.Failure = err.Error()
 	if refused := p.write(ctx, nil, failed); refused != nil {
@@ -87,10 +88,11 @@ func (p *partition) claim(ctx context.Context) error {
 
 func (p *partition) write(ctx context.Context, batches []journal.Batch, next commit) error {
 	next.Serial++
+	start := time.Now()
 	seq, err := p.out().Commit(ctx, batches, p.name.commit(p.id), p.seq, encodeRecord(&next))
 	if err == nil {
 		p.last, p.seq, p.committed = next, seq, time.Now()
-		p.note(p.id, next)
+		p.note(p.id, next, p.printed.ByQuery(), p.committed.Sub(start))
 	}
 	return err
 }
@@ -128,8 +130,8 @@ func (p *partition) restore(ctx context.Context) error {
 	p.router = p.newRouter(func(g Group) bool { return slices.Contains(g.FromGroups, p.id.group) })
 	options := p.options
 	options.OnLimit = func(e *runtime.LimitError) {
-		if !p.replaying {
-			p.limit(e)
+		if !p.replaying && p.evict(e) {
+			p.say("%s", host.DescribeLimit(e))
 		}
 	}
 	p.engine = p.topology.Groups[p.id.group].NewEngine(options, p.printed, p.router)
@@ -169,9 +171,7 @@ func (p *partition) replay(ctx context.Context) error {
 	}
 	err := p.advance(p.last.Clock)
 	p.discardOutput()
-	if p.replaying = false; err == nil {
-		err = p.match() // the last batch may reach further than the commit did
-	}
+	p.replaying, p.dirty = false, true
 	return journal.Final(err)
 }
 
@@ -184,8 +184,8 @@ func (p *partition) discardOutput() {
 func (p *partition) read(ctx context.Context) (rung <-chan struct{}, err error) {
 	index := p.merge.laggard()
 	log, s := &p.merge.logs[index], p.sources[index]
-	if log.bound.IsLast() {
-		return nil, nil
+	if log.bound.IsLast() || p.merge.frontier.Before(&log.bound) {
+		return nil, nil // the batches at hand are not used up
 	}
 	rung = p.bells.next(s.origin.String())
 	b, found, err := s.next(ctx, log.next)
@@ -198,7 +198,7 @@ func (p *partition) read(ctx context.Context) (rung <-chan struct{}, err error) 
 	return nil, journal.Final(p.merge.add(index, b))
 }
 
-// match takes the matcher as far as the batches allow.
+// match takes the matcher as far as the batches allow, or until there is enough to commit.
 func (p *partition) match() error {
 	if err := p.release(p.merge.bound()); err != nil {
 		return err
@@ -212,11 +212,15 @@ func (p *partition) match() error {
 func (p *partition) release(limit wire.Stamp) error {
 	start := time.Now()
 	defer func() { p.snapshots.work += time.Since(start) }()
-	return p.merge.release(limit, func(e *wire.Event) error {
+	return p.merge.release(limit, func(e *wire.Event) (bool, error) {
 		p.router.Cause(&e.Stamp)
-		return cmp.Or(p.engine.Take(e), p.router.Err)
+		err := p.engine.Take(e)
+		return p.waiting() < commitSize, cmp.Or(err, p.router.Err)
 	})
 }
+
+// waiting is the size of what the next commit has to send.
+func (p *partition) waiting() int { return len(p.printed.Buffer()) + p.router.Size }
 
 func (p *partition) advance(clock int64) error {
 	if !inRange(clock) {
@@ -230,7 +234,7 @@ func (p *partition) feedsOthers() bool {
 }
 
 func (p *partition) shouldCommit(idle bool) bool {
-	size, waited := len(p.printed.Buffer())+p.router.Size, time.Since(p.committed)
+	size, waited := p.waiting(), time.Since(p.committed)
 	switch {
 	case size >= commitSize || p.merge.frontier.IsLast() || p.snapshots.due():
 		return true
@@ -268,7 +272,6 @@ func (p *partition) commit(ctx context.Context) error {
 	if err := p.write(ctx, batches, next); err != nil {
 		return err
 	}
-	p.count(p.printed.ByQuery())
 	p.discardOutput()
 	p.dirty = false
 	if p.feedsOthers() {

@@ -66,7 +66,8 @@ type checkpoint struct {
 	Serial  uint64 `json:"serial"`  // counts the agent's own commits
 	Batches uint64 `json:"batches"` // sent to each partition
 
-	Newest int64  `json:"newest"` // the latest time seen
+	Latest int64  `json:"latest"` // of the times of its events
+	Newest int64  `json:"newest"` // that, or the time that it has come to on quiet input
 	Input  uint32 `json:"input"`  // of the latest stamp
 	Events uint64 `json:"events"` // accepted, and so the next stamp's Seq
 	// Events before Floor are late. So are those before Raised, which workers set when the agent has
@@ -82,7 +83,7 @@ type checkpoint struct {
 }
 
 func newCheckpoint() checkpoint {
-	return checkpoint{Newest: math.MinInt64, Floor: math.MinInt64, Raised: math.MinInt64}
+	return checkpoint{Latest: math.MinInt64, Newest: math.MinInt64, Floor: math.MinInt64, Raised: math.MinInt64}
 }
 
 // ownBound is a stamp that none of the agent's later events can come before, by its own reckoning.
@@ -148,7 +149,13 @@ type snapshotRef struct {
 	Name     string     `json:"name,omitempty"` // empty once the partition has drained
 	Seq      uint64     `json:"seq"`
 	Frontier wire.Stamp `json:"frontier"`
-	Cursors  []cursor   `json:"cursors"` // for each source
+	Logs     []logPlace `json:"logs"` // for each source
+}
+
+// logPlace is a cursor, and a stamp that no event from there on comes before, unless it has been matched.
+type logPlace struct {
+	cursor
+	Bound wire.Stamp `json:"bound"`
 }
 
 // cursor is a place in a log: the number of the next batch, and a sequence at or before it.

@@ -10,9 +10,12 @@ import (
 	"github.com/cepgen/cepgen/host/cluster/journal"
 )
 
+const defaultSnapshotEvery = 10 * time.Second
+
 // snapshotPace decides when to take a snapshot. Frequent ones shorten the replay after a takeover,
 // and let input be trimmed, but must not take most of the time.
 type snapshotPace struct {
+	every   time.Duration // at least, unless that would cost too much
 	work    time.Duration // spent on matching since the last
 	batches int           // read since the last
 	cost    time.Duration // of the last
@@ -23,7 +26,6 @@ func (s *snapshotPace) due() bool {
 	const (
 		longestReplay = 150 * time.Millisecond
 		mostBatches   = 2000
-		longestGap    = 10 * time.Second
 		workPerCost   = 4
 	)
 	if s.batches == 0 {
@@ -31,12 +33,12 @@ func (s *snapshotPace) due() bool {
 	}
 	since := time.Since(s.taken)
 	return s.work >= max(longestReplay, workPerCost*s.cost) ||
-		(s.batches >= mostBatches || since >= longestGap) && since >= workPerCost*workPerCost*s.cost
+		(s.batches >= mostBatches || since >= s.every) && since >= workPerCost*workPerCost*s.cost
 }
 
 // saveSnapshot writes under a new name, so it harms nothing unless a commit then names it.
 func (p *partition) saveSnapshot(ctx context.Context) (*snapshotRef, error) {
-	ref := &snapshotRef{Frontier: p.merge.frontier, Cursors: p.merge.cursors()}
+	ref := &snapshotRef{Frontier: p.merge.frontier, Logs: p.merge.places()}
 	if ref.Frontier.IsLast() {
 		return ref, nil
 	}
@@ -51,12 +53,12 @@ func (p *partition) saveSnapshot(ctx context.Context) (*snapshotRef, error) {
 		ref.Seq, err = p.state().Put(ctx, journal.Batch{Subject: p.name.snapshot(p.id, ref.Name), Number: 1, Data: body.Bytes()})
 		return err
 	})
-	p.snapshots = snapshotPace{cost: encoding + time.Since(start), taken: time.Now()}
+	p.snapshots = snapshotPace{every: p.snapshotEvery, cost: encoding + time.Since(start), taken: time.Now()}
 	return ref, err
 }
 
 func (p *partition) loadSnapshot(ctx context.Context) error {
-	p.snapshots.taken = time.Now()
+	p.snapshots = snapshotPace{every: p.snapshotEvery, taken: time.Now()}
 	ref := p.last.Snapshot
 	if ref == nil {
 		return nil
@@ -93,7 +95,7 @@ func (p *partition) trim(ctx context.Context) {
 	keepFrom = math.MaxUint64
 	for i, s := range p.sources {
 		if s.origin.agent == "" {
-			keepFrom = min(keepFrom, ref.Cursors[i].Seq)
+			keepFrom = min(keepFrom, ref.Logs[i].Seq)
 		}
 	}
 	if keepFrom != math.MaxUint64 {

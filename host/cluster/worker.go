@@ -18,21 +18,19 @@ import (
 // worker runs its share of the partitions.
 type worker struct {
 	*deployment
-	program      *host.Program
-	topology     *Topology
-	options      runtime.Options
-	agentTimeout time.Duration
+	program       *host.Program
+	topology      *Topology
+	options       runtime.Options
+	agentTimeout  time.Duration
+	snapshotEvery time.Duration
+	keepMatches   time.Duration // 0 for ever
 	// prompt is for a worker that shares its process with a reader who waits for every commit.
 	prompt bool
 
 	self    string
 	bells   *bells
 	members *members
-
-	mutex   sync.Mutex
-	latest  map[partitionID]commit // of the partitions that it holds
-	limits  []runtime.LimitError
-	matches []int64 // committed, for each of the program's queries
+	*figures
 }
 
 // task is a partition that a worker holds.
@@ -47,18 +45,12 @@ func workerName() string {
 }
 
 // run returns nil when ctx ends, and otherwise the fault that no retry can cure.
-func (w *worker) run(ctx context.Context) (err error) {
-	if w.bells, err = w.listen(); err != nil {
-		return err
-	}
-	if w.members, err = w.watchMembers(w.self); err != nil {
-		return err
-	}
+func (w *worker) run(ctx context.Context) error {
 	running, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	tasks := make([]*task, len(w.partitions()))
 	var told []int
-	for pause := time.Duration(0); sleep(running, pause); pause = beatEvery {
+	for beat := 0; sleep(running, w.pauseBefore(beat)); beat++ {
 		w.rebalance(running, tasks, fail)
 		holds := held(tasks)
 		w.beat(heartbeat{Worker: w.self, Holds: holds})
@@ -75,6 +67,18 @@ func (w *worker) run(ctx context.Context) (err error) {
 		return nil
 	}
 	return context.Cause(running)
+}
+
+// pauseBefore hurries the first heartbeats of workers that share a process, and so start together.
+func (w *worker) pauseBefore(beat int) time.Duration {
+	const hurried = 10 * time.Millisecond
+	switch {
+	case beat == 0:
+		return 0
+	case w.prompt && beat <= beatsToSettle+1:
+		return hurried
+	}
+	return beatEvery
 }
 
 func held(tasks []*task) (places []int) {
@@ -150,36 +154,5 @@ func (w *worker) keep(ctx context.Context, id partitionID) error {
 		if !sleep(ctx, beatsToSettle*beatEvery) {
 			return nil
 		}
-	}
-}
-
-func (w *worker) note(id partitionID, c commit) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.latest[id] = c
-}
-
-func (w *worker) count(matches []int64) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	for i, n := range matches {
-		w.matches[i] += n
-	}
-}
-
-func (w *worker) forget(id partitionID) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	delete(w.latest, id)
-}
-
-// limit reports that a limit has ended a run, the first time that it does so for those queries.
-func (w *worker) limit(e *runtime.LimitError) {
-	const mostShown = 20
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if len(w.limits) < mostShown && !slices.Contains(w.limits, *e) {
-		w.limits = append(w.limits, *e)
-		w.say("%s", host.DescribeLimit(e))
 	}
 }

@@ -70,7 +70,7 @@ func TestFaults(t *testing.T) {
 func begin(t *testing.T, servers *Servers, load *workload) *trial {
 	tr := &trial{site: newSite(t, servers.URL, load.rules), load: load, servers: servers}
 	tr.tail = tr.start("tail", "--until-drained")
-	tr.workers = []*Process{tr.start("worker"), tr.start("worker")}
+	tr.workers = []*Process{tr.startWorker(), tr.startWorker()}
 	// Workers start with the first agent, and hold its events until the others have theirs.
 	tr.agents = make([]*Process, len(load.agents))
 	tr.agents[0] = tr.startAgent(load, 0)
@@ -84,6 +84,11 @@ func begin(t *testing.T, servers *Servers, load *workload) *trial {
 	check(t, Until(func() bool { return float64(tr.tail.Out.Len()) > share*float64(len(load.want)) }))
 	time.Sleep(rand.N(100 * time.Millisecond))
 	return tr
+}
+
+// startWorker starts one that takes snapshots so often that faults come before, during and after them.
+func (tr *trial) startWorker() *Process {
+	return tr.start("worker", "--checkpoint-every", rand.N(time.Second).String())
 }
 
 // startSlowAgent lets an agent run only now and then, so that its file lasts for many commits.
@@ -163,7 +168,7 @@ func (tr *trial) killWorker() {
 	if tr.t.Logf("resumed in %.1f s", took.Seconds()); took > *resumesIn {
 		tr.t.Errorf("that is more than %v", *resumesIn)
 	}
-	newcomer := tr.start("worker")
+	newcomer := tr.startWorker()
 	tr.says(newcomer, "holds [1-9]")
 	tr.workers = append(tr.workers, newcomer)
 }

@@ -1,6 +1,6 @@
 // Package clustertest runs real servers, agents and workers on loopback, for tests and benchmarks.
 //
-// Its own tests need the build tag long. The fault trials in full are bench/cluster/trials.
+// Its own tests need the build tag long. The fault trials in full are scripts/cluster-trials.
 package clustertest
 
 import (

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/cepgen/cepgen/host/live"
 )
 
 // clusterName must be the same on every server of a cluster.
@@ -74,7 +76,7 @@ func Start(o Options) (*Server, error) {
 func (o Options) translate() (*server.Options, error) {
 	options := &server.Options{JetStream: true, StoreDir: o.Store, SyncAlways: o.Sync, NoSigs: true, Authorization: o.Token, TLSConfig: o.TLS}
 	var err error
-	if options.Host, options.Port, err = splitAddress(o.Listen); err != nil {
+	if options.Host, options.Port, err = o.listenAt(o.Listen); err != nil {
 		return nil, fmt.Errorf("--listen: %w", err)
 	}
 	if (o.ClusterListen == "") != (len(o.Peers) == 0) {
@@ -84,7 +86,7 @@ func (o Options) translate() (*server.Options, error) {
 		return options, nil
 	}
 	cluster := &options.Cluster
-	if cluster.Host, cluster.Port, err = splitAddress(o.ClusterListen); err != nil {
+	if cluster.Host, cluster.Port, err = o.listenAt(o.ClusterListen); err != nil {
 		return nil, fmt.Errorf("--cluster-listen: %w", err)
 	}
 	cluster.Name, cluster.TLSConfig = clusterName, o.TLS
@@ -121,6 +123,21 @@ func storedName(store string) (string, error) {
 	return name, os.WriteFile(path, []byte(name+"\n"), 0o600)
 }
 
+// listenAt refuses to open the streams to everyone on the network.
+func (o Options) listenAt(address string) (host string, port int, err error) {
+	if host, port, err = splitAddress(address); err != nil || o.Token != "" {
+		return host, port, err
+	}
+	at, err := net.ResolveIPAddr("ip", host)
+	if err != nil {
+		return "", 0, err
+	}
+	if !at.IP.IsLoopback() {
+		return "", 0, fmt.Errorf("a listener beyond loopback needs a token: set %s, or give --token-file", live.TokenVariable)
+	}
+	return at.String(), port, nil
+}
+
 func splitAddress(address string) (host string, port int, err error) {
 	if !strings.Contains(address, ":") {
 		address = ":" + address
@@ -138,13 +155,6 @@ func splitAddress(address string) (host string, port int, err error) {
 
 // URL is where clients connect.
 func (s *Server) URL() string { return s.nats.ClientURL() }
-
-// IsLocal reports whether only this machine can connect, as a client or as a peer.
-func (s *Server) IsLocal() bool {
-	clients, _ := s.nats.Addr().(*net.TCPAddr)
-	peers := s.nats.ClusterAddr()
-	return clients != nil && clients.IP.IsLoopback() && (peers == nil || peers.IP.IsLoopback())
-}
 
 // Wait returns nil when ctx ends, or else the fault that the server cannot go on from.
 func (s *Server) Wait(ctx context.Context) error {

@@ -1,0 +1,158 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Stream is one stream of JetStream.
+type Stream struct {
+	*Link
+	Name string
+}
+
+// Create makes the stream, unless it exists. One that exists keeps its settings.
+func (s Stream) Create(ctx context.Context, subjects string, replicas int) error {
+	config := jetstream.StreamConfig{
+		Name: s.Name, Subjects: []string{subjects}, Storage: jetstream.FileStorage, Replicas: replicas,
+		Discard: jetstream.DiscardNew, AllowDirect: true, AllowAtomicPublish: true,
+	}
+	return s.Retry(ctx, func() error {
+		stream, err := s.js.Stream(ctx, s.Name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			stream, err = s.js.CreateStream(ctx, config)
+		}
+		if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && isSetupFault(refusal) {
+			return Final(fmt.Errorf("making the stream %s: %w", s.Name, err))
+		}
+		if err != nil {
+			return fmt.Errorf("making the stream %s: %w", s.Name, err)
+		}
+		if found := stream.CachedInfo().Config; !found.AllowAtomicPublish || !found.AllowDirect {
+			return Final(fmt.Errorf("the stream %s allows no atomic batches or no direct gets: cepgen needs NATS 2.12 or later, and this is %s",
+				s.Name, s.Conn.ConnectedServerVersion()))
+		}
+		return nil
+	})
+}
+
+func isSetupFault(e *jetstream.APIError) bool {
+	const invalidJSON, maxStreams, invalidConfig, subjectOverlap, needsCluster = 10025, 10027, 10052, 10065, 10074
+	switch e.ErrorCode {
+	case invalidJSON, maxStreams, invalidConfig, subjectOverlap, needsCluster, jetstream.JSErrCodeJetStreamNotEnabledForAccount:
+		return true
+	}
+	return false
+}
+
+// Record is the message that says how far a writer has come. The zero value stands for none.
+type Record struct {
+	Seq    uint64 `json:"seq"`
+	Data   []byte `json:"data"`
+	Header []byte `json:"hdrs"`
+}
+
+// request goes to the stream's leader. The client's own calls would ask any replica, which may lag.
+func (s Stream) request(ctx context.Context, operation string, body map[string]any) (Record, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	data, _ := json.Marshal(body) // of strings, numbers and times
+	reply, err := s.Conn.RequestWithContext(ctx, jetstream.DefaultAPIPrefix+operation+"."+s.Name, data)
+	if err != nil {
+		return Record{}, fmt.Errorf("%s: %w", s.Name, err)
+	}
+	var response struct {
+		Message Record              `json:"message"`
+		Error   *jetstream.APIError `json:"error"`
+	}
+	if err := json.Unmarshal(reply.Data, &response); err != nil {
+		return Record{}, err
+	}
+	if e := response.Error; e != nil && e.ErrorCode != jetstream.JSErrCodeMessageNotFound {
+		return Record{}, fmt.Errorf("%s: %w", s.Name, e)
+	}
+	return response.Message, nil
+}
+
+// Peek asks once for the latest record of a subject.
+func (s Stream) Peek(ctx context.Context, subject string) (Record, error) {
+	return s.request(ctx, "STREAM.MSG.GET", map[string]any{"last_by_subj": subject})
+}
+
+// Last is Peek, until it succeeds.
+func (s Stream) Last(ctx context.Context, subject string) (r Record, err error) {
+	err = s.Retry(ctx, func() error {
+		r, err = s.Peek(ctx, subject)
+		return err
+	})
+	return r, err
+}
+
+// Trim asks once for the removal of the messages before a sequence, on the subjects that a filter takes.
+func (s Stream) Trim(ctx context.Context, filter string, before uint64) error {
+	if before <= 1 { // the server would take 0 for all
+		return nil
+	}
+	body := map[string]any{"seq": before}
+	if filter != "" {
+		body["filter"] = filter
+	}
+	_, err := s.request(ctx, "STREAM.PURGE", body)
+	return err
+}
+
+// TrimOlder is Trim for the messages that were stored before a time.
+func (s Stream) TrimOlder(ctx context.Context, filter string, cutoff time.Time) error {
+	last, err := s.Peek(ctx, filter)
+	if err != nil || last.Seq == 0 {
+		return err
+	}
+	kept, err := s.request(ctx, "STREAM.MSG.GET", map[string]any{"start_time": cutoff, "next_by_subj": filter})
+	if err != nil {
+		return err
+	}
+	return s.Trim(ctx, filter, cmp.Or(kept.Seq, last.Seq+1))
+}
+
+// Founding is Last for a subject that every stream starts with, and then always holds a record of. If
+// that no longer holds, the record is lost.
+func (s Stream) Founding(ctx context.Context, subject string) (r Record, lost bool, err error) {
+	if r, err = s.Last(ctx, subject); err != nil || r.Seq != 0 {
+		return r, false, err
+	}
+	if last, err := s.lastSeq(ctx); err != nil || last == 0 {
+		return r, false, err
+	}
+	r, err = s.Last(ctx, subject) // it may just have been written
+	return r, err == nil && r.Seq == 0, err
+}
+
+// lastSeq returns the sequence of the latest message that the stream has ever held.
+func (s Stream) lastSeq(ctx context.Context) (seq uint64, err error) {
+	err = s.Retry(ctx, func() error {
+		stream, err := s.js.Stream(ctx, s.Name)
+		if err == nil {
+			seq = stream.CachedInfo().State.LastSeq
+		}
+		return err
+	})
+	return seq, err
+}
+
+// Exists reports whether the stream has been made.
+func (s Stream) Exists(ctx context.Context) (exists bool, err error) {
+	err = s.Retry(ctx, func() error {
+		_, err := s.js.Stream(ctx, s.Name)
+		if exists = err == nil; errors.Is(err, jetstream.ErrStreamNotFound) {
+			return nil
+		}
+		return err
+	})
+	return exists, err
+}
