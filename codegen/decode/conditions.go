@@ -74,9 +74,13 @@ func (c *comparison) choose(chosen []string) expr.Term {
 	meaning := "choose " + strconv.FormatBool(c.notFalse) + strconv.Itoa(len(chosen)) + text
 	return expr.Atom("$(t, n$)", c.once(meaning, "Test"+words(path.Steps), func(name string) {
 		with := func(node string) expr.Term { return c.choose(append(slices.Clone(names), node)) }
-		body := c.walk("n", path.Steps, 0, expr.True, false, func(node string) spell.Block {
+		var body spell.Block
+		if only := c.only(path); only != nil {
+			body.Add("if only := $; only != ceq.None {\nreturn $\n}", only, with("only").Code())
+		}
+		body.Append(c.walk("n", path.Steps, 0, expr.True, false, func(node string) spell.Block {
 			return expr.If(with(node), spell.Block{jen.Return(jen.True())})
-		})
+		}))
 		otherwise := expr.False
 		if c.notFalse || toleratesNull(c.cond) {
 			otherwise = expr.And(expr.Test("$ == ceq.None", c.first(path)), with("ceq.None"))

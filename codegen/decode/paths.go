@@ -79,6 +79,26 @@ func (e *treeEmitter) direct(p *ir.Path) jen.Code {
 	return spell.Code("t.$(n, ceq.None, $)", searches[p.Steps[0].Axis][0], e.tags[p.Steps[0].Name])
 }
 
+// only spells a search that all predicates on a path of plain children share, or returns nil.
+func (e *treeEmitter) only(p *ir.Path) jen.Code {
+	var tags []jen.Code
+	for _, s := range p.Steps {
+		if s.Axis != ir.Child || len(s.Filters) > 0 {
+			return nil
+		}
+		tags = append(tags, jen.Id(e.tags[s.Name]))
+	}
+	return spell.Code("t.Only($, n, $)", e.memo("only "+p.String()), jen.List(tags...))
+}
+
+// memo returns the index at which the tree remembers something.
+func (e *treeEmitter) memo(meaning string) int {
+	if _, ok := e.memos[meaning]; !ok {
+		e.memos[meaning] = len(e.memos)
+	}
+	return e.memos[meaning]
+}
+
 func (e *treeEmitter) search(p *ir.Path) (body spell.Block) {
 	from, earlier := "n", expr.True
 	if p.Up > 0 {
@@ -170,10 +190,7 @@ func (e *treeEmitter) selectorPredicates(s *ir.PathStep, node string, isCandidat
 		return e.passes(s, node)
 	}
 	filter := e.filter(s)
-	if _, ok := e.memos[filter]; !ok {
-		e.memos[filter] = len(e.memos)
-	}
-	return expr.Atom("t.Recall($, $, $)", e.memos[filter], node, filter)
+	return expr.Atom("t.Recall($, $, $)", e.memo(filter), node, filter)
 }
 
 // under declares the function that says whether steps lead to some ancestor of a node.

@@ -784,6 +784,9 @@ func ceqChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 
 // sensor = 'smoke'
 func ceqTestSensor(t *ceq.Tree, n ceq.Node) bool {
+	if only := t.Only(0, n, ceqTagSensor); only != ceq.None {
+		return t.Text(only).Valid && t.Text(only).Value == "smoke"
+	}
 	for n1 := t.Child(n, ceq.None, ceqTagSensor); n1 != ceq.None; n1 = t.Child(n, n1, ceqTagSensor) {
 		if t.Text(n1).Valid && t.Text(n1).Value == "smoke" {
 			return true
@@ -812,6 +815,9 @@ func ceqDecodeSmoke(t *ceq.Tree, n ceq.Node) {
 
 // sensor = 'heat'
 func ceqTestSensor2(t *ceq.Tree, n ceq.Node) bool {
+	if only := t.Only(0, n, ceqTagSensor); only != ceq.None {
+		return t.Text(only).Valid && t.Text(only).Value == "heat"
+	}
 	for n1 := t.Child(n, ceq.None, ceqTagSensor); n1 != ceq.None; n1 = t.Child(n, n1, ceqTagSensor) {
 		if t.Text(n1).Valid && t.Text(n1).Value == "heat" {
 			return true
@@ -858,6 +864,7 @@ func ceqMakeDecoder() *ceq.Decoder {
 			Child:       ceqChildState,
 			Document:    func(ceq.Tag) bool { return true },
 			Select:      ceqSelectEvents,
+			Memos:       1,
 		},
 	})
 }

@@ -105,7 +105,10 @@ func (b *Builder) End(event string, nanoseconds int64) {
 		return
 	}
 	b.fitted = true
-	b.batch.Entries = append(b.batch.Entries, Entry{nanoseconds, b.offset, b.line, b.entry.Type, b.entry.index})
+	// A literal would be built on the stack and copied in wider pieces, which stalls the processor.
+	b.batch.Entries = append(b.batch.Entries, Entry{})
+	e := &b.batch.Entries[len(b.batch.Entries)-1]
+	e.Time, e.Offset, e.Line, e.Type, e.index = nanoseconds, b.offset, b.line, b.entry.Type, b.entry.index
 }
 
 func (b *Builder) fail(v *Value, field string, err error) {
@@ -126,7 +129,11 @@ func (b *Builder) String(v *Value, field string) string {
 }
 
 // Int reads an int.
-func (b *Builder) Int(v *Value, field string) (n int64) {
+func (b *Builder) Int(v *Value, field string) int64 {
+	n, ok := scan.PlainInt(v.text)
+	if ok {
+		return n
+	}
 	var err error
 	if v.kind == number {
 		n, err = scan.Int(v.text)

@@ -186,14 +186,25 @@ func (d *Decoder) runJSON() {
 
 func (d *Decoder) runCSV() {
 	s, out := &d.csv, &d.out
-	for out.ready() && s.Next() {
+	for out.ready() {
+		var bare []byte
+		var starts []int
+		if d.program.Tree == nil {
+			bare, starts = s.NextBare()
+		}
+		if bare == nil && !s.Next() {
+			break
+		}
 		out.beginRecord(s.Line())
-		out.offset = s.Offset()
-		if err := s.Err(); err != nil {
+		if out.offset = s.Offset(); bare != nil {
+			d.record.readBareRow(bare, starts)
+		} else if err := s.Err(); err == nil {
+			d.strategy.readRow(s.Fields)
+		} else {
 			out.broken(err, s.Line(), s.Offset())
 			continue
 		}
-		if d.strategy.readRow(s.Fields); !out.fitted {
+		if !out.fitted {
 			out.passOver(describeRecord, d.strategy.tag())
 		}
 	}

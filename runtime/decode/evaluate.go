@@ -19,10 +19,11 @@ type evaluation struct {
 	ambiguity error // a text that may or may not be the number that it seems
 }
 
-// memo is the verdict of a predicate on an ancestor, which many candidates ask for.
+// memo is the verdict of a predicate on an ancestor, which many candidates ask for, or the only node
+// on a path, which many predicates do.
 type memo struct {
-	node    Node
-	verdict bool
+	node, only Node
+	verdict    bool
 }
 
 // search is the first child or attribute of a name under a wide node, in which many candidates look.
@@ -95,9 +96,19 @@ func (t *Tree) Recall(index int, n Node, test func(*Tree, Node) bool) bool {
 	}
 	verdict := test(t, n)
 	if t.awaited == None {
-		t.memos[index] = memo{n, verdict}
+		t.memos[index] = memo{node: n, verdict: verdict}
 	}
 	return verdict
+}
+
+// Only returns the node to which children with these tags lead from n, if it is plain that there is
+// just one, and otherwise None. It remembers that in the memo with that index.
+func (t *Tree) Only(index int, n Node, tags ...Tag) Node {
+	m := &t.memos[index]
+	if m.node != n {
+		m.node, m.only = n, t.only(n, tags)
+	}
+	return m.only
 }
 
 // Fields calls read, which builds the event of the selected node n. What it finds is final, since

@@ -113,6 +113,29 @@ func (t *Tree) Child(n, after Node, tag Tag) Node {
 	return None
 }
 
+func (t *Tree) only(n Node, tags []Tag) Node {
+	nodes := t.nodes
+	if nodes[n].end-n > wideNode || !t.Step() { // an open node counts as wide
+		return None
+	}
+	for _, tag := range tags {
+		found := None
+		for c, end := n+1, nodes[n].end; c < end; c = nodes[c].end {
+			if !nodes[c].is(tag) || nodes[c].attribute {
+				continue
+			}
+			if found != None {
+				return None
+			}
+			found = c
+		}
+		if n = found; n == None {
+			break
+		}
+	}
+	return n
+}
+
 func (t *Tree) isWide(n Node) bool { return t.nodes[n].end != unclosed && t.nodes[n].end-n > wideNode }
 
 func (t *Tree) recallSearch(n Node, tag Tag, attribute bool) Node {

@@ -173,6 +173,17 @@ func (r *Record) readRow(row [][]byte) {
 	r.dispatch()
 }
 
+// readBareRow is readRow after NextBare. No two columns fill one cell.
+func (r *Record) readBareRow(row []byte, starts []int) {
+	r.clear()
+	cells, stamp := r.cells, r.stamp+1
+	for _, c := range r.columns {
+		v, content := &cells[c.cell], row[starts[c.index]:starts[c.index+1]-1]
+		v.text, v.kind, v.stamp = content, cellKind(content), stamp
+	}
+	r.dispatch()
+}
+
 func (r *Record) isDocument(s *scan.XML) bool { return r.elementReader(s) != nil }
 func (r *Record) enterWrapper(*scan.XML)      {}
 func (r *Record) leaveWrapper()               {}

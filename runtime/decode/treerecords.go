@@ -1,13 +1,18 @@
 package decode
 
-import "github.com/cepgen/cepgen/runtime/scan"
+import (
+	"slices"
+
+	"github.com/cepgen/cepgen/runtime/scan"
+)
 
 // records is the part of a Tree that reads JSON and CSV.
 type records struct {
 	keys       []byte // of the open members that no label spells
 	columns    []labelledColumn
 	typeColumn int
-	depth      int // of the member being read; 0 in the record itself
+	usual      [][]usualMember // by the number of a state
+	depth      int             // of the member being read; 0 in the record itself
 }
 
 type labelledColumn struct {
@@ -86,15 +91,66 @@ func (t *Tree) readJSON(s *scan.JSON) {
 	t.tentative = false
 }
 
+// usualMember is one that the latest object in some state had. The next tends to have the same, in
+// the same order, and they then need no lookup.
+type usualMember struct {
+	scan.Guess
+	label  label
+	state  State
+	marked bool
+}
+
+// mostUsualMembers bounds how many are remembered for each state.
+const mostUsualMembers = 64
+
+// usualAt returns the nth usual member in a state.
+func (t *Tree) usualAt(state State, n int) *usualMember {
+	number := int(state / Numbered)
+	if number >= len(t.usual) {
+		t.usual = slices.Concat(t.usual, make([][]usualMember, number+1-len(t.usual)))
+	}
+	if n = min(n, mostUsualMembers-1); n >= len(t.usual[number]) {
+		t.usual[number] = append(t.usual[number], make([]usualMember, n+1-len(t.usual[number]))...)
+	}
+	return &t.usual[number][n]
+}
+
+// learnMember reads a key that was not guessed, or closes the object.
+func (t *Tree) learnMember(s *scan.JSON, usual *usualMember, m *member) (key []byte, ok bool) {
+	key, ok, learnt := s.Learn(&usual.Guess)
+	if !ok {
+		return nil, false
+	}
+	m.label.tag = t.automaton.Tag(key)
+	if m.label.base = m.label.tag; len(key) > 0 && key[0] == '@' {
+		m.label.base, m.marked = t.automaton.Tag(key[1:]), true
+	}
+	if m.state = t.automaton.Child(t.nodes[t.top].state, m.label.symbol()); learnt {
+		usual.label, usual.state, usual.marked = m.label, m.state, m.marked
+	}
+	return key, true
+}
+
 func (t *Tree) readMembers(s *scan.JSON) {
 	start := len(t.keys)
-	for key, ok := s.Member(); ok; key, ok = s.Member() {
+	for n := 0; !s.Closes(); n++ {
 		var m member
-		m.label.tag = t.automaton.Tag(key)
-		if m.label.base = m.label.tag; len(key) > 0 && key[0] == '@' {
-			m.label.base, m.marked = t.automaton.Tag(key[1:]), true
+		var key []byte
+		var usual *usualMember
+		if number := int(t.nodes[t.top].state / Numbered); number < len(t.usual) && n < len(t.usual[number]) {
+			usual = &t.usual[number][n]
+		} else {
+			usual = t.usualAt(t.nodes[t.top].state, n)
 		}
-		if m.state = t.childState(m.label); m.state == 0 && !t.isType(&m) {
+		if ok := s.Guessed(&usual.Guess); ok {
+			key, m.label, m.state, m.marked = usual.Key(), usual.label, usual.state, usual.marked
+		} else if key, ok = t.learnMember(s, usual, &m); !ok {
+			break
+		}
+		if t.overflowed || t.stop != nil {
+			m.state = 0
+		}
+		if m.state == 0 && !t.isType(&m) {
 			s.Skip()
 			continue
 		}

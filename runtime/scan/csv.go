@@ -38,7 +38,9 @@ type CSV struct {
 	// Fields holds the cells of the latest row: one for each column of the header.
 	Fields [][]byte
 
-	rowErr error // a fault in a row that was read to its end
+	rowErr  error // a fault in a row that was read to its end
+	starts  []int // in the latest row that was split, of each cell and of the one that would follow
+	dressed bool  // that row was not bare, so the next is unlikely to be
 }
 
 // Err is the fault in the latest row: an *Error, or the reader's own.
@@ -70,66 +72,6 @@ func (s *CSV) Next() bool {
 			return true
 		}
 	}
-}
-
-// plainRow reads a row by its delimiters alone. It must be one line that lies well inside the
-// window, with as many cells as the last, and no delimiter or quote inside quotes.
-func (s *CSV) plainRow() bool {
-	rest := s.buf[s.pos:]
-	size := bytes.IndexByte(rest, '\n')
-	if size <= 0 || size+8 > len(rest) || size > s.Limits.RecordSize() || rest[0] == byteOrderMark[0] {
-		return false
-	}
-	row := rest[:size]
-	if row[size-1] == '\r' {
-		row = row[:size-1]
-	}
-	if fits, bare := split(row, s.Dialect.delimiter(), s.Fields); !fits || !bare && !strip(row, s.Fields) {
-		return false
-	}
-	s.rowLine = s.line
-	s.pos += size + 1
-	s.line++
-	return true
-}
-
-// split fills cells, if row has that many. They are bare if none can have padding or quotes around
-// it. It looks at up to 8 bytes beyond row.
-func split(row []byte, delimiter byte, cells [][]byte) (fits, bare bool) {
-	delimiters, padded := eachByte*uint64(delimiter), row[:len(row)+8]
-	start, i, least := 0, 0, byte(0xff)
-	mask := maskZero(word(padded, 0) ^ delimiters)
-	for n := range cells {
-		for mask == 0 && i+8 <= len(row) {
-			i += 8
-			mask = maskZero(word(padded, i) ^ delimiters)
-		}
-		end := min(i+firstByte(mask), len(row))
-		if end > start {
-			least = min(least, row[start], row[end-1])
-		}
-		cells[n] = row[start:end]
-		if end == len(row) {
-			return n+1 == len(cells), least > '"'
-		}
-		start, mask = end+1, mask&(mask-1)
-	}
-	return false, false
-}
-
-// strip drops the padding and quotes around cells, and reports whether row has no other quotes.
-func strip(row []byte, cells [][]byte) bool {
-	quotes := 0
-	for i, cell := range cells {
-		if last := len(cell) - 1; last >= 0 && (cell[0] <= ' ' || cell[last] <= ' ') {
-			cell = Trim(cell)
-		}
-		if last := len(cell) - 1; last > 0 && cell[0] == '"' && cell[last] == '"' {
-			cell, quotes = cell[1:last], quotes+2
-		}
-		cells[i] = cell
-	}
-	return quotes == bytes.Count(row, []byte{'"'})
 }
 
 // anyRow reads the row at pos, whatever its form.

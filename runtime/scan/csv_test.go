@@ -67,6 +67,7 @@ func FuzzCSV(f *testing.F) {
 	}
 	var s CSV
 	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.TrimSuffix(text+"\n"+strings.Repeat("-", 64*(len(text)%2)), "\n") // the fast path stays clear of the end
 		got := everyWay(t, &s, text, traceCSV)
 		for size := range min(len(text), 100) + 1 {
 			cut := s.Dialect.WholeRows([]byte(text[:size]))
@@ -80,6 +81,41 @@ func FuzzCSV(f *testing.F) {
 		if want, err := traceStandardCSV(text); err == io.EOF && !strings.Contains(text, byteOrderMark) && !slices.Equal(got, want) {
 			t.Fatalf("%q:\n got %q\nwant %q", text, got, want)
 		}
+	})
+}
+
+// bareFirst reads rows as a decoder does.
+type bareFirst struct{ *CSV }
+
+func (s bareFirst) Next() bool {
+	row, starts := s.NextBare()
+	if row == nil {
+		return s.CSV.Next()
+	}
+	s.Fields = s.Fields[:0]
+	for i := range s.Dialect.Header {
+		s.Fields = append(s.Fields, row[starts[i]:starts[i+1]-1])
+	}
+	return true
+}
+
+// FuzzBareRows holds the fast paths to the one that a reader of single bytes is left with.
+func FuzzBareRows(f *testing.F) {
+	long := strings.Repeat("x", 60)
+	for _, seed := range []string{
+		"1,2,3\n4,,\r\n,,\n,5,6\nid,a,b\nid,a,c\n1,2\n1,2,3,4\n1,2,3,\n", " 1,2,3\n1,2,3\n1 ,2,3\n1,2,3\n1,2,3 \r\n1,2,3\n1,\t2,3\n",
+		"1,\"2,3\"\n1,2,3\n\"1\",2,\"3\n\"\n1,2\"2,3\n\ufeff1,2,3\n", long + "12, 3,4\n1,2,3\n" + long + "123, 4,5\n1,2,3\n" + long + "123 ,4,5\n",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		s := &CSV{Dialect: Dialect{Header: []string{"id", "a", "b"}}}
+		text += "\n" + long + long
+		want := everyWay(t, s, text, traceCSV)
+		got := everyWay(t, s, text, func(s *CSV) []string {
+			return traceRows(bareFirst{s}, func() []byte { return bytes.Join(s.Fields, []byte("|")) })
+		})
+		expect(t, text, got, want)
 	})
 }
 

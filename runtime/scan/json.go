@@ -232,6 +232,15 @@ func (s *JSON) Member() (key []byte, ok bool) {
 	return s.anyMember()
 }
 
+// Closes is Member, if the open object ends at the very next byte. Otherwise it reads nothing.
+func (s *JSON) Closes() bool {
+	if s.pos >= len(s.buf) || s.buf[s.pos] != '}' {
+		return false
+	}
+	s.pos, s.open, s.first = s.pos+1, s.open[:len(s.open)-1], false
+	return true
+}
+
 func (s *JSON) anyMember() (key []byte, ok bool) {
 	if !s.nextIn('}') {
 		s.leave()

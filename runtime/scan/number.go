@@ -44,7 +44,7 @@ func DecimalOf(b []byte) Decimal {
 
 // Int reads a whole number that has a decimal point, if any, as JSON's numbers have.
 func Int(b []byte) (int64, error) {
-	if n, ok := plainInt(b); ok {
+	if n, ok := PlainInt(b); ok {
 		return n, nil
 	}
 	return DecimalPoint.anyInt(b)
@@ -60,7 +60,7 @@ func Float(b []byte) (float64, error) {
 
 // Int reads a whole number, which may have a fraction of zero, or be hexadecimal after 0x.
 func (v *Values) Int(b []byte) (int64, error) {
-	if n, ok := plainInt(b); ok {
+	if n, ok := PlainInt(b); ok {
 		return n, nil
 	}
 	return v.Decimal.anyInt(b)
@@ -95,8 +95,8 @@ func (v *Values) Number(b []byte) (f float64, ok bool, err error) {
 	}
 }
 
-// plainInt reads up to 18 digits, after a minus sign or none.
-func plainInt(b []byte) (n int64, ok bool) {
+// PlainInt reads up to 18 digits, after a minus sign or none.
+func PlainInt(b []byte) (n int64, ok bool) {
 	if uint(len(b)-1) < 8 && cap(b) >= 8 {
 		// The bytes after b are shifted out. This spares a loop whose length is hard to predict.
 		if x := (word(b[:8], 0) ^ '0'*eachByte) << ((64 - 8*len(b)) & 63); allDigits(x) {

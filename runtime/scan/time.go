@@ -31,7 +31,7 @@ func (v *Values) Time(b []byte) (int64, error) {
 		if ns, ok := v.plainTime(b); ok {
 			return ns, nil
 		}
-	} else if n, ok := plainInt(b); ok && len(b) != len("20060102") && firstSecond <= n && n <= lastSecond {
+	} else if n, ok := PlainInt(b); ok && len(b) != len("20060102") && firstSecond <= n && n <= lastSecond {
 		return n * 1e9, nil
 	}
 	return v.anyTime(b)
@@ -239,7 +239,7 @@ func (v *Values) LayoutTime(b []byte, layout string) (int64, error) {
 
 // UnitTime reads a whole number of units since 1970, and gives that number.
 func (v *Values) UnitTime(b []byte, unit time.Duration) (int64, error) {
-	if n, ok := plainInt(b); ok && inRange(n, unit) {
+	if n, ok := PlainInt(b); ok && inRange(n, unit) {
 		return n, nil
 	}
 	var space [numberSpace]byte

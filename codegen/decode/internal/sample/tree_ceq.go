@@ -234,6 +234,9 @@ func ceqTreeChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 
 // number(value) > 1.0
 func ceqTreeTestValue(t *ceq.Tree, n ceq.Node) bool {
+	if only := t.Only(0, n, ceqTreeTagValue); only != ceq.None {
+		return t.Number(only).Valid && t.Number(only).Value > 1.0
+	}
 	for n1 := t.Child(n, ceq.None, ceqTreeTagValue); n1 != ceq.None; n1 = t.Child(n, n1, ceqTreeTagValue) {
 		if t.Number(n1).Valid && t.Number(n1).Value > 1.0 {
 			return true
@@ -249,6 +252,9 @@ func ceqTreeIsReading(t *ceq.Tree, n ceq.Node) bool {
 
 // kind = 'station'
 func ceqTreeTestKind(t *ceq.Tree, n ceq.Node) bool {
+	if only := t.Only(1, n, ceqTreeTagKind); only != ceq.None {
+		return t.Text(only).Valid && t.Text(only).Value == "station"
+	}
 	for n1 := t.Child(n, ceq.None, ceqTreeTagKind); n1 != ceq.None; n1 = t.Child(n, n1, ceqTreeTagKind) {
 		if t.Text(n1).Valid && t.Text(n1).Value == "station" {
 			return true
@@ -264,7 +270,7 @@ func ceqTreeIsAny(t *ceq.Tree, n ceq.Node) bool {
 
 // tree.ceq:1: /*[kind = 'station']/reading[number(value) > 1.0]
 func ceqTreeSelectsReading(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, ceqTreeTagReading) && t.Is(t.Parent(n), ceq.Any) && t.IsDocument(t.Parent(n)) && t.Recall(0, t.Parent(n), ceqTreeIsAny) && ceqTreeIsReading(t, n)
+	return t.Is(n, ceqTreeTagReading) && t.Is(t.Parent(n), ceq.Any) && t.IsDocument(t.Parent(n)) && t.Recall(2, t.Parent(n), ceqTreeIsAny) && ceqTreeIsReading(t, n)
 }
 
 // ../@id
@@ -366,7 +372,7 @@ func ceqTreeMakeDecoder() *ceq.Decoder {
 			Child:       ceqTreeChildState,
 			Document:    func(ceq.Tag) bool { return true },
 			Select:      ceqTreeSelectEvents,
-			Memos:       1,
+			Memos:       3,
 		},
 	})
 }
