@@ -4,9 +4,11 @@ package diag
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/cepgen/cepgen/compiler/ir"
 )
@@ -32,13 +34,35 @@ func (d Diagnostic) String() string {
 	}
 	fmt.Fprintf(&b, "%s: %s\n", severity, printable(d.Message))
 	if d.Line != "" {
-		line, margin := excerpt(d.Line, d.Pos.Column-1)
+		line, margin := excerpt(withoutSecrets(d.Line), d.Pos.Column-1)
 		fmt.Fprintf(&b, "    %s\n    %s^\n", line, margin)
 	}
 	if d.Hint != "" {
 		fmt.Fprintf(&b, "    hint: %s\n", printable(d.Hint))
 	}
 	return b.String()
+}
+
+// quotedAddress has groups for where an address keeps secrets: before its host and, for HTTP, after it.
+var quotedAddress = regexp.MustCompile(`(?i)\$\w+\s+['"](?:https?://(?:([^'"]*)@)?[^'"/?#]*[/?#]?([^'"]*)|\w+://([^'"]*)@)`)
+
+// withoutSecrets blots out the credentials of an `in` statement, since warnings go to a service's log.
+// Columns stay where they are.
+func withoutSecrets(line string) string {
+	if !strings.Contains(line, "://") {
+		return line
+	}
+	var shown strings.Builder
+	done := 0
+	for _, groups := range quotedAddress.FindAllStringSubmatchIndex(line, -1) {
+		for group := range slices.Chunk(groups[2:], 2) {
+			if from, to := group[0], group[1]; from >= 0 {
+				shown.WriteString(line[done:from] + strings.Repeat("*", utf8.RuneCountInString(line[from:to])))
+				done = to
+			}
+		}
+	}
+	return shown.String() + line[done:]
 }
 
 // excerpt cuts a long line to the part around a column, and returns the blanks that lead up to it.
