@@ -19,6 +19,10 @@ type bookmark struct {
 	cursor     func() string
 	readBefore int64 // bytes of the file that an earlier run had read
 
+	// A cursor stands between messages, and a checkpoint can fall within one.
+	within state.Within // before pending
+	again  int64        // its entries that are still to be skipped, now that it has come again
+
 	skip      skipper
 	recounted int64 // records passed over that an earlier run has counted
 }
@@ -55,6 +59,13 @@ func (s *source) take(p *piece) {
 		s.cursor = p.cursor
 	}
 	s.piece, s.rest = p, p.batch.Entries
+	if p.message != 0 {
+		if p.message != s.within.Message {
+			s.within, s.again = state.Within{Message: p.message}, 0
+		}
+		skipped := min(s.again, int64(len(s.rest)))
+		s.again, s.rest = s.again-skipped, s.rest[skipped:]
+	}
 	for len(s.rest) > 0 {
 		covered, mended := s.skip.covers(p.mark(&s.rest[0]), s.rest[0].Type == decode.Rejected)
 		if mended {
@@ -88,6 +99,9 @@ func (s *source) pass() (passedOver int64) {
 	if p.cursor != nil {
 		s.cursor = p.cursor
 	}
+	if s.within = s.withinNow(); p.message != 0 && p.closes {
+		s.within = state.Within{}
+	}
 	s.piece, s.rest, s.pending = nil, nil, nil
 	return passedOver
 }
@@ -99,6 +113,15 @@ func (s *source) placeNow() state.Place {
 		place.Taken.Add(s.piece.mark(&s.pending[i]), s.pending[i].Type == decode.Rejected)
 	}
 	return place
+}
+
+// withinNow says how much of the message after the cursor has been pushed.
+func (s *source) withinNow() state.Within {
+	within := s.within
+	if s.piece != nil && s.piece.message != 0 {
+		within.Taken += int64(len(s.pending) - len(s.rest))
+	}
+	return within
 }
 
 // startOf adds to a place what has been detected about its text.

@@ -175,6 +175,7 @@ func (s *source) resumeAt(in *state.Input, inSort bool) error {
 		return nil
 	}
 	s.place, s.cursor = in.Place, fixed(in.Cursor)
+	s.within, s.again = in.Within, in.Within.Taken
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"os"
 	"sync"
@@ -28,9 +29,6 @@ const (
 )
 
 const (
-	// A read of bulkRead bytes suggests that more are waiting, for as long as bulkPause.
-	bulkRead  = 16 << 10
-	bulkPause = 250 * time.Millisecond
 	// closeGrace is how long a source may take to say goodbye.
 	closeGrace = 2 * time.Second
 	maxNotes   = 20
@@ -46,7 +44,10 @@ type feed struct {
 	queue  chan *piece
 	large  chan struct{} // a token for each large piece that has not been pushed
 	wake   chan struct{} // of the run loop
-	bulkAt atomic.Int64  // when the latest read was a large one; otherwise 0
+	// backlogUntil is the time up to which more input is expected, in nanoseconds since 1970.
+	backlogUntil atomic.Int64
+	// knowsBacklog is the Behind of the latest text, if that has one.
+	knowsBacklog atomic.Pointer[func() bool]
 
 	mutex   sync.Mutex
 	link    link
@@ -58,17 +59,6 @@ type feed struct {
 	decoding sync.Mutex // of messages
 	decoder  *decode.Decoder
 	messages int
-}
-
-// link is the state of a source's connection.
-type link struct {
-	up, tried bool
-	since     time.Time // when it last came up
-	catchesUp bool
-	cause     string // why it is down
-	breaks    int64
-	losses    int64
-	lost      int64 // messages, as far as they were counted
 }
 
 func newFeed(ctx context.Context, s *source, wake chan struct{}, report *report) *feed {
@@ -181,29 +171,34 @@ func newReceipt(done func(live.Tally)) *receipt {
 }
 
 func (f *feed) Message(m live.Message) error {
-	receipt := newReceipt(m.Done)
+	label := label{receipt: newReceipt(m.Done)}
+	if m.Cursor != nil && len(m.Data) > 0 && f.source.keepsPlace {
+		label.message = crc32.ChecksumIEEE(m.Data) | 1
+	}
 	format, obvious := input.Obvious(m.Data, f.source.options)
 	if !obvious && m.Err == nil {
-		if m.Err = f.read(live.Stream{Reader: bytes.NewReader(m.Data)}, receipt); errors.Is(m.Err, errUnwanted) {
+		if m.Err = f.read(live.Stream{Reader: bytes.NewReader(m.Data)}, label); errors.Is(m.Err, errUnwanted) {
 			return m.Err
 		} else if m.Err == nil {
 			m.Data = nil
 		}
 	}
 	p := f.source.spare.take()
-	p.cursor, p.receipt, p.closes = m.Cursor, receipt, true
+	p.cursor, p.label, p.closes = m.Cursor, label, true
 	p.block.Data = append(p.block.Data, m.Data[:min(len(m.Data), largePiece)]...)
 	f.decodeMessage(p, format, m.Err)
+	defer f.expectMore(m.More, morePause)
 	return f.send(p, 0)
 }
 
 func (f *feed) decodeMessage(p *piece, format scan.Format, fault error) {
 	f.decoding.Lock()
 	defer f.decoding.Unlock()
+	if fault == nil && len(p.block.Data) == 0 {
+		return
+	}
 	if f.messages++; fault != nil {
 		p.batch.Reject(f.messages, 0, fault)
-		return
-	} else if len(p.block.Data) == 0 {
 		return
 	}
 	if f.decoder == nil {
@@ -221,7 +216,7 @@ func (f *feed) decodeMessage(p *piece, format scan.Format, fault error) {
 
 func (f *feed) Stream(s live.Stream) error {
 	receipt := newReceipt(s.Done)
-	err := f.read(s, receipt)
+	err := f.read(s, label{receipt: receipt})
 	if receipt == nil || errors.Is(err, errUnwanted) {
 		return err
 	}
@@ -235,16 +230,21 @@ func (f *feed) Stream(s live.Stream) error {
 }
 
 // read queues the pieces of one text.
-func (f *feed) read(s live.Stream, receipt *receipt) error {
+func (f *feed) read(s live.Stream, label label) error {
 	text := &meter{Reader: s.Reader, feed: f}
-	defer f.bulkAt.Store(0)
+	if _, text.whole = s.Reader.(*bytes.Reader); !text.whole {
+		defer f.expectMore(false, 0)
+	}
+	if s.Behind != nil {
+		f.knowsBacklog.Store(&s.Behind)
+	}
 	in, place, err := f.openText(s, text)
 	if err != nil {
 		return err
 	}
 	c := &cutter{in: in, source: f.source, memory: decode.Memory(place.Memory)}
 	send := func(p *piece) error {
-		if p.receipt = receipt; s.Cursor != nil {
+		if p.label = label; s.Cursor != nil {
 			p.cursor = fixed(s.Cursor())
 		}
 		size := max(text.unsent, len(p.block.Data))
@@ -259,6 +259,8 @@ func (f *feed) read(s live.Stream, receipt *receipt) error {
 	var decoder *decode.Decoder
 	if in.Splittable() {
 		decoder = c.newDecoder()
+	} else {
+		text.hidesFault = s.Cursor == nil && label.receipt == nil
 	}
 	for p := range c.pieces {
 		p.decode(decoder)
@@ -271,7 +273,7 @@ func (f *feed) read(s live.Stream, receipt *receipt) error {
 		}
 	}
 	f.remember(in, cmp.Or(decoder, c.streams))
-	return err
+	return cmp.Or(err, text.fault)
 }
 
 func (f *feed) openText(s live.Stream, text *meter) (*input.Input, state.Place, error) {
@@ -317,71 +319,4 @@ func (f *feed) note(in *input.Input) {
 			f.report.say("%s: %s", f.source.name, note)
 		}
 	}
-}
-
-// meter watches the reads of a text.
-type meter struct {
-	io.Reader
-	feed   *feed
-	unsent int // bytes read since the last piece
-}
-
-func (m *meter) Read(p []byte) (int, error) {
-	n, err := m.Reader.Read(p)
-	if m.unsent += n; n >= bulkRead || n == len(p) {
-		m.feed.bulkAt.Store(time.Now().UnixNano())
-	} else {
-		m.feed.bulkAt.Store(0)
-	}
-	return n, err
-}
-
-// behind reports whether the source seems to be working through a backlog.
-func (f *feed) behind(now time.Time) bool {
-	return len(f.queue) > 0 || now.UnixNano()-f.bulkAt.Load() < int64(bulkPause)
-}
-
-func (f *feed) linkNow() link {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	return f.link
-}
-
-func (f *feed) Up() {
-	f.mutex.Lock()
-	was := f.link
-	f.link.up, f.link.tried, f.link.since, f.link.cause = true, true, time.Now(), ""
-	f.mutex.Unlock()
-	if !was.up && f.source.kind == network && f.source.address.Scheme != "listen" {
-		f.report.say("%s: connected", f.source.name)
-	}
-}
-
-func (f *feed) Down(cause error, catchesUp bool) {
-	f.mutex.Lock()
-	was := f.link
-	f.link.up, f.link.tried, f.link.catchesUp, f.link.cause = false, true, catchesUp, cause.Error()
-	if was.up {
-		f.link.breaks++
-	}
-	f.mutex.Unlock()
-	switch {
-	case was.up && !catchesUp:
-		f.report.say("%s: %v; trying again, and what is sent until then is missed", f.source.name, cause)
-	case was.cause != cause.Error():
-		f.report.say("%s: %v; trying again", f.source.name, cause)
-	}
-}
-
-func (f *feed) Lost(messages int64, cause string) {
-	f.mutex.Lock()
-	f.link.losses++
-	f.link.lost += messages
-	f.mutex.Unlock()
-	f.report.losses.Add(1)
-	what := "input may have been lost"
-	if messages > 0 {
-		what = "lost " + count(messages, "message", "messages")
-	}
-	f.report.say("%s: %s: %s", f.source.name, what, cause)
 }

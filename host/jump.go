@@ -66,8 +66,8 @@ func (l *liveLoop) settleJump(s *lane) (settled, rejected bool) {
 		likely := l.agrees(at, l.now.UnixNano()) || (at/loneJumps-present/loneJumps) <= int64(l.jump())
 		waited := l.now.Sub(s.piece.arrived)
 		switch {
-		case ahead > 0 || ended || likely && waited >= l.patience(s):
-		case likely || waited < witnessWait:
+		case ahead > 0 || ended || likely && (l.closing || waited >= l.patience(s)):
+		case likely || waited < witnessWait && !(l.closing && s.piece.onlyOnce()):
 			return false, false
 		default:
 			l.rejectJump(s, "the events before it, and none came to confirm it")

@@ -2,6 +2,7 @@ package host
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/cepgen/cepgen/host/state"
@@ -15,6 +16,10 @@ const (
 	connectGrace = 5 * time.Second
 	// briefWait is the most that a sender waits for other inputs, if it sends no more until it has an answer.
 	briefWait = 20 * time.Millisecond
+	// A wait as long as this means that the whole process stood still, and its sources with it.
+	overslept = 250 * time.Millisecond
+	// closingTime is how long the run goes on after a signal, to match what it has already received.
+	closingTime = time.Second
 )
 
 // liveLoop merges inputs that may never end, and lets time pass while they are quiet.
@@ -23,6 +28,9 @@ type liveLoop struct {
 	lanes   []*lane
 	now     time.Time
 	started time.Time
+	woke    time.Time // when the process last came back from standing still
+	// closing says that a signal has come, so only what is already in the lanes is matched.
+	closing bool
 	// moved says that an event has been accepted since the run last rested.
 	moved bool
 }
@@ -32,6 +40,8 @@ type lane struct {
 	*source
 	ahead []*piece  // taken from the queue, to be looked at
 	heard time.Time // when it last had an event
+	shut  bool      // no more is taken from the queue
+	more  bool      // it had a backlog by then
 	// vouched is the latest of its times that was believed, and refused one that was not, for lack of a next event.
 	vouched, refused int64
 }
@@ -52,6 +62,7 @@ func (r *run) pushLive() {
 		}
 		l.passTime()
 		r.rest(!busy)
+		r.followRotation()
 		// Time counts as quiet from here, since writing the matches may have taken long.
 		if rested = time.Now(); l.moved {
 			l.moved, r.quiet.Since = false, rested
@@ -60,16 +71,35 @@ func (r *run) pushLive() {
 			l.wait(ticker.C)
 		}
 	}
+	l.close()
+}
+
+// close matches what had arrived when a signal came, since many sources will not send it again.
+func (l *liveLoop) close() {
+	l.closing, l.now = true, time.Now()
+	for _, s := range l.lanes {
+		for range len(s.feed.queue) {
+			s.peek(len(s.ahead))
+		}
+		s.shut, s.more = true, !s.kind.isLive() || s.feed.behind(l.now)
+	}
+	for start := l.now; len(l.lanes) > 0 && !l.failed() && l.now.Sub(start) < closingTime && l.step(); l.now = time.Now() {
+		l.settle()
+	}
 }
 
 func (l *liveLoop) wait(ticks <-chan time.Time) {
 	if len(l.receipts) > 0 && l.keeper != nil {
-		ticks = time.After(l.keeper.took)
+		ticks = time.After(min(l.keeper.took, tick))
 	}
+	start := time.Now()
 	select {
 	case <-l.sources[0].feed.wake:
 	case <-ticks:
 	case <-l.ctx.Done():
+	}
+	if time.Since(start) > overslept {
+		l.woke = time.Now()
 	}
 }
 
@@ -81,7 +111,9 @@ func (l *liveLoop) step() (busy bool) {
 			busy = true
 		}
 		switch {
-		case s.ended || l.stopped():
+		case l.failed():
+			return true
+		case s.ended:
 			l.retire(s)
 			return true
 		case len(s.rest) == 0:
@@ -120,6 +152,7 @@ func (l *liveLoop) refill(s *lane) bool {
 	if p.last {
 		// A file's workers also end when the run is stopped.
 		s.ended, l.inputErr = p.err == nil && !l.stopped(), p.err
+		s.shut = true
 		return true
 	}
 	s.take(p)
@@ -137,6 +170,9 @@ func (l *liveLoop) refill(s *lane) bool {
 // peek returns a piece that follows the current one, or nil if it has not come.
 func (s *lane) peek(index int) *piece {
 	if index == len(s.ahead) {
+		if s.shut {
+			return nil
+		}
 		select {
 		case p := <-s.feed.queue:
 			s.ahead = append(s.ahead, p)
@@ -173,6 +209,11 @@ func (l *liveLoop) patience(s *lane) time.Duration {
 
 // awaitsOthers reports whether a source that has no event now may yet bring an earlier one than s has.
 func (l *liveLoop) awaitsOthers(s *lane) bool {
+	if l.closing {
+		return slices.ContainsFunc(l.lanes, func(other *lane) bool {
+			return len(other.rest) == 0 && (other.more || other.piece != nil || len(other.ahead) > 0)
+		})
+	}
 	patience := l.patience(s)
 	// Waiting puts events in order that cross on their way, but must not slow a busy source.
 	fresh := s.piece.receipt == nil && l.now.Sub(s.piece.arrived) < patience &&
@@ -213,7 +254,7 @@ func (l *liveLoop) pushFrom(s, next *lane) (busy bool) {
 // passTime moves the matcher on to the time of the latest event plus the quiet since then, less an
 // allowance for events that are on their way.
 func (l *liveLoop) passTime() {
-	if l.moved || l.quiet.Since.IsZero() || len(l.lanes) == 0 || l.stopped() {
+	if l.moved || l.quiet.Since.IsZero() || len(l.lanes) == 0 || l.stopped() || l.now.Sub(l.woke) < l.options.idle {
 		return
 	}
 	for _, s := range l.lanes {

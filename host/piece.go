@@ -35,13 +35,19 @@ type origin struct {
 	quoted   scan.Position // the line of block that --rejects looked up last, and its index there
 
 	// The rest is for live input.
-	opens   *state.Place // this piece starts a text, there
-	cursor  func() string
-	receipt *receipt
-	closes  bool // it is the last piece of its receipt
+	opens  *state.Place // this piece starts a text, there
+	cursor func() string
+	label
+	closes  bool // it is the last piece with its label
 	last    bool // of its source
 	large   bool
 	arrived time.Time
+}
+
+// label is what the pieces of one message, or of one text, have in common.
+type label struct {
+	receipt *receipt
+	message uint32 // the checksum of a message that would come again after a restart; otherwise 0
 }
 
 // receipt is the answer that a sender is waiting for.
@@ -56,6 +62,9 @@ func (p *piece) decode(d *decode.Decoder) {
 		p.raw, p.decoded, p.memory = false, true, d.Memory()
 	}
 }
+
+// onlyOnce reports whether p's source has no way to send it again.
+func (p *piece) onlyOnce() bool { return p.cursor == nil && p.receipt == nil }
 
 // mark returns what a state.Mark knows e by.
 func (p *piece) mark(e *decode.Entry) int64 {

@@ -67,10 +67,15 @@ func (r *report) account(s *source, p *piece) {
 		}
 	}
 	s.fitted = s.fitted || len(p.batch.Entries) > 0
+	seenBefore := len(s.seen)
 	for _, seen := range p.batch.Seen {
 		if len(s.seen) < maxSeenShown && !slices.Contains(s.seen, seen) {
 			s.seen = append(s.seen, seen)
 		}
+	}
+	// The summary says so too, but that may be months away.
+	if s.kind.isLive() && !s.fitted && seenBefore == 0 && len(s.seen) > 0 {
+		r.say("%s: no record has fitted any declaration yet; the first are: %s", s.name, strings.Join(s.seen, "; "))
 	}
 	if p.err != nil && !s.kind.isLive() {
 		r.cutShort = true

@@ -36,6 +36,10 @@ type run struct {
 	quiet    state.Quiet
 	sorting  *sorting
 	receipts []*receipt // of what has been pushed, and is not yet acknowledged
+	pushing  struct {   // the record that the matcher is working on, if any
+		source *source
+		line   int
+	}
 
 	err      error // why the output and the matcher no longer agree; no checkpoint may follow
 	inputErr error // why a live source gave up
@@ -43,7 +47,7 @@ type run struct {
 }
 
 // Execute opens the inputs and outputs, runs p over them, and returns the exit status.
-func Execute(ctx context.Context, p *Program, o *Options, args []string, stdout, stderr io.Writer) (int, error) {
+func Execute(ctx context.Context, p *Program, o *Options, args []string, stdout, stderr io.Writer) (status int, err error) {
 	bindings, err := bind(p, args, o)
 	if err != nil {
 		return 0, err
@@ -63,6 +67,7 @@ func Execute(ctx context.Context, p *Program, o *Options, args []string, stdout,
 		}
 		return 0, err
 	}
+	defer r.survive(&err)
 	if err := r.process(); err != nil {
 		return 0, err
 	}
@@ -215,7 +220,9 @@ func (r *run) figures() (runtime.Stats, state.Counts) {
 }
 
 // stopped reports whether there is no point in pushing more.
-func (r *run) stopped() bool { return r.err != nil || r.inputErr != nil || r.ctx.Err() != nil }
+func (r *run) stopped() bool { return r.failed() || r.ctx.Err() != nil }
+
+func (r *run) failed() bool { return r.err != nil || r.inputErr != nil }
 
 // settle writes the matches of all that was pushed.
 func (r *run) settle() {
@@ -300,9 +307,10 @@ func (r *run) pushNext(s *source, count int) {
 // push hands entries of one piece to the matcher. This is the event path.
 func (r *run) push(s *source, p *piece, entries []decode.Entry) {
 	b := &p.batch
+	r.pushing.source = s
 	for i := range entries {
 		e := &entries[i]
-		if e.Type == decode.Rejected {
+		if r.pushing.line = e.Line; e.Type == decode.Rejected {
 			r.reject(s, p, e, rejection{kind: badRecord, cause: b.Cause(e)})
 		} else if err := r.matcher.Push(b, e); err != nil {
 			r.reject(s, p, e, r.refusal(e, err))
@@ -310,5 +318,6 @@ func (r *run) push(s *source, p *piece, entries []decode.Entry) {
 			r.newest = max(r.newest, e.Time)
 		}
 	}
+	r.pushing.source = nil
 	r.keeper.touch()
 }

@@ -60,6 +60,7 @@ type shard struct {
 	queue   []queued
 	ends    []int // for each queued event, the length of the output after it
 	err     error
+	panic   *panicked
 	wake    chan struct{}
 	_       [64]byte // keeps the next shard off this one's cache lines
 }
@@ -114,12 +115,22 @@ func (s *shards) settle() {
 		one.wake <- struct{}{}
 	}
 	s.busy.Wait()
+	for _, one := range s.all {
+		if one.panic != nil {
+			panic(one.panic)
+		}
+	}
 	s.print()
 	s.order = s.order[:0]
 }
 
 // work pushes the queue, and then catches up with the time of the other shards.
 func (one *shard) work(newest int64) {
+	defer func() {
+		if value := recover(); value != nil {
+			one.panic = caught(value)
+		}
+	}()
 	one.ends = append(one.ends[:0], 0)
 	for _, q := range one.queue {
 		if err := one.matcher.Push(q.batch, q.entry); err != nil {

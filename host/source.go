@@ -182,7 +182,7 @@ func (s *source) decodesInOrder() bool { return s.options.Values.Year != 0 || s.
 
 // saved describes s for a checkpoint.
 func (s *source) saved() (state.Input, error) {
-	saved := state.Input{Name: s.input, Key: s.key(), Ended: s.ended, Place: s.placeNow()}
+	saved := state.Input{Name: s.input, Key: s.key(), Ended: s.ended, Place: s.placeNow(), Within: s.withinNow()}
 	if s.cursor != nil {
 		saved.Cursor = s.cursor()
 	}

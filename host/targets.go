@@ -26,13 +26,22 @@ type targets struct {
 
 	rejectsFile *outputFile
 	rejects     *bufio.Writer
+
+	checked time.Time // for rotation
 }
 
 // outputFile is a file that a run appends to.
 type outputFile struct {
 	*os.File
 	regular bool
-	keep    int64 // the length that the last checkpoint vouches for
+	kept
+	seen int64 // its length at the latest check for rotation
+}
+
+// kept is what the last checkpoint vouches for of an output.
+type kept struct {
+	size      int64
+	rotatedTo string // the file that holds it now, if that is another
 }
 
 func (r *run) openTargets(stdout io.Writer) (err error) {
@@ -73,7 +82,7 @@ func (r *run) openFile(flag, path string, saved *state.Output) (*outputFile, err
 	if err := r.checkTarget(path); err != nil {
 		return nil, fmt.Errorf("%s %w", flag, err)
 	}
-	keep, err := r.lengthToKeep(path, saved)
+	keep, err := r.partToKeep(path, saved)
 	if err != nil {
 		return nil, fmt.Errorf("cannot resume from the state file %s: %w", r.keeper.name, err)
 	}
@@ -93,7 +102,7 @@ func (r *run) openFile(flag, path string, saved *state.Output) (*outputFile, err
 	if err != nil {
 		return nil, err
 	}
-	return &outputFile{file, info.Mode().IsRegular(), keep}, nil
+	return &outputFile{File: file, regular: info.Mode().IsRegular(), kept: keep}, nil
 }
 
 // checkTarget refuses an output that would destroy what the run reads or writes.
@@ -136,6 +145,25 @@ func samePath(a, b string) bool {
 	return errA == nil && errB == nil && fullA == fullB && a != "" && b != ""
 }
 
+// partToKeep checks an output against the checkpoint. That of a live run may have been rotated.
+func (r *run) partToKeep(path string, saved *state.Output) (kept, error) {
+	size, err := r.lengthToKeep(path, saved)
+	if err == nil || !r.isLive || saved == nil || saved.Name != filepath.Base(path) {
+		return kept{size: size}, err
+	}
+	if info, missing := os.Stat(path); missing == nil && info.Size() > 0 {
+		return kept{}, err
+	}
+	if r.keeper.last.Closed {
+		r.report.say("%s has been rotated or removed, so it starts anew", path)
+		return kept{}, nil
+	}
+	if rotated := findRotated(path, saved); rotated != "" {
+		return kept{saved.File.Size, rotated}, nil
+	}
+	return kept{}, err
+}
+
 // lengthToKeep checks an output against the checkpoint. After a clean end, one under a new name may
 // take its place.
 func (r *run) lengthToKeep(path string, saved *state.Output) (int64, error) {
@@ -172,7 +200,10 @@ func (f *outputFile) rewind() error {
 	if f == nil || !f.regular {
 		return nil
 	}
-	return os.Truncate(f.Name(), f.keep) // on Windows, a handle for appending cannot
+	if f.rotatedTo != "" {
+		return os.Truncate(f.rotatedTo, f.size)
+	}
+	return os.Truncate(f.Name(), f.size) // on Windows, a handle for appending cannot
 }
 
 // flush writes the rejected records, and explains a failed write of them or of matches.

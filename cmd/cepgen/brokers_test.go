@@ -237,6 +237,32 @@ func TestJetStreamGivesEachMatchOnce(t *testing.T) {
 	f.launch(args...).says("dropped its messages 61 to 65")
 }
 
+// The answer is in the stream by the restart, so the question was not unanswered.
+func TestTimeWaitsForTheBacklogOfAStream(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	s := newNATSServer(f)
+	_, err := s.js.AddStream(&nats.StreamConfig{Name: "in", Subjects: []string{"in"}})
+	f.check(err)
+	publish := func(record string) {
+		_, err := s.js.Publish("in", []byte(record))
+		f.check(err)
+	}
+	args := []string{s.address("in?stream=in"), "--tls-ca=cert.pem", "--state=state", "--metrics=0"}
+	publish(event("Ask", 1, "x", 0))
+	d := f.launch(append(args, "--idle=1h")...)
+	d.counts(1)
+	d.end(syscall.SIGTERM).exits(0)
+	for range 1000 {
+		publish(event("Other", 1, "x", 0))
+	}
+	publish(b(2, "x", 0))
+	time.Sleep(300 * time.Millisecond) // the window
+	d = f.launch(append(args, "--idle=0s")...)
+	d.counts(1)
+	d.end(syscall.SIGTERM).exits(0, "0 late").prints("")
+}
+
 func TestAPlainSubjectCountsWhatItDrops(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t)
@@ -266,4 +292,41 @@ func TestAPlainSubjectCountsWhatItDrops(t *testing.T) {
 		return total == messages
 	})
 	d.end(syscall.SIGTERM).exits(1)
+}
+
+// Most first tries have neither TLS nor credentials, and name the address in the query file.
+func TestPlainBrokersAtDeclaredAddresses(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoLog: true, NoSigs: true})
+	f.check(err)
+	s.Start()
+	defer s.Shutdown()
+	if !s.ReadyForConnections(time.Minute) {
+		t.Fatal("the NATS server did not start")
+	}
+	conn, err := nats.Connect(s.ClientURL(), nats.Timeout(time.Minute))
+	f.check(err)
+	defer conn.Close()
+	said, err := conn.SubscribeSync("said")
+	f.check(cmp.Or(err, conn.Flush()))
+	port := f.vacantPort()
+	broker := newMosquitto(f, fmt.Sprintf("allow_anonymous true\nlistener %d 127.0.0.1", port))
+	f.write("rules.ceq", fmt.Sprintf(`create pattern $p (/m{$v}) where tag($v) = 'v';
+		in $m 'mqtt://127.0.0.1:%d/events/+'; in $n '%s/events'; in $f 'follow:log'; out $o;
+		create stream $o = <said($m.$v, $n.$v, $f.$v)/> from $m match $p, $n match $p, $f match $p;`, port, s.ClientURL()))
+	d := f.background(f.command("run", "rules.ceq", "--out", s.ClientURL()+"/said", "--metrics=0", "--idle=50ms"))
+	d.says(`(?s): connected.*: connected`)
+	broker.await(broker.publisher.Publish("events/a", 1, false, "<m><v>a</v></m>"))
+	d.counts(1)
+	f.check(conn.Publish("events", []byte("<other n='1'/>")))
+	d.says("events: no record has fitted any declaration yet; the first are: <other>")
+	f.check(conn.Publish("events", []byte("<m><v>b</v></m>")))
+	d.counts(2)
+	f.write("log", "<m><v>c</v></m>\n")
+	m, err := said.NextMsg(time.Minute)
+	if f.check(err); string(m.Data) != "<said>abc</said>" {
+		t.Errorf("got %s", m.Data)
+	}
+	d.end(syscall.SIGTERM).exits(0)
 }

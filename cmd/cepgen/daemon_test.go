@@ -9,6 +9,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -125,6 +126,13 @@ func (d *daemon) writes(name, text string) {
 		content, _ := os.ReadFile(d.path(name))
 		return strings.Contains(string(content), text)
 	})
+}
+
+// counts waits until the metrics show that so many events were taken.
+func (d *daemon) counts(events int) {
+	d.Helper()
+	url, sample := d.says(`metrics at (\S+)`), fmt.Sprintf("cepgen_events_total %d\n", events)
+	d.until(sample, func() bool { return strings.Contains(d.answers(url, "", 200, ""), sample) })
 }
 
 func (d *daemon) send(text string) { io.WriteString(d.stdin, text) }

@@ -115,9 +115,8 @@ func TestASignalCheckpointsAndTheStateIsNotShared(t *testing.T) {
 	args := []string{"--live", "--state=state", "--out=out", "--checkpoint-every=1h", "--lateness=1h", "--metrics=0"}
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		d := f.launch(args...)
-		url := d.says(`metrics at (\S+)`)
 		d.send(a(int(signal), "x", int(signal)))
-		d.until("the event", func() bool { return strings.Contains(f.answers(url, "", 200, ""), "cepgen_events_total 1\n") })
+		d.counts(1)
 		f.finish(f.program(f.liveProgram(), args...)).exits(2, "another process is using it")
 		d.end(signal).exits(0, "resumes from the checkpoint")
 	}
@@ -164,4 +163,19 @@ func TestAFullDiskLeavesTheLastCheckpointGood(t *testing.T) {
 		f.finish(f.program(args[0], args[1:]...)).exits(0, "Resuming")
 		f.holds("out", want)
 	}
+}
+
+func TestAPanicInAFunctionEndsTheRunPlainly(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, "go.mod", "module risky\n\ngo 1.26.0\n", "main.go", "package main\n\nfunc share(n int) int { return 100 / n }\n\nfunc main() {}\n",
+		"rules.ceq", "EVENT A { ts time(ms), k string, n int }\nEVENT B { ts time(ms), k string, n int }\n"+
+			"QUERY Pair PATTERN A a ; B b WHERE share(b.n) > 0 BY k WITHIN 1s RETURN a.k, a.n AS a, b.n AS b",
+		"in", nthInput(1)+a(3000, "x", 0)+b(3001, "x", 0)+nthInput(2))
+	args := []string{"run", "rules.ceq", "in", "--state=state", "--out=out"}
+	f.cepgen("run", "rules.ceq", "in", "--workers=4").exits(2, `main\.go:\d+|share\(`, "a panic ended the matching.*divide by zero")
+	f.cepgen(args...).exits(2, `a panic ended the matching at in:4: .*divide by zero.*last checkpoint is good`)
+	f.holds("out", nthMatch(1))
+	f.write("main.go", strings.Replace(f.read("main.go"), "100 / n", "100 / (n + 1)", 1))
+	f.cepgen(args...).exits(0, "Resuming")
+	f.holds("out", nthMatch(1)+pair(3000, 3001, "x", 0, 0)+nthMatch(2))
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,10 +15,14 @@ import (
 
 // capped runs a program with 384 MiB for its data and 20 seconds of processor time.
 func (f folder) capped(program string, args ...string) *exec.Cmd {
+	return f.cappedAt(384, 20, program, args...)
+}
+
+func (f folder) cappedAt(mebibytes, seconds int, program string, args ...string) *exec.Cmd {
 	if _, err := exec.LookPath("prlimit"); err != nil {
 		f.Skip("prlimit is not installed")
 	}
-	return f.program("prlimit", append([]string{"--data=402653184", "--cpu=20", program}, args...)...)
+	return f.program("prlimit", append([]string{fmt.Sprint("--data=", mebibytes<<20), fmt.Sprint("--cpu=", seconds), program}, args...)...)
 }
 
 func limitMessage(figure, flag string) string { return `limit.*\b(` + figure + `)\b.*` + flag + `\b` }
@@ -145,4 +150,47 @@ func TestLimitsOnMessagesAndFollowedFiles(t *testing.T) {
 	try(s.folder, "connected", func(record string) { s.check(s.conn.Publish("in", []byte(record))) }, s.address("in"), "--tls-ca=cert.pem")
 	m := newMosquitto(newFolder(t), "")
 	try(m.folder, "connected", func(record string) { m.await(m.publisher.Publish("events", 1, false, record)) }, m.args(hunter2)...)
+}
+
+// Each flood passes a default limit, beside a quiet key whose run must survive it.
+func TestLimitsOnStateUnderACap(t *testing.T) {
+	for name, c := range map[string]struct {
+		first, line  string // line may hold the number of the record
+		count        int
+		figure, flag string
+		mebibytes    int
+		args         []string
+	}{
+		"runs of one key": {"", "A,1,flood,%d\n", 1_000_000, "100000", "--max-runs-per-key", 384, nil},
+		"runs":            {"", "A,1,%x,0\n", 4_200_000, "4000000", "--max-runs", 2048, nil},
+		"closure":         {"Open,1,flood,0\n", "Step,1,flood,%d\n", 16_100_000, "16000000", "--max-held", 3072, nil},
+		"lateness":        {"", "B,1,flood,%d\n", 16_100_000, "16000000", "--max-held", 3072, []string{"--lateness=1s"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			cmd := f.cappedAt(c.mebibytes, 120, f.liveProgram(), c.args...)
+			reader, writer := io.Pipe()
+			defer reader.Close()
+			go func() {
+				w := bufio.NewWriter(writer)
+				before, after := "A,1,x,0\n", "B,2,x,0\n"
+				switch name {
+				case "runs": // every key has one run, so the oldest go
+					before, after = "", before+after
+				case "lateness": // it is the newest events that are refused
+					before, after = before+after, ""
+				}
+				w.WriteString("type,ts,k,n\n" + before + c.first)
+				for i := range c.count {
+					fmt.Fprintf(w, c.line, i)
+				}
+				w.WriteString(after)
+				writer.CloseWithError(w.Flush())
+			}()
+			cmd.Stdin = reader
+			f.finish(cmd).exits(1, limitMessage(c.figure, c.flag)).prints(nthMatch(0))
+			usage := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+			t.Logf("%d MiB at the peak, and %v of processor time", usage.Maxrss>>10, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
+		})
+	}
 }

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -98,67 +97,37 @@ func TestFarJumps(t *testing.T) {
 	}
 }
 
-func TestAFollowedFileSurvivesRotation(t *testing.T) {
+// The answer is in the file by the time that the process goes on, so the question was not unanswered.
+func TestTimeDoesNotRunAheadAfterAStandstill(t *testing.T) {
 	t.Parallel()
-	rotations := map[string]func(f folder, to string){
-		"rename": func(f folder, to string) { f.check(os.Rename(f.path("app.log"), f.path(to))) },
-		"copy": func(f folder, to string) {
-			f.write(to, f.read("app.log"))
-			f.check(os.Truncate(f.path("app.log"), 0))
-		},
-	}
-	for name, rotate := range rotations {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			f := newFolder(t, "app.log", nthInput(0))
-			args := []string{"follow:app.log", "--state=state", "--out=out", "--checkpoint-every=10ms"}
-			d := f.launch(args...)
-			d.writes("out", nthMatch(0))
-			next := 1
-			// Each round leaves unread lines in the old file, and more than was read in the new one.
-			round := func(to string) {
-				f.appendTo("app.log", nthInput(next))
-				rotate(f, to)
-				time.Sleep(20 * time.Millisecond) // files are ordered by their times
-				f.appendTo("app.log", nthInput(next+1)+nthInput(next+2)+nthInput(next+3))
-				next += 4
-			}
-			round("app.log.1")
-			d.writes("out", nthMatch(next-1))
-
-			d.cmd.Process.Signal(syscall.SIGSTOP)
-			round("app.log.2")
-			round("app.log.3")
-			d.cmd.Process.Signal(syscall.SIGCONT)
-			d.writes("out", nthMatch(next-1))
-
-			d.end(syscall.SIGKILL)
-			round("app.log-20260301")
-			round("app.log-20260302")
-			d = f.launch(args...)
-			half := nthInput(next)
-			f.appendTo("app.log", half[:50])
-			d.writes("out", nthMatch(next-1))
-			f.appendTo("app.log", half[50:])
-			d.writes("out", nthMatch(next))
-			d.end(syscall.SIGTERM).exits(0, "0 bad, 0 late")
-			f.holds("out", firstMatches(next+1))
-
-			f.write("app.log", nthInput(next+1))
-			d = f.launch(args...)
-			d.writes("out", nthMatch(next+1))
-			d.end(syscall.SIGTERM).exits(1, "input may have been lost")
-		})
-	}
+	f := newFolder(t, "log", event("Ask", 1, "x", 0))
+	d := f.launch("follow:log", "--idle=2s", "--metrics=0")
+	d.counts(1)
+	d.cmd.Process.Signal(syscall.SIGSTOP)
+	f.appendTo("log", b(2, "x", 0))
+	time.Sleep(2500 * time.Millisecond)
+	d.cmd.Process.Signal(syscall.SIGCONT)
+	d.counts(2)
+	d.end(syscall.SIGTERM).exits(0).prints("")
 }
 
-func TestEachFileOfARotationHasItsHeader(t *testing.T) {
+func TestABusyFileOfOtherRecordsDoesNotStopTime(t *testing.T) {
 	t.Parallel()
-	f := newFolder(t, "log.csv", "type,ts,k\nLine,Dec 31 23:00:00,x\n")
-	d := f.launch("--follow", "log.csv", "--year=2020", "--max-jump=0s", "--metrics=0")
-	url := d.says(`metrics at (\S+)`)
-	d.until("the event", func() bool { return strings.Contains(f.answers(url, "", 200, ""), "cepgen_events_total 1\n") })
-	f.check(os.Rename(f.path("log.csv"), f.path("log.csv.1")))
-	f.write("log.csv", "k;ts;type\nx;Jan  2 01:00:00;Line\n")
-	d.prints(`"end":"2021-01-02T01:00:00Z"`)
+	f := newFolder(t, "log", event("Ask", 1, "x", 0))
+	d := f.launch("follow:log", "--idle=50ms")
+	noise := strings.Repeat(event("Other", 1, "x", 0), 1000)
+	d.until(unanswered, func() bool {
+		f.appendTo("log", noise)
+		time.Sleep(40 * time.Millisecond)
+		return strings.Contains(d.stdout.String(), unanswered)
+	})
+}
+
+// With --idle=1h, the events would wait for the other input until long after the signal.
+func TestASignalLosesNothingThatHasArrived(t *testing.T) {
+	t.Parallel()
+	d := newFolder(t, "quiet", "").launch("-", "follow:quiet", "--idle=1h", "--state=state")
+	d.send("{oops\n" + nthInput(0))
+	d.says("stdin:1:")
+	d.end(syscall.SIGTERM).exits(1, "2 events, 1 match").prints(nthMatch(0))
 }

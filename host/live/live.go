@@ -39,6 +39,9 @@ type Stream struct {
 	// Resumes says that this is the text that Settings.Cursor names, from its start. What was
 	// taken of it before is skipped, by seeking if Reader can.
 	Resumes bool
+	// Behind, if set, reports whether more of the text is there to be read. Otherwise that is guessed
+	// from the size of the reads. It is called on another goroutine.
+	Behind func() bool
 	// Done is as for a Message. It is not called if Stream fails.
 	Done func(Tally)
 }
@@ -47,6 +50,8 @@ type Stream struct {
 type Message struct {
 	Data []byte
 	Err  error // why there is no Data; it counts as a bad record
+	// More says that the source knows of further messages, which time should wait for.
+	More bool
 	// Cursor, if set, gives the source's place after this message. It is called later, on another goroutine.
 	Cursor func() string
 	// Done, if set, is called once the matches are written and, if there is a state file, a

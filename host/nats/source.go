@@ -138,6 +138,9 @@ func (s *streamReader) serve(ctx context.Context, conn *nats.Conn, r live.Receiv
 	if err != nil {
 		return err
 	}
+	if err := r.Message(live.Message{More: consumer.CachedInfo().NumPending > 0}); err != nil {
+		return err
+	}
 	r.Up()
 	return s.consume(ctx, stream, consumer, r)
 }
@@ -186,7 +189,7 @@ func (s *streamReader) consume(ctx context.Context, stream jetstream.Stream, con
 			s.checkPlace(info, r)
 		}
 		s.at.sequence = about.Sequence.Stream
-		if err := r.Message(live.Message{Data: m.Data(), Cursor: s.at.String}); err != nil {
+		if err := r.Message(live.Message{Data: m.Data(), More: about.NumPending > 0, Cursor: s.at.String}); err != nil {
 			return err
 		}
 	}

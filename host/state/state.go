@@ -76,6 +76,13 @@ type Input struct {
 	Ended  bool         `json:"ended,omitempty"`
 	Cursor string       `json:"cursor,omitempty"` // of a live source
 	Place  Place        `json:"place,omitzero"`
+	Within Within       `json:"within,omitzero"`
+}
+
+// Within stands in the message that follows a cursor, after some of its records.
+type Within struct {
+	Message uint32 `json:"message"` // its checksum
+	Taken   int64  `json:"taken"`
 }
 
 // Place is a point at which decoding can start again, and what to skip from there on.
