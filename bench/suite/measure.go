@@ -47,9 +47,10 @@ func (e *entrant) lap() {
 	runtime.ReadMemStats(&before)
 	began := time.Now()
 	check(engine.Feed(e.stream.Slice(total/4, total)))
-	e.times = append(e.times, float64(time.Since(began))/timed)
+	took := time.Since(began)
 	runtime.ReadMemStats(&after)
 
+	e.times = append(e.times, float64(took)/timed)
 	e.allocs = float64(after.Mallocs-before.Mallocs) / timed
 	e.bytes = liveHeap() - empty
 	if engine.Stats != nil {
