@@ -141,7 +141,7 @@ func (f *family) enterStage(to *stage) block {
 		if oldest == "entered" {
 			start.Add("entered = runtime.Pick(entered == 0, id, entered)")
 		}
-		body.Add("{\n$\n_, _ = id, r\n}", start)
+		body.Add("{\n$\n}", start)
 	}
 	body.Append(f.absorb(to))
 	if judged {

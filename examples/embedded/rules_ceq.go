@@ -131,7 +131,6 @@ func (m *Matcher) PushHeartbeat(e *Heartbeat) error {
 			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Minute)))
 		}
 		r.State.lastSensor = m.core.Text.Keep(e.Sensor)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.silent.Len) {
 		m.silentShed(key, now)
@@ -265,7 +264,6 @@ func (m *Matcher) offerHeartbeat(e *Heartbeat, now int64) {
 			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Minute)))
 		}
 		r.State.lastSensor = m.core.Text.Keep(e.Sensor)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.silent.Len) {
 		m.silentShed(key, now)

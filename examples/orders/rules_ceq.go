@@ -146,7 +146,6 @@ func (m *Matcher) pushFlatOrder(e *ceqFlatOrderEvent) error {
 		}
 		r.State.aPlace = e.Place
 		r.State.aPlacedAt = e.PlacedAt
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.teleport.Len) {
 		m.teleportShed(key, now)
@@ -346,7 +345,6 @@ func (m *Matcher) offerOrder(e *ceqFlatOrderEvent, now int64) {
 		}
 		r.State.aPlace = e.Place
 		r.State.aPlacedAt = e.PlacedAt
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.teleport.Len) {
 		m.teleportShed(key, now)

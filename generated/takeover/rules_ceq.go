@@ -179,7 +179,6 @@ func (m *Matcher) PushLogin(e *Login) error {
 				r.State.rounds1 = -k.takeoverTotalsAfterF.rounds1
 				r.State.fCount = -k.takeoverTotalsAfterF.fCount
 				k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == 0, id, k.takeoverAfterF)
-				_, _ = id, r
 			}
 			k.takeoverTotalsAfterF.rounds1++
 			k.takeoverTotalsAfterF.fCount++
@@ -424,7 +423,6 @@ func (m *Matcher) offerLogin(e *Login, now int64) {
 				r.State.rounds1 = -k.takeoverTotalsAfterF.rounds1
 				r.State.fCount = -k.takeoverTotalsAfterF.fCount
 				k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == 0, id, k.takeoverAfterF)
-				_, _ = id, r
 			}
 			k.takeoverTotalsAfterF.rounds1++
 			k.takeoverTotalsAfterF.fCount++

@@ -143,7 +143,6 @@ func (m *Matcher) PushOrder(e *Order) error {
 		r.State.oTotal = e.Total
 		r.State.oOrderID = e.OrderID
 		r.State.oCustomer = m.core.Text.Keep(e.Customer)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.unpaid.Len) {
 		m.unpaidShed(key, now)
@@ -387,7 +386,6 @@ func (m *Matcher) offerOrder(e *Order, now int64) {
 		r.State.oTotal = e.Total
 		r.State.oOrderID = e.OrderID
 		r.State.oCustomer = m.core.Text.Keep(e.Customer)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.unpaid.Len) {
 		m.unpaidShed(key, now)

@@ -193,7 +193,6 @@ func (m *EditedMatcher) PushA(e *EditedA) error {
 		r.State.aNote = m.core.Text.KeepOptional(e.Note)
 		r.State.aFrom = e.From
 		k.freshAfterA = runtime.Pick(k.freshAfterA == 0, id, k.freshAfterA)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.fresh.Len) {
 		m.freshShed(key, now)
@@ -394,7 +393,6 @@ func (m *EditedMatcher) offerA(e *EditedA, now int64) {
 		r.State.aNote = m.core.Text.KeepOptional(e.Note)
 		r.State.aFrom = e.From
 		k.freshAfterA = runtime.Pick(k.freshAfterA == 0, id, k.freshAfterA)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.fresh.Len) {
 		m.freshShed(key, now)
@@ -436,7 +434,6 @@ func (m *EditedMatcher) totalsOnB(key uint32, k *ceqEditedByUser, e *EditedB, no
 		}
 		r.State.rounds1 = -k.totalsTotalsAfterB.rounds1
 		r.State.bCount = -k.totalsTotalsAfterB.bCount
-		_, _ = id, r
 	}
 	k.totalsTotalsAfterB.rounds1++
 	k.totalsTotalsAfterB.bCount++

@@ -468,7 +468,6 @@ func (m *Matcher) stepsOnA(key uint32, k *ceqByUser, e *A, now int64) {
 		r.State.aNote = m.core.Text.KeepOptional(e.Note)
 		r.State.aFrom = e.From
 		k.stepsAfterA = runtime.Pick(k.stepsAfterA == 0, id, k.stepsAfterA)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.steps.Len) {
 		m.stepsShed(key, now)
@@ -686,7 +685,6 @@ func (m *Matcher) totalsOnB(key uint32, k *ceqByUser, e *B, now int64) {
 		r.State.rounds1 = -k.totalsTotalsAfterB.rounds1
 		r.State.bCount = -k.totalsTotalsAfterB.bCount
 		r.State.bUnfolded = true
-		_, _ = id, r
 	}
 	k.totalsTotalsAfterB.rounds1++
 	k.totalsTotalsAfterB.bCount++
@@ -1058,7 +1056,6 @@ func (m *Matcher) routeCUnkeyed(e *C, now int64) {
 		r.State.firstSeen = k.linkedSeen
 		r.State.cn = e.N
 		r.State.cUser = m.core.Text.Keep(e.User)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.linked.Len) {
 		m.linkedShed(key, now)
@@ -1093,7 +1090,6 @@ func (m *Matcher) routeStepsUnkeyed(e *StepsEvent, now int64) {
 		r.State.rounds1 = -k.readerTotalsAfterS.rounds1
 		r.State.sCount = -k.readerTotalsAfterS.sCount
 		k.readerAfterS = runtime.Pick(k.readerAfterS == 0, id, k.readerAfterS)
-		_, _ = id, r
 	}
 	k.readerTotalsAfterS.rounds1++
 	k.readerTotalsAfterS.sCount++

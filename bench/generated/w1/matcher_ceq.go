@@ -143,7 +143,6 @@ func (m *Matcher) PushA(e *A) error {
 		}
 		r.State.aValue = e.Value
 		k.w1AfterA = runtime.Pick(k.w1AfterA == 0, id, k.w1AfterA)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.w1.Len) {
 		m.w1Shed(key, now)
@@ -397,7 +396,6 @@ func (m *Matcher) offerA(e *A, now int64) {
 		}
 		r.State.aValue = e.Value
 		k.w1AfterA = runtime.Pick(k.w1AfterA == 0, id, k.w1AfterA)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.w1.Len) {
 		m.w1Shed(key, now)

@@ -145,7 +145,6 @@ func (m *Matcher) PushA(e *A) error {
 			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w2Runs.Len))
 		}
 		k.w2AfterA = runtime.Pick(k.w2AfterA == 0, id, k.w2AfterA)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.w2.Len) {
 		m.w2Shed(key, now)
@@ -413,7 +412,6 @@ func (m *Matcher) offerA(e *A, now int64) {
 			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w2Runs.Len))
 		}
 		k.w2AfterA = runtime.Pick(k.w2AfterA == 0, id, k.w2AfterA)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.w2.Len) {
 		m.w2Shed(key, now)

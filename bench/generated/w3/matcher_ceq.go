@@ -142,7 +142,6 @@ func (m *Matcher) PushA(e *A) error {
 			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w3Runs.Len))
 		}
 		r.State.aValue = e.Value
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.w3.Len) {
 		m.w3Shed(key, now)
@@ -410,7 +409,6 @@ func (m *Matcher) offerA(e *A, now int64) {
 			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w3Runs.Len))
 		}
 		r.State.aValue = e.Value
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.w3.Len) {
 		m.w3Shed(key, now)

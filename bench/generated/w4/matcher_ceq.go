@@ -1729,7 +1729,6 @@ func (m *Matcher) PushA(e *A) error {
 		}
 		r.State.aValue = e.Value
 		k.q0AfterA = runtime.Pick(k.q0AfterA == 0, id, k.q0AfterA)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.q0.Len) {
 		m.q0Shed(key, now)
@@ -1959,7 +1958,6 @@ func (m *Matcher) offerA(e *A, now int64) {
 		}
 		r.State.aValue = e.Value
 		k.q0AfterA = runtime.Pick(k.q0AfterA == 0, id, k.q0AfterA)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.q0.Len) {
 		m.q0Shed(key, now)

@@ -264,7 +264,6 @@ func (m *CartMatcher) pushFlatPing(e *ceqCartFlatPingEvent) error {
 				}
 				r.State.pDevice = m.core.Text.Keep(e.Device)
 				r.State.pLevel = e.Level
-				_, _ = id, r
 			}
 		}
 		if m.core.NearRuns(k.low.Len) {
@@ -642,7 +641,6 @@ func (m *CartMatcher) offerPing(e *ceqCartFlatPingEvent, now int64) {
 				}
 				r.State.pDevice = m.core.Text.Keep(e.Device)
 				r.State.pLevel = e.Level
-				_, _ = id, r
 			}
 		}
 		if m.core.NearRuns(k.low.Len) {
@@ -690,7 +688,6 @@ func (m *CartMatcher) offerLow(e *CartLowEvent, now int64) {
 		r.State.rounds1 = -k.againTotalsAfterL.rounds1
 		r.State.lSumLevel = -k.againTotalsAfterL.lSumLevel
 		k.againAfterL = runtimepkg.Pick(k.againAfterL == 0, id, k.againAfterL)
-		_, _ = id, r
 	}
 	k.againTotalsAfterL.rounds1++
 	k.againTotalsAfterL.lSumLevel += e.Level

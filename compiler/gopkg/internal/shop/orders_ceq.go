@@ -507,7 +507,6 @@ func (m *Matcher) routeOrderByCustomer(e *ceqFlatOrderEvent, now int64) {
 		r.State.aPlace = e.Place
 		r.State.aPlacedAt = e.PlacedAt
 		r.State.a = m.keepGoOrder(e.Whole)
-		_, _ = id, r
 	}
 	if m.core.NearRuns(k.teleport.Len) {
 		m.teleportShed(key, now)
@@ -553,7 +552,6 @@ func (m *Matcher) routeOrderBySession(e *ceqFlatOrderEvent, now int64) {
 		r.State.oSumBytes = -k.heavyTotalsAfterO.oSumBytes
 		r.State.oCount = -k.heavyTotalsAfterO.oCount
 		k.heavyAfterO = runtimepkg.Pick(k.heavyAfterO == 0, id, k.heavyAfterO)
-		_, _ = id, r
 	}
 	k.heavyTotalsAfterO.rounds1++
 	k.heavyTotalsAfterO.oSumBytes += e.Bytes
