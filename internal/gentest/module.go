@@ -2,7 +2,7 @@
 //
 // Its own tests compare generated code with the plain evaluator on random queries. A longer run is
 //
-//	go test ./internal/gentest -run Random -timeout 0 -seed 1000 -seeds 240
+//	go test ./internal/gentest -run Random -timeout 0 -seed 1000 -seeds 240 -every 1
 package gentest
 
 import (

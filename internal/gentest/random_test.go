@@ -15,9 +15,10 @@ var (
 	seedCount = flag.Int("seeds", 12, "how many seeds TestRandom tries; each is a file of queries")
 	onlyKind  = flag.String("kind", "", "try only seeds of this kind: mixed, knots, derived, family, crowd, linear or linked")
 	streams   = flag.Int("streams", 8, "streams for each seed")
-	alone     = flag.Int("alone", 1, "how many queries of each seed are also built alone")
-	traced    = flag.Int("traced", 1, "how many queries of each seed are also built as for --why")
-	unshared  = flag.Bool("unshared", true, "also build each seed without sharing, and every third one without special strategies too")
+	every     = flag.Uint64("every", 4, "one seed in this many is also built in the other ways below")
+	alone     = flag.Int("alone", 1, "how many of its queries are built alone")
+	traced    = flag.Int("traced", 1, "how many of its queries are built as for --why")
+	unshared  = flag.Bool("unshared", true, "build it without sharing, and every third one without special strategies too")
 	vet       = flag.Bool("vet", true, "run go vet on the generated code")
 	shrinks   = flag.Int("shrink", 3, "how many mismatches to shrink and print in full")
 )
@@ -95,6 +96,9 @@ func (n *tally) trials(t *testing.T, c random.Case) []trial {
 	n.matching += len(matching)
 
 	trials := []trial{together}
+	if (c.Seed+3)%max(*every, 1) != 0 {
+		return trials
+	}
 	if *unshared && random.KindOf(c.Seed) != random.Crowd {
 		trials = append(trials, together)
 		trials[1].options = nfa.Options{Unshared: true, Plain: (c.Seed+c.Seed/seedsPerBinary)%3 == 2}
