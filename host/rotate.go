@@ -51,6 +51,28 @@ func (f *outputFile) reopen() (rotated bool, err error) {
 	return true, state.SyncFolder(f.Name())
 }
 
+// partToKeep checks an output against the checkpoint. That of a live run may have been rotated.
+func (r *run) partToKeep(path string, saved *state.Output) (kept, error) {
+	size, err := r.lengthToKeep(path, saved)
+	if !r.isLive || saved == nil || saved.Name != filepath.Base(path) {
+		return kept{size: size}, err
+	}
+	if info, missing := os.Stat(path); missing == nil && (info.Size() > 0 || saved.File.Size == 0 && state.Inode(info) == saved.Inode) {
+		return kept{size: size}, err
+	}
+	if r.keeper.last.Closed {
+		r.report.say("%s has been rotated or removed, so it starts anew", path)
+		return kept{}, nil
+	}
+	if rotated := findRotated(path, saved); rotated != "" {
+		return kept{saved.File.Size, rotated}, nil
+	}
+	if err == nil {
+		r.report.say("%s has been rotated or removed since the run was cut off; whatever it held will be written again", path)
+	}
+	return kept{}, err
+}
+
 // findRotated returns the file beside path that an output was renamed or copied to, or "".
 func findRotated(path string, saved *state.Output) string {
 	folder, name := filepath.Split(path)
@@ -60,7 +82,10 @@ func findRotated(path string, saved *state.Output) string {
 	var newest time.Time
 	for _, entry := range entries {
 		info, err := entry.Info()
-		if err != nil || !info.Mode().IsRegular() || !rotated.MatchString(entry.Name()) {
+		if err != nil || !info.Mode().IsRegular() || !rotated.MatchString(entry.Name()) || follow.IsCompressed(entry.Name()) {
+			continue
+		}
+		if saved.File.Size == 0 && (saved.Inode == 0 || state.Inode(info) != saved.Inode) {
 			continue
 		}
 		if file, err := os.Open(folder + entry.Name()); err == nil {

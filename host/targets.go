@@ -145,25 +145,6 @@ func samePath(a, b string) bool {
 	return errA == nil && errB == nil && fullA == fullB && a != "" && b != ""
 }
 
-// partToKeep checks an output against the checkpoint. That of a live run may have been rotated.
-func (r *run) partToKeep(path string, saved *state.Output) (kept, error) {
-	size, err := r.lengthToKeep(path, saved)
-	if err == nil || !r.isLive || saved == nil || saved.Name != filepath.Base(path) {
-		return kept{size: size}, err
-	}
-	if info, missing := os.Stat(path); missing == nil && info.Size() > 0 {
-		return kept{}, err
-	}
-	if r.keeper.last.Closed {
-		r.report.say("%s has been rotated or removed, so it starts anew", path)
-		return kept{}, nil
-	}
-	if rotated := findRotated(path, saved); rotated != "" {
-		return kept{saved.File.Size, rotated}, nil
-	}
-	return kept{}, err
-}
-
 // lengthToKeep checks an output against the checkpoint. After a clean end, one under a new name may
 // take its place.
 func (r *run) lengthToKeep(path string, saved *state.Output) (int64, error) {
@@ -234,6 +215,7 @@ func (f *outputFile) sync() (*state.Output, error) {
 	saved := &state.Output{Name: filepath.Base(f.Name())}
 	info, err := f.Stat()
 	if err = cmp.Or(err, f.Sync()); err == nil {
+		saved.Inode = state.Inode(info)
 		saved.File, err = state.Take(f, info.Size())
 	}
 	if err != nil {

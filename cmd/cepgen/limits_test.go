@@ -3,11 +3,12 @@
 package main
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
 	"os/exec"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -61,11 +62,16 @@ func TestLimitsOnQueriesUnderACap(t *testing.T) {
 	}
 }
 
-// filler is an endless reader of one piece of text.
-type filler string
+// cycle is an endless reader of one piece of text.
+type cycle struct {
+	text string
+	at   int
+}
 
-func (f filler) Read(p []byte) (int, error) {
-	return copy(p[:len(p)/len(f)*len(f)], strings.Repeat(string(f), len(p)/len(f))), nil
+func (c *cycle) Read(p []byte) (int, error) {
+	n := copy(p, c.text[c.at:])
+	c.at = (c.at + n) % len(c.text)
+	return n, nil
 }
 
 // hostile is a record past a limit, between the two events of a match.
@@ -76,7 +82,7 @@ type hostile struct {
 }
 
 func (h hostile) reader() io.Reader {
-	return io.MultiReader(strings.NewReader(h.before), io.LimitReader(filler(h.fill), h.size), strings.NewReader(h.after))
+	return io.MultiReader(strings.NewReader(h.before), io.LimitReader(&cycle{text: strings.Repeat(h.fill, 1<<16)}, h.size), strings.NewReader(h.after))
 }
 
 func TestLimitsOnRecordsUnderACap(t *testing.T) {
@@ -152,45 +158,36 @@ func TestLimitsOnMessagesAndFollowedFiles(t *testing.T) {
 	try(m.folder, "connected", func(record string) { m.await(m.publisher.Publish("events", 1, false, record)) }, m.args(hunter2)...)
 }
 
-// Each flood passes a default limit, beside a quiet key whose run must survive it.
+// Each flood passes a default limit, and the match of another key must survive it.
 func TestLimitsOnStateUnderACap(t *testing.T) {
+	const first, second = "A,1,x,0\n", "B,2,x,0\n"
+	flood := func(line string, count int64) io.Reader {
+		return io.LimitReader(&cycle{text: strings.Repeat(line, 1000)}, count*int64(len(line)))
+	}
+	var newKeys []byte
+	for key := range int64(4_100_000) {
+		newKeys = append(strconv.AppendInt(append(newKeys, "A,1,k"...), key, 36), ",0\n"...)
+	}
 	for name, c := range map[string]struct {
-		first, line  string // line may hold the number of the record
-		count        int
+		before       string
+		flood        io.Reader
+		after        string
 		figure, flag string
 		mebibytes    int
 		args         []string
 	}{
-		"runs of one key": {"", "A,1,flood,%d\n", 1_000_000, "100000", "--max-runs-per-key", 384, nil},
-		"runs":            {"", "A,1,%x,0\n", 4_200_000, "4000000", "--max-runs", 2048, nil},
-		"closure":         {"Open,1,flood,0\n", "Step,1,flood,%d\n", 16_100_000, "16000000", "--max-held", 3072, nil},
-		"lateness":        {"", "B,1,flood,%d\n", 16_100_000, "16000000", "--max-held", 3072, []string{"--lateness=1s"}},
+		"runs of one key": {first, flood("A,1,y,0\n", 1e6), second, "100000", "--max-runs-per-key", 384, nil},
+		// No key has more runs than another, so the oldest go.
+		"runs":    {"", bytes.NewReader(newKeys), first + second, "4000000", "--max-runs", 1536, nil},
+		"closure": {first + "Open,1,y,0\n", flood("Step,1,y,0\n", 16_100_000), second, "16000000", "--max-held", 1536, nil},
+		// It is the events that come last that are refused.
+		"lateness": {first + second, flood("B,1,y,0\n", 16_100_000), "", "16000000", "--max-held", 3072, []string{"--lateness=1s"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t)
-			cmd := f.cappedAt(c.mebibytes, 120, f.liveProgram(), c.args...)
-			reader, writer := io.Pipe()
-			defer reader.Close()
-			go func() {
-				w := bufio.NewWriter(writer)
-				before, after := "A,1,x,0\n", "B,2,x,0\n"
-				switch name {
-				case "runs": // every key has one run, so the oldest go
-					before, after = "", before+after
-				case "lateness": // it is the newest events that are refused
-					before, after = before+after, ""
-				}
-				w.WriteString("type,ts,k,n\n" + before + c.first)
-				for i := range c.count {
-					fmt.Fprintf(w, c.line, i)
-				}
-				w.WriteString(after)
-				writer.CloseWithError(w.Flush())
-			}()
-			cmd.Stdin = reader
+			cmd := f.cappedAt(c.mebibytes, 60, f.liveProgram(), c.args...)
+			cmd.Stdin = io.MultiReader(strings.NewReader("type,ts,k,n\n"+c.before), c.flood, strings.NewReader(c.after))
 			f.finish(cmd).exits(1, limitMessage(c.figure, c.flag)).prints(nthMatch(0))
-			usage := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-			t.Logf("%d MiB at the peak, and %v of processor time", usage.Maxrss>>10, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
 		})
 	}
 }

@@ -200,3 +200,18 @@ func TestTheOutputCanBeRotated(t *testing.T) {
 		f.holds(name, nthMatch(n))
 	}
 }
+
+func TestARotatedOutputIsFoundThoughItWasEmptyAtTheCheckpoint(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t, "log", "", "out.2", "precious")
+	args := []string{"follow:log", "--state=state", "--out=out", "--checkpoint-every=1h"}
+	d := f.launch(args...)
+	d.writes("state", `"cursor"`)
+	f.appendTo("log", nthInput(0))
+	d.writes("out", nthMatch(0))
+	d.end(syscall.SIGKILL)
+	f.check(os.Rename(f.path("out"), f.path("out.1")))
+	f.launch(args...).writes("out", nthMatch(0))
+	f.holds("out.1", "")
+	f.holds("out.2", "precious")
+}

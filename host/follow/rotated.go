@@ -12,14 +12,20 @@ import (
 
 // RotatedNames matches what rotation makes of a name such as app.log: app.log.1, app.log-20260301,
 // app.1.log or app-2026-03-01.log, compressed or not. app-2.log is more likely another program's log.
+// logrotate adds .backup to a file that the writer made before it could.
 func RotatedNames(name string) *regexp.Regexp {
 	extension := filepath.Ext(name)
 	stem, extension := regexp.QuoteMeta(strings.TrimSuffix(name, extension)), regexp.QuoteMeta(extension)
 	const number, date = `[._-]\d[\dT._-]*`, `[._-]\d{4}-?\d\d-?\d\d[\dT._-]*`
-	return regexp.MustCompile(`^` + stem + `(` + extension + number + `|(\.\d+|` + date + `)` + extension + `)(\.(gz|zst|xz|bz2|lz4|zip))?$`)
+	return regexp.MustCompile(`^` + stem + `(` + extension + number + `(\.backup)?|(\.\d+|` + date + `)` + extension + `)(\.(gz|zst|xz|bz2|lz4|zip))?$`)
 }
 
 var unreadable = []string{".zst", ".xz", ".bz2", ".lz4", ".zip"}
+
+// IsCompressed goes by the name of a rotated file.
+func IsCompressed(name string) bool {
+	return filepath.Ext(name) == ".gz" || slices.Contains(unreadable, filepath.Ext(name))
+}
 
 // errMoved says that the folder has changed since it was listed.
 var errMoved = errors.New("the files are being rotated")
@@ -44,10 +50,8 @@ func (f *follower) relatives() (found []fs.FileInfo, err error) {
 }
 
 func isBeingPacked(name, followed string, entries []fs.DirEntry) bool {
-	extension := filepath.Ext(name)
-	plain := strings.TrimSuffix(name, extension)
-	return (extension == ".gz" || slices.Contains(unreadable, extension)) && plain != followed &&
-		slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == plain })
+	plain := strings.TrimSuffix(name, filepath.Ext(name))
+	return IsCompressed(name) && plain != followed && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == plain })
 }
 
 // search opens the relatives that arrange returns, in turn, until one is wanted. It returns nil if none is.

@@ -131,6 +131,8 @@ func (m *Mark) Add(at int64, bad bool) {
 type Output struct {
 	Name string      `json:"name"` // without its folder
 	File Fingerprint `json:"file"`
+	// Inode tells a file that was still empty from others.
+	Inode uint64 `json:"inode,omitempty"`
 }
 
 // Encode returns the bytes of a checkpoint.
