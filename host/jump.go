@@ -16,6 +16,8 @@ const (
 	loneJumps = 24
 	// A longer one waits for a witness this long.
 	witnessWait = 2 * time.Second
+	// easternmost is the furthest that a time zone is ahead of UTC.
+	easternmost = 14 * time.Hour
 )
 
 // jump is how far an event may be ahead without question.
@@ -46,7 +48,11 @@ func (l *liveLoop) refuteJump(s *lane) bool {
 		return false
 	}
 	if s.rest[0].Time > later(l.now.UnixNano(), l.jump()) {
-		l.rejectJump(s, "the clock of this machine")
+		aheadOf := "the clock of this machine"
+		if s.rest[0].Time <= later(l.now.UnixNano(), easternmost) {
+			aheadOf += " (if it is a local time, give --timezone)"
+		}
+		l.rejectJump(s, aheadOf)
 		return true
 	}
 	// Against the very first event, one witness may itself be misdated.

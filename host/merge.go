@@ -62,7 +62,7 @@ func (r *run) seekEvent(s *source) bool {
 		switch {
 		case len(s.rest) == 0:
 			r.release(s)
-			if r.rest(s.kind == finitePipe); !r.fetch(s) {
+			if r.rest(false); !r.fetch(s) {
 				return false
 			}
 		case s.rest[0].Type == decode.Rejected:

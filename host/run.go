@@ -265,7 +265,7 @@ func (r *run) fetch(s *source) bool {
 	if r.stopped() {
 		return false
 	}
-	p, more := s.next()
+	p, more := r.await(s)
 	if !more {
 		s.ended = !r.stopped()
 		return false

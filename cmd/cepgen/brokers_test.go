@@ -115,12 +115,13 @@ func TestMQTTReportsWhatTheBrokerLoses(t *testing.T) {
 	f := newFolder(t)
 	broker := newMosquitto(f, "max_queued_messages 10\npersistence false")
 	broker.await(broker.publisher.Publish("events/a", 1, true, nthInput(0)))
-	d := f.launch(broker.args(hunter2)...)
+	args := broker.args(hunter2, "--state=state", "--checkpoint-every=1ms")
+	d := f.launch(args...)
 	d.writes("out", nthMatch(0))
-	time.Sleep(2500 * time.Millisecond) // for the broker's first count
-	d.cmd.Process.Signal(syscall.SIGSTOP)
+	d.writes("state", `"session 0 `) // the broker's first count
+	d.end(syscall.SIGKILL)
 	broker.publish(1, 100)
-	d.cmd.Process.Signal(syscall.SIGCONT)
+	d = f.launch(args...)
 	d.says(`lost \d+ messages: the broker dropped them`)
 	broker.end(syscall.SIGKILL)
 	broker.start(f)

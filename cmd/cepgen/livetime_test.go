@@ -97,6 +97,13 @@ func TestFarJumps(t *testing.T) {
 	}
 }
 
+func TestALocalTimeTakenForUTCGetsAHint(t *testing.T) {
+	t.Parallel()
+	d := newFolder(t).launch("--live")
+	d.send(a(millisAgo(-9*time.Hour), "x", 0))
+	d.says("stdin:1: in the future.*--timezone")
+}
+
 // The answer is in the file by the time that the process goes on, so the question was not unanswered.
 func TestTimeDoesNotRunAheadAfterAStandstill(t *testing.T) {
 	t.Parallel()

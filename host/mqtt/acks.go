@@ -3,9 +3,9 @@ package mqtt
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"slices"
-	"strings"
 	"sync"
 
 	paho "github.com/eclipse/paho.mqtt.golang"
@@ -46,8 +46,6 @@ type recent []uint64
 // maxRecent is well above the number of messages that brokers leave unacknowledged by default.
 const maxRecent = 1024
 
-const cursorPrefix = "session "
-
 func identify(m paho.Message) uint64 {
 	return uint64(m.MessageID())<<32 | uint64(crc32.ChecksumIEEE(m.Payload()))
 }
@@ -58,18 +56,27 @@ func (r recent) with(m paho.Message) recent {
 	return append(r[max(len(r)+1-maxRecent, 0):], identify(m))
 }
 
-func (r recent) String() string {
-	var data []byte
-	for _, id := range r {
-		data = binary.LittleEndian.AppendUint64(data, id)
-	}
-	return cursorPrefix + base64.StdEncoding.EncodeToString(data)
+// cursor is what a restart must know of the session.
+type cursor struct {
+	drops int64 // the broker's count, or -1
+	seen  recent
 }
 
-func parseRecent(cursor string) (r recent) {
-	data, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(cursor, cursorPrefix)) // the checkpoint has a checksum
-	for ; len(data) >= 8; data = data[8:] {
-		r = append(r, binary.LittleEndian.Uint64(data))
+func (c cursor) String() string {
+	var data []byte
+	for _, id := range c.seen {
+		data = binary.LittleEndian.AppendUint64(data, id)
 	}
-	return r
+	return fmt.Sprintf("session %d %s", c.drops, base64.StdEncoding.EncodeToString(data))
+}
+
+// parseCursor takes the empty text too. It meets no other faults, since a checkpoint has a checksum.
+func parseCursor(text string) cursor {
+	c := cursor{drops: -1}
+	var encoded string
+	_, _ = fmt.Sscanf(text, "session %d %s", &c.drops, &encoded)
+	for data, _ := base64.StdEncoding.DecodeString(encoded); len(data) >= 8; data = data[8:] {
+		c.seen = append(c.seen, binary.LittleEndian.Uint64(data))
+	}
+	return c
 }

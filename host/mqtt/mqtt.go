@@ -41,8 +41,7 @@ type subscriber struct {
 	durable    bool // a message is acknowledged only once a checkpoint covers it
 	lasting    bool // the session is to outlive the program
 	hadSession bool
-	seen       recent
-	drops      int64 // the broker's count, or -1
+	cursor
 }
 
 func open(ctx context.Context, a *live.Address, settings live.Settings) (live.Source, error) {
@@ -58,7 +57,7 @@ func open(ctx context.Context, a *live.Address, settings live.Settings) (live.So
 	}
 	s := &subscriber{
 		ctx: ctx, address: a, options: options, durable: settings.Durable, lasting: settings.Durable || a.Options.Has("client"),
-		hadSession: settings.Cursor != "", seen: parseRecent(settings.Cursor), drops: -1,
+		hadSession: settings.Cursor != "", cursor: parseCursor(settings.Cursor),
 	}
 	source := live.Reconnect(ctx, a, live.Connection{Serve: s.serve, CatchesUp: func() bool { return s.hadSession }})
 	return func(r live.Receiver) error {
@@ -167,7 +166,7 @@ func (s *subscriber) confirm(c *connection, subscription *paho.SubscribeToken, r
 	}
 	s.askForDrops(c)
 	r.Up()
-	return r.Message(live.Message{Cursor: s.seen.String}) // a restart then expects the session
+	return r.Message(live.Message{Cursor: s.cursor.String, Done: func(live.Tally) {}}) // a restart then expects the session
 }
 
 // askForDrops subscribes again, since the broker drops this count too while a client is slow.
@@ -177,28 +176,28 @@ func (s *subscriber) askForDrops(c *connection) {
 	}
 }
 
-func (s *subscriber) noteDrops(payload []byte, r live.Receiver) {
+func (s *subscriber) noteDrops(payload []byte, r live.Receiver) error {
 	drops, err := strconv.ParseInt(strings.TrimSpace(string(payload)), 10, 64)
-	if err != nil {
-		return
+	if err != nil || drops == s.drops {
+		return nil
 	}
 	if s.drops >= 0 && drops > s.drops {
 		r.Lost(drops-s.drops, "the broker dropped them for a client that was slow or away, which may be another; raise its max_queued_messages")
 	}
 	s.drops = drops
+	return r.Message(live.Message{Cursor: s.cursor.String})
 }
 
 func (s *subscriber) receive(c *connection, m paho.Message, r live.Receiver, wantsRetained bool) error {
 	if m.Topic() == dropsTopic && !strings.HasPrefix(s.address.Path, "$") {
-		s.noteDrops(m.Payload(), r)
-		return nil
+		return s.noteDrops(m.Payload(), r)
 	}
 	message := live.Message{Data: m.Payload()}
 	if m.Retained() && !wantsRetained || m.Duplicate() && s.seen.has(m) {
 		message.Data = nil
 	} else if m.Qos() > 0 {
 		s.seen = s.seen.with(m)
-		message.Cursor = s.seen.String
+		message.Cursor = s.cursor.String
 	}
 	if s.durable && m.Qos() > 0 {
 		message.Done = func(live.Tally) { c.acks.add(m) }
