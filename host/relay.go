@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/cepgen/cepgen/runtime"
 )
@@ -18,12 +19,33 @@ func (e *LateError) Error() string { return "late: " + e.Cause }
 // MatcherOptions returns the options that the flags give a matcher.
 func (o *Options) MatcherOptions() runtime.Options { return o.matcher }
 
-// Waits says how the inputs can keep a run waiting. A live run goes on resting while they are
-// quiet; one that reads a pipe does nothing until it has more.
-func (o *Options) Waits(p *Program, args []string) (live, pipe bool, err error) {
+// Waits reports whether some input can keep a run waiting: it is live, or a pipe.
+func (o *Options) Waits(p *Program, args []string) (bool, error) {
 	bindings, err := bind(p, args, o)
-	live = slices.ContainsFunc(bindings, func(b binding) bool { return b.kind.isLive() })
-	return live, slices.ContainsFunc(bindings, func(b binding) bool { return b.kind == finitePipe }), err
+	return slices.ContainsFunc(bindings, func(b binding) bool { return b.kind != finiteFile }), err
+}
+
+// await is s.next. An Eager run goes on resting for as long as a pipe keeps it waiting.
+func (r *run) await(s *source) (*piece, bool) {
+	if !r.options.Eager || s.kind != finitePipe || s.in.Size > 0 {
+		return s.next()
+	}
+	arrived := make(chan *piece, 1)
+	go func() {
+		if p, more := s.next(); more {
+			arrived <- p
+		}
+		close(arrived)
+	}()
+	for pause := time.Millisecond; !r.stopped(); pause = min(2*pause, tick) {
+		select {
+		case p, more := <-arrived:
+			return p, more
+		case <-time.After(pause):
+			r.rest(true)
+		}
+	}
+	return nil, false
 }
 
 // DescribeLimit says that a limit has ended a run.

@@ -193,7 +193,7 @@ func (a *agent) dropOvertaken() {
 	if count := int64(a.router.DropBefore(a.now.Raised)); count > 0 {
 		a.dropped += count
 		a.now.Late += count
-		a.say("%d events before %s are late: %s", count, formatTime(a.now.Raised), errOvertaken.Cause)
+		a.say("events before %s are late, and %d on their way were left out: %s", formatTime(a.now.Raised), count, errOvertaken.Cause)
 	}
 }
 

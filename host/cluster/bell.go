@@ -59,12 +59,12 @@ type poller struct{ pause time.Duration }
 func (p *poller) found() { p.pause = pollAfterFind }
 
 // wait reports false if ctx ends.
-func (p *poller) wait(ctx context.Context, rung <-chan struct{}) bool {
+func (p *poller) wait(ctx context.Context, rung <-chan struct{}, longest time.Duration) bool {
 	p.pause = max(p.pause, firstPoll)
 	select {
 	case <-rung:
 		p.pause = firstPoll
-	case <-time.After(p.pause):
+	case <-time.After(min(p.pause, longest)):
 		p.pause = min(2*p.pause, longestPoll)
 	case <-ctx.Done():
 		return false

@@ -26,20 +26,16 @@ type relay struct {
 	workers []*worker
 	out     *host.Output
 
-	live, pipe bool
-	saved      time.Time
-	sent       wire.Stamp // the agent's bound then
-	rung       <-chan struct{}
+	settled time.Time
+	sent    wire.Stamp // the agent's bound at its last commit
 }
 
 // runTogether is `run --cluster`: an agent, the workers and a tail, each with a connection of its own.
 func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writer) (status int, err error) {
 	ctx, forget := signal.NotifyContext(ctx, StopSignal)
 	defer forget()
-	r := new(relay)
-	if r.live, r.pipe, err = c.Host.Waits(c.program, args); err != nil {
-		return 0, err
-	}
+	r := &relay{sent: wire.First}
+	c.Host.Eager = true
 	// The cluster outlasts a signal, so that the matches so far can be written.
 	running, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	var workers sync.WaitGroup
@@ -57,12 +53,8 @@ func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writ
 		w.prompt = true
 		r.workers = append(r.workers, w)
 	}
-	for _, w := range r.workers {
-		workers.Go(func() {
-			if err := w.run(running); err != nil {
-				stop(err)
-			}
-		})
+	for rank, w := range r.workers {
+		workers.Go(func() { w.runShare(running, rank, len(r.workers), stop) })
 	}
 	r.tail, err = r.newTail(func(lines []byte) error {
 		r.out.Append(lines)
@@ -78,39 +70,26 @@ func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writ
 	}), &c.Host, args, stdout, c.stderr)
 }
 
-// Settle sends what is waiting, and prints the matches that have come back. Before a read from a
-// pipe, which may take for ever, it waits for all of them.
+// Settle sends what is waiting, and prints the matches that have come back.
 func (r *relay) Settle() error {
-	if r.pipe {
-		return r.catchUp()
-	}
-	if r.live || time.Since(r.saved) >= commitEvery {
-		if err := r.send(); err != nil {
-			return err
-		}
-	}
-	select {
-	case <-r.rung:
-	case <-r.ctx.Done():
+	if time.Since(r.settled) < commitEvery {
 		return context.Cause(r.ctx)
-	default:
-		if r.rung != nil {
-			return nil
-		}
 	}
-	r.rung = r.tail.bells.next(matchesBell)
+	defer func() { r.settled = time.Now() }()
+	if err := r.send(); err != nil {
+		return err
+	}
 	defer r.count()
-	for {
-		if found, err := r.tail.poll(r.ctx); !found || err != nil {
-			return err
-		}
-	}
+	_, err := r.tail.poll(r.ctx)
+	return err
 }
 
 func (r *relay) send() error {
-	bound := r.now.progress().Bound
-	if r.saved.IsZero() || r.sent.Before(&bound) {
-		r.saved, r.sent = time.Now(), bound
+	if err := r.agent.Settle(); err != nil {
+		return err
+	}
+	if bound := r.now.progress().Bound; r.sent.Before(&bound) {
+		r.sent = bound
 		return r.Save(nil)
 	}
 	return nil

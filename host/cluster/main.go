@@ -145,7 +145,7 @@ func (c *command) hosting(stand func(*host.Output) host.Matcher) *host.Program {
 func (c *command) runAgent(ctx context.Context, args []string) (int, error) {
 	o := &c.Host
 	o.OnlyGivenInputs = c.flags.Changed("in")
-	live, pipe, err := o.Waits(c.program, args)
+	waits, err := o.Waits(c.program, args)
 	if err != nil {
 		return 0, err
 	}
@@ -162,7 +162,7 @@ func (c *command) runAgent(ctx context.Context, args []string) (int, error) {
 	var beats sync.WaitGroup
 	defer beats.Wait()
 	defer stop(nil)
-	beats.Go(func() { a.announce(a.ctx, !live && !pipe) })
+	beats.Go(func() { a.announce(a.ctx, !waits) })
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastCommitGrace, func() { stop(context.Cause(ctx)) }) })()
 
 	o.StoreName = "JetStream"
@@ -227,7 +227,9 @@ func (c *command) runTail(ctx context.Context, stdout io.Writer) (int, error) {
 		return nil
 	})
 	if err == nil && c.onlyNew {
-		err = t.skipOld(ctx)
+		if err = t.skipOld(ctx); err == nil {
+			c.say("printing the matches from now on")
+		}
 	}
 	if err != nil {
 		return 0, err

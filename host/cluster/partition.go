@@ -19,6 +19,10 @@ const (
 	// A busy writer commits when it has this much to send, or has waited this long.
 	commitSize  = 1 << 20
 	commitEvery = 50 * time.Millisecond
+	// A partition rests for some times as long as its last commit took. Each commit makes work for
+	// every partition that reads it, so otherwise small ones could keep a busy server busy.
+	restPerCommit = 4
+	longestRest   = 200 * time.Millisecond
 	// noteEvery paces the commits that tell nobody anything but status.
 	noteEvery = 250 * time.Millisecond
 )
@@ -32,7 +36,8 @@ type partition struct {
 	last      commit
 	seq       uint64 // of last
 	committed time.Time
-	dirty     bool // batches have been read since
+	took      time.Duration
+	unnoted   bool // batches have been read since
 
 	engine    Engine
 	printed   *host.Output
@@ -92,7 +97,8 @@ func (p *partition) write(ctx context.Context, batches []journal.Batch, next com
 	seq, err := p.out().Commit(ctx, batches, p.name.commit(p.id), p.seq, encodeRecord(&next))
 	if err == nil {
 		p.last, p.seq, p.committed = next, seq, time.Now()
-		p.note(p.id, next, p.printed.ByQuery(), p.committed.Sub(start))
+		p.took = p.committed.Sub(start)
+		p.note(p.id, next, p.printed.ByQuery(), p.took)
 	}
 	return err
 }
@@ -113,13 +119,16 @@ func (p *partition) work(ctx context.Context) error {
 		if err == nil && rung == nil {
 			err = journal.Final(p.match())
 		}
-		if err == nil && p.shouldCommit(rung != nil) {
+		longest := longestPoll
+		if at, due := p.commitDue(rung != nil); due && time.Until(at) > 0 {
+			longest = time.Until(at)
+		} else if due && err == nil {
 			err = p.commit(ctx)
 		}
 		if err != nil {
 			return err
 		}
-		if rung != nil && !p.poller.wait(ctx, rung) || ctx.Err() != nil {
+		if rung != nil && !p.poller.wait(ctx, rung, longest) || ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 	}
@@ -158,7 +167,7 @@ func (p *partition) replay(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if rung != nil && !p.poller.wait(ctx, rung) || ctx.Err() != nil {
+		if rung != nil && !p.poller.wait(ctx, rung, longestPoll) || ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		limit := p.merge.bound()
@@ -171,7 +180,7 @@ func (p *partition) replay(ctx context.Context) error {
 	}
 	err := p.advance(p.last.Clock)
 	p.discardOutput()
-	p.replaying, p.dirty = false, true
+	p.replaying = false
 	return journal.Final(err)
 }
 
@@ -193,7 +202,7 @@ func (p *partition) read(ctx context.Context) (rung <-chan struct{}, err error) 
 		return rung, err
 	}
 	p.poller.found()
-	p.dirty = true
+	p.unnoted = true
 	p.snapshots.batches++
 	return nil, journal.Final(p.merge.add(index, b))
 }
@@ -233,15 +242,19 @@ func (p *partition) feedsOthers() bool {
 	return slices.ContainsFunc(p.router.Groups, func(builders []wire.Builder) bool { return builders != nil })
 }
 
-func (p *partition) shouldCommit(idle bool) bool {
-	size, waited := p.waiting(), time.Since(p.committed)
+// commitDue returns when to commit next, if there is anything to commit.
+func (p *partition) commitDue(idle bool) (at time.Time, due bool) {
+	size, moved := p.waiting(), p.last.Frontier.Before(&p.merge.frontier) || p.last.Clock < p.merge.clock()
+	awaited := size > 0 || moved && (p.feedsOthers() || p.prompt)
 	switch {
 	case size >= commitSize || p.merge.frontier.IsLast() || p.snapshots.due():
-		return true
-	case size > 0 || p.dirty && (p.feedsOthers() || p.prompt):
-		return idle || waited >= commitEvery
+		return p.committed, true
+	case awaited && idle:
+		return p.committed.Add(min(restPerCommit*p.took, longestRest)), true
+	case awaited:
+		return p.committed.Add(max(commitEvery, min(restPerCommit*p.took, longestRest))), true
 	}
-	return p.dirty && waited >= noteEvery
+	return p.committed.Add(noteEvery), moved || p.unnoted
 }
 
 // commit writes the matches, the events for other groups and the new position, all or none.
@@ -273,7 +286,7 @@ func (p *partition) commit(ctx context.Context) error {
 		return err
 	}
 	p.discardOutput()
-	p.dirty = false
+	p.unnoted = false
 	if p.feedsOthers() {
 		p.ring(origin{partition: p.id}.String())
 	}

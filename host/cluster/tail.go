@@ -24,12 +24,13 @@ type tail struct {
 	finished func(c *commit) bool
 	quiet    bool
 
-	bells    *bells
-	reader   journal.Reader
-	next     map[string]cursor // by subject
-	missing  bool              // some matches have expired
-	complete bool              // every partition has finished, and nothing has been read since
-	totals   counts            // of all partitions, once complete
+	bells      *bells
+	reader     journal.Reader
+	next       map[string]cursor // by subject
+	unfinished int               // the place of a partition that had not finished at the last check
+	missing    bool              // some matches have expired
+	complete   bool              // every partition has finished, and nothing has been read since
+	totals     counts            // of all partitions, once complete
 }
 
 func (d *deployment) newTail(print func([]byte) error) (t *tail, err error) {
@@ -75,9 +76,11 @@ func (t *tail) run(ctx context.Context) error {
 			continue
 		}
 		// A silence may be the end, or a fault.
-		if t.finished != nil || time.Since(checked) >= checkSilenceEvery {
-			checked = time.Now()
-			if t.complete, err = t.check(ctx); t.complete || err != nil {
+		if thorough := time.Since(checked) >= checkSilenceEvery; thorough || t.finished != nil {
+			if thorough {
+				checked = time.Now()
+			}
+			if t.complete, err = t.check(ctx, thorough); t.complete || err != nil {
 				return err
 			}
 		}
@@ -85,7 +88,7 @@ func (t *tail) run(ctx context.Context) error {
 			t.remind(ctx)
 			active = time.Now().Add(time.Minute)
 		}
-		if !pace.wait(ctx, rung) {
+		if !pace.wait(ctx, rung, longestPoll) {
 			return context.Cause(ctx)
 		}
 	}
@@ -136,10 +139,13 @@ func (t *tail) gap(ctx context.Context, subject string, number uint64) (again bo
 	return false, nil
 }
 
-// check reports whether all partitions have finished, and all their matches have been read.
-func (t *tail) check(ctx context.Context) (done bool, err error) {
+// check reports whether all partitions have finished, and all their matches have been read. Unless
+// it is to be thorough in looking for faults, it stops at the first that has not.
+func (t *tail) check(ctx context.Context, thorough bool) (done bool, err error) {
 	done, t.totals = t.finished != nil, counts{}
-	for _, id := range t.partitions() {
+	all := t.partitions()
+	for i := range all {
+		id := all[(t.unfinished+i)%len(all)]
 		c, _, err := t.readCommit(ctx, id)
 		if err != nil {
 			return false, err
@@ -151,7 +157,12 @@ func (t *tail) check(ctx context.Context) (done bool, err error) {
 		if subject := t.name.matches(id); t.next[subject].Number <= c.Reports {
 			return false, t.checkUnread(ctx, subject, c.Reports)
 		}
-		done = done && t.finished(&c)
+		if done && !t.finished(&c) {
+			if done = false; !thorough {
+				t.unfinished += i
+				break
+			}
+		}
 	}
 	return done, nil
 }

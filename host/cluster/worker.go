@@ -50,11 +50,11 @@ func (w *worker) run(ctx context.Context) error {
 	defer fail(nil)
 	tasks := make([]*task, len(w.partitions()))
 	var told []int
-	for beat := 0; sleep(running, w.pauseBefore(beat)); beat++ {
+	for pause := time.Duration(0); sleep(running, pause); pause = beatEvery {
 		w.rebalance(running, tasks, fail)
 		holds := held(tasks)
 		w.beat(heartbeat{Worker: w.self, Holds: holds})
-		if !slices.Equal(holds, told) && !w.prompt {
+		if !slices.Equal(holds, told) {
 			w.say("this worker holds %s", w.describe(holds))
 		}
 		told = holds
@@ -69,16 +69,13 @@ func (w *worker) run(ctx context.Context) error {
 	return context.Cause(running)
 }
 
-// pauseBefore hurries the first heartbeats of workers that share a process, and so start together.
-func (w *worker) pauseBefore(beat int) time.Duration {
-	const hurried = 10 * time.Millisecond
-	switch {
-	case beat == 0:
-		return 0
-	case w.prompt && beat <= beatsToSettle+1:
-		return hurried
+// runShare is run for one of several workers that share a process, and so cannot die apart.
+func (w *worker) runShare(ctx context.Context, rank, workers int, fail context.CancelCauseFunc) {
+	for index, id := range w.partitions() {
+		if index%workers == rank {
+			defer w.start(ctx, id, index == 0, fail).done.Wait()
+		}
 	}
-	return beatEvery
 }
 
 func held(tasks []*task) (places []int) {

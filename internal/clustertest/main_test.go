@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -46,6 +47,8 @@ func check(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
+
+func absolute(path string) string { return must(filepath.Abs(path)) }
 
 func write(t *testing.T, name, text string) string {
 	t.Helper()
@@ -88,13 +91,18 @@ func (s *site) says(p *Process, pattern string) string {
 	return found
 }
 
-// refuses checks that a process ends with status 2, for a reason.
+// exits checks the exit status of a process, and that it has printed or said something.
+func (s *site) exits(p *Process, want int, pattern string) {
+	s.t.Helper()
+	status, err := p.Exit()
+	if err != nil || status != want || !regexp.MustCompile(pattern).MatchString(p.Out.String()+p.Err.String()) {
+		s.t.Fatalf("exit status %d (%v); want %d and %q: %s%.2000s", status, err, want, pattern, p, &p.Out)
+	}
+}
+
 func (s *site) refuses(p *Process, pattern string) {
 	s.t.Helper()
-	s.says(p, pattern)
-	if status, err := p.Exit(); status != 2 {
-		s.t.Fatalf("exit status %d (%v): %s", status, err, p)
-	}
+	s.exits(p, 2, pattern)
 }
 
 func (s *site) status() (r cluster.Report) {

@@ -102,7 +102,7 @@ func (p *Process) Says(pattern string) (string, error) {
 }
 
 func (p *Process) String() string {
-	const most = 3000
+	const most = 1500
 	text := p.Err.String()
 	return fmt.Sprintf("%s\n%s", strings.Join(p.Args[1:], " "), text[max(0, len(text)-most):])
 }

@@ -5,7 +5,6 @@ package clustertest
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -27,9 +26,7 @@ var workloads = map[string]*workload{}
 
 func prepared(t *testing.T, name, rulesPath string, fill func(*workload)) *workload {
 	if workloads[name] == nil {
-		text, err := os.ReadFile(rulesPath)
-		check(t, err)
-		w := &workload{name: name, rules: write(t, name+".ceq", string(text)), flags: []string{"--drain"}}
+		w := &workload{name: name, rules: absolute(rulesPath), flags: []string{"--drain"}}
 		fill(w)
 		alone := built.Start(slices.Concat([]string{"run", w.rules}, slices.Concat(w.inputs...), w.flags)...)
 		check(t, alone.Succeed(1))

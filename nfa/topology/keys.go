@@ -164,16 +164,18 @@ func asEventAtHand(e ir.Expr, v *ir.Var) ir.Expr {
 	})
 }
 
-// portable reports whether e needs nothing but the event at hand: no run, and no setting of a matcher.
+// portable reports whether e needs nothing but the event at hand: no run, no setting of a matcher,
+// and nothing of the user's Go.
 func portable(e ir.Expr) bool {
 	all := true
 	ir.Inspect(e, func(e ir.Expr) {
+		all = all && e.Type().Kind != ir.Go
 		switch e := e.(type) {
 		case *ir.Const:
 		case *ir.FieldRef:
 			all = all && e.Var == nil
 		case *ir.Call:
-			all = all && !readsZone(e)
+			all = all && !readsZone(e) && e.Op != ir.OpGo
 		default:
 			all = false
 		}
