@@ -72,7 +72,7 @@ func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writ
 
 // Settle sends what is waiting, and prints the matches that have come back.
 func (r *relay) Settle() error {
-	if time.Since(r.settled) < commitEvery {
+	if r.tail.complete || time.Since(r.settled) < commitEvery {
 		return context.Cause(r.ctx)
 	}
 	defer func() { r.settled = time.Now() }()
@@ -80,8 +80,12 @@ func (r *relay) Settle() error {
 		return err
 	}
 	defer r.count()
-	_, err := r.tail.poll(r.ctx)
-	return err
+	for start := time.Now(); time.Since(start) < commitEvery; {
+		if found, err := r.tail.poll(r.ctx); !found || err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *relay) send() error {

@@ -86,6 +86,9 @@ func (p *Process) Kill() {
 	<-p.ended
 }
 
+// CPU is the processor time of a process that has ended.
+func (p *Process) CPU() time.Duration { return p.ProcessState.UserTime() + p.ProcessState.SystemTime() }
+
 // Says waits for a pattern on standard error, and returns the text of its last group.
 func (p *Process) Says(pattern string) (string, error) {
 	var found []string

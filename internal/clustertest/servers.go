@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Servers is one server, or a cluster of them. Each keeps its ports when it is started again.
@@ -44,6 +45,15 @@ func (l *Lab) StartServers(count int, flags ...string) (*Servers, error) {
 
 // Kill ends a server as kill -9 does.
 func (s *Servers) Kill(i int) { s.running[i].Kill() }
+
+// Stop ends them all, and returns the processor time that they have used since they last started.
+func (s *Servers) Stop() (cpu time.Duration) {
+	for _, p := range s.running {
+		p.Kill()
+		cpu += p.CPU()
+	}
+	return cpu
+}
 
 // Revive starts a server on its store.
 func (s *Servers) Revive(i int) error {
