@@ -48,7 +48,7 @@ func (g *generator) boundPush(e *ir.Event) (decls block) {
 		var read block
 		if f.Origin.Checked {
 			failure := g.global(f, spell.Exported(e.Name)+spell.Field(f)+"TooLarge")
-			decls.Add(`var $ = $($, runtime.ErrRange)`, failure, jen.Qual("fmt", "Errorf"), jen.Lit("cepgen: "+strings.ReplaceAll(e.Name, "%", "%%")+"."+f.Name+" %w"))
+			decls.Add(`var $ = runtime.OutOfRange($)`, failure, jen.Lit(e.Name+"."+f.Name))
 			read.Add("if uint64($) > math.MaxInt64 {\nreturn $\n}", source, failure)
 		}
 		switch value := g.fromGo(f.Origin.GoValue, source); {

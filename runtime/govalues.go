@@ -2,12 +2,16 @@ package runtime
 
 import (
 	"errors"
+	"fmt"
 	"net/netip"
 	"unsafe"
 )
 
 // ErrRange refuses an event that is bound to a struct. The error that wraps it names the field.
 var ErrRange = errors.New("is 2^63 or more, and the queries compute with it as an int64")
+
+// OutOfRange wraps ErrRange for a field.
+func OutOfRange(field string) error { return fmt.Errorf("cepgen: %s %w", field, ErrRange) }
 
 // Integer is any Go type of whole numbers.
 type Integer interface {

@@ -3,7 +3,6 @@
 package shop
 
 import (
-	fmtpkg "fmt"
 	"github.com/cepgen/cepgen/compiler/gopkg/internal/shop/geo"
 	runtimepkg "github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
@@ -367,7 +366,7 @@ func (m *Matcher) PushOrder(e *Order) error {
 	return m.pushFlatOrder(&flat)
 }
 
-var ceqOrderBytesTooLarge = fmtpkg.Errorf("cepgen: Order.Bytes %w", runtimepkg.ErrRange)
+var ceqOrderBytesTooLarge = runtimepkg.OutOfRange("Order.Bytes")
 
 // If this fails to compile, a Go declaration that the queries use has changed: run cepgen build again.
 func _() {
