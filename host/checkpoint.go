@@ -17,12 +17,16 @@ import (
 // maxRetired is how many inputs a checkpoint remembers that earlier runs read to their ends.
 const maxRetired = 1000
 
+// longestRest bounds what a slow checkpoint adds to the wait for the next.
+const longestRest = 200 * time.Millisecond
+
 // keeper writes checkpoints.
 type keeper struct {
 	name       string
 	store      state.Store
 	every      time.Duration
-	last       state.State // that the run started from; zero if it is the first
+	rest       time.Duration // adds so many times as long as the last one took
+	last       state.State   // that the run started from; zero if it is the first
 	resumed    bool
 	retired    []state.Input
 	summarized bool // the summary that follows the next checkpoint closes the counts
@@ -48,7 +52,7 @@ func (k *keeper) due(awaited, atOnce bool) bool {
 		return false
 	}
 	age := time.Since(k.written)
-	return atOnce || age >= k.every || awaited && age >= k.took
+	return atOnce || age >= k.every+min(k.rest*k.took, longestRest) || awaited && age >= k.took
 }
 
 // resume claims the state file, and restores the matcher and the sources' places from it.
@@ -68,6 +72,8 @@ func (r *run) resume() error {
 		}
 		r.cleanups = append(r.cleanups, func() { file.Close() })
 		k.name, k.store = "the state file "+o.state, file
+	} else {
+		k.rest = 4 // a Store's are frequent, and must not take most of the time if it is slow
 	}
 	r.keeper, r.settings.Durable = k, true
 	data, err := k.store.Load()
