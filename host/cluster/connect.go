@@ -69,6 +69,7 @@ func dial(ctx context.Context, servers []*live.Address, login *live.Address, sec
 	options = append(options,
 		nats.MaxReconnects(-1), nats.ReconnectWait(pollInterval), nats.PingInterval(2*time.Second),
 		nats.ReconnectBufSize(-1), // writers try again by themselves, so nothing piles up in an outage
+		nats.SyncQueueLen(journal.QueueLength),
 		nats.ErrorHandler(func(conn *nats.Conn, _ *nats.Subscription, err error) {
 			if say("NATS: %v", login.Hide(err)); errors.Is(err, nats.ErrPermissionViolation) {
 				conn.Close() // or the request would be made again for ever

@@ -6,10 +6,12 @@ import (
 	"io"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/cluster/journal"
 	"github.com/cepgen/cepgen/host/cluster/wire"
 	"github.com/cepgen/cepgen/runtime"
 )
@@ -26,6 +28,7 @@ type relay struct {
 	workers []*worker
 	out     *host.Output
 
+	printed atomic.Uint64 // the matches before this sequence
 	settled time.Time
 	sent    wire.Stamp // the agent's bound at its last commit
 }
@@ -56,14 +59,16 @@ func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writ
 	for rank, w := range r.workers {
 		workers.Go(func() { w.runShare(running, rank, len(r.workers), stop) })
 	}
-	r.tail, err = r.newTail(func(lines []byte) error {
-		r.out.Append(lines)
+	r.tail, err = r.newTail(func(b journal.Batch) error {
+		r.out.Append(b.Data)
+		r.printed.Store(b.To)
 		return nil
 	})
 	if err != nil {
 		return 0, err
 	}
 	r.tail.quiet = true
+	workers.Go(func() { r.forgetPrinted(running) })
 	return host.Execute(ctx, c.hosting(func(out *host.Output) host.Matcher {
 		r.out = out
 		return r
@@ -81,7 +86,7 @@ func (r *relay) Settle() error {
 	}
 	defer r.count()
 	for start := time.Now(); time.Since(start) < commitEvery; {
-		if found, err := r.tail.poll(r.ctx); !found || err != nil {
+		if found, err := r.tail.poll(r.ctx); !found || r.tail.reader.AtEnd || err != nil {
 			return err
 		}
 	}
@@ -106,6 +111,13 @@ func (r *relay) catchUp() error {
 	defer r.count()
 	r.tail.finished = func(c *commit) bool { return !c.Frontier.Before(&r.sent) }
 	return r.tail.run(r.ctx)
+}
+
+// forgetPrinted keeps a run that never ends from filling the disk.
+func (r *relay) forgetPrinted(ctx context.Context) {
+	for sleep(ctx, trimEvery) {
+		_ = r.tail.out().Trim(ctx, r.tail.reader.Filter, r.printed.Load()) // the next round tries again
+	}
 }
 
 // count copies the workers' counts of each query's matches, for the metrics.

@@ -220,8 +220,8 @@ func (c *command) runTail(ctx context.Context, stdout io.Writer) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	t, err := d.newTail(func(lines []byte) error {
-		if _, err := stdout.Write(lines); err != nil {
+	t, err := d.newTail(func(b journal.Batch) error {
+		if _, err := stdout.Write(b.Data); err != nil {
 			return fmt.Errorf("cannot write the matches: %w", err)
 		}
 		return nil

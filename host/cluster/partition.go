@@ -196,10 +196,15 @@ func (p *partition) read(ctx context.Context) (rung <-chan struct{}, err error) 
 	if log.bound.IsLast() || p.merge.frontier.Before(&log.bound) {
 		return nil, nil // the batches at hand are not used up
 	}
-	rung = p.bells.next(s.origin.String())
+	if s.exhausted() {
+		return s.rung, nil
+	}
+	if len(s.fetched) == 0 {
+		s.rung = p.bells.next(s.origin.String())
+	}
 	b, found, err := s.next(ctx, log.next)
 	if err != nil || !found {
-		return rung, err
+		return s.rung, err
 	}
 	p.poller.found()
 	p.unnoted = true
@@ -248,6 +253,8 @@ func (p *partition) commitDue(idle bool) (at time.Time, due bool) {
 	awaited := size > 0 || moved && (p.feedsOthers() || p.prompt)
 	switch {
 	case size >= commitSize || p.merge.frontier.IsLast() || p.snapshots.due():
+		return p.committed, true
+	case size > 0 && idle && !p.feedsOthers():
 		return p.committed, true
 	case awaited && idle:
 		return p.committed.Add(min(restPerCommit*p.took, longestRest)), true

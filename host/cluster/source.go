@@ -18,6 +18,7 @@ type source struct {
 	reader  journal.Reader
 	fetched []journal.Batch
 	checked time.Time
+	rung    <-chan struct{} // the bell, as it was before the last request
 }
 
 func (d *deployment) newSource(o origin, to partitionID, from cursor) *source {
@@ -26,6 +27,21 @@ func (d *deployment) newSource(o origin, to partitionID, from cursor) *source {
 		reader.Stream, reader.Filter = d.in(o.agent), d.name.events(o.agent, to)
 	}
 	return &source{deployment: d, origin: o, reader: reader, checked: time.Now()}
+}
+
+// exhausted spares the request that would follow the end of the log and find nothing. It does so once,
+// since a ring may be lost.
+func (s *source) exhausted() bool {
+	if len(s.fetched) > 0 || !s.reader.AtEnd {
+		return false
+	}
+	s.reader.AtEnd = false
+	select {
+	case <-s.rung:
+		return false
+	default:
+		return true
+	}
 }
 
 // next returns the batch at a cursor, if it has been written. That it is gone is a final error.

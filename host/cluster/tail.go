@@ -19,7 +19,7 @@ const remindAfter = 10 * time.Second
 // tail reads the matches, in the order in which they were committed.
 type tail struct {
 	*deployment
-	print func(lines []byte) error
+	print func(journal.Batch) error
 	// finished, if set, reports whether a partition has come far enough for tail to stop.
 	finished func(c *commit) bool
 	quiet    bool
@@ -33,7 +33,7 @@ type tail struct {
 	totals     counts            // of all partitions, once complete
 }
 
-func (d *deployment) newTail(print func([]byte) error) (t *tail, err error) {
+func (d *deployment) newTail(print func(journal.Batch) error) (t *tail, err error) {
 	t = &tail{deployment: d, print: print, next: map[string]cursor{}}
 	t.reader = journal.Reader{Stream: d.out(), Filter: d.name.subject("out", "matches", ">")}
 	for _, id := range d.partitions() {
@@ -72,8 +72,9 @@ func (t *tail) run(ctx context.Context) error {
 		}
 		if found {
 			pace.found()
-			active = time.Now()
-			continue
+			if active = time.Now(); !t.reader.AtEnd {
+				continue
+			}
 		}
 		// A silence may be the end, or a fault.
 		if thorough := time.Since(checked) >= checkSilenceEvery; thorough || t.finished != nil {
@@ -115,7 +116,7 @@ func (t *tail) take(ctx context.Context, batches []journal.Batch) error {
 				return err
 			}
 		}
-		if err := t.print(b.Data); err != nil {
+		if err := t.print(b); err != nil {
 			return err
 		}
 		t.next[b.Subject] = cursor{b.Number + 1, b.To}

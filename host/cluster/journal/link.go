@@ -31,14 +31,15 @@ type Link struct {
 	say func(format string, args ...any)
 
 	mutex      sync.Mutex
-	failing    int // operations that have failed for long enough to be told of
+	combiners  map[string]*combiner // by stream
+	failing    int                  // operations that have failed for long enough to be told of
 	complained time.Time
 }
 
 // NewLink returns a link that tells of outages through say.
 func NewLink(conn *nats.Conn, say func(format string, args ...any)) (*Link, error) {
 	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout))
-	return &Link{Conn: conn, js: js, say: say}, err
+	return &Link{Conn: conn, js: js, say: say, combiners: map[string]*combiner{}}, err
 }
 
 type finalError struct{ error }

@@ -17,12 +17,21 @@ const (
 	fetchBytes    = 1 << 20
 )
 
+// QueueLength is the nats.SyncQueueLen that holds any answer. The client makes a queue for each request,
+// and one of its default length takes half a megabyte.
+const QueueLength = fetchMessages + 1
+
+// pendingHeader counts the messages that fit the filter, and follow the one that has it.
+const pendingHeader = "Nats-Num-Pending"
+
 // Reader reads batches in the order of a stream. Any replica may answer, so it may lag; its caller
 // checks the numbers.
 type Reader struct {
 	Stream Stream
 	Filter string // the subjects
 	Seq    uint64 // where the next request starts
+	// AtEnd says that the last request left nothing to read.
+	AtEnd bool
 
 	partial Batch
 	parts   int // in partial
@@ -48,6 +57,7 @@ func (r *Reader) Fetch(ctx context.Context) (batches []Batch, err error) {
 func (r *Reader) request(ctx context.Context, batches *[]Batch) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	r.AtEnd = false
 	messages, err := jetstreamext.GetBatch(ctx, r.Stream.js, r.Stream.Name, fetchMessages,
 		jetstreamext.GetBatchSeq(max(r.Seq, 1)), jetstreamext.GetBatchSubject(r.Filter), jetstreamext.GetBatchMaxBytes(fetchBytes))
 	if err != nil {
@@ -66,7 +76,7 @@ func (r *Reader) request(ctx context.Context, batches *[]Batch) error {
 		if err := r.take(m, batches); err != nil {
 			return err
 		}
-		previous, r.Seq = m.Sequence, m.Sequence+1
+		previous, r.Seq, r.AtEnd = m.Sequence, m.Sequence+1, m.Header.Get(pendingHeader) == "0"
 	}
 	return ctx.Err()
 }

@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-	"github.com/synadia-io/orbit.go/jetstreamext"
 )
 
 const (
@@ -23,8 +21,6 @@ const (
 	headerRoom  = 2 << 10
 	// MostMessages is what JetStream takes in one atomic step.
 	MostMessages = 1000
-	// slowestUpload, in bytes a second, is what the wait for a large commit allows for.
-	slowestUpload = 1 << 20
 )
 
 // Batch is data of any size. The batches of a subject are numbered from 1, so that a gap shows.
@@ -81,8 +77,20 @@ func (*Superseded) Error() string { return "another process has taken over" }
 // is the one at the sequence after, and returns the sequence of the new one. It tries until the
 // outcome is known, for which the record must differ from every other.
 func (s Stream) Commit(ctx context.Context, batches []Batch, subject string, after uint64, record []byte) (seq uint64, err error) {
+	a, err := s.newAttempt(batches, subject, after, record)
+	if err != nil {
+		return 0, err
+	}
+	// A record by itself needs no atomic step.
+	together := len(batches) > 0
 	err = s.Retry(ctx, func() error {
-		if seq, err = s.append(ctx, batches, subject, after, record); err == nil || IsFinal(err) {
+		alone := !together
+		if together = false; alone {
+			seq, err = s.send(ctx, a)
+		} else {
+			seq, err = s.combined(ctx, a)
+		}
+		if err == nil || alone && IsFinal(err) {
 			return err
 		}
 		// Should the attempt still be on its way, it and the next expect the same sequence, so one fails.
@@ -94,7 +102,7 @@ func (s Stream) Commit(ctx context.Context, batches []Batch, subject string, aft
 			return nil
 		case latest.Seq > after:
 			return Final(&Superseded{latest})
-		case isConflict(err):
+		case alone && isConflict(err):
 			return Final(fmt.Errorf("the stream %s has lost the record at sequence %d of %s: it has expired or been deleted, or a server lost what it had acknowledged", s.Name, after, subject))
 		}
 		return err
@@ -107,30 +115,17 @@ func isConflict(err error) bool {
 	return ok && refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence
 }
 
-func (s Stream) append(ctx context.Context, batches []Batch, subject string, after uint64, record []byte) (uint64, error) {
-	var messages []*nats.Msg
-	size := 0
+func (s Stream) newAttempt(batches []Batch, subject string, after uint64, record []byte) (*attempt, error) {
+	a := new(attempt)
 	for _, b := range batches {
-		messages, size = append(messages, b.messages(int(s.Conn.MaxPayload()))...), size+len(b.Data)
+		a.messages, a.size = append(a.messages, b.messages(int(s.Conn.MaxPayload()))...), a.size+len(b.Data)
 	}
-	if len(messages) >= MostMessages {
-		return 0, Final(fmt.Errorf("%d bytes in one commit are past JetStream's limit of %d messages; more --partitions make each commit smaller", size, MostMessages))
+	if len(a.messages) >= MostMessages {
+		return nil, Final(fmt.Errorf("%d bytes in one commit are past JetStream's limit of %d messages; more --partitions make each commit smaller", a.size, MostMessages))
 	}
-	last := &nats.Msg{Subject: subject, Data: record, Header: nats.Header{jetstream.ExpectedLastSubjSeqHeader: {strconv.FormatUint(after, 10)}}}
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout+time.Duration(size/slowestUpload)*time.Second)
-	defer cancel()
-	if len(messages) == 0 {
-		ack, err := s.js.PublishMsg(ctx, last)
-		if err != nil {
-			return 0, s.writeError(err)
-		}
-		return ack.Sequence, nil
-	}
-	ack, err := jetstreamext.PublishMsgBatch(ctx, s.js, append(messages, last))
-	if err != nil {
-		return 0, s.writeError(err)
-	}
-	return ack.Sequence, nil
+	expected := nats.Header{jetstream.ExpectedLastSubjSeqHeader: {strconv.FormatUint(after, 10)}}
+	a.messages = append(a.messages, &nats.Msg{Subject: subject, Data: record, Header: expected})
+	return a, nil
 }
 
 func (s Stream) writeError(err error) error {

@@ -112,7 +112,7 @@ func Open(batch []byte, agent uint32) (*Reader, error) {
 
 // Next moves to the next event. It reports false at the end, and at a fault.
 func (r *Reader) Next() bool {
-	if len(r.rest.data) == 0 {
+	if r.rest.at == len(r.rest.data) {
 		return false
 	}
 	head, s := r.rest.unsigned(), &r.Stamp

@@ -61,9 +61,9 @@ func AppendValue[T any](r *Router, b []byte, v T) []byte {
 
 // ReadValue reads one, starting from its zero value.
 func ReadValue[T any](f *Fields, v T) T {
-	var err error
-	if f.data, err = snapshot.ReadValue(f.data, &v); err != nil {
-		f.damaged = true
+	rest, err := snapshot.ReadValue(f.data[f.at:], &v)
+	if f.at = len(f.data) - len(rest); err != nil {
+		f.fail()
 	}
 	return v
 }
@@ -71,6 +71,7 @@ func ReadValue[T any](f *Fields, v T) T {
 // Fields reads the fields of one event. Past a fault it gives zero values, and Err tells of it.
 type Fields struct {
 	data    []byte
+	at      int
 	damaged bool
 }
 
@@ -79,30 +80,36 @@ func ReadFields(data []byte) Fields { return Fields{data: data} }
 
 // Err reports whether the fields that were read were not exactly those in the data.
 func (f *Fields) Err() error {
-	if f.damaged || len(f.data) > 0 {
+	if f.damaged || f.at < len(f.data) {
 		return ErrDamaged
 	}
 	return nil
 }
 
+func (f *Fields) fail() { f.at, f.damaged = len(f.data), true }
+
 func (f *Fields) unsigned() uint64 {
-	v, size := binary.Uvarint(f.data)
+	if f.at < len(f.data) && f.data[f.at] < 0x80 {
+		f.at++
+		return uint64(f.data[f.at-1])
+	}
+	v, size := binary.Uvarint(f.data[f.at:])
 	if size <= 0 {
-		f.data, f.damaged = nil, true
+		f.fail()
 		return 0
 	}
-	f.data = f.data[size:]
+	f.at += size
 	return v
 }
 
 func (f *Fields) take(size uint64) []byte {
-	if size > uint64(len(f.data)) {
-		f.data, f.damaged = nil, true
+	if size > uint64(len(f.data)-f.at) {
+		f.fail()
 		return nil
 	}
-	taken := f.data[:size:size]
-	f.data = f.data[size:]
-	return taken
+	from := f.at
+	f.at += int(size)
+	return f.data[from:f.at:f.at]
 }
 
 func (f *Fields) bytes() []byte { return f.take(f.unsigned()) }
