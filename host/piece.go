@@ -58,7 +58,9 @@ type receipt struct {
 
 func (p *piece) decode(d *decode.Decoder) {
 	if p.raw {
-		d.Decode(p.block.Data, p.block.At, &p.batch)
+		if err := d.Decode(p.block.Data, p.block.At, &p.batch); err != nil {
+			p.err, p.end = err, scan.Position{}
+		}
 		p.raw, p.decoded, p.memory = false, true, d.Memory()
 	}
 }

@@ -64,8 +64,33 @@ func formatTime(nanoseconds int64) string {
 	return time.Unix(0, nanoseconds).UTC().Format(time.RFC3339Nano)
 }
 
+// lateMark tells a late record from others.
+type lateMark struct {
+	line         int
+	offset, time int64
+	eventType    int32
+	arrived      time.Time
+}
+
+// repeatsLate reports whether e is another event of the record that was last found late.
+func (s *source) repeatsLate(p *piece, e *decode.Entry) bool {
+	last := s.lastLate
+	s.lastLate = lateMark{e.Line, e.Offset, e.Time, e.Type, p.arrived}
+	if last.eventType >= e.Type { // one record's events come in the order of their types
+		return false
+	}
+	last.eventType = e.Type
+	return last == s.lastLate
+}
+
 // reject counts a record, and tells all who should know.
 func (r *run) reject(s *source, p *piece, e *decode.Entry, why rejection) {
+	if why.kind == lateRecord && s.repeatsLate(p, e) {
+		if p.receipt != nil {
+			p.receipt.Events--
+		}
+		return
+	}
 	if r.report.countRejected(why) {
 		r.report.print("%s:%d: %s", s.name, e.Line, r.explain(e, why))
 	}

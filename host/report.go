@@ -60,13 +60,14 @@ func (r *report) print(format string, args ...any) {
 
 // account notes what a piece holds besides its entries.
 func (r *report) account(s *source, p *piece) {
-	r.progress.records += int64(len(p.batch.Entries)) + p.batch.PassedOver
-	if !s.fitted && len(p.batch.Entries) > 0 {
+	r.progress.records += int64(len(p.batch.Entries)-p.batch.Unselected) + p.batch.PassedOver
+	fits := len(p.batch.Entries) > p.batch.Unselected
+	if !s.fitted && fits {
 		if doubt := input.Doubt(time.Unix(0, p.batch.Entries[0].Time)); doubt != "" {
 			r.say("%s: %s", s.name, doubt)
 		}
 	}
-	s.fitted = s.fitted || len(p.batch.Entries) > 0
+	s.fitted, s.byArrival = s.fitted || fits, s.byArrival || p.batch.ByArrival
 	seenBefore := len(s.seen)
 	for _, seen := range p.batch.Seen {
 		if len(s.seen) < maxSeenShown && !slices.Contains(s.seen, seen) {
@@ -187,6 +188,9 @@ func (r *report) describeInputs() {
 			for _, note := range s.in.Notes() {
 				r.say("%s: %s", s.name, note)
 			}
+		}
+		if s.in != nil && s.byArrival {
+			r.say("%s: no time was found in it, so events were given the time of their arrival; see the time clause of in", s.name)
 		}
 		if !s.fitted && s.passedOver > 0 && s.readBefore == 0 {
 			r.say("%s: no record fitted any declaration. Read as %s, it has %s; the first are: %s",

@@ -37,7 +37,9 @@ type source struct {
 	bookmark
 
 	fitted     bool // some record has fitted a declaration, or was bad
+	byArrival  bool
 	passedOver int64
+	lastLate   lateMark
 	seen       []string // descriptions of the first few records passed over
 }
 
@@ -51,6 +53,7 @@ func newSource(p *Program, b binding, o *Options) *source {
 	if s.options.Lines = decoder.ReadsLines(); !decoder.ReadsOnlyLines() {
 		s.options.Fields = decoder.Fields()
 	}
+	s.options.Shadowed = decoder.Shadowed()
 	return s
 }
 
@@ -124,7 +127,7 @@ func (s *source) start(ctx context.Context, workers int, mayWait bool) {
 	s.next, s.stop = iter.Pull(func(yield func(*piece) bool) {
 		for p := range c.pieces {
 			p.decode(decoder)
-			if !yield(p) || ctx.Err() != nil {
+			if last := p.err != nil; !yield(p) || last || ctx.Err() != nil {
 				return
 			}
 		}
@@ -163,11 +166,16 @@ func (s *source) startWorkers(ctx context.Context, c *cutter, workers int) {
 			}
 		}()
 	}
+	failed := false
 	s.next = func() (*piece, bool) {
+		if failed {
+			return nil, false
+		}
 		select {
 		case p, more := <-inOrder:
 			if more {
 				<-p.ready
+				failed = p.err != nil
 			}
 			return p, more
 		case <-ctx.Done():

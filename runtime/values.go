@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unsafe"
 )
 
 // Events' times lie in the years 1678 to 2261, so that nanoseconds since 1970 fit 64 bits.
@@ -46,6 +47,22 @@ func NanosIn(n, unit int64) int64 {
 		return ns
 	}
 	return saturate(n)
+}
+
+// Plus adds a duration to a time, and stops at the ends of the range instead of wrapping around.
+func Plus(a, b int64) int64 {
+	if sum := a + b; (a^sum)&(b^sum) >= 0 {
+		return sum
+	}
+	return saturate(a)
+}
+
+// Minus is Plus for taking a time or a duration from a time.
+func Minus(a, b int64) int64 {
+	if difference := a - b; (a^b)&(a^difference) >= 0 {
+		return difference
+	}
+	return saturate(a)
 }
 
 func saturate(sign int64) int64 {
@@ -210,13 +227,28 @@ func CompareText(a, b string) int64 {
 	if !x.Valid || !y.Valid {
 		return int64(strings.Compare(a, b))
 	}
-	if x.Value == y.Value && math.Abs(x.Value) >= 1<<53 {
-		// Long identifiers differ beyond a float's precision.
-		i, errA := strconv.ParseInt(strings.TrimSpace(a), 10, 64)
-		j, errB := strconv.ParseInt(strings.TrimSpace(b), 10, 64)
-		if errA == nil && errB == nil {
-			return int64(cmp.Compare(i, j))
-		}
+	return CompareSpelled(x.Value, y.Value, a, b)
+}
+
+// CompareInt orders a text and a whole number. It is null if the text spells no number.
+func CompareInt(text string, n int64) Optional[int64] {
+	var digits [20]byte
+	x, spelled := Number(text), strconv.AppendInt(digits[:0], n, 10)
+	return Maybe(CompareSpelled(x.Value, float64(n), text, unsafe.String(&digits[0], len(spelled))), x.Valid)
+}
+
+// CompareSpelled orders two numbers that were read from the texts a and b. Long identifiers differ
+// beyond a float's precision, and their digits then decide.
+func CompareSpelled(x, y float64, a, b string) int64 {
+	if x != y || math.Abs(x) < 1<<53 {
+		return int64(cmp.Compare(x, y))
 	}
-	return int64(cmp.Compare(x.Value, y.Value))
+	a, b = strings.TrimLeft(strings.TrimSpace(a), "+-0"), strings.TrimLeft(strings.TrimSpace(b), "+-0")
+	if _, digits := skipDigits(a); digits < len(a) {
+		return 0
+	}
+	if _, digits := skipDigits(b); digits < len(b) {
+		return 0
+	}
+	return int64(math.Copysign(1, x)) * int64(cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)))
 }

@@ -47,6 +47,9 @@ func (e *treeEmitter) automaton() jen.Code {
 	} else {
 		members.Add("Document: $,", e.tagSet("IsDocument", a.Documents))
 	}
+	if a.Shadowed != "" {
+		members.Add("Shadowed: $,", jen.Lit(a.Shadowed))
+	}
 	if a.Prefixed {
 		members.Add("Prefixed: true,")
 	}
@@ -228,6 +231,11 @@ func (e *treeEmitter) streams() (members spell.Block) {
 	members.Add("Streams: []ceq.Stream{\n$\n},", streams)
 	if path := e.source.Input.Time; path != nil {
 		members.Add("Time: func(t *ceq.Tree, n ceq.Node) ceq.Node { return $ },", e.first(path))
+	}
+	if unit := e.source.Input.TimeUnit; unit != 0 {
+		members.Add("TimeUnit: $,", unitName(unit))
+	} else if layout := e.source.Input.TimeLayout; layout != "" {
+		members.Add("TimeLayout: $,", jen.Lit(layout))
 	}
 	return members
 }

@@ -10,12 +10,12 @@ import (
 )
 
 // readBound spells the statement that reads a scalar field of an event that is bound to a struct.
-func readBound(builder string, f *ir.Field, value jen.Code) jen.Code {
+func readBound(builder string, event *ir.Event, f *ir.Field, value jen.Code) jen.Code {
 	mayLack, given := f.Optional || f.Origin.OmitsZero, value
 	if mayLack {
 		given = jen.Id("v")
 	}
-	read := spell.Code("$.$", builder, conversion(f, given))
+	read := spell.Code("$.$", builder, conversion(event, f, given))
 	switch form := f.Origin.Form; {
 	case f.Type.Kind == ir.Duration: // JSON holds its nanoseconds
 		read = spell.Code("time.Duration($.Int($, $))", builder, given, jen.Lit(f.Name))

@@ -129,6 +129,8 @@ func (e *treeEmitter) holds(cond ir.Expr, chosen func(*ir.NodeText) string) expr
 		switch {
 		case ok && call.Op == ir.OpNumber && node(call.Args[0]) != nil:
 			return &spelled{optional(spell.Code("t.Number($)", node(call.Args[0]))), ir.Float}
+		case ok && call.Op == ir.OpCompareInt && node(call.Args[0]) != nil:
+			return &spelled{optional(spell.Code("t.CompareInt($, $)", node(call.Args[0]), jen.Lit(call.Args[1].(*ir.Const).Int))), ir.Int}
 		case ok && call.Op == ir.OpCompareText && node(call.Args[0]) != nil && node(call.Args[1]) != nil:
 			return &spelled{optional(spell.Code("t.Compare($, $)", node(call.Args[0]), node(call.Args[1]))), ir.Int}
 		}

@@ -64,19 +64,19 @@ func (e *emitter) build(builder string, event *ir.Event, value func(*ir.Field) j
 	for _, f := range event.Fields {
 		if f.Origin != nil {
 			if f.Type.Kind != ir.Go {
-				body = append(body, readBound(builder, f, value(f)))
+				body = append(body, readBound(builder, event, f, value(f)))
 			}
 			continue
 		}
 		if !f.Optional {
-			body.Add("e.$ = $.$", spell.Field(f), builder, conversion(f, value(f)))
+			body.Add("e.$ = $.$", spell.Field(f), builder, conversion(event, f, value(f)))
 			continue
 		}
 		has := "HasValue"
 		if f.Type.Kind == ir.String {
 			has = "HasText"
 		}
-		body.Add("if v := $; v.$() {\ne.$.Set($.$)\n}", value(f), has, spell.Field(f), builder, conversion(f, jen.Id("v")))
+		body.Add("if v := $; v.$() {\ne.$.Set($.$)\n}", value(f), has, spell.Field(f), builder, conversion(event, f, jen.Id("v")))
 	}
 	body.Append(e.assemble(event))
 	nanoseconds := spell.Code("e.$.UnixNano()", spell.Field(event.Time))
@@ -93,8 +93,10 @@ func unitName(unit time.Duration) jen.Code {
 	}[unit])
 }
 
-func conversion(f *ir.Field, value jen.Code) jen.Code {
+func conversion(event *ir.Event, f *ir.Field, value jen.Code) jen.Code {
 	switch {
+	case f.Type.Kind == ir.Time && f.Type.Unit == 0 && f != event.Time:
+		return spell.Code("Date($, $, $)", value, jen.Lit(f.Name), jen.Lit(f.Layout))
 	case f.Layout != "":
 		return spell.Code("LayoutTime($, $, $)", value, jen.Lit(f.Name), jen.Lit(f.Layout))
 	case f.Type.Unit != 0:

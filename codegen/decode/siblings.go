@@ -46,6 +46,9 @@ func (e *treeEmitter) pattern(source *ir.TreePattern, title string) *pattern {
 	p.end = e.bound
 
 	test := e.reaches(source.Root.Path.Steps, true)
+	if source.Bare && source.Bindings != nil {
+		test = expr.And(test, expr.Atom("t.BindAlone($, n)", p.first))
+	}
 	if p.Root != nil {
 		test = expr.And(test, p.braces(p.Root, nil, "n"))
 	} else {

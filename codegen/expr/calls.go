@@ -45,8 +45,11 @@ func (s Speller) call(e *ir.Call) Value {
 	switch e.Op {
 	case ir.OpDiv, ir.OpMod:
 		return divide(e, args, result.Valid)
-	case ir.OpNumber:
+	case ir.OpNumber, ir.OpCompareInt:
 		number := Atom("runtime.Number($)", args[0])
+		if e.Op == ir.OpCompareInt {
+			number = Atom("runtime.CompareInt($, $)", args[0], args[1])
+		}
 		return Value{Code: Atom("$.Value", number), Valid: And(result.Valid, Atom("$.Valid", number))}
 	case ir.OpLower, ir.OpUpper:
 		result.Scratch = true
@@ -157,6 +160,10 @@ func operate(e *ir.Call, op operator, x, y Term) Term {
 		return binary(x, op.text, op.prec, y)
 	case kind == ir.IP && e.Op != ir.OpEq && e.Op != ir.OpNe:
 		return Test("$.Compare($) $ 0", x, y, op.text)
+	case e.Op == ir.OpSub && kind == ir.Time:
+		return Atom("runtime.Minus($, $)", x, y)
+	case e.Op == ir.OpAdd && e.T.Kind == ir.Time:
+		return Atom("runtime.Plus($, $)", x, y)
 	case kind == ir.Float && e.Op == ir.OpMul:
 		// The conversion forbids a fused multiply-add, which some machines would round differently.
 		return Atom("float64($)", binary(x, op.text, op.prec, y))

@@ -52,6 +52,7 @@ func Program(files []*syntax.File, limits Limits, site gopkg.Site, report *diag.
 		}
 	}
 	c.declareImports(files)
+	c.declareParams(files)
 	var queries []*declaration
 	for _, file := range files {
 		queries = append(queries, c.declareAll(file)...)
@@ -83,15 +84,21 @@ func (c *checker) checkNotEmpty(files []*syntax.File) {
 	}
 }
 
+func (c *checker) declareParams(files []*syntax.File) {
+	for _, file := range files {
+		for _, s := range file.Statements {
+			if s.Param != nil {
+				c.declareParam(s.Param)
+			}
+		}
+	}
+}
+
 // declareAll checks a file's events, and returns its queries.
 func (c *checker) declareAll(file *syntax.File) (queries []*declaration) {
 	count := file.Queries()
 	for _, s := range file.Statements {
-		if s.Import != nil {
-			continue
-		}
-		if s.Param != nil {
-			c.declareParam(s.Param)
+		if s.Import != nil || s.Param != nil {
 			continue
 		}
 		if s.Event != nil {

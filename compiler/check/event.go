@@ -95,7 +95,7 @@ func (c *checker) checkTimeFormat(s syntax.FieldType, field *ir.Field) {
 }
 
 func (c *checker) trees() tree.Checker {
-	return tree.Checker{Report: c.report, MaxDepth: c.limits.Depth}
+	return tree.Checker{Report: c.report, MaxDepth: c.limits.Depth, Params: c.params}
 }
 
 func (c *checker) checkSource(from *syntax.From, event *ir.Event) {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -68,8 +69,13 @@ func (s *streams) declare(file *syntax.File, statement *syntax.StreamStatement) 
 	switch create, in := statement.Create, statement.In; {
 	case in != nil:
 		src = &source{name: in.Name.Name, input: &ir.Input{Name: in.Name.Text[1:], Pos: in.Name.Pos, Address: in.Address.Value}}
-		if in.Time != nil {
-			src.input.Time = s.trees().RelativePath(in.Time)
+		if path := cmp.Or(in.Time, in.Located); path != nil {
+			src.input.Time = s.trees().RelativePath(path)
+		}
+		if in.Format != nil {
+			field := &ir.Field{Type: ir.Type{Kind: ir.Time}}
+			s.checkTimeFormat(syntax.FieldType{Format: in.Format}, field)
+			src.input.TimeUnit, src.input.TimeLayout = field.Type.Unit, field.Layout
 		}
 	case create != nil && create.Stream != nil:
 		src = &source{name: create.Stream.Name.Name, statement: create.Stream, text: file.Source(statement.Span)}

@@ -50,11 +50,7 @@ func (s *streams) addTrees(p *treePattern, node syntax.Pattern) {
 		p.treeOf[node] = s.trees().Pattern(p.name[1:], node)
 		p.trees = append(p.trees, p.treeOf[node])
 	case *syntax.Bind:
-		if node.Name.Text != "_" {
-			s.report.Errorf(node.At(), "a $binding can stand only inside braces").Hintf("bind a child of the document, as in /*{%s}", node.Name.Text)
-		}
-		anyRoot := &syntax.Path{Steps: []syntax.PathStep{{Pos: node.At(), Slashes: 1, Name: syntax.Name{Text: "*"}}}}
-		p.treeOf[node] = s.trees().Pattern(p.name[1:], &syntax.Select{Path: anyRoot})
+		p.treeOf[node] = s.trees().Bare(p.name[1:], node)
 		p.trees = append(p.trees, p.treeOf[node])
 	case *syntax.Pair:
 		s.report.Errorf(node.At(), "match can stand only in the from clause of a stream")

@@ -122,6 +122,7 @@ const (
 	OpWeekday // 0 for Sunday to 6, in the matcher's time zone
 
 	OpNumber      // String to Float; null unless the text, less surrounding space, is a decimal number
+	OpCompareInt  // a String and an Int to -1, 0 or 1, exactly; null if OpNumber is
 	OpCompareText // two Strings to -1, 0 or 1: as numbers if both spell one, or else as text
 
 	OpDistance // four Floats, the latitude and longitude of two places in degrees, to kilometres over the globe

@@ -83,7 +83,7 @@ func callNullable(e *Call, sure VarSet) bool {
 	switch e.Op {
 	case OpIsNull:
 		return false
-	case OpNumber:
+	case OpNumber, OpCompareInt:
 		return true
 	case OpGo:
 		if e.Func.MayFail() {

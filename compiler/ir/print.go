@@ -85,7 +85,8 @@ var spellings = map[Op]struct {
 	OpLen: {"len", bindsCall}, OpContains: {"contains", bindsCall}, OpStartsWith: {"starts_with", bindsCall},
 	OpEndsWith: {"ends_with", bindsCall}, OpCoalesce: {"coalesce", bindsCall}, OpHour: {"hour", bindsCall},
 	OpWeekday: {"weekday", bindsCall}, OpNumber: {"number", bindsCall}, OpCompareText: {"compare", bindsCall},
-	OpDistance: {"distance_km", bindsCall},
+	OpCompareInt: {"compare", bindsCall},
+	OpDistance:   {"distance_km", bindsCall},
 }
 
 func (op Op) String() string { return strings.TrimSpace(spellings[op].text) }

@@ -1,5 +1,7 @@
 package ir
 
+import "time"
+
 // Input is a named source of documents: one that `in` declares, or a built stream that is read.
 type Input struct {
 	Name    string // without its $
@@ -9,6 +11,9 @@ type Input struct {
 	// Time is where an event's time is, read from its node or else from the nearest ancestor. Nil
 	// means the child or attribute ts, time or timestamp.
 	Time *Path
+	// A time is a number of TimeUnit, or text in TimeLayout, if either is set.
+	TimeUnit   time.Duration
+	TimeLayout string
 }
 
 // Element is a part of a constructor: an element with Parts, or, if Tag is empty, a value.
@@ -62,6 +67,9 @@ type TreePattern struct {
 	// has none, or aggregates over a later one. Aggregates cover the nodes bound so far, the newest too.
 	Where    []*Cond
 	Bindings []*Binding // in written order
+	// Bare marks a $var or _ outside braces. Root is then /*, but names no top-level element, and a
+	// binding takes the document itself.
+	Bare bool
 }
 
 // Binding is a $var of a TreePattern.

@@ -43,6 +43,12 @@ func (s *PathStep) String() string {
 
 func (p *TreePattern) String() string {
 	text, joint := p.Root.String(), " where "
+	if p.Bare {
+		text = "_"
+		for _, b := range p.Bindings {
+			text = b.String()
+		}
+	}
 	for _, term := range p.Where {
 		text, joint = text+joint+FormatExpr(term.Expr, nil), " and "
 	}

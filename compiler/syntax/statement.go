@@ -147,9 +147,11 @@ type TreePattern struct {
 
 // Input is the rest of in.
 type Input struct {
-	Name    DollarName `parser:"@@"`
-	Address Text       `parser:"@@"`
-	Time    *Path      `parser:"('TIME' @@)?"`
+	Name    DollarName  `parser:"@@"`
+	Address Text        `parser:"@@"`
+	Format  *TimeFormat `parser:"('TIME' ('(' @@ ')'"`
+	Located *Path       `parser:"@@?"`
+	Time    *Path       `parser:"| @@))?"`
 }
 
 // Stream is the rest of create stream.

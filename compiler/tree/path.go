@@ -15,6 +15,7 @@ import (
 type Checker struct {
 	Report   *diag.Reporter
 	MaxDepth int
+	Params   map[string]*ir.Param
 }
 
 // FieldPath checks the path of a field, which may start at an ancestor.
@@ -114,6 +115,11 @@ func (c Checker) condition(e syntax.Expr, scope typing.Scope) ir.Expr {
 type predicateScope struct{ Checker }
 
 func (s predicateScope) Path(p *syntax.Path) ir.Expr {
+	if name := p.Steps[0].Name; len(p.Steps) == 1 && !name.Quoted && !p.Steps[0].Attribute && s.Params[name.Text] != nil {
+		s.Report.Errorf(name.Pos, "a predicate cannot read the parameter %s", name.Text).
+			Hintf("declare a field, and test that in the query; for a child of this name, write `%s`", name.Text)
+		return nil
+	}
 	return typing.Node{Text: &ir.NodeText{Path: s.RelativePath(p)}}
 }
 

@@ -24,6 +24,14 @@ func (c Checker) Pattern(name string, root *syntax.Select) *ir.TreePattern {
 	return b.pattern
 }
 
+// Bare returns the pattern of a $var or _ that stands outside braces: any one document.
+func (c Checker) Bare(name string, node *syntax.Bind) *ir.TreePattern {
+	anyRoot := &ir.Path{Pos: node.At(), Steps: []*ir.PathStep{{}}}
+	b := builder{c, &ir.TreePattern{Name: name, Pos: node.At(), Root: &ir.Branch{Path: anyRoot}, Bare: true}}
+	b.bind(node.Name)
+	return b.pattern
+}
+
 type builder struct {
 	Checker
 	pattern *ir.TreePattern

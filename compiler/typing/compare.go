@@ -37,6 +37,11 @@ func (c *Checker) compare(pos ir.Pos, op ir.Op, left, right ir.Expr) ir.Expr {
 	if isNode(left) && isNode(right) {
 		return apply(op, boolType, apply(ir.OpCompareText, intType, text(left), text(right)), &ir.Const{T: intType})
 	}
+	if isNode(left) && isLongInt(right) {
+		return apply(op, boolType, apply(ir.OpCompareInt, intType, text(left), right), &ir.Const{T: intType})
+	} else if isLongInt(left) && isNode(right) {
+		return apply(op, boolType, &ir.Const{T: intType}, apply(ir.OpCompareInt, intType, text(right), left))
+	}
 	left, right = spellBool(left, right)
 	right, left = spellBool(right, left)
 	left, right = c.unify(pos, "compare", left, right)
@@ -49,6 +54,12 @@ func (c *Checker) compare(pos ir.Pos, op ir.Op, left, right ir.Expr) ir.Expr {
 		return nil
 	}
 	return apply(op, boolType, left, right)
+}
+
+// isLongInt reports whether e is a constant that a float could not tell from its neighbours.
+func isLongInt(e ir.Expr) bool {
+	constant, ok := e.(*ir.Const)
+	return ok && constant.T.Kind == ir.Int && !verbatimInt(float64(constant.Int))
 }
 
 // spellBool compares a node with TRUE or FALSE as text, so that other text is neither.

@@ -128,7 +128,7 @@ func (m *Matcher) pushFlatOrder(e *ceqFlatOrderEvent) error {
 	for id, next := k.teleport.Oldest, uint32(0); id != 0; id = next {
 		r := m.teleportRuns.At(id)
 		next = r.Next
-		if m.callGeoKilometres(r.State.aPlace, e.Place) > float64(m.params.MaxSpeed*(float64(runtime.Nanos(e.PlacedAt)-runtime.Nanos(r.State.aPlacedAt))/3.6e+12)) {
+		if m.callGeoKilometres(r.State.aPlace, e.Place) > float64(m.params.MaxSpeed*(float64(runtime.Minus(runtime.Nanos(e.PlacedAt), runtime.Nanos(r.State.aPlacedAt)))/3.6e+12)) {
 			// rules.ceq:12: geo.Kilometres(a.Place, Place) > param(max_speed) * (float(PlacedAt - a.PlacedAt) / 3600000000000.0)
 			m.finishTeleport(k, &r.State, r.Start, now, e)
 			m.teleportDrop(k, id, r)
@@ -327,7 +327,7 @@ func (m *Matcher) offerOrder(e *ceqFlatOrderEvent, now int64) {
 	for id, next := k.teleport.Oldest, uint32(0); id != 0; id = next {
 		r := m.teleportRuns.At(id)
 		next = r.Next
-		if m.callGeoKilometres(r.State.aPlace, e.Place) > float64(m.params.MaxSpeed*(float64(runtime.Nanos(e.PlacedAt)-runtime.Nanos(r.State.aPlacedAt))/3.6e+12)) {
+		if m.callGeoKilometres(r.State.aPlace, e.Place) > float64(m.params.MaxSpeed*(float64(runtime.Minus(runtime.Nanos(e.PlacedAt), runtime.Nanos(r.State.aPlacedAt)))/3.6e+12)) {
 			// rules.ceq:12: geo.Kilometres(a.Place, Place) > param(max_speed) * (float(PlacedAt - a.PlacedAt) / 3600000000000.0)
 			m.finishTeleport(k, &r.State, r.Start, now, e)
 			m.teleportDrop(k, id, r)

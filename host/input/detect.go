@@ -24,18 +24,26 @@ func detect(text *lookahead, o Options) scan.Format {
 		return scan.FormatLines
 	case len(start) == 0:
 		return scan.FormatJSONLines
-	case opensXML.Match(start):
+	case opensXML.Match(start) && !titledTable(text.head, o):
 		return scan.FormatXML
 	case opensArray.Match(start):
 		return scan.FormatJSON
 	case opensObject.Match(start) || start[0] == '{' && !o.Lines:
 		return jsonFormat(text)
-	case o.Lines:
+	case o.Lines && findHeader(text.lines(), o).named < 2:
 		return scan.FormatLines
 	case mostlyObjects(text.lines()):
 		return scan.FormatJSONLines
 	}
 	return scan.FormatCSV
+}
+
+// titledTable recognises a table whose title only looks like a tag, as in <Export>.
+func titledTable(sample []byte, o Options) bool {
+	if end := bytes.Index(sample, []byte("</")); end >= 0 {
+		sample = sample[:end]
+	}
+	return findHeader(sample[:bytes.LastIndexByte(sample, '\n')+1], o).named > 1
 }
 
 // jsonFormat chooses JSON lines if the sample has lines, and no record that spans several. Any

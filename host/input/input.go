@@ -25,6 +25,8 @@ type Options struct {
 	Fields []string
 	// Lines says that the program has FROM LINE events, so that plain text is not a table.
 	Lines bool
+	// Shadowed is the name in a pattern's first step, if a /* beside it leaves XML with no wrapper.
+	Shadowed string
 }
 
 // Input is an open input, as UTF-8 text.
@@ -108,6 +110,9 @@ func (in *Input) prepare(o Options) error {
 	}
 	if len(in.text.head) == 0 && in.text.err != nil && in.text.err != io.EOF {
 		return in.text.err
+	}
+	if in.Config.Format == scan.FormatXML && o.Shadowed != "" {
+		in.note("a pattern starts with /*, so no element was taken for a wrapper, and /%s selects only at the top level; //%[1]s selects at any depth", o.Shadowed)
 	}
 	if in.Config.Format == scan.FormatCSV {
 		return in.readHeader(o)

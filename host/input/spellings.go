@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/cepgen/cepgen/runtime/scan"
 )
@@ -24,6 +25,8 @@ func (in *Input) inferSpellings(fields []string) {
 	if values.Decimal == scan.DecimalAuto {
 		if values.Decimal = provenDecimal(columns, in.Config.Dialect.Delimiter); values.Decimal == scan.DecimalComma {
 			in.note("numbers were read with decimal commas; --decimal overrides that")
+		} else if values.Decimal == scan.DecimalPoint && slices.ContainsFunc(columns, func(c evidence) bool { return c.undecidedCommas > 0 }) {
+			in.note("commas in numbers were read as marking thousands, since others have a decimal point; --decimal overrides that")
 		}
 	}
 	if values.DateOrder == scan.DateAuto {

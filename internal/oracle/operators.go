@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/big"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -40,6 +41,12 @@ func apply(op ir.Op, args []Value, zone *time.Location) Value {
 	case float64:
 		return applyToFloat(op, x, args)
 	case string:
+		if op == ir.OpCompareInt {
+			if number(x) == nil {
+				return nil
+			}
+			return compareSpelled(x, strconv.FormatInt(args[1].(int64), 10))
+		}
 		return applyToText(op, x, args[len(args)-1].(string))
 	}
 	return slices.ContainsFunc(args[1:], func(prefix Value) bool {
@@ -198,11 +205,21 @@ func applyToText(op ir.Op, x, y string) Value {
 		return number(x)
 	case ir.OpCompareText:
 		if a, b := number(x), number(y); a != nil && b != nil {
-			return int64(cmp.Compare(a.(float64), b.(float64)))
+			return compareSpelled(x, y)
 		}
 		return int64(strings.Compare(x, y))
 	}
 	panic(fmt.Sprintf("oracle: operator %d does not apply to text", op))
+}
+
+// compareSpelled orders two texts that spell numbers: whole ones exactly, and others as floats.
+func compareSpelled(x, y string) int64 {
+	a, wholeX := new(big.Int).SetString(strings.TrimSpace(x), 10)
+	b, wholeY := new(big.Int).SetString(strings.TrimSpace(y), 10)
+	if wholeX && wholeY {
+		return int64(a.Cmp(b))
+	}
+	return int64(cmp.Compare(number(x).(float64), number(y).(float64)))
 }
 
 func like(text, pattern []rune) bool {

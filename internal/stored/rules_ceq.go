@@ -2845,7 +2845,7 @@ func ceqDecodeB(r *ceq.Record) {
 	e.N = r.Int(r.Cell(3), "n")
 	e.X = r.Float(r.Cell(4), "x")
 	if v := r.Cell(7); v.HasValue() {
-		e.Due.Set(r.Time(v, "due"))
+		e.Due.Set(r.Date(v, "due", ""))
 	}
 	r.End("B", e.Ts*int64(time.Millisecond))
 }

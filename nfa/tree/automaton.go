@@ -22,7 +22,9 @@ type Automaton struct {
 
 	Documents   []string // the top-level elements that are not wrappers
 	AnyDocument bool     // none is
-	Prefixed    bool     // some step names a prefix
+	// Shadowed is the name in a first step that finds nothing under a wrapper, since AnyDocument is set.
+	Shadowed string
+	Prefixed bool // some step names a prefix
 }
 
 // State is a state of an Automaton. A nil one skips the node.
@@ -63,6 +65,9 @@ type subsets struct {
 
 func determinise(g *graph) *Automaton {
 	a := &Automaton{Documents: g.documents.list, AnyDocument: g.anyDocument}
+	if g.anyDocument {
+		a.Shadowed = g.rooted
+	}
 	b := &subsets{Automaton: a, known: map[string]*State{}, limit: baseStates + statesPerEdge*g.edges}
 	b.prefixed = map[string][]string{}
 	for _, name := range g.names.list {

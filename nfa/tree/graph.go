@@ -47,6 +47,7 @@ type graph struct {
 	xmlRoot, recordRoot *place
 	documents           nameSet
 	anyDocument         bool
+	rooted              string // the name in some first step that only a document can take
 	names               *nameSet
 	edges               int
 }
@@ -115,7 +116,10 @@ func (g *graph) addDeclared(e *ir.Event, untyped bool) {
 func (g *graph) addPattern(p *ir.TreePattern) trail {
 	steps := p.Root.Path.Steps
 	g.documents.add(steps[0].Name)
-	g.anyDocument = g.anyDocument || steps[0].Name == ""
+	g.anyDocument = g.anyDocument || steps[0].Name == "" && !p.Bare
+	if steps[0].Name != "" && steps[0].Axis == ir.Child && g.rooted == "" {
+		g.rooted = steps[0].Name
+	}
 	way := trail{{place: g.root}}
 	at := g.root
 	for i, s := range steps {
@@ -128,7 +132,7 @@ func (g *graph) addPattern(p *ir.TreePattern) trail {
 		}
 		g.addFilters(at, s, counts || i < len(steps)-1)
 	}
-	at.candidate = true
+	at.candidate, at.valued = true, at.valued || p.Bare && p.Bindings != nil
 	g.addSiblings(at, p.Root.Children)
 	return way
 }

@@ -35,7 +35,7 @@ type Item struct {
 func NewMatcher(p *ir.TreePattern) *Matcher {
 	b := matcherBuilder{Matcher: &Matcher{}, items: map[ir.Siblings]*Item{}, conds: map[*ir.Binding][]*ir.Cond{}}
 	for _, term := range p.Where {
-		if binding := lastBinding(p, term.Expr); binding != nil {
+		if binding := lastBinding(p, term.Expr); binding != nil && !p.Bare {
 			b.conds[binding] = append(b.conds[binding], term)
 		} else {
 			b.Final = append(b.Final, term)

@@ -23,6 +23,8 @@ type Batch struct {
 	Entries    []Entry  // in input order
 	PassedOver int64    // records that fitted no declaration
 	Seen       []string // descriptions of the first few of those that the decoder met
+	Unselected int      // entries that stand for such records, since those break stream statements' runs
+	ByArrival  bool     // some entries have the time of their arrival, for want of another
 
 	tables []table
 	causes []error
@@ -38,7 +40,7 @@ func (t *tableOf[E]) reset() { t.events = t.events[:0] }
 
 // Reset empties b and keeps its storage. Its events and their strings are no longer valid.
 func (b *Batch) Reset() {
-	b.Entries, b.PassedOver, b.Seen = b.Entries[:0], 0, nil
+	b.Entries, b.PassedOver, b.Seen, b.Unselected, b.ByArrival = b.Entries[:0], 0, nil, 0, false
 	b.causes = b.causes[:0]
 	b.text.reset()
 	for _, t := range b.tables {

@@ -36,11 +36,22 @@ func (t *Tree) Number(n Node) (f runtime.Optional[float64]) {
 
 // Compare compares two nodes: as numbers if both spell one, or else as text.
 func (t *Tree) Compare(a, b Node) runtime.Optional[int64] {
-	if x, y := t.Number(a), t.Number(b); x.Valid && y.Valid {
-		return runtime.Optional[int64]{Value: int64(cmp.Compare(x.Value, y.Value)), Valid: true}
-	}
 	x, y := t.Text(a), t.Text(b)
-	return runtime.Optional[int64]{Value: int64(cmp.Compare(x.Value, y.Value)), Valid: x.Valid && y.Valid}
+	if x.Value != y.Value { // equal texts are equal, whatever their decimal mark means
+		if m, n := t.Number(a), t.Number(b); m.Valid && n.Valid {
+			return runtime.Maybe(runtime.CompareSpelled(m.Value, n.Value, x.Value, y.Value), true)
+		}
+	}
+	return runtime.Maybe(int64(cmp.Compare(x.Value, y.Value)), x.Valid && y.Valid)
+}
+
+// CompareInt compares a node with a whole number, exactly.
+func (t *Tree) CompareInt(n Node, whole int64) runtime.Optional[int64] {
+	if order := runtime.CompareInt(t.Text(n).Value, whole); order.Valid {
+		return order
+	}
+	f := t.Number(n)
+	return runtime.Maybe(int64(cmp.Compare(f.Value, float64(whole))), f.Valid)
 }
 
 // Keep makes a text last as long as the batch.
@@ -53,6 +64,12 @@ func (t *Tree) Keep(s runtime.Optional[string]) runtime.Optional[string] {
 func (t *Tree) Bind(binding int, n Node) {
 	t.Scratch.Reset()
 	t.bound[binding] = append(t.bound[binding], n)
+}
+
+// BindAlone makes n the binding's only node, and is true.
+func (t *Tree) BindAlone(binding int, n Node) bool {
+	t.bound[binding] = append(t.bound[binding][:0], n)
+	return true
 }
 
 // Unbind undoes the binding's latest Bind.

@@ -196,6 +196,15 @@ func (b *Builder) LayoutTime(v *Value, field, layout string) time.Time {
 	return time.Unix(0, nanoseconds).UTC()
 }
 
+// Date reads a time other than the event's own, in a layout unless that is empty.
+func (b *Builder) Date(v *Value, field, layout string) time.Time {
+	date, err := b.values.Date(v.text, layout)
+	if err != nil {
+		b.fail(v, field, err)
+	}
+	return date
+}
+
 // UnitTime reads a time that is a number of units.
 func (b *Builder) UnitTime(v *Value, field string, unit time.Duration) int64 {
 	n, err := b.values.UnitTime(v.text, unit)

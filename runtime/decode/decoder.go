@@ -58,6 +58,7 @@ type Decoder struct {
 	linePatterns []linePattern
 	reader       flushingReader
 	documentTag  []byte
+	cells        [][]byte
 }
 
 // New returns a decoder for a generated program.
@@ -84,6 +85,14 @@ func (d *Decoder) ReadsOnlyLines() bool {
 	return d.ReadsLines() && d.program.Tree == nil && d.program.Reader == nil
 }
 
+// Shadowed returns the Automaton's, if there is one.
+func (d *Decoder) Shadowed() string {
+	if d.program.Tree == nil {
+		return ""
+	}
+	return d.program.Tree.Shadowed
+}
+
 // Configure prepares d for an input that is already UTF-8.
 func (d *Decoder) Configure(c scan.Config) {
 	d.format, d.out.values = c.Format, c.Values
@@ -102,8 +111,9 @@ func (d *Decoder) setLimits(l scan.Limits) {
 }
 
 // Decode appends the events and the bad records in data to b. Their strings may point into data.
-func (d *Decoder) Decode(data []byte, at scan.Position, b *Batch) {
-	_ = d.decodeBytes(data, at, b, nil) // only a reader or a hand-over can fail
+// An error means that the rest of the input cannot be read.
+func (d *Decoder) Decode(data []byte, at scan.Position, b *Batch) error {
+	return d.decodeBytes(data, at, b, nil)
 }
 
 func (d *Decoder) decodeBytes(data []byte, at scan.Position, b *Batch, deliver Deliver) error {
@@ -184,33 +194,6 @@ func (d *Decoder) runJSON() {
 	out.brokenEnd(s.Err(), s.Offset())
 }
 
-func (d *Decoder) runCSV() {
-	s, out := &d.csv, &d.out
-	for out.ready() {
-		var bare []byte
-		var starts []int
-		if d.program.Tree == nil {
-			bare, starts = s.NextBare()
-		}
-		if bare == nil && !s.Next() {
-			break
-		}
-		out.beginRecord(s.Line())
-		if out.offset = s.Offset(); bare != nil {
-			d.record.readBareRow(bare, starts)
-		} else if err := s.Err(); err == nil {
-			d.strategy.readRow(s.Fields)
-		} else {
-			out.broken(err, s.Line(), s.Offset())
-			continue
-		}
-		if !out.fitted {
-			out.passOver(describeRecord, d.strategy.tag())
-		}
-	}
-	out.brokenEnd(s.Err(), s.Offset())
-}
-
 func (d *Decoder) runXML() {
 	s, out := &d.xml, &d.out
 	depth := 0 // of documents: 1 inside a wrapper
@@ -220,7 +203,8 @@ func (d *Decoder) runXML() {
 		switch {
 		case s.Child():
 			d.documentTag = append(d.documentTag[:0], s.Name()...)
-			out.beginRecord(s.Line())
+			line := s.Line()
+			out.beginRecord(line)
 			if depth == 0 && !d.strategy.isDocument(s) {
 				depth, bare = 1, len(s.Attrs()) > 0
 				d.strategy.enterWrapper(s)
@@ -229,7 +213,7 @@ func (d *Decoder) runXML() {
 			bare = false
 			d.strategy.readXML(s)
 			if s.Err() != nil {
-				out.broken(s.Err(), 0, s.Offset())
+				out.brokenElement(s, d.documentTag, line)
 				if !s.Recover(depth) {
 					return
 				}

@@ -96,6 +96,18 @@ func (o *output) broken(err error, line int, offset int64) {
 	o.batch.Reject(line, offset, &cause)
 }
 
+// brokenElement reports an error inside an element. If that started on an earlier line, it says so,
+// since all the rest of it is skipped.
+func (o *output) brokenElement(s *scan.XML, name []byte, line int) {
+	err := s.Err()
+	if syntax, ok := errors.AsType[*scan.Error](err); ok && syntax.Line > line {
+		placed := *syntax
+		placed.Cause += fmt.Sprintf("; the <%.60s> that starts on line %d is given up", name, line)
+		err = &placed
+	}
+	o.broken(err, 0, s.Offset())
+}
+
 // brokenEnd reports an error that the tokenizer met after the last record.
 func (o *output) brokenEnd(err error, offset int64) {
 	if err != nil && o.stop == nil && o.readError == nil {

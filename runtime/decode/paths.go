@@ -4,6 +4,9 @@ package decode
 func (n *node) is(tag Tag) bool { return n.tag == tag || tag == Any || n.base == tag && !n.marked }
 
 func (t *Tree) localName(n Node) string {
+	if n == t.document && !t.isXML {
+		return alias(t.recordTag)
+	}
 	named := &t.nodes[n]
 	if named.tag != 0 && named.tag == named.base {
 		return t.names[named.tag-1]

@@ -12,10 +12,11 @@ type Record struct {
 	cells   []Value
 	// A cell belongs to this record if it has this stamp, from an attribute, or the next, from a
 	// child. So cells need no clearing, a child replaces an attribute, and the first of each stays.
-	stamp   uint64
-	columns []column
-	picker  scan.Picker
-	missing Value
+	stamp    uint64
+	columns  []column
+	picker   scan.Picker
+	missing  Value
+	eventTag []byte
 }
 
 // column says which cell a CSV column or a group of a line fills.
@@ -195,13 +196,25 @@ func (r *Record) elementReader(s *scan.XML) func(*Record) {
 	return r.program.Reader(s.Name())
 }
 
+// readInside looks for events inside the open element. A fault in one costs no other.
+func (r *Record) readInside(s *scan.XML) {
+	for depth := s.Depth(); r.ready() && s.Child(); {
+		isEvent := r.elementReader(s) != nil
+		r.eventTag = append(r.eventTag[:0], s.Name()...)
+		if r.readXML(s); isEvent && s.Err() != nil && !s.Unclosed() {
+			if r.brokenElement(s, r.eventTag, r.line); !s.Recover(depth) {
+				return
+			}
+			r.fitted = true
+		}
+	}
+}
+
 // readXML reads the open element as an event, or else looks for events inside it.
 func (r *Record) readXML(s *scan.XML) {
 	read := r.elementReader(s)
 	if read == nil {
-		for r.ready() && s.Child() {
-			r.readXML(s)
-		}
+		r.readInside(s)
 		return
 	}
 	r.clear()

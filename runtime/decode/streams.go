@@ -2,6 +2,8 @@ package decode
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 )
 
@@ -77,6 +79,7 @@ func (t *Tree) selectStreams(n Node) {
 
 // finishStreams gives one event to each stream that has selected nothing in the document.
 func (t *Tree) finishStreams() {
+	before := len(t.batch.Entries)
 	for i := range t.automaton.Streams {
 		if t.selected[i] {
 			continue
@@ -85,6 +88,10 @@ func (t *Tree) finishStreams() {
 		t.prepare(t.document)
 		t.emit(s, t.firstShaped(s, t.shaped[i]), false)
 		t.checkEvaluation(entries)
+	}
+	added := t.batch.Entries[before:]
+	if len(added) > 0 && !slices.Contains(t.selected, true) && !slices.Contains(t.shaped, true) && added[len(added)-1].Type != Rejected {
+		t.batch.Unselected, t.fitted = t.batch.Unselected+len(added), false
 	}
 }
 
@@ -120,17 +127,51 @@ func (t *Tree) readTime(n Node, selected bool) bool {
 	}
 	switch {
 	case source != None:
-		t.latest, t.clock = t.Time(t.Value(source), "time"), clockDocument
+		t.clock = clockDocument
+		return t.parseTime(t.Value(source))
 	case selected && t.clock == clockDocument:
-		t.reject(errNoTime)
+		t.rejectOnce(errNoTime)
 		return false
 	case selected || t.clock == clockArrival:
 		if now := time.Now().UTC(); now.After(t.latest) {
 			t.latest = now
 		}
-		t.clock = clockArrival
+		t.clock, t.batch.ByArrival = clockArrival, true
 	}
 	return t.clock != clockUnknown
+}
+
+func (t *Tree) parseTime(v *Value) bool {
+	var ns int64
+	var err error
+	switch a := t.automaton; {
+	case v.kind == composite:
+		err = fmt.Errorf("it %w", errComposite)
+	case a.TimeUnit != 0:
+		ns, err = t.values.UnitTime(v.text, a.TimeUnit)
+		ns *= int64(a.TimeUnit)
+	case a.TimeLayout != "":
+		ns, err = t.values.LayoutTime(v.text, a.TimeLayout)
+	default:
+		ns, err = t.values.Time(v.text)
+	}
+	if err != nil {
+		t.rejectOnce(fmt.Errorf("the time: %w", err))
+		return false
+	}
+	t.latest = time.Unix(0, ns).UTC()
+	return true
+}
+
+// rejectOnce rejects the node at hand, unless that has just been done for another stream.
+func (t *Tree) rejectOnce(cause error) {
+	if entries := t.batch.Entries; len(entries) > 0 {
+		last := &entries[len(entries)-1]
+		if last.Type == Rejected && last.Line == t.line && last.Offset == t.offset && t.batch.Cause(last).Error() == cause.Error() {
+			return
+		}
+	}
+	t.reject(cause)
 }
 
 // findTime looks for a time at n and then at each ancestor, among the nodes that end by limit.

@@ -3,6 +3,7 @@ package decode
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/cepgen/cepgen/runtime/scan"
 )
@@ -31,6 +32,8 @@ type Automaton struct {
 	Child func(parent State, tag Tag) State
 	// Document reports whether a pattern's first step names a top-level element.
 	Document func(Tag) bool
+	// Shadowed is the name in a first step, if a /* beside it leaves no element to be a wrapper.
+	Shadowed string
 	Prefixed bool // some step names a prefix
 
 	// Select builds the declared events that a complete node stands for, if there are any.
@@ -38,6 +41,9 @@ type Automaton struct {
 	// Streams are the events of stream statements, and Time is their input's time path, if any.
 	Streams []Stream
 	Time    func(t *Tree, n Node) Node
+	// Their times are numbers of TimeUnit, or texts in TimeLayout, if either is set.
+	TimeUnit   time.Duration
+	TimeLayout string
 
 	Bindings, Memos int // how many there are
 }

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -35,6 +36,24 @@ func (v *Values) Time(b []byte) (int64, error) {
 		return n * 1e9, nil
 	}
 	return v.anyTime(b)
+}
+
+// errFar says that a date out of range has been left in Values.far.
+var errFar = errors.New(outOfRange)
+
+// Date is Time, or with a layout LayoutTime, for a field that does not order its event. That may be
+// of any year, since 9999-12-31 and 0001-01-01 often stand for never.
+func (v *Values) Date(b []byte, layout string) (_ time.Time, err error) {
+	var ns int64
+	if v.takesFar = true; layout == "" {
+		ns, err = v.Time(b)
+	} else {
+		ns, err = v.LayoutTime(b, layout)
+	}
+	if v.takesFar = false; err == errFar {
+		return v.far, nil
+	}
+	return time.Unix(0, ns).UTC(), err
 }
 
 // plainTime reads RFC 3339, perhaps with a space for its T, or with no zone.
@@ -162,12 +181,17 @@ func (v *Values) instant(c *civil, b []byte) (int64, error) {
 			return 0, valueError(b, fmt.Sprintf("is not a date in %d; see --year", c.year))
 		}
 	}
-	if c.year < firstYear || c.year > lastYear {
+	far := c.year < firstYear || c.year > lastYear
+	if far && !v.takesFar {
 		return 0, valueError(b, outOfRange)
 	}
 	offset, ok := v.offsetOf(c)
 	if !ok {
 		return 0, valueError(b, "names a zone that is unknown or ambiguous; pass the --timezone that uses this name")
+	}
+	if far {
+		v.far = time.Date(c.year, time.Month(c.month), c.day, c.hour, c.minute, c.second-offset, c.nanos, time.UTC)
+		return 0, errFar
 	}
 	return (c.seconds()-int64(offset))*1e9 + int64(c.nanos), nil
 }

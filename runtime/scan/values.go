@@ -25,6 +25,9 @@ type Values struct {
 	// Most times lie in the minute of the one before.
 	minuteText  [2]uint64
 	minuteStart int64
+
+	takesFar bool // for the call of Date that is under way
+	far      time.Time
 }
 
 // Missing reports whether b is one of the ways in which tables spell the lack of a value.

@@ -487,7 +487,7 @@ func (m *Matcher) routeOrderByCustomer(e *ceqFlatOrderEvent, now int64) {
 	for id, next := k.teleport.Oldest, uint32(0); id != 0; id = next {
 		r := m.teleportRuns.At(id)
 		next = r.Next
-		if m.callGeoDistance(r.State.aPlace, e.Place) > float64(m.params.MaxSpeed*(float64(runtimepkg.Nanos(e.PlacedAt)-runtimepkg.Nanos(r.State.aPlacedAt))/3.6e+12)) {
+		if m.callGeoDistance(r.State.aPlace, e.Place) > float64(m.params.MaxSpeed*(float64(runtimepkg.Minus(runtimepkg.Nanos(e.PlacedAt), runtimepkg.Nanos(r.State.aPlacedAt)))/3.6e+12)) {
 			// orders.ceq:10: geo.Distance(a.Place, Place) > param(max_speed) * (float(PlacedAt - a.PlacedAt) / 3600000000000.0)
 			m.finishTeleport(k, &r.State, r.Start, now, e)
 			m.teleportDrop(k, id, r)
@@ -1533,7 +1533,7 @@ func ceqDecodeOrder(t *ceq.Tree, n ceq.Node) {
 	e.PlacedAt = t.Time(t.Value(t.Member(n, ceqTagPlacedAt)), "PlacedAt")
 	e.Customer = t.String(t.Value(t.Member(n, ceqTagCustomer)), "Customer")
 	if v := t.Value(t.Member(n, ceqTagCancelled)); v.HasValue() {
-		e.Cancelled.Set(t.Time(v, "Cancelled"))
+		e.Cancelled.Set(t.Date(v, "Cancelled", ""))
 	}
 	if v := t.Value(t.Member(n, ceqTagSession)); v.HasValue() {
 		e.Session = t.Unsigned(v, "Session")
