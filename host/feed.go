@@ -48,6 +48,8 @@ type feed struct {
 	backlogUntil atomic.Int64
 	// knowsBacklog is the Behind of the latest text, if that has one.
 	knowsBacklog atomic.Pointer[func() bool]
+	senders      atomic.Int32 // that admit has let in
+	closing      atomic.Bool
 
 	mutex   sync.Mutex
 	link    link
@@ -170,7 +172,26 @@ func newReceipt(done func(live.Tally)) *receipt {
 	return &receipt{done: done}
 }
 
+// admit counts a sender that waits for an answer, until it calls leave. After a signal, it keeps new
+// ones out, so that what they send is taken whole or not at all.
+func (f *feed) admit() bool {
+	if f.senders.Add(1); !f.closing.Load() {
+		return true
+	}
+	f.leave()
+	<-f.ctx.Done()
+	return false
+}
+
+func (f *feed) leave() { f.senders.Add(-1) }
+
 func (f *feed) Message(m live.Message) error {
+	if m.Done != nil {
+		if !f.admit() {
+			return errUnwanted
+		}
+		defer f.leave()
+	}
 	label := label{receipt: newReceipt(m.Done)}
 	if m.Cursor != nil && len(m.Data) > 0 && f.source.keepsPlace {
 		label.message = crc32.ChecksumIEEE(m.Data) | 1
@@ -215,6 +236,12 @@ func (f *feed) decodeMessage(p *piece, format scan.Format, fault error) {
 }
 
 func (f *feed) Stream(s live.Stream) error {
+	if s.Done != nil {
+		if !f.admit() {
+			return errUnwanted
+		}
+		defer f.leave()
+	}
 	receipt := newReceipt(s.Done)
 	err := f.read(s, label{receipt: receipt})
 	if receipt == nil || errors.Is(err, errUnwanted) {

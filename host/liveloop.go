@@ -19,7 +19,7 @@ const (
 	// A wait as long as this means that the whole process stood still, and its sources with it.
 	overslept = 250 * time.Millisecond
 	// closingTime is how long the run goes on after a signal, to match what it has already received.
-	closingTime = time.Second
+	closingTime = 2 * time.Second
 )
 
 // liveLoop merges inputs that may never end, and lets time pass while they are quiet.
@@ -78,14 +78,32 @@ func (r *run) pushLive() {
 func (l *liveLoop) close() {
 	l.closing, l.now = true, time.Now()
 	for _, s := range l.lanes {
-		for range len(s.feed.queue) {
-			s.peek(len(s.ahead))
+		s.feed.closing.Store(true)
+	}
+	for start := l.now; len(l.lanes) > 0 && !l.failed() && l.now.Sub(start) < closingTime; l.now = time.Now() {
+		if allShut := l.shutLanes(); l.step() {
+			l.settle()
+		} else if allShut {
+			return
+		} else {
+			time.Sleep(time.Millisecond)
 		}
-		s.shut, s.more = true, !s.kind.isLive() || s.feed.behind(l.now)
 	}
-	for start := l.now; len(l.lanes) > 0 && !l.failed() && l.now.Sub(start) < closingTime && l.step(); l.now = time.Now() {
-		l.settle()
+}
+
+// shutLanes takes the last pieces of each lane in which no sender is halfway, and reports whether that is all.
+func (l *liveLoop) shutLanes() (all bool) {
+	all = true
+	for _, s := range l.lanes {
+		if !s.shut && s.feed.senders.Load() == 0 {
+			for range len(s.feed.queue) {
+				s.peek(len(s.ahead))
+			}
+			s.shut, s.more = true, !s.kind.isLive() || s.feed.behind(l.now)
+		}
+		all = all && s.shut
 	}
+	return all
 }
 
 func (l *liveLoop) wait(ticks <-chan time.Time) {

@@ -248,7 +248,8 @@ func (r *run) openSink(text string) (io.Writer, error) {
 	if protocol.Sink == nil || address.Scheme == "listen" {
 		return nil, fmt.Errorf("matches can go to a file, a webhook or NATS, but not to %s://", address.Scheme)
 	}
-	ctx, cancel := context.WithCancel(context.WithoutCancel(r.ctx))
+	ctx, cancelWith := context.WithCancelCause(context.WithoutCancel(r.ctx))
+	cancel := func() { cancelWith(fmt.Errorf("it had not answered %s after the signal", sinkGrace)) }
 	unwatch := context.AfterFunc(r.ctx, func() { time.AfterFunc(sinkGrace, cancel) })
 	r.cleanups = append(r.cleanups, func() { unwatch(); cancel() })
 	sink, err := protocol.Sink(ctx, address, r.settings)

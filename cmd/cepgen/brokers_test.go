@@ -44,6 +44,7 @@ func newMosquitto(f folder, settings string) *mosquitto {
 	if err != nil {
 		f.Skip("mosquitto is not installed")
 	}
+	f.liveProgram() // or a slow build would use up the time for which the broker may run
 	me, err := user.Current()
 	f.check(err)
 	port := f.vacantPort()

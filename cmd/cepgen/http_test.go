@@ -158,6 +158,45 @@ func TestListen(t *testing.T) {
 	d.end(syscall.SIGTERM).exits(1, "6000 events, 3000 matches, 2 bad, 1 late, 1 passed over")
 }
 
+func TestASignalLetsAPostFinish(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	d := f.launch("listen://127.0.0.1:0/events", "--metrics=0")
+	body, send := io.Pipe()
+	url, status := d.says(`listening on (\S+/events)`), make(chan string, 1)
+	go func() {
+		if response, err := http.Post(url, "", body); err != nil {
+			status <- err.Error()
+		} else {
+			response.Body.Close()
+			status <- response.Status
+		}
+	}()
+	io.WriteString(send, a(1, "x", 0))
+	d.counts(1)
+	d.cmd.Process.Signal(syscall.SIGTERM)
+	time.Sleep(50 * time.Millisecond)
+	io.WriteString(send, b(2, "x", 0))
+	send.Close()
+	if got := <-status; got != "200 OK" {
+		t.Errorf("the answer is %s", got)
+	}
+	d.end(0).exits(0).prints(nthMatch(0))
+}
+
+func TestAHangingWebhookDoesNotOutlastASignal(t *testing.T) {
+	t.Parallel()
+	var asked atomic.Bool
+	server := serveHTTP(t, nil, func(w http.ResponseWriter, r *http.Request) {
+		io.Copy(io.Discard, r.Body)
+		asked.Store(true)
+		<-r.Context().Done()
+	})
+	d := newFolder(t, "log", nthInput(0)).launch("follow:log", "--state=state", "--out="+server.URL)
+	d.until("the match", asked.Load)
+	d.end(syscall.SIGTERM).exits(2, "had not answered 4s after the signal.*last checkpoint is good")
+}
+
 func TestListenersNeedATokenBeyondLoopback(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, "token", hunter2+"\n")
