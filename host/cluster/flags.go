@@ -76,6 +76,11 @@ func (f *Flags) Register(role Role, flags *pflag.FlagSet) {
 		flags.StringVar(&f.name, "name", "", "the agent's `NAME`, under which it resumes")
 		flags.BoolVar(&f.filter, "filter", f.filter, "send only events that some query can use; --filter=false gives the same matches")
 		f.Host.RegisterInputs(flags)
+		matcher := pflag.NewFlagSet("", pflag.ContinueOnError)
+		f.Host.RegisterMatcher(matcher)
+		held := matcher.Lookup("max-held")
+		held.Usage = "limit on the `EVENTS` held for --sort"
+		flags.AddFlag(held)
 		return
 	case Worker:
 		flags.Var(flagvalue.DurationOr(&f.agentTimeout, f.agentTimeout), "agent-timeout", "let time go on without an agent that has held back the others for `D`")

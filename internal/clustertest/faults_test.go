@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -22,6 +23,9 @@ var (
 	resumesIn = flag.Duration("resumes-in", Patience, "how soon a killed worker's partitions must have caught up with their commits elsewhere")
 )
 
+// mostTries allows for a fault that comes too late, on a machine that has left the test waiting.
+const mostTries = 4
+
 // trial is a deployment in the middle of a workload.
 type trial struct {
 	*site
@@ -30,38 +34,40 @@ type trial struct {
 	workers []*Process
 	agents  []*Process
 	tail    *Process
+	missed  bool        // the fault came after the end
+	after   func()      // the matches have been compared
 	hurry   atomic.Bool // the agents may read as fast as they can
 }
 
 // TestFaults strikes at a random point of the input, and expects the matches of one process.
 func TestFaults(t *testing.T) {
-	three := built.Another()
-	defer three.Close()
-	var replicated *Servers
 	for i, fault := range []struct {
-		name   string
-		strike func(*trial)
+		name    string
+		servers int
+		strike  func(*trial)
 	}{
-		{"worker killed", (*trial).killWorker},
-		{"agent killed", (*trial).killAgent},
-		{"worker paused", (*trial).pauseWorker},
-		{"only server killed", (*trial).killOnlyServer},
-		{"one server in three killed", (*trial).killServer},
+		{"worker killed", 1, (*trial).killWorker},
+		{"agent killed", 1, (*trial).killAgent},
+		{"worker paused", 1, (*trial).pauseWorker},
+		{"only server killed", 1, (*trial).killOnlyServer},
+		{"one server in three killed", 3, (*trial).killServer},
 	} {
 		for n := range *trials {
-			load := []func(*testing.T) *workload{theft, shop}[(i+n)%2](t)
+			random := func(t *testing.T) *workload { return drawn(t, *firstSeed+uint64(n/3)) }
+			load := []func(*testing.T) *workload{theft, shop, random}[(i+n)%3](t)
 			t.Run(fmt.Sprint(fault.name, "/", n+1, "/", load.name), func(t *testing.T) {
-				servers, err := shared, error(nil)
-				if strings.Contains(fault.name, "three") {
-					if replicated == nil {
-						replicated, err = three.StartServers(3)
-						check(t, err)
+				lab := built.Another()
+				defer lab.Close()
+				servers, err := lab.StartServers(fault.servers)
+				check(t, err)
+				for range mostTries {
+					tr := begin(t, servers, load)
+					fault.strike(tr)
+					if tr.finish(); !tr.missed {
+						return
 					}
-					servers = replicated
 				}
-				tr := begin(t, servers, load)
-				fault.strike(tr)
-				tr.finish()
+				t.Fatal("the input always ended before the fault")
 			})
 		}
 	}
@@ -74,9 +80,7 @@ func begin(t *testing.T, servers *Servers, load *workload) *trial {
 	// Workers start with the first agent, and hold its events until the others have theirs.
 	tr.agents = make([]*Process, len(load.agents))
 	tr.agents[0] = tr.startAgent(load, 0)
-	for _, w := range tr.workers {
-		tr.says(w, "holds [1-9]")
-	}
+	check(t, Until(tr.balanced))
 	for i := 1; i < len(tr.agents); i++ {
 		tr.agents[i] = tr.startSlowAgent(i)
 	}
@@ -84,6 +88,18 @@ func begin(t *testing.T, servers *Servers, load *workload) *trial {
 	check(t, Until(func() bool { return float64(tr.tail.Out.Len()) > share*float64(len(load.want)) }))
 	time.Sleep(rand.N(100 * time.Millisecond))
 	return tr
+}
+
+// balanced reports whether the two workers have come to share the partitions evenly.
+func (tr *trial) balanced() bool {
+	for _, w := range tr.workers {
+		var held, total int
+		said := w.Err.String()
+		if _, err := fmt.Sscanf(said[max(strings.LastIndex(said, "holds "), 0):], "holds %d of %d", &held, &total); err != nil || held < total/2 || held > (total+1)/2 {
+			return false
+		}
+	}
+	return true
 }
 
 // startWorker starts one that takes snapshots so often that faults come before, during and after them.
@@ -109,13 +125,12 @@ func (tr *trial) startSlowAgent(i int) *Process {
 	return p
 }
 
-// struck makes sure that a fault came before the end.
-func (tr *trial) struck() {
+// struck reports whether a fault came before the end.
+func (tr *trial) struck() bool {
 	done := float64(tr.tail.Out.Len()) / float64(len(tr.load.want))
-	if done >= 1 {
-		tr.t.Fatal("the input ended before the fault")
-	}
+	tr.missed = tr.missed || done >= 1
 	tr.t.Logf("struck after %.0f%% of the matches", 100*done)
+	return !tr.missed
 }
 
 func (tr *trial) finish() {
@@ -129,6 +144,9 @@ func (tr *trial) finish() {
 			tr.t.Fatalf("a worker gave up: %s", w)
 		}
 	}
+	if tr.Close(); tr.after != nil {
+		tr.after()
+	}
 }
 
 // connect returns a client that watches the deployment from outside.
@@ -141,16 +159,17 @@ func (s *site) connect() *nats.Conn {
 
 func (tr *trial) killWorker() {
 	victim, survivor := tr.workers[0], tr.workers[1]
-	total := tr.says(survivor, `of (\d+) partitions`)
+	orphans := strings.Fields(tr.says(victim, `(?s).*holds \d+ of \d+ partitions \[(.*?)\]`))
 	commits, err := tr.connect().SubscribeSync("cepgen." + tr.namespace + ".out.commit.>")
 	check(tr.t, err)
 	victim.Kill()
 	killed := time.Now()
-	tr.struck()
+	if tr.missed = len(orphans) == 0; !tr.struck() {
+		return
+	}
 
 	// A partition has resumed with its owner's second commit: the first is the claim, and the replay follows it.
-	counts, resumed := map[string]int{}, map[string]bool{}
-	for fmt.Sprint(len(resumed)) != total {
+	for counts := map[string]int{}; len(orphans) > 0; {
 		m, err := commits.NextMsg(Patience)
 		check(tr.t, err)
 		var c struct {
@@ -160,7 +179,7 @@ func (tr *trial) killWorker() {
 		check(tr.t, json.Unmarshal(m.Data, &c))
 		if strings.Contains(c.Owner, fmt.Sprintf("/%d/", survivor.Process.Pid)) {
 			if counts[m.Subject]++; counts[m.Subject] > 1 || c.Frontier.Time == math.MaxInt64 {
-				resumed[m.Subject] = true
+				orphans = slices.DeleteFunc(orphans, func(name string) bool { return strings.HasSuffix(m.Subject, ".commit."+name) })
 			}
 		}
 	}
@@ -181,9 +200,8 @@ func (tr *trial) killAgent() {
 		}
 		tr.agents[i] = tr.startSlowAgent(i)
 	}
-	if tr.struck(); killed == 0 {
-		tr.t.Fatal("every agent had ended")
-	}
+	tr.missed = killed == 0
+	tr.struck()
 }
 
 func (tr *trial) pauseWorker() {
@@ -194,8 +212,11 @@ func (tr *trial) pauseWorker() {
 	tr.struck()
 	check(tr.t, Until(func() bool { return strings.Contains(other.Err.String()[before:], "holds "+total+" of") }))
 	time.Sleep(rand.N(300 * time.Millisecond))
+	before = sleeper.Err.Len()
 	check(tr.t, sleeper.Process.Signal(syscall.SIGCONT))
-	tr.says(sleeper, "taken over")
+	// It learns of the takeover from a commit that is refused, or else from the heartbeats.
+	check(tr.t, Until(func() bool { return sleeper.Err.Len() > before || tr.tail.Ended() }))
+	tr.after = func() { tr.t.Logf("%d of its commits were fenced", strings.Count(sleeper.Err.String(), "taken over")) }
 }
 
 func (tr *trial) killOnlyServer() {
@@ -205,10 +226,19 @@ func (tr *trial) killOnlyServer() {
 	check(tr.t, tr.servers.Revive(0))
 }
 
-// killServer takes each of the three in turn, and does without it until the end.
+// killServer takes the leader of the matches' stream or of an agent's, and does without it until the end.
 func (tr *trial) killServer() {
-	victim := int(namespaces.Load() % 3)
+	role := []string{"OUT", "IN_" + strings.ReplaceAll(tr.load.agents[1], ".", "~2e")}[rand.IntN(2)]
+	leader := tr.stream(role).CachedInfo().Cluster.Leader
+	victim := slices.IndexFunc(strings.Split(tr.url, ","), func(url string) bool {
+		conn := must(nats.Connect(url, nats.NoReconnect()))
+		defer conn.Close()
+		return conn.ConnectedServerName() == leader
+	})
+	if victim < 0 {
+		victim = rand.IntN(3) // they are between leaders
+	}
 	tr.servers.Kill(victim)
 	tr.struck()
-	tr.t.Cleanup(func() { check(tr.t, tr.servers.Revive(victim)) })
+	tr.after = func() { check(tr.t, tr.servers.Revive(victim)) }
 }

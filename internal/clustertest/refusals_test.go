@@ -45,6 +45,15 @@ func TestWorkersShareTheirParameters(t *testing.T) {
 	s.agree(s.start("tail", "--until-drained"), s.alone(pairs(50, 100)))
 }
 
+func TestAnAgentSortsWithinItsLimit(t *testing.T) {
+	s := newPairSite(t)
+	input := s.file("a.jsonl", pairs(50, 100)+pairs(0, 50))
+	s.refuses(s.start("agent", "--name", "a", input, "--sort", "--max-held", "100"), "limit of 100 held events")
+	check(t, s.start("agent", "--name", "a", input, "--sort", "--drain").Succeed(0))
+	s.start("worker")
+	s.agree(s.start("tail", "--until-drained"), s.alone(pairs(0, 100)))
+}
+
 func TestAnAgentsNameHasOneOwner(t *testing.T) {
 	s := newPairSite(t)
 	s.start("worker")

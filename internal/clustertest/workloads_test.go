@@ -5,10 +5,14 @@ package clustertest
 import (
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/cepgen/cepgen/internal/random"
 )
 
 // workload is rules with input for several agents, and the matches that one process finds.
@@ -71,6 +75,25 @@ func shop(t *testing.T) *workload {
 		for i := range files {
 			w.agents = append(w.agents, fmt.Sprintf("web%d.example.org", i))
 			w.inputs = append(w.inputs, []string{write(t, fmt.Sprintf("shop%d.jsonl", i), files[i].String())})
+		}
+	})
+}
+
+// drawn is random queries that read each other under changing keys.
+func drawn(t *testing.T, seed uint64) *workload {
+	name, dice := fmt.Sprint("random", seed), rand.New(rand.NewPCG(seed, 4))
+	rules := filepath.Join(built.Dir, write(t, name+".ceq", random.Source{}.Text()+chains(dice)))
+	return prepared(t, name, rules, func(w *workload) {
+		files := make([]strings.Builder, 3)
+		for i := range workloadEvents / 2 {
+			kind, second := dice.IntN(3), int64(1_772_000_000+i/8)
+			ts := []string{strconv.Quote(time.Unix(second, 0).UTC().Format(time.RFC3339)), fmt.Sprint(1000 * second), fmt.Sprint(second)}[kind]
+			fmt.Fprintf(&files[dice.IntN(len(files))], `{"type":"%c","ts":%s,"id":%d,"k":%d,"v":%d,"s":%q,"w":0,"f":0,"ok":true,"addr":"::1"}`+"\n",
+				'A'+kind, ts, i, dice.IntN(12), dice.IntN(6), []string{"ann", "Ann", "bob", "cyd", "dee", "DEE", "eve"}[dice.IntN(7)])
+		}
+		for i := range files {
+			w.agents = append(w.agents, fmt.Sprint("a", i))
+			w.inputs = append(w.inputs, []string{write(t, fmt.Sprintf("%s-%d.jsonl", name, i), files[i].String())})
 		}
 	})
 }

@@ -57,8 +57,12 @@ func (f *Feed) planFilter(readers []*ir.Query) {
 			}
 		}
 	}
-	f.MarkerFields = chosenFields(f.Event, tested)
+	if f.MarkerFields = chosenFields(f.Event, tested); calls(readers, isGo) {
+		f.MarkerFields = f.Fields // the user's functions must never get values that no event had
+	}
 }
+
+func isGo(call *ir.Call) bool { return call.Op == ir.OpGo }
 
 // addUse reports false if the sender cannot tell that an event is of no use.
 func (f *Feed) addUse(u use, tested map[*ir.Field]bool) bool {
@@ -149,14 +153,16 @@ func chosenFields(e *ir.Event, chosen map[*ir.Field]bool) []*ir.Field {
 }
 
 // ReadsZone reports whether the time zone can change the matches of any query.
-func (p *Plan) ReadsZone() (reads bool) {
-	for _, q := range p.Program.Queries {
+func (p *Plan) ReadsZone() bool { return calls(p.Program.Queries, readsZone) }
+
+func calls(queries []*ir.Query, sought func(*ir.Call) bool) (found bool) {
+	for _, q := range queries {
 		for _, e := range expressions(q) {
 			ir.Inspect(e, func(e ir.Expr) {
 				call, ok := e.(*ir.Call)
-				reads = reads || ok && readsZone(call)
+				found = found || ok && sought(call)
 			})
 		}
 	}
-	return reads
+	return found
 }

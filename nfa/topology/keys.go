@@ -175,7 +175,7 @@ func portable(e ir.Expr) bool {
 		case *ir.FieldRef:
 			all = all && e.Var == nil
 		case *ir.Call:
-			all = all && !readsZone(e) && e.Op != ir.OpGo
+			all = all && !readsZone(e) && !isGo(e)
 		default:
 			all = false
 		}
