@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -22,12 +23,20 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// vacantPort returns a port on loopback for a server that a test starts more than once.
+var portsTried atomic.Int64
+
+// vacantPort returns a port on loopback for a server that a test starts more than once. It is below
+// those that the system hands out, so that no other socket takes it while the server is down.
 func (f folder) vacantPort() int {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	f.check(err)
-	defer l.Close()
-	return l.Addr().(*net.TCPAddr).Port
+	for range 100 {
+		port := 20_000 + (os.Getpid()*100+int(portsTried.Add(1)))%12_000
+		if l, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			l.Close()
+			return port
+		}
+	}
+	f.Fatal("no port is vacant")
+	return 0
 }
 
 // mosquitto is a broker that asks for TLS and a password, and keeps its sessions over a restart.
