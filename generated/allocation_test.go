@@ -118,7 +118,9 @@ func (s *sample) on(day time.Time) []byte {
 
 // chunksFor is what it takes to keep that many times a day. A matcher that reads XML copies each new
 // text that a run keeps, into chunks of 2 KiB, and these examples keep their times as text.
-func chunksFor(timesADay int) float64 { return float64(days*timesADay*len("2026-03-01T00:00:00Z")/2048 + 1) }
+func chunksFor(timesADay int) float64 {
+	return float64(days*timesADay*len("2026-03-01T00:00:00Z")/2048 + 1)
+}
 
 func TestFireStreamAllocatesOnlyForNewText(t *testing.T) {
 	s := &scene{T: t, chunks: chunksFor(8)}
