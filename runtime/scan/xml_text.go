@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"fmt"
 	"unicode/utf8"
 )
 
@@ -82,7 +83,7 @@ func (s *XML) reference(raw []byte) (r rune, size int) {
 		end++
 	}
 	if end == 1 || end == len(raw) || raw[end] != ';' {
-		s.invalid("an '&' starts no reference; write it as &amp;")
+		s.invalidAt(raw, "an '&' starts no reference; write it as &amp;")
 		return 0, 0
 	}
 	name := raw[1:end]
@@ -90,11 +91,20 @@ func (s *XML) reference(raw []byte) (r rune, size int) {
 	case r > 0:
 		return r, end + 1
 	case name[0] == '#':
-		s.invalid("&%.40s; is no character", name)
+		s.invalidAt(raw, "&%.40s; is no character", name)
 	default:
-		s.invalid("the entity &%.40s; is not built into XML, and those of a DTD are never expanded", name)
+		s.invalidAt(raw, "the entity &%.40s; is not built into XML, and those of a DTD are never expanded", name)
 	}
 	return 0, 0
+}
+
+// invalidAt is invalid for a fault at the start of rest, which lies in the token at pos.
+func (s *XML) invalidAt(rest []byte, format string, args ...any) {
+	line := s.lineAt(s.pos)
+	if at := cap(s.buf) - cap(rest); s.pos < at && at <= len(s.buf) {
+		line += bytes.Count(s.buf[s.pos:at], []byte{'\n'})
+	}
+	s.fail(&Error{Line: line, Cause: "invalid XML: " + fmt.Sprintf(format, args...)})
 }
 
 // character is what a reference stands for, or 0.
