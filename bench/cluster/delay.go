@@ -16,7 +16,7 @@ import (
 )
 
 func (b *bench) delay() error {
-	t := suite.NewTable("From writing an event to an agent's pipe to reading its match from tail, in ms", "streams on", "events/s", "matches", "median", "99%", "most")
+	t := suite.NewTable("From writing an event to an agent's pipe to reading its match from tail, in ms", "setting", "events/s", "matches", "median", "99%", "most")
 	for _, s := range []setting{oneServer, threeServers} {
 		for _, rate := range []int{1000, 100_000} {
 			delays, err := b.timeMatches(s, rate)

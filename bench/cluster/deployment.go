@@ -1,11 +1,16 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/cepgen/cepgen/internal/clustertest"
 )
@@ -32,17 +37,16 @@ func (b *bench) prepare(p *program) error {
 	return err
 }
 
-// setting is a way to keep the streams.
+// setting is a way to keep the streams. With no servers, it is the command run.
 type setting struct {
-	name    string
-	servers int
-	flags   []string
+	name                string
+	servers, partitions int
+	flags               []string // of the servers, or of run
 }
 
 var (
-	oneServer    = setting{"1 server", 1, nil}
-	syncedServer = setting{"1 server, --sync", 1, []string{"--sync"}}
-	threeServers = setting{"3 servers", 3, nil}
+	oneServer    = setting{"1 server", 1, 8, nil}
+	threeServers = setting{"3 servers", 3, 8, nil}
 )
 
 // deployment is servers and workers that are ready for an agent.
@@ -62,13 +66,13 @@ func (b *bench) deploy(p *program, s setting) (d *deployment, err error) {
 		return nil, err
 	}
 	d.Env = []string{"CEPGEN_NATS=" + d.servers.URL}
-	err = d.Start(agent(os.DevNull)...).Succeed(0)
+	err = d.Start(agent(os.DevNull, fmt.Sprint("--partitions=", s.partitions))...).Succeed(0)
 	for range workerCount {
 		d.workers = append(d.workers, d.Start("worker"))
 	}
 	for _, w := range d.workers {
 		if err == nil {
-			_, err = w.Says("holds 4 of 8")
+			_, err = w.Says(fmt.Sprintf("holds %d of", s.partitions/workerCount))
 		}
 	}
 	if err != nil {
@@ -78,6 +82,24 @@ func (b *bench) deploy(p *program, s setting) (d *deployment, err error) {
 }
 
 func agent(args ...string) []string { return slices.Concat([]string{"agent", "--name", "a"}, args) }
+
+// messages counts what the agent has written.
+func (d *deployment) messages() (uint64, error) {
+	conn, err := nats.Connect(d.servers.URL)
+	if err != nil {
+		return 0, err
+	}
+	defer conn.Close()
+	js, err := jetstream.New(conn)
+	if err != nil {
+		return 0, err
+	}
+	stream, err := js.Stream(context.Background(), "CEPGEN_default_IN_a")
+	if err != nil {
+		return 0, err
+	}
+	return stream.CachedInfo().State.LastSeq, nil
+}
 
 // close returns the processor time of the servers and of the workers.
 func (d *deployment) close() (servers, workers time.Duration) {
