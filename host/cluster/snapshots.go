@@ -63,6 +63,8 @@ func (p *partition) loadSnapshot(ctx context.Context) error {
 	if ref == nil {
 		return nil
 	}
+	// The next will cost about as much, and must not hold up the first matches after a takeover.
+	defer func() { p.snapshots.cost, p.snapshots.taken = time.Since(p.snapshots.taken), time.Now() }()
 	reader := journal.Reader{Stream: p.state(), Filter: p.name.snapshot(p.id, ref.Name), Seq: ref.Seq}
 	for {
 		batches, err := reader.Fetch(ctx)
