@@ -69,9 +69,10 @@ var namespaces atomic.Int64
 func newSite(t *testing.T, url string, rules ...string) *site {
 	s := &site{Lab: built.Another(), t: t, rules: rules, url: url, namespace: fmt.Sprint("test-", namespaces.Add(1))}
 	t.Cleanup(func() {
-		if s.Close(); t.Failed() {
+		if t.Failed() {
 			t.Log(s.Lab)
 		}
+		s.Close()
 	})
 	return s
 }

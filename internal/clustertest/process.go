@@ -107,7 +107,11 @@ func (p *Process) Says(pattern string) (string, error) {
 func (p *Process) String() string {
 	const most = 1500
 	text := p.Err.String()
-	return fmt.Sprintf("%s\n%s", strings.Join(p.Args[1:], " "), text[max(0, len(text)-most):])
+	state := "running"
+	if p.Ended() && p.ProcessState != nil {
+		state = fmt.Sprintf("%v after %v of processor time", p.ProcessState, p.CPU())
+	}
+	return fmt.Sprintf("(%s) %s\n%s", state, strings.Join(p.Args[1:], " "), text[max(0, len(text)-most):])
 }
 
 // Until waits for a condition.
