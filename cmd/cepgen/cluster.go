@@ -75,7 +75,7 @@ func newRoleCommand(role cluster.Role, cmd *cobra.Command) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		r.clustered, r.links = true, host.NetworkPackages // so that every role runs one program
+		r.forCluster()
 		path, err := cachedProgram(cmd, r)
 		if err != nil {
 			return err
@@ -128,6 +128,9 @@ The exit status is 0 if all is well; 1 if it lists a problem; and 2 if it cannot
 	flags.register(cmd)
 	return cmd
 }
+
+// forCluster asks for one program that serves every role, whatever its flags.
+func (r *rules) forCluster() { r.clustered, r.links = true, host.NetworkPackages }
 
 // spelling is the same for rules that differ only in comments, spacing and the names of their files.
 func (r *rules) spelling() string {

@@ -64,7 +64,9 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 				return err
 			}
 			r.links = options.Host.Links(inputs, r.declaredInputs())
-			r.report, r.clustered = options.Host.WantsReport(), options.Workers > 0
+			if r.report = options.Host.WantsReport(); options.Workers > 0 {
+				r.forCluster()
+			}
 			if r.why, err = why.question(cmd, r.program); err != nil {
 				return err
 			}

@@ -53,8 +53,10 @@ func TestFaults(t *testing.T) {
 		{"one server in three killed", 3, (*trial).killServer},
 	} {
 		for n := range *trials {
-			random := func(t *testing.T) *workload { return drawn(t, *firstSeed+uint64(n/3)) }
-			load := []func(*testing.T) *workload{theft, shop, random}[(i+n)%3](t)
+			load := []func(*testing.T) *workload{theft, shop}[(i+n)%2](t)
+			if n%3 == 2 {
+				load = drawn(t, *firstSeed+uint64(n/3))
+			}
 			t.Run(fmt.Sprint(fault.name, "/", n+1, "/", load.name), func(t *testing.T) {
 				lab := built.Another()
 				defer lab.Close()

@@ -15,6 +15,7 @@ type Servers struct {
 
 	lab     *Lab
 	args    [][]string
+	stores  []string
 	running []*Process
 }
 
@@ -35,7 +36,7 @@ func (l *Lab) StartServers(count int, flags ...string) (*Servers, error) {
 		if count > 1 {
 			args = append(args, "--cluster-listen", peers[i], "--peers", strings.Join(peers, ","))
 		}
-		s.args = append(s.args, args)
+		s.args, s.stores = append(s.args, args), append(s.stores, store)
 		if err := s.Revive(i); err != nil {
 			return nil, err
 		}
@@ -46,10 +47,11 @@ func (l *Lab) StartServers(count int, flags ...string) (*Servers, error) {
 // Kill ends a server as kill -9 does.
 func (s *Servers) Kill(i int) { s.running[i].Kill() }
 
-// Stop ends them all, and returns the processor time that they have used since they last started.
+// Stop ends them all, removes their stores, and returns the processor time that they have used since they last started.
 func (s *Servers) Stop() (cpu time.Duration) {
-	for _, p := range s.running {
+	for i, p := range s.running {
 		p.Kill()
+		os.RemoveAll(s.stores[i]) // the lab's folder goes in the end anyway
 		cpu += p.CPU()
 	}
 	return cpu
