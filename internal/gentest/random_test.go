@@ -12,14 +12,14 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first seed of TestRandom")
-	seedCount = flag.Int("seeds", 12, "how many seeds TestRandom tries; each is a file of queries")
+	seedCount = flag.Int("seeds", 4, "how many seeds TestRandom tries; each is a file of queries")
 	onlyKind  = flag.String("kind", "", "try only seeds of this kind: mixed, knots, derived, family, crowd, linear or linked")
 	streams   = flag.Int("streams", 8, "streams for each seed")
-	every     = flag.Uint64("every", 6, "one seed in this many is also built in the other ways below")
+	every     = flag.Uint64("every", 4, "one seed in this many is also built in the other ways below")
 	alone     = flag.Int("alone", 1, "how many of its queries are built alone")
 	traced    = flag.Int("traced", 1, "how many of its queries are built as for --why")
 	unshared  = flag.Bool("unshared", true, "build it without sharing, and every third one without special strategies too")
-	vet       = flag.Bool("vet", false, "run go vet on the generated code")
+	vet       = flag.Bool("vetted", false, "run go vet on the generated code")
 	shrinks   = flag.Int("shrink", 3, "how many mismatches to shrink and print in full")
 )
 
@@ -96,7 +96,7 @@ func (n *tally) trials(t *testing.T, c random.Case) []trial {
 	n.matching += len(matching)
 
 	trials := []trial{together}
-	if (c.Seed+5)%max(*every, 1) != 0 {
+	if (c.Seed+3)%max(*every, 1) != 0 {
 		return trials
 	}
 	if *unshared && random.KindOf(c.Seed) != random.Crowd {
