@@ -117,7 +117,7 @@ func (l *liveLoop) askWitnesses(s *lane) (back, ahead int, ended bool) {
 func (l *liveLoop) rejectJump(s *lane, aheadOf string) {
 	e := &s.rest[0]
 	cause := fmt.Errorf("in the future: its time %s is more than the limit of %s ahead of %s; --max-jump raises it",
-		formatTime(e.Time), formatDuration(l.options.maxJump), aheadOf)
+		FormatTime(e.Time), formatDuration(l.options.maxJump), aheadOf)
 	l.reject(s.source, s.piece, e, rejection{kind: futureRecord, cause: cause})
 	s.rest = s.rest[1:]
 	l.keeper.touch()

@@ -53,14 +53,15 @@ func (r *run) explain(e *decode.Entry, why rejection) string {
 	case why.kind == badRecord:
 		return fmt.Sprintf("past the limit of %d events held for lateness; --max-held raises it", r.options.matcher.MaxHeld)
 	}
-	text := fmt.Sprintf("late: its time %s is %s behind the newest; use --lateness %[2]s", formatTime(e.Time), formatDuration(why.lag))
+	text := fmt.Sprintf("late: its time %s is %s behind the newest; use --lateness %[2]s", FormatTime(e.Time), formatDuration(why.lag))
 	if !r.isLive {
 		text += " or --sort"
 	}
 	return text
 }
 
-func formatTime(nanoseconds int64) string {
+// FormatTime spells a time for a message.
+func FormatTime(nanoseconds int64) string {
 	return time.Unix(0, nanoseconds).UTC().Format(time.RFC3339Nano)
 }
 

@@ -116,7 +116,7 @@ func (s *status) write(page *metrics.Page) {
 	}
 	if s.checkpoints > 0 {
 		page.Counter("cepgen_checkpoints_total", "Checkpoints written.").Add(float64(s.checkpoints))
-		page.Gauge("cepgen_checkpoint_time_seconds", "When the latest checkpoint was written.").Add(seconds(s.checkpointAt))
+		page.Gauge("cepgen_checkpoint_time_seconds", "When the latest checkpoint was written.").Add(metrics.Seconds(s.checkpointAt))
 		page.Gauge("cepgen_checkpoint_duration_seconds", "How long it took.").Add(s.took.Seconds())
 	}
 	s.writeSources(page)
@@ -131,13 +131,6 @@ func (s *status) writeMatcher(page *metrics.Page) {
 	page.Gauge("cepgen_held_events", "Events held for lateness or in closures.").Add(float64(s.stats.Held))
 }
 
-func seconds(t time.Time) float64 {
-	if t.IsZero() {
-		return 0
-	}
-	return float64(t.UnixMilli()) / 1e3
-}
-
 func (s *status) writeQueries(page *metrics.Page) {
 	matches := page.Counter("cepgen_matches_total", "Matches of each query.")
 	for i, name := range s.queries {
@@ -145,7 +138,7 @@ func (s *status) writeQueries(page *metrics.Page) {
 	}
 	last := page.Gauge("cepgen_last_match_time_seconds", "When each query last matched, or 0.")
 	for i, name := range s.queries {
-		last.Add(seconds(s.lastMatch[i]), "query", name)
+		last.Add(metrics.Seconds(s.lastMatch[i]), "query", name)
 	}
 	evicted := map[string]int64{}
 	for _, name := range s.queries {

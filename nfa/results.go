@@ -16,24 +16,8 @@ const mostCopied = 32
 // derived events. A field that only feeds an unused export counts as used.
 func usedExports(p *ir.Program) map[*ir.Field]bool {
 	used := map[*ir.Field]bool{}
-	note := func(e ir.Expr) {
-		ir.Inspect(e, func(e ir.Expr) {
-			switch e := e.(type) {
-			case *ir.FieldRef:
-				used[e.Field] = true
-			case *ir.Aggregate:
-				used[e.Field] = true
-			case *ir.Prev:
-				used[e.Field] = true
-			case *ir.VarRef:
-				for _, field := range e.Var.Event.Fields {
-					used[field] = true
-				}
-			}
-		})
-	}
 	for _, q := range p.Queries {
-		eachExpr(q, note)
+		eachExpr(q, func(e ir.Expr) { ir.NoteFields(e, used) })
 	}
 	return used
 }

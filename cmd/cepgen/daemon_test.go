@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/buildcache"
+	"github.com/cepgen/cepgen/internal/clustertest"
 )
 
 var liveRules = absolute("testdata/live.ceq")
@@ -41,30 +42,12 @@ func (f folder) liveProgram() string {
 	return liveBuild.path
 }
 
-// transcript collects what a process writes, while a test reads it.
-type transcript struct {
-	mutex sync.Mutex
-	text  strings.Builder
-}
-
-func (t *transcript) Write(p []byte) (int, error) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	return t.text.Write(p)
-}
-
-func (t *transcript) String() string {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	return t.text.String()
-}
-
 // daemon is a process that runs beside a test.
 type daemon struct {
 	folder
 	cmd            *exec.Cmd
 	stdin          io.WriteCloser
-	stdout, stderr transcript
+	stdout, stderr clustertest.Text
 }
 
 func (f folder) launch(args ...string) *daemon {

@@ -17,6 +17,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/cepgen/cepgen/internal/clustertest"
 )
 
 func serveHTTP(t *testing.T, config *tls.Config, handle http.HandlerFunc) *httptest.Server {
@@ -227,7 +229,7 @@ func TestListenersNeedATokenBeyondLoopback(t *testing.T) {
 
 func TestAWebhookIsRetried(t *testing.T) {
 	t.Parallel()
-	var got transcript
+	var got clustertest.Text
 	var keys sync.Map
 	server := serveHTTP(t, nil, func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer "+hunter2 {

@@ -168,6 +168,24 @@ func Inspect(e Expr, visit func(Expr)) {
 	}
 }
 
+// NoteFields adds the fields that e reads to used.
+func NoteFields(e Expr, used map[*Field]bool) {
+	Inspect(e, func(e Expr) {
+		switch e := e.(type) {
+		case *FieldRef:
+			used[e.Field] = true
+		case *Aggregate:
+			used[e.Field] = true
+		case *Prev:
+			used[e.Field] = true
+		case *VarRef:
+			for _, f := range e.Var.Event.Fields {
+				used[f] = true
+			}
+		}
+	})
+}
+
 // Rewrite returns a copy of e in which change has replaced each node, operands first.
 func Rewrite(e Expr, change func(Expr) Expr) Expr {
 	if e == nil {

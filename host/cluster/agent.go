@@ -122,23 +122,16 @@ func (a *agent) AdvanceTo(t time.Time) error {
 // NextDue lets time pass on quiet input only as far as something may wait for it, since that makes
 // events late: a window, its own events for their lateness, or those of other agents.
 func (a *agent) NextDue(limit int64) (int64, bool) {
-	awaited := saturatingSum(a.now.Latest, a.lateness)
+	awaited := runtime.Plus(a.now.Latest, int64(a.lateness))
 	if a.topology.Timed {
 		awaited = math.MaxInt64
 	} else if a.members != nil {
-		awaited = max(awaited, saturatingSum(a.members.latestBesides(a.self), a.lateness+1))
+		awaited = max(awaited, runtime.Plus(a.members.latestBesides(a.self), int64(a.lateness)+1))
 	}
 	if awaited <= limit {
 		return awaited, awaited > a.now.Newest
 	}
-	return limit, limit >= saturatingSum(a.now.Newest, quietStep)
-}
-
-func saturatingSum(t int64, d time.Duration) int64 {
-	if sum := t + int64(d); sum >= t {
-		return sum
-	}
-	return math.MaxInt64
+	return limit, limit >= runtime.Plus(a.now.Newest, int64(quietStep))
 }
 
 func (a *agent) Flush() error {
@@ -193,7 +186,7 @@ func (a *agent) dropOvertaken() {
 	if count := int64(a.router.DropBefore(a.now.Raised)); count > 0 {
 		a.dropped += count
 		a.now.Late += count
-		a.say("events before %s are late, and %d on their way were left out: %s", formatTime(a.now.Raised), count, errOvertaken.Cause)
+		a.say("events before %s are late, and %d on their way were left out: %s", host.FormatTime(a.now.Raised), count, errOvertaken.Cause)
 	}
 }
 
@@ -208,5 +201,3 @@ func (d *deployment) commitAgent(ctx context.Context, name string, r *wire.Route
 	d.ring(origin{agent: name}.String())
 	return seq, err
 }
-
-func formatTime(ns int64) string { return runtime.Time(ns).Format(time.RFC3339Nano) }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/cepgen/cepgen/host/live"
 	"github.com/cepgen/cepgen/host/metrics"
@@ -49,15 +48,8 @@ func (w *worker) writeMetrics(page *metrics.Page) {
 	w.writeQueries(page)
 	w.writePartitions(page)
 	page.Counter("cepgen_checkpoints_total", "Commits written.").Add(float64(w.commits))
-	page.Gauge("cepgen_checkpoint_time_seconds", "When the latest commit was written, or 0.").Add(seconds(w.committed))
+	page.Gauge("cepgen_checkpoint_time_seconds", "When the latest commit was written, or 0.").Add(metrics.Seconds(w.committed))
 	page.Gauge("cepgen_checkpoint_duration_seconds", "How long it took.").Add(w.took.Seconds())
-}
-
-func seconds(t time.Time) float64 {
-	if t.IsZero() {
-		return 0
-	}
-	return float64(t.UnixMilli()) / 1e3
 }
 
 func (w *worker) writeQueries(page *metrics.Page) {
@@ -67,7 +59,7 @@ func (w *worker) writeQueries(page *metrics.Page) {
 	}
 	last := page.Gauge("cepgen_last_match_time_seconds", "When each query last matched in this worker, or 0.")
 	for i, name := range w.program.Queries {
-		last.Add(seconds(w.queries[i].last), "query", name)
+		last.Add(metrics.Seconds(w.queries[i].last), "query", name)
 	}
 	evicted := page.Counter("cepgen_evicted_runs_total", "Runs that a limit ended. Shared runs count for the first of their queries.")
 	for _, name := range slices.Sorted(maps.Keys(w.evicted)) {

@@ -146,7 +146,7 @@ func shownTime(ns int64) string {
 	if ns == math.MinInt64 {
 		return ""
 	}
-	return formatTime(ns)
+	return host.FormatTime(ns)
 }
 
 func (r *Report) addAgent(name string, c checkpoint, alive bool) {
@@ -160,7 +160,7 @@ func (r *Report) addAgent(name string, c checkpoint, alive bool) {
 		a.State = "not started"
 	}
 	if a.Overtaken = c.Raised > c.Floor && !c.Drained; a.Overtaken {
-		r.Problems = append(r.Problems, fmt.Sprintf("the agent %s is %s, and time has gone on without it to %s", name, deadOrIdle(alive), formatTime(c.Raised)))
+		r.Problems = append(r.Problems, fmt.Sprintf("the agent %s is %s, and time has gone on without it to %s", name, deadOrIdle(alive), host.FormatTime(c.Raised)))
 	} else if !alive && !c.Drained {
 		r.Problems = append(r.Problems, fmt.Sprintf("the agent %s is not running, and has not drained", name))
 	}

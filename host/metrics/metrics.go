@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // ContentType is the media type of a Page.
@@ -46,4 +47,12 @@ func (f Family) Add(value float64, labels ...string) {
 		text = append(text, '}')
 	}
 	f.page.text = append(strconv.AppendFloat(append(text, ' '), value, 'f', -1, 64), '\n')
+}
+
+// Seconds is a time as a gauge holds it: since 1970, or 0 for never.
+func Seconds(t time.Time) float64 {
+	if t.IsZero() {
+		return 0
+	}
+	return float64(t.UnixMilli()) / 1e3
 }

@@ -70,14 +70,14 @@ func (f *Feed) addUse(u use, tested map[*ir.Field]bool) bool {
 	for _, c := range u.conds {
 		if len(c.Awaits) == 0 && portable(c.Expr) {
 			filter = append(filter, c.Expr)
-			noteFields(c.Expr, tested)
+			ir.NoteFields(c.Expr, tested)
 		}
 	}
 	if !slices.ContainsFunc(f.Wanted, func(known []ir.Expr) bool { return slices.EqualFunc(known, filter, sameExpr) }) {
 		f.Wanted = append(f.Wanted, filter)
 	}
 	for _, part := range u.key {
-		noteFields(part, tested)
+		ir.NoteFields(part, tested)
 		if ir.Nullable(part, nil) && portable(part) && !slices.ContainsFunc(f.NullKeys, func(known ir.Expr) bool { return sameExpr(known, part) }) {
 			f.NullKeys = append(f.NullKeys, part)
 		}
@@ -125,27 +125,10 @@ func fieldsRead(queries []*ir.Query) map[*ir.Field]bool {
 	used := map[*ir.Field]bool{}
 	for _, q := range queries {
 		for _, e := range expressions(q) {
-			noteFields(e, used)
+			ir.NoteFields(e, used)
 		}
 	}
 	return used
-}
-
-func noteFields(e ir.Expr, used map[*ir.Field]bool) {
-	ir.Inspect(e, func(e ir.Expr) {
-		switch e := e.(type) {
-		case *ir.FieldRef:
-			used[e.Field] = true
-		case *ir.Aggregate:
-			used[e.Field] = true
-		case *ir.Prev:
-			used[e.Field] = true
-		case *ir.VarRef:
-			for _, f := range e.Var.Event.Fields {
-				used[f] = true
-			}
-		}
-	})
 }
 
 func chosenFields(e *ir.Event, chosen map[*ir.Field]bool) []*ir.Field {
