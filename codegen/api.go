@@ -8,8 +8,9 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
 // api declares the types that users see.
@@ -26,18 +27,18 @@ func (g *generator) api() block {
 	decls.Add("// $ is a value that may be null.\ntype $[T any] = runtime.Optional[T]", n.Public("Optional"), n.Public("Optional"))
 	for _, in := range g.Inputs {
 		e := in.Event
-		doc := spell.Comment("%s is the event %s.", n.Event(e), e.Name)
+		doc := gosrc.Comment("%s is the event %s.", n.Event(e), e.Name)
 		if e.Struct != nil {
-			doc = spell.Comment("%s is what the queries use of the event %s.", n.Event(e), e.Name)
+			doc = gosrc.Comment("%s is what the queries use of the event %s.", n.Event(e), e.Name)
 		}
 		if e.Query != nil {
-			doc = spell.Comment("%s is a match of %s, as other queries see it.", n.Event(e), e.Query.Name)
+			doc = gosrc.Comment("%s is a match of %s, as other queries see it.", n.Event(e), e.Query.Name)
 		}
 		decls.Add("$\ntype $ struct {\n$\n}", doc, n.Event(e), g.fieldDecls(e.Fields))
 	}
 	for _, q := range g.Program.Queries {
 		decls.Append(g.matchDecls(q))
-		handlers.Add("$ func(*$)", spell.Handler(q), n.Match(q))
+		handlers.Add("$ func(*$)", goname.Handler(q), n.Match(q))
 	}
 	decls.Add(`// $ receive the matches of each query. A match is valid until its handler returns. Any may be nil.
 		type $ struct {
@@ -50,9 +51,9 @@ func (g *generator) fieldDecls(fields []*ir.Field) block {
 	var decls block
 	for _, f := range fields {
 		if f.Type.Unit != 0 {
-			decls.Add("$ $ // $", spell.Field(f), g.fieldType(f), f.Type.String())
+			decls.Add("$ $ // $", goname.Field(f), g.fieldType(f), f.Type.String())
 		} else {
-			decls.Add("$ $", spell.Field(f), g.fieldType(f))
+			decls.Add("$ $", goname.Field(f), g.fieldType(f))
 		}
 	}
 	return decls
@@ -62,15 +63,15 @@ func (g *generator) fieldType(f *ir.Field) jen.Code { return g.names.Type(f.Type
 
 func (g *generator) matchDecls(q *ir.Query) block {
 	name := g.names.Match(q)
-	doc := block{spell.Comment("%s is a match of this query, from %s:%d:", name, filepath.Base(q.Pos.File), q.Pos.Line), spell.Comment("")}
+	doc := block{gosrc.Comment("%s is a match of this query, from %s:%d:", name, filepath.Base(q.Pos.File), q.Pos.Line), gosrc.Comment("")}
 	for line := range strings.Lines(strings.TrimSpace(q.Text)) {
-		doc = append(doc, spell.Comment("\t%s", line))
+		doc = append(doc, gosrc.Comment("\t%s", line))
 	}
 	var columns, copies block
 	for _, c := range q.Columns {
-		columns.Add("$ $", spell.Column(c), g.names.Declared(c.Expr.Type(), c.Nullable))
+		columns.Add("$ $", goname.Column(c), g.names.Declared(c.Expr.Type(), c.Nullable))
 		if c.Expr.Type().List {
-			copies.Add("clone.$ = slices.Clone(match.$)", spell.Column(c), spell.Column(c))
+			copies.Add("clone.$ = slices.Clone(match.$)", goname.Column(c), goname.Column(c))
 		}
 	}
 	return block{
@@ -116,7 +117,7 @@ func (g *generator) matcherDecls() block {
 func shape(q *ir.Query) string {
 	var b strings.Builder
 	for _, c := range q.Columns {
-		fmt.Fprintf(&b, "%s %q %t;", spell.Column(c), c.Expr.Type(), c.Nullable && !c.Expr.Type().List)
+		fmt.Fprintf(&b, "%s %q %t;", goname.Column(c), c.Expr.Type(), c.Nullable && !c.Expr.Type().List)
 	}
 	return b.String()
 }

@@ -6,8 +6,9 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
 // goDecls declares all that joins the matcher to its user's Go types.
@@ -23,14 +24,14 @@ func (g *generator) goDecls() (decls block) {
 	}
 	var pins block
 	for _, pin := range use.Pins {
-		pins.Add("var _ $ = $", spell.Go(pin.Type), spell.Go(pin.Value))
+		pins.Add("var _ $ = $", gosrc.Go(pin.Type), gosrc.Go(pin.Value))
 	}
 	if len(pins) > 0 {
 		decls.Add("// If this fails to compile, a Go declaration that the queries use has changed: run cepgen build again.\nfunc _() {\n$\n}", pins)
 	}
 	for _, t := range use.Types {
 		if !t.Direct {
-			decls.Add("type $ = $", g.names.GoType(t), spell.Go(t.Code))
+			decls.Add("type $ = $", g.names.GoType(t), gosrc.Go(t.Code))
 		}
 		if t.Keep != nil {
 			decls = append(decls, g.methodDecl(keeper(t), "returns a copy that shares nothing with a pushed event.", "(v $) $ {\n$\nreturn v\n}",
@@ -47,15 +48,15 @@ func (g *generator) boundPush(e *ir.Event) (decls block) {
 		source, present := readOrigin(f.Origin.Steps)
 		var read block
 		if f.Origin.Checked {
-			failure := g.global(f, spell.Exported(e.Name)+spell.Field(f)+"TooLarge")
+			failure := g.global(f, goname.Exported(e.Name)+goname.Field(f)+"TooLarge")
 			decls.Add(`var $ = runtime.OutOfRange($)`, failure, jen.Lit(e.Name+"."+f.Name))
 			read.Add("if uint64($) > math.MaxInt64 {\nreturn $\n}", source, failure)
 		}
 		switch value := g.fromGo(f.Origin.GoValue, source); {
 		case f.Optional && f.Origin.Form != ir.NetIP:
-			read.Add("flat.$.Set($)", spell.Field(f), value)
+			read.Add("flat.$.Set($)", goname.Field(f), value)
 		default:
-			read.Add("flat.$ = $", spell.Field(f), value)
+			read.Add("flat.$ = $", goname.Field(f), value)
 		}
 		if f == e.Time {
 			body.Append(expr.If(expr.Not(present), lines("return runtime.ErrTimeRange")), read)
@@ -63,11 +64,11 @@ func (g *generator) boundPush(e *ir.Event) (decls block) {
 			body.Append(expr.If(present, read))
 		}
 	}
-	return append(block{g.methodDecl(spell.PublicPush(e), "matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.", `(e *$) error {
+	return append(block{g.methodDecl(goname.PublicPush(e), "matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.", `(e *$) error {
 		var flat $
 		$
 		return m.$(&flat)
-	}`, spell.Go(e.Struct.Type.Code), g.names.Event(e), body, spell.Push(e))}, decls...)
+	}`, gosrc.Go(e.Struct.Type.Code), g.names.Event(e), body, goname.Push(e))}, decls...)
 }
 
 // readOrigin spells a field of the struct e, and a test that no pointer on the way to it is nil.
@@ -149,7 +150,7 @@ func (g *generator) keepParts(variable string, plan []*ir.Keep, depth int) (body
 // copies names the matcher's store for copies of one type.
 func (g *generator) copies(element ir.GoCode) string {
 	return g.helper(element, "copies", func(name string) jen.Code {
-		g.fields.Add("$ runtime.Copies[$]", name, spell.Go(element))
+		g.fields.Add("$ runtime.Copies[$]", name, gosrc.Go(element))
 		return jen.Null()
 	})
 }

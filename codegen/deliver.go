@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -15,7 +15,7 @@ type matchBuffer struct {
 	events        string // for a query that others read: the events, in step with the matches
 }
 
-func feedMethod(q *ir.Query) string { return "feed" + spell.Exported(q.Name) }
+func feedMethod(q *ir.Query) string { return "feed" + goname.Exported(q.Name) }
 
 func (g *generator) planBuffers() {
 	var reserved []string
@@ -57,7 +57,7 @@ func handleAtOnce(q *ir.Query) block {
 		handle(match)
 		returned = true
 	}
-	m.core.Counts.Matches++`, spell.Handler(q))
+	m.core.Counts.Matches++`, goname.Handler(q))
 }
 
 // usesOutbox reports whether any query's matches wait to be delivered.
@@ -84,10 +84,10 @@ func (g *generator) emitDeliver() {
 		if buffer.goType != g.names.Match(q) {
 			match = code("(*$)($)", g.names.Match(q), match)
 		}
-		handle.Add("case $:\nif handle := m.handlers.$; handle != nil {\nhandle($)\n}", m.Index, spell.Handler(q), match)
+		handle.Add("case $:\nif handle := m.handlers.$; handle != nil {\nhandle($)\n}", m.Index, goname.Handler(q), match)
 		var offers block
 		if q.Output != nil {
-			offers.Add("e := &m.$.Items[letter.Index]\nm.$(e, e.$.UnixNano())", buffer.events, spell.Offer(q.Output), spell.Field(q.Output.Time))
+			offers.Add("e := &m.$.Items[letter.Index]\nm.$(e, e.$.UnixNano())", buffer.events, goname.Offer(q.Output), goname.Field(q.Output.Time))
 		}
 		if slices.ContainsFunc(g.Program.Events, func(e *ir.Event) bool { return e.Query == q && e != q.Output }) {
 			offers.Add("match := $\nm.$(match, match.End.UnixNano())", match, feedMethod(q))

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -22,12 +22,12 @@ func (g *generator) factField(e *ir.Event, owner any, base string) (name, select
 }
 
 func (g *generator) factsOf(e *ir.Event) string {
-	return g.members.name(e, "on"+spell.Exported(e.Name))
+	return g.members.name(e, "on"+goname.Exported(e.Name))
 }
 
 func (g *generator) factName(e *ir.Event, f *nfa.Fact) (name, selector string) {
 	if f.Side != nil {
-		return g.factField(e, f, "by"+spell.Exported(describe(f.Side.Key[0])))
+		return g.factField(e, f, "by"+goname.Exported(describe(f.Side.Key[0])))
 	}
 	return g.factField(e, f, describe(f.Expr))
 }
@@ -41,7 +41,7 @@ func isDirect(s *nfa.Switch) bool {
 
 func (g *generator) switchTag(e *ir.Event, s *nfa.Switch) string {
 	if isDirect(s) {
-		return "e." + spell.Field(s.Expr.(*ir.FieldRef).Field)
+		return "e." + goname.Field(s.Expr.(*ir.FieldRef).Field)
 	}
 	_, selector := g.factField(e, s, describe(s.Expr))
 	return selector

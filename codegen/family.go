@@ -7,8 +7,9 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -38,7 +39,7 @@ type family struct {
 func (g *generator) newFamily(f *nfa.Family) *family {
 	first := slices.MinFunc(f.Members, func(a, b *nfa.Member) int { return a.Index - b.Index }).Query
 	e := &family{
-		generator: g, Family: f, space: g.spaces[f.Space], stem: spell.Exported(first.Name), label: first.Name,
+		generator: g, Family: f, space: g.spaces[f.Space], stem: goname.Exported(first.Name), label: first.Name,
 		slots: newScope("alive"), verdicts: map[*nfa.Member]string{}, memos: map[*nfa.Memo]*memo{},
 	}
 	if len(f.Members) > 1 {
@@ -95,7 +96,7 @@ func (f *family) declareState() {
 	}
 	for _, gap := range f.Gaps {
 		if gap.Lookback != nil {
-			f.declareMemo(gap.Lookback, f.stem+"Recent"+spell.Exported(gap.Var.Name), keepsLookback(gap), gap.Var.Event)
+			f.declareMemo(gap.Lookback, f.stem+"Recent"+goname.Exported(gap.Var.Name), keepsLookback(gap), gap.Var.Event)
 		}
 	}
 }
@@ -131,7 +132,7 @@ func (f *family) emitTypes() {
 	for _, s := range f.Layout() {
 		fields.Add("$ $", f.slotName(s), f.slotType(s))
 	}
-	f.decls.Add("$\ntype $ struct {\n$\n}", spell.Comment("%s is what a thread holds for %s. Strategy: %s.", f.stateType, f.label, f.Strategy), f.stateType, fields)
+	f.decls.Add("$\ntype $ struct {\n$\n}", gosrc.Comment("%s is what a thread holds for %s. Strategy: %s.", f.stateType, f.label, f.Strategy), f.stateType, fields)
 	f.decls.Add("type $ = runtime.Run[$]", f.runType, f.runState())
 	if f.Strategy != nfa.Queue {
 		f.emitPlaces(f.Root)
@@ -280,7 +281,7 @@ func (f *family) wants(e *ir.Event) []*nfa.Filter {
 
 // callOnEvent is onEvent in a method of its own.
 func (f *family) callOnEvent(e *ir.Event) block {
-	name := f.member("On" + spell.Exported(e.Name))
+	name := f.member("On" + goname.Exported(e.Name))
 	f.method(name, fmt.Sprintf("offers an event to one key's runs of %s.", f.label),
 		"(key uint32, k *$, e *$, now int64) {\n$\n}", f.space.state, f.names.Event(e), f.onEvent(e))
 	return lines("m.$(key, k, e, now)", name)

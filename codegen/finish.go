@@ -7,8 +7,8 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -21,7 +21,7 @@ func context(m *nfa.Member) ir.Context {
 }
 
 func (f *family) declareMemberState(m *nfa.Member) {
-	stem := spell.Exported(m.Query.Name)
+	stem := goname.Exported(m.Query.Name)
 	if m.Quiet != nil {
 		f.declareMemo(m.Quiet, stem+"Quiet", false, nil)
 	}
@@ -41,12 +41,12 @@ func (f *family) declareMemberState(m *nfa.Member) {
 }
 
 func (f *family) finishMethod(m *nfa.Member) string {
-	return f.members.name(m, "finish"+spell.Exported(m.Query.Name))
+	return f.members.name(m, "finish"+goname.Exported(m.Query.Name))
 }
 
 // passingNames returns the parameter for a passing variable's event, and a test of whether it has one.
 func passingNames(m *nfa.Member, v *ir.Var) (event string, present term) {
-	event = fmt.Sprintf("last%s", spell.Exported(v.Name))
+	event = fmt.Sprintf("last%s", goname.Exported(v.Name))
 	if len(m.Passing) > 1 {
 		event += fmt.Sprint("_", slices.Index(m.Passing, v)+1)
 	}
@@ -192,13 +192,13 @@ func (f *family) report(m *nfa.Member, s site, query jen.Code) block {
 	}
 	body.Add("runtime.SetSpan(&match.Start, &match.End, start, end)")
 	for i, c := range q.Columns {
-		body.Add("match.$ = $", spell.Column(c), f.column(s, m.Columns[i], c.Nullable))
+		body.Add("match.$ = $", goname.Column(c), f.column(s, m.Columns[i], c.Nullable))
 	}
 	if m.AtOnce {
 		return append(body, handleAtOnce(q)...)
 	}
 	if q.Output != nil {
-		body.Add("event, _ := m.$.Next(&m.core.Outbox)\nevent.$ = match.End", buffer.events, spell.Field(q.Output.Time))
+		body.Add("event, _ := m.$.Next(&m.core.Outbox)\nevent.$ = match.End", buffer.events, goname.Field(q.Output.Time))
 		for _, export := range m.Exports {
 			value := f.column(s, export.Expr, export.Field.Optional)
 			if _, empty := export.Expr.(*ir.Const); export.Field.Type.List && !empty {
@@ -206,7 +206,7 @@ func (f *family) report(m *nfa.Member, s site, query jen.Code) block {
 				value = code("slices.Clone($)", value)
 			}
 			if export.Field != q.Output.Time {
-				body.Add("event.$ = $", spell.Field(export.Field), value)
+				body.Add("event.$ = $", goname.Field(export.Field), value)
 			}
 		}
 	}

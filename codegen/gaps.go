@@ -6,8 +6,8 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -65,10 +65,10 @@ func (f *family) blocked(s site, gap *nfa.Gap, step *nfa.Step) term {
 	}
 	inside := atThread
 	inside.hand = "negated"
-	base, declared, passed := lower(f.stem)+spell.Exported(gap.Var.Name)+"Blocks", "", ""
+	base, declared, passed := lower(f.stem)+goname.Exported(gap.Var.Name)+"Blocks", "", ""
 	if step != nil {
 		inside.ahead = step.Var
-		base, declared, passed = base+spell.Exported(step.Var.Name), ", e *"+f.names.Event(step.Var.Event), ", e"
+		base, declared, passed = base+goname.Exported(step.Var.Name), ", e *"+f.names.Event(step.Var.Event), ", e"
 	}
 	type crossing struct {
 		gap   *nfa.Gap

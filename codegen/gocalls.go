@@ -7,8 +7,9 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
 // goCall spells a call of a user's function, or an operation on a user's value, in its stored type.
@@ -57,7 +58,7 @@ func (g *generator) userCall(s expr.Speller, e *ir.Call) expr.Value {
 	if guarded {
 		args = append([]any{result.Valid}, args...)
 	}
-	base := map[bool]string{false: "call", true: "try"}[guarded] + spell.Exported(e.Func.Name)
+	base := map[bool]string{false: "call", true: "try"}[guarded] + goname.Exported(e.Func.Name)
 	method := g.helper(e.Func, base, func(name string) jen.Code { return g.wrapper(name, e.Func, guarded) })
 	result.Code = expr.Atom("m."+method+"("+strings.TrimSuffix(strings.Repeat("$, ", len(args)), ", ")+")", args...)
 	if e.Func.MayFail() {
@@ -104,10 +105,10 @@ func (g *generator) wrapper(name string, f *ir.Func, guarded bool) jen.Code {
 			$ := $($)
 			$ = true
 			$
-		}`, spell.Comment("%s calls %s. If that panics, the matcher has failed.", name, f.Name),
+		}`, gosrc.Comment("%s calls %s. If that panics, the matcher has failed.", name, f.Name),
 		m, g.matcher, name, jen.List(params...), result, g.names.Type(f.Result.Type, f.MayFail()),
 		append(expr.If(expr.Not(ready), lines("return $", result)), prepare...),
-		returned, m, returned, results, spell.Go(f.Code), jen.List(args...), returned, g.returnResult(f, value, second, result))
+		returned, m, returned, results, gosrc.Go(f.Code), jen.List(args...), returned, g.returnResult(f, value, second, result))
 }
 
 func (g *generator) returnResult(f *ir.Func, value, second, null string) block {

@@ -4,8 +4,9 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
 // keptType is the struct in which events of a type are stored: it has the fields that runs read.
@@ -13,18 +14,18 @@ func (g *generator) keptType(e *ir.Event) string {
 	if len(g.Input(e).Kept) == len(e.Fields) {
 		return g.names.Event(e)
 	}
-	return g.global(e, "Kept"+spell.Exported(e.Name))
+	return g.global(e, "Kept"+goname.Exported(e.Name))
 }
 
 // trail is Go for the store of an event type.
 func (g *generator) trail(e *ir.Event) string {
-	return "m." + g.helper(e, "kept"+spell.Exported(e.Name), func(name string) jen.Code {
+	return "m." + g.helper(e, "kept"+goname.Exported(e.Name), func(name string) jen.Code {
 		g.fields.Add("$ runtime.Trail[$]", name, g.keptType(e))
 		g.setup.Add("m.$.Init(&m.core)", name)
 		if g.keptType(e) == g.names.Event(e) {
 			return jen.Null()
 		}
-		return code("$\ntype $ struct {\n$\n}", spell.Comment("%s is what runs read of a stored %s.", g.keptType(e), e.Name),
+		return code("$\ntype $ struct {\n$\n}", gosrc.Comment("%s is what runs read of a stored %s.", g.keptType(e), e.Name),
 			g.keptType(e), g.fieldDecls(g.Input(e).Kept))
 	})
 }
@@ -32,7 +33,7 @@ func (g *generator) trail(e *ir.Event) string {
 func copyFields(goType, event string, fields []*ir.Field) jen.Code {
 	var members block
 	for _, f := range fields {
-		members.Add("$: $,", spell.Field(f), lastingField(event, f))
+		members.Add("$: $,", goname.Field(f), lastingField(event, f))
 	}
 	return code("${\n$\n}", goType, members)
 }
@@ -42,7 +43,7 @@ func (g *generator) lastingCopy(e *ir.Event, pointer string) term {
 	if !hasStrings(e.Fields) {
 		return expr.Atom("*$", pointer)
 	}
-	return expr.Atom("m.$($)", g.helper(e, "copy"+spell.Exported(e.Name), func(name string) jen.Code {
+	return expr.Atom("m.$($)", g.helper(e, "copy"+goname.Exported(e.Name), func(name string) jen.Code {
 		event := g.names.Event(e)
 		return g.methodDecl(name, "returns a copy that borrows no text.", "(e *$) $ {\nreturn $\n}", event, event, copyFields(event, "e", e.Fields))
 	}), pointer)
@@ -50,7 +51,7 @@ func (g *generator) lastingCopy(e *ir.Event, pointer string) term {
 
 // appended is a list with the event on offer added.
 func (g *generator) appended(e *ir.Event, list string) jen.Code {
-	return code("m.$($, e)", g.helper(e, "append"+spell.Exported(e.Name), func(name string) jen.Code {
+	return code("m.$($, e)", g.helper(e, "append"+goname.Exported(e.Name), func(name string) jen.Code {
 		return g.methodDecl(name, "adds the event on offer to a list. However many lists take it, it is stored once.", `(list runtime.List, e *$) runtime.List {
 			if kept := $.Store(); kept != nil {
 				*kept = $
@@ -62,7 +63,7 @@ func (g *generator) appended(e *ir.Event, list string) jen.Code {
 
 // listHas tests whether a list has an event whose field equals that of the event on offer.
 func (g *generator) listHas(e *ir.Event, field *ir.Field, list string) term {
-	return expr.Atom("m.$($, e)", g.helper(field, "has"+spell.Exported(e.Name)+spell.Field(field), func(name string) jen.Code {
+	return expr.Atom("m.$($, e)", g.helper(field, "has"+goname.Exported(e.Name)+goname.Field(field), func(name string) jen.Code {
 		value := func(event string) jen.Code { return expr.Computed(fieldOf(event, field).Code, field.Type).Code() }
 		return g.methodDecl(name, "reports whether a list already has this event's value.", `(list runtime.List, e *$) bool {
 			for ; list != 0; list = $.Rest(list) {
@@ -77,10 +78,10 @@ func (g *generator) listHas(e *ir.Event, field *ir.Field, list string) term {
 
 // listed is a slice of the latest n events of a list, or of one of their fields, for a match.
 func (g *generator) listed(e *ir.Event, field *ir.Field, list string, n jen.Code) term {
-	base, itemType, item := "list"+spell.Exported(e.Name), ir.Type{Kind: ir.Record, Event: e}, expr.Value{Code: expr.Atom("*kept")}
+	base, itemType, item := "list"+goname.Exported(e.Name), ir.Type{Kind: ir.Record, Event: e}, expr.Value{Code: expr.Atom("*kept")}
 	owner := nameKey{e, ""}
 	if field != nil {
-		base, itemType, item, owner.base = base+spell.Field(field), field.Type, fieldOf("kept", field), field.Name
+		base, itemType, item, owner.base = base+goname.Field(field), field.Type, fieldOf("kept", field), field.Name
 	}
 	return expr.Atom("m.$($, $)", g.helper(owner, base, func(name string) jen.Code {
 		goType, buffer := g.names.Type(itemType, false), g.members.name(owner, base+"Items")

@@ -6,8 +6,8 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -29,11 +29,11 @@ func (g *generator) newSpace(ks *nfa.KeySpace) *space {
 	if len(ks.Kinds) > 0 {
 		stem = "By"
 		for _, part := range ks.Sides[ks.Families[0].Sees[0]][0].Key {
-			stem += spell.Exported(describe(part))
+			stem += goname.Exported(describe(part))
 		}
 	}
 	s := &space{generator: g, KeySpace: ks, stem: stem, scope: newScope("uses")}
-	s.field, s.state = g.members.name(ks, spell.Unexported(stem)), g.global(ks, stem)
+	s.field, s.state = g.members.name(ks, goname.Unexported(stem)), g.global(ks, stem)
 	if s.keyType = jen.Id(g.global(ks, stem+"Key")); len(ks.Kinds) == 1 {
 		s.keyType = keyPartType(ks.Kinds[0])
 	}

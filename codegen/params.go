@@ -6,18 +6,19 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
-const paramPath = spell.Runtime + "/param"
+const paramPath = gosrc.Runtime + "/param"
 
 var paramParsers = map[ir.Kind]string{
 	ir.Int: "Int", ir.Float: "Float", ir.String: "String", ir.Bool: "Bool", ir.IP: "IP", ir.Time: "Time", ir.Duration: "Duration",
 }
 
 func paramValue(p *ir.Param) expr.Value {
-	return expr.Value{Code: expr.Atom("m.params.$", spell.Exported(p.Name)), Kept: true}
+	return expr.Value{Code: expr.Atom("m.params.$", goname.Exported(p.Name)), Kept: true}
 }
 
 // paramDecls declares the parameters, and the methods that set them.
@@ -27,12 +28,12 @@ func (g *generator) paramDecls() block {
 	}
 	var decls, fields, defaults, setters block
 	for _, p := range g.Program.Params {
-		name, goType, set := spell.Exported(p.Name), g.names.Type(p.Type(), false), spell.Setter(p)
+		name, goType, set := goname.Exported(p.Name), g.names.Type(p.Type(), false), goname.Setter(p)
 		fields.Add("$ $", name, goType)
 		defaults.Add("$: $,", name, g.eventSpeller().Stored(p.Default).Code.Code())
 		setters.Add("$: $($, m.$),", jen.Lit(p.Name), jen.Qual(paramPath, "From"), jen.Qual(paramPath, paramParsers[p.Type().Kind]), set)
 		decls.Add("$\nfunc (m *$) $(value $) { m.params.$ = value }",
-			spell.Comment("%s changes the parameter of %s:%d, which starts as %s. Open runs go on.", set, filepath.Base(p.Pos.File), p.Pos.Line, ir.FormatExpr(p.Default, nil)),
+			gosrc.Comment("%s changes the parameter of %s:%d, which starts as %s. Open runs go on.", set, filepath.Base(p.Pos.File), p.Pos.Line, ir.FormatExpr(p.Default, nil)),
 			g.matcher, set, goType, name)
 	}
 	params := g.global(nil, "Params")

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -15,23 +15,23 @@ func (g *generator) isRead(e *ir.Event) bool {
 }
 
 func (g *generator) heldPool(e *ir.Event) string {
-	return g.members.name(e, "held"+spell.Exported(e.Name))
+	return g.members.name(e, "held"+goname.Exported(e.Name))
 }
 
 func (g *generator) pushDecls(e *ir.Event) block {
-	eventTime := code("runtime.EventTime(e.$)", spell.Field(e.Time))
+	eventTime := code("runtime.EventTime(e.$)", goname.Field(e.Time))
 	usualTime := eventTime
 	if e.Time.Type.Unit != 0 {
-		usualTime = code("runtime.UsualTimeIn(e.$, $)", spell.Field(e.Time), expr.Unit(e.Time.Type))
-		eventTime = code("runtime.EventTimeIn(e.$, $)", spell.Field(e.Time), expr.Unit(e.Time.Type))
+		usualTime = code("runtime.UsualTimeIn(e.$, $)", goname.Field(e.Time), expr.Unit(e.Time.Type))
+		eventTime = code("runtime.EventTimeIn(e.$, $)", goname.Field(e.Time), expr.Unit(e.Time.Type))
 	}
-	slow := g.members.name(e, "admit"+spell.Exported(e.Name))
+	slow := g.members.name(e, "admit"+goname.Exported(e.Name))
 	var offer, hold block
 	if g.isRead(e) {
 		g.fields.Add("$ runtime.Pool[$]", g.heldPool(e), g.names.Event(e))
 		g.setup.Add("m.$.Reserve(m.core.ReserveHeld())", g.heldPool(e))
 		if offer = g.inlined[e]; offer == nil {
-			offer.Add("m.$(e, now)", spell.Offer(e))
+			offer.Add("m.$(e, now)", goname.Offer(e))
 		}
 		hold.Add(`if m.core.Reorders() {
 			id, held := m.$.Get()
@@ -41,12 +41,12 @@ func (g *generator) pushDecls(e *ir.Event) block {
 		} else {
 			m.closeWindows(now)
 			m.$(e, now)
-		}`, g.heldPool(e), g.lastingCopy(e, "e").Code(), slices.Index(g.Program.Events, e), spell.Offer(e))
+		}`, g.heldPool(e), g.lastingCopy(e, "e").Code(), slices.Index(g.Program.Events, e), goname.Offer(e))
 	} else {
 		hold.Add("m.release()")
 	}
 	return block{
-		g.methodDecl(spell.Push(e), "matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.", `(e *$) error {
+		g.methodDecl(goname.Push(e), "matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.", `(e *$) error {
 			now, usual := $
 			if !usual || !m.core.Direct(now) {
 				return m.$(e)
@@ -132,7 +132,7 @@ func (g *generator) releaseDecl() block {
 	var cases block
 	for kind, e := range g.Program.Events {
 		if e.Query == nil && g.isRead(e) {
-			cases.Add("case $:\nm.$(m.$.At(held.ID), held.At)\nm.$.Put(held.ID)", kind, spell.Offer(e), g.heldPool(e), g.heldPool(e))
+			cases.Add("case $:\nm.$(m.$.At(held.ID), held.At)\nm.$.Put(held.ID)", kind, goname.Offer(e), g.heldPool(e), g.heldPool(e))
 		}
 	}
 	return block{g.methodDecl("release", "matches the held events that the clock has reached, and closes windows up to it.", `() {
@@ -152,7 +152,7 @@ func (g *generator) emitOffer(in *nfa.Input) {
 	e := in.Event
 	if !g.isRead(e) {
 		if e.Query != nil {
-			g.method(spell.Offer(e), "has no query to serve.", "(*$, int64) {}", g.names.Event(e))
+			g.method(goname.Offer(e), "has no query to serve.", "(*$, int64) {}", g.names.Event(e))
 		}
 		return
 	}
@@ -179,7 +179,7 @@ func (g *generator) emitOffer(in *nfa.Input) {
 	if queue != nil && len(queue.wants(e)) <= mostGuards {
 		g.inlined[e] = body // it is short, and a call would be a tenth of the event's time
 	}
-	g.method(spell.Offer(e), "takes an event through the queries, and delivers their matches.",
+	g.method(goname.Offer(e), "takes an event through the queries, and delivers their matches.",
 		"(e *$, now int64) {\n$\n}", g.names.Event(e), body)
 }
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -52,7 +52,7 @@ func (s *space) offer(e *ir.Event) block {
 			v.body = s.dispatch(calls)
 		}
 	}
-	return append(body, expr.If(s.mayPass(wanted), s.route(s.members.name(s.KeySpace, "route"+spell.Exported(e.Name)+s.stem), e, v))...)
+	return append(body, expr.If(s.mayPass(wanted), s.route(s.members.name(s.KeySpace, "route"+goname.Exported(e.Name)+s.stem), e, v))...)
 }
 
 // endsRuns reports whether an event can end a run of a queue.

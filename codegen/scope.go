@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
 // scope hands out Go names that do not collide, whatever users call their queries and fields.
@@ -49,7 +49,7 @@ func (s *scope) name(owner any, base string) string {
 
 // lower turns a user's name into the start of an unexported one.
 func lower(name string) string {
-	lowered := spell.Unexported(spell.Exported(name))
+	lowered := goname.Unexported(goname.Exported(name))
 	if token.IsExported(lowered) {
 		return "x" + lowered
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -150,7 +150,7 @@ func (f *family) releaseLists(state string) block { return f.eachList("Release",
 
 // fieldOf reads a field of the event that some Go names.
 func fieldOf(event string, field *ir.Field) expr.Value {
-	return unwrap(event+"."+spell.Field(field), field.Optional && !field.Type.List)
+	return unwrap(event+"."+goname.Field(field), field.Optional && !field.Type.List)
 }
 
 func unwrap(selector string, optional bool) expr.Value {
@@ -173,7 +173,7 @@ func lasting(v expr.Value) term {
 
 // lastingField is a whole field, null flag and all, in a form that outlives its event.
 func lastingField(event string, field *ir.Field) jen.Code {
-	selector := event + "." + spell.Field(field)
+	selector := event + "." + goname.Field(field)
 	switch {
 	case borrows(field.Type):
 		return lastingGoField(selector, field)

@@ -9,8 +9,8 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -68,7 +68,7 @@ func (g *generator) emitSnapshots() {
 func (g *generator) describeEvent(e *ir.Event, goType string, fields []*ir.Field) jen.Code {
 	var names, pointers []jen.Code
 	for _, f := range fields {
-		names, pointers = append(names, jen.Lit(nfa.FieldMeaning(f))), append(pointers, code("&e.$", spell.Field(f)))
+		names, pointers = append(names, jen.Lit(nfa.FieldMeaning(f))), append(pointers, code("&e.$", goname.Field(f)))
 	}
 	return code("snapshot.Event[$]{\nName: $,\nFields: []string{$},\nPoint: func(e *$) []any { return []any{$} },\n}",
 		goType, jen.Lit(e.Name), jen.List(names...), goType, jen.List(pointers...))
@@ -146,7 +146,7 @@ type tableParts struct {
 }
 
 func (f *family) declareTable(p tableParts) block {
-	s, users := f.space, f.global(p.name, spell.Exported(p.name)+"Users")
+	s, users := f.space, f.global(p.name, goname.Exported(p.name)+"Users")
 	readKey, findKey := lines("k := &m.$", s.field), lines("key, k := uint32(0), &m.$", s.field)
 	var pointers []string
 	if s.hasTable() {

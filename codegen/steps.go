@@ -6,8 +6,8 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -15,7 +15,7 @@ import (
 func placeWords(p *nfa.Place) string {
 	switch {
 	case p.Step != nil:
-		return "After" + spell.Exported(p.Step.Var.Name)
+		return "After" + goname.Exported(p.Step.Var.Name)
 	case p.Lanes != nil:
 		return "In" + laneWord(p.Lanes[0]) + "And" + laneWord(p.Lanes[1])
 	case p.Lane.Parent != nil:
@@ -29,7 +29,7 @@ func laneWord(l *nfa.Lane) string {
 	if first.Step == nil {
 		return laneWord(first.Lanes[0])
 	}
-	return spell.Exported(first.Step.Var.Name)
+	return goname.Exported(first.Step.Var.Name)
 }
 
 func (f *family) placeName(p *nfa.Place) string { return f.global(p, f.stem+placeWords(p)) }
@@ -135,7 +135,7 @@ func (f *family) chronicleParameter() (declaration, argument string, free term) 
 
 // emitAdvance declares the method that offers an event to one run, and returns its name.
 func (f *family) emitAdvance(e *ir.Event) string {
-	name := f.member("Take" + spell.Exported(e.Name))
+	name := f.member("Take" + goname.Exported(e.Name))
 	free, _, _ := f.chronicleParameter()
 	var body block
 	if f.Strategy == nfa.Threads {

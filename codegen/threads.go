@@ -6,8 +6,8 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -82,7 +82,7 @@ func (f *family) eachThread(each block) block {
 
 // emitFork declares the method that forks a thread for each step that can take an event.
 func (f *family) emitFork(e *ir.Event) string {
-	name := f.member("Fork" + spell.Exported(e.Name))
+	name := f.member("Fork" + goname.Exported(e.Name))
 	declared, _, free := f.chronicleParameter()
 	body := f.byPlace(atThread, f.Root, func(p *nfa.Place) block {
 		stay := f.newStay(p, edgesOn(p, e))

@@ -8,7 +8,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/nfa"
 )
@@ -22,7 +22,7 @@ const (
 	suppressed     = "SUPPRESS kept the match back"
 )
 
-// tell calls a method of the tracer, written as for spell.Code.
+// tell calls a method of the tracer, written as for gosrc.Code.
 func (f *family) tell(format string, args ...any) block {
 	if !f.Traced {
 		return nil
@@ -52,7 +52,7 @@ func (f *family) declareTracer() {
 
 func traceValue(name string, v expr.Value, origin *ir.Origin) jen.Code {
 	var value jen.Code = v.Code.Code()
-	if shown := spell.ShownType(origin); shown != "" {
+	if shown := gosrc.ShownType(origin); shown != "" {
 		value = code("$($)", shown, value)
 	}
 	return code("trace.Of($, $, $)", jen.Lit(name), value, v.Valid.Code())
@@ -105,12 +105,12 @@ func (f *family) tellKey() block {
 	return f.tell("At($)", jen.List(parts...))
 }
 
-// shownType is the spell.ShownType of a part of the key, if all events agree on it.
+// shownType is the gosrc.ShownType of a part of the key, if all events agree on it.
 func (s *space) shownType(part int) string {
 	var shown []string
 	for _, sides := range s.Sides {
 		for _, side := range sides {
-			shown = append(shown, spell.ShownType(ir.OriginOf(side.Key[part])))
+			shown = append(shown, gosrc.ShownType(ir.OriginOf(side.Key[part])))
 		}
 	}
 	if shown = slices.Compact(shown); len(shown) != 1 {

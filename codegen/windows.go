@@ -8,8 +8,8 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -177,7 +177,7 @@ func (f *family) completeByEnd(end string) block {
 
 // endsBefore returns code that lets END happen in the runs that cannot use an event.
 func (f *family) endsBefore(e *ir.Event) block {
-	uses, closing := f.member("Uses"+spell.Exported(e.Name)), expr.False
+	uses, closing := f.member("Uses"+goname.Exported(e.Name)), expr.False
 	s := map[bool]site{true: atThread, false: atRun}[f.Strategy == nfa.Threads]
 	tries := f.byPlace(s, f.Root, func(p *nfa.Place) block {
 		if p == f.Start() {
@@ -216,7 +216,7 @@ func (f *family) endsBefore(e *ir.Event) block {
 		body = body[:1]
 	}
 	body.Append(f.walkAll(slices.Concat(expr.If(test, goesOn), f.becauseOfEvent("an event that it could not use brought END"), f.completeByEnd("now"), f.drop())), f.clearDisjoint())
-	return append(f.tellOffer(e), f.space.route(f.member("EndBefore"+spell.Exported(e.Name)), e, visit{inserts: expr.False, body: body})...)
+	return append(f.tellOffer(e), f.space.route(f.member("EndBefore"+goname.Exported(e.Name)), e, visit{inserts: expr.False, body: body})...)
 }
 
 // drain closes every window. An END that no window bounds happens first, and again for any runs

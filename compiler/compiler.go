@@ -9,11 +9,11 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/cepgen/cepgen/compiler/check"
 	"github.com/cepgen/cepgen/compiler/diag"
-	"github.com/cepgen/cepgen/compiler/gopkg"
 	"github.com/cepgen/cepgen/compiler/ir"
-	"github.com/cepgen/cepgen/compiler/syntax"
+	"github.com/cepgen/cepgen/internal/compiler/check"
+	"github.com/cepgen/cepgen/internal/compiler/gopkg"
+	"github.com/cepgen/cepgen/internal/compiler/syntax"
 )
 
 // Source is one query file. Its name appears in positions.

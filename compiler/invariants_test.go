@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/cepgen/cepgen/compiler/ir"
-	"github.com/cepgen/cepgen/compiler/shape"
-	"github.com/cepgen/cepgen/compiler/typing"
+	"github.com/cepgen/cepgen/internal/compiler/shape"
+	"github.com/cepgen/cepgen/internal/compiler/typing"
 )
 
 // checkInvariants holds a program to what the comments of package ir promise.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cepgen/cepgen/graph"
+	"github.com/cepgen/cepgen/internal/graph"
 )
 
 // View says how much of an automaton to draw. The zero value draws it all if it is small, and

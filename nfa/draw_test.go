@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/cepgen/cepgen/graph"
+	"github.com/cepgen/cepgen/internal/graph"
 	"github.com/cepgen/cepgen/internal/random"
 	"github.com/cepgen/cepgen/nfa"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/cepgen/cepgen/compiler/ir"
-	"github.com/cepgen/cepgen/graph"
+	"github.com/cepgen/cepgen/internal/graph"
 )
 
 // clauses says what the family's queries have in common besides their states.

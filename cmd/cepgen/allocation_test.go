@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/cepgen/cepgen"
-	"github.com/cepgen/cepgen/buildcache"
 	"github.com/cepgen/cepgen/compiler"
+	"github.com/cepgen/cepgen/internal/buildcache"
 )
 
 // probe takes over a generated program, and prints how many allocations one run makes.

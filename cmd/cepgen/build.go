@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cepgen/cepgen/buildcache"
 	"github.com/cepgen/cepgen/codegen"
 	"github.com/cepgen/cepgen/compiler"
 	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/internal/buildcache"
 )
 
 type buildFlags struct {

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/cepgen/cepgen/buildcache"
 	"github.com/cepgen/cepgen/codegen/distribute"
-	"github.com/cepgen/cepgen/compiler/syntax"
 	"github.com/cepgen/cepgen/host"
 	"github.com/cepgen/cepgen/host/cluster"
+	"github.com/cepgen/cepgen/internal/buildcache"
+	"github.com/cepgen/cepgen/internal/compiler/syntax"
 	"github.com/cepgen/cepgen/nfa"
 	"github.com/cepgen/cepgen/nfa/topology"
 )

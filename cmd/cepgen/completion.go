@@ -10,7 +10,7 @@ import (
 
 	"github.com/cepgen/cepgen/compiler"
 	"github.com/cepgen/cepgen/compiler/diag"
-	"github.com/cepgen/cepgen/compiler/syntax"
+	"github.com/cepgen/cepgen/internal/compiler/syntax"
 )
 
 // addCompletion goes by the names of flags, so that a flag completes alike in every command that has

@@ -22,7 +22,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/cepgen/cepgen/buildcache"
+	"github.com/cepgen/cepgen/internal/buildcache"
 	"github.com/cepgen/cepgen/internal/clustertest"
 )
 

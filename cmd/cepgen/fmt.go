@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cepgen/cepgen/compiler"
-	"github.com/cepgen/cepgen/compiler/format"
 	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/internal/compiler/format"
 )
 
 type fmtFlags struct {

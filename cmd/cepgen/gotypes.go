@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/cepgen/cepgen/buildcache"
+	"github.com/cepgen/cepgen/internal/buildcache"
 )
 
 // addGoCode completes a program whose queries use Go types or functions.

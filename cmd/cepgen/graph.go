@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cepgen/cepgen/compiler/ir"
-	"github.com/cepgen/cepgen/graph"
+	"github.com/cepgen/cepgen/internal/graph"
 	"github.com/cepgen/cepgen/nfa"
 	"github.com/cepgen/cepgen/nfa/topology"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cepgen/cepgen/host/input"
-	"github.com/cepgen/cepgen/tools/draft"
+	"github.com/cepgen/cepgen/internal/draft"
 )
 
 type initFlags struct {

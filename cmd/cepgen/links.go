@@ -1,9 +1,9 @@
 package main
 
 import (
-	"github.com/cepgen/cepgen/buildcache"
 	"github.com/cepgen/cepgen/codegen/program"
 	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/internal/buildcache"
 
 	// Building cepgen must leave the libraries of these in the module cache, for run to work offline.
 	_ "github.com/cepgen/cepgen/host/mqtt"

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cepgen/cepgen/buildcache"
+	"github.com/cepgen/cepgen/internal/buildcache"
 )
 
 // asCommand makes the test binary act as cepgen, which saves building it.

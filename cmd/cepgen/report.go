@@ -3,8 +3,8 @@ package main
 import (
 	"maps"
 
-	"github.com/cepgen/cepgen/buildcache"
 	"github.com/cepgen/cepgen/codegen/witness"
+	"github.com/cepgen/cepgen/internal/buildcache"
 	"github.com/cepgen/cepgen/nfa"
 )
 

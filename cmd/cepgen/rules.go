@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cepgen/cepgen/buildcache"
 	"github.com/cepgen/cepgen/codegen"
 	"github.com/cepgen/cepgen/codegen/program"
 	"github.com/cepgen/cepgen/compiler"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/host"
 	"github.com/cepgen/cepgen/host/flagvalue"
+	"github.com/cepgen/cepgen/internal/buildcache"
 	"github.com/cepgen/cepgen/nfa"
 )
 

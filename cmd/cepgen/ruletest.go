@@ -18,7 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cepgen/cepgen/host"
-	"github.com/cepgen/cepgen/tools/ruletest"
+	"github.com/cepgen/cepgen/internal/ruletest"
 )
 
 type testFlags struct {

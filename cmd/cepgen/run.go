@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cepgen/cepgen"
-	"github.com/cepgen/cepgen/buildcache"
 	"github.com/cepgen/cepgen/host/cluster"
+	"github.com/cepgen/cepgen/internal/buildcache"
 )
 
 func newRunCommand() *cobra.Command {

@@ -18,7 +18,7 @@ import (
 )
 
 func TestCookbook(t *testing.T) {
-	cookbook := absolute("../../cookbook")
+	cookbook := absolute("../../examples/cookbook")
 	f := newFolder(t)
 	f.cepgen("fmt", "--check", cookbook).exits(0)
 	rules, _ := filepath.Glob(filepath.Join(cookbook, "*", "rules.ceq"))
@@ -60,7 +60,7 @@ func checkDraft(f folder, sample string) {
 }
 
 func TestDraftsReadTheirSamples(t *testing.T) {
-	archive, err := txtar.ParseFile("../../tools/draft/testdata/samples.txtar")
+	archive, err := txtar.ParseFile("../../internal/draft/testdata/samples.txtar")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cepgen/cepgen/buildcache"
 	"github.com/cepgen/cepgen/codegen/program"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/buildcache"
 )
 
 // question is what --why and --key ask. Its zero value asks nothing.

@@ -6,13 +6,14 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa/tree"
 )
 
 // api spells what joins the decoders to the matcher and to its users.
-func (e *emitter) api() spell.Block {
+func (e *emitter) api() gosrc.Block {
 	var read, built []*tree.Source
 	for _, s := range e.plan.Sources {
 		if s.Input != nil && s.Input.Query != nil {
@@ -46,13 +47,13 @@ var intakeMethods = []struct{ name, argument, doc string }{
 	{"ReadXML", "r", "pushes the events of the XML documents in r as they arrive"},
 }
 
-func (e *emitter) intakeMethods(read []*tree.Source) (methods spell.Block) {
+func (e *emitter) intakeMethods(read []*tree.Source) (methods gosrc.Block) {
 	matcher := e.names.Public("Matcher")
 	// The plain methods serve the EVENT declarations, or else the only input.
 	hasDefault := len(read) == 1 || len(read) > 0 && read[0].Input == nil
 	hasNamed := slices.ContainsFunc(read, func(s *tree.Source) bool { return s.Input != nil })
 	for _, m := range intakeMethods {
-		parameter := spell.Code("data []byte")
+		parameter := gosrc.Code("data []byte")
 		if m.argument == "r" {
 			parameter = jen.Id("r").Qual("io", "Reader")
 		}
@@ -60,11 +61,11 @@ func (e *emitter) intakeMethods(read []*tree.Source) (methods spell.Block) {
 			methods.Add(`$
 				// It goes on past bad and late records, and then returns an error that names the first.
 				func (m *$) $($) error { return m.Intake().$($, $) }`,
-				spell.Comment("%s %s.", m.name, m.doc), matcher, m.name, parameter, m.name, jen.Lit(inputName(read[0])), m.argument)
+				gosrc.Comment("%s %s.", m.name, m.doc), matcher, m.name, parameter, m.name, jen.Lit(inputName(read[0])), m.argument)
 		}
 		if hasNamed {
 			methods.Add("$\nfunc (m *$) $From(input string, $) error { return m.Intake().$(input, $) }",
-				spell.Comment("%sFrom %s, as those of the named input.", m.name, m.doc), matcher, m.name, parameter, m.name, m.argument)
+				gosrc.Comment("%sFrom %s, as those of the named input.", m.name, m.doc), matcher, m.name, parameter, m.name, m.argument)
 		}
 	}
 	return methods
@@ -72,13 +73,13 @@ func (e *emitter) intakeMethods(read []*tree.Source) (methods spell.Block) {
 
 // isPushed reports whether a method's name is taken by an event, as PushJSON is by one called JSON.
 func (e *emitter) isPushed(method string) bool {
-	return slices.ContainsFunc(e.program.Events, func(event *ir.Event) bool { return spell.Push(event) == method })
+	return slices.ContainsFunc(e.program.Events, func(event *ir.Event) bool { return goname.Push(event) == method })
 }
 
-func builtField(s *tree.Source) string { return "built" + spell.Exported(s.Input.Name) }
+func builtField(s *tree.Source) string { return "built" + goname.Exported(s.Input.Name) }
 
-func (e *emitter) decoding(built []*tree.Source) (declarations spell.Block) {
-	var fields, values spell.Block
+func (e *emitter) decoding(built []*tree.Source) (declarations gosrc.Block) {
+	var fields, values gosrc.Block
 	for _, s := range built {
 		fields.Add("$ *ceq.Built", builtField(s))
 		values.Add("$: ceq.NewBuilt($()),", builtField(s), e.constructors[s])
@@ -99,12 +100,12 @@ func (e *emitter) decoding(built []*tree.Source) (declarations spell.Block) {
 	return declarations
 }
 
-func (e *emitter) newDecoder(read []*tree.Source) spell.Block {
-	var cases spell.Block
+func (e *emitter) newDecoder(read []*tree.Source) gosrc.Block {
+	var cases gosrc.Block
 	for _, s := range read {
 		cases.Add("case $:\nreturn $()", jen.Lit(inputName(s)), e.constructors[s])
 	}
-	return spell.Block{spell.Code(`func $(input string) *ceq.Decoder {
+	return gosrc.Block{gosrc.Code(`func $(input string) *ceq.Decoder {
 			switch input {
 			$
 			}
@@ -112,14 +113,14 @@ func (e *emitter) newDecoder(read []*tree.Source) spell.Block {
 		}`, e.names.Private("NewDecoder"), cases)}
 }
 
-func (e *emitter) pushEntry() spell.Block {
-	var cases spell.Block
+func (e *emitter) pushEntry() gosrc.Block {
+	var cases gosrc.Block
 	for _, event := range e.program.Events {
 		if event.Query == nil {
-			cases.Add("case $:\nerr = m.$(ceq.Event[$](b, e))", e.types[event], spell.Push(event), e.names.Event(event))
+			cases.Add("case $:\nerr = m.$(ceq.Event[$](b, e))", e.types[event], goname.Push(event), e.names.Event(event))
 		}
 	}
-	return spell.Block{spell.Code(`// pushEntry pushes a decoded event, whose strings belong to its batch.
+	return gosrc.Block{gosrc.Code(`// pushEntry pushes a decoded event, whose strings belong to its batch.
 		func (m *$) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 			borrowed := m.core.Text.Borrowed
 			m.core.Text.Borrowed = true
@@ -133,11 +134,11 @@ func (e *emitter) pushEntry() spell.Block {
 
 // feed spells the method that hands q's matches, as documents, to the streams that read them.
 func (e *emitter) feed(q *ir.Query, sources []*tree.Source) jen.Code {
-	var body spell.Block
+	var body gosrc.Block
 	for i, s := range sources {
-		var cases spell.Block
+		var cases gosrc.Block
 		for _, event := range s.Events {
-			cases.Add("case $:\nm.$(ceq.Event[$](b, e), now)", e.types[event], spell.Offer(event), e.names.Event(event))
+			cases.Add("case $:\nm.$(ceq.Event[$](b, e), now)", e.types[event], goname.Offer(event), e.names.Event(event))
 		}
 		assign := "="
 		if i == 0 {
@@ -154,15 +155,15 @@ func (e *emitter) feed(q *ir.Query, sources []*tree.Source) jen.Code {
 				}
 			}`, assign, builtField(s), construct(q.Constructor), cases)
 	}
-	return spell.Code(`func (m *$) feed$(match *$, now int64) {
+	return gosrc.Code(`func (m *$) feed$(match *$, now int64) {
 			borrowed := m.core.Text.Borrowed
 			m.core.Text.Borrowed = true
 			$
 			m.core.Text.Borrowed = borrowed
-		}`, e.names.Public("Matcher"), spell.Exported(q.Name), e.names.Match(q), body)
+		}`, e.names.Public("Matcher"), goname.Exported(q.Name), e.names.Match(q), body)
 }
 
-func construct(element *ir.Element) (calls spell.Block) {
+func construct(element *ir.Element) (calls gosrc.Block) {
 	column := element.Column
 	switch {
 	case element.Tag != "":
@@ -178,11 +179,11 @@ func construct(element *ir.Element) (calls spell.Block) {
 	case column == nil:
 		calls.Add("ceq.Write(d, $)", jen.Lit(element.Text))
 	case column.Expr.Type().List:
-		calls.Add("ceq.WriteList(d, match.$)", spell.Column(column))
+		calls.Add("ceq.WriteList(d, match.$)", goname.Column(column))
 	case column.Nullable:
-		calls.Add("if match.$.Valid {\nceq.Write(d, match.$.Value)\n}", spell.Column(column), spell.Column(column))
+		calls.Add("if match.$.Valid {\nceq.Write(d, match.$.Value)\n}", goname.Column(column), goname.Column(column))
 	default:
-		calls.Add("ceq.Write(d, match.$)", spell.Column(column))
+		calls.Add("ceq.Write(d, match.$)", goname.Column(column))
 	}
 	return calls
 }

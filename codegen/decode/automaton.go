@@ -6,8 +6,9 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa/tree"
 )
 
@@ -39,7 +40,7 @@ func (e *treeEmitter) automaton() jen.Code {
 	a := e.source.Automaton
 	lookup := e.declareTags()
 	e.declareStates()
-	var members spell.Block
+	var members gosrc.Block
 	members.Add("XMLStart: $,\nRecordStart: $,\nAnyRecord: $,", e.states[a.XMLStart], e.states[a.RecordStart], e.states[a.AnyRecord])
 	members.Add("Tag: $,\nChild: $,", lookup, e.transitions())
 	if a.AnyDocument {
@@ -64,14 +65,14 @@ func (e *treeEmitter) automaton() jen.Code {
 	if len(e.memos) > 0 {
 		members.Add("Memos: $,", len(e.memos))
 	}
-	return spell.Code("&ceq.Automaton{\n$\n}", members)
+	return gosrc.Code("&ceq.Automaton{\n$\n}", members)
 }
 
 // declareTags declares a constant for each name, and returns the function that looks one up.
 func (e *treeEmitter) declareTags() string {
-	var constants, cases spell.Block
+	var constants, cases gosrc.Block
 	for i, name := range e.source.Names {
-		e.tags[name] = e.name(e.stem + "Tag" + spell.Exported(name))
+		e.tags[name] = e.name(e.stem + "Tag" + goname.Exported(name))
 		if i == 0 {
 			constants.Add("$ ceq.Tag = iota + 1", e.tags[name])
 		} else {
@@ -100,11 +101,11 @@ func (e *treeEmitter) tagList(names []string) string {
 
 func (e *treeEmitter) declareStates() {
 	a := e.source.Automaton
-	var constants spell.Block
+	var constants gosrc.Block
 	for _, s := range a.States {
 		name := "At"
 		for _, tag := range s.Way {
-			name += spell.Exported(cmp.Or(tag, "any"))
+			name += goname.Exported(cmp.Or(tag, "any"))
 		}
 		switch {
 		case len(s.Way) == 0:
@@ -113,7 +114,7 @@ func (e *treeEmitter) declareStates() {
 			name = [...]string{tree.KeepNone: "AtText", tree.KeepFirst: "AtFirstText", tree.KeepAll: "AtKeptText"}[s.Keep]
 		}
 		e.states[s] = e.name(e.stem + name)
-		constants.Add("$ = $*ceq.Numbered$ $", e.states[s], s.Number, flags(s), spell.Comment("%s", a.Describe(s)))
+		constants.Add("$ = $*ceq.Numbered$ $", e.states[s], s.Number, flags(s), gosrc.Comment("%s", a.Describe(s)))
 	}
 	e.declare("// The states of the tree automaton.\nconst (\n$\n)", constants)
 }
@@ -135,12 +136,12 @@ func flags(s *tree.State) string {
 }
 
 func (e *treeEmitter) transitions() string {
-	var parents spell.Block
+	var parents gosrc.Block
 	for _, s := range e.source.Automaton.States {
 		if s.Leaf() {
 			continue
 		}
-		var body, cases spell.Block
+		var body, cases gosrc.Block
 		for _, c := range s.Cases {
 			cases.Add("case $:\nreturn $", e.tagList(c.Names), e.states[c.To])
 		}
@@ -165,7 +166,7 @@ func (e *treeEmitter) transitions() string {
 // tagSet declares a function that says whether a tag is one of the given.
 func (e *treeEmitter) tagSet(purpose string, tags []string) string {
 	return e.once(purpose, e.stem+purpose, func(name string) {
-		var body spell.Block
+		var body gosrc.Block
 		if len(tags) > 0 {
 			body.Add("switch tag {\ncase $:\nreturn true\n}", e.tagList(tags))
 		}
@@ -184,7 +185,7 @@ func (e *treeEmitter) once(meaning, words string, declare func(name string)) str
 
 // selection declares the function that builds each declared event that a node stands for.
 func (e *treeEmitter) selection() string {
-	var body spell.Block
+	var body gosrc.Block
 	for _, event := range e.source.Events {
 		body.Add("if $ {\nt.Fields(n, $)\n}", e.selects(event), e.nodeReader(event))
 	}
@@ -197,9 +198,9 @@ func (e *treeEmitter) selects(event *ir.Event) jen.Code {
 	if event.From != nil {
 		p := e.pattern(event.From, event.Name)
 		if p.first == p.end {
-			return spell.Code("$(t, n)", p.function)
+			return gosrc.Code("$(t, n)", p.function)
 		}
-		return spell.Code("t.Matches(n, $, $, $)", p.first, p.end, p.function)
+		return gosrc.Code("t.Matches(n, $, $, $)", p.first, p.end, p.function)
 	}
 	var tags []string
 	for _, other := range e.source.Events {
@@ -207,24 +208,24 @@ func (e *treeEmitter) selects(event *ir.Event) jen.Code {
 			tags = append(tags, other.Name)
 		}
 	}
-	test := spell.Code("t.IsRecord(n, $) || t.IsOutermost(n, $, $)", jen.Lit(event.Name), e.tags[event.Name], e.tagSet("IsEventTag", tags))
+	test := gosrc.Code("t.IsRecord(n, $) || t.IsOutermost(n, $, $)", jen.Lit(event.Name), e.tags[event.Name], e.tagSet("IsEventTag", tags))
 	if event == e.source.Untyped {
-		return spell.Code(`t.IsRecord(n, "") || $`, test)
+		return gosrc.Code(`t.IsRecord(n, "") || $`, test)
 	}
 	return test
 }
 
 func (e *treeEmitter) nodeReader(event *ir.Event) string {
-	name := e.name("Decode" + spell.Exported(event.Name))
+	name := e.name("Decode" + goname.Exported(event.Name))
 	e.declare("func $(t *ceq.Tree, n ceq.Node) {\n$\n}", name, e.build("t", event, func(f *ir.Field) jen.Code {
-		return spell.Code("t.Value($)", e.first(tree.FieldPath(f)))
+		return gosrc.Code("t.Value($)", e.first(tree.FieldPath(f)))
 	}))
 	return name
 }
 
 // streams spells the members of a decode.Automaton that serve stream statements.
-func (e *treeEmitter) streams() (members spell.Block) {
-	var streams spell.Block
+func (e *treeEmitter) streams() (members gosrc.Block) {
+	var streams gosrc.Block
 	for _, event := range e.source.Events {
 		streams.Add("{Fit: $, Read: $, Patterns: $},", e.streamFit(event), e.streamReader(event), len(tree.Patterns(event)))
 	}
@@ -241,26 +242,26 @@ func (e *treeEmitter) streams() (members spell.Block) {
 }
 
 func (e *treeEmitter) streamFit(event *ir.Event) string {
-	var body spell.Block
+	var body gosrc.Block
 	for i, source := range tree.Patterns(event) {
 		p := e.pattern(source, source.Name)
 		body.Add("fits[$] = t.Try(n, $, $, $)", i, p.first, p.end, p.function)
 	}
-	name := e.name("Fit" + spell.Exported(event.Name))
+	name := e.name("Fit" + goname.Exported(event.Name))
 	e.declare("func $(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {\n$\n}", name, body)
 	return name
 }
 
 func (e *treeEmitter) streamReader(event *ir.Event) string {
-	var body spell.Block
-	body.Add("e := ceq.Begin[$](&t.Builder, $)\ne.$ = at", e.names.Event(event), e.types[event], spell.Field(event.Time))
+	var body gosrc.Block
+	body.Add("e := ceq.Begin[$](&t.Builder, $)\ne.$ = at", e.names.Event(event), e.types[event], goname.Field(event.Time))
 	for i, p := range tree.Patterns(event) {
-		var captures spell.Block
+		var captures gosrc.Block
 		for _, f := range event.Fields {
 			switch {
 			case f.Capture == nil || f.Capture.Pattern != p:
 			case f.Capture.Value == nil:
-				body.Add("e.$ = fits[$] == ceq.Selected", spell.Field(f), i)
+				body.Add("e.$ = fits[$] == ceq.Selected", goname.Field(f), i)
 			default:
 				captures = append(captures, e.capture(f))
 			}
@@ -269,7 +270,7 @@ func (e *treeEmitter) streamReader(event *ir.Event) string {
 			body.Add("if fits[$] != ceq.Unfit {\n$\n}", i, captures)
 		}
 	}
-	name := e.name("Decode" + spell.Exported(event.Name))
+	name := e.name("Decode" + goname.Exported(event.Name))
 	e.declare("func $(t *ceq.Tree, fits []ceq.Fit, at time.Time) {\n$\nt.End($, at.UnixNano())\n}", name, body, jen.Lit(event.Name))
 	return name
 }
@@ -277,13 +278,13 @@ func (e *treeEmitter) streamReader(event *ir.Event) string {
 func (e *treeEmitter) capture(f *ir.Field) jen.Code {
 	value, optional := e.bindingValue(f.Capture.Value)
 	if f.Type.Kind == ir.String {
-		value = spell.Code("t.Keep($)", value)
+		value = gosrc.Code("t.Keep($)", value)
 	}
 	switch {
 	case optional == f.Optional:
-		return spell.Code("e.$ = $", spell.Field(f), value)
+		return gosrc.Code("e.$ = $", goname.Field(f), value)
 	case optional:
-		return spell.Code("e.$ = $.Value", spell.Field(f), value)
+		return gosrc.Code("e.$ = $.Value", goname.Field(f), value)
 	}
-	return spell.Code("e.$.Set($)", spell.Field(f), value)
+	return gosrc.Code("e.$.Set($)", goname.Field(f), value)
 }

@@ -7,8 +7,9 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
 // predicate spells whether a predicate on n is the wanted truth value, and not null.
@@ -74,12 +75,12 @@ func (c *comparison) choose(chosen []string) expr.Term {
 	meaning := "choose " + strconv.FormatBool(c.notFalse) + strconv.Itoa(len(chosen)) + text
 	return expr.Atom("$(t, n$)", c.once(meaning, "Test"+words(path.Steps), func(name string) {
 		with := func(node string) expr.Term { return c.choose(append(slices.Clone(names), node)) }
-		var body spell.Block
+		var body gosrc.Block
 		if only := c.only(path); only != nil {
 			body.Add("if only := $; only != ceq.None {\nreturn $\n}", only, with("only").Code())
 		}
-		body.Append(c.walk("n", path.Steps, 0, expr.True, false, func(node string) spell.Block {
-			return expr.If(with(node), spell.Block{jen.Return(jen.True())})
+		body.Append(c.walk("n", path.Steps, 0, expr.True, false, func(node string) gosrc.Block {
+			return expr.If(with(node), gosrc.Block{jen.Return(jen.True())})
 		}))
 		otherwise := expr.False
 		if c.notFalse || toleratesNull(c.cond) {
@@ -89,7 +90,7 @@ func (c *comparison) choose(chosen []string) expr.Term {
 		if c.notFalse {
 			text = "(" + text + ") is not false"
 		}
-		c.declare("$\nfunc $(t *ceq.Tree, n$ ceq.Node) bool {\n$\n}", spell.Comment("%s", text), name, parameters, body)
+		c.declare("$\nfunc $(t *ceq.Tree, n$ ceq.Node) bool {\n$\n}", gosrc.Comment("%s", text), name, parameters, body)
 	}), arguments)
 }
 
@@ -128,11 +129,11 @@ func (e *treeEmitter) holds(cond ir.Expr, chosen func(*ir.NodeText) string) expr
 		call, ok := x.(*ir.Call)
 		switch {
 		case ok && call.Op == ir.OpNumber && node(call.Args[0]) != nil:
-			return &spelled{optional(spell.Code("t.Number($)", node(call.Args[0]))), ir.Float}
+			return &spelled{optional(gosrc.Code("t.Number($)", node(call.Args[0]))), ir.Float}
 		case ok && call.Op == ir.OpCompareInt && node(call.Args[0]) != nil:
-			return &spelled{optional(spell.Code("t.CompareInt($, $)", node(call.Args[0]), jen.Lit(call.Args[1].(*ir.Const).Int))), ir.Int}
+			return &spelled{optional(gosrc.Code("t.CompareInt($, $)", node(call.Args[0]), jen.Lit(call.Args[1].(*ir.Const).Int))), ir.Int}
 		case ok && call.Op == ir.OpCompareText && node(call.Args[0]) != nil && node(call.Args[1]) != nil:
-			return &spelled{optional(spell.Code("t.Compare($, $)", node(call.Args[0]), node(call.Args[1]))), ir.Int}
+			return &spelled{optional(gosrc.Code("t.Compare($, $)", node(call.Args[0]), node(call.Args[1]))), ir.Int}
 		}
 		return x
 	})
@@ -141,7 +142,7 @@ func (e *treeEmitter) holds(cond ir.Expr, chosen func(*ir.NodeText) string) expr
 		case *spelled:
 			return x.Value
 		case *ir.NodeText:
-			return optional(spell.Code("t.Text($)", node(x)))
+			return optional(gosrc.Code("t.Text($)", node(x)))
 		case *ir.NodeExists:
 			return expr.Value{Code: expr.Test("$ != ceq.None", e.first(x.Path))}
 		}
@@ -161,12 +162,12 @@ func (e *treeEmitter) boundNode(x ir.Expr) jen.Code {
 			return nil
 		}
 		if x.Prev {
-			return spell.Code("t.Previous($)", e.bindings[x.Binding])
+			return gosrc.Code("t.Previous($)", e.bindings[x.Binding])
 		}
-		return spell.Code("t.Latest($)", e.bindings[x.Binding])
+		return gosrc.Code("t.Latest($)", e.bindings[x.Binding])
 	case *ir.BindingAggregate:
 		if method, ok := map[ir.AggregateFunc]string{ir.First: "First", ir.Last: "Latest"}[x.Func]; ok {
-			return spell.Code("t.$($)", method, e.bindings[x.Binding])
+			return gosrc.Code("t.$($)", method, e.bindings[x.Binding])
 		}
 	}
 	return nil
@@ -175,14 +176,14 @@ func (e *treeEmitter) boundNode(x ir.Expr) jen.Code {
 // bindingValue spells a BindingRef or a BindingAggregate, and says whether that is an Optional.
 func (e *treeEmitter) bindingValue(x ir.Expr) (code jen.Code, isOptional bool) {
 	if node := e.boundNode(x); node != nil {
-		return spell.Code("t.Text($)", node), true
+		return gosrc.Code("t.Text($)", node), true
 	}
 	if ref, ok := x.(*ir.BindingRef); ok {
-		return spell.Code("t.Tag($)", e.boundNode(&ir.BindingRef{Binding: ref.Binding, Prev: ref.Prev})), true
+		return gosrc.Code("t.Tag($)", e.boundNode(&ir.BindingRef{Binding: ref.Binding, Prev: ref.Prev})), true
 	}
 	aggregate := x.(*ir.BindingAggregate)
 	if aggregate.Func == ir.Count {
-		return spell.Code("t.Count($)", e.bindings[aggregate.Binding]), false
+		return gosrc.Code("t.Count($)", e.bindings[aggregate.Binding]), false
 	}
-	return spell.Code("t.Summarise($).$", e.bindings[aggregate.Binding], spell.Exported(aggregate.Func.String())), true
+	return gosrc.Code("t.Summarise($).$", e.bindings[aggregate.Binding], goname.Exported(aggregate.Func.String())), true
 }

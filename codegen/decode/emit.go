@@ -9,16 +9,17 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa/tree"
 )
 
 // runtimePath is imported as ceq, since a user's package may well declare the name decode.
-const runtimePath = spell.Runtime + "/decode"
+const runtimePath = gosrc.Runtime + "/decode"
 
 // Emit adds the decoders of p to the matcher's file.
-func Emit(f *jen.File, p *ir.Program, n spell.Names) {
+func Emit(f *jen.File, p *ir.Program, n gosrc.Names) {
 	f.ImportAlias(runtimePath, "ceq")
 	e := &emitter{
 		names: n, program: p, plan: tree.Build(p), types: map[*ir.Event]int{}, taken: map[string]int{},
@@ -39,14 +40,14 @@ func Emit(f *jen.File, p *ir.Program, n spell.Names) {
 }
 
 type emitter struct {
-	names        spell.Names
+	names        gosrc.Names
 	program      *ir.Program
 	plan         *tree.Plan
 	types        map[*ir.Event]int // the Type of each event's entries
 	constructors map[*tree.Source]string
 
 	constants    *expr.Constants
-	declarations spell.Block
+	declarations gosrc.Block
 	taken        map[string]int
 }
 
@@ -81,17 +82,17 @@ func literals(texts []string) jen.Code {
 func (e *emitter) source(s *tree.Source) string {
 	stem := ""
 	if s.Input != nil {
-		stem = spell.Exported(s.Input.Name)
+		stem = goname.Exported(s.Input.Name)
 	}
 	name := e.name("MakeDecoder" + stem)
-	members := spell.Block{spell.Code("Names: []string{$},", literals(s.Names))}
+	members := gosrc.Block{gosrc.Code("Names: []string{$},", literals(s.Names))}
 	if s.Automaton != nil {
 		members.Add("Tree: $,", newTreeEmitter(e, s, stem).automaton())
 	} else {
 		members.Append(e.flat(s))
 	}
 	if len(s.Lines) > 0 {
-		var lines spell.Block
+		var lines gosrc.Block
 		for _, event := range s.Lines {
 			lines.Add("{Pattern: $, Read: $},", jen.Lit(event.Line), e.recordReader(s, event))
 		}

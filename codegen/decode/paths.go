@@ -9,8 +9,9 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
 // Generated tests and paths are functions of the tree t and a node n.
@@ -18,7 +19,7 @@ import (
 // words names a function after the steps that it takes.
 func words(steps []*ir.PathStep) (name string) {
 	for _, s := range steps {
-		name += spell.Exported(cmp.Or(s.Name, "any"))
+		name += goname.Exported(cmp.Or(s.Name, "any"))
 	}
 	return name
 }
@@ -32,7 +33,7 @@ func nodeVariable(index int) string { return "n" + strconv.Itoa(index+1) }
 
 // walk spells loops that run body on each node that steps[i:] lead to from a node. The nodes of the
 // first of those steps must also pass extra. If body always returns, final says so.
-func (e *treeEmitter) walk(from string, steps []*ir.PathStep, i int, extra expr.Term, final bool, body func(node string) spell.Block) (loops spell.Block) {
+func (e *treeEmitter) walk(from string, steps []*ir.PathStep, i int, extra expr.Term, final bool, body func(node string) gosrc.Block) (loops gosrc.Block) {
 	if i == len(steps) {
 		return body(from)
 	}
@@ -49,8 +50,8 @@ func (e *treeEmitter) walk(from string, steps []*ir.PathStep, i int, extra expr.
 	return loops
 }
 
-func (e *treeEmitter) loop(search, from, node string, s *ir.PathStep, body spell.Block) jen.Code {
-	return spell.Code("for $ := t.$($, ceq.None, $); $ != ceq.None; $ = t.$($, $, $) {\n$\n}",
+func (e *treeEmitter) loop(search, from, node string, s *ir.PathStep, body gosrc.Block) jen.Code {
+	return gosrc.Code("for $ := t.$($, ceq.None, $); $ != ceq.None; $ = t.$($, $, $) {\n$\n}",
 		node, search, from, e.tags[s.Name], node, node, search, from, node, e.tags[s.Name], body)
 }
 
@@ -59,8 +60,8 @@ func (e *treeEmitter) first(p *ir.Path) jen.Code {
 	if node := e.direct(p); node != nil {
 		return node
 	}
-	return spell.Code("$(t, n)", e.once("first "+p.String(), "Find"+words(p.Steps), func(name string) {
-		e.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) ceq.Node {\n$\n}", spell.Comment("%s", p), name, e.search(p))
+	return gosrc.Code("$(t, n)", e.once("first "+p.String(), "Find"+words(p.Steps), func(name string) {
+		e.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) ceq.Node {\n$\n}", gosrc.Comment("%s", p), name, e.search(p))
 	}))
 }
 
@@ -74,9 +75,9 @@ func (e *treeEmitter) direct(p *ir.Path) jen.Code {
 	case len(p.Steps) != 1 || p.Up > 0 || len(p.Steps[0].Filters) > 0:
 		return nil
 	case p.Steps[0].Axis == ir.ChildOrAttribute:
-		return spell.Code("t.Member(n, $)", e.tags[p.Steps[0].Name])
+		return gosrc.Code("t.Member(n, $)", e.tags[p.Steps[0].Name])
 	}
-	return spell.Code("t.$(n, ceq.None, $)", searches[p.Steps[0].Axis][0], e.tags[p.Steps[0].Name])
+	return gosrc.Code("t.$(n, ceq.None, $)", searches[p.Steps[0].Axis][0], e.tags[p.Steps[0].Name])
 }
 
 // only spells a search that all predicates on a path of plain children share, or returns nil.
@@ -88,7 +89,7 @@ func (e *treeEmitter) only(p *ir.Path) jen.Code {
 		}
 		tags = append(tags, jen.Id(e.tags[s.Name]))
 	}
-	return spell.Code("t.Only($, n, $)", e.memo("only "+p.String()), jen.List(tags...))
+	return gosrc.Code("t.Only($, n, $)", e.memo("only "+p.String()), jen.List(tags...))
 }
 
 // memo returns the index at which the tree remembers something.
@@ -99,7 +100,7 @@ func (e *treeEmitter) memo(meaning string) int {
 	return e.memos[meaning]
 }
 
-func (e *treeEmitter) search(p *ir.Path) (body spell.Block) {
+func (e *treeEmitter) search(p *ir.Path) (body gosrc.Block) {
 	from, earlier := "n", expr.True
 	if p.Up > 0 {
 		body.Add("above := t.Ancestor(n, $)", p.Up)
@@ -110,11 +111,11 @@ func (e *treeEmitter) search(p *ir.Path) (body spell.Block) {
 	if unordered {
 		body.Add("found := ceq.None")
 	}
-	body.Append(e.walk(from, p.Steps, 0, earlier, !unordered, func(node string) spell.Block {
+	body.Append(e.walk(from, p.Steps, 0, earlier, !unordered, func(node string) gosrc.Block {
 		if unordered {
-			return spell.Block{spell.Code("found = ceq.Earlier(found, $)", node)}
+			return gosrc.Block{gosrc.Code("found = ceq.Earlier(found, $)", node)}
 		}
-		return spell.Block{spell.Code("return $", node)}
+		return gosrc.Block{gosrc.Code("return $", node)}
 	}))
 	if unordered {
 		body.Add("return found")
@@ -147,7 +148,7 @@ func (e *treeEmitter) filter(s *ir.PathStep) string {
 			}
 			test = expr.And(test, expr.Atom("t.Position(n, $, $, $)", min(f.Position, 1<<30), e.tags[s.Name], earlier))
 		}
-		e.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) bool {\nreturn $\n}", spell.Comment("%s", s), name, test.Code())
+		e.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) bool {\nreturn $\n}", gosrc.Comment("%s", s), name, test.Code())
 	})
 }
 
@@ -205,6 +206,6 @@ func (e *treeEmitter) under(steps []*ir.PathStep) string {
 					}
 				}
 				return false
-			}`, spell.Comment("under %s", selector), name, e.reaches(steps, false).Code())
+			}`, gosrc.Comment("under %s", selector), name, e.reaches(steps, false).Code())
 	})
 }

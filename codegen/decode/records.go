@@ -6,14 +6,15 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa/tree"
 )
 
 // flat spells the members of a decode.Program that read flat records.
-func (e *emitter) flat(s *tree.Source) (members spell.Block) {
-	var cells, readers spell.Block
+func (e *emitter) flat(s *tree.Source) (members gosrc.Block) {
+	var cells, readers gosrc.Block
 	for i, name := range s.Names {
 		cells.Add("case $:\nreturn $", jen.Lit(name), i)
 	}
@@ -43,22 +44,22 @@ func (e *emitter) flat(s *tree.Source) (members spell.Block) {
 
 // recordReader declares the function that builds an event from a record's cells.
 func (e *emitter) recordReader(s *tree.Source, event *ir.Event) string {
-	name := e.name("Decode" + spell.Exported(event.Name))
+	name := e.name("Decode" + goname.Exported(event.Name))
 	e.declare("func $(r *ceq.Record) {\n$\n}", name, e.build("r", event, func(f *ir.Field) jen.Code {
 		step := tree.FieldPath(f).Steps[0]
 		if step.Axis == ir.Child {
-			return spell.Code("r.ChildCell($)", slices.Index(s.Names, step.Name))
+			return gosrc.Code("r.ChildCell($)", slices.Index(s.Names, step.Name))
 		}
-		return spell.Code("r.Cell($)", slices.Index(s.Names, step.Name))
+		return gosrc.Code("r.Cell($)", slices.Index(s.Names, step.Name))
 	}))
 	return name
 }
 
 // build spells the statements that make a declared event. The variable builder embeds a
 // decode.Builder, and value gives a field's *decode.Value.
-func (e *emitter) build(builder string, event *ir.Event, value func(*ir.Field) jen.Code) (body spell.Block) {
+func (e *emitter) build(builder string, event *ir.Event, value func(*ir.Field) jen.Code) (body gosrc.Block) {
 	if event.Struct != nil && event.Struct.Unreadable != "" {
-		return spell.Block{spell.Code("$.Refuse($, $)", builder, jen.Lit(event.Name), jen.Lit(event.Struct.Unreadable))}
+		return gosrc.Block{gosrc.Code("$.Refuse($, $)", builder, jen.Lit(event.Name), jen.Lit(event.Struct.Unreadable))}
 	}
 	body.Add("e := ceq.Begin[$](&$.Builder, $)", e.names.Event(event), builder, e.types[event])
 	for _, f := range event.Fields {
@@ -69,19 +70,19 @@ func (e *emitter) build(builder string, event *ir.Event, value func(*ir.Field) j
 			continue
 		}
 		if !f.Optional {
-			body.Add("e.$ = $.$", spell.Field(f), builder, conversion(event, f, value(f)))
+			body.Add("e.$ = $.$", goname.Field(f), builder, conversion(event, f, value(f)))
 			continue
 		}
 		has := "HasValue"
 		if f.Type.Kind == ir.String {
 			has = "HasText"
 		}
-		body.Add("if v := $; v.$() {\ne.$.Set($.$)\n}", value(f), has, spell.Field(f), builder, conversion(event, f, jen.Id("v")))
+		body.Add("if v := $; v.$() {\ne.$.Set($.$)\n}", value(f), has, goname.Field(f), builder, conversion(event, f, jen.Id("v")))
 	}
 	body.Append(e.assemble(event))
-	nanoseconds := spell.Code("e.$.UnixNano()", spell.Field(event.Time))
+	nanoseconds := gosrc.Code("e.$.UnixNano()", goname.Field(event.Time))
 	if unit := event.Time.Type.Unit; unit != 0 {
-		nanoseconds = spell.Code("e.$*int64($)", spell.Field(event.Time), unitName(unit))
+		nanoseconds = gosrc.Code("e.$*int64($)", goname.Field(event.Time), unitName(unit))
 	}
 	body.Add("$.End($, $)", builder, jen.Lit(event.Name), nanoseconds)
 	return body
@@ -96,14 +97,14 @@ func unitName(unit time.Duration) jen.Code {
 func conversion(event *ir.Event, f *ir.Field, value jen.Code) jen.Code {
 	switch {
 	case f.Type.Kind == ir.Time && f.Type.Unit == 0 && f != event.Time:
-		return spell.Code("Date($, $, $)", value, jen.Lit(f.Name), jen.Lit(f.Layout))
+		return gosrc.Code("Date($, $, $)", value, jen.Lit(f.Name), jen.Lit(f.Layout))
 	case f.Layout != "":
-		return spell.Code("LayoutTime($, $, $)", value, jen.Lit(f.Name), jen.Lit(f.Layout))
+		return gosrc.Code("LayoutTime($, $, $)", value, jen.Lit(f.Name), jen.Lit(f.Layout))
 	case f.Type.Unit != 0:
-		return spell.Code("UnitTime($, $, $)", value, jen.Lit(f.Name), unitName(f.Type.Unit))
+		return gosrc.Code("UnitTime($, $, $)", value, jen.Lit(f.Name), unitName(f.Type.Unit))
 	}
 	method := map[ir.Kind]string{
 		ir.Int: "Int", ir.Float: "Float", ir.String: "String", ir.Bool: "Bool", ir.IP: "IP", ir.Time: "Time",
 	}[f.Type.Kind]
-	return spell.Code("$($, $)", method, value, jen.Lit(f.Name))
+	return gosrc.Code("$($, $)", method, value, jen.Lit(f.Name))
 }

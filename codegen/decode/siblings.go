@@ -6,8 +6,9 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa/tree"
 )
 
@@ -28,7 +29,7 @@ func (e *treeEmitter) pattern(source *ir.TreePattern, title string) *pattern {
 	if p := e.patterns[source]; p != nil {
 		return p
 	}
-	title = spell.Exported(title)
+	title = goname.Exported(title)
 	p := &pattern{
 		treeEmitter: e, Matcher: tree.NewMatcher(source), function: e.name("Selects" + title), first: e.bound,
 		items: map[*tree.Item]string{}, anchors: map[*tree.Item]int{},
@@ -54,7 +55,7 @@ func (e *treeEmitter) pattern(source *ir.TreePattern, title string) *pattern {
 	} else {
 		test = expr.And(test, p.terms(p.Final))
 	}
-	e.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) bool {\nreturn $\n}", spell.Comment("%s: %s", place(source.Pos), source), p.function, test.Code())
+	e.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) bool {\nreturn $\n}", gosrc.Comment("%s: %s", place(source.Pos), source), p.function, test.Code())
 	for _, item := range p.Items {
 		p.declareItem(item)
 	}
@@ -136,13 +137,13 @@ func (p *pattern) terms(conds []*ir.Cond) expr.Term {
 }
 
 func (p *pattern) declareItem(item *tree.Item) {
-	var body spell.Block
+	var body gosrc.Block
 	body.Add("if n == ceq.None || !t.Step() {\nreturn false\n}")
 	label := (&ir.AnyNode{Binding: item.Binding}).String()
 	switch {
 	case item.Braces != nil:
 		label = item.Branch.String()
-		body.Append(bound(p.anchors[item], p.branch(item.Branch, func(node string) spell.Block {
+		body.Append(bound(p.anchors[item], p.branch(item.Branch, func(node string) gosrc.Block {
 			return succeedIf(p.braces(item.Braces, item, node))
 		})))
 	case item.Branch != nil:
@@ -153,36 +154,36 @@ func (p *pattern) declareItem(item *tree.Item) {
 	default:
 		body.Add("return $", p.following(item, "n").Code())
 	}
-	p.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) bool {\n$\n}", spell.Comment("%s", label), p.items[item], body)
+	p.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) bool {\n$\n}", gosrc.Comment("%s", label), p.items[item], body)
 }
 
-func succeedIf(test expr.Term) spell.Block {
-	return spell.Block{spell.Code("if $ {\nreturn true\n}", test.Code())}
+func succeedIf(test expr.Term) gosrc.Block {
+	return gosrc.Block{gosrc.Code("if $ {\nreturn true\n}", test.Code())}
 }
 
 // bound spells trying something with n bound.
-func bound(binding int, try spell.Block) spell.Block {
-	return spell.Block{spell.Code("t.Bind($, n)\n$\nt.Unbind($)\nreturn false", binding, try, binding)}
+func bound(binding int, try gosrc.Block) gosrc.Block {
+	return gosrc.Block{gosrc.Code("t.Bind($, n)\n$\nt.Unbind($)\nreturn false", binding, try, binding)}
 }
 
 // branch spells running body on each node that a path leads to, when its first step is tried on n.
-func (p *pattern) branch(b *ir.Branch, body func(node string) spell.Block) spell.Block {
+func (p *pattern) branch(b *ir.Branch, body func(node string) gosrc.Block) gosrc.Block {
 	steps := b.Path.Steps
 	if s := steps[0]; s.Axis != ir.Descendant {
 		return expr.If(expr.And(expr.Atom("t.Is(n, $)", p.tags[s.Name]), p.passes(s, "n")), p.walk("n", steps, 1, expr.True, false, body))
 	}
 	node := nodeVariable(0)
-	return spell.Block{p.loop("Within", "n", node, steps[0], expr.If(p.passes(steps[0], node), p.walk(node, steps, 1, expr.True, false, body)))}
+	return gosrc.Block{p.loop("Within", "n", node, steps[0], expr.If(p.passes(steps[0], node), p.walk(node, steps, 1, expr.True, false, body)))}
 }
 
 // plainBranch spells an item that only asks whether its path leads anywhere.
-func (p *pattern) plainBranch(item *tree.Item) spell.Block {
+func (p *pattern) plainBranch(item *tree.Item) gosrc.Block {
 	following := p.following(item, "n")
 	if steps := item.Branch.Path.Steps; len(steps) == 1 && steps[0].Axis != ir.Descendant {
 		test := expr.And(expr.Atom("t.Is(n, $)", p.tags[steps[0].Name]), p.passes(steps[0], "n"), following)
-		return spell.Block{jen.Return(test.Code())}
+		return gosrc.Block{jen.Return(test.Code())}
 	}
-	return append(p.branch(item.Branch, func(node string) spell.Block {
-		return spell.Block{spell.Code("if $ != ceq.None {\nreturn $\n}", node, following.Code())}
+	return append(p.branch(item.Branch, func(node string) gosrc.Block {
+		return gosrc.Block{gosrc.Code("if $ != ceq.None {\nreturn $\n}", node, following.Code())}
 	}), jen.Return(jen.False()))
 }

@@ -6,8 +6,9 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa/topology"
 )
 
@@ -16,13 +17,13 @@ func (g *generator) emitEngine(one *group) {
 	var handlers, cases block
 	for _, q := range one.Queries {
 		if !q.Hidden {
-			handlers.Add("$: $,", spell.Handler(q), one.printer(q))
+			handlers.Add("$: $,", goname.Handler(q), one.printer(q))
 		}
 	}
 	for _, tap := range one.taps {
 		e := tapped(tap)
-		handlers.Add("$: func(m *$) {\nr.Derive($)\n$(r, &m.$)\n},", spell.Handler(tap), one.names.Match(tap),
-			slices.Index(g.plan.Program.Queries, e.Query), g.emitSend(e, one.names), spell.Column(tap.Columns[0]))
+		handlers.Add("$: func(m *$) {\nr.Derive($)\n$(r, &m.$)\n},", goname.Handler(tap), one.names.Match(tap),
+			slices.Index(g.plan.Program.Queries, e.Query), g.emitSend(e, one.names), goname.Column(tap.Columns[0]))
 	}
 	for _, f := range one.Feeds {
 		cases.Add("case $:\n$", kind(f), one.take(f, f.Fields))
@@ -30,7 +31,7 @@ func (g *generator) emitEngine(one *group) {
 			cases.Add("case $: // a marker\n$", kind(f)+1, one.take(f, f.MarkerFields))
 		}
 	}
-	g.decls.Add("$\ntype $ struct{ *$ }", spell.Comment("%s runs one partition of %s.", one.engine(), one.Name()), one.engine(), one.names.Public("Matcher"))
+	g.decls.Add("$\ntype $ struct{ *$ }", gosrc.Comment("%s runs one partition of %s.", one.engine(), one.Name()), one.engine(), one.names.Public("Matcher"))
 	g.decls.Add(`func $(o runtime.Options, out *$, r *$) $ {
 			return ${$(${
 				$
@@ -49,38 +50,38 @@ func (g *generator) emitEngine(one *group) {
 
 // printer is the handler that prints a query's matches, as the whole program would.
 func (g *group) printer(q *ir.Query) jen.Code {
-	printer := spell.Code("printer{out}.$", spell.Handler(q))
+	printer := gosrc.Code("printer{out}.$", goname.Handler(q))
 	if g.names.Prefix == "" {
 		return printer
 	}
-	match := spell.Code("m")
+	match := gosrc.Code("m")
 	if slices.ContainsFunc(q.Columns, func(c *ir.Column) bool { return c.Expr.Type().Kind == ir.Record }) {
 		// The two structs are laid out alike, but Go converts them only if their events have one name.
-		match = spell.Code("$(m)", jen.Qual("unsafe", "Pointer"))
+		match = gosrc.Code("$(m)", jen.Qual("unsafe", "Pointer"))
 	}
-	return spell.Code("func(m *$) { $((*$)($)) }", g.names.Match(q), printer, spell.Names{}.Match(q), match)
+	return gosrc.Code("func(m *$) { $((*$)($)) }", g.names.Match(q), printer, gosrc.Names{}.Match(q), match)
 }
 
 // take reads an event's fields, and hands it to the matcher.
 func (g *group) take(f *topology.Feed, fields []*ir.Field) (code block) {
 	e := f.Event
-	instant := spell.Code("runtime.Time(now)")
+	instant := gosrc.Code("runtime.Time(now)")
 	if e.Time.Type.Unit != 0 {
-		instant = spell.Code("runtime.TimeIn(now, $)", expr.Unit(e.Time.Type))
+		instant = gosrc.Code("runtime.TimeIn(now, $)", expr.Unit(e.Time.Type))
 	}
-	code.Add("e := ${$: $}", g.names.Event(e), spell.Field(e.Time), instant)
+	code.Add("e := ${$: $}", g.names.Event(e), goname.Field(e.Time), instant)
 	for _, field := range fields {
 		code.Append(readField(field))
 	}
 	code.Add("if err := f.Err(); err != nil {\nreturn err\n}")
 	if f.From == nil {
-		code.Add("return m.$(&e)", spell.Push(e))
+		code.Add("return m.$(&e)", goname.Push(e))
 		return code
 	}
 	code.Add(`err := m.AdvanceTo(runtime.Time(now))
 		if err == nil {
 			m.$(&e, now)
 		}
-		return err`, spell.Offer(e))
+		return err`, goname.Offer(e))
 	return code
 }

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 	"github.com/cepgen/cepgen/nfa/topology"
 )
@@ -16,7 +17,7 @@ type group struct {
 	*topology.Group
 	whole *ir.Program
 	// names has no prefix if the group is the whole program, whose matcher then serves.
-	names spell.Names
+	names gosrc.Names
 	// taps are added queries. Each matches every event of a type that other groups read, so that
 	// its handler sees them in the order in which they arise.
 	taps []*ir.Query
@@ -26,7 +27,7 @@ type group struct {
 func freeStem(p *ir.Program) string {
 	stem := "Group"
 	avoid := func(name string) {
-		for strings.HasPrefix(spell.Exported(name), stem) {
+		for strings.HasPrefix(goname.Exported(name), stem) {
 			stem += "X"
 		}
 	}

@@ -6,14 +6,15 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa/topology"
 )
 
 // emitRoute declares what an agent does with each event.
 func (g *generator) emitRoute() {
-	var names spell.Names
+	var names gosrc.Names
 	var cases block
 	for index, e := range g.plan.Program.Events {
 		if e.Query == nil && len(g.plan.FeedsOf(e)) > 0 {
@@ -29,7 +30,7 @@ func (g *generator) emitRoute() {
 }
 
 // emitSend declares the function that sends one type of event, and returns its name.
-func (g *generator) emitSend(e *ir.Event, names spell.Names) string {
+func (g *generator) emitSend(e *ir.Event, names gosrc.Names) string {
 	var body block
 	for _, f := range g.plan.FeedsOf(e) {
 		body.Append(g.sendTo(f))
@@ -42,10 +43,10 @@ func (g *generator) emitSend(e *ir.Event, names spell.Names) string {
 func (g *generator) speller() expr.Speller {
 	return expr.Speller{Constants: g.constants, Text: "r.Text", Leaf: func(e ir.Expr) expr.Value {
 		field := e.(*ir.FieldRef).Field
-		if name := spell.Field(field); field.Optional {
+		if name := goname.Field(field); field.Optional {
 			return expr.Value{Code: expr.Atom("e.$.Value", name), Valid: expr.Atom("e.$.Valid", name)}
 		}
-		return expr.Value{Code: expr.Atom("e.$", spell.Field(field))}
+		return expr.Value{Code: expr.Atom("e.$", goname.Field(field))}
 	}}
 }
 
@@ -54,9 +55,9 @@ func kind(f *topology.Feed) int { return 2 * slices.Index(f.To.Feeds, f) }
 
 func (g *generator) sendTo(f *topology.Feed) block {
 	s := g.speller()
-	hash := spell.Code("0")
+	hash := gosrc.Code("0")
 	for _, part := range f.Key {
-		hash = spell.Code("$($, $)", wire("Hash"+hashSuffix(part.Type())), hash, s.Value(part).Code.Code())
+		hash = gosrc.Code("$($, $)", wire("Hash"+hashSuffix(part.Type())), hash, s.Value(part).Code.Code())
 	}
 	send := func(kind int, fields []*ir.Field) (body block) {
 		body.Add("b := r.Fields()")
@@ -67,7 +68,7 @@ func (g *generator) sendTo(f *topology.Feed) block {
 		return body
 	}
 	var code block
-	code = append(code, spell.Comment("To %s.", f.To.Name()))
+	code = append(code, gosrc.Comment("To %s.", f.To.Name()))
 	if f.Wanted == nil {
 		code.Add("{\n$\n}", send(kind(f), f.Fields))
 		return code
@@ -86,9 +87,9 @@ func (g *generator) sendTo(f *topology.Feed) block {
 	if f.Marked {
 		marked = expr.True
 	}
-	choice := spell.Code("if $ {\n$\n}", wanted.Code(), send(kind(f), f.Fields))
+	choice := gosrc.Code("if $ {\n$\n}", wanted.Code(), send(kind(f), f.Fields))
 	if marker := expr.If(marked, send(kind(f)+1, f.MarkerFields)); marker != nil {
-		choice = spell.Code("$ else {\n$\n}", choice, marker)
+		choice = gosrc.Code("$ else {\n$\n}", choice, marker)
 	}
 	return append(code, choice)
 }
@@ -113,19 +114,19 @@ func hashSuffix(t ir.Type) string {
 
 func appendField(f *ir.Field) (code block) {
 	field, value := selectors(f)
-	write := spell.Code("b = $(b, $)", wire("Append"+suffix(f.Type)), value)
+	write := gosrc.Code("b = $(b, $)", wire("Append"+suffix(f.Type)), value)
 	if f.Type.Kind == ir.Go {
-		write = spell.Code("b = $(r, b, $)", wire("AppendValue"), value)
+		write = gosrc.Code("b = $(r, b, $)", wire("AppendValue"), value)
 	}
 	if f.Optional {
-		write = spell.Code("if b = $(b, $.Valid); $.Valid {\n$\n}", wire("AppendBool"), field, field, write)
+		write = gosrc.Code("if b = $(b, $.Valid); $.Valid {\n$\n}", wire("AppendBool"), field, field, write)
 	}
 	return append(code, write)
 }
 
 // selectors spells a field of the event e, and its value if it has one.
 func selectors(f *ir.Field) (field, value string) {
-	if field = "e." + spell.Field(f); f.Optional {
+	if field = "e." + goname.Field(f); f.Optional {
 		return field, field + ".Value"
 	}
 	return field, field
@@ -133,12 +134,12 @@ func selectors(f *ir.Field) (field, value string) {
 
 func readField(f *ir.Field) (code block) {
 	field, value := selectors(f)
-	read := spell.Code("$ = f.$()", value, suffix(f.Type))
+	read := gosrc.Code("$ = f.$()", value, suffix(f.Type))
 	if f.Type.Kind == ir.Go {
-		read = spell.Code("$ = $(&f, $)", value, wire("ReadValue"), value)
+		read = gosrc.Code("$ = $(&f, $)", value, wire("ReadValue"), value)
 	}
 	if f.Optional {
-		read = spell.Code("if $.Valid = f.Bool(); $.Valid {\n$\n}", field, field, read)
+		read = gosrc.Code("if $.Valid = f.Bool(); $.Valid {\n$\n}", field, field, read)
 	}
 	return append(code, read)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
@@ -134,7 +134,7 @@ func (s Speller) apply(e *ir.Call, args []Term) Term {
 	case ir.OpMatches:
 		source := e.Args[1].(*ir.Const).String
 		return Atom("$.MatchString($)", s.Constants.declare("Regexp", source, func(name string) jen.Code {
-			return spell.Code("var $ = regexp.MustCompile($)", name, jen.Lit(source))
+			return gosrc.Code("var $ = regexp.MustCompile($)", name, jen.Lit(source))
 		}), x)
 	case ir.OpDistance:
 		return Atom("runtime.Distance($, $, $, $)", x, args[1], args[2], args[3])
@@ -199,7 +199,7 @@ func (s Speller) in(e *ir.Call, args []Term) Term {
 		identity.WriteString(t.String() + ir.FormatExpr(e.Args[i+1], nil) + ",")
 	}
 	return Atom("$($)", s.Constants.declare("InSet", identity.String(), func(name string) jen.Code {
-		return spell.Code(`func $(v $) bool {
+		return gosrc.Code(`func $(v $) bool {
 			switch v {
 			case $:
 				return true
@@ -210,7 +210,7 @@ func (s Speller) in(e *ir.Call, args []Term) Term {
 }
 
 func (s Speller) prefixes(args []ir.Expr) string {
-	var items spell.Block
+	var items gosrc.Block
 	var identity strings.Builder
 	for _, arg := range args {
 		prefix := arg.(*ir.Const).String
@@ -218,7 +218,7 @@ func (s Speller) prefixes(args []ir.Expr) string {
 		identity.WriteString(prefix + ",")
 	}
 	return s.Constants.declare("Networks", identity.String(), func(name string) jen.Code {
-		return spell.Code("var $ = []netip.Prefix{\n$\n}", name, items)
+		return gosrc.Code("var $ = []netip.Prefix{\n$\n}", name, items)
 	})
 }
 

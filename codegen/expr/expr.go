@@ -8,7 +8,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
@@ -23,7 +23,7 @@ type Value struct {
 
 // Speller spells the expressions of one place in the generated code.
 type Speller struct {
-	// Leaf spells any node but a Const or a Call of a built-in, in the Go type that spell.Names.Type gives it.
+	// Leaf spells any node but a Const or a Call of a built-in, in the Go type that gosrc.Names.Type gives it.
 	Leaf      func(ir.Expr) Value
 	Constants *Constants
 	Text      string // Go for the runtime.Text that lower and upper use
@@ -199,8 +199,8 @@ func typed(code Term, e ir.Expr) Term {
 
 // Constants collects the package-level values that expressions need.
 type Constants struct {
-	Names spell.Names
-	Decls spell.Block
+	Names gosrc.Names
+	Decls gosrc.Block
 	// Stem keeps the names of two collections in one file apart.
 	Stem  string
 	known map[string]string
@@ -224,6 +224,6 @@ func (c *Constants) address(k *ir.Const) Term {
 		return Atom("(netip.Addr{})")
 	}
 	return Atom(c.declare("Address", k.IP.String(), func(name string) jen.Code {
-		return spell.Code("var $ = netip.MustParseAddr($)", name, jen.Lit(k.IP.String()))
+		return gosrc.Code("var $ = netip.MustParseAddr($)", name, jen.Lit(k.IP.String()))
 	}))
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 )
 
 // Go's levels of precedence.
@@ -39,10 +39,10 @@ var (
 	False = Term{code: jen.False(), prec: precAtom, text: "false"}
 )
 
-// Atom is an operand, such as a selector or a call, written as for spell.Code.
+// Atom is an operand, such as a selector or a call, written as for gosrc.Code.
 func Atom(format string, args ...any) Term { return term(precAtom, format, args) }
 
-// Test is a comparison, written as for spell.Code.
+// Test is a comparison, written as for gosrc.Code.
 func Test(format string, args ...any) Term { return term(precCompare, format, args) }
 
 func term(prec int, format string, args []any) Term {
@@ -57,7 +57,7 @@ func term(prec int, format string, args []any) Term {
 			text += fmt.Sprint(arg)
 		}
 	}
-	return Term{code: spell.Code(format, args...), prec: prec, text: text + pieces[len(args)]}
+	return Term{code: gosrc.Code(format, args...), prec: prec, text: text + pieces[len(args)]}
 }
 
 // opaque numbers the pieces of code that cannot be compared.
@@ -166,12 +166,12 @@ func Not(t Term) Term {
 }
 
 // If runs body when t holds.
-func If(t Term, body spell.Block) spell.Block {
+func If(t Term, body gosrc.Block) gosrc.Block {
 	switch {
 	case t.IsFalse() || len(body) == 0:
 		return nil
 	case t.IsTrue():
 		return body
 	}
-	return spell.Block{spell.Code("if $ {\n$\n}", t.code, body)}
+	return gosrc.Block{gosrc.Code("if $ {\n$\n}", t.code, body)}
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
 // appender writes statements that append to b. Neighbouring pieces of fixed text become one.
@@ -108,7 +108,7 @@ func emitPrinters(f *jen.File, p *ir.Program) {
 
 func emitPrinter(f *jen.File, index int, q *ir.Query) {
 	f.Line()
-	f.Func().Params(jen.Id("p").Id("printer")).Id(spell.Handler(q)).Params(jen.Id("m").Op("*").Id(names.Match(q))).Block(block(func(a *appender) {
+	f.Func().Params(jen.Id("p").Id("printer")).Id(goname.Handler(q)).Params(jen.Id("m").Op("*").Id(names.Match(q))).Block(block(func(a *appender) {
 		a.add(jen.Id("b").Op(":=").Id("p").Dot("out").Dot("Buffer").Call())
 		if q.Constructor != nil {
 			appendElement(a, q.Constructor)
@@ -134,7 +134,7 @@ func appendMatch(a *appender, q *ir.Query) {
 }
 
 func appendColumn(a *appender, n notation, c *ir.Column) {
-	n.value(a, jen.Id("m").Dot(spell.Column(c)), c.Expr.Type(), c.Nullable)
+	n.value(a, jen.Id("m").Dot(goname.Column(c)), c.Expr.Type(), c.Nullable)
 }
 
 func appendMemberName(a *appender, place int, name string) {
@@ -152,7 +152,7 @@ func emitEventEncoder(f *jen.File, e *ir.Event) {
 		a.text("{")
 		for i, field := range e.Fields {
 			appendMemberName(a, i, field.Name)
-			jsonNotation.value(a, jen.Id("e").Dot(spell.Field(field)), field.Type, field.Optional)
+			jsonNotation.value(a, jen.Id("e").Dot(goname.Field(field)), field.Type, field.Optional)
 		}
 		a.text("}")
 		a.add(jen.Return(jen.Id("b")))

@@ -10,18 +10,19 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
 const (
 	hostPath   = "github.com/cepgen/cepgen/host"
 	encodePath = hostPath + "/encode"
-	decodePath = spell.Runtime + "/decode"
+	decodePath = gosrc.Runtime + "/decode"
 )
 
 // names spells what the matcher's file declares. A program has one matcher, so there is no prefix.
-var names spell.Names
+var names gosrc.Names
 
 // lines lays out a composite literal with one member a line.
 var lines = jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}
@@ -129,7 +130,7 @@ func emitMatcher(f *jen.File, p *ir.Program) {
 		}
 		g.Id("handlers").Op(":=").Id(names.Public("Handlers")).CustomFunc(lines, func(g *jen.Group) {
 			for _, q := range queries {
-				g.Id(spell.Handler(q)).Op(":").Id("p").Dot(spell.Handler(q))
+				g.Id(goname.Handler(q)).Op(":").Id("p").Dot(goname.Handler(q))
 			}
 		})
 		g.Return(jen.Id("hosted").Values(jen.Id(names.Constructor()).Call(jen.Id("handlers"), jen.Id("o"))))

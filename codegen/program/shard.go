@@ -7,8 +7,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
 // ExplainWorkers says what --workers can spread over cores for p.
@@ -163,7 +163,7 @@ func emitShardKey(f *jen.File, p *ir.Program, keys map[*ir.Event][]*ir.Field) {
 func hashStatements(e *ir.Event, key []*ir.Field) []jen.Code {
 	statements := []jen.Code{jen.Id("event").Op(":=").Qual(decodePath, "Event").Types(jen.Id(names.Event(e))).Call(jen.Id("b"), jen.Id("e"))}
 	for _, field := range key {
-		part := jen.Id("event").Dot(spell.Field(field))
+		part := jen.Id("event").Dot(goname.Field(field))
 		if field.Optional {
 			part.Dot("Value")
 		}

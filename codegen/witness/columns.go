@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
 // testimony is the columns through which the witness tells of one query's matches.
@@ -130,7 +130,7 @@ func freeStem(p *ir.Program) string {
 		}
 	}
 	stem := "Witness"
-	for slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(spell.Exported(name), stem) }) {
+	for slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(goname.Exported(name), stem) }) {
 		stem += "X"
 	}
 	return stem

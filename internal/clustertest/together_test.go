@@ -37,7 +37,7 @@ func TestRunClusterIsRun(t *testing.T) {
 
 func TestGoValuesTravel(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "", absolute("../../compiler/gopkg/internal/shop/orders.ceq"))
+	s := newSite(t, "", absolute("../compiler/gopkg/internal/shop/orders.ceq"))
 	var text strings.Builder
 	for i := range 200 {
 		ship := []string{"null", `{"city":"Oslo"}`, `{"city":"Bern","floor":2}`}[i%3]

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cepgen/cepgen/codegen/spell"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
 // TestAPI runs the Go tests in testdata/api against the query files there. All share one package,
@@ -32,7 +32,7 @@ func TestAPI(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if data, err = (Unit{Program: p}).Generate("api", spell.Exported(stem)); err != nil {
+			if data, err = (Unit{Program: p}).Generate("api", goname.Exported(stem)); err != nil {
 				t.Fatal(err)
 			}
 			name = stem + "_ceq.go"

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/internal/gentest/drive"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/internal/script"
 )
 
@@ -56,7 +56,7 @@ func unitFile(unit int) string { return fmt.Sprintf("unit%d.go", unit) }
 func (b *Binary) writeMain(units int) error {
 	var constructors strings.Builder
 	for i := range units {
-		name := spell.Names{Prefix: prefix(i)}.Constructor()
+		name := goname.Names{Prefix: prefix(i)}.Constructor()
 		if b.Broken[i] != nil {
 			name = "nil"
 			if err := b.Write(unitFile(i), []byte("package main\n")); err != nil {
@@ -150,9 +150,9 @@ func (b *Binary) execute(jobs []drive.Job) ([][]script.Line, error) {
 func withGoNames(s script.Script) script.Script {
 	calls := make([]script.Call, len(s.Calls))
 	for i, c := range s.Calls {
-		calls[i] = script.Call{Method: c.Method, Time: c.Time, JSON: c.JSON, Event: spell.Exported(c.Event), Fields: map[string]string{}}
+		calls[i] = script.Call{Method: c.Method, Time: c.Time, JSON: c.JSON, Event: goname.Exported(c.Event), Fields: map[string]string{}}
 		for name, text := range c.Fields {
-			calls[i].Fields[spell.Exported(name)] = text
+			calls[i].Fields[goname.Exported(name)] = text
 		}
 	}
 	s.Calls = calls

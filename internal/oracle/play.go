@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/cepgen/cepgen/codegen/spell"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/internal/script"
 )
 
@@ -21,7 +21,7 @@ func Play(p *ir.Program, s script.Script, budget int) ([]script.Line, error) {
 		for i, c := range m.Query.Columns {
 			members = append(members, format(m.Columns[i], c.Expr.Type()))
 		}
-		lines = append(lines, script.Line{Call: current, Query: spell.Handler(m.Query), Text: script.Record(members)})
+		lines = append(lines, script.Line{Call: current, Query: goname.Handler(m.Query), Text: script.Record(members)})
 	})
 	for ; current < len(s.Calls); current++ {
 		switch err := ev.call(p, s.Calls[current]); {

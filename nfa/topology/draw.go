@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/cepgen/cepgen/compiler/ir"
-	"github.com/cepgen/cepgen/graph"
+	"github.com/cepgen/cepgen/internal/graph"
 )
 
 // Draw shows the agents' tasks, the groups, and what travels between them.

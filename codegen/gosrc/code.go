@@ -1,0 +1,102 @@
+// Package gosrc builds Go source from templates, and spells the types of a program.
+package gosrc
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+)
+
+// Block is a list of statements or declarations.
+type Block []jen.Code
+
+// Add appends Code(format, args...).
+func (b *Block) Add(format string, args ...any) { *b = append(*b, Code(format, args...)) }
+
+// Append appends other blocks.
+func (b *Block) Append(others ...Block) {
+	for _, other := range others {
+		*b = append(*b, other...)
+	}
+}
+
+var (
+	importPaths = map[string]string{
+		"runtime": Runtime, "snapshot": Runtime + "/snapshot", "trace": Runtime + "/trace",
+		"io": "io", "math": "math", "netip": "net/netip", "regexp": "regexp",
+		"slices": "slices", "strings": "strings", "time": "time", "utf8": "unicode/utf8",
+	}
+	holeOrImport = regexp.MustCompile(`\$|\b(runtime|snapshot|trace|io|math|netip|regexp|slices|strings|time|utf8)\.([A-Z]\w*)`)
+)
+
+// Code builds a statement from Go text, so that an emitter shows the shape of its output. Packages
+// that the text names are imported. Each $ takes one argument: a jen.Code, a Block, an int, or a
+// string, which must be Go already. Users' text goes in through jen.Lit or Comment.
+func Code(format string, args ...any) *jen.Statement {
+	statement := jen.Null()
+	text := ""
+	flush := func(code ...jen.Code) {
+		if text != "" {
+			statement.Id(text)
+		}
+		statement.Add(code...)
+		text = ""
+	}
+	from := 0
+	for _, at := range holeOrImport.FindAllStringSubmatchIndex(format, -1) {
+		text += format[from:at[0]]
+		from = at[1]
+		if at[2] >= 0 {
+			flush(jen.Qual(importPaths[format[at[2]:at[3]]], format[at[4]:at[5]]))
+			continue
+		}
+		switch arg := args[0].(type) {
+		case string:
+			text += arg
+		case int:
+			text += strconv.Itoa(arg)
+		case Block:
+			if len(arg) == 0 {
+				text = strings.TrimSuffix(strings.TrimRight(text, "\t"), "\n")
+			}
+			for i, line := range arg {
+				if i > 0 {
+					text = "\n"
+				}
+				flush(line)
+			}
+		case jen.Code:
+			flush(arg)
+		default:
+			panic(fmt.Sprintf("gosrc: %T in %q", arg, format))
+		}
+		args = args[1:]
+	}
+	if len(args) > 0 {
+		panic(fmt.Sprintf("gosrc: too many arguments for %q", format))
+	}
+	text += format[from:]
+	flush()
+	return statement
+}
+
+// Comment is a line comment that may quote users' text: nothing in it can end the comment or break
+// the file.
+func Comment(format string, args ...any) *jen.Statement {
+	text := strings.Map(func(r rune) rune {
+		if r != '\t' && !strconv.IsGraphic(r) {
+			return ' '
+		}
+		return r
+	}, fmt.Sprintf(format, args...))
+	if strings.HasPrefix(strings.TrimSpace(text), "+build") {
+		text = "." + text
+	}
+	if !strings.HasPrefix(text, "\t") {
+		text = " " + text
+	}
+	return jen.Id(strings.TrimRight("//"+text, " \t"))
+}
