@@ -46,20 +46,6 @@ type Aggregate struct {
 	Distinct bool   // with Count and List
 }
 
-// AggregateFunc names an aggregate.
-type AggregateFunc uint8
-
-const (
-	Count AggregateFunc = iota
-	Sum                 // of Int, Float or Duration
-	Avg                 // of Int or Float
-	Min                 // of Int, Float, String, Time or Duration
-	Max
-	First
-	Last
-	List
-)
-
 // Prev reads a field of the thread's latest event of a type. In HAVING and RETURN, Before is set,
 // and only events earlier than its latest one count. With a nil Field it is a bool, never null,
 // that says whether there is such an event.
@@ -143,16 +129,14 @@ func (e *Prev) Type() Type {
 	return e.Field.Type
 }
 
-func (e *Aggregate) Type() Type {
-	switch e.Func {
-	case Count:
-		return Type{Kind: Int}
-	case Avg:
-		return Type{Kind: Float}
+func (e *Aggregate) Type() Type { return e.Func.Info().Gives(e.FieldType()) }
+
+// FieldType is the type of the values that e is given. It means nothing in count(v).
+func (e *Aggregate) FieldType() Type {
+	if e.Field == nil {
+		return Type{}
 	}
-	t := e.Field.Type
-	t.List = e.Func == List
-	return t
+	return e.Field.Type.Element()
 }
 
 // Inspect calls visit on e and then on everything under it. A nil e has nothing to visit.

@@ -70,7 +70,7 @@ func Nullable(e Expr, sure VarSet) bool {
 	case *VarRef:
 		return !e.List && !sure[e.Var]
 	case *Aggregate:
-		return e.Func != Count && e.Func != Sum && e.Func != List && (e.Field.Optional || !sure[e.Var])
+		return e.Func.Info().Empty == EmptyNull && (e.Field.Optional || !sure[e.Var])
 	case *Prev:
 		return e.Field != nil
 	case *Call:

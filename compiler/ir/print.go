@@ -55,10 +55,6 @@ func FormatName(name string) string {
 
 var reservedWords = map[string]bool{"true": true, "false": true, "null": true, "not": true, "and": true, "or": true}
 
-func (f AggregateFunc) String() string {
-	return [...]string{"count", "sum", "avg", "min", "max", "first", "last", "list"}[f]
-}
-
 // How tightly each form binds.
 const (
 	bindsOr = iota + 1

@@ -1,0 +1,118 @@
+package ir
+
+// A new aggregate function needs a row in the tables of this file, its Go in codegen/aggregates.go,
+// and its meaning in internal/oracle.
+
+// AggregateFunc names an aggregate.
+type AggregateFunc uint8
+
+const (
+	Count AggregateFunc = iota
+	Sum
+	Avg
+	Min
+	Max
+	First
+	Last
+	List
+)
+
+// AggregateInfo is all that the compiler knows about an aggregate function.
+type AggregateInfo struct {
+	Name  string
+	Takes []Kind // the kinds of field that it applies to; nil for all
+	Gives func(field Type) Type
+	Empty EmptyValue
+	// Distinct says that it may be written with DISTINCT.
+	Distinct bool
+	// Picks says that its result is one of the values that it is given.
+	Picks bool
+	// Keeps gives the running values that it is computed from. It is nil for first, last and list,
+	// which read the events themselves.
+	Keeps func(field Type) []Accumulator
+}
+
+// EmptyValue is what an aggregate gives over no values.
+type EmptyValue uint8
+
+const (
+	EmptyNull EmptyValue = iota
+	EmptyZero
+	EmptyList
+)
+
+var ordered = []Kind{Int, Float, String, Time, Duration}
+
+// Aggregates is indexed by AggregateFunc.
+var Aggregates = []AggregateInfo{
+	Count: {Name: "count", Gives: always(Int), Empty: EmptyZero, Distinct: true, Keeps: keeps(Tally)},
+	Sum:   {Name: "sum", Takes: []Kind{Int, Float, Duration}, Gives: sameType, Empty: EmptyZero, Keeps: sumOfKind},
+	Avg:   {Name: "avg", Takes: []Kind{Int, Float}, Gives: always(Float), Keeps: keeps(Tally, FloatSum)},
+	Min:   {Name: "min", Takes: ordered, Gives: sameType, Picks: true, Keeps: keeps(Least)},
+	Max:   {Name: "max", Takes: ordered, Gives: sameType, Picks: true, Keeps: keeps(Greatest)},
+	First: {Name: "first", Gives: sameType, Picks: true},
+	Last:  {Name: "last", Gives: sameType, Picks: true},
+	List:  {Name: "list", Gives: listOf, Empty: EmptyList, Distinct: true},
+}
+
+// Info returns the function's row of Aggregates.
+func (f AggregateFunc) Info() *AggregateInfo { return &Aggregates[f] }
+
+func (f AggregateFunc) String() string { return f.Info().Name }
+
+// Accumulator is a running value that a thread keeps in place of its events. It passes over nulls.
+type Accumulator uint8
+
+const (
+	Tally Accumulator = iota
+	WholeSum
+	FloatSum
+	Least
+	Greatest
+)
+
+// AccumulatorInfo says how an accumulator is stored.
+type AccumulatorInfo struct {
+	// Stored is its name in snapshots and in explain. Once released, it can never change.
+	Stored string
+	// Word names it in generated code.
+	Word string
+	// Words is its size in 64-bit words, or 0 if it holds one of the field's values, or null.
+	Words int
+	// Subtracts says that the value over a suffix is the difference of two running totals. The
+	// others can only be merged.
+	Subtracts bool
+	// OfEvents says that it reads no value, so that one serves all the fields that are never null.
+	OfEvents bool
+}
+
+var accumulators = []AccumulatorInfo{
+	Tally:    {Stored: "count", Word: "count", Words: 1, Subtracts: true, OfEvents: true},
+	WholeSum: {Stored: "sum", Word: "sum", Words: 1, Subtracts: true},
+	FloatSum: {Stored: "floatsum", Word: "total", Words: 2},
+	Least:    {Stored: "min", Word: "min"},
+	Greatest: {Stored: "max", Word: "max"},
+}
+
+// Info describes the accumulator.
+func (a Accumulator) Info() *AccumulatorInfo { return &accumulators[a] }
+
+func sameType(field Type) Type { return field }
+
+func always(k Kind) func(Type) Type { return func(Type) Type { return Type{Kind: k} } }
+
+func listOf(field Type) Type {
+	field.List = true
+	return field
+}
+
+func keeps(all ...Accumulator) func(Type) []Accumulator {
+	return func(Type) []Accumulator { return all }
+}
+
+func sumOfKind(field Type) []Accumulator {
+	if field.Kind == Float {
+		return []Accumulator{FloatSum}
+	}
+	return []Accumulator{WholeSum}
+}
