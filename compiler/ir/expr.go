@@ -66,56 +66,6 @@ type Call struct {
 	Func *Func // of OpGo
 }
 
-// Op names an operator or a built-in function. "Whole" kinds are Int, Time and Duration.
-type Op uint8
-
-const (
-	OpAnd Op = iota // two or more operands, in SQL's three-valued logic
-	OpOr
-	OpNot
-	OpIsNull // never null
-
-	OpEq // both operands have one Kind; Bool has no order
-	OpNe
-	OpLt
-	OpLe
-	OpGt
-	OpGe
-	OpIn     // Args[1:] are constants of Args[0]'s Kind, distinct and not null
-	OpInCIDR // Args[1:] are string constants that spell prefixes
-
-	OpAdd // both operands are Float, or both whole; whole numbers wrap around
-	OpSub
-	OpMul
-	OpDiv     // Float only; null for a zero divisor
-	OpMod     // whole only; null for a zero divisor
-	OpNeg     // Float or whole
-	OpConvert // whole to Float, or Float to whole: truncated, saturating, and 0 for NaN
-
-	OpAbs   // Float or whole
-	OpRound // Float to Float, halves away from zero; an Int constant may give the decimal places
-	OpLower
-	OpUpper
-	OpLen // in code points
-	OpContains
-	OpStartsWith
-	OpEndsWith
-	OpLike    // Args[1] is the pattern: % is any text, _ one code point, and \ escapes either
-	OpILike   // the same, with both sides in lower case
-	OpMatches // Args[1] is a constant regular expression, not anchored
-	OpCoalesce
-	OpHour    // 0 to 23, in the matcher's time zone
-	OpWeekday // 0 for Sunday to 6, in the matcher's time zone
-
-	OpNumber      // String to Float; null unless the text, less surrounding space, is a decimal number
-	OpCompareInt  // a String and an Int to -1, 0 or 1, exactly; null if OpNumber is
-	OpCompareText // two Strings to -1, 0 or 1: as numbers if both spell one, or else as text
-
-	OpDistance // four Floats, the latitude and longitude of two places in degrees, to kilometres over the globe
-
-	OpGo // applies Func, to any number of operands; see Call.StrictArgs for nulls
-)
-
 func (e *Const) Type() Type    { return e.T }
 func (e *FieldRef) Type() Type { return e.Field.Type }
 func (e *VarRef) Type() Type   { return Type{Kind: Record, Event: e.Var.Event, List: e.List} }

@@ -55,38 +55,6 @@ func FormatName(name string) string {
 
 var reservedWords = map[string]bool{"true": true, "false": true, "null": true, "not": true, "and": true, "or": true}
 
-// How tightly each form binds.
-const (
-	bindsOr = iota + 1
-	bindsAnd
-	bindsNot
-	bindsTest
-	bindsSum
-	bindsProduct
-	bindsSign
-	bindsCall
-)
-
-var spellings = map[Op]struct {
-	text  string
-	binds int
-}{
-	OpOr: {"OR", bindsOr}, OpAnd: {"AND", bindsAnd}, OpNot: {"NOT", bindsNot}, OpIsNull: {"IS NULL", bindsTest},
-	OpEq: {"=", bindsTest}, OpNe: {"!=", bindsTest}, OpLt: {"<", bindsTest}, OpLe: {"<=", bindsTest},
-	OpGt: {">", bindsTest}, OpGe: {">=", bindsTest}, OpIn: {"IN ", bindsTest}, OpInCIDR: {"IN CIDR", bindsTest},
-	OpLike: {"LIKE", bindsTest}, OpILike: {"ILIKE", bindsTest}, OpMatches: {"MATCHES", bindsTest},
-	OpAdd: {"+", bindsSum}, OpSub: {"-", bindsSum}, OpMul: {"*", bindsProduct}, OpDiv: {"/", bindsProduct},
-	OpMod: {"%", bindsProduct}, OpNeg: {"-", bindsSign}, OpConvert: {"convert", bindsCall},
-	OpAbs: {"abs", bindsCall}, OpRound: {"round", bindsCall}, OpLower: {"lower", bindsCall}, OpUpper: {"upper", bindsCall},
-	OpLen: {"len", bindsCall}, OpContains: {"contains", bindsCall}, OpStartsWith: {"starts_with", bindsCall},
-	OpEndsWith: {"ends_with", bindsCall}, OpCoalesce: {"coalesce", bindsCall}, OpHour: {"hour", bindsCall},
-	OpWeekday: {"weekday", bindsCall}, OpNumber: {"number", bindsCall}, OpCompareText: {"compare", bindsCall},
-	OpCompareInt: {"compare", bindsCall},
-	OpDistance:   {"distance_km", bindsCall},
-}
-
-func (op Op) String() string { return strings.TrimSpace(spellings[op].text) }
-
 type printer struct {
 	strings.Builder
 	name func(*Var) string
@@ -114,7 +82,7 @@ func (p *printer) field(v *Var, f *Field) string {
 }
 
 // expr prints e, in parentheses unless it binds more tightly than its surroundings.
-func (p *printer) expr(e Expr, around int) {
+func (p *printer) expr(e Expr, around Precedence) {
 	switch e := e.(type) {
 	case *Const:
 		p.WriteString(formatConst(e))
@@ -163,14 +131,14 @@ func (p *printer) prev(e *Prev) {
 	p.WriteByte(')')
 }
 
-func (p *printer) call(e *Call, around int) {
+func (p *printer) call(e *Call, around Precedence) {
 	if e.Op == OpGo {
 		p.WriteString(e.Func.printedName())
 		p.list(e.Args)
 		return
 	}
-	form := spellings[e.Op]
-	if form.binds <= around {
+	form := e.Op.Info()
+	if form.Binds <= around {
 		p.WriteByte('(')
 		defer p.WriteByte(')')
 	}
@@ -178,22 +146,22 @@ func (p *printer) call(e *Call, around int) {
 	case e.Op == OpConvert:
 		p.WriteString(e.T.Kind.String())
 		p.list(e.Args)
-	case form.binds == bindsCall:
-		p.WriteString(form.text)
+	case form.Binds == BindsCall:
+		p.WriteString(form.Text)
 		p.list(e.Args)
 	case e.Op == OpNot:
 		p.WriteString("NOT ")
-		p.expr(e.Args[0], bindsNot)
+		p.expr(e.Args[0], BindsNot)
 	case e.Op == OpNeg:
 		p.WriteString("-")
-		p.expr(e.Args[0], bindsSign)
+		p.expr(e.Args[0], BindsSign)
 	default:
-		p.infix(e, form.text, form.binds)
+		p.infix(e, form.Text, form.Binds)
 	}
 }
 
-func (p *printer) infix(e *Call, text string, binds int) {
-	if binds >= bindsSum { // arithmetic groups to the left
+func (p *printer) infix(e *Call, text string, binds Precedence) {
+	if binds >= BindsSum { // arithmetic groups to the left
 		p.expr(e.Args[0], binds-1)
 	} else {
 		p.expr(e.Args[0], binds)
@@ -201,7 +169,10 @@ func (p *printer) infix(e *Call, text string, binds int) {
 	switch e.Op {
 	case OpIsNull:
 		p.WriteString(" " + text)
-	case OpIn, OpInCIDR:
+	case OpIn:
+		p.WriteString(" " + text + " ")
+		p.list(e.Args[1:])
+	case OpInCIDR:
 		p.WriteString(" " + text)
 		p.list(e.Args[1:])
 	default:

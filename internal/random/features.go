@@ -27,11 +27,16 @@ func AllFeatures() []string {
 	for f := ir.Count; f <= ir.List; f++ {
 		features = append(features, fmt.Sprint("ir.AggregateFunc ", f))
 	}
-	for op := ir.OpAnd; op <= ir.OpWeekday; op++ {
-		features = append(features, fmt.Sprint("ir.Op ", uint8(op)))
+	for _, op := range ir.Ops() {
+		if !slices.Contains(opsOutOfReach, op) {
+			features = append(features, fmt.Sprint("ir.Op ", uint8(op)))
+		}
 	}
 	return features
 }
+
+// opsOutOfReach need trees, coordinates or Go code, which random programs do not have.
+var opsOutOfReach = []ir.Op{ir.OpNumber, ir.OpCompareInt, ir.OpCompareText, ir.OpDistance, ir.OpGo}
 
 // Features is a set of the names in AllFeatures.
 type Features map[string]bool

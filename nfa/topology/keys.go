@@ -183,4 +183,4 @@ func portable(e ir.Expr) bool {
 	return all
 }
 
-func readsZone(call *ir.Call) bool { return call.Op == ir.OpHour || call.Op == ir.OpWeekday }
+func readsZone(call *ir.Call) bool { return call.Op.Info().ReadsZone }

@@ -144,19 +144,17 @@ func (known *facts) admit(e ir.Expr) bool {
 	return true
 }
 
-var mirrored = map[ir.Op]ir.Op{ir.OpEq: ir.OpEq, ir.OpNe: ir.OpNe, ir.OpLt: ir.OpGt, ir.OpLe: ir.OpGe, ir.OpGt: ir.OpLt, ir.OpGe: ir.OpLe}
-
 func asFact(e ir.Expr) fact {
 	if call, ok := e.(*ir.Call); ok {
 		if call.Op == ir.OpNot {
 			return fact{ir.FormatExpr(call.Args[0], nil), ir.OpEq, &ir.Const{}}
 		}
-		if reverse, comparison := mirrored[call.Op]; comparison {
+		if info := call.Op.Info(); info.Compares {
 			if bound, ok := call.Args[1].(*ir.Const); ok {
 				return fact{ir.FormatExpr(call.Args[0], nil), call.Op, bound}
 			}
 			if bound, ok := call.Args[0].(*ir.Const); ok {
-				return fact{ir.FormatExpr(call.Args[1], nil), reverse, bound}
+				return fact{ir.FormatExpr(call.Args[1], nil), info.Mirrored, bound}
 			}
 		}
 	}

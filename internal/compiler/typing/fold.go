@@ -195,7 +195,7 @@ func NeedsEvent(e ir.Expr, v *ir.Var) bool {
 		return ok && ref.Var == v
 	case call.Op == ir.OpIsNull:
 		return false
-	case call.Op == ir.OpAnd || call.Op == ir.OpOr || call.Op == ir.OpCoalesce:
+	case call.Op.Info().SeesNull:
 		return !slices.ContainsFunc(call.Args, func(arg ir.Expr) bool { return !NeedsEvent(arg, v) })
 	}
 	return slices.ContainsFunc(call.StrictArgs(), func(arg ir.Expr) bool { return NeedsEvent(arg, v) })

@@ -1,0 +1,152 @@
+package ir
+
+// Op names an operator or a built-in function. "Whole" kinds are Int, Time and Duration.
+// The order of the constants means nothing: ask Info.
+type Op uint8
+
+const (
+	NoOp Op = iota // stands for "none" in an OpInfo; no Call has it
+
+	OpAnd // two or more operands, in SQL's three-valued logic
+	OpOr
+	OpNot
+	OpIsNull // never null
+
+	OpEq // both operands have one Kind; Bool has no order
+	OpNe
+	OpLt
+	OpLe
+	OpGt
+	OpGe
+	OpIn     // Args[1:] are constants of Args[0]'s Kind, distinct and not null
+	OpInCIDR // Args[1:] are string constants that spell prefixes
+
+	OpAdd // both operands are Float, or both whole; whole numbers wrap around
+	OpSub
+	OpMul
+	OpDiv     // Float only; null for a zero divisor
+	OpMod     // whole only; null for a zero divisor
+	OpNeg     // Float or whole
+	OpConvert // whole to Float, or Float to whole: truncated, saturating, and 0 for NaN
+
+	OpAbs   // Float or whole
+	OpRound // Float to Float, halves away from zero; an Int constant may give the decimal places
+	OpLower
+	OpUpper
+	OpLen // in code points
+	OpContains
+	OpStartsWith
+	OpEndsWith
+	OpLike    // Args[1] is the pattern: % is any text, _ one code point, and \ escapes either
+	OpILike   // the same, with both sides in lower case
+	OpMatches // Args[1] is a constant regular expression, not anchored
+	OpCoalesce
+	OpHour    // 0 to 23, in the matcher's time zone
+	OpWeekday // 0 for Sunday to 6, in the matcher's time zone
+
+	OpNumber      // String to Float; null unless the text, less surrounding space, is a decimal number
+	OpCompareInt  // a String and an Int to -1, 0 or 1, exactly; null if OpNumber is
+	OpCompareText // two Strings to -1, 0 or 1: as numbers if both spell one, or else as text
+
+	OpDistance // four Floats, the latitude and longitude of two places in degrees, to kilometres over the globe
+
+	OpGo // applies Func, to any number of operands; see Call.StrictArgs for nulls
+)
+
+// OpInfo is what the compiler knows about an operator, apart from its types and its meaning.
+type OpInfo struct {
+	// Text spells it in a query. Snapshots store printed expressions, so it can never change.
+	Text  string
+	Binds Precedence
+	// Costly says that it takes more than a few instructions, so that its result is worth keeping.
+	Costly bool
+	// Compares says that it is one of =, !=, <, <=, > and >=.
+	Compares bool
+	// Opposite is the comparison that holds where this one is false, unless an operand is NaN.
+	Opposite Op
+	// Mirrored means the same with its two operands swapped.
+	Mirrored Op
+	// Dual is what De Morgan's laws turn it into.
+	Dual Op
+	// SeesNull says that a null operand need not make it null. For OpGo, see Call.StrictArgs.
+	SeesNull bool
+	// ReadsZone says that it depends on the matcher's time zone.
+	ReadsZone bool
+}
+
+// Precedence is how tightly an operator holds its operands. The greater binds more tightly.
+type Precedence uint8
+
+const (
+	BindsOr Precedence = iota + 1
+	BindsAnd
+	BindsNot
+	BindsTest
+	BindsSum
+	BindsProduct
+	BindsSign
+	BindsCall
+)
+
+var ops = []OpInfo{
+	OpAnd:    {Text: "AND", Binds: BindsAnd, Dual: OpOr, SeesNull: true},
+	OpOr:     {Text: "OR", Binds: BindsOr, Dual: OpAnd, SeesNull: true},
+	OpNot:    {Text: "NOT", Binds: BindsNot},
+	OpIsNull: {Text: "IS NULL", Binds: BindsTest, SeesNull: true},
+
+	OpEq:     {Text: "=", Binds: BindsTest, Compares: true, Opposite: OpNe, Mirrored: OpEq},
+	OpNe:     {Text: "!=", Binds: BindsTest, Compares: true, Opposite: OpEq, Mirrored: OpNe},
+	OpLt:     {Text: "<", Binds: BindsTest, Compares: true, Opposite: OpGe, Mirrored: OpGt},
+	OpLe:     {Text: "<=", Binds: BindsTest, Compares: true, Opposite: OpGt, Mirrored: OpGe},
+	OpGt:     {Text: ">", Binds: BindsTest, Compares: true, Opposite: OpLe, Mirrored: OpLt},
+	OpGe:     {Text: ">=", Binds: BindsTest, Compares: true, Opposite: OpLt, Mirrored: OpLe},
+	OpIn:     {Text: "IN", Binds: BindsTest},
+	OpInCIDR: {Text: "IN CIDR", Binds: BindsTest, Costly: true},
+
+	OpAdd:     {Text: "+", Binds: BindsSum, Mirrored: OpAdd},
+	OpSub:     {Text: "-", Binds: BindsSum},
+	OpMul:     {Text: "*", Binds: BindsProduct, Mirrored: OpMul},
+	OpDiv:     {Text: "/", Binds: BindsProduct},
+	OpMod:     {Text: "%", Binds: BindsProduct},
+	OpNeg:     {Text: "-", Binds: BindsSign},
+	OpConvert: {Text: "convert", Binds: BindsCall},
+
+	OpAbs:        {Text: "abs", Binds: BindsCall},
+	OpRound:      {Text: "round", Binds: BindsCall, Costly: true},
+	OpLower:      {Text: "lower", Binds: BindsCall, Costly: true},
+	OpUpper:      {Text: "upper", Binds: BindsCall, Costly: true},
+	OpLen:        {Text: "len", Binds: BindsCall, Costly: true},
+	OpContains:   {Text: "contains", Binds: BindsCall, Costly: true},
+	OpStartsWith: {Text: "starts_with", Binds: BindsCall, Costly: true},
+	OpEndsWith:   {Text: "ends_with", Binds: BindsCall, Costly: true},
+	OpLike:       {Text: "LIKE", Binds: BindsTest, Costly: true},
+	OpILike:      {Text: "ILIKE", Binds: BindsTest, Costly: true},
+	OpMatches:    {Text: "MATCHES", Binds: BindsTest, Costly: true},
+	OpCoalesce:   {Text: "coalesce", Binds: BindsCall, Costly: true, SeesNull: true},
+	OpHour:       {Text: "hour", Binds: BindsCall, Costly: true, ReadsZone: true},
+	OpWeekday:    {Text: "weekday", Binds: BindsCall, Costly: true, ReadsZone: true},
+
+	OpNumber:      {Text: "number", Binds: BindsCall, Costly: true},
+	OpCompareInt:  {Text: "compare", Binds: BindsCall, Costly: true},
+	OpCompareText: {Text: "compare", Binds: BindsCall, Costly: true},
+
+	OpDistance: {Text: "distance_km", Binds: BindsCall, Costly: true},
+
+	OpGo: {Binds: BindsCall, Costly: true}, // its Func spells it
+}
+
+// Info describes the operator.
+func (op Op) Info() *OpInfo { return &ops[op] }
+
+func (op Op) String() string { return op.Info().Text }
+
+// Ops lists every operator.
+func Ops() []Op {
+	var all []Op
+	for i := range ops {
+		if Op(i) != NoOp {
+			all = append(all, Op(i))
+		}
+	}
+	return all
+}
