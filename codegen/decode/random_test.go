@@ -50,9 +50,17 @@ EVENT Far FROM //a/*/*/*/*/*/*/*/*/*/*/*/* { ts time }
 EVENT Near FROM //b[c = 1]/a { ts time, k string?, up string? = ../@k }
 PATTERN Near x WITHIN 1s RETURN x.ts`
 
+// aboveTheRoot has a path that can lead nowhere, with names that no other path has.
+const aboveTheRoot = `
+EVENT High FROM /a { ts time, up string? = ../../b[c = 1]/@k }
+PATTERN High x WITHIN 1s RETURN x.ts`
+
 func TestRandomPatterns(t *testing.T) {
 	deep := strings.Repeat(`<a ts="1"><b ts="2" k="3"><c>1</c>`, 9) + strings.Repeat("</b></a>", 9)
-	trials := []trial{{manyStates, append(randomInputs(treeoracle.NewRandom(0)), deep)}}
+	trials := []trial{
+		{manyStates, append(randomInputs(treeoracle.NewRandom(0)), deep)},
+		{aboveTheRoot, randomInputs(treeoracle.NewRandom(0))},
+	}
 	for i := range *seeds {
 		trials = append(trials, randomTrial(*firstSeed+uint64(i)))
 	}

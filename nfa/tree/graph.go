@@ -221,6 +221,11 @@ func (g *graph) addAbove(way trail, levels int, steps []*ir.PathStep, u use) {
 		g.addPath(way[i].place, steps, u).valued = true
 		return
 	}
+	if i == 0 {
+		// Nothing lies above the root, but the path's names still need their tags.
+		g.addPath(&place{}, steps, u)
+		return
+	}
 	// Past a // step, it is not known which of the nodes above is meant.
 	for ; levels > 0 && i > 0; levels-- {
 		u.floating = way[i].deep
