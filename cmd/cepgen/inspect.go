@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cepgen/cepgen/codegen/program"
+	"github.com/cepgen/cepgen/nfa/plan"
 	"github.com/cepgen/cepgen/nfa/topology"
 	"github.com/cepgen/cepgen/nfa/tree"
 )
@@ -58,7 +58,7 @@ cluster divides the work.`,
 
 func explain(r *rules) string {
 	var sections []string
-	for _, text := range []string{r.automaton().Explain(), tree.Build(r.program).Explain(), program.ExplainWorkers(r.program), topology.Build(r.program).Explain()} {
+	for _, text := range []string{r.automaton().Explain(), tree.Build(r.program).Explain(), plan.Shard(r.program).Explain(), topology.Build(r.program).Explain()} {
 		if text = strings.TrimRight(text, "\n"); text != "" {
 			sections = append(sections, text)
 		}

@@ -1,10 +1,11 @@
-package program
+package plan_test
 
 import (
 	"strings"
 	"testing"
 
 	"github.com/cepgen/cepgen/compiler"
+	"github.com/cepgen/cepgen/nfa/plan"
 )
 
 func TestWhatCanBeSharded(t *testing.T) {
@@ -39,7 +40,7 @@ func TestWhatCanBeSharded(t *testing.T) {
 		p, diagnostics := compiler.Compile([]compiler.Source{{Name: "rules.ceq", Text: events + query + " WITHIN 1s"}}, compiler.Options{})
 		if p == nil {
 			t.Errorf("%s: %s", query, diagnostics)
-		} else if got := ExplainWorkers(p); !strings.Contains(got, want) {
+		} else if got := plan.Shard(p).Explain(); !strings.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q", query, got, want)
 		}
 	}
