@@ -53,7 +53,7 @@ func Generate(plan *topology.Plan, rules string, o nfa.Options) (map[string][]by
 		one := newGroup(plan, planned, stem)
 		g.groups = append(g.groups, one)
 		if one.names.Prefix != "" {
-			source, err := codegen.Generate(one.automaton(o), codegen.Options{Package: "main", Prefix: one.names.Prefix})
+			source, err := codegen.Generate(one.Automaton(o), codegen.Options{Package: "main", Prefix: one.names.Prefix})
 			if err != nil {
 				return nil, err
 			}
@@ -105,15 +105,12 @@ func (g *generator) emitMain(rules string) {
 	var groups block
 	for _, one := range g.groups {
 		var names, from []jen.Code
-		var senders []int
-		fromAgents := false
 		for _, q := range one.Queries {
 			names = append(names, jen.Lit(q.Name))
 		}
-		for _, f := range one.Feeds {
-			if fromAgents = fromAgents || f.From == nil; f.From != nil && !slices.Contains(senders, f.From.Index) {
-				senders, from = append(senders, f.From.Index), append(from, jen.Lit(f.From.Index))
-			}
+		senders, fromAgents := one.Senders()
+		for _, sender := range senders {
+			from = append(from, jen.Lit(sender.Index))
 		}
 		groups.Add("{Queries: []string{$}, Keyed: $, FromAgents: $, FromGroups: []int{$}, NewEngine: $},",
 			jen.List(names...), jen.Lit(one.Keyed), jen.Lit(fromAgents), jen.List(from...), one.constructor())

@@ -20,10 +20,10 @@ func (g *generator) emitEngine(one *group) {
 			handlers.Add("$: $,", goname.Handler(q), one.printer(q))
 		}
 	}
-	for _, tap := range one.taps {
-		e := tapped(tap)
-		handlers.Add("$: func(m *$) {\nr.Derive($)\n$(r, &m.$)\n},", goname.Handler(tap), one.names.Match(tap),
-			slices.Index(g.plan.Program.Queries, e.Query), g.emitSend(e, one.names), goname.Column(tap.Columns[0]))
+	for _, tap := range one.Taps {
+		e, q := tap.Event, tap.Query
+		handlers.Add("$: func(m *$) {\nr.Derive($)\n$(r, &m.$)\n},", goname.Handler(q), one.names.Match(q),
+			slices.Index(g.plan.Program.Queries, e.Query), g.emitSend(e, one.names), goname.Column(q.Columns[0]))
 	}
 	for _, f := range one.Feeds {
 		cases.Add("case $:\n$", kind(f), one.take(f, f.Fields))
