@@ -14,21 +14,10 @@ import (
 
 // api spells what joins the decoders to the matcher and to its users.
 func (e *emitter) api() gosrc.Block {
-	var read, built []*tree.Source
-	for _, s := range e.plan.Sources {
-		if s.Input != nil && s.Input.Query != nil {
-			built = append(built, s)
-		} else {
-			read = append(read, s)
-		}
-	}
-	declarations := e.intakeMethods(read)
-	declarations.Append(e.decoding(built), e.newDecoder(read), e.pushEntry())
-	for _, q := range e.program.Queries {
-		sources := slices.DeleteFunc(slices.Clone(built), func(s *tree.Source) bool { return s.Input.Query != q })
-		if len(sources) > 0 {
-			declarations = append(declarations, e.feed(q, sources))
-		}
+	declarations := e.intakeMethods()
+	declarations.Append(e.decoding(), e.newDecoder(), e.pushEntry())
+	for _, p := range e.plan.Producers {
+		declarations = append(declarations, e.feed(p.Query, p.Readers))
 	}
 	return declarations
 }
@@ -47,23 +36,20 @@ var intakeMethods = []struct{ name, argument, doc string }{
 	{"ReadXML", "r", "pushes the events of the XML documents in r as they arrive"},
 }
 
-func (e *emitter) intakeMethods(read []*tree.Source) (methods gosrc.Block) {
+func (e *emitter) intakeMethods() (methods gosrc.Block) {
 	matcher := e.names.Public("Matcher")
-	// The plain methods serve the EVENT declarations, or else the only input.
-	hasDefault := len(read) == 1 || len(read) > 0 && read[0].Input == nil
-	hasNamed := slices.ContainsFunc(read, func(s *tree.Source) bool { return s.Input != nil })
 	for _, m := range intakeMethods {
 		parameter := gosrc.Code("data []byte")
 		if m.argument == "r" {
 			parameter = jen.Id("r").Qual("io", "Reader")
 		}
-		if hasDefault && !e.isPushed(m.name) {
+		if e.plan.Default != nil && !e.isPushed(m.name) {
 			methods.Add(`$
 				// It goes on past bad and late records, and then returns an error that names the first.
 				func (m *$) $($) error { return m.Intake().$($, $) }`,
-				gosrc.Comment("%s %s.", m.name, m.doc), matcher, m.name, parameter, m.name, jen.Lit(inputName(read[0])), m.argument)
+				gosrc.Comment("%s %s.", m.name, m.doc), matcher, m.name, parameter, m.name, jen.Lit(inputName(e.plan.Default)), m.argument)
 		}
-		if hasNamed {
+		if e.plan.Named {
 			methods.Add("$\nfunc (m *$) $From(input string, $) error { return m.Intake().$(input, $) }",
 				gosrc.Comment("%sFrom %s, as those of the named input.", m.name, m.doc), matcher, m.name, parameter, m.name, m.argument)
 		}
@@ -78,9 +64,9 @@ func (e *emitter) isPushed(method string) bool {
 
 func builtField(s *tree.Source) string { return "built" + goname.Exported(s.Input.Name) }
 
-func (e *emitter) decoding(built []*tree.Source) (declarations gosrc.Block) {
+func (e *emitter) decoding() (declarations gosrc.Block) {
 	var fields, values gosrc.Block
-	for _, s := range built {
+	for _, s := range e.plan.Built {
 		fields.Add("$ *ceq.Built", builtField(s))
 		values.Add("$: ceq.NewBuilt($()),", builtField(s), e.constructors[s])
 	}
@@ -100,9 +86,9 @@ func (e *emitter) decoding(built []*tree.Source) (declarations gosrc.Block) {
 	return declarations
 }
 
-func (e *emitter) newDecoder(read []*tree.Source) gosrc.Block {
+func (e *emitter) newDecoder() gosrc.Block {
 	var cases gosrc.Block
-	for _, s := range read {
+	for _, s := range e.plan.Read {
 		cases.Add("case $:\nreturn $()", jen.Lit(inputName(s)), e.constructors[s])
 	}
 	return gosrc.Block{gosrc.Code(`func $(input string) *ceq.Decoder {
@@ -115,10 +101,8 @@ func (e *emitter) newDecoder(read []*tree.Source) gosrc.Block {
 
 func (e *emitter) pushEntry() gosrc.Block {
 	var cases gosrc.Block
-	for _, event := range e.program.Events {
-		if event.Query == nil {
-			cases.Add("case $:\nerr = m.$(ceq.Event[$](b, e))", e.types[event], goname.Push(event), e.names.Event(event))
-		}
+	for _, event := range e.plan.Pushed {
+		cases.Add("case $:\nerr = m.$(ceq.Event[$](b, e))", e.types[event], goname.Push(event), e.names.Event(event))
 	}
 	return gosrc.Block{gosrc.Code(`// pushEntry pushes a decoded event, whose strings belong to its batch.
 		func (m *$) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {

@@ -22,16 +22,15 @@ type treeEmitter struct {
 	states    map[*tree.State]string
 	functions map[string]string // by meaning, so that equal paths and predicates are spelled once
 	memos     map[string]int
-	patterns  map[*ir.TreePattern]*pattern
+	patterns  map[*tree.Matcher]*pattern
 	bindings  map[*ir.Binding]int
-	bound     int // the number of bindings, hidden ones too
 }
 
 func newTreeEmitter(e *emitter, s *tree.Source, stem string) *treeEmitter {
 	return &treeEmitter{
 		emitter: e, source: s, stem: stem, states: map[*tree.State]string{nil: "0"}, functions: map[string]string{},
 		tags:  map[string]string{"": "ceq.Any"},
-		memos: map[string]int{}, patterns: map[*ir.TreePattern]*pattern{}, bindings: map[*ir.Binding]int{},
+		memos: map[string]int{}, patterns: map[*tree.Matcher]*pattern{}, bindings: map[*ir.Binding]int{},
 	}
 }
 
@@ -59,8 +58,8 @@ func (e *treeEmitter) automaton() jen.Code {
 	} else {
 		members.Append(e.streams())
 	}
-	if e.bound > 0 {
-		members.Add("Bindings: $,", e.bound)
+	if len(e.source.Slots) > 0 {
+		members.Add("Bindings: $,", len(e.source.Slots))
 	}
 	if len(e.memos) > 0 {
 		members.Add("Memos: $,", len(e.memos))
@@ -195,20 +194,14 @@ func (e *treeEmitter) selection() string {
 }
 
 func (e *treeEmitter) selects(event *ir.Event) jen.Code {
-	if event.From != nil {
-		p := e.pattern(event.From, event.Name)
-		if p.first == p.end {
+	if m := e.source.Selectors[event]; m != nil {
+		p := e.pattern(m)
+		if len(m.Slots) == 0 {
 			return gosrc.Code("$(t, n)", p.function)
 		}
-		return gosrc.Code("t.Matches(n, $, $, $)", p.first, p.end, p.function)
+		return gosrc.Code("t.Matches(n, $, $, $)", p.FirstSlot, p.FirstSlot+len(p.Slots), p.function)
 	}
-	var tags []string
-	for _, other := range e.source.Events {
-		if other.From == nil {
-			tags = append(tags, other.Name)
-		}
-	}
-	test := gosrc.Code("t.IsRecord(n, $) || t.IsOutermost(n, $, $)", jen.Lit(event.Name), e.tags[event.Name], e.tagSet("IsEventTag", tags))
+	test := gosrc.Code("t.IsRecord(n, $) || t.IsOutermost(n, $, $)", jen.Lit(event.Name), e.tags[event.Name], e.tagSet("IsEventTag", e.source.Tagged))
 	if event == e.source.Untyped {
 		return gosrc.Code(`t.IsRecord(n, "") || $`, test)
 	}
@@ -226,8 +219,8 @@ func (e *treeEmitter) nodeReader(event *ir.Event) string {
 // streams spells the members of a decode.Automaton that serve stream statements.
 func (e *treeEmitter) streams() (members gosrc.Block) {
 	var streams gosrc.Block
-	for _, event := range e.source.Events {
-		streams.Add("{Fit: $, Read: $, Patterns: $},", e.streamFit(event), e.streamReader(event), len(tree.Patterns(event)))
+	for _, s := range e.source.Streams {
+		streams.Add("{Fit: $, Read: $, Patterns: $},", e.streamFit(s), e.streamReader(s), len(s.Patterns))
 	}
 	members.Add("Streams: []ceq.Stream{\n$\n},", streams)
 	if path := e.source.Input.Time; path != nil {
@@ -241,30 +234,28 @@ func (e *treeEmitter) streams() (members gosrc.Block) {
 	return members
 }
 
-func (e *treeEmitter) streamFit(event *ir.Event) string {
+func (e *treeEmitter) streamFit(s tree.Stream) string {
 	var body gosrc.Block
-	for i, source := range tree.Patterns(event) {
-		p := e.pattern(source, source.Name)
-		body.Add("fits[$] = t.Try(n, $, $, $)", i, p.first, p.end, p.function)
+	for i, planned := range s.Patterns {
+		p := e.pattern(planned.Matcher)
+		body.Add("fits[$] = t.Try(n, $, $, $)", i, p.FirstSlot, p.FirstSlot+len(p.Slots), p.function)
 	}
-	name := e.name("Fit" + goname.Exported(event.Name))
+	name := e.name("Fit" + goname.Exported(s.Event.Name))
 	e.declare("func $(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {\n$\n}", name, body)
 	return name
 }
 
-func (e *treeEmitter) streamReader(event *ir.Event) string {
+func (e *treeEmitter) streamReader(s tree.Stream) string {
+	event := s.Event
 	var body gosrc.Block
 	body.Add("e := ceq.Begin[$](&t.Builder, $)\ne.$ = at", e.names.Event(event), e.types[event], goname.Field(event.Time))
-	for i, p := range tree.Patterns(event) {
+	for i, p := range s.Patterns {
+		for _, f := range p.Flags {
+			body.Add("e.$ = fits[$] == ceq.Selected", goname.Field(f), i)
+		}
 		var captures gosrc.Block
-		for _, f := range event.Fields {
-			switch {
-			case f.Capture == nil || f.Capture.Pattern != p:
-			case f.Capture.Value == nil:
-				body.Add("e.$ = fits[$] == ceq.Selected", goname.Field(f), i)
-			default:
-				captures = append(captures, e.capture(f))
-			}
+		for _, f := range p.Values {
+			captures = append(captures, e.capture(f))
 		}
 		if len(captures) > 0 {
 			body.Add("if fits[$] != ceq.Unfit {\n$\n}", i, captures)

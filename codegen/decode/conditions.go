@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
+	"github.com/cepgen/cepgen/nfa/tree"
 )
 
 // predicate spells whether a predicate on n is the wanted truth value, and not null.
@@ -28,41 +30,30 @@ func (e *treeEmitter) predicate(cond ir.Expr, want bool) expr.Term {
 		}
 		return expr.Or(terms...)
 	}
-	c := &comparison{treeEmitter: e, cond: cond, notFalse: !want}
-	ir.Inspect(cond, func(x ir.Expr) {
-		if text, ok := x.(*ir.NodeText); ok && c.index(text.Path) < 0 {
-			c.paths = append(c.paths, text.Path)
-		}
-	})
+	c := &comparison{treeEmitter: e, Comparison: tree.NewComparison(cond), notFalse: !want}
 	if want {
 		return c.choose(nil)
 	}
 	return expr.Not(c.choose(nil))
 }
 
-// comparison spells whether some choice of nodes for its paths makes a condition true, or with
-// notFalse, true or null. A path that leads nowhere offers one null.
+// comparison spells whether some choice of nodes makes a condition true, or with notFalse, true or null.
 type comparison struct {
 	*treeEmitter
-	cond     ir.Expr
-	paths    []*ir.Path
+	*tree.Comparison
 	notFalse bool
-}
-
-func (c *comparison) index(p *ir.Path) int {
-	return slices.IndexFunc(c.paths, func(other *ir.Path) bool { return other.String() == p.String() })
 }
 
 // choose spells the test, given the nodes chosen for the first paths.
 func (c *comparison) choose(chosen []string) expr.Term {
-	if len(chosen) == len(c.paths) {
-		node := func(text *ir.NodeText) string { return chosen[c.index(text.Path)] }
+	if len(chosen) == len(c.Paths) {
+		node := func(text *ir.NodeText) string { return chosen[c.Index(text.Path)] }
 		if c.notFalse {
-			return expr.Not(c.holds(&ir.Call{Op: ir.OpNot, Args: []ir.Expr{c.cond}, T: ir.Type{Kind: ir.Bool}}, node))
+			return expr.Not(c.holds(&ir.Call{Op: ir.OpNot, Args: []ir.Expr{c.Cond}, T: ir.Type{Kind: ir.Bool}}, node))
 		}
-		return c.holds(c.cond, node)
+		return c.holds(c.Cond, node)
 	}
-	path, text := c.paths[len(chosen)], ir.FormatExpr(c.cond, nil)
+	path, text := c.Paths[len(chosen)], ir.FormatExpr(c.Cond, nil)
 	if len(path.Steps) == 0 {
 		return c.choose(append(slices.Clone(chosen), "n"))
 	}
@@ -76,14 +67,14 @@ func (c *comparison) choose(chosen []string) expr.Term {
 	return expr.Atom("$(t, n$)", c.once(meaning, "Test"+words(path.Steps), func(name string) {
 		with := func(node string) expr.Term { return c.choose(append(slices.Clone(names), node)) }
 		var body gosrc.Block
-		if only := c.only(path); only != nil {
-			body.Add("if only := $; only != ceq.None {\nreturn $\n}", only, with("only").Code())
+		if tree.SharesSearch(path) {
+			body.Add("if only := $; only != ceq.None {\nreturn $\n}", c.only(path), with("only").Code())
 		}
 		body.Append(c.walk("n", path.Steps, 0, expr.True, false, func(node string) gosrc.Block {
 			return expr.If(with(node), gosrc.Block{jen.Return(jen.True())})
 		}))
 		otherwise := expr.False
-		if c.notFalse || toleratesNull(c.cond) {
+		if c.notFalse || c.ToleratesNull {
 			otherwise = expr.And(expr.Test("$ == ceq.None", c.first(path)), with("ceq.None"))
 		}
 		body.Add("return $", otherwise.Code())
@@ -92,16 +83,6 @@ func (c *comparison) choose(chosen []string) expr.Term {
 		}
 		c.declare("$\nfunc $(t *ceq.Tree, n$ ceq.Node) bool {\n$\n}", gosrc.Comment("%s", text), name, parameters, body)
 	}), arguments)
-}
-
-// toleratesNull reports whether a condition might be true though one of its nodes is missing.
-func toleratesNull(cond ir.Expr) (tolerates bool) {
-	ir.Inspect(cond, func(x ir.Expr) {
-		if call, ok := x.(*ir.Call); ok && slices.Contains([]ir.Op{ir.OpIsNull, ir.OpCoalesce, ir.OpAnd, ir.OpOr}, call.Op) {
-			tolerates = true
-		}
-	})
-	return tolerates
 }
 
 // spelled is an expression that is already Go.
@@ -166,8 +147,8 @@ func (e *treeEmitter) boundNode(x ir.Expr) jen.Code {
 		}
 		return gosrc.Code("t.Latest($)", e.bindings[x.Binding])
 	case *ir.BindingAggregate:
-		if method, ok := map[ir.AggregateFunc]string{ir.First: "First", ir.Last: "Latest"}[x.Func]; ok {
-			return gosrc.Code("t.$($)", method, e.bindings[x.Binding])
+		if tree.PicksNode(x.Func) {
+			return gosrc.Code("t.$($)", picker(x.Func), e.bindings[x.Binding])
 		}
 	}
 	return nil
@@ -182,8 +163,24 @@ func (e *treeEmitter) bindingValue(x ir.Expr) (code jen.Code, isOptional bool) {
 		return gosrc.Code("t.Tag($)", e.boundNode(&ir.BindingRef{Binding: ref.Binding, Prev: ref.Prev})), true
 	}
 	aggregate := x.(*ir.BindingAggregate)
-	if aggregate.Func == ir.Count {
+	switch f := aggregate.Func; f {
+	case ir.Count:
 		return gosrc.Code("t.Count($)", e.bindings[aggregate.Binding]), false
+	case ir.Sum, ir.Avg, ir.Min, ir.Max:
+		return gosrc.Code("t.Summarise($).$", e.bindings[aggregate.Binding], goname.Exported(f.Info().Name)), true
+	default:
+		panic(fmt.Sprintf("decode: no code for %v over bound nodes", f))
 	}
-	return gosrc.Code("t.Summarise($).$", e.bindings[aggregate.Binding], goname.Exported(aggregate.Func.String())), true
+}
+
+// picker names the method of a decode.Tree that gives the node which an aggregate picks.
+func picker(f ir.AggregateFunc) string {
+	switch f {
+	case ir.First:
+		return "First"
+	case ir.Last:
+		return "Latest"
+	default:
+		panic(fmt.Sprintf("decode: no code for the node that %v picks", f))
+	}
 }

@@ -3,7 +3,6 @@ package decode
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -12,6 +11,7 @@ import (
 	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
+	"github.com/cepgen/cepgen/nfa/tree"
 )
 
 // Generated tests and paths are functions of the tree t and a node n.
@@ -80,13 +80,10 @@ func (e *treeEmitter) direct(p *ir.Path) jen.Code {
 	return gosrc.Code("t.$(n, ceq.None, $)", searches[p.Steps[0].Axis][0], e.tags[p.Steps[0].Name])
 }
 
-// only spells a search that all predicates on a path of plain children share, or returns nil.
+// only spells the search that all predicates on a path share.
 func (e *treeEmitter) only(p *ir.Path) jen.Code {
 	var tags []jen.Code
 	for _, s := range p.Steps {
-		if s.Axis != ir.Child || len(s.Filters) > 0 {
-			return nil
-		}
 		tags = append(tags, jen.Id(e.tags[s.Name]))
 	}
 	return gosrc.Code("t.Only($, n, $)", e.memo("only "+p.String()), jen.List(tags...))
@@ -106,8 +103,7 @@ func (e *treeEmitter) search(p *ir.Path) (body gosrc.Block) {
 		body.Add("above := t.Ancestor(n, $)", p.Up)
 		from, earlier = "above", expr.Atom("t.Before($, n)", nodeVariable(0))
 	}
-	// After a // step, loops meet nodes out of document order.
-	unordered := slices.ContainsFunc(p.Steps[:len(p.Steps)-1], func(s *ir.PathStep) bool { return s.Axis == ir.Descendant })
+	unordered := !tree.InDocumentOrder(p)
 	if unordered {
 		body.Add("found := ceq.None")
 	}

@@ -1,7 +1,6 @@
 package decode
 
 import (
-	"slices"
 	"time"
 
 	"github.com/dave/jennifer/jen"
@@ -46,11 +45,11 @@ func (e *emitter) flat(s *tree.Source) (members gosrc.Block) {
 func (e *emitter) recordReader(s *tree.Source, event *ir.Event) string {
 	name := e.name("Decode" + goname.Exported(event.Name))
 	e.declare("func $(r *ceq.Record) {\n$\n}", name, e.build("r", event, func(f *ir.Field) jen.Code {
-		step := tree.FieldPath(f).Steps[0]
-		if step.Axis == ir.Child {
-			return gosrc.Code("r.ChildCell($)", slices.Index(s.Names, step.Name))
+		cell, orAttribute := s.Cell(f)
+		if orAttribute {
+			return gosrc.Code("r.Cell($)", cell)
 		}
-		return gosrc.Code("r.Cell($)", slices.Index(s.Names, step.Name))
+		return gosrc.Code("r.ChildCell($)", cell)
 	}))
 	return name
 }

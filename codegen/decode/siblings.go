@@ -17,38 +17,29 @@ import (
 type pattern struct {
 	*treeEmitter
 	*tree.Matcher
-	function   string // says whether the pattern selects a node
-	first, end int    // its bindings
-
-	items map[*tree.Item]string
-	// An item with braces binds the child that it is trying, to go on from there when they end.
-	anchors map[*tree.Item]int
+	function string // says whether the pattern selects a node
+	items    map[*tree.Item]string
 }
 
-func (e *treeEmitter) pattern(source *ir.TreePattern, title string) *pattern {
-	if p := e.patterns[source]; p != nil {
+func (e *treeEmitter) pattern(m *tree.Matcher) *pattern {
+	if p := e.patterns[m]; p != nil {
 		return p
 	}
-	title = goname.Exported(title)
-	p := &pattern{
-		treeEmitter: e, Matcher: tree.NewMatcher(source), function: e.name("Selects" + title), first: e.bound,
-		items: map[*tree.Item]string{}, anchors: map[*tree.Item]int{},
-	}
-	e.patterns[source] = p
-	for _, b := range source.Bindings {
-		e.bindings[b] = e.newBinding()
+	source, title := m.Pattern, goname.Exported(m.Name)
+	p := &pattern{treeEmitter: e, Matcher: m, function: e.name("Selects" + title), items: map[*tree.Item]string{}}
+	e.patterns[m] = p
+	for _, slot := range m.Slots {
+		if slot.Binding != nil {
+			e.bindings[slot.Binding] = slot.Index
+		}
 	}
 	for i, item := range p.Items {
 		p.items[item] = e.name("Match" + title + "Item" + strconv.Itoa(i+1))
-		if item.Braces != nil {
-			p.anchors[item] = e.newBinding()
-		}
 	}
-	p.end = e.bound
 
 	test := e.reaches(source.Root.Path.Steps, true)
-	if source.Bare && source.Bindings != nil {
-		test = expr.And(test, expr.Atom("t.BindAlone($, n)", p.first))
+	if m.Alone != nil {
+		test = expr.And(test, expr.Atom("t.BindAlone($, n)", m.Alone.Index))
 	}
 	if p.Root != nil {
 		test = expr.And(test, p.braces(p.Root, nil, "n"))
@@ -60,11 +51,6 @@ func (e *treeEmitter) pattern(source *ir.TreePattern, title string) *pattern {
 		p.declareItem(item)
 	}
 	return p
-}
-
-func (e *treeEmitter) newBinding() int {
-	e.bound++
-	return e.bound - 1
 }
 
 // braces spells whether some stretch of a node's children matches, and all that follows the braces.
@@ -108,7 +94,7 @@ func (p *pattern) afterBraces(owner *tree.Item) expr.Term {
 		}))
 	}
 	return expr.Atom("$(t)", p.once("after "+p.items[owner], p.items[owner][len(p.names.Private("")):]+"Rest", func(name string) {
-		p.declare("func $(t *ceq.Tree) bool {\nreturn $\n}", name, p.following(owner, "t.Latest("+strconv.Itoa(p.anchors[owner])+")").Code())
+		p.declare("func $(t *ceq.Tree) bool {\nreturn $\n}", name, p.following(owner, "t.Latest("+strconv.Itoa(owner.Slot.Index)+")").Code())
 	}))
 }
 
@@ -118,16 +104,14 @@ func (p *pattern) following(item *tree.Item, child string) expr.Term {
 }
 
 // terms spells whether terms of the pattern's where hold.
-func (p *pattern) terms(conds []*ir.Cond) expr.Term {
+func (p *pattern) terms(terms []tree.Term) expr.Term {
 	shape, values := expr.True, expr.True
-	for _, cond := range conds {
+	for _, term := range terms {
 		test := expr.False
-		ir.Inspect(cond.Expr, func(x ir.Expr) {
-			if ref, ok := x.(*ir.BindingRef); ok && ref.Prev {
-				test = expr.Or(test, expr.Test("t.Count($) < 2", p.bindings[ref.Binding]))
-			}
-		})
-		if test = expr.Or(test, p.holds(cond.Expr, nil)); tree.IsShape(cond.Expr) {
+		for _, b := range term.Previous {
+			test = expr.Or(test, expr.Test("t.Count($) < 2", p.bindings[b]))
+		}
+		if test = expr.Or(test, p.holds(term.Expr, nil)); term.Shape {
 			shape = expr.And(shape, test)
 		} else {
 			values = expr.And(values, test)
@@ -143,14 +127,14 @@ func (p *pattern) declareItem(item *tree.Item) {
 	switch {
 	case item.Braces != nil:
 		label = item.Branch.String()
-		body.Append(bound(p.anchors[item], p.branch(item.Branch, func(node string) gosrc.Block {
+		body.Append(bound(item.Slot.Index, p.branch(item.Branch, func(node string) gosrc.Block {
 			return succeedIf(p.braces(item.Braces, item, node))
 		})))
 	case item.Branch != nil:
 		label = item.Branch.String()
 		body.Append(p.plainBranch(item))
 	case item.Binding != nil:
-		body.Append(bound(p.bindings[item.Binding], succeedIf(expr.And(p.terms(item.Conds), p.following(item, "n")))))
+		body.Append(bound(item.Slot.Index, succeedIf(expr.And(p.terms(item.Terms), p.following(item, "n")))))
 	default:
 		body.Add("return $", p.following(item, "n").Code())
 	}

@@ -31,7 +31,7 @@ func (s *Source) explain(b *strings.Builder) {
 		if e.From != nil {
 			fmt.Fprintf(b, "  %s from %s\n", e.Name, e.From)
 		}
-		for _, pattern := range Patterns(e) {
+		for _, pattern := range patterns(e) {
 			fmt.Fprintf(b, "  %s from %s\n", e.Name, pattern)
 		}
 	}

@@ -57,7 +57,7 @@ func newGraph(s *Source, names *nameSet) *graph {
 	for _, e := range s.Events {
 		switch {
 		case e.Input != nil:
-			for _, pattern := range Patterns(e) {
+			for _, pattern := range patterns(e) {
 				g.addTime(e.Input, g.addPattern(pattern))
 			}
 		case e.From != nil:

@@ -12,6 +12,23 @@ import (
 // Plan says how a program's inputs are decoded.
 type Plan struct {
 	Sources []*Source // the EVENT declarations, if there are any, and then each input that is read
+	// Read are the sources that take bytes, and Default is the one that serves a caller who names no
+	// input: the EVENT declarations, or else the only input. It may be nil.
+	Read    []*Source
+	Default *Source
+	Named   bool // a caller can name some input
+	// Built are the sources that read the documents of a query's constructor, and Producers are
+	// those queries.
+	Built     []*Source
+	Producers []Producer
+	// Pushed are the events that come from outside the matcher.
+	Pushed []*ir.Event
+}
+
+// Producer is a query whose matches, as documents, some sources read.
+type Producer struct {
+	Query   *ir.Query
+	Readers []*Source
 }
 
 // Source is what one decoder reads.
@@ -25,6 +42,30 @@ type Source struct {
 	Names []string
 	// Automaton is nil if every event is a flat record, whose fields can go straight to cells.
 	Automaton *Automaton
+
+	// The rest is set only with an Automaton.
+
+	// Selectors holds the matcher of each event that has a FROM, and Tagged names the other
+	// declared events, which are found by their type or tag.
+	Selectors map[*ir.Event]*Matcher
+	Tagged    []string
+	// Streams has an entry for each event of an Input.
+	Streams []Stream
+	// Slots are the lists of nodes that the matchers bind.
+	Slots []*Slot
+}
+
+// Stream is an event of a stream statement.
+type Stream struct {
+	Event    *ir.Event
+	Patterns []StreamPattern
+}
+
+// StreamPattern is a pattern with the fields that it fills.
+type StreamPattern struct {
+	*Matcher
+	Flags  []*ir.Field // true if it selects the node
+	Values []*ir.Field // read from its bindings, if at least its shape fits
 }
 
 // Build plans the decoders of p.
@@ -56,7 +97,29 @@ func Build(p *ir.Program) *Plan {
 	for _, s := range plan.Sources {
 		s.plan()
 	}
+	plan.connect(p)
 	return plan
+}
+
+// connect says where each source's documents come from.
+func (plan *Plan) connect(p *ir.Program) {
+	readers := map[*ir.Query][]*Source{}
+	for _, s := range plan.Sources {
+		if s.Input != nil && s.Input.Query != nil {
+			plan.Built, readers[s.Input.Query] = append(plan.Built, s), append(readers[s.Input.Query], s)
+		} else {
+			plan.Read, plan.Named = append(plan.Read, s), plan.Named || s.Input != nil
+		}
+	}
+	if read := plan.Read; len(read) == 1 || len(read) > 0 && read[0].Input == nil {
+		plan.Default = read[0]
+	}
+	for _, q := range p.Queries {
+		if readers[q] != nil {
+			plan.Producers = append(plan.Producers, Producer{q, readers[q]})
+		}
+	}
+	plan.Pushed = slices.DeleteFunc(slices.Clone(p.Events), func(e *ir.Event) bool { return e.Query != nil })
 }
 
 func (s *Source) plan() {
@@ -66,6 +129,7 @@ func (s *Source) plan() {
 		flat = slices.Concat(s.Events, s.Lines)
 	} else {
 		s.Automaton = determinise(newGraph(s, &names))
+		s.planMatchers()
 	}
 	for _, e := range flat {
 		for _, f := range e.Fields {
@@ -73,6 +137,55 @@ func (s *Source) plan() {
 		}
 	}
 	s.Names = names.list
+}
+
+func (s *Source) planMatchers() {
+	s.Selectors = map[*ir.Event]*Matcher{}
+	matchers := map[*ir.TreePattern]*Matcher{} // several streams may share a pattern
+	for _, e := range s.Events {
+		switch {
+		case e.Input != nil:
+			stream := Stream{Event: e}
+			for _, p := range patterns(e) {
+				if matchers[p] == nil {
+					matchers[p] = s.addMatcher(p, p.Name)
+				}
+				stream.Patterns = append(stream.Patterns, newStreamPattern(e, matchers[p]))
+			}
+			s.Streams = append(s.Streams, stream)
+		case e.From != nil:
+			s.Selectors[e] = s.addMatcher(e.From, e.Name)
+		default:
+			s.Tagged = append(s.Tagged, e.Name)
+		}
+	}
+}
+
+func (s *Source) addMatcher(p *ir.TreePattern, name string) *Matcher {
+	m := newMatcher(p, name, len(s.Slots))
+	s.Slots = append(s.Slots, m.Slots...)
+	return m
+}
+
+func newStreamPattern(e *ir.Event, m *Matcher) StreamPattern {
+	p := StreamPattern{Matcher: m}
+	for _, f := range e.Fields {
+		switch {
+		case f.Capture == nil || f.Capture.Pattern != m.Pattern:
+		case f.Capture.Value == nil:
+			p.Flags = append(p.Flags, f)
+		default:
+			p.Values = append(p.Values, f)
+		}
+	}
+	return p
+}
+
+// Cell returns the index in Names of the name that fills a field of a flat record, and says whether
+// an attribute may fill it too.
+func (s *Source) Cell(f *ir.Field) (index int, orAttribute bool) {
+	step := FieldPath(f).Steps[0]
+	return slices.Index(s.Names, step.Name), step.Axis != ir.Child
 }
 
 func needsTree(e *ir.Event) bool {
@@ -95,15 +208,14 @@ func FieldPath(f *ir.Field) *ir.Path {
 	return &ir.Path{Pos: f.Pos, Steps: []*ir.PathStep{{Axis: ir.ChildOrAttribute, Name: f.Name}}}
 }
 
-// Patterns returns the tree patterns of a stream statement's event.
-func Patterns(e *ir.Event) []*ir.TreePattern {
-	var patterns []*ir.TreePattern
+// patterns returns the tree patterns of a stream statement's event.
+func patterns(e *ir.Event) (all []*ir.TreePattern) {
 	for _, f := range e.Fields {
-		if f.Capture != nil && !slices.Contains(patterns, f.Capture.Pattern) {
-			patterns = append(patterns, f.Capture.Pattern)
+		if f.Capture != nil && !slices.Contains(all, f.Capture.Pattern) {
+			all = append(all, f.Capture.Pattern)
 		}
 	}
-	return patterns
+	return all
 }
 
 // nameSet keeps names in the order in which they came.

@@ -9,9 +9,25 @@ import (
 // Matcher is a pattern's sibling expressions as an automaton whose moves each take one child. It is
 // run by backtracking, because conditions read the nodes that were bound on the way.
 type Matcher struct {
-	Root  *Braces // nil if the pattern has none
-	Items []*Item
-	Final []*ir.Cond // the terms that are checked once the root's braces are matched
+	Pattern *ir.TreePattern
+	Name    string  // of the pattern, or of the event that it selects
+	Root    *Braces // nil if the pattern has none
+	Items   []*Item
+	Final   []Term // checked once the root's braces are matched
+
+	// Slots are its part of Source.Slots, which starts at FirstSlot.
+	Slots     []*Slot
+	FirstSlot int
+	// Alone is the slot that takes the selected node itself, or nil.
+	Alone *Slot
+}
+
+// Slot is a list of the nodes that are bound while a matcher runs.
+type Slot struct {
+	Index int // in Source.Slots
+	// Binding is nil for the slot of an item with braces. That holds the child which the item is
+	// trying, to go on from there when they end.
+	Binding *ir.Binding
 }
 
 // Braces is one {re}.
@@ -23,7 +39,8 @@ type Braces struct {
 // Item takes one child.
 type Item struct {
 	Binding *ir.Binding // of $var
-	Conds   []*ir.Cond  // checked once Binding has the child
+	Slot    *Slot       // takes the child, if there is a Binding or Braces
+	Terms   []Term      // checked once Binding has the child
 	Branch  *ir.Branch  // of a path
 	Braces  *Braces     // of Branch, or nil
 	// Next is what may follow, in order of preference. A nil entry is the end of the braces.
@@ -31,18 +48,39 @@ type Item struct {
 	Owner *Item // whose braces hold this item; nil for the root's
 }
 
-// NewMatcher builds the matcher of p.
-func NewMatcher(p *ir.TreePattern) *Matcher {
-	b := matcherBuilder{Matcher: &Matcher{}, items: map[ir.Siblings]*Item{}, conds: map[*ir.Binding][]*ir.Cond{}}
-	for _, term := range p.Where {
-		if binding := lastBinding(p, term.Expr); binding != nil && !p.Bare {
-			b.conds[binding] = append(b.conds[binding], term)
+func newMatcher(p *ir.TreePattern, name string, firstSlot int) *Matcher {
+	m := &Matcher{Pattern: p, Name: name, FirstSlot: firstSlot}
+	b := matcherBuilder{Matcher: m, items: map[ir.Siblings]*Item{}, terms: map[*ir.Binding][]Term{}}
+	for _, cond := range p.Where {
+		if binding := lastBinding(p, cond.Expr); binding != nil && !p.Bare {
+			b.terms[binding] = append(b.terms[binding], newTerm(cond))
 		} else {
-			b.Final = append(b.Final, term)
+			m.Final = append(m.Final, newTerm(cond))
 		}
 	}
-	b.Root = b.braces(p.Root.Children, nil)
-	return b.Matcher
+	m.Root = b.braces(p.Root.Children, nil)
+	m.addSlots()
+	return m
+}
+
+func (m *Matcher) addSlots() {
+	add := func(b *ir.Binding) *Slot {
+		slot := &Slot{Index: m.FirstSlot + len(m.Slots), Binding: b}
+		m.Slots = append(m.Slots, slot)
+		return slot
+	}
+	slots := map[*ir.Binding]*Slot{}
+	for _, b := range m.Pattern.Bindings {
+		slots[b] = add(b)
+	}
+	if m.Pattern.Bare && len(m.Slots) > 0 {
+		m.Alone = m.Slots[0]
+	}
+	for _, item := range m.Items {
+		if item.Slot = slots[item.Binding]; item.Braces != nil {
+			item.Slot = add(nil)
+		}
+	}
 }
 
 // lastBinding returns the binding on which a term is checked, or nil for the end.
@@ -62,24 +100,10 @@ func lastBinding(p *ir.TreePattern, term ir.Expr) *ir.Binding {
 	return p.Bindings[direct]
 }
 
-// IsShape reports whether a term reads only tags, and so belongs to its pattern's shape.
-func IsShape(term ir.Expr) bool {
-	shape := true
-	ir.Inspect(term, func(e ir.Expr) {
-		switch e := e.(type) {
-		case *ir.BindingRef:
-			shape = shape && e.Tag
-		case *ir.BindingAggregate:
-			shape = false
-		}
-	})
-	return shape
-}
-
 type matcherBuilder struct {
 	*Matcher
 	items map[ir.Siblings]*Item
-	conds map[*ir.Binding][]*ir.Cond
+	terms map[*ir.Binding][]Term
 }
 
 var end = []*Item{nil}
@@ -98,7 +122,7 @@ func (b *matcherBuilder) addItems(s ir.Siblings, owner *Item) {
 	item := &Item{Owner: owner}
 	switch s := s.(type) {
 	case *ir.AnyNode:
-		item.Binding, item.Conds = s.Binding, b.conds[s.Binding]
+		item.Binding, item.Terms = s.Binding, b.terms[s.Binding]
 		b.items[s], b.Items = item, append(b.Items, item)
 	case *ir.Branch:
 		b.items[s], b.Items = item, append(b.Items, item)

@@ -1,0 +1,81 @@
+package tree
+
+import (
+	"slices"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// Term is one of the terms of a pattern's where.
+type Term struct {
+	*ir.Cond
+	// Shape says that it reads only tags, and so belongs to its pattern's shape.
+	Shape bool
+	// Previous are the bindings whose prev it reads. It holds while one has fewer than two nodes.
+	Previous []*ir.Binding
+}
+
+func newTerm(cond *ir.Cond) Term {
+	t := Term{Cond: cond, Shape: true}
+	ir.Inspect(cond.Expr, func(e ir.Expr) {
+		switch e := e.(type) {
+		case *ir.BindingRef:
+			if t.Shape = t.Shape && e.Tag; e.Prev {
+				t.Previous = append(t.Previous, e.Binding)
+			}
+		case *ir.BindingAggregate:
+			t.Shape = false
+		}
+	})
+	return t
+}
+
+// Comparison is a part of a predicate with no AND, OR or NOT at its top. It holds if some choice of
+// one node for each of its paths makes it true. A path that leads nowhere offers one null.
+type Comparison struct {
+	Cond  ir.Expr
+	Paths []*ir.Path // each once
+	// ToleratesNull says that it might be true though one of its nodes is missing.
+	ToleratesNull bool
+}
+
+// NewComparison finds the paths of cond.
+func NewComparison(cond ir.Expr) *Comparison {
+	c := &Comparison{Cond: cond, ToleratesNull: toleratesNull(cond)}
+	ir.Inspect(cond, func(e ir.Expr) {
+		if text, ok := e.(*ir.NodeText); ok && c.Index(text.Path) < 0 {
+			c.Paths = append(c.Paths, text.Path)
+		}
+	})
+	return c
+}
+
+// Index returns the place in Paths of the path that is written like p, or -1.
+func (c *Comparison) Index(p *ir.Path) int {
+	return slices.IndexFunc(c.Paths, func(other *ir.Path) bool { return other.String() == p.String() })
+}
+
+func toleratesNull(cond ir.Expr) (tolerates bool) {
+	ir.Inspect(cond, func(e ir.Expr) {
+		if call, ok := e.(*ir.Call); ok && slices.Contains([]ir.Op{ir.OpIsNull, ir.OpCoalesce, ir.OpAnd, ir.OpOr}, call.Op) {
+			tolerates = true
+		}
+	})
+	return tolerates
+}
+
+// SharesSearch reports whether all predicates on p share one search for its only node. They do if
+// it has only plain children.
+func SharesSearch(p *ir.Path) bool {
+	return !slices.ContainsFunc(p.Steps, func(s *ir.PathStep) bool { return s.Axis != ir.Child || len(s.Filters) > 0 })
+}
+
+// InDocumentOrder reports whether nested loops over the steps of p, which has some, meet its nodes
+// in document order. After a // step they do not.
+func InDocumentOrder(p *ir.Path) bool {
+	return !slices.ContainsFunc(p.Steps[:len(p.Steps)-1], func(s *ir.PathStep) bool { return s.Axis == ir.Descendant })
+}
+
+// PicksNode reports whether an aggregate over bound nodes is the text of one of them, and not a
+// number that is computed from them all.
+func PicksNode(f ir.AggregateFunc) bool { return f.Info().Picks && f.Info().Keeps == nil }
