@@ -102,7 +102,7 @@ func (e *emitter) newDecoder() gosrc.Block {
 func (e *emitter) pushEntry() gosrc.Block {
 	var cases gosrc.Block
 	for _, event := range e.plan.Pushed {
-		cases.Add("case $:\nerr = m.$(ceq.Event[$](b, e))", e.types[event], goname.Push(event), e.names.Event(event))
+		cases.Add("case $:\nerr = m.$(ceq.Event[$](b, e))", e.names.Kind(event), goname.Push(event), e.names.Event(event))
 	}
 	return gosrc.Block{gosrc.Code(`// pushEntry pushes a decoded event, whose strings belong to its batch.
 		func (m *$) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
@@ -122,7 +122,7 @@ func (e *emitter) feed(q *ir.Query, sources []*tree.Source) jen.Code {
 	for i, s := range sources {
 		var cases gosrc.Block
 		for _, event := range s.Events {
-			cases.Add("case $:\nm.$(ceq.Event[$](b, e), now)", e.types[event], goname.Offer(event), e.names.Event(event))
+			cases.Add("case $:\nm.$(ceq.Event[$](b, e), now)", e.names.Kind(event), goname.Offer(event), e.names.Event(event))
 		}
 		assign := "="
 		if i == 0 {

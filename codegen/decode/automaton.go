@@ -248,7 +248,7 @@ func (e *treeEmitter) streamFit(s tree.Stream) string {
 func (e *treeEmitter) streamReader(s tree.Stream) string {
 	event := s.Event
 	var body gosrc.Block
-	body.Add("e := ceq.Begin[$](&t.Builder, $)\ne.$ = at", e.names.Event(event), e.types[event], goname.Field(event.Time))
+	body.Add("e := ceq.Begin[$](&t.Builder, $)\ne.$ = at", e.names.Event(event), e.names.Kind(event), goname.Field(event.Time))
 	for i, p := range s.Patterns {
 		for _, f := range p.Flags {
 			body.Add("e.$ = fits[$] == ceq.Selected", goname.Field(f), i)

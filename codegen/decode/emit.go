@@ -5,6 +5,7 @@ package decode
 import (
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -22,12 +23,10 @@ const runtimePath = gosrc.Runtime + "/decode"
 func Emit(f *jen.File, p *ir.Program, n gosrc.Names) {
 	f.ImportAlias(runtimePath, "ceq")
 	e := &emitter{
-		names: n, program: p, plan: tree.Build(p), types: map[*ir.Event]int{}, taken: map[string]int{},
+		names: n, program: p, plan: tree.Build(p), taken: map[string]int{},
 		constants: &expr.Constants{Names: n, Stem: "Tree"}, constructors: map[*tree.Source]string{},
 	}
-	for i, event := range p.Events {
-		e.types[event] = i
-	}
+	e.declareKinds()
 	for _, s := range e.plan.Sources {
 		e.constructors[s] = e.source(s)
 	}
@@ -43,7 +42,6 @@ type emitter struct {
 	names        gosrc.Names
 	program      *ir.Program
 	plan         *tree.Plan
-	types        map[*ir.Event]int // the Type of each event's entries
 	constructors map[*tree.Source]string
 
 	constants    *expr.Constants
@@ -57,16 +55,37 @@ func (e *emitter) name(words string) string {
 	if runes := []rune(words); len(runes) > longest {
 		words = string(runes[:longest])
 	}
-	name := words
+	base := e.names.Private(words)
+	name := base
 	for e.taken[name] > 0 {
-		e.taken[words]++
-		name = words + strconv.Itoa(e.taken[words])
+		e.taken[base]++
+		name = base + strconv.Itoa(e.taken[base])
 	}
 	e.taken[name] = 1
-	return e.names.Private(name)
+	return name
 }
 
 func (e *emitter) declare(format string, args ...any) { e.declarations.Add(format, args...) }
+
+// enumerate declares constants that count up from first, which is Go that uses iota.
+func (e *emitter) enumerate(doc, first string, names []string) {
+	switch len(names) {
+	case 0:
+	case 1:
+		e.declare("// $\nconst $ $", doc, names[0], strings.NewReplacer("iota + 1", "1", "iota", "0").Replace(first))
+	default:
+		e.declare("// $\nconst (\n$ $\n$\n)", doc, names[0], first, strings.Join(names[1:], "\n"))
+	}
+}
+
+func (e *emitter) declareKinds() {
+	var kinds []string
+	for _, event := range e.program.Events {
+		kinds = append(kinds, e.names.Kind(event))
+		e.taken[e.names.Kind(event)] = 1
+	}
+	e.enumerate("The kinds of event.", "= iota", kinds)
+}
 
 func place(pos ir.Pos) string { return filepath.Base(pos.File) + ":" + strconv.Itoa(pos.Line) }
 

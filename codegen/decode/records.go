@@ -60,7 +60,7 @@ func (e *emitter) build(builder string, event *ir.Event, value func(*ir.Field) j
 	if event.Struct != nil && event.Struct.Unreadable != "" {
 		return gosrc.Block{gosrc.Code("$.Refuse($, $)", builder, jen.Lit(event.Name), jen.Lit(event.Struct.Unreadable))}
 	}
-	body.Add("e := ceq.Begin[$](&$.Builder, $)", e.names.Event(event), builder, e.types[event])
+	body.Add("e := ceq.Begin[$](&$.Builder, $)", e.names.Event(event), builder, e.names.Kind(event))
 	for _, f := range event.Fields {
 		if f.Origin != nil {
 			if f.Type.Kind != ir.Go {

@@ -16,9 +16,9 @@ import (
 func (g *generator) emitRoute() {
 	var names gosrc.Names
 	var cases block
-	for index, e := range g.plan.Program.Events {
+	for _, e := range g.plan.Program.Events {
 		if e.Query == nil && len(g.plan.FeedsOf(e)) > 0 {
-			cases.Add("case $:\n$(r, $[$](b, e))", index, g.emitSend(e, names), jen.Qual(decodePath, "Event"), names.Event(e))
+			cases.Add("case $:\n$(r, $[$](b, e))", names.Kind(e), g.emitSend(e, names), jen.Qual(decodePath, "Event"), names.Event(e))
 		}
 	}
 	g.decls.Add(`// ceqRoute sends a decoded event to the groups that need it.

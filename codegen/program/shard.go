@@ -14,9 +14,9 @@ func emitShardKey(f *jen.File, p *ir.Program, keys map[*ir.Event][]*ir.Field) {
 	f.Comment("shardKey hashes the key of an event. One that no query sees may go to any shard.")
 	f.Func().Id("shardKey").Params(entryParams()...).Params(jen.Id("hash").Uint64()).Block(
 		jen.Switch(jen.Id("e").Dot("Type")).BlockFunc(func(g *jen.Group) {
-			for index, e := range p.Events {
+			for _, e := range p.Events {
 				if keys[e] != nil {
-					g.Case(jen.Lit(index)).Block(hashStatements(e, keys[e])...)
+					g.Case(jen.Id(names.Kind(e))).Block(hashStatements(e, keys[e])...)
 				}
 			}
 		}),

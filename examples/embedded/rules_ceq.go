@@ -529,15 +529,18 @@ func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
 	switch e.Type {
-	case 0:
+	case ceqKindHeartbeat:
 		err = m.PushHeartbeat(ceq.Event[Heartbeat](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
 	return err
 }
 
+// The kinds of event.
+const ceqKindHeartbeat = 0
+
 func ceqDecodeHeartbeat(r *ceq.Record) {
-	e := ceq.Begin[Heartbeat](&r.Builder, 0)
+	e := ceq.Begin[Heartbeat](&r.Builder, ceqKindHeartbeat)
 	e.Ts = r.Time(r.Cell(1), "ts")
 	e.Sensor = r.String(r.Cell(2), "sensor")
 	r.End("Heartbeat", e.Ts.UnixNano())

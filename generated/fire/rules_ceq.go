@@ -729,14 +729,20 @@ func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
 	switch e.Type {
-	case 0:
+	case ceqKindSmoke:
 		err = m.PushSmoke(ceq.Event[Smoke](b, e))
-	case 1:
+	case ceqKindHeat:
 		err = m.PushHeat(ceq.Event[Heat](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
 	return err
 }
+
+// The kinds of event.
+const (
+	ceqKindSmoke = iota
+	ceqKindHeat
+)
 
 const (
 	ceqTagType ceq.Tag = iota + 1
@@ -806,7 +812,7 @@ func ceqSelectsSmoke(t *ceq.Tree, n ceq.Node) bool {
 }
 
 func ceqDecodeSmoke(t *ceq.Tree, n ceq.Node) {
-	e := ceq.Begin[Smoke](&t.Builder, 0)
+	e := ceq.Begin[Smoke](&t.Builder, ceqKindSmoke)
 	e.Ts = t.Time(t.Value(t.Member(n, ceqTagTs)), "ts")
 	e.Room = t.String(t.Value(t.Member(n, ceqTagRoom)), "room")
 	e.Density = t.Float(t.Value(t.Child(n, ceq.None, ceqTagValue)), "density")
@@ -837,7 +843,7 @@ func ceqSelectsHeat(t *ceq.Tree, n ceq.Node) bool {
 }
 
 func ceqDecodeHeat(t *ceq.Tree, n ceq.Node) {
-	e := ceq.Begin[Heat](&t.Builder, 1)
+	e := ceq.Begin[Heat](&t.Builder, ceqKindHeat)
 	e.Ts = t.Time(t.Value(t.Member(n, ceqTagTs)), "ts")
 	e.Room = t.String(t.Value(t.Member(n, ceqTagRoom)), "room")
 	e.Celsius = t.Float(t.Value(t.Child(n, ceq.None, ceqTagValue)), "celsius")

@@ -571,12 +571,15 @@ func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
 	switch e.Type {
-	case 0:
+	case ceqKindReadingsHot:
 		err = m.PushReadingsHot(ceq.Event[ReadingsHot](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
 	return err
 }
+
+// The kinds of event.
+const ceqKindReadingsHot = 0
 
 const (
 	ceqReadingsTagType ceq.Tag = iota + 1
@@ -706,7 +709,7 @@ func ceqFitReadingsHot(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
 }
 
 func ceqDecodeReadingsHot(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
-	e := ceq.Begin[ReadingsHot](&t.Builder, 0)
+	e := ceq.Begin[ReadingsHot](&t.Builder, ceqKindReadingsHot)
 	e.Ts = at
 	e.Hot = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {

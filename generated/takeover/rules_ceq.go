@@ -816,17 +816,23 @@ func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
 	switch e.Type {
-	case 0:
+	case ceqKindLogin:
 		err = m.PushLogin(ceq.Event[Login](b, e))
-	case 1:
+	case ceqKindTransfer:
 		err = m.PushTransfer(ceq.Event[Transfer](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
 	return err
 }
 
+// The kinds of event.
+const (
+	ceqKindLogin = iota
+	ceqKindTransfer
+)
+
 func ceqDecodeLogin(r *ceq.Record) {
-	e := ceq.Begin[Login](&r.Builder, 0)
+	e := ceq.Begin[Login](&r.Builder, ceqKindLogin)
 	e.Ts = r.Time(r.Cell(1), "ts")
 	e.User = r.String(r.Cell(2), "user")
 	e.IP = r.IP(r.Cell(3), "ip")
@@ -835,7 +841,7 @@ func ceqDecodeLogin(r *ceq.Record) {
 }
 
 func ceqDecodeTransfer(r *ceq.Record) {
-	e := ceq.Begin[Transfer](&r.Builder, 1)
+	e := ceq.Begin[Transfer](&r.Builder, ceqKindTransfer)
 	e.Ts = r.Time(r.Cell(1), "ts")
 	e.User = r.String(r.Cell(2), "user")
 	e.Amount = r.Float(r.Cell(5), "amount")

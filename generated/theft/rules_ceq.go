@@ -1385,15 +1385,15 @@ func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
 	switch e.Type {
-	case 0:
+	case ceqKindFailuresFailure:
 		err = m.PushFailuresFailure(ceq.Event[FailuresFailure](b, e))
-	case 1:
+	case ceqKindLoginsLogin:
 		err = m.PushLoginsLogin(ceq.Event[LoginsLogin](b, e))
-	case 2:
+	case ceqKindResetsReset:
 		err = m.PushResetsReset(ceq.Event[ResetsReset](b, e))
-	case 4:
+	case ceqKindTransfersTransfer:
 		err = m.PushTransfersTransfer(ceq.Event[TransfersTransfer](b, e))
-	case 5:
+	case ceqKindPurchasesPurchase:
 		err = m.PushPurchasesPurchase(ceq.Event[PurchasesPurchase](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
@@ -1419,7 +1419,7 @@ func (m *Matcher) feedSuspects(match *SuspectsMatch, now int64) {
 	d.Close()
 	for b, i := d.Batch(), 0; i < len(b.Entries); i++ {
 		switch e := &b.Entries[i]; e.Type {
-		case 3:
+		case ceqKindSuspectsSuspect:
 			m.offerSuspectsSuspect(ceq.Event[SuspectsSuspect](b, e), now)
 		default:
 			m.core.Counts.Evicted++ // a pattern took more work than the limit allows
@@ -1427,6 +1427,16 @@ func (m *Matcher) feedSuspects(match *SuspectsMatch, now int64) {
 	}
 	m.core.Text.Borrowed = borrowed
 }
+
+// The kinds of event.
+const (
+	ceqKindFailuresFailure = iota
+	ceqKindLoginsLogin
+	ceqKindResetsReset
+	ceqKindSuspectsSuspect
+	ceqKindTransfersTransfer
+	ceqKindPurchasesPurchase
+)
 
 const (
 	ceqFailuresTagType ceq.Tag = iota + 1
@@ -1543,7 +1553,7 @@ func ceqFitFailuresFailure(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
 }
 
 func ceqDecodeFailuresFailure(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
-	e := ceq.Begin[FailuresFailure](&t.Builder, 0)
+	e := ceq.Begin[FailuresFailure](&t.Builder, ceqKindFailuresFailure)
 	e.Ts = at
 	e.Failure = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
@@ -1685,7 +1695,7 @@ func ceqFitLoginsLogin(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
 }
 
 func ceqDecodeLoginsLogin(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
-	e := ceq.Begin[LoginsLogin](&t.Builder, 1)
+	e := ceq.Begin[LoginsLogin](&t.Builder, ceqKindLoginsLogin)
 	e.Ts = at
 	e.Login = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
@@ -1828,7 +1838,7 @@ func ceqFitResetsReset(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
 }
 
 func ceqDecodeResetsReset(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
-	e := ceq.Begin[ResetsReset](&t.Builder, 2)
+	e := ceq.Begin[ResetsReset](&t.Builder, ceqKindResetsReset)
 	e.Ts = at
 	e.Reset = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
@@ -1970,7 +1980,7 @@ func ceqFitTransfersTransfer(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
 }
 
 func ceqDecodeTransfersTransfer(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
-	e := ceq.Begin[TransfersTransfer](&t.Builder, 4)
+	e := ceq.Begin[TransfersTransfer](&t.Builder, ceqKindTransfersTransfer)
 	e.Ts = at
 	e.Transfer = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
@@ -2112,7 +2122,7 @@ func ceqFitPurchasesPurchase(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
 }
 
 func ceqDecodePurchasesPurchase(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
-	e := ceq.Begin[PurchasesPurchase](&t.Builder, 5)
+	e := ceq.Begin[PurchasesPurchase](&t.Builder, ceqKindPurchasesPurchase)
 	e.Ts = at
 	e.Purchase = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
@@ -2254,7 +2264,7 @@ func ceqFitSuspectsSuspect(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
 }
 
 func ceqDecodeSuspectsSuspect(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
-	e := ceq.Begin[SuspectsSuspect](&t.Builder, 3)
+	e := ceq.Begin[SuspectsSuspect](&t.Builder, ceqKindSuspectsSuspect)
 	e.Ts = at
 	e.Suspect = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {

@@ -729,19 +729,26 @@ func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
 	switch e.Type {
-	case 0:
+	case ceqKindOrder:
 		err = m.PushOrder(ceq.Event[Order](b, e))
-	case 1:
+	case ceqKindPayment:
 		err = m.PushPayment(ceq.Event[Payment](b, e))
-	case 2:
+	case ceqKindCancel:
 		err = m.PushCancel(ceq.Event[Cancel](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
 	return err
 }
 
+// The kinds of event.
+const (
+	ceqKindOrder = iota
+	ceqKindPayment
+	ceqKindCancel
+)
+
 func ceqDecodeOrder(r *ceq.Record) {
-	e := ceq.Begin[Order](&r.Builder, 0)
+	e := ceq.Begin[Order](&r.Builder, ceqKindOrder)
 	e.Ts = r.Time(r.Cell(1), "ts")
 	e.OrderID = r.Int(r.Cell(2), "order_id")
 	e.Customer = r.String(r.Cell(3), "customer")
@@ -750,7 +757,7 @@ func ceqDecodeOrder(r *ceq.Record) {
 }
 
 func ceqDecodePayment(r *ceq.Record) {
-	e := ceq.Begin[Payment](&r.Builder, 1)
+	e := ceq.Begin[Payment](&r.Builder, ceqKindPayment)
 	e.Ts = r.Time(r.Cell(1), "ts")
 	e.OrderID = r.Int(r.Cell(2), "order_id")
 	e.Amount = r.Float(r.Cell(5), "amount")
@@ -758,7 +765,7 @@ func ceqDecodePayment(r *ceq.Record) {
 }
 
 func ceqDecodeCancel(r *ceq.Record) {
-	e := ceq.Begin[Cancel](&r.Builder, 2)
+	e := ceq.Begin[Cancel](&r.Builder, ceqKindCancel)
 	e.Ts = r.Time(r.Cell(1), "ts")
 	e.OrderID = r.Int(r.Cell(2), "order_id")
 	r.End("Cancel", e.Ts.UnixNano())

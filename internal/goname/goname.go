@@ -77,6 +77,9 @@ func (n Names) Event(e *ir.Event) string {
 	return n.Prefix + Exported(e.Name)
 }
 
+// Kind is the name of the untyped constant that holds an event's index in Program.Events.
+func (n Names) Kind(e *ir.Event) string { return n.Private("Kind" + Exported(e.Name)) }
+
 // Match is the name of a query's match struct.
 func (n Names) Match(q *ir.Query) string { return n.Prefix + Exported(q.Name) + "Match" }
 

@@ -1056,19 +1056,26 @@ func (m *EditedMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
 	switch e.Type {
-	case 0:
+	case ceqEditedKindA:
 		err = m.PushA(ceq.Event[EditedA](b, e))
-	case 1:
+	case ceqEditedKindB:
 		err = m.PushB(ceq.Event[EditedB](b, e))
-	case 2:
+	case ceqEditedKindC:
 		err = m.PushC(ceq.Event[EditedC](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
 	return err
 }
 
+// The kinds of event.
+const (
+	ceqEditedKindA = iota
+	ceqEditedKindB
+	ceqEditedKindC
+)
+
 func ceqEditedDecodeA(r *ceq.Record) {
-	e := ceq.Begin[EditedA](&r.Builder, 0)
+	e := ceq.Begin[EditedA](&r.Builder, ceqEditedKindA)
 	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
 	e.User = r.String(r.Cell(2), "user")
 	e.N = r.Int(r.Cell(3), "n")
@@ -1084,7 +1091,7 @@ func ceqEditedDecodeA(r *ceq.Record) {
 }
 
 func ceqEditedDecodeB(r *ceq.Record) {
-	e := ceq.Begin[EditedB](&r.Builder, 1)
+	e := ceq.Begin[EditedB](&r.Builder, ceqEditedKindB)
 	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
 	e.User = r.String(r.Cell(2), "user")
 	e.N = r.Int(r.Cell(3), "n")
@@ -1096,7 +1103,7 @@ func ceqEditedDecodeB(r *ceq.Record) {
 }
 
 func ceqEditedDecodeC(r *ceq.Record) {
-	e := ceq.Begin[EditedC](&r.Builder, 2)
+	e := ceq.Begin[EditedC](&r.Builder, ceqEditedKindC)
 	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
 	e.User = r.String(r.Cell(2), "user")
 	e.N = r.Int(r.Cell(3), "n")

@@ -753,21 +753,29 @@ func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
 	switch e.Type {
-	case 0:
+	case ceqKindA:
 		err = m.PushA(ceq.Event[A](b, e))
-	case 1:
+	case ceqKindB:
 		err = m.PushB(ceq.Event[B](b, e))
-	case 2:
+	case ceqKindC:
 		err = m.PushC(ceq.Event[C](b, e))
-	case 3:
+	case ceqKindD:
 		err = m.PushD(ceq.Event[D](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
 	return err
 }
 
+// The kinds of event.
+const (
+	ceqKindA = iota
+	ceqKindB
+	ceqKindC
+	ceqKindD
+)
+
 func ceqDecodeA(r *ceq.Record) {
-	e := ceq.Begin[A](&r.Builder, 0)
+	e := ceq.Begin[A](&r.Builder, ceqKindA)
 	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
 	e.Key = r.Int(r.Cell(2), "key")
 	e.Value = r.Int(r.Cell(3), "value")
@@ -775,7 +783,7 @@ func ceqDecodeA(r *ceq.Record) {
 }
 
 func ceqDecodeB(r *ceq.Record) {
-	e := ceq.Begin[B](&r.Builder, 1)
+	e := ceq.Begin[B](&r.Builder, ceqKindB)
 	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
 	e.Key = r.Int(r.Cell(2), "key")
 	e.Value = r.Int(r.Cell(3), "value")
@@ -783,7 +791,7 @@ func ceqDecodeB(r *ceq.Record) {
 }
 
 func ceqDecodeC(r *ceq.Record) {
-	e := ceq.Begin[C](&r.Builder, 2)
+	e := ceq.Begin[C](&r.Builder, ceqKindC)
 	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
 	e.Key = r.Int(r.Cell(2), "key")
 	e.Value = r.Int(r.Cell(3), "value")
@@ -791,7 +799,7 @@ func ceqDecodeC(r *ceq.Record) {
 }
 
 func ceqDecodeD(r *ceq.Record) {
-	e := ceq.Begin[D](&r.Builder, 3)
+	e := ceq.Begin[D](&r.Builder, ceqKindD)
 	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
 	e.Key = r.Int(r.Cell(2), "key")
 	e.Value = r.Int(r.Cell(3), "value")

@@ -89,19 +89,26 @@ func (m *FlatMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
 	switch e.Type {
-	case 0:
+	case ceqFlatKindLogin:
 		err = m.PushLogin(ceq.Event[FlatLogin](b, e))
-	case 1:
+	case ceqFlatKindTransfer:
 		err = m.PushTransfer(ceq.Event[FlatTransfer](b, e))
-	case 2:
+	case ceqFlatKindFailed:
 		err = m.PushFailed(ceq.Event[FlatFailed](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
 	return err
 }
 
+// The kinds of event.
+const (
+	ceqFlatKindLogin = iota
+	ceqFlatKindTransfer
+	ceqFlatKindFailed
+)
+
 func ceqFlatDecodeLogin(r *ceq.Record) {
-	e := ceq.Begin[FlatLogin](&r.Builder, 0)
+	e := ceq.Begin[FlatLogin](&r.Builder, ceqFlatKindLogin)
 	e.Ts = r.Time(r.Cell(1), "ts")
 	e.User = r.String(r.Cell(2), "user")
 	if v := r.Cell(3); v.HasValue() {
@@ -112,7 +119,7 @@ func ceqFlatDecodeLogin(r *ceq.Record) {
 }
 
 func ceqFlatDecodeTransfer(r *ceq.Record) {
-	e := ceq.Begin[FlatTransfer](&r.Builder, 1)
+	e := ceq.Begin[FlatTransfer](&r.Builder, ceqFlatKindTransfer)
 	e.Ts = r.UnitTime(r.ChildCell(5), "ts", time.Millisecond)
 	e.User = r.String(r.Cell(2), "user")
 	e.Amount = r.Float(r.Cell(6), "amount")
@@ -126,7 +133,7 @@ func ceqFlatDecodeTransfer(r *ceq.Record) {
 }
 
 func ceqFlatDecodeFailed(r *ceq.Record) {
-	e := ceq.Begin[FlatFailed](&r.Builder, 2)
+	e := ceq.Begin[FlatFailed](&r.Builder, ceqFlatKindFailed)
 	e.Ts = r.LayoutTime(r.Cell(1), "ts", "02.01.2006 15:04")
 	if v := r.Cell(2); v.HasText() {
 		e.User.Set(r.String(v, "user"))

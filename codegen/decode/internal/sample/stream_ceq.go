@@ -91,12 +91,15 @@ func (m *StreamMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
 	switch e.Type {
-	case 0:
+	case ceqStreamKindSP:
 		err = m.PushSP(ceq.Event[StreamSP](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
 	return err
 }
+
+// The kinds of event.
+const ceqStreamKindSP = 0
 
 const (
 	ceqStreamSTagType ceq.Tag = iota + 1
@@ -270,7 +273,7 @@ func ceqStreamFitSP(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
 }
 
 func ceqStreamDecodeSP(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
-	e := ceq.Begin[StreamSP](&t.Builder, 0)
+	e := ceq.Begin[StreamSP](&t.Builder, ceqStreamKindSP)
 	e.Ts = at
 	e.P = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {

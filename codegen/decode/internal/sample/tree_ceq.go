@@ -79,14 +79,20 @@ func (m *TreeMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
 	switch e.Type {
-	case 0:
+	case ceqTreeKindReading:
 		err = m.PushReading(ceq.Event[TreeReading](b, e))
-	case 1:
+	case ceqTreeKindAlarm:
 		err = m.PushAlarm(ceq.Event[TreeAlarm](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
 	return err
 }
+
+// The kinds of event.
+const (
+	ceqTreeKindReading = iota
+	ceqTreeKindAlarm
+)
 
 const (
 	ceqTreeTagType ceq.Tag = iota + 1
@@ -325,7 +331,7 @@ func ceqTreeFindTags(t *ceq.Tree, n ceq.Node) ceq.Node {
 }
 
 func ceqTreeDecodeReading(t *ceq.Tree, n ceq.Node) {
-	e := ceq.Begin[TreeReading](&t.Builder, 0)
+	e := ceq.Begin[TreeReading](&t.Builder, ceqTreeKindReading)
 	e.Ts = t.Time(t.Value(t.Member(n, ceqTreeTagTs)), "ts")
 	e.Station = t.String(t.Value(ceqTreeFindID(t, n)), "station")
 	e.Value = t.Float(t.Value(t.Member(n, ceqTreeTagValue)), "value")
@@ -344,7 +350,7 @@ func ceqTreeSelectsAlarm(t *ceq.Tree, n ceq.Node) bool {
 }
 
 func ceqTreeDecodeAlarm(t *ceq.Tree, n ceq.Node) {
-	e := ceq.Begin[TreeAlarm](&t.Builder, 1)
+	e := ceq.Begin[TreeAlarm](&t.Builder, ceqTreeKindAlarm)
 	e.Ts = t.Time(t.Value(t.Member(n, ceqTreeTagTs)), "ts")
 	if v := t.Value(t.Child(n, ceq.None, ceqTreeTagDetail)); v.HasText() {
 		e.Text.Set(t.String(v, "text"))

@@ -1491,21 +1491,27 @@ func (m *CartMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
 	switch e.Type {
-	case 0:
+	case ceqCartKindAdd:
 		err = m.pushFlatAdd(ceq.Event[ceqCartFlatAddEvent](b, e))
-	case 1:
+	case ceqCartKindPing:
 		err = m.pushFlatPing(ceq.Event[ceqCartFlatPingEvent](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
 	return err
 }
 
+// The kinds of event.
+const (
+	ceqCartKindAdd = iota
+	ceqCartKindPing
+)
+
 func ceqCartDecodeAdd(r *ceq.Record) {
 	r.Refuse("Add", "the field ID has the type UUID")
 }
 
 func ceqCartDecodePing(r *ceq.Record) {
-	e := ceq.Begin[ceqCartFlatPingEvent](&r.Builder, 1)
+	e := ceq.Begin[ceqCartFlatPingEvent](&r.Builder, ceqCartKindPing)
 	e.Seen = r.Time(r.Cell(5), "Seen")
 	e.Device = r.String(r.Cell(6), "Device")
 	e.Level = r.InRange(r.Int(r.Cell(7), "Level"), -128, 127, "Level")

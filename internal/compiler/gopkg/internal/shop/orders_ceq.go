@@ -1315,12 +1315,15 @@ func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
 	switch e.Type {
-	case 0:
+	case ceqKindOrder:
 		err = m.pushFlatOrder(ceq.Event[ceqFlatOrderEvent](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
 	return err
 }
+
+// The kinds of event.
+const ceqKindOrder = 0
 
 const (
 	ceqTagType ceq.Tag = iota + 1
@@ -1529,7 +1532,7 @@ func ceqFindShipFloor(t *ceq.Tree, n ceq.Node) ceq.Node {
 }
 
 func ceqDecodeOrder(t *ceq.Tree, n ceq.Node) {
-	e := ceq.Begin[ceqFlatOrderEvent](&t.Builder, 0)
+	e := ceq.Begin[ceqFlatOrderEvent](&t.Builder, ceqKindOrder)
 	e.PlacedAt = t.Time(t.Value(t.Member(n, ceqTagPlacedAt)), "PlacedAt")
 	e.Customer = t.String(t.Value(t.Member(n, ceqTagCustomer)), "Customer")
 	if v := t.Value(t.Member(n, ceqTagCancelled)); v.HasValue() {
