@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // A new aggregate function needs a row in the tables of this file, its Go in codegen/aggregates.go,
 // and its meaning in internal/oracle.
 
@@ -30,7 +32,38 @@ type AggregateInfo struct {
 	// Keeps gives the running values that it is computed from. It is nil for first, last and list,
 	// which read the events themselves.
 	Keeps func(field Type) []Accumulator
+
+	// Nodes is what it gives over the nodes of a tree pattern's binding. Each such function is also
+	// known to the decoder and to internal/treeoracle. The zero value refuses it there.
+	Nodes NodeResult
+	// Stream says how a stream statement applies it. The zero value refuses it there.
+	Stream StreamRule
 }
+
+// Accepts reports whether the function applies to a field of a kind.
+func (a *AggregateInfo) Accepts(k Kind) bool { return a.Takes == nil || slices.Contains(a.Takes, k) }
+
+// NodeResult is what an aggregate gives over the nodes that a binding takes in one event.
+type NodeResult uint8
+
+const (
+	NotOverNodes NodeResult = iota
+	NodeCount               // an Int
+	NodeNumber              // a Float, from the texts that are numbers
+	NodeChoice              // a String: the text of one of the nodes
+)
+
+// StreamRule is how a stream statement aggregates on two levels: a binding takes several nodes in
+// each of several events, and an event keeps only a summary of its own.
+type StreamRule uint8
+
+const (
+	NotInStreams  StreamRule = iota
+	StreamAdds               // the sum of each event's own result
+	StreamRepeats            // the same function again, over each event's own result
+	StreamMean               // the sum of the events' sums, over the sum of their counts
+	StreamTexts              // the function over the texts, which needs one node in each event
+)
 
 // EmptyValue is what an aggregate gives over no values.
 type EmptyValue uint8
@@ -45,20 +78,44 @@ var ordered = []Kind{Int, Float, String, Time, Duration}
 
 // Aggregates is indexed by AggregateFunc.
 var Aggregates = []AggregateInfo{
-	Count: {Name: "count", Gives: always(Int), Empty: EmptyZero, Distinct: true, Keeps: keeps(Tally)},
-	Sum:   {Name: "sum", Takes: []Kind{Int, Float, Duration}, Gives: sameType, Empty: EmptyZero, Keeps: sumOfKind},
-	Avg:   {Name: "avg", Takes: []Kind{Int, Float}, Gives: always(Float), Keeps: keeps(Tally, FloatSum)},
-	Min:   {Name: "min", Takes: ordered, Gives: sameType, Picks: true, Keeps: keeps(Least)},
-	Max:   {Name: "max", Takes: ordered, Gives: sameType, Picks: true, Keeps: keeps(Greatest)},
-	First: {Name: "first", Gives: sameType, Picks: true},
-	Last:  {Name: "last", Gives: sameType, Picks: true},
-	List:  {Name: "list", Gives: listOf, Empty: EmptyList, Distinct: true},
+	Count: {Name: "count", Gives: always(Int), Empty: EmptyZero, Distinct: true, Keeps: keeps(Tally),
+		Nodes: NodeCount, Stream: StreamAdds},
+	Sum: {Name: "sum", Takes: []Kind{Int, Float, Duration}, Gives: sameType, Empty: EmptyZero, Keeps: sumOfKind,
+		Nodes: NodeNumber, Stream: StreamAdds},
+	Avg: {Name: "avg", Takes: []Kind{Int, Float}, Gives: always(Float), Keeps: keeps(Tally, FloatSum),
+		Nodes: NodeNumber, Stream: StreamMean},
+	Min: {Name: "min", Takes: ordered, Gives: sameType, Picks: true, Keeps: keeps(Least),
+		Nodes: NodeNumber, Stream: StreamRepeats},
+	Max: {Name: "max", Takes: ordered, Gives: sameType, Picks: true, Keeps: keeps(Greatest),
+		Nodes: NodeNumber, Stream: StreamRepeats},
+	First: {Name: "first", Gives: sameType, Picks: true,
+		Nodes: NodeChoice, Stream: StreamRepeats},
+	Last: {Name: "last", Gives: sameType, Picks: true,
+		Nodes: NodeChoice, Stream: StreamRepeats},
+	List: {Name: "list", Gives: listOf, Empty: EmptyList, Distinct: true,
+		Stream: StreamTexts},
 }
 
 // Info returns the function's row of Aggregates.
 func (f AggregateFunc) Info() *AggregateInfo { return &Aggregates[f] }
 
 func (f AggregateFunc) String() string { return f.Info().Name }
+
+// AggregateNamed finds a function by its name in lower case.
+func AggregateNamed(name string) (f AggregateFunc, found bool) {
+	i := slices.IndexFunc(Aggregates, func(a AggregateInfo) bool { return a.Name == name })
+	return AggregateFunc(i), i >= 0
+}
+
+// AggregateNames lists the functions that fit, in the table's order.
+func AggregateNames(fits func(*AggregateInfo) bool) (names []string) {
+	for i := range Aggregates {
+		if fits(&Aggregates[i]) {
+			names = append(names, Aggregates[i].Name)
+		}
+	}
+	return names
+}
 
 // Accumulator is a running value that a thread keeps in place of its events. It passes over nulls.
 type Accumulator uint8

@@ -183,7 +183,7 @@ func OriginOf(e Expr) *Origin {
 			return e.Field.Origin
 		}
 	case *Aggregate:
-		if e.Func >= Min && e.Func <= Last {
+		if e.Func.Info().Picks {
 			return e.Field.Origin
 		}
 	}

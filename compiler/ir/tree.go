@@ -121,9 +121,8 @@ type BindingRef struct {
 	Prev    bool // the node bound before that one; a term of Where holds if there is none
 }
 
-// BindingAggregate summarises the nodes that Binding has taken. Count gives an Int, and First and
-// Last give a String. Sum, Avg, Min and Max give a Float, over the texts that are numbers. Over
-// nothing, Count and Sum are 0 and the others null. There is no List.
+// BindingAggregate summarises the nodes that Binding has taken, as its function's Nodes says, which
+// is never NotOverNodes. Over nothing it gives the function's Empty.
 type BindingAggregate struct {
 	Func    AggregateFunc
 	Binding *Binding
@@ -134,10 +133,10 @@ func (*NodeExists) Type() Type { return Type{Kind: Bool} }
 func (*BindingRef) Type() Type { return Type{Kind: String} }
 
 func (e *BindingAggregate) Type() Type {
-	switch e.Func {
-	case Count:
+	switch e.Func.Info().Nodes {
+	case NodeCount:
 		return Type{Kind: Int}
-	case First, Last:
+	case NodeChoice:
 		return Type{Kind: String}
 	}
 	return Type{Kind: Float}

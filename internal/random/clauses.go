@@ -145,7 +145,8 @@ func (d *draft) columns() []string {
 		v := pick(d.dice, t.vars)
 		switch roll := d.IntN(100); {
 		case roll < 10:
-			values = append(values, "list("+d.oneOf("", "DISTINCT ")+v.read(pick(d.dice, v.of.fields))+")")
+			f := pick(d.dice, v.of.fields)
+			values = append(values, d.applyOne(aggregatesOf(f.kind, func(result ir.Type) bool { return result.List }), v.read(f)))
 		case roll < 25:
 			values = append(values, "("+t.condition(v, 1)+")")
 		default:

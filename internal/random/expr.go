@@ -77,26 +77,35 @@ func (t terms) atom(kind ir.Kind) string {
 	return f
 }
 
+// aggregate gives a value of a kind. f is one of v's fields of that kind.
 func (t terms) aggregate(v variable, kind ir.Kind, f string) string {
-	funcs := []string{"first", "last"}
-	switch kind {
-	case ir.Int:
-		if t.chance(25) {
-			return "count(" + v.name + ")"
-		}
-		if t.chance(20) {
-			return "count(" + t.oneOf("", "DISTINCT ", "DISTINCT ") + v.read(pick(t.dice, v.of.fields)) + ")"
-		}
-		funcs = append(funcs, "sum", "sum", "min", "max")
-	case ir.Float:
-		if whole := t.field(v, ir.Int); whole != "" && t.chance(20) {
-			return "avg(" + whole + ")"
-		}
-		funcs = append(funcs, "sum", "avg", "min", "max")
-	case ir.String, ir.Time, ir.Duration:
-		funcs = append(funcs, "min", "max")
+	if kind == ir.Int && t.chance(25) {
+		return "count(" + v.name + ")"
 	}
-	return pick(t.dice, funcs) + "(" + f + ")"
+	fits := func(result ir.Type) bool { return result.Kind == kind && !result.List }
+	other := pick(t.dice, v.of.fields) // of any kind, since a function may give another than it takes
+	if funcs := aggregatesOf(other.kind, fits); len(funcs) > 0 && t.chance(35) {
+		return t.applyOne(funcs, v.read(other))
+	}
+	return t.applyOne(aggregatesOf(kind, fits), f)
+}
+
+// aggregatesOf lists the functions that apply to a field of a kind, and give a wanted type.
+func aggregatesOf(field ir.Kind, wanted func(result ir.Type) bool) (all []ir.AggregateInfo) {
+	for _, a := range ir.Aggregates {
+		if a.Accepts(field) && wanted(a.Gives(ir.Type{Kind: field})) {
+			all = append(all, a)
+		}
+	}
+	return all
+}
+
+func (d dice) applyOne(of []ir.AggregateInfo, field string) string {
+	a := pick(d, of)
+	if a.Distinct && d.chance(60) {
+		field = "DISTINCT " + field
+	}
+	return a.Name + "(" + field + ")"
 }
 
 // forms holds the compound expressions of each kind. A letter in braces stands for an operand.

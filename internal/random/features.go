@@ -24,8 +24,8 @@ func AllFeatures() []string {
 	for k := ir.Int; k <= ir.Duration; k++ {
 		features = append(features, k.String()+" column")
 	}
-	for f := ir.Count; f <= ir.List; f++ {
-		features = append(features, fmt.Sprint("ir.AggregateFunc ", f))
+	for _, a := range ir.Aggregates {
+		features = append(features, "ir.AggregateFunc "+a.Name)
 	}
 	for _, op := range ir.Ops() {
 		if !slices.Contains(opsOutOfReach, op) {

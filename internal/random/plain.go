@@ -3,6 +3,8 @@ package random
 import (
 	"fmt"
 	"slices"
+
+	"github.com/cepgen/cepgen/compiler/ir"
 )
 
 // This file writes the plain forms of query for which the engine has strategies of their own.
@@ -27,14 +29,24 @@ func (d *draft) chain(steps int) {
 	d.settled = len(d.vars)
 }
 
+// totalled are fields that every input type has.
+var totalled = slices.DeleteFunc(slices.Clone(inputTypes[0].fields), func(f field) bool {
+	return !slices.Contains([]ir.Kind{ir.Int, ir.Float, ir.String}, f.kind)
+})
+
 // totals are columns that need no list of events.
 func (d *draft) totals() []string {
 	var values []string
 	for range d.between(1, 4) {
 		v := pick(d.dice, positive(d.vars)).name
-		form := d.oneOf("count(%s)", "count(%s)", "sum(%s.id)", "sum(%s.f)", "sum(%s.n)", "avg(%s.v)", "avg(%s.g)", "count(%s.n)", "%s.id", "%s.s")
-		if d.chance(30) {
-			form = d.oneOf("min", "max", "first", "last") + "(%s." + d.oneOf("id", "w", "f", "n", "s") + ")"
+		form := d.oneOf("count(%s)", "count(%s)", "%s.id", "%s.s")
+		if d.chance(70) {
+			f := pick(d.dice, totalled)
+			picks := d.chance(40) // or else it adds up, which a cheaper strategy can do
+			funcs := ir.AggregateNames(func(a *ir.AggregateInfo) bool {
+				return a.Accepts(f.kind) && a.Picks == picks && a.Empty != ir.EmptyList
+			})
+			form = pick(d.dice, funcs) + "(%s." + f.name + ")"
 		}
 		values = append(values, fmt.Sprintf(form, v))
 	}

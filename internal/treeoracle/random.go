@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+
+	"github.com/cepgen/cepgen/compiler/ir"
 )
 
 // Random makes programs and documents over so few names that they often meet.
@@ -167,9 +169,10 @@ func (r *Random) siblings(depth int, binds bool) string {
 
 func (r *Random) term() string {
 	v, w := r.pick(r.bindings...), r.pick(r.bindings...)
+	numeric := ir.AggregateNames(func(a *ir.AggregateInfo) bool { return a.Nodes == ir.NodeNumber })
 	return r.pick(
 		"tag("+v+") = '"+r.pick("a", "b")+"'", "tag("+v+") != 'ts'", v+r.test(), v+" >= prev("+v+")", v+" <= "+w,
-		"count("+v+") "+r.pick("> 1", "= 1", "< 3"), r.pick("sum", "avg", "min", "max")+"("+v+") > 1", "(count("+w+") > 1 or "+v+" = 1)",
+		"count("+v+") "+r.pick("> 1", "= 1", "< 3"), r.pick(numeric...)+"("+v+") > 1", "(count("+w+") > 1 or "+v+" = 1)",
 	)
 }
 

@@ -135,8 +135,7 @@ func inherits(key ir.Expr, e *ir.Event, part int) bool {
 func holdsKey(value ir.Expr, q *ir.Query, part int) bool {
 	switch value := value.(type) {
 	case *ir.Aggregate:
-		picks := value.Func == ir.First || value.Func == ir.Last || value.Func == ir.Min || value.Func == ir.Max
-		return picks && sameExpr(&ir.FieldRef{Field: value.Field}, value.Var.Key[part])
+		return value.Func.Info().Picks && sameExpr(&ir.FieldRef{Field: value.Field}, value.Var.Key[part])
 	case *ir.FieldRef:
 		return value.Var != nil && sameExpr(&ir.FieldRef{Field: value.Field}, value.Var.Key[part])
 	case *ir.Call:

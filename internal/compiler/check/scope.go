@@ -7,7 +7,6 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/compiler/place"
 	"github.com/cepgen/cepgen/internal/compiler/syntax"
-	"github.com/cepgen/cepgen/internal/compiler/typing"
 )
 
 // clause is the part of a query that an expression stands in.
@@ -149,12 +148,13 @@ func (s *queryScope) Summary(name string, call *syntax.Call) ir.Expr {
 		return nil
 	}
 	v, field := s.resolve(ref, name != "prev")
+	f, _ := ir.AggregateNamed(name) // or else it is prev
 	switch {
 	case v == nil:
 		return nil
-	case field == nil && name == "list" && !call.Distinct:
+	case field == nil && f == ir.List && !call.Distinct:
 		return &ir.VarRef{Var: v, List: true}
-	case field == nil && (name != "count" || call.Distinct):
+	case field == nil && (f != ir.Count || call.Distinct):
 		s.report.Errorf(ref.At(), "%s needs a field of %s here", name, v.Name).Choices("its fields are", s.fieldNames(v.Event))
 		return nil
 	case field != nil && field.Type.List:
@@ -163,14 +163,7 @@ func (s *queryScope) Summary(name string, call *syntax.Call) ir.Expr {
 	case name == "prev":
 		return &ir.Prev{Event: v.Event, Field: field, Before: v}
 	}
-	return s.aggregate(call, &ir.Aggregate{Func: typing.Aggregates[name], Var: v, Field: field, Distinct: call.Distinct})
-}
-
-var aggregableKinds = map[ir.AggregateFunc][]ir.Kind{
-	ir.Sum: {ir.Int, ir.Float, ir.Duration},
-	ir.Avg: {ir.Int, ir.Float},
-	ir.Min: {ir.Int, ir.Float, ir.String, ir.Time, ir.Duration},
-	ir.Max: {ir.Int, ir.Float, ir.String, ir.Time, ir.Duration},
+	return s.aggregate(call, &ir.Aggregate{Func: f, Var: v, Field: field, Distinct: call.Distinct})
 }
 
 func (s *queryScope) aggregate(call *syntax.Call, a *ir.Aggregate) ir.Expr {
@@ -178,7 +171,7 @@ func (s *queryScope) aggregate(call *syntax.Call, a *ir.Aggregate) ir.Expr {
 		s.report.Errorf(call.Args[0].At(), "DISTINCT cannot compare values of the type %s", a.Field.Type).Hintf("name one of its fields")
 		return nil
 	}
-	if kinds := aggregableKinds[a.Func]; kinds != nil && !slices.Contains(kinds, a.Field.Type.Kind) {
+	if !a.Func.Info().Accepts(a.FieldType().Kind) {
 		s.report.Errorf(call.Args[0].At(), "%s does not apply to %s, which has the type %s", a.Func, a.Field.Name, a.Field.Type)
 		return nil
 	}

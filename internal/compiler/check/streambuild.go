@@ -257,7 +257,7 @@ func (s *stream) setConditions(clauses streamClauses) {
 // addTerm places a term on a step, unless it has only aggregates and so judges the whole match.
 func (s *stream) addTerm(term syntax.Expr, slots []*slot) {
 	perEvent := slices.ContainsFunc(mentions(term), func(m mention) bool {
-		_, aggregate := typing.Aggregates[m.function]
+		_, aggregate := ir.AggregateNamed(m.function)
 		return !aggregate && strings.HasPrefix(m.name.Text, "$")
 	})
 	scope := &streamScope{stream: s, slots: slots, perEvent: perEvent}

@@ -8,7 +8,6 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/compiler/syntax"
 	"github.com/cepgen/cepgen/internal/compiler/tree"
-	"github.com/cepgen/cepgen/internal/compiler/typing"
 )
 
 // treePattern is a create pattern statement. Outside its braces it describes consecutive events,
@@ -110,7 +109,7 @@ func (s *streams) addTerm(p *treePattern, term syntax.Expr) {
 // binding that a tree fills only once lies in an earlier event.
 func (p *treePattern) decides(t *ir.TreePattern, m mention) bool {
 	binding := tree.Find(t, m.name.Text)
-	_, aggregate := typing.Aggregates[m.function]
+	_, aggregate := ir.AggregateNamed(m.function)
 	return binding != nil && (tree.Repeats(t, binding) || m.function != "prev" && !(aggregate && p.several))
 }
 
@@ -167,7 +166,7 @@ func (e *streamEvent) value(t *ir.TreePattern, b *ir.Binding, function string) *
 		return e.captures[key]
 	}
 	var value ir.Expr = &ir.BindingRef{Binding: b, Tag: function == "tag", Prev: function == "prev"}
-	if aggregate, ok := typing.Aggregates[function]; ok {
+	if aggregate, ok := ir.AggregateNamed(function); ok {
 		value = &ir.BindingAggregate{Func: aggregate, Binding: b}
 	}
 	field := e.add(strings.TrimSuffix(t.Name+"_"+b.Name+"_"+function, "_"), value.Type())

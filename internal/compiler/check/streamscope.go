@@ -137,42 +137,50 @@ func (s *streamScope) Summary(name string, call *syntax.Call) ir.Expr {
 		s.report.Errorf(call.Args[0].At(), "%s takes a binding, as in %s($s.$v), not an expression", name, name)
 		return nil
 	}
-	if whole := slices.DeleteFunc(slices.Clone(s.slots), func(slot *slot) bool { return !slot.isNamed(r.String()) }); len(whole) > 0 && name == "count" && !call.Distinct {
+	switch name {
+	case "tag":
+		return s.latest(r, false, func(slot *slot) ir.Expr { return slot.read(r, name) })
+	case "prev":
+		return s.previous(r)
+	}
+	f, _ := ir.AggregateNamed(name)
+	if whole := slices.DeleteFunc(slices.Clone(s.slots), func(slot *slot) bool { return !slot.isNamed(r.String()) }); len(whole) > 0 && f == ir.Count && !call.Distinct {
 		return s.total(whole, r, func(slot *slot) ir.Expr { return &ir.Aggregate{Func: ir.Count, Var: slot.v} })
 	}
-	switch {
-	case name == "list" || call.Distinct:
-		return s.collect(name, call, r)
-	case name == "tag":
-		return s.latest(r, false, func(slot *slot) ir.Expr { return slot.read(r, name) })
-	case name == "prev":
-		return s.previous(r)
-	case name == "count" || name == "sum":
-		return s.sum(r, name)
-	case name == "avg":
+	return s.aggregate(f, call, r)
+}
+
+// aggregate applies f to the nodes that r takes in all of a match's events.
+func (s *streamScope) aggregate(f ir.AggregateFunc, call *syntax.Call, r *syntax.Ref) ir.Expr {
+	switch info := f.Info(); {
+	case info.Stream == ir.NotInStreams:
+		s.report.Errorf(call.At(), "%s does not apply in a stream statement", f).
+			Choices("those that do are", ir.AggregateNames(func(a *ir.AggregateInfo) bool { return a.Stream != ir.NotInStreams }))
+		return nil
+	case info.Stream == ir.StreamTexts || call.Distinct:
+		return s.collect(f, call, r)
+	case info.Stream == ir.StreamAdds:
+		return s.total(s.binders(r, s.slots), r, func(slot *slot) ir.Expr { return slot.over(ir.Sum, r, f) })
+	case info.Stream == ir.StreamMean:
 		return s.latest(r, true, func(slot *slot) ir.Expr { return slot.average(r) })
 	}
-	value := s.latest(r, true, func(slot *slot) ir.Expr { return slot.over(typing.Aggregates[name], r, name) })
-	if name == "first" || name == "last" {
+	value := s.latest(r, true, func(slot *slot) ir.Expr { return slot.over(f, r, f) })
+	if f.Info().Nodes == ir.NodeChoice {
 		return asNode(value)
 	}
 	return value
 }
 
 // over aggregates, across a slot's events, what each of them says of its own nodes.
-func (slot *slot) over(events ir.AggregateFunc, r *syntax.Ref, nodes string) ir.Expr {
-	return &ir.Aggregate{Func: events, Var: slot.v, Field: slot.field(r, nodes)}
+func (slot *slot) over(events ir.AggregateFunc, r *syntax.Ref, nodes ir.AggregateFunc) ir.Expr {
+	return &ir.Aggregate{Func: events, Var: slot.v, Field: slot.field(r, nodes.String())}
 }
 
 func (slot *slot) average(r *syntax.Ref) ir.Expr {
 	if slot.repeats(r) { // an average of averages would weigh the events, not the nodes
-		return typing.Ratio(slot.over(ir.Sum, r, "sum"), slot.over(ir.Sum, r, "count"))
+		return typing.Ratio(slot.over(ir.Sum, r, ir.Sum), slot.over(ir.Sum, r, ir.Count))
 	}
-	return slot.over(ir.Avg, r, "avg")
-}
-
-func (s *streamScope) sum(r *syntax.Ref, nodes string) ir.Expr {
-	return s.total(s.binders(r, s.slots), r, func(slot *slot) ir.Expr { return slot.over(ir.Sum, r, nodes) })
+	return slot.over(ir.Avg, r, ir.Avg)
 }
 
 func (s *streamScope) total(slots []*slot, at syntax.Node, read func(*slot) ir.Expr) ir.Expr {
@@ -202,12 +210,16 @@ func (s *streamScope) single(r *syntax.Ref, function string, aggregate bool) *sl
 	return nil
 }
 
-func (s *streamScope) collect(name string, call *syntax.Call, r *syntax.Ref) ir.Expr {
+func (s *streamScope) collect(f ir.AggregateFunc, call *syntax.Call, r *syntax.Ref) ir.Expr {
+	if !f.Info().Accepts(ir.String) {
+		s.report.Errorf(call.At(), "in a stream, this %s would be given the texts of nodes, to which it does not apply", f)
+		return nil
+	}
 	slot := s.single(r, "list or DISTINCT", true)
 	if slot == nil {
 		return nil
 	}
-	return &ir.Aggregate{Func: typing.Aggregates[name], Var: slot.v, Field: slot.field(r, ""), Distinct: call.Distinct}
+	return &ir.Aggregate{Func: f, Var: slot.v, Field: slot.field(r, ""), Distinct: call.Distinct}
 }
 
 // previous reads a binding from the input's latest earlier event, whichever pattern that was taken

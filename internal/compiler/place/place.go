@@ -186,7 +186,7 @@ func (p *Placer) excuses(leaf ir.Pattern, own *ir.Var, t Term) []ir.Expr {
 				lacking = append(lacking, e.Event)
 			}
 		case *ir.Aggregate:
-			firstOfOwn = firstOfOwn || e.Var == own && e.Func != ir.Count && e.Func != ir.Sum
+			firstOfOwn = firstOfOwn || e.Var == own && e.Func.Info().Empty != ir.EmptyZero
 		}
 	})
 	var excuses []ir.Expr

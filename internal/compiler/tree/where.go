@@ -65,22 +65,25 @@ func (s bindingScope) binding(e syntax.Expr) *ir.Binding {
 
 func (s bindingScope) Summary(name string, call *syntax.Call) ir.Expr {
 	b := s.binding(call.Args[0])
+	f, _ := ir.AggregateNamed(name)
 	switch {
 	case b == nil:
-		return nil
-	case name == "list" || call.Distinct:
-		s.Report.Errorf(call.At(), "list and DISTINCT do not apply to the nodes of one event")
 		return nil
 	case name == "tag":
 		return &ir.BindingRef{Binding: b, Tag: true}
 	case name == "prev":
 		return typing.Node{Text: &ir.BindingRef{Binding: b, Prev: true}}
+	case f == ir.List || call.Distinct:
+		s.Report.Errorf(call.At(), "list and DISTINCT do not apply to the nodes of one event")
+		return nil
+	case f.Info().Nodes == ir.NotOverNodes:
+		s.Report.Errorf(call.At(), "%s does not apply to the nodes of one event", name).
+			Choices("those that do are", ir.AggregateNames(func(a *ir.AggregateInfo) bool { return a.Nodes != ir.NotOverNodes }))
+		return nil
+	case f.Info().Nodes == ir.NodeChoice:
+		return typing.Node{Text: &ir.BindingAggregate{Func: f, Binding: b}}
 	}
-	aggregate := &ir.BindingAggregate{Func: typing.Aggregates[name], Binding: b}
-	if aggregate.Type().Kind == ir.String {
-		return typing.Node{Text: aggregate}
-	}
-	return aggregate
+	return &ir.BindingAggregate{Func: f, Binding: b}
 }
 
 // Names lists the bindings of some patterns, each with its $.

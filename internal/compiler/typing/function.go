@@ -9,11 +9,6 @@ import (
 	"github.com/cepgen/cepgen/internal/compiler/syntax"
 )
 
-// Aggregates maps the names of the aggregates to them.
-var Aggregates = map[string]ir.AggregateFunc{
-	"count": ir.Count, "sum": ir.Sum, "avg": ir.Avg, "min": ir.Min, "max": ir.Max, "first": ir.First, "last": ir.Last, "list": ir.List,
-}
-
 // signature describes a function whose types are fixed.
 type signature struct {
 	op     ir.Op
@@ -33,12 +28,20 @@ var signatures = map[string]signature{
 }
 
 func functionNames() []string {
-	return slices.Concat([]string{"abs", "round", "coalesce", "distance_km", "prev"}, slices.Sorted(maps.Keys(signatures)), slices.Sorted(maps.Keys(Aggregates)))
+	aggregates := ir.AggregateNames(func(*ir.AggregateInfo) bool { return true })
+	slices.Sort(aggregates)
+	return slices.Concat([]string{"abs", "round", "coalesce", "distance_km", "prev"}, slices.Sorted(maps.Keys(signatures)), aggregates)
+}
+
+// listed joins two or more names as a sentence does.
+func listed(names []string) string {
+	last := len(names) - 1
+	return strings.Join(names[:last], ", ") + " and " + names[last]
 }
 
 func (c *Checker) call(e *syntax.Call) ir.Expr {
 	name := strings.ToLower(e.Func.Text)
-	_, aggregate := Aggregates[name]
+	f, aggregate := ir.AggregateNamed(name)
 	// Hour is the user's, if they have one; hour and HOUR are always built in.
 	if mixed := e.Func.Text != name && e.Func.Text != strings.ToUpper(name); mixed && c.Funcs != nil && !e.Star && !e.Distinct {
 		if call, found := c.Funcs.Call(c, e); found {
@@ -48,8 +51,8 @@ func (c *Checker) call(e *syntax.Call) ir.Expr {
 	switch {
 	case e.Star:
 		c.Report.Errorf(e.At(), "%s(*) is not supported", name).Hintf("count a variable's events with count(v)")
-	case e.Distinct && name != "count" && name != "list":
-		c.Report.Errorf(e.At(), "DISTINCT goes only with count and list")
+	case e.Distinct && !(aggregate && f.Info().Distinct):
+		c.Report.Errorf(e.At(), "DISTINCT goes only with %s", listed(ir.AggregateNames(func(a *ir.AggregateInfo) bool { return a.Distinct })))
 	case aggregate || name == "prev" || name == "tag":
 		if c.arity(e, 1, 1) {
 			return c.Scope.Summary(name, e)
