@@ -4,47 +4,21 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/compiler/words"
 )
-
-// textPieces are the strings, comments, spaces and words of a query, and any other character.
-var textPieces = regexp.MustCompile(`'[^']*'|"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|\s+(?:--|#).*|\s+|[\pL\pN_.]+|.`)
-
-// words returns what is left of a query's text without spaces, comments and the case of keywords.
-func words(q *ir.Query) (all []string) {
-	touching, last, written := "", "", "" // written is last in its own case
-	for _, piece := range textPieces.FindAllString(q.Text, -1) {
-		// Of bare words, only variables can differ by case alone: other names would collide in Go.
-		variable := last != "MATCH" && last != "CONTEXT" && slices.ContainsFunc(q.Vars, func(v *ir.Var) bool { return v.Name == piece })
-		switch {
-		case strings.TrimSpace(piece) != piece:
-		case piece == "%" && strings.IndexFunc(touching, unicode.IsDigit) != 0:
-			all, written = append(all, "modulo"), "modulo" // and not the per cent that touches a number
-		case last != "" && (piece[0] == '.' && strings.IndexFunc(piece, unicode.IsDigit) != 1 || strings.HasSuffix(last, ".")):
-			written += piece
-			all[len(all)-1] = written
-		case variable || strings.ContainsAny(piece, ".'\"`"):
-			all, written = append(all, piece), piece
-		default:
-			all, written = append(all, strings.ToUpper(piece)), piece
-		}
-		if touching = piece; len(all) > 0 {
-			last = all[len(all)-1]
-		}
-	}
-	return all
-}
 
 // Print is a fingerprint of the query: of its words, and of the types of the fields that it reads.
 // A snapshot's runs are good for a query with the same print, so it can never change.
 func (m *Member) Print() string {
 	sum := sha256.New()
-	for _, word := range words(m.Query) {
+	all := m.Query.Words
+	if all == nil { // it has never been through the lexer
+		all = words.OfText(m.Query.Text, m.Query.Vars)
+	}
+	for _, word := range all {
 		fmt.Fprintln(sum, word)
 	}
 	fields := map[string]bool{}

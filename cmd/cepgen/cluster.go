@@ -12,7 +12,6 @@ import (
 	"github.com/cepgen/cepgen/host"
 	"github.com/cepgen/cepgen/host/cluster"
 	"github.com/cepgen/cepgen/internal/buildcache"
-	"github.com/cepgen/cepgen/internal/compiler/syntax"
 	"github.com/cepgen/cepgen/nfa"
 	"github.com/cepgen/cepgen/nfa/topology"
 )
@@ -135,8 +134,8 @@ func (r *rules) forCluster() { r.clustered, r.links = true, host.NetworkPackages
 // spelling is the same for rules that differ only in comments, spacing and the names of their files.
 func (r *rules) spelling() string {
 	var text strings.Builder
-	for _, source := range r.sources {
-		fmt.Fprintln(&text, syntax.Spelling(source.Text))
+	for _, spelling := range r.program.Spellings {
+		fmt.Fprintln(&text, spelling)
 	}
 	if r.program.Go != nil {
 		text.WriteString(r.program.Go.Print)

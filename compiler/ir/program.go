@@ -24,6 +24,10 @@ type Program struct {
 	Inputs  []*Input // of stream statements, as declared
 	Params  []*Param // as declared
 
+	// Spellings has the text of each of Files, with one space for each stretch of spaces and comments.
+	// Files with one spelling mean the same. A cluster's deployment is identified by them.
+	Spellings []string
+
 	Go *GoUse // nil unless the queries use Go types, functions or constants
 	// Neighbours are the names that the generated file's package declares, where it is known.
 	Neighbours []string
@@ -61,6 +65,8 @@ type Query struct {
 	Name string
 	Pos  Pos
 	Text string // as written
+	// Words is what a fingerprint covers of Text. It is nil in a query that a program made up.
+	Words []string
 
 	Pattern Pattern
 	Vars    []*Var // in the order of their first appearance in Pattern

@@ -47,6 +47,7 @@ func Program(files []*syntax.File, limits Limits, site gopkg.Site, report *diag.
 	c.goSide = goSide{site: site, packages: map[string]*types.Package{}, bindings: map[*ir.Event]*gopkg.Binding{}}
 	for _, file := range files {
 		c.program.Files = append(c.program.Files, file.Name)
+		c.program.Spellings = append(c.program.Spellings, file.Spelling)
 		for _, name := range file.Broken {
 			c.broken[name] = true
 		}

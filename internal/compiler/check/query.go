@@ -10,6 +10,7 @@ import (
 	"github.com/cepgen/cepgen/internal/compiler/rewrite"
 	"github.com/cepgen/cepgen/internal/compiler/syntax"
 	"github.com/cepgen/cepgen/internal/compiler/typing"
+	"github.com/cepgen/cepgen/internal/compiler/words"
 )
 
 // query is a query while it is being checked.
@@ -40,6 +41,7 @@ func (c *checker) checkQuery(d *declaration) *query {
 		d.query = c.newQuery(d.name, d.file.Source(d.source.Span))
 		c.reading = append(c.reading, d.name.Text)
 		d.query.check(d.source)
+		d.query.Words = words.Of(d.file, d.source.Span, d.query.Vars)
 		c.reading = c.reading[:len(c.reading)-1]
 	}
 	return d.query

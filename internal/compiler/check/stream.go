@@ -28,7 +28,8 @@ type source struct {
 	read  bool
 
 	statement *syntax.Stream
-	text      string
+	file      *syntax.File
+	span      syntax.Span
 	built     *stream // once its check has begun
 }
 
@@ -78,7 +79,7 @@ func (s *streams) declare(file *syntax.File, statement *syntax.StreamStatement) 
 			src.input.TimeUnit, src.input.TimeLayout = field.Type.Unit, field.Layout
 		}
 	case create != nil && create.Stream != nil:
-		src = &source{name: create.Stream.Name.Name, statement: create.Stream, text: file.Source(statement.Span)}
+		src = &source{name: create.Stream.Name.Name, statement: create.Stream, file: file, span: statement.Span}
 		s.goNames.claim(src.name.Text + "_match")
 	case create != nil && s.isNew(create.Pattern.Name.Name):
 		s.patterns[create.Pattern.Name.Text] = s.checkTreePattern(create.Pattern)

@@ -10,6 +10,7 @@ import (
 	"github.com/cepgen/cepgen/internal/compiler/place"
 	"github.com/cepgen/cepgen/internal/compiler/syntax"
 	"github.com/cepgen/cepgen/internal/compiler/typing"
+	"github.com/cepgen/cepgen/internal/compiler/words"
 )
 
 // stream is a create stream statement while it is being lowered to a query.
@@ -46,10 +47,11 @@ type streamClauses struct {
 // build checks a stream once, either in its turn or when another first reads it.
 func (s *streams) build(src *source) *stream {
 	if src.built == nil {
-		src.built = &stream{query: s.newQuery(syntax.Name{Pos: src.name.Pos, Text: src.name.Text[1:]}, src.text), all: s}
+		src.built = &stream{query: s.newQuery(syntax.Name{Pos: src.name.Pos, Text: src.name.Text[1:]}, src.file.Source(src.span)), all: s}
 		src.built.Hidden = true
 		s.building = append(s.building, src.name.Text)
 		src.built.check(src.statement)
+		src.built.Words = words.Of(src.file, src.span, src.built.Vars)
 		s.building = s.building[:len(s.building)-1]
 	}
 	return src.built

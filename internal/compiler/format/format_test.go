@@ -73,6 +73,7 @@ func check(t *testing.T, text string) bool {
 func compiled(text string) *ir.Program {
 	program, _ := compiler.Compile([]compiler.Source{{Name: "rules.ceq", Text: text}}, compiler.Options{})
 	if program != nil {
+		program.Spellings = nil
 		for _, q := range program.Queries {
 			q.Text = ""
 		}

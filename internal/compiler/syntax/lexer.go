@@ -173,7 +173,8 @@ func endOf(t lexer.Token) lexer.Position {
 	return t.Pos
 }
 
-func touches(left, right lexer.Token) bool {
+// Touches reports whether nothing lies between two tokens.
+func Touches(left, right lexer.Token) bool {
 	return left.Pos.Offset+len(left.Value) == right.Pos.Offset
 }
 

@@ -19,6 +19,7 @@ type File struct {
 	Statements []*Statement
 	Streams    []*StreamStatement
 	Comments   []lexer.Token
+	Spelling   string // see ir.Program.Spellings
 	// Broken holds the names that statements with syntax errors meant to declare. An empty one
 	// stands for any name.
 	Broken []string
@@ -62,6 +63,7 @@ func Parse(name, text string, limits Limits, report *diag.Reporter) *File {
 	if !ok {
 		p.file.Broken = append(p.file.Broken, "")
 	}
+	p.file.Spelling = spell(chunks)
 	for i, chunk := range chunks {
 		if p.lastChunk = i == len(chunks)-1; !p.parseChunk(chunk) {
 			p.file.Broken = append(p.file.Broken, declaredName(chunk))

@@ -22,7 +22,7 @@ func (p *Path) Parse(lex *lexer.PeekingLexer) error {
 			return err
 		}
 		p.Steps = append(p.Steps, step)
-		if next := *lex.Peek(); !is(next, "/", "//") || !touches(last, next) && !touches(next, second(lex)) {
+		if next := *lex.Peek(); !is(next, "/", "//") || !Touches(last, next) && !Touches(next, second(lex)) {
 			return nil
 		}
 		if after := second(lex); after.Type == NumberToken || is(after, "(") {
@@ -71,7 +71,7 @@ func parseNodeName(lex *lexer.PeekingLexer) (name Name, last lexer.Token, err er
 	}
 	var text strings.Builder
 	text.WriteString(name.Text)
-	for next := *lex.Peek(); touches(last, next) && continuesName(next); next = *lex.Peek() {
+	for next := *lex.Peek(); Touches(last, next) && continuesName(next); next = *lex.Peek() {
 		last = *lex.Next()
 		text.WriteString(last.Value)
 	}

@@ -6,20 +6,18 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// Spelling returns a file's text without its comments, and with one space for each stretch of them.
-// Files with one spelling mean the same.
-func Spelling(text string) string {
+// spell writes out a file's tokens, with one space for each stretch of spaces and comments.
+func spell(chunks [][]lexer.Token) string {
 	var b strings.Builder
 	var last lexer.Token
-	for t := range scan("", text) {
-		if t.Type == CommentToken {
-			continue
+	for _, chunk := range chunks {
+		for _, t := range chunk {
+			if b.Len() > 0 && !Touches(last, t) {
+				b.WriteByte(' ')
+			}
+			b.WriteString(t.Value)
+			last = t
 		}
-		if b.Len() > 0 && !touches(last, t) {
-			b.WriteByte(' ')
-		}
-		b.WriteString(t.Value)
-		last = t
 	}
 	return b.String()
 }
