@@ -45,14 +45,17 @@ func (u Unit) Generate(pkg, prefix string) (code []byte, err error) {
 	return codegen.Generate(nfa.Build(u.Program, u.Options), codegen.Options{Package: pkg, Prefix: prefix})
 }
 
-// Module is a scratch Go module that can import all of this project, internal packages too.
+// Module is a scratch Go module that can import this project.
 type Module struct{ Dir string }
 
-// ModulePath is the import path of a Module.
+// ModulePath is the import path that NewModule gives. It lets a module import internal packages too.
 const ModulePath = project + "/internal/scratch"
 
 // NewModule sets up a module in dir. The working directory must lie inside the project.
-func NewModule(dir string) (Module, error) {
+func NewModule(dir string) (Module, error) { return NewModuleNamed(ModulePath, dir) }
+
+// NewModuleNamed is NewModule with another import path, such as that of a user's module.
+func NewModuleNamed(path, dir string) (Module, error) {
 	out, err := Module{}.Go("list", "-m", "-f", "{{.Dir}}", project)
 	if err != nil {
 		return Module{}, err
@@ -64,7 +67,7 @@ func NewModule(dir string) (Module, error) {
 	if err := errors.Join(modErr, sumErr); err != nil {
 		return Module{}, err
 	}
-	goMod := strings.Replace(string(requirements), project, ModulePath, 1) +
+	goMod := strings.Replace(string(requirements), project, path, 1) +
 		fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", project, root)
 	return m, errors.Join(m.Write("go.sum", sums), m.Write("go.mod", []byte(goMod)))
 }
