@@ -26,7 +26,7 @@ type report struct {
 	w        io.Writer
 	sources  []*source
 	progress *progress
-	page     *witnessed // nil without --report
+	page     *reportingMatcher // nil without --report
 	isLive   bool
 
 	counts   state.Counts

@@ -27,11 +27,11 @@ type Reject struct{ Place, Cause string }
 // Outcome is how a run ended.
 type Outcome struct {
 	state.Counts
-	Stats       runtime.Stats
-	Inputs      []string
-	Notes       []string // what standard error said, but for the rejected records and the figures
-	Partial     bool     // some input was not read
-	Unwitnessed bool     // limits hit the Reporter otherwise than the program's matcher
+	Stats    runtime.Stats
+	Inputs   []string
+	Notes    []string // what standard error said, but for the rejected records and the figures
+	Partial  bool     // some input was not read
+	Diverged bool     // limits hit the Reporter otherwise than the program's matcher
 }
 
 // maxPageNotes bounds the notes of a run that never ends.
@@ -40,8 +40,8 @@ const maxPageNotes = 100
 // WantsReport says whether the flags ask for a program that has a Reporter.
 func (o *Options) WantsReport() bool { return o.report != "" }
 
-// witnessed is a matcher that passes on to a Reporter whatever it has taken.
-type witnessed struct {
+// reportingMatcher is a matcher that passes on to a Reporter whatever it has taken.
+type reportingMatcher struct {
 	Matcher
 	reporter Reporter
 	file     *outputFile
@@ -52,8 +52,8 @@ type witnessed struct {
 	notes []string
 }
 
-// witness sets a Reporter beside the run's matcher, if --report asks for one.
-func (r *run) witness(p *Program, options runtime.Options) error {
+// addReporter sets a Reporter beside the run's matcher, if --report asks for one.
+func (r *run) addReporter(p *Program, options runtime.Options) error {
 	switch o := r.options; {
 	case !o.WantsReport():
 		return nil
@@ -67,12 +67,12 @@ func (r *run) witness(p *Program, options runtime.Options) error {
 		return errors.New("--report does not go with this kind of program")
 	}
 	options.OnLimit = nil
-	w := &witnessed{Matcher: r.matcher, reporter: p.NewReporter(options)}
+	w := &reportingMatcher{Matcher: r.matcher, reporter: p.NewReporter(options)}
 	r.matcher, r.report.page = w, w
 	return SetParams(w.reporter, r.options.params)
 }
 
-func (w *witnessed) both(do func(Matcher) error) error {
+func (w *reportingMatcher) both(do func(Matcher) error) error {
 	err := do(w.Matcher)
 	if err == nil && do(w.reporter) != nil {
 		w.refused = true
@@ -80,19 +80,19 @@ func (w *witnessed) both(do func(Matcher) error) error {
 	return err
 }
 
-func (w *witnessed) Push(b *decode.Batch, e *decode.Entry) error {
+func (w *reportingMatcher) Push(b *decode.Batch, e *decode.Entry) error {
 	return w.both(func(m Matcher) error { return m.Push(b, e) })
 }
 
-func (w *witnessed) AdvanceTo(t time.Time) error {
+func (w *reportingMatcher) AdvanceTo(t time.Time) error {
 	return w.both(func(m Matcher) error { return m.AdvanceTo(t) })
 }
 
-func (w *witnessed) Flush() error { return w.both(Matcher.Flush) }
-func (w *witnessed) Drain() error { return w.both(Matcher.Drain) }
+func (w *reportingMatcher) Flush() error { return w.both(Matcher.Flush) }
+func (w *reportingMatcher) Drain() error { return w.both(Matcher.Drain) }
 
 // NextDue keeps the live clock as it is without a report.
-func (w *witnessed) NextDue(limit int64) (int64, bool) {
+func (w *reportingMatcher) NextDue(limit int64) (int64, bool) {
 	if scheduler, ok := w.Matcher.(Scheduler); ok {
 		return scheduler.NextDue(limit)
 	}
@@ -100,7 +100,7 @@ func (w *witnessed) NextDue(limit int64) (int64, bool) {
 }
 
 // note keeps a line of standard error. Any goroutine may call it.
-func (w *witnessed) note(text string) {
+func (w *reportingMatcher) note(text string) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if len(w.notes) < maxPageNotes {
@@ -134,8 +134,8 @@ func (r *run) writeReport(stats runtime.Stats, counts state.Counts, end ending) 
 	defer w.mutex.Unlock()
 	o := &Outcome{
 		Counts: counts, Stats: stats, Notes: w.notes,
-		Partial:     r.report.cutShort || counts.Losses > 0 || r.inputErr != nil || end.stop != nil && !end.clean,
-		Unwitnessed: w.refused || w.reporter.Stats().Evicted != stats.Evicted,
+		Partial:  r.report.cutShort || counts.Losses > 0 || r.inputErr != nil || end.stop != nil && !end.clean,
+		Diverged: w.refused || w.reporter.Stats().Evicted != stats.Evicted,
 	}
 	for _, s := range r.sources {
 		o.Inputs = append(o.Inputs, s.name)

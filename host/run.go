@@ -122,7 +122,7 @@ func (r *run) newMatcher(p *Program) error {
 	} else {
 		r.matcher = p.NewMatcher(options, r.out)
 	}
-	return r.witness(p, options)
+	return r.addReporter(p, options)
 }
 
 func (r *run) openSources() error {

@@ -36,10 +36,10 @@ func reportedInput() string {
 	for i := range 25 {
 		fmt.Fprintf(&b, `{"type":"Try","ts":%d,"user":"Ann","n":%[1]d}`+"\n", i)
 	}
-	return b.String() + `{"type":"Witness","ts":30,"user":"ann","note":"in"}` + "\n<b>no</b>\n" +
+	return b.String() + `{"type":"Report","ts":30,"user":"ann","note":"in"}` + "\n<b>no</b>\n" +
 		`{"type":"Try","ts":40,"user":"` + markup + `","n":99}` + "\n" +
-		`{"type":"Witness","ts":41,"user":"` + markup + `"}` + "\n" +
-		`{"type":"Try","ts":50,"user":"joanna","n":98}` + "\n" + `{"type":"Witness","ts":51,"user":"joanna"}` + "\n" +
+		`{"type":"Report","ts":41,"user":"` + markup + `"}` + "\n" +
+		`{"type":"Try","ts":50,"user":"joanna","n":98}` + "\n" + `{"type":"Report","ts":51,"user":"joanna"}` + "\n" +
 		`{"type":"Try","ts":2,"user":"ann","n":0}` + "\n"
 }
 
@@ -53,7 +53,7 @@ func TestReportShowsWhatTheOutputLeavesOut(t *testing.T) {
 	}
 	f.says("out.html",
 		"30 events", "9 matches", "1 bad record 1 late event 0 passed over", "in.jsonl:27invalid JSON", "in.jsonl:32late", "Late events were left out",
-		"Burst3 matches", "ann tries 25 26 events in 30s", "Left out: 5 earlier events of t.", "+5s Try t user Ann n 5 ", "+30s Witness w user ann note in",
+		"Burst3 matches", "ann tries 25 26 events in 30s", "Left out: 5 earlier events of t.", "+5s Try t user Ann n 5 ", "+30s Report w user ann note in",
 		"Either3 matches", "lower(user) "+markup+" 1", "+0s Try a user "+markup+" n 99",
 		"Quiet3 matches", "+0s Burst b start 1970-01-01T00:00:00Z tries 25", "No matches: Never")
 	if page := f.read("out.html"); strings.Contains(page, markup) || strings.Contains(page, `class="alert"`) || !strings.HasPrefix(page, "<!doctype") {

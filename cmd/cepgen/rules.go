@@ -123,5 +123,5 @@ func (r *rules) mainPackage() (buildcache.Files, error) {
 		return nil, err
 	}
 	files := buildcache.Files{"rules_ceq.go": matcher, "main.go": mainFile}
-	return files, errors.Join(r.link(files), r.addWitness(files), r.why.addTracing(files), r.addCluster(files), r.addGoCode(files))
+	return files, errors.Join(r.link(files), r.addReport(files), r.why.addTracing(files), r.addCluster(files), r.addGoCode(files))
 }

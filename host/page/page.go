@@ -1,5 +1,5 @@
 // Package page gathers what a run found, within fixed bounds, and writes it as one HTML page.
-// The code that package witness generates fills it in.
+// The code that codegen/report generates fills it in.
 package page
 
 import (

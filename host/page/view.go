@@ -150,7 +150,7 @@ func (p *Page) alerts(o *host.Outcome) (alerts []string) {
 	if o.Partial {
 		alerts = append(alerts, "Some input was not read, so matches may be missing. The input's problems say why.")
 	}
-	if p.matches != o.Matches || o.Unwitnessed {
+	if p.matches != o.Matches || o.Diverged {
 		alerts = append(alerts, fmt.Sprintf("This page has %s and the output %s, and they may not be the same ones. "+
 			"Keeping each match's events took more room than the limits allow: raise --max-held or --max-runs.",
 			count(p.matches, "match", "matches"), number(o.Matches)))

@@ -1,10 +1,10 @@
-// Package witness writes the part of a program that serves --report.
+// Package report writes the part of a program that serves --report.
 //
 // A report shows each match's key and events, which the program's matcher does not keep unless a
-// query returns them. So the report has a matcher of its own, the witness: the same queries with
-// more columns. It is fed beside the program's matcher, whose output therefore cannot change, and
-// is not made at all without the flag.
-package witness
+// query returns them. So the report has a matcher of its own: the same queries with more columns.
+// It is fed beside the program's matcher, whose output therefore cannot change, and is not made
+// at all without the flag.
+package report
 
 import (
 	"bytes"
@@ -35,14 +35,14 @@ var code = gosrc.Code
 
 func page(name string) *jen.Statement { return jen.Qual(pagePath, name) }
 
-// Generate returns two more files, by name, for the main package of p. It changes p while it works.
+// Generate returns two more files, by name, for the main package of p.
 func Generate(p *ir.Program, o nfa.Options) (map[string][]byte, error) {
+	p = p.Clone()
 	e := &emitter{program: p, names: gosrc.NewNames(freeStem(p))}
 	for _, q := range p.Queries {
 		if !q.Hidden {
-			t, own := newTestimony(q, e.names.Prefix), q.Columns
-			defer func() { q.Columns = own }()
-			e.told, q.Columns = append(e.told, t), t.columns()
+			r := newReportColumns(q, e.names.Prefix)
+			e.queries, q.Columns = append(e.queries, r), r.all()
 		}
 	}
 	matcher, err := codegen.Generate(nfa.Build(p, o), codegen.Options{Package: "main", Prefix: e.names.Prefix, MostListed: mostEvents})
@@ -53,13 +53,13 @@ func Generate(p *ir.Program, o nfa.Options) (map[string][]byte, error) {
 	if err := e.file().Render(&source); err != nil {
 		return nil, fmt.Errorf("writing the report's file: %w", err)
 	}
-	return map[string][]byte{"witness_ceq.go": matcher, "witness.go": source.Bytes()}, nil
+	return map[string][]byte{"report_ceq.go": matcher, "report.go": source.Bytes()}, nil
 }
 
 type emitter struct {
 	program   *ir.Program
 	names     gosrc.Names
-	told      []*testimony
+	queries   []*reportColumns
 	described []*ir.Event
 }
 
@@ -72,8 +72,8 @@ func (e *emitter) file() *jen.File {
 	f.Add(code("func init() { program.NewReporter = ceqNewReporter }\n"))
 	f.Add(code("type ceqReporter struct {\n*$\n*$\n}\n", e.names.Public("Matcher"), page("Page")))
 	f.Add(e.constructor(), jen.Line(), e.push())
-	for i, t := range e.told {
-		f.Add(jen.Line(), e.handler(i, t))
+	for i, r := range e.queries {
+		f.Add(jen.Line(), e.handler(i, r))
 	}
 	for _, event := range e.described {
 		f.Add(jen.Line(), e.describer(event))
@@ -86,9 +86,9 @@ func (e *emitter) constructor() jen.Code {
 	for _, file := range e.program.Files {
 		files.Add("$,", jen.Lit(filepath.Base(file)))
 	}
-	for _, t := range e.told {
-		q := t.query
-		queries.Add("{Name: $, Key: $, Text: $},", jen.Lit(q.Name), jen.Lit(t.by()), jen.Lit(q.Text))
+	for _, r := range e.queries {
+		q := r.query
+		queries.Add("{Name: $, Key: $, Text: $},", jen.Lit(q.Name), jen.Lit(r.by()), jen.Lit(q.Text))
 		handlers.Add("$: w.tell$,", goname.Handler(q), goname.Handler(q))
 	}
 	return code(`func ceqNewReporter(o $) $ {
@@ -107,7 +107,7 @@ func (e *emitter) constructor() jen.Code {
 		e.names.Public("Matcher"), e.names.Constructor(), e.names.Public("Handlers"), handlers)
 }
 
-// push converts the decoded event, whose struct differs from the witness's in name only.
+// push converts the decoded event, whose struct differs from the report's in name only.
 func (e *emitter) push() jen.Code {
 	var cases gosrc.Block
 	for i, event := range e.program.Events {
@@ -139,9 +139,9 @@ func fields(columns []*ir.Column) (all []jen.Code) {
 	return all
 }
 
-func (e *emitter) handler(index int, t *testimony) jen.Code {
+func (e *emitter) handler(index int, r *reportColumns) jen.Code {
 	var keys, binds gosrc.Block
-	for _, v := range t.vars {
+	for _, v := range r.vars {
 		count := goname.Column(v.count)
 		if v.key != nil {
 			keys.Add("case m.$ > 0:\nkey = $", count, page("Key").Call(fields(v.key)...))
@@ -160,7 +160,7 @@ func (e *emitter) handler(index int, t *testimony) jen.Code {
 			match.Return($)
 			$
 		}
-	}`, goname.Handler(t.query), e.names.Match(t.query), keys, index, jen.List(fields(t.returned)...), binds)
+	}`, goname.Handler(r.query), e.names.Match(r.query), keys, index, jen.List(fields(r.returned)...), binds)
 }
 
 func (e *emitter) describerName(event *ir.Event) string { return "ceqDescribe" + e.names.Event(event) }

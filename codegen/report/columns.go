@@ -1,4 +1,4 @@
-package witness
+package report
 
 import (
 	"fmt"
@@ -9,8 +9,8 @@ import (
 	"github.com/cepgen/cepgen/internal/goname"
 )
 
-// testimony is the columns through which the witness tells of one query's matches.
-type testimony struct {
+// reportColumns is the columns through which the report tells of one query's matches.
+type reportColumns struct {
 	query    *ir.Query
 	returned []*ir.Column // the query's own, but for whole events
 	vars     []variable
@@ -22,28 +22,28 @@ type variable struct {
 	key           []*ir.Column // nil if the key is read from another variable
 }
 
-func newTestimony(q *ir.Query, stem string) *testimony {
-	t := &testimony{query: q}
-	t.returned = slices.DeleteFunc(slices.Clone(q.Columns), holdsEvents)
+func newReportColumns(q *ir.Query, stem string) *reportColumns {
+	r := &reportColumns{query: q}
+	r.returned = slices.DeleteFunc(slices.Clone(q.Columns), holdsEvents)
 	sure, columns := ir.Sure(q.Pattern), 0
 	column := func(e ir.Expr) *ir.Column {
 		columns++
 		return &ir.Column{Name: fmt.Sprint(stem, columns), Pos: q.Pos, Expr: e, Nullable: !e.Type().List && ir.Nullable(e, sure)}
 	}
-	keeper := slices.IndexFunc(q.Vars, func(v *ir.Var) bool { return sure[v] }) // with none, any that has an event tells the key
+	keyed := slices.IndexFunc(q.Vars, func(v *ir.Var) bool { return sure[v] }) // with none, any that has an event tells the key
 	for i, v := range q.Vars {
 		if v.Negated {
 			continue
 		}
 		told := variable{Var: v, count: column(&ir.Aggregate{Func: ir.Count, Var: v}), events: column(&ir.VarRef{Var: v, List: true})}
 		for _, part := range v.Key {
-			if keeper == i || keeper < 0 {
+			if keyed == i || keyed < 0 {
 				told.key = append(told.key, column(readFrom(v, part)))
 			}
 		}
-		t.vars = append(t.vars, told)
+		r.vars = append(r.vars, told)
 	}
-	return t
+	return r
 }
 
 func holdsEvents(c *ir.Column) bool {
@@ -81,18 +81,18 @@ func readFrom(v *ir.Var, e ir.Expr) ir.Expr {
 	})
 }
 
-func (t *testimony) columns() []*ir.Column {
-	columns := slices.Clone(t.returned)
-	for _, v := range t.vars {
+func (r *reportColumns) all() []*ir.Column {
+	columns := slices.Clone(r.returned)
+	for _, v := range r.vars {
 		columns = append(append(columns, v.count, v.events), v.key...)
 	}
 	return columns
 }
 
 // by spells the query's key, as its first variable has it.
-func (t *testimony) by() string {
+func (r *reportColumns) by() string {
 	var parts []string
-	for _, part := range t.vars[0].Key {
+	for _, part := range r.vars[0].Key {
 		if ref, plain := part.(*ir.FieldRef); plain {
 			parts = append(parts, fieldName(ref.Field))
 		} else {
@@ -129,7 +129,7 @@ func freeStem(p *ir.Program) string {
 			names = append(names, c.Name)
 		}
 	}
-	stem := "Witness"
+	stem := "Report"
 	for slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(goname.Exported(name), stem) }) {
 		stem += "X"
 	}
