@@ -18,7 +18,7 @@ type meter struct {
 	io.Reader
 	feed   *feed
 	whole  bool // it is a message, so its reads say nothing of a backlog
-	unsent int  // bytes read since the last piece
+	unsent int  // bytes read since the last chunk
 
 	// A decoder reports a record that the end of the text cuts short, but not one that an error does.
 	hidesFault bool

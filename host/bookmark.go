@@ -15,16 +15,16 @@ import (
 // XML and JSON only at the top; the entries that were pushed from there on are skipped.
 type bookmark struct {
 	place      state.Place    // before pending
-	pending    []decode.Entry // those of the current piece that were not skipped
+	pending    []decode.Entry // those of the current chunk that were not skipped
 	cursor     func() string
-	readBefore int64 // bytes of the file that an earlier run had read
+	readBefore int64 // bytes of the file that an earlier execution had read
 
 	// A cursor stands between messages, and a checkpoint can fall within one.
 	within state.Within // before pending
 	again  int64        // its entries that are still to be skipped, now that it has come again
 
 	skip      skipper
-	recounted int64 // records passed over that an earlier run has counted
+	recounted int64 // records passed over that an earlier execution has counted
 }
 
 func fixed(cursor string) func() string { return func() string { return cursor } }
@@ -52,13 +52,13 @@ func (b *bookmark) begin(place state.Place) {
 	b.place, b.skip, b.recounted = place, skipper{until: place.Taken}, place.PassedOver
 }
 
-// take makes p the current piece.
-func (s *source) take(p *piece) {
+// take makes p the current chunk.
+func (s *source) take(p *chunk) {
 	if p.opens != nil {
 		s.begin(*p.opens)
 		s.cursor = p.cursor
 	}
-	s.piece, s.rest = p, p.batch.Entries
+	s.chunk, s.rest = p, p.batch.Entries
 	if p.message != 0 {
 		if p.message != s.within.Message {
 			s.within, s.again = state.Within{Message: p.message}, 0
@@ -79,9 +79,9 @@ func (s *source) take(p *piece) {
 	s.pending = s.rest
 }
 
-// pass moves the place past the current piece, and returns how many new records that passed over.
+// pass moves the place past the current chunk, and returns how many new records that passed over.
 func (s *source) pass() (passedOver int64) {
-	p := s.piece
+	p := s.chunk
 	known := min(s.recounted, p.batch.PassedOver)
 	s.recounted, passedOver = s.recounted-known, p.batch.PassedOver-known
 	if p.end.Line == 0 {
@@ -102,7 +102,7 @@ func (s *source) pass() (passedOver int64) {
 	if s.within = s.withinNow(); p.message != 0 && p.closes {
 		s.within = state.Within{}
 	}
-	s.piece, s.rest, s.pending = nil, nil, nil
+	s.chunk, s.rest, s.pending = nil, nil, nil
 	return passedOver
 }
 
@@ -110,7 +110,7 @@ func (s *source) pass() (passedOver int64) {
 func (s *source) placeNow() state.Place {
 	place := s.place
 	for i := range len(s.pending) - len(s.rest) {
-		place.Taken.Add(s.piece.mark(&s.pending[i]), s.pending[i].Type == decode.Rejected)
+		place.Taken.Add(s.chunk.mark(&s.pending[i]), s.pending[i].Type == decode.Rejected)
 	}
 	return place
 }
@@ -118,7 +118,7 @@ func (s *source) placeNow() state.Place {
 // withinNow says how much of the message after the cursor has been pushed.
 func (s *source) withinNow() state.Within {
 	within := s.within
-	if s.piece != nil && s.piece.message != 0 {
+	if s.chunk != nil && s.chunk.message != 0 {
 		within.Taken += int64(len(s.pending) - len(s.rest))
 	}
 	return within

@@ -20,13 +20,13 @@ const maxRetired = 1000
 // longestRest bounds what a slow checkpoint adds to the wait for the next.
 const longestRest = 200 * time.Millisecond
 
-// keeper writes checkpoints.
-type keeper struct {
+// checkpointer writes checkpoints.
+type checkpointer struct {
 	name       string
 	store      state.Store
 	every      time.Duration
 	rest       time.Duration // adds so many times as long as the last one took
-	last       state.State   // that the run started from; zero if it is the first
+	last       state.State   // that the execution started from; zero if it is the first
 	resumed    bool
 	retired    []state.Input
 	summarized bool // the summary that follows the next checkpoint closes the counts
@@ -39,7 +39,7 @@ type keeper struct {
 }
 
 // touch notes that there is something new to save. k may be nil.
-func (k *keeper) touch() {
+func (k *checkpointer) touch() {
 	if k != nil {
 		k.dirty = true
 	}
@@ -47,7 +47,7 @@ func (k *keeper) touch() {
 
 // due reports whether to write a checkpoint. Senders that wait for one get it early, but
 // checkpoints then take no more than half of the time.
-func (k *keeper) due(awaited, atOnce bool) bool {
+func (k *checkpointer) due(awaited, atOnce bool) bool {
 	if !k.dirty {
 		return false
 	}
@@ -56,12 +56,12 @@ func (k *keeper) due(awaited, atOnce bool) bool {
 }
 
 // resume claims the state file, and restores the matcher and the sources' places from it.
-func (r *run) resume() error {
+func (r *execution) resume() error {
 	o := r.options
 	if !o.keepsState() {
 		return nil
 	}
-	k := &keeper{name: o.StoreName, store: o.Store, every: o.CheckpointEvery}
+	k := &checkpointer{name: o.StoreName, store: o.Store, every: o.CheckpointEvery}
 	if k.store == nil {
 		if err := r.checkResumable(); err != nil {
 			return err
@@ -75,7 +75,7 @@ func (r *run) resume() error {
 	} else {
 		k.rest = 4 // a Store's are frequent, and must not take most of the time if it is slow
 	}
-	r.keeper, r.settings.Durable = k, true
+	r.checkpointer, r.settings.Durable = k, true
 	data, err := k.store.Load()
 	if err == nil && data != nil {
 		err = r.restore(data)
@@ -86,7 +86,7 @@ func (r *run) resume() error {
 	return nil
 }
 
-func (r *run) checkResumable() error {
+func (r *execution) checkResumable() error {
 	if _, ok := r.matcher.(Snapshotter); !ok {
 		return errors.New("--state does not go with a report or a trace of the run")
 	}
@@ -98,12 +98,12 @@ func (r *run) checkResumable() error {
 	return nil
 }
 
-func (r *run) restore(data []byte) error {
+func (r *execution) restore(data []byte) error {
 	saved, err := state.Decode(data)
 	if err != nil {
 		return fmt.Errorf("%w; restore a copy, or remove it to start again", err)
 	}
-	k := r.keeper
+	k := r.checkpointer
 	k.last, k.resumed = *saved, true
 	k.last.Snapshot = nil
 	if saved.Sorted != nil {
@@ -131,7 +131,7 @@ func (r *run) restore(data []byte) error {
 }
 
 // placeSources gives each source its saved place. A file is known by its path, or else by its content.
-func (r *run) placeSources(saved *state.State) error {
+func (r *execution) placeSources(saved *state.State) error {
 	left := slices.Clone(saved.Inputs)
 	unplaced := slices.Clone(r.sources)
 	for _, fits := range []func(*source, *state.Input) bool{(*source).hasKey, (*source).hasContent} {
@@ -158,7 +158,7 @@ func (r *run) placeSources(saved *state.State) error {
 			r.report.say("%s is new to %s, so it is read from its start", s.name, cmp.Or(r.options.StoreName, "the state file"))
 		}
 	}
-	r.keeper.retired = left[:min(len(left), maxRetired)]
+	r.checkpointer.retired = left[:min(len(left), maxRetired)]
 	return nil
 }
 
@@ -205,10 +205,10 @@ func (s *source) checkContent(read *state.Fingerprint, whole bool) error {
 	return nil
 }
 
-// checkpoint saves the run, which must be settled. The outputs reach the disk first, so that a
+// checkpoint saves the execution, which must be settled. The outputs reach the disk first, so that a
 // checkpoint never counts on more than they hold.
-func (r *run) checkpoint(closed bool) {
-	k := r.keeper
+func (r *execution) checkpoint(closed bool) {
+	k := r.checkpointer
 	if k == nil || r.err != nil {
 		return
 	}
@@ -228,8 +228,8 @@ func (r *run) checkpoint(closed bool) {
 	k.took = k.written.Sub(start)
 }
 
-func (r *run) describe(closed bool) *state.State {
-	k := r.keeper
+func (r *execution) describe(closed bool) *state.State {
+	k := r.checkpointer
 	saved := &state.State{
 		Identity: r.settings.Identity, Closed: closed, Newest: r.newest, Quiet: r.quiet,
 		Sent: k.last.Sent + r.out.matches, Summarized: k.last.Summarized,
@@ -246,8 +246,8 @@ func (r *run) describe(closed bool) *state.State {
 	return saved
 }
 
-func (r *run) save(saved *state.State) error {
-	k := r.keeper
+func (r *execution) save(saved *state.State) error {
+	k := r.checkpointer
 	for i, s := range r.sources {
 		in, err := s.saved()
 		if err != nil {
@@ -274,8 +274,8 @@ func (r *run) save(saved *state.State) error {
 }
 
 // explainFailure says what a failed write means for the matches.
-func (r *run) explainFailure(err error) error {
-	if r.keeper == nil {
+func (r *execution) explainFailure(err error) error {
+	if r.checkpointer == nil {
 		return fmt.Errorf("stopped, with matches lost: %w", err)
 	}
 	return fmt.Errorf("stopped: %w. The last checkpoint is good, and the same command resumes from it", err)

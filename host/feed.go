@@ -21,11 +21,11 @@ import (
 	"github.com/cepgen/cepgen/runtime/scan"
 )
 
-// These bound what a source holds while the run loop is busy. Past them, the source waits.
+// These bound what a source holds while the main loop is busy. Past them, the source waits.
 const (
-	queuedPieces = 64
+	queuedChunks = 64
 	queuedLarge  = 2
-	largePiece   = 256 << 10
+	largeChunk   = 256 << 10
 )
 
 const (
@@ -34,16 +34,16 @@ const (
 	maxNotes   = 20
 )
 
-// feed is the live.Receiver of one source. It decodes on the source's goroutines, and queues pieces
-// for the run loop.
+// feed is the live.Receiver of one source. It decodes on the source's goroutines, and queues chunks
+// for the main loop.
 type feed struct {
 	ctx    context.Context
 	source *source
 	report *report
 	run    live.Source
-	queue  chan *piece
-	large  chan struct{} // a token for each large piece that has not been pushed
-	wake   chan struct{} // of the run loop
+	queue  chan *chunk
+	large  chan struct{} // a token for each large chunk that has not been pushed
+	wake   chan struct{} // of the main loop
 	// backlogUntil is the time up to which more input is expected, in nanoseconds since 1970.
 	backlogUntil atomic.Int64
 	// knowsBacklog is the Behind of the latest text, if that has one.
@@ -66,7 +66,7 @@ type feed struct {
 func newFeed(ctx context.Context, s *source, wake chan struct{}, report *report) *feed {
 	return &feed{
 		ctx: ctx, source: s, report: report, wake: wake,
-		queue: make(chan *piece, queuedPieces), large: make(chan struct{}, queuedLarge),
+		queue: make(chan *chunk, queuedChunks), large: make(chan struct{}, queuedLarge),
 		resume: s.place, memory: decode.Memory(s.place.Memory), options: s.options, notes: map[string]bool{},
 	}
 }
@@ -74,7 +74,7 @@ func newFeed(ctx context.Context, s *source, wake chan struct{}, report *report)
 // open prepares a live source, and refuses what is wrong with it before anything runs.
 func (f *feed) open(settings live.Settings) (err error) {
 	s := f.source
-	s.spare = make(spares, queuedPieces)
+	s.spare = make(spares, queuedChunks)
 	if settings.Input = s.input; s.cursor != nil {
 		settings.Cursor = s.cursor()
 	}
@@ -126,11 +126,11 @@ func (f *feed) start() {
 		if err != nil {
 			err = fmt.Errorf("%s: %w", s.name, err)
 		}
-		_ = f.send(&piece{origin: origin{last: true, err: err}}, 0) // it fails only if nobody is left to tell
+		_ = f.send(&chunk{origin: origin{last: true, err: err}}, 0) // it fails only if nobody is left to tell
 	}()
 }
 
-// pump passes on the pieces of an input that has an end.
+// pump passes on the chunks of an input that has an end.
 func (f *feed) pump(live.Receiver) error {
 	f.Up()
 	for p, more := f.source.next(); more && f.send(p, 0) == nil; {
@@ -139,9 +139,9 @@ func (f *feed) pump(live.Receiver) error {
 	return nil
 }
 
-// send queues a piece that was made of so many bytes.
-func (f *feed) send(p *piece, size int) error {
-	if p.large = size > largePiece; p.large {
+// send queues a chunk that was made of so many bytes.
+func (f *feed) send(p *chunk, size int) error {
+	if p.large = size > largeChunk; p.large {
 		select {
 		case f.large <- struct{}{}:
 		case <-f.ctx.Done():
@@ -206,13 +206,13 @@ func (f *feed) Message(m live.Message) error {
 	}
 	p := f.source.spare.take()
 	p.cursor, p.label, p.closes = m.Cursor, label, true
-	p.block.Data = append(p.block.Data, m.Data[:min(len(m.Data), largePiece)]...)
+	p.block.Data = append(p.block.Data, m.Data[:min(len(m.Data), largeChunk)]...)
 	f.decodeMessage(p, format, m.Err)
 	defer f.expectMore(m.More, morePause)
 	return f.send(p, 0)
 }
 
-func (f *feed) decodeMessage(p *piece, format scan.Format, fault error) {
+func (f *feed) decodeMessage(p *chunk, format scan.Format, fault error) {
 	f.decoding.Lock()
 	defer f.decoding.Unlock()
 	if fault == nil && len(p.block.Data) == 0 {
@@ -256,7 +256,7 @@ func (f *feed) Stream(s live.Stream) error {
 	return cmp.Or(f.send(p, 0), err)
 }
 
-// read queues the pieces of one text.
+// read queues the chunks of one text.
 func (f *feed) read(s live.Stream, label label) error {
 	text := &meter{Reader: s.Reader, feed: f}
 	if _, text.whole = s.Reader.(*bytes.Reader); !text.whole {
@@ -270,7 +270,7 @@ func (f *feed) read(s live.Stream, label label) error {
 		return err
 	}
 	c := &cutter{in: in, source: f.source, memory: decode.Memory(place.Memory)}
-	send := func(p *piece) error {
+	send := func(p *chunk) error {
 		if p.label = label; s.Cursor != nil {
 			p.cursor = fixed(s.Cursor())
 		}
@@ -279,7 +279,7 @@ func (f *feed) read(s live.Stream, label label) error {
 		return f.send(p, size)
 	}
 	if s.Cursor != nil {
-		first := c.emptyPiece()
+		first := c.emptyChunk()
 		first.opens = &place
 		err = send(first)
 	}
@@ -289,7 +289,7 @@ func (f *feed) read(s live.Stream, label label) error {
 	} else {
 		text.hidesFault = s.Cursor == nil && label.receipt == nil
 	}
-	for p := range c.pieces {
+	for p := range c.chunks {
 		p.decode(decoder)
 		if p.err != nil && decoder != nil && len(bytes.TrimSpace(p.block.Data)) > 0 && s.Cursor == nil {
 			p.batch.Reject(p.block.At.Line, 0, errors.New("the record was cut short"))

@@ -76,7 +76,7 @@ type Scheduler interface {
 	NextDue(limit int64) (int64, bool)
 }
 
-// Settler is a Matcher that has work of its own to finish before the run waits or writes a checkpoint.
+// Settler is a Matcher that has work of its own to finish before the execution waits or writes a checkpoint.
 type Settler interface{ Settle() error }
 
 // Main runs p as the whole process, and exits.

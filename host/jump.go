@@ -70,10 +70,10 @@ func (l *liveLoop) settleJump(s *lane) (settled, rejected bool) {
 	if l.jumps(s) && present != noTime && !l.agrees(at, s.refused) {
 		_, ahead, ended := l.askWitnesses(s)
 		likely := l.agrees(at, l.now.UnixNano()) || (at/loneJumps-present/loneJumps) <= int64(l.jump())
-		waited := l.now.Sub(s.piece.arrived)
+		waited := l.now.Sub(s.chunk.arrived)
 		switch {
 		case ahead > 0 || ended || likely && (l.closing || waited >= l.patience(s)):
-		case likely || waited < witnessWait && !(l.closing && s.piece.onlyOnce()):
+		case likely || waited < witnessWait && !(l.closing && s.chunk.onlyOnce()):
 			return false, false
 		default:
 			l.rejectJump(s, "the events before it, and none came to confirm it")
@@ -103,7 +103,7 @@ func (l *liveLoop) askWitnesses(s *lane) (back, ahead int, ended bool) {
 				back++
 			}
 		}
-		if back+ahead == witnesses || next == queuedPieces {
+		if back+ahead == witnesses || next == queuedChunks {
 			return back, ahead, false
 		}
 		p := s.peek(next)
@@ -118,7 +118,7 @@ func (l *liveLoop) rejectJump(s *lane, aheadOf string) {
 	e := &s.rest[0]
 	cause := fmt.Errorf("in the future: its time %s is more than the limit of %s ahead of %s; --max-jump raises it",
 		FormatTime(e.Time), formatDuration(l.options.maxJump), aheadOf)
-	l.reject(s.source, s.piece, e, rejection{kind: futureRecord, cause: cause})
+	l.reject(s.source, s.chunk, e, rejection{kind: futureRecord, cause: cause})
 	s.rest = s.rest[1:]
-	l.keeper.touch()
+	l.checkpointer.touch()
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// tick is how often the run looks at the clock, and the longest that it keeps matches unwritten.
+	// tick is how often the execution looks at the clock, and the longest that it keeps matches unwritten.
 	tick = 25 * time.Millisecond
 	// connectGrace is how long the other inputs wait for one that is making its first connection.
 	connectGrace = 5 * time.Second
@@ -18,27 +18,27 @@ const (
 	briefWait = 20 * time.Millisecond
 	// A wait as long as this means that the whole process stood still, and its sources with it.
 	overslept = 250 * time.Millisecond
-	// closingTime is how long the run goes on after a signal, to match what it has already received.
+	// closingTime is how long the execution goes on after a signal, to match what it has already received.
 	closingTime = 2 * time.Second
 )
 
 // liveLoop merges inputs that may never end, and lets time pass while they are quiet.
 type liveLoop struct {
-	*run
+	*execution
 	lanes   []*lane
 	now     time.Time
 	started time.Time
 	woke    time.Time // when the process last came back from standing still
 	// closing says that a signal has come, so only what is already in the lanes is matched.
 	closing bool
-	// moved says that an event has been accepted since the run last rested.
+	// moved says that an event has been accepted since the execution last rested.
 	moved bool
 }
 
 // lane is a source in a live merge.
 type lane struct {
 	*source
-	ahead []*piece  // taken from the queue, to be looked at
+	ahead []*chunk  // taken from the queue, to be looked at
 	heard time.Time // when it last had an event
 	shut  bool      // no more is taken from the queue
 	more  bool      // it had a backlog by then
@@ -46,8 +46,8 @@ type lane struct {
 	vouched, refused int64
 }
 
-func (r *run) pushLive() {
-	l := &liveLoop{run: r, started: time.Now()}
+func (r *execution) pushLive() {
+	l := &liveLoop{execution: r, started: time.Now()}
 	for _, s := range r.sources {
 		l.lanes = append(l.lanes, &lane{source: s, vouched: noTime, refused: noTime})
 		s.feed.start()
@@ -91,7 +91,7 @@ func (l *liveLoop) close() {
 	}
 }
 
-// shutLanes takes the last pieces of each lane in which no sender is halfway, and reports whether that is all.
+// shutLanes takes the last chunks of each lane in which no sender is halfway, and reports whether that is all.
 func (l *liveLoop) shutLanes() (all bool) {
 	all = true
 	for _, s := range l.lanes {
@@ -107,8 +107,8 @@ func (l *liveLoop) shutLanes() (all bool) {
 }
 
 func (l *liveLoop) wait(ticks <-chan time.Time) {
-	if len(l.receipts) > 0 && l.keeper != nil {
-		ticks = time.After(min(l.keeper.took, tick))
+	if len(l.receipts) > 0 && l.checkpointer != nil {
+		ticks = time.After(min(l.checkpointer.took, tick))
 	}
 	start := time.Now()
 	select {
@@ -152,12 +152,12 @@ func (l *liveLoop) step() (busy bool) {
 	return l.pushFrom(first, second) || busy
 }
 
-// refill gives s its next piece if it has used up the last, and reports whether it did either.
+// refill gives s its next chunk if it has used up the last, and reports whether it did either.
 func (l *liveLoop) refill(s *lane) bool {
 	if len(s.rest) > 0 {
 		return false
 	}
-	released := s.piece != nil
+	released := s.chunk != nil
 	if released && len(s.pending) > 0 {
 		s.heard = l.now
 	}
@@ -168,7 +168,7 @@ func (l *liveLoop) refill(s *lane) bool {
 	}
 	s.ahead = s.ahead[:copy(s.ahead, s.ahead[1:])]
 	if p.last {
-		// A file's workers also end when the run is stopped.
+		// A file's workers also end when the execution is stopped.
 		s.ended, l.inputErr = p.err == nil && !l.stopped(), p.err
 		s.shut = true
 		return true
@@ -185,8 +185,8 @@ func (l *liveLoop) refill(s *lane) bool {
 	return true
 }
 
-// peek returns a piece that follows the current one, or nil if it has not come.
-func (s *lane) peek(index int) *piece {
+// peek returns a chunk that follows the current one, or nil if it has not come.
+func (s *lane) peek(index int) *chunk {
 	if index == len(s.ahead) {
 		if s.shut {
 			return nil
@@ -213,13 +213,13 @@ func (l *liveLoop) retire(s *lane) {
 
 // expected reports whether s has input on its way that must be seen before time moves.
 func (l *liveLoop) expected(s *lane, link link) bool {
-	return !s.kind.isLive() || s.piece != nil || len(s.ahead) > 0 || s.feed.behind(l.now) ||
+	return !s.kind.isLive() || s.chunk != nil || len(s.ahead) > 0 || s.feed.behind(l.now) ||
 		!link.tried && l.now.Sub(l.started) < connectGrace
 }
 
 // patience is how long the next event of s may wait for what could come before it.
 func (l *liveLoop) patience(s *lane) time.Duration {
-	if s.piece.receipt != nil {
+	if s.chunk.receipt != nil {
 		return min(l.options.idle, briefWait)
 	}
 	return l.options.idle
@@ -229,12 +229,12 @@ func (l *liveLoop) patience(s *lane) time.Duration {
 func (l *liveLoop) awaitsOthers(s *lane) bool {
 	if l.closing {
 		return slices.ContainsFunc(l.lanes, func(other *lane) bool {
-			return len(other.rest) == 0 && (other.more || other.piece != nil || len(other.ahead) > 0)
+			return len(other.rest) == 0 && (other.more || other.chunk != nil || len(other.ahead) > 0)
 		})
 	}
 	patience := l.patience(s)
 	// Waiting puts events in order that cross on their way, but must not slow a busy source.
-	fresh := s.piece.receipt == nil && l.now.Sub(s.piece.arrived) < patience &&
+	fresh := s.chunk.receipt == nil && l.now.Sub(s.chunk.arrived) < patience &&
 		len(s.feed.queue) < cap(s.feed.queue) && len(s.feed.large) < cap(s.feed.large)
 	for _, other := range l.lanes {
 		if len(other.rest) > 0 {
@@ -302,7 +302,7 @@ func (l *liveLoop) advance(limit int64) {
 			return // past the year 2261, time stands still
 		}
 		reached, l.newest = due, max(l.newest, due)
-		l.keeper.touch()
+		l.checkpointer.touch()
 	}
 }
 

@@ -16,7 +16,7 @@ func (s *source) before(e *decode.Entry, other *source) bool {
 }
 
 // pushMerged pushes the events of all sources, always the earliest of those that are next.
-func (r *run) pushMerged() {
+func (r *execution) pushMerged() {
 	var queue []*source // earliest first
 	for _, s := range r.sources {
 		if r.seekEvent(s) {
@@ -57,7 +57,7 @@ func requeue(queue []*source) {
 }
 
 // seekEvent moves s past bad records, which have no time, and reports whether an event is next.
-func (r *run) seekEvent(s *source) bool {
+func (r *execution) seekEvent(s *source) bool {
 	for {
 		switch {
 		case len(s.rest) == 0:
@@ -73,22 +73,22 @@ func (r *run) seekEvent(s *source) bool {
 	}
 }
 
-// heldPiece is a piece that waits for sorting.
-type heldPiece struct {
+// heldChunk is a chunk that waits for sorting.
+type heldChunk struct {
 	source *source
-	piece  *piece
+	chunk  *chunk
 }
 
-// heldEvent is an entry of a heldPiece. Events that came later have a later piece or entry.
+// heldEvent is an entry of a heldChunk. Events that came later have a later chunk or entry.
 type heldEvent struct {
 	time         int64
-	piece, entry int32
+	chunk, entry int32
 }
 
 // sortedStride is how many sorted events are pushed between two looks at the output and at signals.
 const sortedStride = 1 << 13
 
-// sorting is a sort that is under way. A run that resumes it reads the same input, and sorts again.
+// sorting is a sort that is under way. An execution that resumes it reads the same input, and sorts again.
 type sorting struct {
 	began  []state.Place // of each source
 	pushed state.Mark
@@ -96,11 +96,11 @@ type sorting struct {
 }
 
 // pushSorted reads all sources to their ends, and then pushes their events in order of time.
-func (r *run) pushSorted() error {
+func (r *execution) pushSorted() error {
 	for _, s := range r.sources {
 		r.sorting.began = append(r.sorting.began, s.place)
 	}
-	pieces, events, err := r.holdAll()
+	chunks, events, err := r.holdAll()
 	if err != nil || r.stopped() {
 		return err
 	}
@@ -108,7 +108,7 @@ func (r *run) pushSorted() error {
 		if a.time != b.time {
 			return cmp.Compare(a.time, b.time)
 		}
-		return cmp.Or(cmp.Compare(a.piece, b.piece), cmp.Compare(a.entry, b.entry))
+		return cmp.Or(cmp.Compare(a.chunk, b.chunk), cmp.Compare(a.entry, b.entry))
 	})
 	r.sorting.held = true
 	for skip := (skipper{until: r.sorting.pushed}); len(events) > 0; events = events[1:] {
@@ -118,8 +118,8 @@ func (r *run) pushSorted() error {
 	}
 	for stride := range slices.Chunk(events, sortedStride) {
 		for _, e := range stride {
-			p := pieces[e.piece]
-			r.push(p.source, p.piece, p.piece.batch.Entries[e.entry:e.entry+1])
+			p := chunks[e.chunk]
+			r.push(p.source, p.chunk, p.chunk.batch.Entries[e.entry:e.entry+1])
 			r.sorting.pushed.Add(e.time, false)
 		}
 		if r.rest(false); r.stopped() {
@@ -130,14 +130,14 @@ func (r *run) pushSorted() error {
 	return nil
 }
 
-func (r *run) holdAll() (pieces []heldPiece, events []heldEvent, err error) {
-	reported := r.sorting.held // by the run that this one resumes
+func (r *execution) holdAll() (chunks []heldChunk, events []heldEvent, err error) {
+	reported := r.sorting.held // by the execution that this one resumes
 	for _, s := range r.sources {
 		for r.fetch(s) {
-			p, before := s.piece, len(events)
+			p, before := s.chunk, len(events)
 			for i := len(p.batch.Entries) - len(s.rest); i < len(p.batch.Entries); i++ {
 				if e := &p.batch.Entries[i]; e.Type != decode.Rejected {
-					events = append(events, heldEvent{e.Time, int32(len(pieces)), int32(i)})
+					events = append(events, heldEvent{e.Time, int32(len(chunks)), int32(i)})
 				} else if !reported {
 					r.push(s, p, p.batch.Entries[i:i+1])
 				}
@@ -153,9 +153,9 @@ func (r *run) holdAll() (pieces []heldPiece, events []heldEvent, err error) {
 			case len(events) == before:
 				s.spare.give(p)
 			default:
-				pieces = append(pieces, heldPiece{s, p})
+				chunks = append(chunks, heldChunk{s, p})
 			}
 		}
 	}
-	return pieces, events, nil
+	return chunks, events, nil
 }

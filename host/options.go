@@ -47,7 +47,7 @@ type Options struct {
 	// Store keeps the checkpoints, instead of the file of --state. Messages call it StoreName.
 	Store     state.Store
 	StoreName string
-	// Eager makes the run settle, and write a checkpoint, whenever it waits for input.
+	// Eager makes the execution settle, and write a checkpoint, whenever it waits for input.
 	Eager bool
 	// OnlyGivenInputs leaves out each `in` that the command line does not supply.
 	OnlyGivenInputs bool

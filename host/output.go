@@ -2,8 +2,8 @@ package host
 
 import "io"
 
-// outputChunk is how much output gathers before it is written, unless the input pauses first.
-const outputChunk = 64 << 10
+// outputBatch is how much output gathers before it is written, unless the input pauses first.
+const outputBatch = 64 << 10
 
 // Output collects the lines that a matcher's handlers print.
 type Output struct {
@@ -33,7 +33,7 @@ func (o *Output) CommitFor(query int, buffer []byte) {
 }
 
 func (o *Output) spill() {
-	if len(o.buffer) >= outputChunk && o.writer != nil {
+	if len(o.buffer) >= outputBatch && o.writer != nil {
 		o.flush()
 	}
 }

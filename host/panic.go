@@ -19,9 +19,9 @@ func caught(value any) *panicked {
 	return &panicked{value, debug.Stack()}
 }
 
-// survive turns a panic into the run's error, after writing the matches that came before it. No
+// survive turns a panic into the execution's error, after writing the matches that came before it. No
 // checkpoint follows, since the matcher stopped halfway through an event.
-func (r *run) survive(err *error) {
+func (r *execution) survive(err *error) {
 	value := recover()
 	if value == nil {
 		return
@@ -36,7 +36,7 @@ func (r *run) survive(err *error) {
 	if lost := r.targets.flush(r.out.err); lost != nil {
 		failure = fmt.Errorf("%w; %w", failure, lost)
 	}
-	if *err = failure; r.keeper != nil {
+	if *err = failure; r.checkpointer != nil {
 		*err = fmt.Errorf("%w. The last checkpoint is good, and a mended program resumes from it", failure)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 )
 
-// progressEvery is also the wait before the first line, so that a short run shows none.
+// progressEvery is also the wait before the first line, so that a short execution shows none.
 const progressEvery = 500 * time.Millisecond
 
 // progress keeps one line on a terminal up to date.

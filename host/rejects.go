@@ -30,7 +30,7 @@ type rejection struct {
 }
 
 // refusal describes an event that the matcher did not take. It spells nothing, since there may be millions.
-func (r *run) refusal(e *decode.Entry, err error) rejection {
+func (r *execution) refusal(e *decode.Entry, err error) rejection {
 	switch _, late := err.(*LateError); {
 	case late:
 		return rejection{kind: lateRecord, cause: err}
@@ -46,7 +46,7 @@ func (r *run) refusal(e *decode.Entry, err error) rejection {
 	return rejection{kind: badRecord, cause: plainError(err)}
 }
 
-func (r *run) explain(e *decode.Entry, why rejection) string {
+func (r *execution) explain(e *decode.Entry, why rejection) string {
 	switch {
 	case why.cause != nil:
 		return why.cause.Error()
@@ -74,7 +74,7 @@ type lateMark struct {
 }
 
 // repeatsLate reports whether e is another event of the record that was last found late.
-func (s *source) repeatsLate(p *piece, e *decode.Entry) bool {
+func (s *source) repeatsLate(p *chunk, e *decode.Entry) bool {
 	last := s.lastLate
 	s.lastLate = lateMark{e.Line, e.Offset, e.Time, e.Type, p.arrived}
 	if last.eventType >= e.Type { // one record's events come in the order of their types
@@ -85,7 +85,7 @@ func (s *source) repeatsLate(p *piece, e *decode.Entry) bool {
 }
 
 // reject counts a record, and tells all who should know.
-func (r *run) reject(s *source, p *piece, e *decode.Entry, why rejection) {
+func (r *execution) reject(s *source, p *chunk, e *decode.Entry, why rejection) {
 	if why.kind == lateRecord && s.repeatsLate(p, e) {
 		if p.receipt != nil {
 			p.receipt.Events--
@@ -127,7 +127,7 @@ type keptReject struct {
 }
 
 // quote returns the text of the record that e, one of p's own entries, came from.
-func (p *piece) quote(e *decode.Entry) []byte {
+func (p *chunk) quote(e *decode.Entry) []byte {
 	if p.config == nil {
 		return bytes.TrimSpace(p.block.Data)
 	}
@@ -153,7 +153,7 @@ func lineLength(text []byte) int {
 }
 
 // startOfLine returns the index in the block at which a line starts.
-func (p *piece) startOfLine(line int) int {
+func (p *chunk) startOfLine(line int) int {
 	if p.quoted.Line == 0 || p.quoted.Line > line {
 		p.quoted = scan.Position{Line: p.block.At.Line}
 	}
@@ -165,7 +165,7 @@ func (p *piece) startOfLine(line int) int {
 
 // quoteDocument returns the text between an entry and the one before it. After a syntax error,
 // which has no end, it goes on to the line of the next entry.
-func (p *piece) quoteDocument(e *decode.Entry) []byte {
+func (p *chunk) quoteDocument(e *decode.Entry) []byte {
 	entries, text := p.batch.Entries, p.block.Data
 	index := func(e *decode.Entry) int { return int(min(max(e.Offset-p.block.At.Offset, 0), int64(len(text)))) }
 	at := 0
@@ -222,7 +222,7 @@ func (t *transcript) drop(size int) {
 }
 
 // copyTo gives p the text of its entries.
-func (t *transcript) copyTo(p *piece) {
+func (t *transcript) copyTo(p *chunk) {
 	if entries := p.batch.Entries; len(entries) > 0 {
 		p.block.Data, p.block.At = append(p.block.Data[:0], t.text...), t.at
 		t.drop(int(min(max(entries[len(entries)-1].Offset-t.at.Offset, 0), int64(len(t.text)))))

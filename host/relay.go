@@ -19,18 +19,18 @@ func (e *LateError) Error() string { return "late: " + e.Cause }
 // MatcherOptions returns the options that the flags give a matcher.
 func (o *Options) MatcherOptions() runtime.Options { return o.matcher }
 
-// Waits reports whether some input can keep a run waiting: it is live, or a pipe.
+// Waits reports whether some input can keep an execution waiting: it is live, or a pipe.
 func (o *Options) Waits(p *Program, args []string) (bool, error) {
 	bindings, err := bind(p, args, o)
 	return slices.ContainsFunc(bindings, func(b binding) bool { return b.kind != finiteFile }), err
 }
 
-// await is s.next. An Eager run goes on resting for as long as a pipe keeps it waiting.
-func (r *run) await(s *source) (*piece, bool) {
+// await is s.next. An Eager execution goes on resting for as long as a pipe keeps it waiting.
+func (r *execution) await(s *source) (*chunk, bool) {
 	if !r.options.Eager || s.kind != finitePipe || s.in.Size > 0 {
 		return s.next()
 	}
-	arrived := make(chan *piece, 1)
+	arrived := make(chan *chunk, 1)
 	go func() {
 		if p, more := s.next(); more {
 			arrived <- p

@@ -21,7 +21,7 @@ const (
 	maxSeenShown    = 5
 )
 
-// report is what a run tells on standard error.
+// report is what an execution tells on standard error.
 type report struct {
 	w        io.Writer
 	sources  []*source
@@ -58,8 +58,8 @@ func (r *report) print(format string, args ...any) {
 	_, _ = r.progress.replace(r.w, fmt.Appendf(nil, format+"\n", args...))
 }
 
-// account notes what a piece holds besides its entries.
-func (r *report) account(s *source, p *piece) {
+// account notes what a chunk holds besides its entries.
+func (r *report) account(s *source, p *chunk) {
 	r.progress.records += int64(len(p.batch.Entries)-p.batch.Unselected) + p.batch.PassedOver
 	fits := len(p.batch.Entries) > p.batch.Unselected
 	if !s.fitted && fits {
@@ -125,7 +125,7 @@ func (r *report) limit(e *runtime.LimitError) {
 	}
 }
 
-// ending is how a run came to its end.
+// ending is how an execution came to its end.
 type ending struct {
 	drain     bool
 	stop      error // why it ended early, if it did

@@ -24,7 +24,7 @@ type Reporter interface {
 // Reject is a bad or late record.
 type Reject struct{ Place, Cause string }
 
-// Outcome is how a run ended.
+// Outcome is how an execution ended.
 type Outcome struct {
 	state.Counts
 	Stats    runtime.Stats
@@ -34,7 +34,7 @@ type Outcome struct {
 	Diverged bool     // limits hit the Reporter otherwise than the program's matcher
 }
 
-// maxPageNotes bounds the notes of a run that never ends.
+// maxPageNotes bounds the notes of an execution that never ends.
 const maxPageNotes = 100
 
 // WantsReport says whether the flags ask for a program that has a Reporter.
@@ -52,8 +52,8 @@ type reportingMatcher struct {
 	notes []string
 }
 
-// addReporter sets a Reporter beside the run's matcher, if --report asks for one.
-func (r *run) addReporter(p *Program, options runtime.Options) error {
+// addReporter sets a Reporter beside the execution's matcher, if --report asks for one.
+func (r *execution) addReporter(p *Program, options runtime.Options) error {
 	switch o := r.options; {
 	case !o.WantsReport():
 		return nil
@@ -111,21 +111,21 @@ func (w *reportingMatcher) note(text string) {
 }
 
 // openReport opens the page's file, so that a wrong name shows before any input is read.
-func (r *run) openReport() (err error) {
+func (r *execution) openReport() (err error) {
 	if w := r.report.page; w != nil {
 		w.file, err = r.openFile("--report", r.options.report, nil)
 	}
 	return err
 }
 
-func (r *run) reportRejected(s *source, e *decode.Entry, why rejection) {
+func (r *execution) reportRejected(s *source, e *decode.Entry, why rejection) {
 	if w := r.report.page; w != nil && !w.sated {
 		w.sated = !w.reporter.Rejected(Reject{fmt.Sprintf("%s:%d", s.name, e.Line), r.explain(e, why)})
 	}
 }
 
 // writeReport writes the page, after the summary.
-func (r *run) writeReport(stats runtime.Stats, counts state.Counts, end ending) error {
+func (r *execution) writeReport(stats runtime.Stats, counts state.Counts, end ending) error {
 	w := r.report.page
 	if w == nil {
 		return nil

@@ -9,8 +9,8 @@ import (
 	"github.com/cepgen/cepgen/host/state"
 )
 
-// followRotation lets a live run's files be rotated, or removed, under it. The run must be settled.
-func (r *run) followRotation() {
+// followRotation lets a live execution's files be rotated, or removed, under it. The execution must be settled.
+func (r *execution) followRotation() {
 	t := &r.targets
 	if r.err != nil || time.Since(t.checked) < tick {
 		return
@@ -51,8 +51,8 @@ func (f *outputFile) reopen() (rotated bool, err error) {
 	return true, state.SyncFolder(f.Name())
 }
 
-// partToKeep checks an output against the checkpoint. That of a live run may have been rotated.
-func (r *run) partToKeep(path string, saved *state.Output) (kept, error) {
+// partToKeep checks an output against the checkpoint. That of a live execution may have been rotated.
+func (r *execution) partToKeep(path string, saved *state.Output) (kept, error) {
 	size, err := r.lengthToKeep(path, saved)
 	if !r.isLive || saved == nil || saved.Name != filepath.Base(path) {
 		return kept{size: size}, err
@@ -60,7 +60,7 @@ func (r *run) partToKeep(path string, saved *state.Output) (kept, error) {
 	if info, missing := os.Stat(path); missing == nil && (info.Size() > 0 || saved.File.Size == 0 && state.Inode(info) == saved.Inode) {
 		return kept{size: size}, err
 	}
-	if r.keeper.last.Closed {
+	if r.checkpointer.last.Closed {
 		r.report.say("%s has been rotated or removed, so it starts anew", path)
 		return kept{}, nil
 	}

@@ -27,12 +27,12 @@ type source struct {
 	file *os.File // nil for standard input
 	in   *input.Input
 	feed *feed
-	// next returns the next piece, decoded. It reports false at the end, and once the run is stopped.
-	next func() (*piece, bool)
+	// next returns the next chunk, decoded. It reports false at the end, and once the execution is stopped.
+	next func() (*chunk, bool)
 	stop func()
 
-	piece *piece
-	rest  []decode.Entry // of piece, still to be pushed
+	chunk *chunk
+	rest  []decode.Entry // of chunk, still to be pushed
 	ended bool
 	bookmark
 
@@ -113,7 +113,7 @@ func (s *source) isFile(file fs.FileInfo) bool {
 	return err == nil && os.SameFile(info, file)
 }
 
-// start sets an input going that has an end. With one worker a file is read by the run loop itself,
+// start sets an input going that has an end. With one worker a file is read by the main loop itself,
 // if that may wait. A pipe never is, since the loop must hear a signal while the pipe is silent.
 func (s *source) start(ctx context.Context, workers int, mayWait bool) {
 	s.spare = make(spares, readAhead*workers+2)
@@ -124,8 +124,8 @@ func (s *source) start(ctx context.Context, workers int, mayWait bool) {
 		return
 	}
 	decoder := c.newDecoder()
-	s.next, s.stop = iter.Pull(func(yield func(*piece) bool) {
-		for p := range c.pieces {
+	s.next, s.stop = iter.Pull(func(yield func(*chunk) bool) {
+		for p := range c.chunks {
 			p.decode(decoder)
 			if last := p.err != nil; !yield(p) || last || ctx.Err() != nil {
 				return
@@ -134,18 +134,18 @@ func (s *source) start(ctx context.Context, workers int, mayWait bool) {
 	})
 }
 
-// readAhead is how many pieces each worker may have ready before the run loop takes them. It keeps
+// readAhead is how many chunks each worker may have ready before the main loop takes them. It keeps
 // the workers busy, and lets a slow consumer slow the input.
 const readAhead = 4
 
 func (s *source) startWorkers(ctx context.Context, c *cutter, workers int) {
 	ctx, s.stop = context.WithCancel(ctx)
-	inOrder := make(chan *piece, readAhead*workers)
-	undecoded := make(chan *piece, cap(inOrder))
+	inOrder := make(chan *chunk, readAhead*workers)
+	undecoded := make(chan *chunk, cap(inOrder))
 	go func() {
 		defer close(undecoded)
 		defer close(inOrder)
-		for p := range c.pieces {
+		for p := range c.chunks {
 			select {
 			case inOrder <- p:
 				undecoded <- p
@@ -167,7 +167,7 @@ func (s *source) startWorkers(ctx context.Context, c *cutter, workers int) {
 		}()
 	}
 	failed := false
-	s.next = func() (*piece, bool) {
+	s.next = func() (*chunk, bool) {
 		if failed {
 			return nil, false
 		}

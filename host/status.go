@@ -15,10 +15,10 @@ import (
 	"github.com/cepgen/cepgen/runtime"
 )
 
-// stalledAfter is how long a live run may go without a rest before it counts as unhealthy.
+// stalledAfter is how long a live execution may go without a rest before it counts as unhealthy.
 const stalledAfter = 15 * time.Second
 
-// status is a copy of a run's figures, which other goroutines can read.
+// status is a copy of an execution's figures, which other goroutines can read.
 type status struct {
 	queries  []string
 	report   *report
@@ -38,8 +38,8 @@ type status struct {
 	took         time.Duration
 }
 
-// watch makes the run's status known to listeners, and serves it for --metrics.
-func (r *run) watch(p *Program) error {
+// watch makes the execution's status known to listeners, and serves it for --metrics.
+func (r *execution) watch(p *Program) error {
 	if live.ServeStatus == nil && r.options.metrics != "" {
 		return errors.New("this program was built without the network code for --metrics")
 	}
@@ -62,7 +62,7 @@ func (r *run) watch(p *Program) error {
 	return nil
 }
 
-func (s *status) publish(r *run) {
+func (s *status) publish(r *execution) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.published, s.newest = time.Now(), r.newest
@@ -72,7 +72,7 @@ func (s *status) publish(r *run) {
 			s.matches[i], s.lastMatch[i] = n, s.published
 		}
 	}
-	if k := r.keeper; k != nil {
+	if k := r.checkpointer; k != nil {
 		s.checkpoints, s.checkpointAt, s.took = k.count, k.written, k.took
 	}
 	if s.feeds == nil && r.isLive {

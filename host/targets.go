@@ -19,7 +19,7 @@ import (
 // sinkGrace is how long a sink may go on trying after a signal.
 const sinkGrace = 4 * time.Second
 
-// targets is where a run writes.
+// targets is where an execution writes.
 type targets struct {
 	outName string
 	out     *outputFile // nil for standard output and for a sink
@@ -30,7 +30,7 @@ type targets struct {
 	checked time.Time // for rotation
 }
 
-// outputFile is a file that a run appends to.
+// outputFile is a file that an execution appends to.
 type outputFile struct {
 	*os.File
 	regular bool
@@ -44,11 +44,11 @@ type kept struct {
 	rotatedTo string // the file that holds it now, if that is another
 }
 
-func (r *run) openTargets(stdout io.Writer) (err error) {
+func (r *execution) openTargets(stdout io.Writer) (err error) {
 	o, t := r.options, &r.targets
 	var last state.State
-	if r.keeper != nil {
-		last = r.keeper.last
+	if r.checkpointer != nil {
+		last = r.checkpointer.last
 	}
 	t.outName = "standard output"
 	if live.IsAddress(o.out) {
@@ -78,16 +78,16 @@ func (r *run) openTargets(stdout io.Writer) (err error) {
 }
 
 // openFile opens an output, and changes nothing in it yet.
-func (r *run) openFile(flag, path string, saved *state.Output) (*outputFile, error) {
+func (r *execution) openFile(flag, path string, saved *state.Output) (*outputFile, error) {
 	if err := r.checkTarget(path); err != nil {
 		return nil, fmt.Errorf("%s %w", flag, err)
 	}
 	keep, err := r.partToKeep(path, saved)
 	if err != nil {
-		return nil, fmt.Errorf("cannot resume from the state file %s: %w", r.keeper.name, err)
+		return nil, fmt.Errorf("cannot resume from the state file %s: %w", r.checkpointer.name, err)
 	}
 	mode := os.O_WRONLY
-	if info, err := os.Stat(path); r.keeper != nil && (err != nil || info.Mode().IsRegular()) {
+	if info, err := os.Stat(path); r.checkpointer != nil && (err != nil || info.Mode().IsRegular()) {
 		mode = os.O_RDWR // for its fingerprint
 	}
 	file, err := os.OpenFile(path, mode|os.O_CREATE|os.O_APPEND, 0o666)
@@ -96,7 +96,7 @@ func (r *run) openFile(flag, path string, saved *state.Output) (*outputFile, err
 	}
 	r.cleanups = append(r.cleanups, func() { file.Close() })
 	info, err := file.Stat()
-	if err == nil && r.keeper != nil && info.Mode().IsRegular() {
+	if err == nil && r.checkpointer != nil && info.Mode().IsRegular() {
 		err = state.SyncFolder(path)
 	}
 	if err != nil {
@@ -105,8 +105,8 @@ func (r *run) openFile(flag, path string, saved *state.Output) (*outputFile, err
 	return &outputFile{File: file, regular: info.Mode().IsRegular(), kept: keep}, nil
 }
 
-// checkTarget refuses an output that would destroy what the run reads or writes.
-func (r *run) checkTarget(path string) error {
+// checkTarget refuses an output that would destroy what the execution reads or writes.
+func (r *execution) checkTarget(path string) error {
 	if live.IsAddress(path) {
 		return errors.New("takes a file, not an address")
 	}
@@ -147,8 +147,8 @@ func samePath(a, b string) bool {
 
 // lengthToKeep checks an output against the checkpoint. After a clean end, one under a new name may
 // take its place.
-func (r *run) lengthToKeep(path string, saved *state.Output) (int64, error) {
-	if r.keeper == nil || !r.keeper.resumed {
+func (r *execution) lengthToKeep(path string, saved *state.Output) (int64, error) {
+	if r.checkpointer == nil || !r.checkpointer.resumed {
 		return 0, nil
 	}
 	var size int64
@@ -161,7 +161,7 @@ func (r *run) lengthToKeep(path string, saved *state.Output) (int64, error) {
 		defer file.Close()
 		size, fits = info.Size(), saved != nil && saved.File.Fits(file)
 	}
-	closed, renamed := r.keeper.last.Closed, saved == nil || saved.Name != filepath.Base(path)
+	closed, renamed := r.checkpointer.last.Closed, saved == nil || saved.Name != filepath.Base(path)
 	switch {
 	case fits && size == saved.File.Size, fits && !closed && (!renamed || saved.File.Size > 0):
 		return saved.File.Size, nil
@@ -236,7 +236,7 @@ func (t *targets) close() error {
 	return nil
 }
 
-func (r *run) openSink(text string) (io.Writer, error) {
+func (r *execution) openSink(text string) (io.Writer, error) {
 	address, err := live.Parse(text)
 	if err != nil {
 		return nil, err

@@ -198,6 +198,6 @@ func (d *deployment) commitAgent(ctx context.Context, name string, r *wire.Route
 		next.Bytes += int64(len(b.Data))
 	}
 	seq, err := d.in(name).Commit(ctx, batches, d.name.checkpoint(name), after, encodeRecord(next))
-	d.ring(origin{agent: name}.String())
+	d.notify(origin{agent: name}.String())
 	return seq, err
 }

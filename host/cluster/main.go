@@ -185,7 +185,7 @@ func (c *command) newWorker(ctx context.Context) (*worker, error) {
 		deployment: d, program: c.program, topology: c.topology, options: c.Host.MatcherOptions(), agentTimeout: c.agentTimeout,
 		snapshotEvery: c.snapshotEvery, keepMatches: c.keepMatches, self: workerName(), figures: newFigures(c.program.Queries),
 	}
-	if w.bells, err = w.listen(); err != nil {
+	if w.notifier, err = w.listen(); err != nil {
 		return nil, err
 	}
 	if w.members, err = w.watchMembers(w.self); err != nil {

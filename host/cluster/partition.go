@@ -115,12 +115,12 @@ func (p *partition) work(ctx context.Context) error {
 		return err
 	}
 	for !p.last.drained() {
-		rung, err := p.read(ctx)
-		if err == nil && rung == nil {
+		notified, err := p.read(ctx)
+		if err == nil && notified == nil {
 			err = journal.Final(p.match())
 		}
 		longest := longestPoll
-		if at, due := p.commitDue(rung != nil); due && time.Until(at) > 0 {
+		if at, due := p.commitDue(notified != nil); due && time.Until(at) > 0 {
 			longest = time.Until(at)
 		} else if due && err == nil {
 			err = p.commit(ctx)
@@ -128,7 +128,7 @@ func (p *partition) work(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if rung != nil && !p.poller.wait(ctx, rung, longest) || ctx.Err() != nil {
+		if notified != nil && !p.poller.wait(ctx, notified, longest) || ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 	}
@@ -163,11 +163,11 @@ func (p *partition) restore(ctx context.Context) error {
 func (p *partition) replay(ctx context.Context) error {
 	p.replaying = true
 	for goal := p.last.Frontier; p.merge.frontier.Before(&goal); p.discardOutput() {
-		rung, err := p.read(ctx)
+		notified, err := p.read(ctx)
 		if err != nil {
 			return err
 		}
-		if rung != nil && !p.poller.wait(ctx, rung, longestPoll) || ctx.Err() != nil {
+		if notified != nil && !p.poller.wait(ctx, notified, longestPoll) || ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		limit := p.merge.bound()
@@ -189,22 +189,22 @@ func (p *partition) discardOutput() {
 	p.router.Reset()
 }
 
-// read adds a batch to the merge. If there is none yet, it returns the bell that will tell of one.
-func (p *partition) read(ctx context.Context) (rung <-chan struct{}, err error) {
+// read adds a batch to the merge. If there is none yet, it returns a channel that will tell of one.
+func (p *partition) read(ctx context.Context) (notified <-chan struct{}, err error) {
 	index := p.merge.laggard()
 	log, s := &p.merge.logs[index], p.sources[index]
 	if log.bound.IsLast() || p.merge.frontier.Before(&log.bound) {
 		return nil, nil // the batches at hand are not used up
 	}
 	if s.exhausted() {
-		return s.rung, nil
+		return s.notified, nil
 	}
 	if len(s.fetched) == 0 {
-		s.rung = p.bells.next(s.origin.String())
+		s.notified = p.notifier.next(s.origin.String())
 	}
 	b, found, err := s.next(ctx, log.next)
 	if err != nil || !found {
-		return s.rung, err
+		return s.notified, err
 	}
 	p.poller.found()
 	p.unnoted = true
@@ -295,10 +295,10 @@ func (p *partition) commit(ctx context.Context) error {
 	p.discardOutput()
 	p.unnoted = false
 	if p.feedsOthers() {
-		p.ring(origin{partition: p.id}.String())
+		p.notify(origin{partition: p.id}.String())
 	}
 	if len(lines) > 0 || next.drained() || p.prompt {
-		p.ring(matchesBell)
+		p.notify(matchesNotice)
 	}
 	if renews {
 		p.trim(ctx)

@@ -14,11 +14,11 @@ const checkSilenceEvery = 3 * time.Second
 // source reads the log that one origin writes for one partition.
 type source struct {
 	*deployment
-	origin  origin
-	reader  journal.Reader
-	fetched []journal.Batch
-	checked time.Time
-	rung    <-chan struct{} // the bell, as it was before the last request
+	origin   origin
+	reader   journal.Reader
+	fetched  []journal.Batch
+	checked  time.Time
+	notified <-chan struct{} // closed by the first notice since the last request
 }
 
 func (d *deployment) newSource(o origin, to partitionID, from cursor) *source {
@@ -30,14 +30,14 @@ func (d *deployment) newSource(o origin, to partitionID, from cursor) *source {
 }
 
 // exhausted spares the request that would follow the end of the log and find nothing. It does so once,
-// since a ring may be lost.
+// since a notice may be lost.
 func (s *source) exhausted() bool {
 	if len(s.fetched) > 0 || !s.reader.AtEnd {
 		return false
 	}
 	s.reader.AtEnd = false
 	select {
-	case <-s.rung:
+	case <-s.notified:
 		return false
 	default:
 		return true

@@ -24,7 +24,7 @@ type tail struct {
 	finished func(c *commit) bool
 	quiet    bool
 
-	bells      *bells
+	notifier   *notifier
 	reader     journal.Reader
 	next       map[string]cursor // by subject
 	unfinished int               // the place of a partition that had not finished at the last check
@@ -39,7 +39,7 @@ func (d *deployment) newTail(print func(journal.Batch) error) (t *tail, err erro
 	for _, id := range d.partitions() {
 		t.next[d.name.matches(id)] = cursor{Number: 1}
 	}
-	t.bells, err = d.listen()
+	t.notifier, err = d.listen()
 	return t, err
 }
 
@@ -65,7 +65,7 @@ func (t *tail) skipOld(ctx context.Context) error {
 func (t *tail) run(ctx context.Context) error {
 	var pace poller
 	for active, checked := time.Now(), (time.Time{}); ; {
-		rung := t.bells.next(matchesBell)
+		notified := t.notifier.next(matchesNotice)
 		found, err := t.poll(ctx)
 		if err != nil {
 			return err
@@ -89,7 +89,7 @@ func (t *tail) run(ctx context.Context) error {
 			t.remind(ctx)
 			active = time.Now().Add(time.Minute)
 		}
-		if !pace.wait(ctx, rung, longestPoll) {
+		if !pace.wait(ctx, notified, longestPoll) {
 			return context.Cause(ctx)
 		}
 	}

@@ -27,9 +27,9 @@ type worker struct {
 	// prompt is for a worker that shares its process with a reader who waits for every commit.
 	prompt bool
 
-	self    string
-	bells   *bells
-	members *members
+	self     string
+	notifier *notifier
+	members  *members
 	*figures
 }
 
@@ -117,7 +117,7 @@ func (w *worker) rebalance(ctx context.Context, tasks []*task, fail context.Canc
 	}
 }
 
-func (w *worker) start(ctx context.Context, id partitionID, stewards bool, fail context.CancelCauseFunc) *task {
+func (w *worker) start(ctx context.Context, id partitionID, coordinates bool, fail context.CancelCauseFunc) *task {
 	t := new(task)
 	ctx, t.stop = context.WithCancel(ctx)
 	t.done.Go(func() {
@@ -125,9 +125,9 @@ func (w *worker) start(ctx context.Context, id partitionID, stewards bool, fail 
 			fail(fmt.Errorf("partition %s: %w", id, err))
 		}
 	})
-	if stewards {
+	if coordinates {
 		t.done.Go(func() {
-			if err := w.runSteward(ctx); ctx.Err() == nil {
+			if err := w.runCoordinator(ctx); ctx.Err() == nil {
 				fail(err)
 			}
 		})

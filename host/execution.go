@@ -17,20 +17,20 @@ import (
 	"github.com/cepgen/cepgen/runtime/decode"
 )
 
-// run is one pass of a program over its inputs.
-type run struct {
-	ctx      context.Context
-	options  *Options
-	settings live.Settings
-	sources  []*source
-	isLive   bool
-	matcher  Matcher
-	shards   *shards // the matcher again, if it is sharded
-	out      *Output
-	targets  targets
-	report   *report
-	status   *status // nil if nobody can ask
-	keeper   *keeper // nil if no state is kept
+// execution is one pass of a program over its inputs.
+type execution struct {
+	ctx          context.Context
+	options      *Options
+	settings     live.Settings
+	sources      []*source
+	isLive       bool
+	matcher      Matcher
+	shards       *shards // the matcher again, if it is sharded
+	out          *Output
+	targets      targets
+	report       *report
+	status       *status       // nil if nobody can ask
+	checkpointer *checkpointer // nil if no state is kept
 
 	newest   int64 // the latest time that the matcher has accepted
 	quiet    state.Quiet
@@ -52,7 +52,7 @@ func Execute(ctx context.Context, p *Program, o *Options, args []string, stdout,
 	if err != nil {
 		return 0, err
 	}
-	r := &run{ctx: ctx, options: o, out: new(Output), newest: math.MinInt64}
+	r := &execution{ctx: ctx, options: o, out: new(Output), newest: math.MinInt64}
 	defer r.close()
 	for rank, b := range bindings {
 		s := newSource(p, b, o)
@@ -75,7 +75,7 @@ func Execute(ctx context.Context, p *Program, o *Options, args []string, stdout,
 }
 
 // open prepares everything. Whatever can be refused is, before any output is changed.
-func (r *run) open(p *Program, stdout io.Writer) error {
+func (r *execution) open(p *Program, stdout io.Writer) error {
 	o := r.options
 	if o.sort && r.isLive {
 		return errors.New("--sort needs input that ends; on live input, use --lateness")
@@ -106,7 +106,7 @@ func (r *run) open(p *Program, stdout io.Writer) error {
 	return r.err
 }
 
-func (r *run) newMatcher(p *Program) error {
+func (r *execution) newMatcher(p *Program) error {
 	o := r.options
 	options := o.matcher
 	options.Location = o.input.Values.Location
@@ -125,7 +125,7 @@ func (r *run) newMatcher(p *Program) error {
 	return r.addReporter(p, options)
 }
 
-func (r *run) openSources() error {
+func (r *execution) openSources() error {
 	if isTerminal(os.Stdin) && slices.ContainsFunc(r.sources, func(s *source) bool { return s.path == stdinPath }) {
 		r.report.print("cepgen: reading events from standard input; Ctrl-D ends it")
 	}
@@ -149,14 +149,14 @@ func (r *run) openSources() error {
 	return nil
 }
 
-func (r *run) close() {
+func (r *execution) close() {
 	for _, cleanup := range slices.Backward(r.cleanups) {
 		cleanup()
 	}
 }
 
 // process pushes all input.
-func (r *run) process() error {
+func (r *execution) process() error {
 	for _, s := range r.sources {
 		if !s.kind.isLive() {
 			s.start(r.ctx, r.options.workers, !r.isLive)
@@ -174,19 +174,19 @@ func (r *run) process() error {
 }
 
 // finish writes the last matches, the last checkpoint and the summary.
-func (r *run) finish(p *Program) (int, error) {
-	end := ending{drain: r.options.drain, stop: cmp.Or(r.inputErr, context.Cause(r.ctx)), clean: r.stopsCleanly(), resumable: r.keeper != nil, forwards: r.options.Forwards}
+func (r *execution) finish(p *Program) (int, error) {
+	end := ending{drain: r.options.drain, stop: cmp.Or(r.inputErr, context.Cause(r.ctx)), clean: r.stopsCleanly(), resumable: r.checkpointer != nil, forwards: r.options.Forwards}
 	var err error
 	switch whole := !r.stopped() && !r.report.cutShort; {
 	case whole && end.drain:
 		err = r.matcher.Drain()
-	case !r.stopped() || r.keeper == nil: // otherwise the held events wait in the checkpoint
+	case !r.stopped() || r.checkpointer == nil: // otherwise the held events wait in the checkpoint
 		err = r.matcher.Flush()
 	}
 	r.settle()
 	stats, counts := r.figures()
-	if r.err = cmp.Or(r.err, err); r.keeper != nil && (end.stop == nil || r.isLive) {
-		r.keeper.summarized = true
+	if r.err = cmp.Or(r.err, err); r.checkpointer != nil && (end.stop == nil || r.isLive) {
+		r.checkpointer.summarized = true
 	}
 	r.checkpoint(true)
 	r.acknowledge()
@@ -201,16 +201,16 @@ func (r *run) finish(p *Program) (int, error) {
 	return status, errors.Join(r.inputErr, r.writeReport(stats, counts, end))
 }
 
-// stopsCleanly reports whether a signal is an ordinary way for this run to end.
-func (r *run) stopsCleanly() bool { return r.isLive || r.keeper != nil }
+// stopsCleanly reports whether a signal is an ordinary way for this execution to end.
+func (r *execution) stopsCleanly() bool { return r.isLive || r.checkpointer != nil }
 
-// figures returns what the summary tells: all since the last summary of a run that came to its end.
-func (r *run) figures() (runtime.Stats, state.Counts) {
+// figures returns what the summary tells: all since the last summary of an execution that came to its end.
+func (r *execution) figures() (runtime.Stats, state.Counts) {
 	stats, counts := r.matcher.Stats(), r.report.counts
 	counts.Matches += r.out.matches
 	counts.Losses += r.report.losses.Load()
-	if r.keeper != nil {
-		told := r.keeper.last.Summarized
+	if r.checkpointer != nil {
+		told := r.checkpointer.last.Summarized
 		stats.Events -= told.Events
 		stats.Keyless -= told.Keyless
 		stats.Suppressed -= told.Suppressed
@@ -220,12 +220,12 @@ func (r *run) figures() (runtime.Stats, state.Counts) {
 }
 
 // stopped reports whether there is no point in pushing more.
-func (r *run) stopped() bool { return r.failed() || r.ctx.Err() != nil }
+func (r *execution) stopped() bool { return r.failed() || r.ctx.Err() != nil }
 
-func (r *run) failed() bool { return r.err != nil || r.inputErr != nil }
+func (r *execution) failed() bool { return r.err != nil || r.inputErr != nil }
 
 // settle writes the matches of all that was pushed.
-func (r *run) settle() {
+func (r *execution) settle() {
 	if r.shards != nil {
 		r.shards.settle()
 	}
@@ -240,18 +240,18 @@ func (r *run) settle() {
 	}
 }
 
-// rest is a pause between pushes, in which the run can wait, or be cut off.
-func (r *run) rest(mayWait bool) {
+// rest is a pause between pushes, in which the execution can wait, or be cut off.
+func (r *execution) rest(mayWait bool) {
 	r.settle()
-	if r.keeper == nil {
+	if r.checkpointer == nil {
 		r.acknowledge()
-	} else if r.keeper.due(len(r.receipts) > 0, mayWait && r.options.Eager) {
+	} else if r.checkpointer.due(len(r.receipts) > 0, mayWait && r.options.Eager) {
 		r.checkpoint(false)
 		r.acknowledge()
 	}
 }
 
-func (r *run) acknowledge() {
+func (r *execution) acknowledge() {
 	for _, receipt := range r.receipts {
 		if r.err == nil {
 			receipt.done(receipt.Tally)
@@ -260,8 +260,8 @@ func (r *run) acknowledge() {
 	r.receipts = r.receipts[:0]
 }
 
-// fetch waits for the next piece of an input that has an end, and reports whether there is one.
-func (r *run) fetch(s *source) bool {
+// fetch waits for the next chunk of an input that has an end, and reports whether there is one.
+func (r *execution) fetch(s *source) bool {
 	if r.stopped() {
 		return false
 	}
@@ -275,9 +275,9 @@ func (r *run) fetch(s *source) bool {
 	return true
 }
 
-// release ends the piece of s, if it has one, all of which has been pushed.
-func (r *run) release(s *source) {
-	p := s.piece
+// release ends the chunk of s, if it has one, all of which has been pushed.
+func (r *execution) release(s *source) {
+	p := s.chunk
 	if p == nil {
 		return
 	}
@@ -290,7 +290,7 @@ func (r *run) release(s *source) {
 		}
 	}
 	r.report.passOver(s, s.pass())
-	r.keeper.touch()
+	r.checkpointer.touch()
 	if p.large {
 		<-s.feed.large
 	} else {
@@ -299,13 +299,13 @@ func (r *run) release(s *source) {
 }
 
 // pushNext pushes the next entries of s.
-func (r *run) pushNext(s *source, count int) {
-	r.push(s, s.piece, s.rest[:count])
+func (r *execution) pushNext(s *source, count int) {
+	r.push(s, s.chunk, s.rest[:count])
 	s.rest = s.rest[count:]
 }
 
-// push hands entries of one piece to the matcher. This is the event path.
-func (r *run) push(s *source, p *piece, entries []decode.Entry) {
+// push hands entries of one chunk to the matcher. This is the event path.
+func (r *execution) push(s *source, p *chunk, entries []decode.Entry) {
 	b := &p.batch
 	r.pushing.source = s
 	for i := range entries {
@@ -319,5 +319,5 @@ func (r *run) push(s *source, p *piece, entries []decode.Entry) {
 		}
 	}
 	r.pushing.source = nil
-	r.keeper.touch()
+	r.checkpointer.touch()
 }

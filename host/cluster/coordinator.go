@@ -1,0 +1,112 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cepgen/cepgen/host/cluster/journal"
+)
+
+const trimEvery = 5 * time.Second
+
+// coordinator does the chores of a whole deployment, in the worker that holds the first partition. Two
+// at once would do no harm.
+//
+// To get past a silent agent it commits in that agent's place, with a higher floor. The logs thus
+// stay ordered and a replay stays exact, and the agent itself finds which of its events are late.
+type coordinator struct {
+	*worker
+	watches *watches
+}
+
+func (w *worker) runCoordinator(ctx context.Context) error {
+	co := &coordinator{worker: w, watches: newWatches(len(w.Agents), w.agentTimeout, w.topology.Timed)}
+	for before, trimmed := time.Now(), time.Now(); sleep(ctx, pollInterval); {
+		if err := co.observe(ctx); err != nil {
+			return err
+		}
+		// An outage or a pause of this worker is not the agents' fault, so it counts for little.
+		co.watches.pass(min(time.Since(before), 2*pollInterval))
+		before = time.Now()
+		for i := range co.Agents {
+			if err := co.release(ctx, i); err != nil {
+				return err
+			}
+		}
+		if time.Since(trimmed) >= trimEvery {
+			if err := co.trim(ctx); err != nil {
+				return err
+			}
+			trimmed = time.Now()
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func (co *coordinator) observe(ctx context.Context) error {
+	for i, name := range co.Agents {
+		w := &co.watches.agents[i]
+		c, seq, err := co.readCheckpoint(ctx, name)
+		// The partitions that still need such an agent's log find the fault, and record it.
+		if _, w.lost = errors.AsType[*lostCheckpoint](err); w.lost {
+			continue
+		} else if err != nil {
+			return err
+		}
+		beat, alive := co.members.agent(name)
+		if w.update(c, seq, alive, beat.Reading) {
+			co.say("the agent %s is back", name)
+		}
+	}
+	return nil
+}
+
+// release lets the other agents' events past one that has held them back for too long.
+func (co *coordinator) release(ctx context.Context, index int) error {
+	w, name := &co.watches.agents[index], co.Agents[index]
+	floor, due := co.watches.newFloor(index)
+	if !due {
+		return nil
+	}
+	if !w.told {
+		w.told = true
+		co.say("the agent %s is %s, and has held back the others for %v: time goes on without it, and events that it sends from before then will be late",
+			name, deadOrIdle(w.alive), co.agentTimeout)
+	}
+	next := w.checkpoint
+	next.Raised = floor
+	_, err := co.commitAgent(ctx, name, co.newRouter(readsAgents), w.seq, &next)
+	if _, spoke := errors.AsType[*journal.Superseded](err); spoke {
+		return nil
+	}
+	return err
+}
+
+// trim removes old matches, and the agents' batches that no snapshot needs any more. What it fails to
+// remove, the next round will.
+func (co *coordinator) trim(ctx context.Context) error {
+	if co.keepMatches > 0 {
+		_ = co.out().TrimOlder(ctx, co.name.subject("out", "matches", ">"), time.Now().Add(-co.keepMatches))
+	}
+	keepFrom := make([]uint64, len(co.Agents))
+	for i := range keepFrom {
+		keepFrom[i] = co.watches.agents[i].seq
+	}
+	for _, id := range co.partitions() {
+		if !co.Groups[id.group].FromAgents {
+			continue
+		}
+		c, _, err := co.readCommit(ctx, id)
+		if err != nil || c.Snapshot == nil {
+			return err
+		}
+		for i := range keepFrom {
+			keepFrom[i] = min(keepFrom[i], c.Snapshot.Logs[i].Seq)
+		}
+	}
+	for i, name := range co.Agents {
+		_ = co.in(name).Trim(ctx, "", keepFrom[i])
+	}
+	return nil
+}
