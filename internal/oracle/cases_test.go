@@ -15,6 +15,7 @@ import (
 
 	"github.com/cepgen/cepgen/compiler"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/cases"
 )
 
 // object is a line of JSON.
@@ -39,7 +40,7 @@ func TestConformance(t *testing.T) {
 		ran++
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			got := evaluate(t, compile(t, files["rules.ceq"]), head, objects(t, files["events.jsonl"]))
-			if want := objects(t, files["want"]); !slices.EqualFunc(want, got, func(w, g object) bool { return includes(w, g) }) {
+			if want := objects(t, files["want"]); !slices.EqualFunc(want, got, func(w, g object) bool { return cases.Includes(w, g) }) {
 				t.Errorf("got  %v\nwant %v", got, want)
 			}
 		})
@@ -137,21 +138,4 @@ func plain(v Value) any {
 		return o
 	}
 	return v
-}
-
-// includes lets got have members that want leaves out.
-func includes(want, got any) bool {
-	switch want := want.(type) {
-	case object:
-		got, ok := got.(object)
-		for name, member := range want {
-			_, present := got[name]
-			ok = ok && present && includes(member, got[name])
-		}
-		return ok
-	case []any:
-		got, ok := got.([]any)
-		return ok && slices.EqualFunc(want, got, includes)
-	}
-	return want == got
 }
