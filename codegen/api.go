@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ func (g *generator) api() block {
 	decls.Add("// $ configures a matcher. Its zero value works.\ntype $ = runtime.Options", n.Public("Options"), n.Public("Options"))
 	decls.Add("// $ counts what a matcher has done, and what it holds.\ntype $ = runtime.Stats", n.Public("Stats"), n.Public("Stats"))
 	decls.Add("// $ is a value that may be null.\ntype $[T any] = runtime.Optional[T]", n.Public("Optional"), n.Public("Optional"))
-	for _, in := range g.Inputs {
+	for _, in := range g.Events {
 		e := in.Event
 		doc := gosrc.Comment("%s is the event %s.", n.Event(e), e.Name)
 		if e.Struct != nil {
@@ -91,7 +90,7 @@ func (g *generator) matcherDecls() block {
 	var pushes block
 	for _, e := range g.Program.Events {
 		if e.Query == nil {
-			pushes.Append(g.pushDecls(e))
+			pushes.Append(g.pushDecls(g.Event(e)))
 		}
 	}
 	pushes.Append(g.clockDecls(), g.paramDecls(), g.goDecls())
@@ -111,15 +110,6 @@ func (g *generator) matcherDecls() block {
 			}`, n.Constructor(), n.Constructor(), n.Public("Handlers"), n.Public("Options"), g.matcher, g.matcher, g.firstParams()),
 		g.methodDecl("init", "sets up the pools and tables.", "(options $) {\nm.core.Init(options, $)\n$\n}", n.Public("Options"), g.Timers, g.setup),
 	}, pushes...)
-}
-
-// shape is equal for queries whose match structs convert to one another.
-func shape(q *ir.Query) string {
-	var b strings.Builder
-	for _, c := range q.Columns {
-		fmt.Fprintf(&b, "%s %q %t;", goname.Column(c), c.Expr.Type(), c.Nullable && !c.Expr.Type().List)
-	}
-	return b.String()
 }
 
 func hasStrings(fields []*ir.Field) bool {

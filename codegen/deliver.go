@@ -1,12 +1,10 @@
 package codegen
 
 import (
-	"slices"
-
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
-	"github.com/cepgen/cepgen/nfa"
+	"github.com/cepgen/cepgen/nfa/plan"
 )
 
 // matchBuffer is where matches of one shape wait to be delivered.
@@ -17,36 +15,37 @@ type matchBuffer struct {
 
 func feedMethod(q *ir.Query) string { return "feed" + goname.Exported(q.Name) }
 
-func (g *generator) planBuffers() {
+func (g *generator) declareBuffers() {
 	var reserved []string
-	for _, m := range g.Members {
+	for _, m := range g.Queries {
 		q := m.Query
 		if m.AtOnce {
-			g.buffers[m] = &matchBuffer{field: g.members.name(m, lower(q.Name)+"Match")}
-			g.fields.Add("$ $", g.buffers[m].field, g.names.Match(q))
+			g.fields.Add("$ $", g.soleMatch(m), g.names.Match(q))
 			continue
 		}
-		buffer := g.shapes[shape(q)]
-		if buffer == nil || q.Output != nil {
-			buffer = &matchBuffer{field: g.members.name(m, lower(q.Name)+"Matches"), goType: g.names.Match(q)}
-			g.fields.Add("$ runtime.Buffer[$]", buffer.field, buffer.goType)
-			reserved = append(reserved, buffer.field)
+		if m.Buffer.First != m {
+			continue
 		}
-		if q.Output == nil {
-			g.shapes[shape(q)] = buffer
-		} else {
+		buffer := &matchBuffer{field: g.members.name(m, lower(q.Name)+"Matches"), goType: g.names.Match(q)}
+		g.fields.Add("$ runtime.Buffer[$]", buffer.field, buffer.goType)
+		if reserved = append(reserved, buffer.field); q.Output != nil {
 			buffer.events = g.members.name(m, lower(q.Name)+"Events")
 			g.fields.Add("$ runtime.Buffer[$]", buffer.events, g.names.Event(q.Output))
 			reserved = append(reserved, buffer.events)
 		}
-		g.buffers[m] = buffer
+		g.buffers[m.Buffer] = buffer
 	}
 	for _, field := range reserved {
 		g.setup.Add("m.$.Reserve(m.core.Reserve)", field)
 	}
-	if g.recases() {
+	if g.Recases {
 		g.setup.Add("if m.core.Reserve > 0 {\nm.core.Text.Reserve()\n}")
 	}
+}
+
+// soleMatch is the matcher's field for the match of a query whose handler is called at once.
+func (g *generator) soleMatch(m *plan.Query) string {
+	return g.members.name(m, lower(m.Query.Name)+"Match")
 }
 
 // handleAtOnce calls a query's handler with match. It ends a function, as it defers.
@@ -60,14 +59,9 @@ func handleAtOnce(q *ir.Query) block {
 	m.core.Counts.Matches++`, goname.Handler(q))
 }
 
-// usesOutbox reports whether any query's matches wait to be delivered.
-func (g *generator) usesOutbox() bool {
-	return slices.ContainsFunc(g.Members, func(m *nfa.Member) bool { return !m.AtOnce })
-}
-
 // deliverPending delivers the matches that wait, if a further test holds.
 func (g *generator) deliverPending(tests ...term) block {
-	if !g.usesOutbox() {
+	if !g.Outbox {
 		return nil
 	}
 	return expr.If(expr.And(expr.Atom("m.core.Pending()"), expr.And(tests...)), lines("m.deliver()"))
@@ -75,8 +69,8 @@ func (g *generator) deliverPending(tests ...term) block {
 
 func (g *generator) emitDeliver() {
 	var handle, derive block
-	for _, m := range g.Members {
-		q, buffer := m.Query, g.buffers[m]
+	for _, m := range g.Queries {
+		q, buffer := m.Query, g.buffers[m.Buffer]
 		if m.AtOnce {
 			continue
 		}
@@ -89,7 +83,7 @@ func (g *generator) emitDeliver() {
 		if q.Output != nil {
 			offers.Add("e := &m.$.Items[letter.Index]\nm.$(e, e.$.UnixNano())", buffer.events, goname.Offer(q.Output), goname.Field(q.Output.Time))
 		}
-		if slices.ContainsFunc(g.Program.Events, func(e *ir.Event) bool { return e.Query == q && e != q.Output }) {
+		if m.Feeds {
 			offers.Add("match := $\nm.$(match, match.End.UnixNano())", match, feedMethod(q))
 		}
 		if len(offers) > 0 {

@@ -9,18 +9,10 @@ import (
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
-	"github.com/cepgen/cepgen/nfa"
+	"github.com/cepgen/cepgen/nfa/plan"
 )
 
-// context is the context that a query's matches are judged in. With no runs, all are the same.
-func context(m *nfa.Member) ir.Context {
-	if m.Family.Strategy == nfa.Instant {
-		return ir.Continuous
-	}
-	return m.Query.Context
-}
-
-func (f *family) declareMemberState(m *nfa.Member) {
+func (f *family) declareMemberState(m *plan.Query) {
 	stem := goname.Exported(m.Query.Name)
 	if m.Quiet != nil {
 		f.declareMemo(m.Quiet, stem+"Quiet", false, nil)
@@ -29,23 +21,22 @@ func (f *family) declareMemberState(m *nfa.Member) {
 		f.lastSeen = f.field("LastSeen", jen.Int64())
 		f.setup.Add("$ = m.core.Clock", f.lastSeen)
 	}
-	switch ranks := context(m) == ir.Recent || context(m) == ir.Longest; {
-	case ranks && (m.Timed || m.Ends):
-		// At the clock, runs come in order of age, so those of different keys alternate.
+	switch m.Ranked {
+	case plan.InKey:
 		f.verdicts[m] = f.space.addField(m, lower(stem)+"Verdict", code("runtime.Verdict"))
-	case ranks || f.Selection == ir.MatchAny && f.Strategy == nfa.Threads:
+	case plan.InMatcher:
 		name := f.members.name(m, lower(stem)+"Verdict")
 		f.fields.Add("$ runtime.Verdict", name)
 		f.verdicts[m] = "m." + name
 	}
 }
 
-func (f *family) finishMethod(m *nfa.Member) string {
+func (f *family) finishMethod(m *plan.Query) string {
 	return f.members.name(m, "finish"+goname.Exported(m.Query.Name))
 }
 
 // passingNames returns the parameter for a passing variable's event, and a test of whether it has one.
-func passingNames(m *nfa.Member, v *ir.Var) (event string, present term) {
+func passingNames(m *plan.Query, v *ir.Var) (event string, present term) {
 	event = fmt.Sprintf("last%s", goname.Exported(v.Name))
 	if len(m.Passing) > 1 {
 		event += fmt.Sprint("_", slices.Index(m.Passing, v)+1)
@@ -58,34 +49,34 @@ func passingNames(m *nfa.Member, v *ir.Var) (event string, present term) {
 
 // finish is a call that judges and reports a thread at the end of a query's pattern, and says
 // whether its run is over. The variable, if any, is the one that took the event on offer.
-func (f *family) finish(m *nfa.Member, s site, last *ir.Var) term {
+func (f *family) finish(m *plan.Query, s site, last *ir.Var) term {
 	var args []jen.Code
-	if m.Like.Models {
+	if m.Result.SharesResult {
 		args = append(args, code("$", m.Index))
 	}
-	if f.Strategy != nfa.Instant {
+	if f.Strategy.HasRuns {
 		args = append(args, jen.Id("k"), jen.Id(s.pointer))
 	}
 	args = append(args, jen.Id(s.start), jen.Id(s.end))
-	for _, v := range m.Like.Passing {
+	for _, v := range m.Result.Passing {
 		event := jen.Id("e")
 		if v != last {
 			event = code("&${}", f.names.Event(v.Event))
 		}
-		if args = append(args, event); !m.Like.Sure[v] {
+		if args = append(args, event); !m.Result.Sure[v] {
 			args = append(args, jen.Lit(v == last))
 		}
 	}
-	return expr.Atom("m.$($)", f.finishMethod(m.Like), jen.List(args...))
+	return expr.Atom("m.$($)", f.finishMethod(m.Result), jen.List(args...))
 }
 
-func (f *family) emitFinish(m *nfa.Member) {
+func (f *family) emitFinish(m *plan.Query) {
 	var parameters []jen.Code
 	query := code("$", m.Index)
-	if m.Models {
+	if m.SharesResult {
 		parameters, query = append(parameters, code("query int32")), jen.Id("query")
 	}
-	if f.Strategy != nfa.Instant {
+	if f.Strategy.HasRuns {
 		parameters = append(parameters, code("k *$, t *$", f.space.state, f.stateType))
 	}
 	parameters = append(parameters, code("start, end int64"))
@@ -109,30 +100,30 @@ func (f *family) emitFinish(m *nfa.Member) {
 		"($) bool {\n$\nreturn $\n}", jen.List(parameters...), body, over)
 }
 
-func (f *family) checkWindows(m *nfa.Member) block {
+func (f *family) checkWindows(m *plan.Query) block {
 	closed := expr.False
 	if m.ChecksWindow {
 		closed = expr.Atom("runtime.Expired(start, end, $)", duration(m.Query.Window))
 	}
-	if window := m.Query.EventWindow; window > 0 && window < f.Family.EventWindow {
-		closed = expr.Or(closed, f.pastCount("t", "", window))
+	if m.CountWindow > 0 {
+		closed = expr.Or(closed, f.pastCount("t", "", m.CountWindow))
 	}
 	return expr.If(closed, lines("return true"))
 }
 
 // checkRivals turns a thread away for what another has already done on this occasion.
-func (f *family) checkRivals(m *nfa.Member) block {
+func (f *family) checkRivals(m *plan.Query) block {
 	verdict := f.verdicts[m]
 	switch {
 	case f.Selection == ir.MatchAny && verdict != "":
 		return lines("if $.Visit == m.core.Visit {\nreturn false // the same match, by another way\n}\n$.Visit = m.core.Visit", verdict, verdict)
-	case context(m) == ir.Disjoint && f.hasSets():
+	case m.Context == ir.Disjoint && f.Sets:
 		return expr.If(setOf(m).meets(f.cleared), append(f.unreported(lostToDisjoint), code("return true")))
-	case context(m) == ir.Disjoint:
+	case m.Context == ir.Disjoint:
 		return expr.If(expr.Atom(f.cleared), lines("return true"))
-	case context(m) == ir.Longest:
+	case m.Context == ir.Longest:
 		younger := expr.Test("$.Turn == m.core.Turn", verdict)
-		if f.Strategy == nfa.Threads {
+		if f.Strategy.Splits {
 			younger = expr.And(younger, expr.Test("$.Visit != m.core.Visit", verdict))
 		}
 		yields := append(f.unreported("an older run did too (CONTEXT LONGEST)"), code("return $.Held // only the oldest run is judged", verdict))
@@ -143,13 +134,13 @@ func (f *family) checkRivals(m *nfa.Member) block {
 }
 
 // consume records a match for its context, and returns early if it is not to be reported.
-func (f *family) consume(m *nfa.Member, over jen.Code) block {
+func (f *family) consume(m *plan.Query, over jen.Code) block {
 	verdict, suppress := f.verdicts[m], f.suppress(m, over)
-	switch context(m) {
+	switch m.Context {
 	case ir.Longest:
 		return append(lines("$.Held = true", verdict), suppress...)
 	case ir.Disjoint:
-		if f.hasSets() {
+		if f.Sets {
 			return append(setOf(m).addTo(f.cleared), suppress...)
 		}
 		return append(lines("$ = true", f.cleared), suppress...)
@@ -171,7 +162,7 @@ func (f *family) consume(m *nfa.Member, over jen.Code) block {
 	return suppress
 }
 
-func (f *family) suppress(m *nfa.Member, over jen.Code) block {
+func (f *family) suppress(m *plan.Query, over jen.Code) block {
 	if m.Quiet == nil {
 		return nil
 	}
@@ -184,11 +175,13 @@ func (f *family) suppress(m *nfa.Member, over jen.Code) block {
 func (f *family) currentKey() string { return f.runs + ".At(" + f.chain + ".Oldest).Key" }
 
 // report fills a match, and the event that it becomes, and posts it.
-func (f *family) report(m *nfa.Member, s site, query jen.Code) block {
-	q, buffer := m.Query, f.buffers[m]
-	body := lines("match, index := m.$.Next(&m.core.Outbox)", buffer.field)
+func (f *family) report(m *plan.Query, s site, query jen.Code) block {
+	q, buffer := m.Query, f.buffers[m.Buffer]
+	var body block
 	if m.AtOnce {
-		body = lines("match := &m.$", buffer.field)
+		body.Add("match := &m.$", f.soleMatch(m))
+	} else {
+		body.Add("match, index := m.$.Next(&m.core.Outbox)", buffer.field)
 	}
 	body.Add("runtime.SetSpan(&match.Start, &match.End, start, end)")
 	for i, c := range q.Columns {

@@ -9,45 +9,38 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
+	"github.com/cepgen/cepgen/nfa/plan"
 )
 
-func watchesOn(p *nfa.Place, e *ir.Event) []nfa.Watch {
-	return slices.DeleteFunc(slices.Clone(p.Watches), func(w nfa.Watch) bool { return w.Gap.Var.Event != e })
-}
-
-// watch lets an event block the gaps that a thread is in. If that ends a run with one thread, it
-// then does done.
-func (f *family) watch(s site, p *nfa.Place, e *ir.Event, done block) block {
-	var branches []branch
+// watch lets an event block the gaps that a thread is in. If no query then wants the thread, it runs
+// end, which is nil where threads are pruned afterwards.
+func (f *family) watch(s site, e *plan.Event, watches plan.Dispatch[plan.Watch], end block) block {
 	dooms := false
-	for _, w := range watchesOn(p, e) {
+	body, _ := dispatch(f.generator, e, watches, func(w plan.Watch) (term, block) {
 		test, body := f.holds(s, w.Gap.Conds)
 		switch body.Append(f.tellBlock(w.Gap)); {
-		case len(w.Doomed) > 0 && !f.hasSets():
-			body.Append(f.drop(), done)
+		case len(w.Doomed) > 0 && !f.Sets:
+			body.Append(end)
 		case len(w.Doomed) > 0:
-			body.Append(f.tell("Instead($)", jen.Lit(barred)), setOf(w.Doomed...).removeFrom(s.alive))
+			body.Append(f.tell("Instead($)", jen.Lit(barred)), setOfMembers(w.Doomed).removeFrom(s.alive))
 			dooms = true
 		}
-		if len(w.Doomed) < len(f.In(w.Gap.Owners)) {
+		if w.Marks {
 			body.Append(f.mark(s, w.Gap))
 		}
-		b := branch{w.Gap.Filter, test, body}
-		if branches = append(branches, b); f.unconditional(b) && len(w.Doomed) > 0 && !f.hasSets() {
-			break
-		}
-	}
-	body := f.dispatch(branches)
-	if dooms && f.Strategy != nfa.Threads {
-		body.Append(expr.If(isEmpty(s.alive), append(f.drop(), done...)))
+		return test, body
+	})
+	if dooms {
+		body.Append(expr.If(isEmpty(s.alive), end))
 	}
 	return body
 }
 
 // block marks a gap if the event on offer qualifies for it.
-func (f *family) block(s site, gap *nfa.Gap) block {
+func (f *family) block(s site, e *plan.Event, b plan.Branch[*nfa.Gap]) block {
+	gap := b.Do
 	test, comments := f.holds(s, gap.Conds)
-	return expr.If(expr.And(f.passes(gap.Filter), test), slices.Concat(comments, f.tellBlock(gap), f.mark(s, gap)))
+	return expr.If(expr.And(f.guard(e, b.When), test), slices.Concat(comments, f.tellBlock(gap), f.mark(s, gap)))
 }
 
 func (f *family) mark(s site, gap *nfa.Gap) block {
@@ -98,29 +91,11 @@ func bindNegated(trail, list string, conds []*nfa.Cond) block {
 	return lines("negated := $.Last($)\n_ = negated", trail, list)
 }
 
-// keepsLookback reports whether a leading NOT must remember its events, and not only the time of
-// the latest.
-func keepsLookback(gap *nfa.Gap) bool { return len(gap.Conds)+len(gap.Deferred) > 0 }
-
-// remember notes an event for the leading NOTs of runs that are yet to start.
-func (f *family) remember(e *ir.Event) block {
-	var body block
-	for _, gap := range f.Gaps {
-		if gap.Lookback != nil && gap.Var.Event == e {
-			body.Append(expr.If(f.passes(gap.Filter), f.memos[gap.Lookback].note("now")))
-		}
-	}
-	return body
-}
-
 // lookBack fills the leading gaps of a new run r from what its key remembers.
 func (f *family) lookBack() block {
-	s := site{state: f.first(), hand: "negated"}
+	s := site{state: f.strategy.first(), hand: "negated"}
 	var body block
-	for _, gap := range f.Gaps {
-		if gap.Lookback == nil {
-			continue
-		}
+	for _, gap := range f.Lookbacks {
 		memo, slot := f.memos[gap.Lookback], f.slot(s.state, gap.Slot)
 		mark := lines("$ = true", slot)
 		if gap.Slot.IsList() {

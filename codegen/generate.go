@@ -1,4 +1,4 @@
-// Package codegen spells an automaton out as Go. Package nfa makes the decisions.
+// Package codegen spells a plan out as Go. Packages nfa and nfa/plan make the decisions.
 //
 // Generated functions use the same names throughout: m is the matcher, e the event on offer and now
 // its time, k a key's state and key its id, r a run and id its id, and t a thread's state.
@@ -18,6 +18,7 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
+	"github.com/cepgen/cepgen/nfa/plan"
 )
 
 // runtimeVersion is the version of the runtime's interface that generated code uses.
@@ -41,7 +42,7 @@ var code = gosrc.Code
 func lines(format string, args ...any) block { return block{code(format, args...)} }
 
 type generator struct {
-	*nfa.Automaton
+	*plan.Plan
 	names     gosrc.Names
 	matcher   string // the Matcher type's name
 	members   *scope // its fields and methods
@@ -56,18 +57,21 @@ type generator struct {
 	extras block // helpers that were made on demand
 	made   map[nameKey]bool
 
-	families map[*nfa.Family]*family
-	spaces   map[*nfa.KeySpace]*space
-	facts    map[*ir.Event]*scope
-	buffers  map[*nfa.Member]*matchBuffer
-	shapes   map[string]*matchBuffer
-	inlined  map[*ir.Event]block
+	families map[*plan.Family]*family
+	spaces   map[*plan.Table]*space
+	tests    map[*plan.Event]*scope
+	buffers  map[*plan.Buffer]*matchBuffer
+	inlined  map[*plan.Event]block
 	timers   []timer
 }
 
 // Generate returns the source of a file that holds the matcher and its decoders.
 func Generate(a *nfa.Automaton, o Options) ([]byte, error) {
-	g := newGenerator(a, gosrc.NewNames(o.Prefix))
+	p := plan.Build(a)
+	if err := p.Check(); err != nil {
+		return nil, fmt.Errorf("planning the matcher (this is a fault in cepgen): %w", err)
+	}
+	g := newGenerator(p, gosrc.NewNames(o.Prefix))
 	g.mostListed = o.MostListed
 	g.emitEngine()
 
@@ -89,48 +93,47 @@ func Generate(a *nfa.Automaton, o Options) ([]byte, error) {
 	return source.Bytes(), nil
 }
 
-func newGenerator(a *nfa.Automaton, names gosrc.Names) *generator {
+func newGenerator(p *plan.Plan, names gosrc.Names) *generator {
 	g := &generator{
-		Automaton: a, names: names, matcher: names.Public("Matcher"),
+		Plan: p, names: names, matcher: names.Public("Matcher"),
 		members:   newScope("core", "handlers", "decoding", "deliver", "release", "closeWindows", "init", "state", "params", "pushEntry"),
 		globals:   newScope(names.Private("Decoding"), names.Private("NewDecoder"), names.Tracer()),
 		constants: &expr.Constants{Names: names},
 		made:      map[nameKey]bool{},
-		families:  map[*nfa.Family]*family{},
-		spaces:    map[*nfa.KeySpace]*space{},
-		facts:     map[*ir.Event]*scope{},
-		buffers:   map[*nfa.Member]*matchBuffer{},
-		inlined:   map[*ir.Event]block{},
-		shapes:    map[string]*matchBuffer{},
+		families:  map[*plan.Family]*family{},
+		spaces:    map[*plan.Table]*space{},
+		tests:     map[*plan.Event]*scope{},
+		buffers:   map[*plan.Buffer]*matchBuffer{},
+		inlined:   map[*plan.Event]block{},
 	}
-	for _, in := range a.Inputs {
+	for _, in := range p.Events {
 		g.members.reserve(goname.Offer(in.Event))
-		g.facts[in.Event] = newScope()
+		g.tests[in] = newScope()
 	}
-	for _, m := range a.Members {
+	for _, m := range p.Queries {
 		g.members.reserve(feedMethod(m.Query))
 	}
-	for _, s := range a.Spaces {
+	for _, s := range p.Tables {
 		g.spaces[s] = g.newSpace(s)
 	}
-	for _, f := range a.Families {
+	for _, f := range p.Families {
 		g.families[f] = g.newFamily(f)
 	}
 	return g
 }
 
 func (g *generator) emitEngine() {
-	g.planBuffers()
+	g.declareBuffers()
 	for _, f := range g.Families {
 		g.families[f].declareState()
 	}
-	for _, in := range g.Inputs {
+	for _, in := range g.Events {
 		g.emitOffer(in)
 	}
 	for _, f := range g.Families {
 		g.families[f].emit()
 	}
-	for _, s := range g.Spaces {
+	for _, s := range g.Tables {
 		g.spaces[s].emit()
 	}
 	g.emitCloseWindows()

@@ -11,7 +11,7 @@ import (
 
 // keptType is the struct in which events of a type are stored: it has the fields that runs read.
 func (g *generator) keptType(e *ir.Event) string {
-	if len(g.Input(e).Kept) == len(e.Fields) {
+	if len(g.Event(e).Kept) == len(e.Fields) {
 		return g.names.Event(e)
 	}
 	return g.global(e, "Kept"+goname.Exported(e.Name))
@@ -26,7 +26,7 @@ func (g *generator) trail(e *ir.Event) string {
 			return jen.Null()
 		}
 		return code("$\ntype $ struct {\n$\n}", gosrc.Comment("%s is what runs read of a stored %s.", g.keptType(e), e.Name),
-			g.keptType(e), g.fieldDecls(g.Input(e).Kept))
+			g.keptType(e), g.fieldDecls(g.Event(e).Kept))
 	})
 }
 
@@ -57,7 +57,7 @@ func (g *generator) appended(e *ir.Event, list string) jen.Code {
 				*kept = $
 			}
 			return $.Append(list)
-		}`, g.names.Event(e), g.trail(e), copyFields(g.keptType(e), "e", g.Input(e).Kept), g.trail(e))
+		}`, g.names.Event(e), g.trail(e), copyFields(g.keptType(e), "e", g.Event(e).Kept), g.trail(e))
 	}), list)
 }
 

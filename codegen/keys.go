@@ -9,12 +9,13 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
+	"github.com/cepgen/cepgen/nfa/plan"
 )
 
 // space spells one table of keys. Queries with no key have one state in place of a table.
 type space struct {
 	*generator
-	*nfa.KeySpace
+	*plan.Table
 	stem    string
 	field   string // of the matcher
 	state   string // the type of what one key holds
@@ -24,7 +25,7 @@ type space struct {
 	keyType jen.Code
 }
 
-func (g *generator) newSpace(ks *nfa.KeySpace) *space {
+func (g *generator) newSpace(ks *plan.Table) *space {
 	stem := "Unkeyed"
 	if len(ks.Kinds) > 0 {
 		stem = "By"
@@ -32,7 +33,7 @@ func (g *generator) newSpace(ks *nfa.KeySpace) *space {
 			stem += goname.Exported(describe(part))
 		}
 	}
-	s := &space{generator: g, KeySpace: ks, stem: stem, scope: newScope("uses")}
+	s := &space{generator: g, Table: ks, stem: stem, scope: newScope("uses")}
 	s.field, s.state = g.members.name(ks, goname.Unexported(stem)), g.global(ks, stem)
 	if s.keyType = jen.Id(g.global(ks, stem+"Key")); len(ks.Kinds) == 1 {
 		s.keyType = keyPartType(ks.Kinds[0])
@@ -53,11 +54,9 @@ func (s *space) addField(owner any, base string, goType jen.Code) string {
 	return "k." + name
 }
 
-func (s *space) hasTable() bool { return len(s.Kinds) > 0 && len(s.chains) > 0 }
-
 // counted is the statement that notes a run added (++) or ended (--), where one chain cannot tell.
 func (s *space) counted(change string) block {
-	if !s.hasTable() || len(s.chains) == 1 {
+	if !s.Hashed() || s.Chains == 1 {
 		return nil
 	}
 	return lines("k.uses$", change)
@@ -65,7 +64,7 @@ func (s *space) counted(change string) block {
 
 // stateAt is Go for the state of the key with this id.
 func (s *space) stateAt(id string) jen.Code {
-	if !s.hasTable() {
+	if !s.Hashed() {
 		return code("&m.$", s.field)
 	}
 	return code("&m.$.At($).State", s.field, id)
@@ -73,21 +72,21 @@ func (s *space) stateAt(id string) jen.Code {
 
 // freeIfIdle frees key, whose state is k, if it holds nothing.
 func (s *space) freeIfIdle() block {
-	if !s.hasTable() {
+	if !s.Hashed() {
 		return nil
 	}
 	return lines("if $ == 0 {\nm.$.Remove(key)\n}", s.uses(), s.field)
 }
 
 func (s *space) uses() string {
-	if len(s.chains) == 1 {
+	if s.Chains == 1 {
 		return s.chains[0] + ".Len"
 	}
 	return "k.uses"
 }
 
 // pinned is the matcher's field for the key that an event is at, which a limit must not free.
-func (s *space) pinned() string { return "m." + s.members.name(s.KeySpace, s.field+"Pinned") }
+func (s *space) pinned() string { return "m." + s.members.name(s.Table, s.field+"Pinned") }
 
 // freeUnlessPinned is freeIfIdle for a key that a limit took something from.
 func (s *space) freeUnlessPinned() block {
@@ -95,14 +94,14 @@ func (s *space) freeUnlessPinned() block {
 }
 
 func (s *space) emit() {
-	if len(s.chains) == 0 {
+	if s.Chains == 0 {
 		return
 	}
 	if len(s.counted("++")) > 0 {
 		s.holds.Add("uses uint32 // the runs in all the chains")
 	}
 	s.decls.Add("// $ is what one key holds.\ntype $ struct {\n$\n}", s.state, s.state, s.holds)
-	if !s.hasTable() {
+	if !s.Hashed() {
 		s.fields.Add("$ $", s.field, s.state)
 		return
 	}
@@ -192,16 +191,12 @@ func (s *space) hash(value string) jen.Code {
 }
 
 // countKeyless counts an event for which some query's key is null.
-func (g *generator) countKeyless(e *ir.Event) block {
+func (g *generator) countKeyless(e *plan.Event) block {
 	var keyless []term
-	for _, ks := range g.Spaces {
-		sides := ks.Sides[e]
-		if len(sides) == 0 || !sides[0].Declared {
-			continue
-		}
+	for _, table := range e.Keyed {
 		none := expr.True
-		for _, side := range sides {
-			none = expr.And(none, expr.Not(g.spaces[ks].keyOf(side).valid))
+		for _, side := range table.Sides[e.Event] {
+			none = expr.And(none, expr.Not(g.spaces[table].keyOf(side).valid))
 		}
 		keyless = append(keyless, none)
 	}
@@ -210,7 +205,7 @@ func (g *generator) countKeyless(e *ir.Event) block {
 
 // unusedKey keeps Go content where there is no table to look a key's id up in.
 func (s *space) unusedKey() block {
-	if s.hasTable() {
+	if s.Hashed() {
 		return nil
 	}
 	return lines("_ = key")
@@ -218,7 +213,7 @@ func (s *space) unusedKey() block {
 
 // keyOfRun declares k, and key if it is needed, for run r.
 func (s *space) keyOfRun() block {
-	if !s.hasTable() {
+	if !s.Hashed() {
 		return lines("k := &m.$", s.field)
 	}
 	return lines("key := r.Key\nk := $", s.stateAt("key"))

@@ -14,7 +14,7 @@ func (f *family) emitLimits() {
 	f.setup.Add("$ = runtime.Holder{Queries: $, Weigh: m.$, Oldest: m.$, Evict: m.$}", holder, jen.Lit(f.label), weigh, oldest, evict)
 
 	shed := lines("m.core.Shed(&$, key, now)", holder)
-	if f.space.hasTable() {
+	if f.space.Hashed() {
 		shed = lines("$ = key\n$\n$ = 0", f.space.pinned(), shed, f.space.pinned())
 	}
 	f.method(f.member("Shed"), "ends runs if a limit on state is passed.", "(key uint32, now int64) {\n$\n}", shed)
@@ -38,7 +38,7 @@ func (f *family) emitLimits() {
 	}`, f.runs, expired.Code())
 
 	var free block
-	if f.space.hasTable() {
+	if f.space.Hashed() {
 		free = f.space.freeUnlessPinned()
 	}
 	f.method(evict, "ends a key's oldest run.", "(key uint32) {\nk := $\n$\nm.$(k, $.Oldest, $.At($.Oldest))\n$\n}",
@@ -47,21 +47,11 @@ func (f *family) emitLimits() {
 
 func (f *family) weighOldest() block {
 	var body block
-	for _, s := range f.Slots {
-		if s.IsList() {
-			body.Add("weight += $.Len($)", f.trail(s.Var.Event), f.slot(f.first(), s))
-		}
+	for _, s := range f.Lists {
+		body.Add("weight += $.Len($)", f.trail(s.Var.Event), f.slot(f.strategy.first(), s))
 	}
-	if f.threads != "" {
-		body.Add("weight += int(r.State.Len) - 1")
-	}
-	if len(body) > 0 {
+	if body.Append(f.strategy.size()); len(body) > 0 {
 		body = append(lines("r := $.At($.Oldest)", f.runs, f.chain), body...)
-	}
-	for _, st := range f.stages {
-		for _, s := range st.lists() {
-			body.Add("weight += $.Len($)", f.trail(s.Var.Event), f.slot(st.totals, s))
-		}
 	}
 	return expr.If(expr.Test("runs > 0"), body)
 }

@@ -18,15 +18,15 @@ type memo struct {
 	state       jen.Code
 }
 
-func (f *family) declareMemo(plan *nfa.Memo, stem string, lists bool, e *ir.Event) {
-	o := &memo{family: f, Memo: plan, stem: lower(stem), state: jen.Struct()}
+func (f *family) declareMemo(m *nfa.Memo, stem string, lists bool, e *ir.Event) {
+	o := &memo{family: f, Memo: m, stem: lower(stem), state: jen.Struct()}
 	if lists {
 		o.event, o.state = e, code("runtime.List")
 	}
-	o.runs, o.chain = "m."+o.name(""), f.space.addChain(plan, o.stem)
+	o.runs, o.chain = "m."+o.name(""), f.space.addChain(m, o.stem)
 	f.fields.Add("$ runtime.Runs[$]", o.name(""), o.state)
 	f.setup.Add("$.Init(1, m.core.Reserve)", o.runs)
-	f.memos[plan] = o
+	f.memos[m] = o
 }
 
 func (o *memo) name(suffix string) string { return o.members.name(o.Memo, o.stem+suffix) }

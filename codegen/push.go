@@ -1,24 +1,18 @@
 package codegen
 
 import (
-	"slices"
-
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
-	"github.com/cepgen/cepgen/nfa"
+	"github.com/cepgen/cepgen/nfa/plan"
 )
-
-// isRead reports whether any query sees an event type. The others only move the clock.
-func (g *generator) isRead(e *ir.Event) bool {
-	return slices.ContainsFunc(g.Spaces, func(s *nfa.KeySpace) bool { return s.Sides[e] != nil })
-}
 
 func (g *generator) heldPool(e *ir.Event) string {
 	return g.members.name(e, "held"+goname.Exported(e.Name))
 }
 
-func (g *generator) pushDecls(e *ir.Event) block {
+func (g *generator) pushDecls(in *plan.Event) block {
+	e := in.Event
 	eventTime := code("runtime.EventTime(e.$)", goname.Field(e.Time))
 	usualTime := eventTime
 	if e.Time.Type.Unit != 0 {
@@ -27,10 +21,10 @@ func (g *generator) pushDecls(e *ir.Event) block {
 	}
 	slow := g.members.name(e, "admit"+goname.Exported(e.Name))
 	var offer, hold block
-	if g.isRead(e) {
+	if in.Read {
 		g.fields.Add("$ runtime.Pool[$]", g.heldPool(e), g.names.Event(e))
 		g.setup.Add("m.$.Reserve(m.core.ReserveHeld())", g.heldPool(e))
-		if offer = g.inlined[e]; offer == nil {
+		if offer = g.inlined[in]; offer == nil {
 			offer.Add("m.$(e, now)", goname.Offer(e))
 		}
 		hold.Add(`if m.core.Reorders() {
@@ -41,7 +35,7 @@ func (g *generator) pushDecls(e *ir.Event) block {
 		} else {
 			m.closeWindows(now)
 			m.$(e, now)
-		}`, g.heldPool(e), g.lastingCopy(e, "e").Code(), slices.Index(g.Program.Events, e), goname.Offer(e))
+		}`, g.heldPool(e), g.lastingCopy(e, "e").Code(), in.Kind, goname.Offer(e))
 	} else {
 		hold.Add("m.release()")
 	}
@@ -110,13 +104,13 @@ func (g *generator) statsDecl() block {
 	if len(sweeps) > 0 {
 		sweeps = lines("if m.core.Enter() == nil {\n$\nm.core.Leave()\n}", sweeps)
 	}
-	for _, s := range g.Spaces {
-		if s := g.spaces[s]; s.hasTable() {
+	for _, s := range g.Tables {
+		if s := g.spaces[s]; s.Hashed() {
 			counts.Add("stats.Keys += m.$.Len()", s.field)
 		}
 	}
 	for _, f := range g.Families {
-		if slices.ContainsFunc(f.Members, func(m *nfa.Member) bool { return m.Timed || m.Ends }) {
+		if f.Waits {
 			counts.Add("stats.Waiting += $.Len", g.families[f].runs)
 		}
 	}
@@ -131,7 +125,7 @@ func (g *generator) statsDecl() block {
 func (g *generator) releaseDecl() block {
 	var cases block
 	for kind, e := range g.Program.Events {
-		if e.Query == nil && g.isRead(e) {
+		if e.Query == nil && g.Event(e).Read {
 			cases.Add("case $:\nm.$(m.$.At(held.ID), held.At)\nm.$.Put(held.ID)", kind, goname.Offer(e), g.heldPool(e), g.heldPool(e))
 		}
 	}
@@ -148,62 +142,34 @@ func (g *generator) releaseDecl() block {
 }
 
 // emitOffer declares the method that takes one event through every query.
-func (g *generator) emitOffer(in *nfa.Input) {
+func (g *generator) emitOffer(in *plan.Event) {
 	e := in.Event
-	if !g.isRead(e) {
+	if !in.Read {
 		if e.Query != nil {
 			g.method(goname.Offer(e), "has no query to serve.", "(*$, int64) {}", g.names.Event(e))
 		}
 		return
 	}
 	var body block
-	if g.recases() {
+	if g.Recases {
 		body.Add("m.core.Text.Reset()")
 	}
 	if in.Stored {
 		body.Add("$.Begin()", g.trail(e))
 	}
-	body.Append(g.computeFacts(in), g.countKeyless(e))
-	for _, m := range g.byLevel(func(m *nfa.Member) bool { return m.Ends && slices.Contains(m.Family.Sees, e) }) {
-		body.Append(g.families[m.Family].endsBefore(e), g.deliverPending())
+	body.Append(g.computeTests(in), g.countKeyless(in))
+	for _, r := range in.Ends {
+		body.Append(g.families[r.Family].endsBefore(r), g.deliverPending())
 	}
-	for _, s := range g.Spaces {
-		if s.Sides[e] != nil {
-			body.Append(g.spaces[s].offer(e))
-		}
+	for _, r := range in.Routes {
+		body.Append(g.spaces[r.Table].offer(r))
 	}
-	queue := g.soleQueue(e)
-	if queue == nil || queue.completes(e) {
+	if in.Delivers {
 		body.Append(g.deliverPending())
 	}
-	if queue != nil && len(queue.wants(e)) <= mostGuards {
-		g.inlined[e] = body // it is short, and a call would be a tenth of the event's time
+	if in.Inline {
+		g.inlined[in] = body
 	}
 	g.method(goname.Offer(e), "takes an event through the queries, and delivers their matches.",
 		"(e *$, now int64) {\n$\n}", g.names.Event(e), body)
-}
-
-// soleQueue returns the family that sees an event type, if there is only one and it is a queue.
-func (g *generator) soleQueue(e *ir.Event) *family {
-	seeing := slices.DeleteFunc(slices.Clone(g.Families), func(f *nfa.Family) bool { return !slices.Contains(f.Sees, e) })
-	if len(seeing) != 1 || seeing[0].Strategy != nfa.Queue {
-		return nil
-	}
-	return g.families[seeing[0]]
-}
-
-// byLevel returns some of the queries, each after those that it reads.
-func (g *generator) byLevel(wanted func(*nfa.Member) bool) []*nfa.Member {
-	members := slices.DeleteFunc(slices.Clone(g.Members), func(m *nfa.Member) bool { return !wanted(m) })
-	slices.SortStableFunc(members, func(a, b *nfa.Member) int { return a.Level - b.Level })
-	return members
-}
-
-// recases reports whether any expression makes a string in the scratch space.
-func (g *generator) recases() bool {
-	key := nameKey{base: "recases"}
-	if _, known := g.made[key]; !known {
-		g.made[key] = g.Uses(ir.OpLower, ir.OpUpper, ir.OpILike)
-	}
-	return g.made[key]
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/nfa"
+	"github.com/cepgen/cepgen/nfa/plan"
 )
 
 // site says what expressions can read at one point of the generated code. Its strings are Go.
@@ -13,7 +14,7 @@ type site struct {
 	hand           string // the event that unqualified fields belong to
 	ahead          *ir.Var
 	start, end     string
-	member         *nfa.Member
+	member         *plan.Query
 }
 
 var (
@@ -94,7 +95,7 @@ func (f *family) readField(s site, slot *nfa.Slot, v *ir.Var, field *ir.Field) e
 	case slot.IsList():
 		value = fieldOf(f.trail(v.Event)+".Last("+f.slot(s.state, slot)+")", field)
 	default:
-		value = unwrap(f.slot(s.state, slot), slot.Nullable() && !field.Type.List)
+		value = unwrap(f.slot(s.state, slot), field.Optional && !field.Type.List)
 	}
 	value.Kept = true
 	return value
@@ -126,25 +127,19 @@ func (f *family) readList(s site, slot *nfa.Slot, field *ir.Field) expr.Value {
 }
 
 func (f *family) readAggregate(s site, r *nfa.Read, a *ir.Aggregate) expr.Value {
-	switch a.Func {
-	case ir.List:
-		return f.readList(s, r.Slot, a.Field)
-	case ir.First, ir.Last, ir.Min, ir.Max:
-		return f.readField(s, r.Slot, a.Var, a.Field)
-	}
-	slot := f.slot(s.state, r.Slot)
 	switch {
+	case r.Running != nil:
+		var kept []string
+		for _, slot := range r.Running {
+			kept = append(kept, f.slot(s.state, slot))
+		}
+		return aggregateValue(a, kept)
+	case a.Type().List:
+		return f.readList(s, r.Slot, a.Field)
 	case a.Distinct:
-		return expr.Value{Code: expr.Atom("int64($.Len($))", f.trail(a.Var.Event), slot)}
-	case a.Func == ir.Avg:
-		count := f.slot(s.state, r.Count)
-		return expr.Value{Code: expr.Atom("$.Mean($)", slot, count), Valid: expr.Test("$ > 0", count)}
-	case r.Slot.Kind == nfa.FloatSum:
-		return expr.Value{Code: expr.Atom("$.Total()", slot)}
-	case a.Type().Kind == ir.Duration:
-		return expr.Value{Code: expr.Atom("time.Duration($)", slot)}
+		return expr.Value{Code: expr.Atom("int64($.Len($))", f.trail(a.Var.Event), f.slot(s.state, r.Slot))}
 	}
-	return expr.Value{Code: expr.Atom(slot)}
+	return f.readField(s, r.Slot, a.Var, a.Field)
 }
 
 // holds tests conditions that read a thread. It also returns comments that say where they are from.
@@ -167,7 +162,7 @@ func (f *family) holds(s site, conds []*nfa.Cond) (all term, comments block) {
 func (f *family) gate(s site, g *nfa.Gate, step *nfa.Step) term {
 	switch g.Op {
 	case nfa.At:
-		return expr.Equal(expr.Atom(f.slot(s.state, g.Place.Lane.Slot)), expr.Constant(f.placeName(g.Place)))
+		return expr.Equal(expr.Atom(f.slot(s.state, g.Place.Region.Slot)), expr.Constant(f.placeName(g.Place)))
 	case nfa.AtLeast:
 		return expr.Test("$ >= $", f.slot(s.state, g.Slot), g.N)
 	case nfa.Below:

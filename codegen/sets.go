@@ -8,12 +8,13 @@ import (
 
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/nfa"
+	"github.com/cepgen/cepgen/nfa/plan"
 )
 
 // querySet is some of a family's queries, as the words of a bit set that are not zero.
 type querySet map[int]uint64
 
-func setOf(members ...*nfa.Member) querySet {
+func setOf(members ...*plan.Query) querySet {
 	set := querySet{}
 	for _, m := range members {
 		set[m.Bit/64] |= 1 << (m.Bit % 64)
@@ -65,3 +66,12 @@ func (s querySet) literal(setType, variable string) string {
 }
 
 func isEmpty(variable string) term { return expr.Atom("runtime.Empty($[:])", variable) }
+
+// setOfMembers is setOf for the automaton's own lists.
+func setOfMembers(members []*nfa.Member) querySet {
+	set := querySet{}
+	for _, m := range members {
+		set[m.Bit/64] |= 1 << (m.Bit % 64)
+	}
+	return set
+}

@@ -11,19 +11,11 @@ import (
 	"github.com/cepgen/cepgen/nfa"
 )
 
-var slotWords = map[nfa.SlotKind]string{
-	nfa.Position: "operand", nfa.Counter: "rounds", nfa.Came: "came", nfa.Spent: "spent", nfa.Blocked: "blocked",
-	nfa.Blockers: "blockers", nfa.FirstSeen: "firstSeen", nfa.Unfolded: "unfolded", nfa.Previous: "previous",
-	nfa.HadPrevious: "hadPrevious", nfa.First: "first", nfa.Count: "count", nfa.WholeSum: "sum", nfa.FloatSum: "total",
-	nfa.Least: "min", nfa.Greatest: "max", nfa.LatestEvent: "event", nfa.Events: "events", nfa.Distinct: "distinct",
-	nfa.Seen: "seen", nfa.TypeLatest: "latest", nfa.TypeSeen: "seen",
-}
-
 func (f *family) slotName(s *nfa.Slot) string {
 	if s == f.Root.Slot {
 		return f.slots.name(s, "place")
 	}
-	words := slotWords[s.Kind]
+	words := s.Word()
 	switch {
 	case s.Var != nil:
 		words = s.Var.Name + " " + words
@@ -39,20 +31,21 @@ func (f *family) slotName(s *nfa.Slot) string {
 }
 
 func (f *family) slotType(s *nfa.Slot) jen.Code {
-	size, _ := f.Size(s)
-	switch {
-	case s.IsList():
-		return code("runtime.List")
-	case s.Kind == nfa.Position:
-		return code("uint$", 8*size)
-	case s.Kind == nfa.Counter, s.Kind == nfa.FirstSeen, s.Kind == nfa.Count, s.Kind == nfa.WholeSum:
-		return code("int$", 8*size)
-	case s.Kind == nfa.FloatSum:
-		return code("runtime.Sum")
-	case s.Field == nil:
+	switch size, _ := f.Size(s); s.Content() {
+	case nfa.Flag:
 		return jen.Bool()
+	case nfa.PlaceID:
+		return code("uint$", 8*size)
+	case nfa.Whole:
+		return code("int$", 8*size)
+	case nfa.FieldValue:
+		return f.fieldType(s.Field)
+	case nfa.EventList:
+		return code("runtime.List")
+	case nfa.Accumulated:
+		return accumulators[s.Accumulator].goType(f.names, s.Field)
 	}
-	return f.names.Type(s.Field.Type, s.Nullable())
+	panic("codegen: a slot has no type")
 }
 
 func (f *family) slot(state string, s *nfa.Slot) string { return state + "." + f.slotName(s) }
@@ -79,17 +72,8 @@ func (f *family) update(state string, s *nfa.Slot) block {
 		return lines("if !$ {\n$ = $\n}", f.slot(state, f.SeenSlot(s)), slot, lastingField("e", s.Field))
 	case nfa.Latest, nfa.TypeLatest:
 		return lines("$ = $", slot, lastingField("e", s.Field))
-	case nfa.Count:
-		return expr.If(field.Valid, lines("$++", slot))
-	case nfa.WholeSum:
-		return expr.If(field.Valid, lines("$ += $", slot, expr.Computed(field.Code, s.Field.Type).Code()))
-	case nfa.FloatSum:
-		if s.Field.Type.Kind != ir.Float {
-			field.Code = expr.Atom("float64($)", field.Code)
-		}
-		return expr.If(field.Valid, lines("$.Add($)", slot, field.Code.Code()))
-	case nfa.Least, nfa.Greatest:
-		return improve(slot, s, field)
+	case nfa.Running:
+		return accumulators[s.Accumulator].add(slot, s.Field, field)
 	case nfa.LatestEvent:
 		return lines("$.Release($)\n$ = $", f.trail(s.Var.Event), slot, slot, f.appended(s.Var.Event, "0"))
 	case nfa.Events:
@@ -97,31 +81,13 @@ func (f *family) update(state string, s *nfa.Slot) block {
 	case nfa.Distinct:
 		fresh := expr.And(field.Valid, expr.Not(f.listHas(s.Var.Event, s.Field, slot)))
 		return expr.If(fresh, lines("$ = $", slot, f.appended(s.Var.Event, slot)))
+	case nfa.Seen, nfa.TypeSeen:
+		return lines("$ = true", slot)
 	}
-	return lines("$ = true", slot)
+	panic("codegen: no step updates a slot of this kind")
 }
 
-// improve replaces a minimum or a maximum with a value that beats it.
-func improve(slot string, s *nfa.Slot, value expr.Value) block {
-	op, t := "<", s.Field.Type
-	if s.Kind == nfa.Greatest {
-		op = ">"
-	}
-	beats := expr.Test("$ $ $", expr.Computed(value.Code, t), op, expr.Computed(expr.Atom("$.Value", slot), t))
-	if t.Kind == ir.Float {
-		beats = expr.Or(beats, expr.Atom("math.IsNaN($.Value)", slot))
-	}
-	if t.Kind == ir.IP {
-		beats = expr.Test("$.Compare($.Value) $ 0", value.Code, slot, op)
-	}
-	kept := value.Code
-	if t.Kind == ir.String {
-		kept = lasting(value)
-	}
-	return expr.If(expr.And(value.Valid, expr.Or(expr.Not(expr.Atom("$.Valid", slot)), beats)), lines("$.Set($)", slot, kept.Code()))
-}
-
-// assign carries out what an edge does to lanes, counters and flags.
+// assign carries out what an edge does to regions, counters and flags.
 func (f *family) assign(state string, set nfa.Assign) block {
 	slot := f.slot(state, set.Slot)
 	switch {
@@ -129,7 +95,7 @@ func (f *family) assign(state string, set nfa.Assign) block {
 		return lines("$ = $", slot, f.placeName(set.Place))
 	case set.Slot.IsList():
 		return lines("$.Release($)\n$ = 0", f.trail(set.Slot.Var.Event), slot, slot)
-	case set.Slot.Kind == nfa.Position || set.Slot.Kind == nfa.Counter:
+	case set.Slot.Content() != nfa.Flag:
 		return lines("$ = $", slot, set.Value)
 	}
 	return lines("$ = $", slot, jen.Lit(set.Value != 0))
@@ -137,10 +103,8 @@ func (f *family) assign(state string, set nfa.Assign) block {
 
 func (f *family) eachList(method, state string) block {
 	var body block
-	for _, s := range f.Slots {
-		if s.IsList() {
-			body.Add("$.$($)", f.trail(s.Var.Event), method, f.slot(state, s))
-		}
+	for _, s := range f.Lists {
+		body.Add("$.$($)", f.trail(s.Var.Event), method, f.slot(state, s))
 	}
 	return body
 }
@@ -158,6 +122,13 @@ func unwrap(selector string, optional bool) expr.Value {
 		return expr.Value{Code: expr.Atom("$.Value", selector), Valid: expr.Atom("$.Valid", selector)}
 	}
 	return expr.Value{Code: expr.Atom(selector)}
+}
+
+// keptValue is unwrap for a value that a thread holds.
+func keptValue(selector string, optional bool) expr.Value {
+	v := unwrap(selector, optional)
+	v.Kept = true
+	return v
 }
 
 // lasting is a string in a form that outlives the event on offer.

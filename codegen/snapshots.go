@@ -8,27 +8,27 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
+	"github.com/cepgen/cepgen/nfa/plan"
 )
 
 // emitSnapshots declares Snapshot and Restore, and describes the matcher's state to them.
 func (g *generator) emitSnapshots() {
 	var queries, tables, held, stores block
-	for _, m := range g.Members {
+	for _, m := range g.Queries {
 		queries.Add("{Name: $, Print: $},", jen.Lit(m.Query.Name), jen.Lit(m.Print()))
 	}
 	for _, f := range g.Families {
 		tables.Append(g.families[f].tables())
 	}
 	for kind, e := range g.Program.Events {
-		if e.Query == nil && g.isRead(e) {
+		if e.Query == nil && g.Event(e).Read {
 			held.Add("$.Waiting(&m.$, $),", g.describeEvent(e, g.names.Event(e), e.Fields), g.heldPool(e), kind)
 		}
 	}
-	for _, in := range g.Inputs {
+	for _, in := range g.Events {
 		if e := in.Event; in.Stored {
 			stores.Add("$.In(&$),", g.describeEvent(e, g.keptType(e), in.Kept), g.trail(e))
 		}
@@ -76,24 +76,28 @@ func (g *generator) describeEvent(e *ir.Event, goType string, fields []*ir.Field
 
 // storeOf is Go for the snapshot.Store of an event type.
 func (g *generator) storeOf(e *ir.Event) string {
-	stored := slices.DeleteFunc(slices.Clone(g.Inputs), func(in *nfa.Input) bool { return !in.Stored })
-	return fmt.Sprintf("stores[%d]", slices.Index(stored, g.Input(e)))
+	stored := slices.DeleteFunc(slices.Clone(g.Events), func(in *plan.Event) bool { return !in.Stored })
+	return fmt.Sprintf("stores[%d]", slices.Index(stored, g.Event(e)))
 }
 
 // tables declares the methods that describe a family's runs and memos, and returns calls of them.
 func (f *family) tables() block {
-	if f.Strategy == nfa.Instant {
+	if !f.Strategy.HasRuns {
 		return nil
 	}
-	slots := slices.DeleteFunc(f.Layout(), func(s *nfa.Slot) bool { return s == f.Root.Slot || s.Kind == nfa.Unfolded })
+	slots := f.Saved
 	var users, calls block
 	lookers := map[*nfa.Gap]block{}
-	for _, m := range f.everyone() {
+	for _, m := range f.Queries {
 		meaning := m.Meaning()
-		users.Add(`{Query: $, Part: "runs", Places: $, Facts: $},`, m.Index, placeList(meaning.Places), factList(meaning.Facts, slots))
-		for gap, node := range meaning.Gaps {
-			facts := ""
-			if keepsLookback(gap) {
+		users.Add(`{Query: $, Part: "runs", Places: $, Facts: $},`, m.Index, placeList(meaning.Places), factList(meaning.Slots, slots))
+		for _, l := range f.Lookbacks {
+			gap, facts := l.Gap, ""
+			node, used := meaning.Gaps[gap]
+			if !used {
+				continue
+			}
+			if l.Events {
 				facts = `, Facts: []snapshot.Fact{{Name: "event"}}`
 			}
 			lookers[gap] = append(lookers[gap], code(`{Query: $, Part: "before $"$},`, m.Index, node, facts))
@@ -102,10 +106,8 @@ func (f *family) tables() block {
 			calls.Append(f.memos[m.Quiet].table(lines(`{Query: $, Part: "quiet"},`, m.Index)))
 		}
 	}
-	for _, gap := range f.Gaps {
-		if gap.Lookback != nil {
-			calls.Append(f.memos[gap.Lookback].table(lookers[gap]))
-		}
+	for _, l := range f.Lookbacks {
+		calls.Append(f.memos[l.Lookback].table(lookers[l.Gap]))
 	}
 	return append(calls, f.runTable(users, slots)...)
 }
@@ -149,7 +151,7 @@ func (f *family) declareTable(p tableParts) block {
 	s, users := f.space, f.global(p.name, goname.Exported(p.name)+"Users")
 	readKey, findKey := lines("k := &m.$", s.field), lines("key, k := uint32(0), &m.$", s.field)
 	var pointers []string
-	if s.hasTable() {
+	if s.Hashed() {
 		p.variables.Add("var value $", s.keyType)
 		readKey = lines("entry := m.$.At(r.Key)\nk := &entry.State\nvalue = entry.Key", s.field)
 		findKey = lines("key := m.$.Add(value, $)\nk := $", s.field, s.hash("value"), s.stateAt("key"))
@@ -209,7 +211,7 @@ func (f *family) runTable(users block, slots []*nfa.Slot) block {
 			pointers = append(pointers, code("&$", f.slot("t", s)))
 		}
 	}
-	if p.members.Add("Slots: []any{$},", jen.List(pointers...)); f.hasSets() {
+	if p.members.Add("Slots: []any{$},", jen.List(pointers...)); f.Sets {
 		p.members.Add("Alive: t.alive[:],")
 	}
 	var age block
@@ -217,85 +219,6 @@ func (f *family) runTable(users block, slots []*nfa.Slot) block {
 		// The same line turns the key's count at the start into the count since, and back.
 		age.Add("$ = $ - $", f.slot("t", f.FirstSeen), f.seen, f.slot("t", f.FirstSeen))
 	}
-	place := code("t.place = $(saved.Place)", f.slotType(f.Root.Slot))
-	switch f.Strategy {
-	case nfa.Queue:
-		f.queueTable(&p, slots, age)
-	case nfa.Single:
-		p.each = lines("t = r.State\n$\nvisit(snapshot.Thread{Start: r.Start, Place: int(t.place), First: true})", age)
-		p.add = lines("$\n$\n$\nr.State, _ = t, id", place, age, f.add())
-	default:
-		p.variables.Add("var last *runtime.Thread[$]", f.stateType)
-		p.members.Add("Threads: true,")
-		p.each = f.eachThread(lines(`t = thread.State
-			$
-			first := thread == $.At(r.State.First)
-			visit(snapshot.Thread{Start: r.Start, Place: int(t.place), Rank: int(thread.Rank), First: first})`, age, f.threads))
-		p.add = lines(`if saved.First {
-				$
-				last, _ = $.At(r.State.First), id
-			} else {
-				$.At($.Newest).State.Len++
-				previous := last
-				previous.Next, last = $.Add()
-			}
-			$
-			$
-			last.State, last.Rank = t, uint32(saved.Rank)`, f.add(), f.threads, f.runs, f.chain, f.threads, place, age)
-	}
+	f.strategy.describe(&p, age)
 	return f.declareTable(p)
-}
-
-// queueTable reads runs through their stage's totals, and restores them against totals of zero.
-func (f *family) queueTable(p *tableParts, slots []*nfa.Slot, age block) {
-	var find, read, place block
-	var order []string
-	for _, st := range f.stages {
-		find.Add("case id == $:\nstages[r.Key] = $", st.first, st.index)
-		view := append(f.foldIfNeeded(st), code("t, place = r.State, $", st.Place.ID))
-		for _, s := range st.Totals {
-			view.Append(f.combine("t", st.totals, s))
-		}
-		read.Add("case $:\n$", st.index, view)
-
-		here := expr.Test("saved.Place == $", st.Place.ID)
-		if st.Loop != nil && st.Loop.Round != nil {
-			order = append(order, fmt.Sprintf("%d: %d", st.Place.ID, slices.Index(slots, st.Loop.Round.Slot)))
-			here = expr.And(here, f.gate(site{state: "t"}, st.Loop.Gate, nil))
-		}
-		body := f.shareTotals(st)
-		for _, later := range f.stages[st.index : len(f.stages)-1] {
-			body.Add("$ = runtime.Pick($ == 0, id, $)", later.first, later.first, later.first)
-		}
-		place.Add("case $:\n$", here.Code(), body)
-	}
-	p.variables.Add("stages := map[uint32]int{} // of each key's latest run")
-	p.members.Add("Order: map[int]int{$},", strings.Join(order, ", "))
-	p.each = lines(`switch {
-		$
-		}
-		var place int
-		switch stages[r.Key] {
-		$
-		}
-		$
-		visit(snapshot.Thread{Start: r.Start, Place: place, First: true})`, find, read, age)
-	p.add = lines("$\n$\nswitch {\n$\n}\nr.State, _ = t, id", age, f.add(), place)
-}
-
-// shareTotals moves what a restored run has in common with its stage into the key's totals.
-func (f *family) shareTotals(st *stage) block {
-	var body block
-	for _, s := range st.Totals {
-		own, total := f.slot("t", s), f.slot(st.totals, s)
-		switch {
-		case s.IsList():
-			trail := f.trail(s.Var.Event)
-			body.Add("if $.Len($) > $.Len($) {\n$, $ = $, $\n}", trail, own, trail, total, own, total, total, own)
-			body.Append(f.assign("t", nfa.Assign{Slot: s}))
-		case s.Kind == nfa.Latest:
-			body.Add("if $ != $ {\n$ = $\n}", own, f.slot("none", s), total, own)
-		}
-	}
-	return body
 }

@@ -9,17 +9,66 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
+	"github.com/cepgen/cepgen/nfa/plan"
 )
 
-// advanceThreads offers an event to each thread of a run, judges the new ones in order of
+// threads spells the strategy of nfa/plan/threads.go.
+type threads struct {
+	*family
+	pool  string
+	ended string // the queries for which the run at hand has completed
+}
+
+func (f *threads) declare() {
+	f.pool, f.ended = f.field("Threads", code("runtime.Threads[$]", f.stateType)), f.field("Ended", jen.Id(f.setType))
+	f.setup.Add("$.Init(&m.core)", f.pool)
+}
+
+func (f *threads) emit()              { f.emitAdd() }
+func (f *threads) runState() jen.Code { return code("runtime.Bundle") }
+func (f *threads) first() string      { return f.pool + ".At(r.State.First).State" }
+func (f *threads) size() block        { return lines("weight += int(r.State.Len) - 1") }
+func (f *threads) begin() block       { return lines("r.State.First, _ = $.Add()\nr.State.Len = 1", f.pool) }
+
+func (f *threads) end(unlink block, _ bool) block {
+	return append(lines("for r.State.First != 0 {\nr.State.First = m.$(r.State.First)\n}", f.freeThread()), unlink...)
+}
+
+func (f *threads) retire() block {
+	return lines("$ = *queries\nreturn m.$(k, id, r, false)", f.ended, f.prune())
+}
+
+func (f *threads) settle(s site, q querySet, finish, stuck term) block {
+	return append(expr.If(finish, q.addTo(f.ended)), expr.If(stuck, q.removeFrom(s.alive))...)
+}
+
+func (f *threads) atPlaces(at func(site, *nfa.Place) block) block {
+	body := f.byPlace(atThread, f.Root, func(p *nfa.Place) block { return at(atThread, p) })
+	if len(body) == 0 {
+		return nil
+	}
+	return f.eachThread(append(lines("t := &thread.State"), body...))
+}
+
+func (f *threads) complete(completions plan.Completions) block {
+	body := f.byPlace(atThread, f.Root, func(p *nfa.Place) block {
+		return f.completeAt(atThread, completions[p], func(q *plan.Query, finish term) block { return expr.If(finish, setOf(q).addTo(f.ended)) })
+	})
+	before, each := f.visits()
+	return slices.Concat(before, f.eachThread(append(each, body...)), lines("$ = ${}", f.ended, f.setType))
+}
+
+func (f *threads) advance(r *plan.Reaction) block {
+	a := r.Advance.(*plan.ThreadsAdvance)
+	return f.advanceEach(r.Event, a.RunAdvance, f.take(r.Event, a))
+}
+
+// take offers an event to each thread of a run, judges the new ones in order of
 // preference, and prunes the run.
-func (f *family) advanceThreads(e *ir.Event) block {
-	_, free, _ := f.chronicleParameter()
+func (f *threads) take(e *plan.Event, a *plan.ThreadsAdvance) block {
+	_, free := f.chronicleParameter()
 	judge := f.byPlace(atThread, f.Root, func(p *nfa.Place) block {
-		if p.Step != nil && p.Step.Var.Event != e {
-			return nil
-		}
-		if arrive := f.arrive(atThread, p); !arrive.IsFalse() {
+		if arrive := f.arrive(atThread, a.Places[p.ID].Arrives); !arrive.IsFalse() {
 			return block{arrive.Code()}
 		}
 		return nil
@@ -54,49 +103,50 @@ func (f *family) advanceThreads(e *ir.Event) block {
 			return false
 		}
 		$
-		return true`, f.threads, f.emitFork(e), free, isEmpty("thread.State.alive").Code(), f.prune(), weave))
+		return true`, f.pool, f.emitFork(e, a), free, isEmpty("thread.State.alive").Code(), f.prune(), weave))
 }
 
 // visits returns the statements that come before judging a run's threads, and those that set up t
 // for each thread. A visit is a run, or under MATCH ANY the threads that hold one and the same match.
-func (f *family) visits() (before, each block) {
+func (f *threads) visits() (before, each block) {
 	each.Add("t := &thread.State\nruntime.Subtract(t.alive[:], $[:])", f.ended)
 	switch {
 	case f.Selection == ir.MatchAny:
 		before.Add("rank := uint32(0)")
 		each.Add("if thread.Rank != rank {\nrank = thread.Rank\nm.core.Visit++\n}")
-	case len(f.verdicts) > 0:
+	case f.Ranks:
 		before.Add("m.core.Visit++")
 	}
 	return before, each
 }
 
 // eachThread runs body with t for the threads of run r, the preferred one first.
-func (f *family) eachThread(each block) block {
+func (f *threads) eachThread(each block) block {
 	return lines(`for next := r.State.First; next != 0; {
 		thread := $.At(next)
 		next = thread.Next
 		$
-	}`, f.threads, each)
+	}`, f.pool, each)
 }
 
 // emitFork declares the method that forks a thread for each step that can take an event.
-func (f *family) emitFork(e *ir.Event) string {
-	name := f.member("Fork" + goname.Exported(e.Name))
-	declared, _, free := f.chronicleParameter()
+func (f *threads) emitFork(e *plan.Event, a *plan.ThreadsAdvance) string {
+	name := f.member("Fork" + goname.Exported(e.Event.Name))
+	declared, _ := f.chronicleParameter()
 	body := f.byPlace(atThread, f.Root, func(p *nfa.Place) block {
-		stay := f.newStay(p, edgesOn(p, e))
-		forks, _ := f.tryEdges(atThread, p, func(edge *nfa.Edge) bool { return edge.To.Var.Event == e }, func(edge *nfa.Edge) block {
-			return append(f.fork(edge), stay.note(edge)...)
+		place := a.Places[p.ID]
+		stay := &stay{f.family, place.Stay}
+		forks, _ := f.try(atThread, e, place.Forks, func(edge *plan.Try) block {
+			return append(f.fork(e, edge), stay.note(edge)...)
 		})
 		var all block
 		if len(forks) > 0 {
-			all = expr.If(free, slices.Concat(stay.declarations(), forks, stay.settle()))
+			all = expr.If(f.chronicleTest(), slices.Concat(stay.declarations(), forks, stay.settle()))
 		}
 		switch all = append(f.tellRefusals(p, e), all...); {
 		case f.Selection == ir.MatchStrict:
 		case p != f.Start():
-			all.Append(f.tellSpared(p, e), f.watch(atThread, p, e, nil))
+			all.Append(f.tellSpared(place.Watches), f.watch(atThread, e, place.Watches, nil))
 		case len(all) > 0:
 			all.Add("t.alive = ${}", f.setType)
 		}
@@ -106,75 +156,55 @@ func (f *family) emitFork(e *ir.Event) string {
 		body.Add("t.alive = ${}", f.setType)
 	}
 	f.method(name, "forks a thread for each step that takes the event, and decides whether the thread itself stays.",
-		"(thread *runtime.Thread[$], t *$, e *$$) {\n$\n}", f.stateType, f.stateType, f.names.Event(e), declared, body)
+		"(thread *runtime.Thread[$], t *$, e *$$) {\n$\n}", f.stateType, f.stateType, f.names.Event(e.Event), declared, body)
 	return name
 }
 
-func (f *family) fork(edge *nfa.Edge) block {
+func (f *threads) fork(e *plan.Event, edge *plan.Try) block {
 	child := atThread
 	child.state, child.pointer = "fork", "fork"
 	body := f.retainLists("fork")
-	if edge.To.Owners != edge.From.Owners {
-		body.Add("fork.alive = $", setOf(f.In(edge.To.Owners)...).literal(f.setType, "t.alive"))
+	if edge.Narrows {
+		body.Add("fork.alive = $", setOf(edge.Owners...).literal(f.setType, "t.alive"))
 	}
-	body.Append(f.move(child, edge))
+	body.Append(f.move(child, e, edge))
 	told := f.tell("Took($)", jen.Lit(edge.To.Var.Name))
 	if len(body) == 0 {
-		return append(told, code("$.Fork(thread, $)", f.threads, edge.To.Order))
+		return append(told, code("$.Fork(thread, $)", f.pool, edge.To.Order))
 	}
-	return append(told, code("{\nfork := $.Fork(thread, $)\n$\n}", f.threads, edge.To.Order, body))
+	return append(told, code("{\nfork := $.Fork(thread, $)\n$\n}", f.pool, edge.To.Order, body))
 }
 
 // stay works out, under MATCH NEXT, for which queries a thread stays behind its forks.
 type stay struct {
 	*family
-	leaves, tries bool
-	opened        []*nfa.Step
-}
-
-func (f *family) newStay(p *nfa.Place, edges []*nfa.Edge) *stay {
-	s := &stay{family: f}
-	if f.Selection != ir.MatchNext || p == f.Start() {
-		return s
-	}
-	for _, edge := range edges {
-		switch {
-		case edge.To.Any:
-			s.tries = true
-		case !edge.Opens:
-			s.leaves = true
-		case !slices.Contains(s.opened, edge.To):
-			s.opened = append(s.opened, edge.To)
-		}
-	}
-	s.tries = s.tries && (s.leaves || len(s.opened) > 0)
-	return s
+	plan.Stay
 }
 
 func (s *stay) openedFlag(step *nfa.Step) string { return s.slotName(step.Spent) + "Now" }
 
 func (s *stay) declarations() block {
 	var body block
-	if s.leaves {
+	if s.Leaves {
 		body.Add("var left $", s.setType)
 	}
-	if s.tries {
+	if s.Tries {
 		body.Add("var tried $ // an ANY step leaves a copy as it was", s.setType)
 	}
-	for _, step := range s.opened {
+	for _, step := range s.Opened {
 		body.Add("$ := false", s.openedFlag(step))
 	}
 	return body
 }
 
-func (s *stay) note(edge *nfa.Edge) block {
-	owners := setOf(s.In(edge.To.Owners)...)
+func (s *stay) note(edge *plan.Try) block {
+	owners := setOf(edge.Owners...)
 	switch {
-	case edge.To.Any && s.tries:
+	case edge.To.Any && s.Tries:
 		return owners.addTo("tried")
 	case edge.Opens:
 		return lines("$ = true", s.openedFlag(edge.To))
-	case !edge.To.Any && s.leaves:
+	case !edge.To.Any && s.Leaves:
 		return owners.addTo("left")
 	}
 	return nil
@@ -182,22 +212,22 @@ func (s *stay) note(edge *nfa.Edge) block {
 
 func (s *stay) settle() block {
 	var body block
-	if s.leaves {
+	if s.Leaves {
 		body.Add("runtime.Subtract(t.alive[:], left[:])")
 	}
-	for _, step := range s.opened {
+	for _, step := range s.Opened {
 		body.Add("if $ {\n$ = true\n}", s.openedFlag(step), s.slot("t", step.Spent))
 	}
 	switch {
-	case !s.tries:
+	case !s.Tries:
 		return body
-	case len(s.opened) > 0: // such a query is alone in its family
+	case len(s.Opened) > 0: // such a query is alone in its family
 		return expr.If(isEmpty("tried"), body)
 	}
 	return append(lines("runtime.Subtract(left[:], tried[:])"), body...)
 }
 
-func (f *family) freeThread() string {
+func (f *threads) freeThread() string {
 	return f.helper(f.Family, lower(f.stem)+"Free", func(name string) jen.Code {
 		return f.methodDecl(name, "frees a thread, and returns the next.", `(id uint32) uint32 {
 			thread := $.At(id)
@@ -205,15 +235,15 @@ func (f *family) freeThread() string {
 			$
 			$.Remove(id)
 			return next
-		}`, f.threads, f.releaseLists("thread.State"), f.threads)
+		}`, f.pool, f.releaseLists("thread.State"), f.pool)
 	})
 }
 
 // declareFuture declares the struct of all that later conditions can read, and returns it filled from t.
-func (f *family) declareFuture() (goType string, value jen.Code) {
+func (f *threads) declareFuture() (goType string, value jen.Code) {
 	goType = f.global(f.Family, f.stem+"Future")
 	var fields, members block
-	for _, s := range f.Layout() {
+	for _, s := range f.Stored {
 		if s.Decides && s.Field != nil && s.Field.Type.Kind == ir.Go && !s.Field.Type.Go.Comparable {
 			// == may not apply, but threads that took one event hold the same bytes.
 			bytes := code("[$(*new($))]byte", jen.Qual("unsafe", "Sizeof"), f.slotType(s))
@@ -232,7 +262,7 @@ func (f *family) declareFuture() (goType string, value jen.Code) {
 	return goType, code("${\n$\n}", goType, members)
 }
 
-func (f *family) prune() string {
+func (f *threads) prune() string {
 	return f.helper(f.Family, lower(f.stem)+"Prune", func(name string) jen.Code {
 		futureType, future := f.declareFuture()
 		futures := f.field("Futures", code("runtime.Futures[$, $]", futureType, f.setType))
@@ -266,7 +296,27 @@ func (f *family) prune() string {
 			}
 			$
 			return false
-		}`, f.space.state, f.runType, futures, f.threads, f.ended, futures, future, f.freeThread(), f.ended, f.setType,
+		}`, f.space.state, f.runType, futures, f.pool, f.ended, futures, future, f.freeThread(), f.ended, f.setType,
 			f.tell(`Instead("it passed the limit on threads")`), jen.Lit(f.label), f.tellExpected(), f.drop())
 	})
+}
+
+func (f *threads) describe(p *tableParts, age block) {
+	p.variables.Add("var last *runtime.Thread[$]", f.stateType)
+	p.members.Add("Threads: true,")
+	p.each = f.eachThread(lines(`t = thread.State
+		$
+		first := thread == $.At(r.State.First)
+		visit(snapshot.Thread{Start: r.Start, Place: int(t.place), Rank: int(thread.Rank), First: first})`, age, f.pool))
+	p.add = lines(`if saved.First {
+			$
+			last, _ = $.At(r.State.First), id
+		} else {
+			$.At($.Newest).State.Len++
+			previous := last
+			previous.Next, last = $.Add()
+		}
+		t.place = $(saved.Place)
+		$
+		last.State, last.Rank = t, uint32(saved.Rank)`, f.add(), f.pool, f.runs, f.chain, f.pool, f.slotType(f.Root.Slot), age)
 }

@@ -16,20 +16,12 @@ import (
 // unfolded run's slot covers the events from its entry to the next run's, and when one is first
 // read, a pass from the newest run back turns them all into whole values and restarts the totals.
 
-func subtracts(s *nfa.Slot) bool {
-	return s.Kind == nfa.Counter || s.Kind == nfa.Count || s.Kind == nfa.WholeSum
-}
-
-func folds(s *nfa.Slot) bool {
-	return s.Kind == nfa.FloatSum || s.Kind == nfa.Least || s.Kind == nfa.Greatest
-}
-
 func (s *stage) folded() []*nfa.Slot {
-	return slices.DeleteFunc(slices.Clone(s.Totals), func(slot *nfa.Slot) bool { return !folds(slot) })
+	return slices.DeleteFunc(slices.Clone(s.Totals), func(slot *nfa.Slot) bool { return slot.InLoop() != nfa.Folded })
 }
 
 // view returns the site at which to read run r of a stage, and the statements that prepare it.
-func (f *family) view(st *stage) (site, block) {
+func (f *queue) view(st *stage) (site, block) {
 	if len(st.Totals) == 0 {
 		return atRun, nil
 	}
@@ -43,27 +35,23 @@ func (f *family) view(st *stage) (site, block) {
 }
 
 // combine adds what one state holds in a slot to another.
-func (f *family) combine(into, from string, s *nfa.Slot) block {
+func (f *queue) combine(into, from string, s *nfa.Slot) block {
 	target, source := f.slot(into, s), f.slot(from, s)
-	switch {
-	case subtracts(s):
+	switch s.Kind {
+	case nfa.Running:
+		return accumulators[s.Accumulator].merge(target, s.Field, source)
+	case nfa.Counter:
 		return lines("$ += $", target, source)
-	case s.Kind == nfa.FloatSum:
-		return lines("$.Merge($)", target, source)
-	case folds(s):
-		value := unwrap(source, true)
-		value.Kept = true
-		return improve(target, s, value)
 	}
 	return lines("$ = $", target, source)
 }
 
 // enter prepares run r for a stage, before the totals have taken the event on offer.
-func (f *family) enter(st *stage) block {
+func (f *queue) enter(st *stage) block {
 	own := slices.DeleteFunc(slices.Clone(st.Place.Step.Updates), func(s *nfa.Slot) bool { return slices.Contains(st.Totals, s) })
 	body := f.updates("r.State", own)
 	for _, s := range st.Totals {
-		if subtracts(s) {
+		if s.InLoop() == nfa.Subtracted {
 			body.Add("$ = -$", f.slot("r.State", s), f.slot(st.totals, s))
 		}
 	}
@@ -74,7 +62,7 @@ func (f *family) enter(st *stage) block {
 }
 
 // absorb makes every run of a stage take the event on offer.
-func (f *family) absorb(st *stage) block {
+func (f *queue) absorb(st *stage) block {
 	var body, occupied block
 	for _, s := range st.Totals {
 		total := f.slot(st.totals, s)
@@ -96,14 +84,14 @@ func (f *family) absorb(st *stage) block {
 }
 
 // newest is the id of the newest run of a stage that has any.
-func (f *family) newest(st *stage) jen.Code {
+func (f *queue) newest(st *stage) jen.Code {
 	if st.index == 0 {
 		return code("$.Newest", f.chain)
 	}
 	return code("runtime.Pick($ == 0, $.Newest, $.At($).Prev)", st.end, f.chain, f.runs, st.end)
 }
 
-func (f *family) foldIfNeeded(st *stage) block {
+func (f *queue) foldIfNeeded(st *stage) block {
 	if st.Unfolded == nil {
 		return nil
 	}
@@ -135,7 +123,7 @@ func (f *family) foldIfNeeded(st *stage) block {
 }
 
 // releaseTotals lets go of the key's own lists once it has no runs.
-func (f *family) releaseTotals() block {
+func (f *queue) releaseTotals() block {
 	var body block
 	for _, st := range f.stages {
 		for _, s := range st.lists() {

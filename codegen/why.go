@@ -11,6 +11,7 @@ import (
 	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/nfa"
+	"github.com/cepgen/cepgen/nfa/plan"
 )
 
 // A traced family matches with the same code as any other, and tells a trace.Tracer what that code
@@ -74,7 +75,7 @@ func (f *family) tellOffer(e *ir.Event) block {
 
 // tellArrival is tellOffer for the one time that the event counts.
 func (s *space) tellArrival(e *ir.Event) block {
-	f := s.families[s.KeySpace.Families[0]]
+	f := s.families[s.Table.Families[0]]
 	if !f.Traced {
 		return nil
 	}
@@ -91,7 +92,7 @@ var keyPartValues = map[ir.Kind]string{
 }
 
 func (f *family) tellKey() block {
-	if !f.Traced || !f.space.hasTable() {
+	if !f.Traced || !f.space.Hashed() {
 		return nil
 	}
 	var parts []jen.Code
@@ -128,7 +129,7 @@ func (f *family) tellVisit() block {
 }
 
 // tellExpected says what the threads of run r are waiting for.
-func (f *family) tellExpected() block {
+func (f *threads) tellExpected() block {
 	if !f.Traced {
 		return nil
 	}
@@ -147,16 +148,16 @@ func (f *family) tellExpected() block {
 }
 
 // tellRefusals says why a thread at a place, or inside it, cannot use each edge that takes an event.
-func (f *family) tellRefusals(p *nfa.Place, e *ir.Event) block {
+func (f *family) tellRefusals(p *nfa.Place, e *plan.Event) block {
 	if !f.Traced {
 		return nil
 	}
 	var body block
-	for _, lane := range p.Lanes {
-		body.Append(f.byPlace(atThread, lane, func(inner *nfa.Place) block { return f.tellRefusals(inner, e) }))
+	for _, region := range p.Regions {
+		body.Append(f.byPlace(atThread, region, func(inner *nfa.Place) block { return f.tellRefusals(inner, e) }))
 	}
 	for _, edge := range p.Edges {
-		if edge.To.Var.Event == e {
+		if edge.To.Var.Event == e.Event {
 			body.Append(f.tellRefusal(edge))
 		}
 	}
@@ -189,11 +190,12 @@ func (r *reasons) code() block {
 // failedConditions gives a reason for each condition of a step or a NOT.
 func (f *family) failedConditions(method string, v *ir.Var, filter *nfa.Filter, conds []*nfa.Cond) *reasons {
 	r := &reasons{f: f, method: method, v: v, keyed: expr.True}
-	for _, fact := range filter.Facts {
-		if s := f.eventSpeller(); fact.Side == nil {
-			r.unless(s.Holds(fact.Expr), untrue(fact.Pos, fact.Expr), operandValues(s, fact.Expr, fact.Expr)...)
+	e := f.Event(v.Event)
+	for _, t := range e.TestsOf(filter) {
+		if s := f.eventSpeller(); t.Kind != plan.Side {
+			r.unless(s.Holds(t.Expr), untrue(t.Pos, t.Expr), operandValues(s, t.Expr, t.Expr)...)
 		} else {
-			r.keyed = f.fact(v.Event, fact)
+			r.keyed = f.passes(e, plan.Tests{t})
 		}
 	}
 	for _, c := range conds {
@@ -204,12 +206,12 @@ func (f *family) failedConditions(method string, v *ir.Var, filter *nfa.Filter, 
 }
 
 // tellSpared says why an event does not count for the NOTs that a thread at a place is watching for.
-func (f *family) tellSpared(p *nfa.Place, e *ir.Event) block {
+func (f *family) tellSpared(watches plan.Dispatch[plan.Watch]) block {
 	if !f.Traced {
 		return nil
 	}
 	var body block
-	for _, w := range watchesOn(p, e) {
+	for w := range watches.InOrder {
 		body.Append(f.failedConditions("Spares", w.Gap.Var, w.Gap.Filter, w.Gap.Conds).code())
 	}
 	return body
@@ -229,12 +231,11 @@ func (f *family) tellRefusal(edge *nfa.Edge) block {
 		}
 		r.unless(f.gate(atThread, gate, step), f.Obstacle(gate), rounds...)
 	}
-	_, _, free := f.chronicleParameter()
-	r.unless(free, "an older run took it (CONTEXT CHRONICLE)")
+	r.unless(f.chronicleTest(), "an older run took it (CONTEXT CHRONICLE)")
 	return r.code()
 }
 
-func (f *family) tellHaving(m *nfa.Member, s site) block {
+func (f *family) tellHaving(m *plan.Query, s site) block {
 	if !f.Traced {
 		return nil
 	}

@@ -1,5 +1,3 @@
-// Package nfa turns a checked program into one automaton, and decides everything about how it
-// runs: what the queries share, what a run stores, and which strategy matches each part.
 package nfa
 
 import (
@@ -36,14 +34,15 @@ type Automaton struct {
 // Family is the queries that start alike. Their patterns form a tree whose trunk they share, and
 // one stored run serves all of them.
 type Family struct {
+	Number    int       // from 1
 	Members   []*Member // in the order of their bits, so that each branch owns a range
 	Space     *KeySpace
 	Selection ir.Selection
-	Strategy  Strategy
+	Strategy  *Strategy
 	Why       string // what rules out a faster strategy
 	Traced    bool   // it is offered every event that it sees, and its windows close on time
 
-	Root   *Lane
+	Root   *Region
 	Steps  []*Step
 	Gaps   []*Gap
 	Slots  []*Slot
@@ -77,16 +76,16 @@ type Member struct {
 	Passing []*ir.Var
 	Sure    ir.VarSet
 	Slots   []*Slot // those that this query needs
-	// Like is the first query that judges and reports a match in just the same way, perhaps itself.
-	Like   *Member
-	Models bool // other queries are Like this one
-	AtOnce bool // its handler is called as each match is found
+	// SameResultAs is the first query that judges and reports a match in just this way, perhaps itself.
+	SameResultAs *Member
+	SharesResult bool // other queries have the same result as this one
+	AtOnce       bool // its handler is called as each match is found
 
-	Timed        bool // the closing of its window can complete a run
-	Ends         bool // it has an END
-	ChecksWindow bool // runs may outlive its window, so a match must be checked against it
-	Lift         *Filter
-	Quiet        *Memo // of SUPPRESS
+	Timed         bool // the closing of its window can complete a run
+	Ends          bool // it has an END
+	ChecksWindow  bool // runs may outlive its window, so a match must be checked against it
+	SuppressUntil *Filter
+	Quiet         *Memo // of SUPPRESS
 
 	normal *normalForm
 	path   []*node
@@ -145,9 +144,6 @@ func Build(p *ir.Program, o Options) *Automaton {
 		f.planUpdates()
 		f.chooseStrategy(o.plain(f.Members[0].Query))
 		a.planWindows(f)
-	}
-	for _, input := range a.Inputs {
-		input.planFacts()
 	}
 	a.planDelivery()
 	return a

@@ -33,9 +33,9 @@ type tail struct {
 type builder struct {
 	family *Family
 	node   *node
-	lane   *Lane
+	region *Region
 	looped bool
-	// ordinal numbers the lanes, counters and flags on the way from the root, so that different
+	// ordinal numbers the regions, counters and flags on the way from the root, so that different
 	// branches reuse one another's slots.
 	ordinal int
 	control []*Slot
@@ -55,9 +55,9 @@ type ending struct {
 }
 
 func (f *Family) buildPlaces() {
-	f.Root = &Lane{Slot: f.slot(slotKey{Kind: Position})}
+	f.Root = &Region{Slot: f.slot(slotKey{Kind: Position})}
 	start := f.Root.addPlace(f.trie.owners)
-	b := &builder{family: f, lane: f.Root, came: map[cameKey]*Slot{}}
+	b := &builder{family: f, region: f.Root, came: map[cameKey]*Slot{}}
 	b.descend(&f.trie, []tail{{place: start, gate: open}})
 	for _, e := range b.ends {
 		if e.tail.place != start {
@@ -132,7 +132,7 @@ func (b *builder) build(p ir.Pattern) fragment {
 	case *ir.Guard:
 		return b.guard(p)
 	case *ir.Not:
-		gap := &Gap{Var: b.node.first.vars[p.Var], Owners: b.node.owners, lane: b.lane, source: p}
+		gap := &Gap{Var: b.node.first.vars[p.Var], Owners: b.node.owners, region: b.region, source: p}
 		b.family.Gaps, b.node.gaps = append(b.family.Gaps, gap), append(b.node.gaps, gap)
 		return fragment{empty: &Gate{Op: Clear, Gap: gap}}
 	case *ir.Timeout:
@@ -147,12 +147,12 @@ func (b *builder) step(p *ir.Step) fragment {
 	if b.family.Selection == ir.MatchAny {
 		s.Order = m.normal.ordinals[p.Var] // one event in one variable is one match, by whichever step
 	}
-	s.Place = b.lane.addPlace(s.Owners)
+	s.Place = b.region.addPlace(s.Owners)
 	s.Place.Step = s
 	b.family.Steps, b.node.steps = append(b.family.Steps, s), append(b.node.steps, s)
-	sets := []Assign{{Slot: b.lane.Slot, Place: s.Place}}
-	for lane := b.lane; lane.Parent != nil; lane = lane.Parent.Lane {
-		if came := b.came[cameKey{lane.Parent.and, p}]; came != nil {
+	sets := []Assign{{Slot: b.region.Slot, Place: s.Place}}
+	for region := b.region; region.Parent != nil; region = region.Parent.Region {
+		if came := b.came[cameKey{region.Parent.and, p}]; came != nil {
 			sets = append(sets, Assign{Slot: came, Value: 1})
 		}
 	}
@@ -239,27 +239,27 @@ func (b *builder) repeat(p *ir.Repeat) fragment {
 }
 
 func (b *builder) both(p *ir.And) fragment {
-	outer, firstSlot := b.lane, len(b.control)
+	outer, firstSlot := b.region, len(b.control)
 	inside := outer.addPlace(b.node.owners)
 	inside.and, inside.looped = p, b.looped
 	b.flagAwaited(p)
 	all, finished := fragment{empty: open}, open
 	var operands []fragment
 	for _, part := range p.Parts {
-		b.lane = &Lane{Slot: b.newSlot(Position), Parent: inside}
-		b.node.control = append(b.node.control, controlSlot{slot: b.lane.Slot, node: part, lane: b.lane})
-		inside.Lanes = append(inside.Lanes, b.lane)
-		begin := b.lane.addPlace(b.node.owners)
+		b.region = &Region{Slot: b.newSlot(Position), Parent: inside}
+		b.node.control = append(b.node.control, controlSlot{slot: b.region.Slot, node: part, region: b.region})
+		inside.Regions = append(inside.Regions, b.region)
+		begin := b.region.addPlace(b.node.owners)
 		operand := b.build(part)
-		b.lane.ends = b.follow([]tail{{place: begin, gate: open}}, operand)
+		b.region.ends = b.follow([]tail{{place: begin, gate: open}}, operand)
 		var ways []*Gate
-		for _, t := range b.lane.ends {
+		for _, t := range b.region.ends {
 			ways = append(ways, allOf(&Gate{Op: At, Place: t.place}, t.gate))
 		}
 		finished, all.empty = allOf(finished, someOf(ways...)), allOf(all.empty, operand.empty)
 		operands = append(operands, operand)
 	}
-	b.lane = outer
+	b.region = outer
 	for i, operand := range operands {
 		for _, h := range operand.heads {
 			h.sets = append([]Assign{{Slot: outer.Slot, Place: inside}}, h.sets...)

@@ -71,7 +71,7 @@ func legend(g *graph.Graph) (samples []*graph.Node) {
 	return samples
 }
 
-// drawing is one family on its way to a panel. An AND is drawn as a fork, its lanes, and a join.
+// drawing is one family on its way to a panel. An AND is drawn as a fork, its regions, and a join.
 type drawing struct {
 	*Family
 	panel   *graph.Panel
@@ -108,8 +108,8 @@ func (d *drawing) draw(number int) *graph.Panel {
 	if d.brief {
 		d.fold(&d.trie)
 	}
-	d.addLane(d.Root)
-	d.linkLane(d.Root)
+	d.addRegion(d.Root)
+	d.linkRegion(d.Root)
 	for _, p := range d.Root.Places {
 		if d.shows(p.Owners) {
 			d.addWatches(p)
@@ -135,9 +135,9 @@ func (d *drawing) fold(n *node) {
 	}
 }
 
-// addLane makes the nodes of a lane's places, but for its first.
-func (d *drawing) addLane(lane *Lane) {
-	for _, p := range lane.Places[1:] {
+// addRegion makes the nodes of a region's places, but for its first.
+func (d *drawing) addRegion(region *Region) {
+	for _, p := range region.Places[1:] {
 		if !d.shows(p.Owners) {
 			continue
 		}
@@ -150,26 +150,26 @@ func (d *drawing) addLane(lane *Lane) {
 		} else {
 			d.enters[p], d.leaves[p] = add("AND"), add("all done")
 		}
-		if lane == d.Root && p.Owners.shared() {
+		if region == d.Root && p.Owners.shared() {
 			d.leaves[p].Notes = []string{fmt.Sprint(p.Owners.Hi-p.Owners.Lo, " queries")}
 		}
-		for _, operand := range p.Lanes {
+		for _, operand := range p.Regions {
 			d.leaves[operand.Places[0]] = d.enters[p]
-			d.addLane(operand)
+			d.addRegion(operand)
 		}
 	}
 }
 
-func (d *drawing) linkLane(lane *Lane) {
-	for _, p := range lane.Places {
+func (d *drawing) linkRegion(region *Region) {
+	for _, p := range region.Places {
 		if !d.shows(p.Owners) {
 			continue
 		}
 		for _, e := range p.Edges {
 			d.addEdge(e)
 		}
-		for _, operand := range p.Lanes {
-			d.linkLane(operand)
+		for _, operand := range p.Regions {
+			d.linkRegion(operand)
 			for _, end := range operand.ends {
 				d.link(d.leaves[end.place], d.leaves[p], p.Owners, gateWords(end.gate)).Dashed = true
 			}
@@ -179,8 +179,8 @@ func (d *drawing) linkLane(lane *Lane) {
 
 func (d *drawing) addEdge(e *Edge) {
 	from, to := d.leaves[e.From], e.To.Place
-	for to.Lane != e.From.Lane {
-		to = to.Lane.Parent
+	for to.Region != e.From.Region {
+		to = to.Region.Parent
 	}
 	switch folded := d.folded[to.Owners.Lo]; {
 	case !d.shows(to.Owners) && folded == nil:

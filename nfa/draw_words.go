@@ -43,7 +43,7 @@ func filterWords(e *ir.Event, conds []*ir.Cond) string {
 	return e.Name + "(" + ir.FormatExpr(&ir.Call{Op: ir.OpAnd, Args: terms, T: terms[0].Type()}, nil) + ")"
 }
 
-// gateWords puts in brackets what a gate asks beyond the places of lanes, which a join shows.
+// gateWords puts in brackets what a gate asks beyond the places of regions, which a join shows.
 func gateWords(g *Gate) string {
 	if words := demandWords(g); words != "" {
 		return "[" + words + "]"

@@ -14,18 +14,15 @@ import (
 func (a *Automaton) Explain() string {
 	var b strings.Builder
 	for _, m := range a.Members {
-		m.explain(&b, slices.Index(a.Families, m.Family)+1)
+		m.explain(&b)
 	}
-	for i, f := range a.Families {
-		f.explain(&b, i+1, slices.Index(a.Spaces, f.Space)+1)
-	}
-	for _, in := range a.Inputs {
-		in.explain(&b)
+	for _, f := range a.Families {
+		f.explain(&b)
 	}
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
-func (m *Member) explain(b *strings.Builder, automaton int) {
+func (m *Member) explain(b *strings.Builder) {
 	q := m.Query
 	fmt.Fprintf(b, "query %s (%s:%d)\n", q.Name, filepath.Base(q.Pos.File), q.Pos.Line)
 	fmt.Fprintf(b, "  pattern   %s\n", ir.FormatPattern(m.normal.pattern, nil))
@@ -45,7 +42,7 @@ func (m *Member) explain(b *strings.Builder, automaton int) {
 	if m.AtOnce {
 		b.WriteString("  delivery  at once, since no other query's match can come between\n")
 	}
-	fmt.Fprintf(b, "  runs in   automaton %d\n\n", automaton)
+	fmt.Fprintf(b, "  runs in   automaton %d\n\n", m.Family.Number)
 }
 
 func whenChecked(c *ir.Cond) string {
@@ -112,13 +109,13 @@ func Names(members []*Member) string {
 	return strings.Join(names, ", ")
 }
 
-func (f *Family) explain(b *strings.Builder, number, table int) {
-	fmt.Fprintf(b, "automaton %d: %s\n  strategy  %s", number, Names(f.Members), f.Strategy)
+func (f *Family) explain(b *strings.Builder) {
+	fmt.Fprintf(b, "automaton %d: %s\n  strategy  %s", f.Number, Names(f.Members), f.Strategy)
 	if f.Why != "" {
 		fmt.Fprintf(b, " (%s)", f.Why)
 	}
-	if b.WriteByte('\n'); len(f.Space.Kinds) > 0 && f.Strategy != Instant {
-		fmt.Fprintf(b, "  key table %d\n", table)
+	if b.WriteByte('\n'); len(f.Space.Kinds) > 0 && f.Strategy.HasRuns {
+		fmt.Fprintf(b, "  key table %d\n", f.Space.Number)
 	}
 	var stored []string
 	for _, s := range f.Layout() {
@@ -133,14 +130,14 @@ func (f *Family) explain(b *strings.Builder, number, table int) {
 
 func (f *Family) explainPlace(b *strings.Builder, p *Place, indent string) {
 	fmt.Fprintf(b, "%sstate %s", indent, p)
-	if owners := f.In(p.Owners); len(owners) > 1 && p.Lane.Parent == nil {
+	if owners := f.In(p.Owners); len(owners) > 1 && p.Region.Parent == nil {
 		fmt.Fprintf(b, ", shared by %s", Names(owners))
-	} else if len(f.Members) > 1 && p.Lane.Parent == nil {
+	} else if len(f.Members) > 1 && p.Region.Parent == nil {
 		fmt.Fprintf(b, ", of %s", Names(owners))
 	}
 	b.WriteByte('\n')
-	for _, lane := range p.Lanes {
-		for _, inner := range lane.Places {
+	for _, region := range p.Regions {
+		for _, inner := range region.Places {
 			f.explainPlace(b, inner, indent+"    ")
 		}
 	}
@@ -159,17 +156,6 @@ func (f *Family) explainPlace(b *strings.Builder, p *Place, indent string) {
 			if when := [...]string{"", " when its window closes", " at END"}[i]; !gate.Shut() {
 				fmt.Fprintf(b, "%s  completes %s%s%s\n", indent, exit.Member.Query.Name, when, gate.clause())
 			}
-		}
-	}
-}
-
-func (in *Input) explain(b *strings.Builder) {
-	for _, s := range in.Switches {
-		fmt.Fprintf(b, "event %s: one switch on %s, with %d cases\n", in.Event.Name, ir.FormatExpr(s.Expr, nil), len(s.Cases))
-	}
-	for _, fact := range in.Facts {
-		if fact.Switch == nil && len(fact.users) > 1 {
-			fmt.Fprintf(b, "event %s: %s is evaluated once for %d steps\n", in.Event.Name, ir.FormatExpr(fact.Expr, nil), len(fact.users))
 		}
 	}
 }

@@ -46,7 +46,7 @@ func TestExplain(t *testing.T) {
 }
 
 func TestStrategyFollowsShape(t *testing.T) {
-	for query, want := range map[string]Strategy{
+	for query, want := range map[string]*Strategy{
 		"A(v > 1) a":                                 Instant,
 		"A a ; B b ; C c BY k":                       Queue,
 		"C c ; NOT B ; A a BY s":                     Queue,

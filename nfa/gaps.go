@@ -20,7 +20,7 @@ type Gap struct {
 	// Lookback remembers the events before a run's first, for a NOT at the start.
 	Lookback *Memo
 
-	lane   *Lane
+	region *Region
 	source *ir.Not
 }
 
@@ -120,7 +120,7 @@ func (e *Edge) leaveGaps(watches []Watch) {
 		if gap.Slot == nil || !gap.Owners.meets(e.To.Owners) {
 			continue
 		}
-		operand := otherOperand(gap.lane, e.To.Place.Lane)
+		operand := otherOperand(gap.region, e.To.Place.Region)
 		switch {
 		case operand == nil:
 			e.Sets = append(e.Sets, Assign{Slot: gap.Slot})
@@ -132,20 +132,20 @@ func (e *Edge) leaveGaps(watches []Watch) {
 	}
 }
 
-// otherOperand returns the operand that holds lane, if an AND holds other in a different one.
-func otherOperand(lane, other *Lane) *Lane {
-	for ; lane.Parent != nil; lane = lane.Parent.Lane {
-		for o := other; o.Parent != nil; o = o.Parent.Lane {
-			if o.Parent == lane.Parent && o != lane {
-				return lane
+// otherOperand returns the operand that holds region, if an AND holds other in a different one.
+func otherOperand(region, other *Region) *Region {
+	for ; region.Parent != nil; region = region.Parent.Region {
+		for o := other; o.Parent != nil; o = o.Parent.Region {
+			if o.Parent == region.Parent && o != region {
+				return region
 			}
 		}
 	}
 	return nil
 }
 
-// waitsIn is open when the lane is at a place from which it can cross a gap.
-func (l *Lane) waitsIn(gap *Gap) *Gate {
+// waitsIn is open when the region is at a place from which it can cross a gap.
+func (l *Region) waitsIn(gap *Gap) *Gate {
 	var ways []*Gate
 	add := func(place *Place, gate *Gate) {
 		gate.gaps(func(g *Gap) {

@@ -19,7 +19,7 @@ const (
 	All     GateOp = iota // with no parts, always open
 	Some                  // with no parts, always shut
 	Unless                // its one part is shut
-	At                    // a lane is at Place
+	At                    // a region is at Place
 	AtLeast               // a counter has reached N
 	Below
 	Clear // nothing has blocked Gap
@@ -85,7 +85,7 @@ func (g *Gate) butNot(other *Gate) *Gate {
 
 // assume simplifies g, with each leaf replaced by what known returns for it.
 func (g *Gate) assume(known func(leaf *Gate) *Gate) *Gate {
-	if g.Op > Unless {
+	if g.Op != All && g.Op != Some && g.Op != Unless {
 		return known(g)
 	}
 	parts := make([]*Gate, len(g.Parts))
@@ -145,7 +145,7 @@ func (g *Gate) excludes(other *Gate) bool {
 func (g *Gate) contradicts(other *Gate) bool {
 	switch {
 	case g.Op == At && other.Op == At:
-		return g.Place != other.Place && g.Place.Lane == other.Place.Lane
+		return g.Place != other.Place && g.Place.Region == other.Place.Region
 	case g.Op == Below && other.Op == AtLeast:
 		return g.Slot == other.Slot && g.N <= other.N
 	case g.Op == AtLeast && other.Op == Below:

@@ -9,6 +9,7 @@ import (
 
 // KeySpace is one table of keys, and the families that keep their runs in it.
 type KeySpace struct {
+	Number   int       // from 1
 	Kinds    []ir.Kind // of the key's parts; none for queries with no key
 	Families []*Family
 	// Sides gives the keys of each event type. There are several only where two variables of one
@@ -19,9 +20,9 @@ type KeySpace struct {
 
 // Side is one way to compute an event's key.
 type Side struct {
-	Key      []ir.Expr
-	Declared bool  // some query wrote it in BY, so a null is worth counting
-	Fact     *Fact // among several sides: the event is on offer under this one's key
+	Key       []ir.Expr
+	Declared  bool       // some query wrote it in BY, so a null is worth counting
+	Predicate *Predicate // among several sides: the event is on offer under this one's key
 }
 
 func keyText(key []ir.Expr) string {
@@ -78,11 +79,12 @@ func (a *Automaton) spaceFor(m *Member) *KeySpace {
 	for _, e := range m.Query.Sees() {
 		if sides := own.Sides[e]; len(sides) > 1 {
 			for _, side := range sides {
-				side.Fact = a.Input(e).sideFact(side)
+				side.Predicate = a.Input(e).sidePredicate(side)
 			}
 		}
 	}
 	a.Spaces = append(a.Spaces, own)
+	own.Number = len(a.Spaces)
 	return own
 }
 

@@ -43,7 +43,7 @@ func (a *Automaton) formFamilies() {
 		a.Members = append(a.Members, m)
 		kin := a.kinship(m)
 		if families[kin] == nil {
-			f := &Family{Space: kin.space, Selection: q.Selection, Traced: q == a.options.Traced, roles: map[role]*ir.Var{}, slots: map[slotKey]*Slot{}}
+			f := &Family{Number: len(a.Families) + 1, Space: kin.space, Selection: q.Selection, Traced: q == a.options.Traced, roles: map[role]*ir.Var{}, slots: map[slotKey]*Slot{}}
 			families[kin], a.Families, kin.space.Families = f, append(a.Families, f), append(kin.space.Families, f)
 		}
 		families[kin].adopt(m)

@@ -6,25 +6,25 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
-// Lane is a part of a pattern in which a thread is at one place: the whole of it, or an operand of
-// an AND. Operands get lanes of their own because the product of their places grows too fast.
-type Lane struct {
+// Region is a part of a pattern in which a thread is at one place: the whole of it, or an operand of
+// an AND. Operands get regions of their own because the product of their places grows too fast.
+type Region struct {
 	Slot   *Slot
-	Places []*Place // by ID; the first is where the lane begins
+	Places []*Place // by ID; the first is where the region begins
 	Parent *Place   // the AND that it is an operand of, or nil
 	ends   []tail
 }
 
-// Place is a state: just after a step, inside an AND, or at the beginning of a lane.
+// Place is a state: just after a step, inside an AND, or at the beginning of a region.
 type Place struct {
-	ID     int
-	Lane   *Lane
-	Step   *Step   // the step that leads here
-	Lanes  []*Lane // inside an AND: its operands
-	Owners Range
-	Edges  []*Edge
+	ID      int
+	Region  *Region
+	Step    *Step     // the step that leads here
+	Regions []*Region // inside an AND: its operands
+	Owners  Range
+	Edges   []*Edge
 
-	// Only places of the root lane have these.
+	// Only places of the root region have these.
 	Exits   []*Exit
 	Watches []Watch
 	Spent   []*Slot // what a copy that stays here may have stopped waiting for
@@ -75,7 +75,7 @@ func (e *Edge) Conds() []*Cond {
 	})
 }
 
-// Assign gives a lane, a counter or a flag a value. A Place stands for its ID.
+// Assign gives a region, a counter or a flag a value. A Place stands for its ID.
 type Assign struct {
 	Slot  *Slot
 	Value int
@@ -100,10 +100,10 @@ type Exit struct {
 // Start is the place of a thread that has no events yet.
 func (f *Family) Start() *Place { return f.Root.Places[0] }
 
-// Top returns the place of the root lane that p is in.
+// Top returns the place of the root region that p is in.
 func (p *Place) Top() *Place {
-	for p.Lane.Parent != nil {
-		p = p.Lane.Parent
+	for p.Region.Parent != nil {
+		p = p.Region.Parent
 	}
 	return p
 }
@@ -111,8 +111,8 @@ func (p *Place) Top() *Place {
 // AllEdges returns the edges from p and from the places inside it.
 func (p *Place) AllEdges() []*Edge {
 	edges := slices.Clone(p.Edges)
-	for _, lane := range p.Lanes {
-		for _, inner := range lane.Places {
+	for _, region := range p.Regions {
+		for _, inner := range region.Places {
 			edges = append(edges, inner.AllEdges()...)
 		}
 	}
@@ -121,17 +121,17 @@ func (p *Place) AllEdges() []*Edge {
 
 // reach is open for the threads at p.Top() that are at p.
 func (p *Place) reach() *Gate {
-	if p.Lane.Parent == nil {
+	if p.Region.Parent == nil {
 		return open
 	}
-	return allOf(p.Lane.Parent.reach(), &Gate{Op: At, Place: p})
+	return allOf(p.Region.Parent.reach(), &Gate{Op: At, Place: p})
 }
 
 // enabled is open for the threads at e.From.Top() that may use e.
 func (e *Edge) enabled() *Gate { return allOf(e.From.reach(), e.Gate) }
 
-func (l *Lane) addPlace(owners Range) *Place {
-	p := &Place{ID: len(l.Places), Lane: l, Owners: owners}
+func (l *Region) addPlace(owners Range) *Place {
+	p := &Place{ID: len(l.Places), Region: l, Owners: owners}
 	l.Places = append(l.Places, p)
 	return p
 }

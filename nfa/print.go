@@ -10,14 +10,14 @@ import (
 
 func (p *Place) String() string {
 	switch {
-	case p.Step != nil && p.Lane.Parent == nil:
+	case p.Step != nil && p.Region.Parent == nil:
 		return fmt.Sprintf("%d (after %s)", p.ID, p.Step.Var.Name)
 	case p.Step != nil:
 		return "after " + p.Step.Var.Name
-	case p.Lanes != nil:
+	case p.Regions != nil:
 		return fmt.Sprintf("%d (inside %s)", p.ID, ir.FormatPattern(p.and, nil))
-	case p.Lane.Parent != nil:
-		return fmt.Sprintf("operand %d not begun", slices.Index(p.Lane.Parent.Lanes, p.Lane)+1)
+	case p.Region.Parent != nil:
+		return fmt.Sprintf("operand %d not begun", slices.Index(p.Region.Parent.Regions, p.Region)+1)
 	}
 	return "0 (start)"
 }
@@ -79,30 +79,16 @@ func (g *Gate) String() string {
 	return strings.Join(parts, map[GateOp]string{All: " and ", Some: " or "}[g.Op])
 }
 
-var slotFormats = map[SlotKind]string{
-	Spent: "spent(%s)", Blocked: "blocked(%s)", Blockers: "blockers(%s)", Unfolded: "unfolded(%s)",
-	Previous: "prev(%s)", HadPrevious: "hasprev(%s)", First: "first(%s)", Latest: "%s", Count: "count(%s)",
-	WholeSum: "sum(%s)", FloatSum: "floatsum(%s)", Least: "min(%s)", Greatest: "max(%s)", LatestEvent: "event(%s)",
-	Events: "list(%s)", Distinct: "distinct(%s)", Seen: "has(%s)", TypeLatest: "latest(%s)", TypeSeen: "hasany(%s)",
-}
-
 func (s *Slot) String() string {
 	switch {
 	case s.Kind == Position && s.Ordinal == 0:
 		return "state"
-	case s.Kind <= Came:
-		return fmt.Sprint([...]string{"operand#", "rounds#", "came#"}[s.Kind], s.Ordinal)
 	case s.Kind == FirstSeen:
 		return "events before it"
+	case s.Var == nil && s.Event == nil:
+		return fmt.Sprintf("%s#%d", s.Word(), s.Ordinal)
+	case s.Kind == Latest:
+		return s.subject(s.Var)
 	}
-	var subject string
-	if s.Var != nil {
-		subject = s.Var.Name
-	} else {
-		subject = s.Event.Name
-	}
-	if s.Field != nil {
-		subject += "." + s.Field.Name
-	}
-	return fmt.Sprintf(slotFormats[s.Kind], subject)
+	return fmt.Sprintf("%s(%s)", s.Word(), s.subject(s.Var))
 }

@@ -29,7 +29,7 @@ func (f *Family) whyNoQueue() string {
 	}
 	places := f.restingPlaces()
 	switch {
-	case slices.ContainsFunc(f.Root.Places, func(p *Place) bool { return p.Lanes != nil }):
+	case slices.ContainsFunc(f.Root.Places, func(p *Place) bool { return p.Regions != nil }):
 		return "AND lets runs overtake each other"
 	case len(places) == 0 || len(places) > mostStages:
 		return "the pattern is too short or too long for a queue"
@@ -61,7 +61,7 @@ func (f *Family) restingPlaces() []*Place {
 func (f *Family) entersInOrder(p *Place, earlier []*Place) bool {
 	sources := 0
 	for _, from := range f.Root.Places {
-		if from != p && from.edgeTo(p.Step) != nil {
+		if from != p && from.EdgeTo(p.Step) != nil {
 			sources++
 		}
 	}
@@ -70,7 +70,7 @@ func (f *Family) entersInOrder(p *Place, earlier []*Place) bool {
 		return false
 	}
 	for i, from := range line[len(line)-sources:] {
-		e := from.edgeTo(p.Step)
+		e := from.EdgeTo(p.Step)
 		if e == nil || !e.Gate.Open() && (i > 0 || e.Gate.Op != AtLeast) || e.Round != nil {
 			return false
 		}
@@ -78,7 +78,8 @@ func (f *Family) entersInOrder(p *Place, earlier []*Place) bool {
 	return true
 }
 
-func (p *Place) edgeTo(s *Step) *Edge {
+// EdgeTo returns the first edge from p to a step, or nil.
+func (p *Place) EdgeTo(s *Step) *Edge {
 	i := slices.IndexFunc(p.Edges, func(e *Edge) bool { return e.To == s })
 	if i < 0 {
 		return nil
@@ -88,7 +89,7 @@ func (p *Place) edgeTo(s *Step) *Edge {
 
 // loopsPlainly reports whether p has no loop, or one that running totals can stand for.
 func (f *Family) loopsPlainly(p *Place) bool {
-	loop := p.edgeTo(p.Step)
+	loop := p.EdgeTo(p.Step)
 	if loop == nil {
 		return true
 	}
@@ -104,14 +105,12 @@ func (f *Family) loopsPlainly(p *Place) bool {
 	}
 	shared := slices.ContainsFunc(f.Steps, func(s *Step) bool { return s != p.Step && s.Var == p.Step.Var })
 	return !shared && len(loop.Sets) == 1 && (loop.Gate.Open() || loop.Gate.Op == Below) &&
-		!slices.ContainsFunc(p.Step.Updates, func(s *Slot) bool {
-			return s.Kind < First || s.Kind > Seen || s.Kind == LatestEvent || s.Kind == Distinct || s.Field != nil && (s.Field.Type.List || s.Kind == Latest && s.Field.Type.Kind == ir.Go)
-		})
+		!slices.ContainsFunc(p.Step.Updates, func(s *Slot) bool { return s.InLoop() == Impossible })
 }
 
 func (f *Family) planStages() {
 	for _, p := range f.restingPlaces() {
-		stage := &Stage{Place: p, Loop: p.edgeTo(p.Step)}
+		stage := &Stage{Place: p, Loop: p.EdgeTo(p.Step)}
 		f.Stages = append(f.Stages, stage)
 		if stage.Loop == nil {
 			continue
@@ -129,32 +128,16 @@ func (f *Family) planTotals(stage *Stage) {
 		stage.Totals = append(stage.Totals, round.Slot)
 	}
 	for _, s := range step.Updates {
-		switch s.Kind {
-		case First, Seen:
-			continue // fixed when the run enters
-		case FloatSum, Least, Greatest:
+		switch {
+		case s.InLoop() == OnEntry:
+			continue
+		case s.InLoop() == Folded:
 			stage.Unfolded = f.slot(slotKey{Kind: Unfolded, Var: step.Var})
-		case Events:
-			if s.Length = f.slot(slotKey{Kind: Count, Var: s.Var}); !slices.Contains(step.Updates, s.Length) {
+		case s.IsList():
+			if s.Length = f.slot(slotKey{Kind: Running, Accumulator: ir.Tally, Var: s.Var}); !slices.Contains(step.Updates, s.Length) {
 				stage.Totals = append(stage.Totals, s.Length)
 			}
 		}
 		stage.Totals = append(stage.Totals, s)
 	}
-}
-
-// Entry returns the edge by which a stage's runs, or new ones, take another stage's step.
-func (p *Place) Entry(to *Stage) *Edge {
-	if p == to.Place {
-		return nil
-	}
-	return p.edgeTo(to.Place.Step)
-}
-
-// EndsOldestFirst reports whether the runs of a stage that an event ends, by some edges and gaps,
-// are always the oldest of their key. So they are if only their number of rounds tells them apart.
-func (f *Family) EndsOldestFirst(st *Stage, leaves []*Edge, watches []Watch) bool {
-	return st == f.Stages[len(f.Stages)-1] && f.SetWords() == 0 &&
-		!slices.ContainsFunc(leaves, func(e *Edge) bool { return len(e.To.Conds) > 0 || !e.Gate.Open() && e.Gate.Op != AtLeast }) &&
-		!slices.ContainsFunc(watches, func(w Watch) bool { return len(w.Gap.Conds) > 0 })
 }

@@ -8,10 +8,10 @@ import (
 
 // Read stands in an expression for a leaf that names a variable, and says where its value is.
 type Read struct {
-	Source ir.Expr // a FieldRef, VarRef, Aggregate or Prev
-	Slot   *Slot   // nil for a passing variable
-	Seen   *Slot   // says whether there is a value at all; nil if there always is
-	Count  *Slot   // the divisor of an average
+	Source  ir.Expr // a FieldRef, VarRef, Aggregate or Prev
+	Slot    *Slot   // nil for a passing variable, and for an aggregate with Running
+	Seen    *Slot   // says whether there is a value at all; nil if there always is
+	Running []*Slot // the accumulators that an aggregate keeps, in the order of its row in ir.Aggregates
 }
 
 // Type is that of the source.
@@ -95,38 +95,37 @@ func (r *reader) whole(e *ir.VarRef) *Read {
 
 func (r *reader) aggregate(e *ir.Aggregate) *Read {
 	read, key := &Read{Source: e}, slotKey{Var: e.Var, Field: e.Field}
-	count := slotKey{Kind: Count, Var: e.Var}
-	if e.Field != nil && e.Field.Optional {
-		count.Field = e.Field
-	}
-	switch {
+	switch keeps := e.Func.Info().Keeps; {
 	case e.Distinct:
 		key.Kind = Distinct
 		r.a.Input(e.Var.Event).keep(e.Field)
+	case keeps != nil:
+		for _, accumulator := range keeps(e.FieldType()) {
+			read.Running = append(read.Running, r.running(accumulator, e))
+		}
+		return read
 	case e.Func == ir.Last:
 		return r.field(e, e.Var, e.Field)
 	case e.Func == ir.First:
 		key.Kind = First
 		r.need(slotKey{Kind: Seen, Var: e.Var})
 		read.Seen = r.seen(e.Var)
-	case e.Func == ir.Count:
-		key = count
-	case e.Func == ir.Avg:
-		key.Kind, read.Count = FloatSum, r.need(count)
-	case e.Func == ir.Sum && e.Field.Type.Kind == ir.Float:
-		key.Kind = FloatSum
-	case e.Func == ir.Sum:
-		key.Kind = WholeSum
-	case e.Func == ir.Min:
-		key.Kind = Least
-	case e.Func == ir.Max:
-		key.Kind = Greatest
-	default:
+	case e.Func == ir.List:
 		key = slotKey{Kind: Events, Var: e.Var}
 		r.a.Input(e.Var.Event).keep(e.Field)
+	default:
+		panic("nfa: an aggregate keeps nothing")
 	}
 	read.Slot = r.need(key)
 	return read
+}
+
+func (r *reader) running(accumulator ir.Accumulator, e *ir.Aggregate) *Slot {
+	key := slotKey{Kind: Running, Accumulator: accumulator, Var: e.Var, Field: e.Field}
+	if accumulator.Info().OfEvents && e.Field != nil && !e.Field.Optional {
+		key.Field = nil
+	}
+	return r.need(key)
 }
 
 func (r *reader) previous(e *ir.Prev) *Read {
@@ -190,7 +189,7 @@ func (r *reader) dropVacuous(e ir.Expr) ir.Expr {
 	return &ir.Call{Op: ir.OpOr, Args: args, T: or.T}
 }
 
-// placeConditions splits the conditions of each step and gap into facts and those that read threads.
+// placeConditions splits the conditions of each step and gap into predicates and those that read threads.
 func (a *Automaton) placeConditions(f *Family) {
 	for _, m := range f.Members {
 		before := sureBefore(m.normal.pattern)
@@ -200,7 +199,7 @@ func (a *Automaton) placeConditions(f *Family) {
 			}
 		}
 		if t := m.Query.SuppressUntil; t != nil {
-			m.Lift, _ = a.filter(f, t.Event, t.Conds)
+			m.SuppressUntil, _ = a.filter(f, t.Event, t.Conds)
 		}
 	}
 	if t := f.Members[0].Query.Until; t != nil {
@@ -212,8 +211,8 @@ func (a *Automaton) placeOn(f *Family, n *node, before map[ir.Pattern]ir.VarSet)
 	m := n.first
 	split := func(leaf ir.Pattern, v *ir.Var, all []*ir.Cond) (filter *Filter, now, deferred []*Cond) {
 		filter, rest := a.filter(f, v.Event, all)
-		if side := f.Space.side(v.Event, m.normal.keys[v]); side.Fact != nil {
-			filter.Facts = append(filter.Facts, side.Fact)
+		if side := f.Space.side(v.Event, m.normal.keys[v]); side.Predicate != nil {
+			filter.Predicates = append(filter.Predicates, side.Predicate)
 		}
 		r := reader{a: a, family: f, members: f.In(n.owners), sure: m.renameSet(before[leaf]), decides: true}
 		for _, c := range rest {

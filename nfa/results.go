@@ -62,8 +62,8 @@ func (a *Automaton) planResults(f *Family, used map[*ir.Field]bool) {
 		if models[sign] == nil {
 			models[sign] = m
 		}
-		m.Like = models[sign]
-		m.Like.Models = m.Like != m
+		m.SameResultAs = models[sign]
+		m.SameResultAs.SharesResult = m.SameResultAs != m
 	}
 }
 
@@ -90,7 +90,7 @@ func foldNegated(e ir.Expr) ir.Expr {
 		return e
 	}
 	aggregate, ok := e.(*ir.Aggregate)
-	return &ir.Const{T: e.Type(), Null: !ok || aggregate.Func != ir.Count && aggregate.Func != ir.Sum}
+	return &ir.Const{T: e.Type(), Null: !ok || aggregate.Func.Info().Empty != ir.EmptyZero}
 }
 
 // varOf returns the variable that a leaf names, or nil.
@@ -140,7 +140,11 @@ func (m *Member) findPassing(results []ir.Expr) {
 // storedVars decides which variables the columns read through stored events.
 func (m *Member) storedVars(results []ir.Expr) map[*ir.Var]SlotKind {
 	stored, bytes, counted := map[*ir.Var]SlotKind{}, map[*ir.Var]int{}, map[ir.FieldRef]bool{}
-	store := func(v *ir.Var, kind SlotKind) { stored[v] = max(stored[v], kind) }
+	store := func(v *ir.Var, kind SlotKind) {
+		if stored[v] != Events { // the list holds the latest event too
+			stored[v] = kind
+		}
+	}
 	for _, result := range results[1:] {
 		ir.Inspect(result, func(e ir.Expr) {
 			switch e := e.(type) {

@@ -22,13 +22,15 @@ type slotKey struct {
 	Event   *ir.Event // of the kinds that follow a type, not a variable
 	Field   *ir.Field
 	Ordinal int
+
+	Accumulator ir.Accumulator // of Running
 }
 
-// SlotKind is what a slot holds. A step updates its slots in this order.
+// SlotKind is what a slot holds.
 type SlotKind uint8
 
 const (
-	Position  SlotKind = iota // the place of a lane
+	Position  SlotKind = iota // the place of a region
 	Counter                   // rounds of a repetition
 	Came                      // a step that a term waits for has come
 	Spent                     // a copy no longer waits for a step
@@ -41,11 +43,7 @@ const (
 	HadPrevious // there was one
 	First
 	Latest
-	Count // of Var's events, or with a Field of those where it is not null
-	WholeSum
-	FloatSum
-	Least
-	Greatest
+	Running // an Accumulator over Field, or over Var's events
 	LatestEvent
 	Events
 	Distinct // the first event with each value of Field
@@ -54,22 +52,100 @@ const (
 	TypeSeen
 )
 
-// controlSlot ties a lane, counter or flag to the nodes of the pattern that it serves.
+// Content is the sort of value in a slot.
+type Content uint8
+
+const (
+	Flag Content = iota
+	PlaceID
+	Whole
+	FieldValue
+	EventList
+	Accumulated
+)
+
+// InLoop is how a queue keeps a slot up to date for all the runs that repeat one step.
+type InLoop uint8
+
+const (
+	Impossible InLoop = iota // the family cannot be a queue
+	OnEntry                  // it is set as a run enters the loop
+	Shared                   // the key holds it for all
+	Subtracted               // the key holds a running total, and each run its value on entry
+	Folded                   // each run holds its share of the events, and shares are merged
+)
+
+// slotInfo is what a kind of slot can do.
+type slotInfo struct {
+	word    string // in explain and in generated code
+	content Content
+	control bool // it steers the thread, so threads that differ in it cannot be merged
+	// phase, if not 0, says that steps update it, and in which order: a slot comes before any that it reads.
+	phase  int
+	ofType bool // every step of its Event updates it, and not only those of its Var
+	inLoop InLoop
+}
+
+var slotKinds = [...]slotInfo{
+	Position:    {word: "operand", content: PlaceID, control: true},
+	Counter:     {word: "rounds", content: Whole, control: true, inLoop: Subtracted},
+	Came:        {word: "came", control: true},
+	Spent:       {word: "spent", control: true},
+	Blocked:     {word: "blocked", control: true},
+	Blockers:    {word: "blockers", content: EventList, control: true},
+	FirstSeen:   {word: "firstSeen", content: Whole},
+	Unfolded:    {word: "unfolded"},
+	Previous:    {word: "previous", content: FieldValue, phase: 1},
+	HadPrevious: {word: "hadPrevious", phase: 2},
+	First:       {word: "first", content: FieldValue, phase: 3, inLoop: OnEntry},
+	Latest:      {content: FieldValue, phase: 4, inLoop: Shared},
+	Running:     {content: Accumulated, phase: 5},
+	LatestEvent: {word: "event", content: EventList, phase: 6},
+	Events:      {word: "events", content: EventList, phase: 7, inLoop: Shared},
+	Distinct:    {word: "distinct", content: EventList, phase: 8},
+	Seen:        {word: "seen", phase: 9, inLoop: OnEntry},
+	TypeLatest:  {word: "latest", content: FieldValue, phase: 10, ofType: true},
+	TypeSeen:    {word: "seen", phase: 11, ofType: true},
+}
+
+// Word names the slot's kind.
+func (s *Slot) Word() string {
+	if s.Kind == Running {
+		return s.Accumulator.Info().Word
+	}
+	return slotKinds[s.Kind].word
+}
+
+// Content returns the sort of value in the slot.
+func (s *Slot) Content() Content { return slotKinds[s.Kind].content }
+
+// InLoop says how a queue keeps the slot.
+func (s *Slot) InLoop() InLoop {
+	switch {
+	case s.Field != nil && (s.Field.Type.List || s.Kind == Latest && s.Field.Type.Kind == ir.Go):
+		return Impossible
+	case s.Kind != Running:
+		return slotKinds[s.Kind].inLoop
+	case s.Accumulator.Info().Subtracts:
+		return Subtracted
+	}
+	return Folded
+}
+
+// controlSlot ties a region, counter or flag to the nodes of the pattern that it serves.
 type controlSlot struct {
-	slot *Slot
-	node ir.Pattern
-	step *ir.Step // of Came
-	lane *Lane
+	slot   *Slot
+	node   ir.Pattern
+	step   *ir.Step // of Came
+	region *Region
 }
 
 // IsList reports whether the slot refers to stored events of Var's type.
-func (s *Slot) IsList() bool {
-	return s.Kind == Blockers || s.Kind == LatestEvent || s.Kind == Events || s.Kind == Distinct
-}
+func (s *Slot) IsList() bool { return s.Content() == EventList }
 
 func (f *Family) slot(key slotKey) *Slot {
 	if f.slots[key] == nil {
-		f.slots[key] = &Slot{slotKey: key, Decides: key.Kind < FirstSeen}
+		f.slots[key] = &Slot{slotKey: key, Decides: slotKinds[key.Kind].control}
 		f.Slots = append(f.Slots, f.slots[key])
 	}
 	return f.slots[key]
@@ -90,15 +166,17 @@ func (f *Family) planUpdates() {
 		}
 	}
 	for _, s := range f.Steps {
-		slices.SortStableFunc(s.Updates, func(a, b *Slot) int { return cmp.Compare(a.Kind, b.Kind) })
+		slices.SortStableFunc(s.Updates, func(a, b *Slot) int {
+			return cmp.Or(slotKinds[a.Kind].phase-slotKinds[b.Kind].phase, cmp.Compare(a.Accumulator, b.Accumulator))
+		})
 	}
 }
 
 func (s *Slot) follows(step *Step) bool {
-	if s.Kind == TypeLatest || s.Kind == TypeSeen {
+	if slotKinds[s.Kind].ofType {
 		return s.Event == step.Var.Event
 	}
-	return s.Kind >= Previous && s.Var == step.Var
+	return slotKinds[s.Kind].phase > 0 && s.Var == step.Var
 }
 
 func (m *Member) steps() []*Step {
@@ -107,91 +185,4 @@ func (m *Member) steps() []*Step {
 		steps = append(steps, n.steps...)
 	}
 	return steps
-}
-
-// Size returns the bytes that a slot takes on a 64-bit machine, and its alignment.
-func (f *Family) Size(s *Slot) (size, align int) {
-	const word = 8
-	switch s.Kind {
-	case Position:
-		if len(f.Steps) < 1<<7 {
-			return 1, 1
-		}
-		return 4, 4
-	case Counter:
-		if f.Strategy == Queue {
-			return word, word // it holds a difference of running totals
-		}
-		return 4, 4
-	case Came, Spent, Blocked, Unfolded, HadPrevious, Seen, TypeSeen:
-		return 1, 1
-	case Blockers, LatestEvent, Events, Distinct:
-		return 4, 4
-	case FirstSeen, Count, WholeSum:
-		return word, word
-	case FloatSum:
-		return 2 * word, word
-	}
-	return fieldSize(s.Field.Type, s.Nullable())
-}
-
-// Nullable reports whether a slot that holds a field's value holds a flag for null too.
-func (s *Slot) Nullable() bool { return s.Field.Optional || s.Kind == Least || s.Kind == Greatest }
-
-func fieldSize(t ir.Type, nullable bool) (size, align int) {
-	size, align = 8, 8
-	switch {
-	case t.List:
-		return 24, 8
-	case t.Kind == ir.IP, t.Kind == ir.Time && t.Unit == 0:
-		size = 24
-	case t.Kind == ir.Go:
-		size, align = t.Go.Size, t.Go.Align
-	case t.Kind == ir.String:
-		size = 16
-	case t.Kind == ir.Bool:
-		size, align = 1, 1
-	}
-	if nullable {
-		size += align
-	}
-	return size, align
-}
-
-// Layout returns the slots that a thread stores, ordered so that they need no padding.
-func (f *Family) Layout() []*Slot {
-	slots := slices.DeleteFunc(slices.Clone(f.Slots), func(s *Slot) bool {
-		return s == f.Root.Slot && f.Strategy <= Queue // there, a run's place is where it stands
-	})
-	slices.SortStableFunc(slots, func(a, b *Slot) int {
-		_, x := f.Size(a)
-		_, y := f.Size(b)
-		return y - x
-	})
-	return slots
-}
-
-// SetWords is the length of the bit set that says which queries a thread serves, or 0 for none.
-func (f *Family) SetWords() int {
-	if len(f.Members) == 1 && f.Strategy != Threads || f.Strategy == Instant {
-		return 0
-	}
-	return (len(f.Members) + 63) / 64
-}
-
-// RunBytes is the size of a run with one thread, less any events that it has stored.
-func (f *Family) RunBytes() int {
-	const links, threadLinks = 32, 16
-	if f.Strategy == Instant {
-		return 0
-	}
-	bytes := 8 * f.SetWords()
-	for _, s := range f.Layout() {
-		size, _ := f.Size(s)
-		bytes += size
-	}
-	if f.Strategy == Threads {
-		bytes += threadLinks
-	}
-	return links + (bytes+7)/8*8
 }

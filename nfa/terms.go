@@ -7,24 +7,20 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
-// opposite gives the comparison that holds where another is false.
-var opposite = map[ir.Op]ir.Op{
-	ir.OpEq: ir.OpNe, ir.OpNe: ir.OpEq, ir.OpLt: ir.OpGe, ir.OpGe: ir.OpLt, ir.OpGt: ir.OpLe, ir.OpLe: ir.OpGt,
-}
 
 // negation is NOT e, with the NOT as far in as it goes. De Morgan's laws hold with nulls too.
 func negation(e ir.Expr) ir.Expr {
 	if call, ok := e.(*ir.Call); ok {
-		switch op, compares := opposite[call.Op]; {
+		switch op := call.Op.Info().Opposite; {
 		case call.Op == ir.OpNot:
 			return call.Args[0]
 		case call.Op == ir.OpAnd || call.Op == ir.OpOr:
-			dual := &ir.Call{Op: ir.OpAnd + ir.OpOr - call.Op, T: call.T}
+			dual := &ir.Call{Op: call.Op.Info().Dual, T: call.T}
 			for _, arg := range call.Args {
 				dual.Args = append(dual.Args, operands(dual.Op, negation(arg))...)
 			}
 			return dual
-		case compares && (op == ir.OpEq || op == ir.OpNe || call.Args[0].Type().Kind != ir.Float): // a NaN has no order
+		case call.Op.Info().Compares && (op == ir.OpEq || op == ir.OpNe || call.Args[0].Type().Kind != ir.Float): // a NaN has no order
 			return &ir.Call{Op: op, Args: call.Args, T: call.T}
 		}
 	}
@@ -56,11 +52,6 @@ func flatten(e ir.Expr) ir.Expr {
 	})
 }
 
-// mirrored gives the operator that means the same with its operands swapped.
-var mirrored = map[ir.Op]ir.Op{
-	ir.OpEq: ir.OpEq, ir.OpNe: ir.OpNe, ir.OpAdd: ir.OpAdd, ir.OpMul: ir.OpMul,
-	ir.OpLt: ir.OpGt, ir.OpGt: ir.OpLt, ir.OpLe: ir.OpGe, ir.OpGe: ir.OpLe,
-}
 
 // orderTerms sorts the operands of commutative operators: the event at hand first, constants last.
 func orderTerms(e ir.Expr, text func(ir.Expr) string) ir.Expr {
@@ -79,7 +70,7 @@ func orderTerms(e ir.Expr, text func(ir.Expr) string) ir.Expr {
 		if !ok {
 			return e
 		}
-		if op, swaps := mirrored[call.Op]; swaps && compare(call.Args[0], call.Args[1]) > 0 {
+		if op := call.Op.Info().Mirrored; op != ir.NoOp && compare(call.Args[0], call.Args[1]) > 0 {
 			call.Op = op
 			slices.Reverse(call.Args)
 		}

@@ -46,7 +46,7 @@ func (f *Family) windowGroups() []*Tier {
 }
 
 func (a *Automaton) planWindows(f *Family) {
-	if f.Strategy == Instant {
+	if !f.Strategy.HasRuns {
 		return
 	}
 	f.Tiers = f.windowGroups()
@@ -61,10 +61,10 @@ func (a *Automaton) planWindows(f *Family) {
 		}
 	}
 	for _, m := range f.Members {
-		m.Like.ChecksWindow = m.Like.ChecksWindow || m.ChecksWindow
+		m.SameResultAs.ChecksWindow = m.SameResultAs.ChecksWindow || m.ChecksWindow
 		f.EventWindow = max(f.EventWindow, m.Query.EventWindow)
 		switch {
-		case m.Lift != nil:
+		case m.SuppressUntil != nil:
 			m.Quiet = &Memo{Window: ir.Forever}
 		case m.Query.Suppress != ir.Never:
 			m.Quiet = &Memo{m.Query.Suppress, a.newTimer()}

@@ -58,7 +58,9 @@ cluster divides the work.`,
 
 func explain(r *rules) string {
 	var sections []string
-	for _, text := range []string{r.automaton().Explain(), tree.Build(r.program).Explain(), plan.Shard(r.program).Explain(), topology.Build(r.program).Explain()} {
+	automaton := r.automaton()
+	planned := plan.Build(automaton)
+	for _, text := range []string{automaton.Explain(), planned.Explain(), tree.Build(r.program).Explain(), planned.Sharding.Explain(), topology.Build(r.program).Explain()} {
 		if text = strings.TrimRight(text, "\n"); text != "" {
 			sections = append(sections, text)
 		}

@@ -130,9 +130,9 @@ const (
 
 // AccumulatorInfo says how an accumulator is stored.
 type AccumulatorInfo struct {
-	// Stored is its name in snapshots and in explain. Once released, it can never change.
+	// Stored is its name in snapshots. Once released, it can never change.
 	Stored string
-	// Word names it in generated code.
+	// Word names it in explain and in generated code.
 	Word string
 	// Words is its size in 64-bit words, or 0 if it holds one of the field's values, or null.
 	Words int

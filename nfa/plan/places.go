@@ -1,0 +1,117 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/cepgen/cepgen/nfa"
+)
+
+// Tries are some of the edges by which a thread at a place, or inside it, could take an event.
+type Tries struct {
+	Place *nfa.Place
+	// Inside holds, for each operand of an AND, the tries of each of its places.
+	Inside [][]*Tries
+	Edges  Dispatch[*Try]
+}
+
+// Try is one edge: what it asks of a thread beyond its filter, and what taking it does.
+type Try struct {
+	*nfa.Edge
+	Owners []*Query
+	// Narrows says that its step serves only some of the queries that its place does.
+	Narrows bool
+	// Spendable says that a copy may have stopped waiting for its step.
+	Spendable bool
+	// Blocks are the gaps of other operands that this same event may qualify for.
+	Blocks []Branch[*nfa.Gap]
+	// Arrives is what the thread may have completed once it has moved, or nil.
+	Arrives *Arrival
+}
+
+// Arrival is a place at which some queries' patterns can end.
+type Arrival struct {
+	Place *nfa.Place
+	Exits []*nfa.Exit
+}
+
+// Watch is a gap that an event may block.
+type Watch struct {
+	nfa.Watch
+	// Marks says that some query survives the event, so that the thread must remember it.
+	Marks bool
+}
+
+func anyEdge(*nfa.Edge) bool        { return true }
+func isLeaf(edge *nfa.Edge) bool    { return edge.To.Leaf }
+func isNotLeaf(edge *nfa.Edge) bool { return !edge.To.Leaf }
+
+// edgesOn returns the edges from a place, or from inside it, that take an event type.
+func edgesOn(p *nfa.Place, e *Event) []*nfa.Edge {
+	return where(p.AllEdges(), func(edge *nfa.Edge) bool { return edge.To.Var.Event == e.Event })
+}
+
+func watchesOn(p *nfa.Place, e *Event) []nfa.Watch {
+	return where(p.Watches, func(w nfa.Watch) bool { return w.Gap.Var.Event == e.Event })
+}
+
+func filtersOf(edges []*nfa.Edge) (filters []*nfa.Filter) {
+	for _, edge := range edges {
+		filters = append(filters, edge.To.Filter)
+	}
+	return filters
+}
+
+func (f *Family) in(owners nfa.Range) []*Query { return f.Queries[owners.Lo:owners.Hi] }
+
+func (f *Family) tries(e *Event, p *nfa.Place, wanted func(*nfa.Edge) bool) *Tries {
+	t := &Tries{Place: p}
+	for _, region := range p.Regions {
+		var places []*Tries
+		for _, inner := range region.Places {
+			places = append(places, f.tries(e, inner, wanted))
+		}
+		t.Inside = append(t.Inside, places)
+	}
+	var branches []Branch[*Try]
+	for _, edge := range p.Edges {
+		if edge.To.Var.Event == e.Event && wanted(edge) {
+			branches = append(branches, when(e.TestsOf(edge.To.Filter), f.try(e, edge)))
+		}
+	}
+	t.Edges = dispatch(branches)
+	return t
+}
+
+func (f *Family) try(e *Event, edge *nfa.Edge) *Try {
+	step := edge.To
+	t := &Try{
+		Edge: edge, Owners: f.in(step.Owners), Narrows: step.Owners != edge.From.Owners, Arrives: arrival(step.Place.Top()),
+		Spendable: step.Spent != nil && slices.Contains(edge.From.Top().Spent, step.Spent),
+	}
+	for _, kept := range edge.Keeps {
+		if kept.Gap.Var.Event == e.Event {
+			t.Blocks = append(t.Blocks, when(e.TestsOf(kept.Gap.Filter), kept.Gap))
+		}
+	}
+	return t
+}
+
+func arrival(p *nfa.Place) *Arrival {
+	exits := where(p.Exits, func(exit *nfa.Exit) bool { return !exit.Now.Shut() })
+	if len(exits) == 0 {
+		return nil
+	}
+	return &Arrival{p, exits}
+}
+
+func (f *Family) watches(e *Event, p *nfa.Place) Dispatch[Watch] {
+	var branches []Branch[Watch]
+	for _, w := range watchesOn(p, e) {
+		tests := e.TestsOf(w.Gap.Filter)
+		branches = append(branches, when(tests, Watch{w, len(w.Doomed) < len(f.In(w.Gap.Owners))}))
+		if len(tests)+len(w.Gap.Conds) == 0 && len(w.Doomed) > 0 && !f.Sets {
+			break // the run has surely ended
+		}
+	}
+	return dispatch(branches)
+}

@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
+	"github.com/cepgen/cepgen/nfa"
+)
+
+// Query is how one query's matches are judged and delivered.
+type Query struct {
+	*nfa.Member
+	Family *Family
+	// Result is the query whose code judges and reports for this one, perhaps itself.
+	Result *Query
+	// Context is the one that its matches are judged in. With no runs, all come to the same.
+	Context ir.Context
+	Ranked  Ranked
+	// CountWindow, if not 0, must be checked at a match, since the family's runs outlive it.
+	CountWindow int
+	// Buffer is where its matches wait, or nil if its handler is called at once.
+	Buffer *Buffer
+	// Feeds says that stream statements read its matches as documents.
+	Feeds bool
+}
+
+// Ranked is where a query keeps what it has decided among the runs that complete together.
+type Ranked uint8
+
+const (
+	NotRanked Ranked = iota
+	// InMatcher serves runs that complete by an event, which meets one key at a time.
+	InMatcher
+	// InKey serves runs that complete by the clock: they come by age, so their keys alternate.
+	InKey
+)
+
+// Buffer holds waiting matches whose structs convert to one another.
+type Buffer struct {
+	First *Query // the struct is this query's
+}
+
+func (p *Plan) planQueries(members []*nfa.Member) {
+	buffers, fed := map[string]*Buffer{}, map[*ir.Query]bool{}
+	for _, e := range p.Program.Events {
+		fed[e.Query] = fed[e.Query] || e.Query != nil && e != e.Query.Output
+	}
+	for _, m := range members {
+		q := &Query{Member: m, Feeds: fed[m.Query]}
+		if m.Family.Strategy.HasRuns {
+			q.Context, q.Ranked = m.Query.Context, ranked(m)
+		}
+		if window := m.Query.EventWindow; window < m.Family.EventWindow {
+			q.CountWindow = window
+		}
+		if p.Queries = append(p.Queries, q); m.AtOnce {
+			continue
+		}
+		layout := columnLayout(m.Query)
+		if m.Query.Output != nil {
+			layout = m.Query.Name // its events lie in step with its matches
+		}
+		if buffers[layout] == nil {
+			buffers[layout] = &Buffer{First: q}
+			p.Buffers = append(p.Buffers, buffers[layout])
+		}
+		q.Buffer, p.Outbox = buffers[layout], true
+	}
+	for _, q := range p.Queries {
+		q.Result = p.Queries[q.SameResultAs.Index]
+	}
+}
+
+func ranked(m *nfa.Member) Ranked {
+	switch ranks := m.Query.Context == ir.Recent || m.Query.Context == ir.Longest; {
+	case ranks && (m.Timed || m.Ends):
+		return InKey
+	case ranks || m.Family.Selection == ir.MatchAny && m.Family.Strategy.Splits:
+		return InMatcher
+	}
+	return NotRanked
+}
+
+// columnLayout is equal for queries whose match structs convert to one another.
+func columnLayout(q *ir.Query) string {
+	var b strings.Builder
+	for _, c := range q.Columns {
+		fmt.Fprintf(&b, "%s %q %t\n", goname.Column(c), c.Expr.Type(), c.Nullable && !c.Expr.Type().List)
+	}
+	return b.String()
+}

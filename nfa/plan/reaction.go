@@ -1,0 +1,128 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa"
+)
+
+// Reaction is what an event does to one key of one family, in the order of the fields.
+type Reaction struct {
+	Family *Family
+	Event  *Event
+	// Inline says that it stands in its route, and is no function.
+	Inline bool
+
+	Until     Guard            // every run ends
+	Unmutes   []Branch[*Query] // SUPPRESS UNTIL is over
+	Advance   Advance
+	Remembers []Branch[*Lookback]
+	Limit     Limit
+}
+
+// Limit is which limits on state a reaction can bring nearer.
+type Limit uint8
+
+const (
+	NoLimit Limit = iota
+	OnRuns        // it only adds runs
+	OnAll         // it may add threads or stored events too
+)
+
+func (f *Family) react(e *Event) *Reaction {
+	r := &Reaction{Family: f, Event: e, Advance: f.strategy.advance(e)}
+	if f.Until != nil && f.Until.Event == e.Event {
+		r.Until = e.exactly(f.Until)
+	}
+	for _, q := range f.Queries {
+		if q.SuppressUntil != nil && q.SuppressUntil.Event == e.Event {
+			r.Unmutes = append(r.Unmutes, when(e.TestsOf(q.SuppressUntil), q))
+		}
+	}
+	for _, l := range f.lookbacksOn(e) {
+		r.Remembers = append(r.Remembers, when(e.TestsOf(l.Filter), l))
+	}
+	switch {
+	case f.Strategy.Splits || len(f.Lists) > 0:
+		r.Limit = OnAll
+	case len(f.opensKey(e)) > 0:
+		r.Limit = OnRuns
+	}
+	return r
+}
+
+func (f *Family) lookbacksOn(e *Event) []*Lookback {
+	return where(f.Lookbacks, func(l *Lookback) bool { return l.Var.Event == e.Event })
+}
+
+// everyEvent is a filter with no tests.
+var everyEvent *nfa.Filter
+
+// starts returns the filters of the events that can start a run.
+func (f *Family) starts(e *Event) []*nfa.Filter { return filtersOf(edgesOn(f.Start(), e)) }
+
+// opensKey returns the filters of the events that can give a key its first state.
+func (f *Family) opensKey(e *Event) []*nfa.Filter {
+	if f.Traced {
+		return []*nfa.Filter{everyEvent}
+	}
+	filters := f.starts(e)
+	for _, l := range f.lookbacksOn(e) {
+		filters = append(filters, l.Filter)
+	}
+	return filters
+}
+
+// moves returns the filters of the events that can change a run that has started.
+func (f *Family) moves(e *Event) (filters []*nfa.Filter) {
+	if (f.Selection == ir.MatchStrict || f.Traced) && slices.Contains(f.Sees, e.Event) {
+		return []*nfa.Filter{everyEvent}
+	}
+	for _, p := range f.Root.Places[1:] {
+		filters = append(filters, filtersOf(edgesOn(p, e))...)
+		for _, w := range watchesOn(p, e) {
+			filters = append(filters, w.Gap.Filter)
+		}
+	}
+	return filters
+}
+
+// wants returns the filters of all the events that can matter to the family.
+func (f *Family) wants(e *Event) []*nfa.Filter {
+	filters := append(f.opensKey(e), f.moves(e)...)
+	if f.EventWindow > 0 && slices.Contains(f.Sees, e.Event) {
+		filters = append(filters, everyEvent)
+	}
+	if f.Until != nil && f.Until.Event == e.Event {
+		filters = append(filters, f.Until)
+	}
+	for _, m := range f.Members {
+		if m.SuppressUntil != nil && m.SuppressUntil.Event == e.Event {
+			filters = append(filters, m.SuppressUntil)
+		}
+	}
+	return filters
+}
+
+// mayPass is Event.mayPass inside a reaction, whose route has made sure that the family wants the event.
+func (f *Family) mayPass(e *Event, filters []*nfa.Filter) Guard {
+	if len(f.Space.Families) == 1 && len(filters) == len(f.wants(e)) {
+		return Always
+	}
+	return e.mayPass(filters)
+}
+
+// RunAdvance offers an event to each of a key's runs in turn, and then to a new one.
+type RunAdvance struct{ Moves, Starts Guard }
+
+func (f *Family) runAdvance(e *Event) (a RunAdvance, happens bool) {
+	moves, starts := f.moves(e), f.starts(e)
+	guard := func(filters []*nfa.Filter) Guard {
+		if f.Traced && len(filters) > 0 {
+			return Always
+		}
+		return f.mayPass(e, filters)
+	}
+	return RunAdvance{guard(moves), guard(starts)}, len(moves)+len(starts) > 0
+}

@@ -1,0 +1,48 @@
+package plan
+
+// The single-thread strategy serves families in which no event can fit two steps of one thread. A run
+// is then its one thread, and an event updates each run of its key in place.
+
+import (
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa"
+)
+
+// SingleAdvance is what an event does to each run.
+type SingleAdvance struct {
+	RunAdvance
+	Places []*SinglePlace // by ID
+}
+
+// SinglePlace is what an event does to a run at one place. The first of these that applies is all.
+type SinglePlace struct {
+	Leaves  *Tries // the steps that complete their queries, and are not stored
+	Moves   *Tries
+	Watches Dispatch[Watch]
+}
+
+type single struct{ *Family }
+
+func (f single) advance(e *Event) Advance {
+	runs, happens := f.runAdvance(e)
+	if !happens {
+		return nil
+	}
+	a := &SingleAdvance{RunAdvance: runs}
+	for _, p := range f.Root.Places {
+		a.Places = append(a.Places, &SinglePlace{f.tries(e, p, isLeaf), f.tries(e, p, isNotLeaf), f.watchesOfWaiting(e, p)})
+	}
+	return a
+}
+
+func (single) outline(*Event) outline { return general }
+
+// watchesOfWaiting is watches for a thread that did not take the event, if it can outlive that.
+func (f *Family) watchesOfWaiting(e *Event, p *nfa.Place) Dispatch[Watch] {
+	if f.Selection == ir.MatchStrict || p == f.Start() {
+		return nil
+	}
+	return f.watches(e, p)
+}
+
+func (a *SingleAdvance) describe() []string { return a.RunAdvance.describe("run") }
