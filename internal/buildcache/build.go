@@ -35,7 +35,7 @@ func (c *Cache) build(ctx context.Context, files Files, env []string, keep func(
 		return err
 	}
 	built := filepath.Join(dir, "built.exe")
-	cmd := exec.CommandContext(ctx, goCommand, "build", "-ldflags=-s -w", "-o", built, ".")
+	cmd := exec.CommandContext(ctx, goCommand, "build", raceFlag, "-ldflags=-s -w", "-o", built, ".")
 	cmd.Dir = dir
 	cmd.Env = append(append(cmd.Environ(), offline...), env...)
 	if _, err := os.Stat(filepath.Join(module, "vendor")); err == nil && files[homeFile] == nil {

@@ -1,0 +1,5 @@
+//go:build !race
+
+package buildcache
+
+const raceFlag = "-race=false"
