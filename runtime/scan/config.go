@@ -7,6 +7,10 @@
 //
 // An error is sticky: every later pull reports that there is no more, so a decoder need only check
 // Err at the end of a record.
+//
+// Users rely on the settings of a matcher's Intake, which are the fields of [Values] and [Limits]
+// with the constants of [DateOrder] and [Decimal], and on [Error]. Every other name is only for
+// decoders and for cepgen's host. Those keep their signatures, but are not meant to be called by hand.
 package scan
 
 import (

@@ -7,6 +7,10 @@ import (
 	"strings"
 )
 
+// A row is first tried by the quick ways of csv_fast.go. Any other is split cell by cell, and if it
+// runs off the end of the window, split again once more has been read. A quote that does not close
+// at the end of a cell makes the row an error, and reading goes on at the next line.
+
 // Dialect describes a table.
 type Dialect struct {
 	Delimiter byte     // 0 means a comma

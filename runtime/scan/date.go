@@ -6,6 +6,11 @@ import (
 	"time"
 )
 
+// A date in no fixed format is read in two passes. The first takes numbers, words, a clock and a
+// zone in whatever order they come. The second decides which number is the year, the month and the
+// day, from their sizes, a month's name and the DateOrder, and refuses a date that could mean two
+// days.
+
 // DateOrder is the order of day, month and year in a date that is all digits.
 type DateOrder uint8
 

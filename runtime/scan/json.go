@@ -6,6 +6,10 @@ import (
 	"unicode/utf8"
 )
 
+// The JSON tokenizer does not recurse: it keeps a stack of the open objects and arrays, and the
+// caller pulls members, items and values. After an error it looks for the next record by layout: the
+// next line or, where records span lines, the next object at the broken one's indentation.
+
 // Kind is the sort of a JSON value.
 type Kind uint8
 

@@ -2,6 +2,11 @@ package scan
 
 import "bytes"
 
+// Records of one input tend to have the same keys in the same order. The text that led up to each
+// value of the latest object is kept, with its first 16 bytes as two masked words. If the input at
+// hand starts with it, one comparison passes the comma, the key and the colon, and tells what the
+// key means. If not, the key is read and takes that place.
+
 // Picker reads chosen members of objects. Records tend to have the keys of the one before, in the
 // same order, so it checks for those and need not look them up.
 type Picker struct {

@@ -8,6 +8,9 @@ import (
 	"unicode/utf8"
 )
 
+// A string is searched eight bytes at a time for a quote, a backslash or a control character. One
+// with no escapes is returned as a slice of the input, and any other is unescaped into the arena.
+
 // maskUnplain marks quotes, backslashes and control characters. Flipping bit 1 puts the quote just
 // above the control characters.
 func maskUnplain(x uint64) uint64 {

@@ -6,6 +6,9 @@ import (
 	"strconv"
 )
 
+// A number is first tried as plain digits, which for a whole one are joined eight at a time. Any other
+// spelling is rewritten into the standard one, by number_spelling.go, and read from that.
+
 // Decimal is the mark before a number's fraction. The other mark may group thousands.
 type Decimal uint8
 

@@ -8,6 +8,11 @@ import (
 	"time"
 )
 
+// RFC 3339 and Unix seconds are tried first. Most times lie in the minute of the one before, so the
+// first 16 bytes are compared with those of the latest, and only the seconds and the zone are read
+// anew. Any other spelling is taken apart by date.go, and then placed in a zone and, if it has none,
+// a year.
+
 // The years that fit in an int64 of nanoseconds since 1970.
 const (
 	firstYear, lastYear     = 1678, 2261

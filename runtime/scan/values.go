@@ -32,7 +32,8 @@ type Values struct {
 
 // Missing reports whether b is one of the ways in which tables spell the lack of a value.
 func Missing(b []byte) bool {
-	return oneOf(Trim(b), "", "null", "nil", "none", "na", "n/a", "#n/a", "nan", "nat", "-", `\N`)
+	b = Trim(b)
+	return len(b) <= len("null") && oneOf(b, "", "null", "nil", "none", "na", "n/a", "#n/a", "nan", "nat", "-", `\N`)
 }
 
 // Bool reads true and false, yes and no, their first letters, on and off, or 1 and 0, in any case.

@@ -7,6 +7,11 @@ import (
 	"slices"
 )
 
+// On a slice, the window is the whole input. On a reader it is a buffer that is refilled when a
+// token runs off its end, and only the unread bytes are carried over. While values are held, a full
+// buffer is retired instead of overwritten, and Release makes it spare again. An error cuts the
+// window short at the fault, so every loop stops as it would at the end of the input.
+
 const (
 	windowSize    = 64 << 10
 	minRead       = 2 << 10

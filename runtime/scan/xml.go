@@ -5,6 +5,11 @@ import (
 	"io"
 )
 
+// The XML tokenizer does not recurse: it keeps the names of the open elements and their namespaces
+// on stacks, since the window may move past their tags. A token that runs off the end of the window
+// is read again from its start once there is more. After an error, Recover finds a place to go on at
+// the depth that the caller asks for.
+
 // Token is the sort of a piece of XML.
 type Token uint8
 
@@ -31,6 +36,7 @@ type XML struct {
 
 	tokenAt int64
 	tag     []byte // the latest start tag's name, with its prefix
+	local   int    // where in tag the name starts, after any prefix
 	attrs   []Attr
 	text    []byte
 	joined  []byte
@@ -83,15 +89,14 @@ func (s *XML) Depth() int { return len(s.open) }
 func (s *XML) Unclosed() bool { return s.unclosed }
 
 // Name is the name in the latest start tag, without its prefix.
-func (s *XML) Name() []byte {
-	_, name := splitName(s.tag)
-	return name
-}
+func (s *XML) Name() []byte { return s.tag[s.local:] }
 
 // Prefix is the prefix of the name in the latest start tag.
 func (s *XML) Prefix() []byte {
-	prefix, _ := splitName(s.tag)
-	return prefix
+	if s.local == 0 {
+		return nil
+	}
+	return s.tag[:s.local-1]
 }
 
 // Space is the namespace of the latest start tag. It is valid while that element is open.

@@ -9,6 +9,9 @@ import (
 	"unicode/utf8"
 )
 
+// The tokenizer reads only UTF-8. When the first bytes or the declaration name another encoding, the
+// rest of a slice is converted at once, and a reader is wrapped in one that converts as it goes.
+
 // DeclaredEncoding gives the encoding that an XML declaration names, or nothing.
 func DeclaredEncoding(declaration []byte) []byte {
 	_, rest, _ := bytes.Cut(declaration, []byte("encoding"))

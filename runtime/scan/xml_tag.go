@@ -5,11 +5,11 @@ import (
 	"slices"
 )
 
-// nameBytes holds the bytes of names. Every character outside ASCII is allowed.
+// nameBytes holds the bytes of names, less the colon. Every character outside ASCII is allowed.
 var nameBytes = func() (set [256]bool) {
 	for i := range set {
 		c := byte(i)
-		set[i] = isLetter(c) || isDigit(c) || c >= 0x80 || c == '_' || c == ':' || c == '-' || c == '.'
+		set[i] = isLetter(c) || isDigit(c) || c >= 0x80 || c == '_' || c == '-' || c == '.'
 	}
 	return set
 }()
@@ -19,7 +19,7 @@ func nameEnd(b []byte, i int) int {
 	if uint(i) < uint(len(b)) && b[i] < ':' {
 		return i
 	}
-	for uint(i) < uint(len(b)) && nameBytes[b[i]] {
+	for uint(i) < uint(len(b)) && (nameBytes[b[i]] || b[i] == ':') {
 		i++
 	}
 	return i
@@ -36,17 +36,25 @@ func splitName(full []byte) (prefix, name []byte) {
 
 func (s *XML) startTag() Token {
 	buf, start := s.buf, s.pos+1
-	i := nameEnd(buf, start)
+	i, local := start, 0
+	for uint(i) < uint(len(buf)) && nameBytes[buf[i]] {
+		i++
+	}
+	if i < len(buf) && buf[i] == ':' { // most names have no prefix, and are scanned only once
+		i = nameEnd(buf, start)
+		_, name := splitName(buf[start:i])
+		local = i - start - len(name)
+	}
 	switch {
+	case start < len(buf) && (i == start || buf[start] < ':'):
+		return s.invalid("a '<' starts no tag; write it as &lt;")
 	case i == len(buf):
 		return cut
-	case i == start:
-		return s.invalid("a '<' starts no tag; write it as &lt;")
 	case len(s.open) >= s.Limits.depth():
 		s.fail(s.Limits.tooDeep(s.lineAt(s.pos)))
 		return None
 	}
-	s.tag, s.attrs = buf[start:i], s.attrs[:0]
+	s.tag, s.local, s.attrs = buf[start:i], local, s.attrs[:0]
 	s.open = append(s.open, element{len(s.names), len(s.names) + len(s.tag)})
 	if size := len(s.names); len(s.tag) <= 16 && start+16 <= len(buf) && size+16 <= cap(s.names) {
 		*(*[16]byte)(s.names[size : size+16]) = [16]byte(buf[start:]) // a fixed size needs no call
