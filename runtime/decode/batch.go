@@ -5,6 +5,10 @@ import (
 	"unsafe"
 )
 
+// A batch keeps the events of each type in a slice of that type's struct, and one list of entries
+// gives their order across types. Strings point into the input if that outlives the batch, and into
+// the batch's arena if not. All three are reused, so a batch that has grown allocates nothing.
+
 // Rejected is the Type of an Entry that stands for a bad record.
 const Rejected = -1
 

@@ -8,6 +8,10 @@ import (
 	"github.com/cepgen/cepgen/runtime/scan"
 )
 
+// Each binding of a pattern is a stack of nodes. Generated code pushes a child before it tries what
+// follows, and pops it if that fails, so after a match the stacks hold exactly the nodes that it
+// took.
+
 // Text returns the text of n, which is null for None. It is valid while the candidate is tested.
 func (t *Tree) Text(n Node) runtime.Optional[string] {
 	t.exhausted(n)

@@ -9,6 +9,9 @@ import (
 	"github.com/cepgen/cepgen/runtime/scan"
 )
 
+// A constructor's document is never printed and parsed. Generated code calls Open, Write and Close
+// in the order of its parts, and those drive a Tree as the XML reader would.
+
 // Built reads the documents of a built stream straight from their constructor's calls.
 type Built struct {
 	tree   *Tree

@@ -1,5 +1,10 @@
 // Package decode turns records into events. It holds the part of a generated decoder that does not
 // depend on the program: reading tokens, converting values, and batches.
+//
+// Users rely on [Intake], which a matcher's Intake method returns, for its fields, and on the errors
+// [Error] and [FieldError]. Every other name is only for generated code and for cepgen's host. Those
+// keep their signatures, so that files which were generated earlier still compile, but are not meant
+// to be called by hand.
 package decode
 
 import (
@@ -19,12 +24,14 @@ type Program struct {
 	Names []string
 	Lines []Line
 
-	// Tree is set if the program has selectors or paths. Otherwise the members below it are.
+	// Tree is set if the program has selectors or paths. Otherwise Reader and Untyped serve.
 	Tree *Automaton
 
-	Cell    func(name []byte) int           // the index in Names, or -1
 	Reader  func(name []byte) func(*Record) // for a record of that type or tag, or nil
 	Untyped func(*Record)                   // for a record with no type, or nil
+
+	// Cell is not called. Files that older versions generated still set it.
+	Cell func(name []byte) int
 }
 
 // strategy is a way to read documents: into the cells of a Record, or by a Tree.
@@ -64,7 +71,7 @@ type Decoder struct {
 // New returns a decoder for a generated program.
 func New(p Program) *Decoder {
 	d := &Decoder{program: p}
-	d.record = Record{Builder: Builder{output: &d.out}, program: &d.program, cells: make([]Value, len(p.Names))}
+	d.record = Record{Builder: Builder{output: &d.out}, program: &d.program, names: newNameTable(p.Names), cells: make([]Value, len(p.Names))}
 	d.record.picker.Choose = d.record.memberNumber
 	d.strategy = &d.record
 	if p.Tree != nil {

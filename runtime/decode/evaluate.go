@@ -2,6 +2,12 @@ package decode
 
 import "github.com/cepgen/cepgen/runtime"
 
+// A candidate is tested on the nodes that are held, as if no more were to come. If a search ran off
+// the end of an open node, awaited names that node, and the caller takes the events back and tries
+// later. Sibling patterns backtrack, so each candidate has a budget of steps, and one that spends it
+// is rejected. Memos keep what many candidates or predicates would each work out, until their node
+// is dropped.
+
 // stepsPerByte turns the limit on a record into one on the work of matching a node.
 const stepsPerByte = 4
 

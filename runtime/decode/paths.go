@@ -1,5 +1,10 @@
 package decode
 
+// These are the searches from which generated code builds its paths. The children of n start at n+1,
+// and each one's end is the next; its descendants are the whole range up to its own end. A search
+// counts its steps against the limit on work. If it finds nothing under a node that is still open,
+// it notes that the answer may yet change.
+
 // is reports whether a step with that tag takes n.
 func (n *node) is(tag Tag) bool { return n.tag == tag || tag == Any || n.base == tag && !n.marked }
 

@@ -2,6 +2,11 @@ package decode
 
 import "github.com/cepgen/cepgen/runtime/scan"
 
+// A flat record is read in one pass. Each member that the program names goes to its cell, as a slice
+// of the input where it can be, and the rest are skipped. Nothing is converted until the record
+// ends, since its type may come last. The generated reader for that type then converts only its own
+// cells.
+
 // typeCell holds a record's type.
 const typeCell = 0
 
@@ -17,6 +22,7 @@ type Record struct {
 	picker   scan.Picker
 	missing  Value
 	eventTag []byte
+	names    nameTable
 }
 
 // column says which cell a CSV column or a group of a line fills.
@@ -101,10 +107,10 @@ func (r *Record) readMembers(s *scan.JSON) bool {
 // memberNumber is negative for a JSON key that has no cell. Otherwise it is twice the cell, plus
 // one for a child as opposed to an attribute.
 func (r *Record) memberNumber(key []byte) int {
-	if cell := r.program.Cell(key); cell >= 0 || len(key) == 0 || key[0] != '@' {
+	if cell := r.names.find(key); cell >= 0 || len(key) == 0 || key[0] != '@' {
 		return 2*cell + 1
 	}
-	return 2 * r.program.Cell(key[1:])
+	return 2 * r.names.find(key[1:])
 }
 
 func (r *Record) setMember(member int, k kind, content []byte) {
@@ -221,12 +227,12 @@ func (r *Record) readXML(s *scan.XML) {
 	r.line = s.Line()
 	s.Hold()
 	for _, a := range s.Attrs() {
-		if cell := r.program.Cell(a.Name); cell >= 0 {
+		if cell := r.names.find(a.Name); cell >= 0 {
 			r.cells[cell].fill(r.stamp, text, a.Value)
 		}
 	}
 	for s.Child() {
-		if cell := r.program.Cell(s.Name()); cell >= 0 {
+		if cell := r.names.find(s.Name()); cell >= 0 {
 			r.setChild(cell, text, scan.Trim(s.Content()))
 		} else {
 			s.Skip()

@@ -7,6 +7,11 @@ import (
 	"time"
 )
 
+// Each candidate that a stream's patterns select gives an event. A document in which they select
+// nothing gives one too, at its end, since it must break that stream's runs. Its key comes from the
+// first node that had a pattern's shape, which is pinned until then. An event's time is the nearest
+// one at or above its node; an input that has none takes the time of arrival.
+
 // Stream is the generated part of an event of a stream statement.
 type Stream struct {
 	// Fit tries the event's patterns on n, and writes how each fits to fits.

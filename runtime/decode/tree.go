@@ -8,6 +8,16 @@ import (
 	"github.com/cepgen/cepgen/runtime/scan"
 )
 
+// A Tree is a stream filter, not a parsed document. The automaton gives each node a state as it
+// opens, and a node with none is skipped. The others lie in one slice in document order, each with
+// the index at which its descendants end, so a subtree is a range and dropping the latest is a
+// truncation.
+//
+// When no candidate is open any more, the closed ones are tested in document order. A test that
+// looks in vain inside an ancestor that is still open is put off, with all after it, until that
+// ancestor closes or the nodes held have doubled. Once all are decided, compact drops every closed
+// node but the context that later candidates may read.
+
 // State is a state of a program's tree automaton: its number times Numbered, and what to do with a
 // node that reaches it. A node in state 0 is skipped with all that it holds.
 type State uint32

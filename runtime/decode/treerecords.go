@@ -6,6 +6,11 @@ import (
 	"github.com/cepgen/cepgen/runtime/scan"
 )
 
+// A JSON object or a CSV row becomes a document whose tag is its type. Each member is a child, and
+// an array gives one child for each item. The type may come last, so the record starts in a state
+// that allows every type, and retag narrows it. Each state remembers the keys of its latest object,
+// in order, and a key that comes as expected needs no lookup.
+
 // records is the part of a Tree that reads JSON and CSV.
 type records struct {
 	keys       []byte // of the open members that no label spells

@@ -2,6 +2,10 @@ package decode
 
 import "github.com/cepgen/cepgen/runtime/scan"
 
+// XML is read by recursive descent, and an element with no state is skipped whole. An element's
+// value is all the text inside it, so the open elements whose value is read share one buffer, and
+// each notes where its part starts.
+
 // elements is the part of a Tree that reads XML.
 type elements struct {
 	chars      []byte // the text inside the open elements whose value is read
