@@ -15,7 +15,7 @@ import (
 // api spells what joins the decoders to the matcher and to its users.
 func (e *emitter) api() gosrc.Block {
 	declarations := e.intakeMethods()
-	declarations.Append(e.decoding(), e.newDecoder(), e.pushEntry())
+	declarations.Append(e.decoding(), e.pushEntry())
 	for _, p := range e.plan.Producers {
 		declarations = append(declarations, e.feed(p.Query, p.Readers))
 	}
@@ -64,56 +64,77 @@ func (e *emitter) isPushed(method string) bool {
 
 func builtField(s *tree.Source) string { return "built" + goname.Exported(s.Input.Name) }
 
+// decoding spells the type of the matcher's field of that name, and the methods that fill it.
 func (e *emitter) decoding() (declarations gosrc.Block) {
+	const doc = "// Intake holds the settings and the counts of the methods that take JSON and XML."
+	matcher, decoding := e.names.Public("Matcher"), e.names.Private("Decoding")
+	intake := gosrc.Code("ceq.NewIntake($, m.pushEntry)", e.names.Private("NewDecoder"))
+	if len(e.plan.Built) == 0 {
+		declarations.Add(`$
+			func (m *$) Intake() *$ {
+				if m.decoding == nil {
+					m.decoding = $
+				}
+				return m.decoding
+			}`, doc, matcher, jen.Qual(runtimePath, "Intake"), intake)
+		declarations.Add("type $ = ceq.Intake", decoding)
+		return declarations
+	}
 	var fields, values gosrc.Block
 	for _, s := range e.plan.Built {
 		fields.Add("$ *ceq.Built", builtField(s))
-		values.Add("$: ceq.NewBuilt($()),", builtField(s), e.constructors[s])
+		values.Add("$: ceq.NewBuilt($),", builtField(s), e.decoders[s])
 	}
-	declarations.Add(`// Intake holds the settings and the counts of the methods that take JSON and XML.
-		func (m *$) Intake() *$ { return m.decoders().intake }`, e.names.Public("Matcher"), jen.Qual(runtimePath, "Intake"))
-	decoding := e.names.Private("Decoding")
-	declarations.Add("type $ struct {\nintake *ceq.Intake\n$\n}", decoding, fields)
+	declarations.Add("$\nfunc (m *$) Intake() *$ { return m.decoders().intake }", doc, matcher, jen.Qual(runtimePath, "Intake"))
+	declarations.Add(`// $ holds the decoders of input, and of the documents that queries build.
+		type $ struct {
+			intake *ceq.Intake
+			$
+		}`, decoding, decoding, fields)
 	declarations.Add(`func (m *$) decoders() *$ {
 			if m.decoding == nil {
 				m.decoding = &${
-					intake: ceq.NewIntake($, m.pushEntry),
+					intake: $,
 					$
 				}
 			}
 			return m.decoding
-		}`, e.names.Public("Matcher"), decoding, decoding, e.names.Private("NewDecoder"), values)
+		}`, matcher, decoding, decoding, intake, values)
 	return declarations
 }
 
-func (e *emitter) newDecoder() gosrc.Block {
-	var cases gosrc.Block
-	for _, s := range e.plan.Read {
-		cases.Add("case $:\nreturn $()", jen.Lit(inputName(s)), e.constructors[s])
+// newDecoder declares the function that makes the decoder of an input.
+func (e *emitter) newDecoder() {
+	var body gosrc.Block
+	if read := e.plan.Read; len(read) == 1 {
+		body.Add("if input != $ {\nreturn nil\n}\nreturn $", jen.Lit(inputName(read[0])), e.decoders[read[0]])
+	} else {
+		var inputs []branch
+		for _, s := range read {
+			inputs = append(inputs, when(jen.Lit(inputName(s)), "return $", e.decoders[s]))
+		}
+		body = lookUp("input", inputs, "nil")
 	}
-	return gosrc.Block{gosrc.Code(`func $(input string) *ceq.Decoder {
-			switch input {
+	name := e.names.Private("NewDecoder")
+	e.declare(`// $ returns a decoder for the named input, or nil. The EVENT declarations are named "".
+		func $(input string) *ceq.Decoder {
 			$
-			}
-			return nil
-		}`, e.names.Private("NewDecoder"), cases)}
+		}`, name, name, body)
 }
 
 func (e *emitter) pushEntry() gosrc.Block {
-	var cases gosrc.Block
+	var kinds []branch
 	for _, event := range e.plan.Pushed {
-		cases.Add("case $:\nerr = m.$(ceq.Event[$](b, e))", e.names.Kind(event), goname.Push(event), e.names.Event(event))
+		kinds = append(kinds, when(jen.Id(e.names.Kind(event)), "err = m.$(ceq.Event[$](b, e))", goname.Push(event), e.names.Event(event)))
 	}
 	return gosrc.Block{gosrc.Code(`// pushEntry pushes a decoded event, whose strings belong to its batch.
 		func (m *$) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 			borrowed := m.core.Text.Borrowed
 			m.core.Text.Borrowed = true
-			switch e.Type {
 			$
-			}
 			m.core.Text.Borrowed = borrowed
 			return err
-		}`, e.names.Public("Matcher"), cases)}
+		}`, e.names.Public("Matcher"), dispatch("e.Type", kinds))}
 }
 
 // feed spells the method that hands q's matches, as documents, to the streams that read them.
@@ -134,17 +155,19 @@ func (e *emitter) feed(q *ir.Query, sources []*tree.Source) jen.Code {
 			for b, i := d.Batch(), 0; i < len(b.Entries); i++ {
 				switch e := &b.Entries[i]; e.Type {
 				$
-				default:
-					m.core.Counts.Evicted++ // a pattern took more work than the limit allows
+				case ceq.Rejected: // a pattern took more work than the limit allows
+					m.core.Counts.Evicted++
 				}
 			}`, assign, builtField(s), construct(q.Constructor), cases)
 	}
-	return gosrc.Code(`func (m *$) feed$(match *$, now int64) {
+	name := "feed" + goname.Exported(q.Name)
+	return gosrc.Code(`// $ hands a match, as a document, to the streams that read it.
+		func (m *$) $(match *$, now int64) {
 			borrowed := m.core.Text.Borrowed
 			m.core.Text.Borrowed = true
 			$
 			m.core.Text.Borrowed = borrowed
-		}`, e.names.Public("Matcher"), goname.Exported(q.Name), e.names.Match(q), body)
+		}`, name, e.names.Public("Matcher"), name, e.names.Match(q), body)
 }
 
 func construct(element *ir.Element) (calls gosrc.Block) {

@@ -2,6 +2,8 @@ package decode
 
 import (
 	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -21,16 +23,18 @@ type treeEmitter struct {
 	tags      map[string]string
 	states    map[*tree.State]string
 	functions map[string]string // by meaning, so that equal paths and predicates are spelled once
-	memos     map[string]int
 	patterns  map[*tree.Matcher]*pattern
-	bindings  map[*ir.Binding]int
+	slots     []string // the constant for each of the source's Slots
+	bindings  map[*ir.Binding]string
+	memos     map[string]string // constants, by meaning
+	memoNames []string
 }
 
 func newTreeEmitter(e *emitter, s *tree.Source, stem string) *treeEmitter {
 	return &treeEmitter{
 		emitter: e, source: s, stem: stem, states: map[*tree.State]string{nil: "0"}, functions: map[string]string{},
 		tags:  map[string]string{"": "ceq.Any"},
-		memos: map[string]int{}, patterns: map[*tree.Matcher]*pattern{}, bindings: map[*ir.Binding]int{},
+		memos: map[string]string{}, patterns: map[*tree.Matcher]*pattern{}, bindings: map[*ir.Binding]string{},
 	}
 }
 
@@ -39,6 +43,7 @@ func (e *treeEmitter) automaton() jen.Code {
 	a := e.source.Automaton
 	lookup := e.declareTags()
 	e.declareStates()
+	slots := e.declareSlots()
 	var members gosrc.Block
 	members.Add("XMLStart: $,\nRecordStart: $,\nAnyRecord: $,", e.states[a.XMLStart], e.states[a.RecordStart], e.states[a.AnyRecord])
 	members.Add("Tag: $,\nChild: $,", lookup, e.transitions())
@@ -58,45 +63,58 @@ func (e *treeEmitter) automaton() jen.Code {
 	} else {
 		members.Append(e.streams())
 	}
-	if len(e.source.Slots) > 0 {
-		members.Add("Bindings: $,", len(e.source.Slots))
+	if slots != "" {
+		members.Add("Bindings: $,", slots)
 	}
 	if len(e.memos) > 0 {
-		members.Add("Memos: $,", len(e.memos))
+		count := e.name(e.stem + "Memos")
+		e.enumerate("The results that the tree remembers, and their number.", "= iota", append(e.memoNames, count))
+		members.Add("Memos: $,", count)
 	}
 	return gosrc.Code("&ceq.Automaton{\n$\n}", members)
 }
 
 // declareTags declares a constant for each name, and returns the function that looks one up.
 func (e *treeEmitter) declareTags() string {
-	var constants, cases gosrc.Block
-	for i, name := range e.source.Names {
+	var constants []string
+	var names []branch
+	for _, name := range e.source.Names {
 		e.tags[name] = e.name(e.stem + "Tag" + goname.Exported(name))
-		if i == 0 {
-			constants.Add("$ ceq.Tag = iota + 1", e.tags[name])
-		} else {
-			constants.Add("$", e.tags[name])
-		}
-		cases.Add("case $:\nreturn $", jen.Lit(name), e.tags[name])
+		constants, names = append(constants, e.tags[name]), append(names, when(jen.Lit(name), "return $", e.tags[name]))
 	}
 	lookup := e.name(e.stem + "FindTag")
-	e.declare("const (\n$\n)", constants)
-	e.declare(`func $(name []byte) ceq.Tag {
-			switch string(name) {
-			$
-			}
-			return 0
-		}`, lookup, cases)
+	e.enumerate("The tags of the names that are read, in the order of the decoder's Names.", "ceq.Tag = iota + 1", constants)
+	e.declare("func $(name []byte) ceq.Tag {\n$\n}", lookup, lookUp("string(name)", names, "0"))
 	return lookup
 }
 
-func (e *treeEmitter) tagList(names []string) string {
-	tags := make([]string, len(names))
-	for i, name := range names {
-		tags[i] = e.tags[name]
+func (e *treeEmitter) tagList(names []string) (tags []jen.Code) {
+	for _, name := range names {
+		tags = append(tags, jen.Id(e.tags[name]))
 	}
-	return strings.Join(tags, ", ")
+	return tags
 }
+
+// declareSlots declares a constant for each slot, and returns the one for their number, if any.
+func (e *treeEmitter) declareSlots() string {
+	if len(e.source.Slots) == 0 {
+		return ""
+	}
+	for _, slot := range e.source.Slots {
+		stem := "Bound" + goname.Exported(slot.Matcher.Name)
+		if b := slot.Binding; b != nil {
+			e.bindings[b] = e.name(stem + goname.Exported(b.Name))
+			e.slots = append(e.slots, e.bindings[b])
+		} else {
+			e.slots = append(e.slots, e.name(stem+itemName(slices.Index(slot.Matcher.Items, slot.Item))))
+		}
+	}
+	count := e.name(e.stem + "Bindings")
+	e.enumerate("The lists of nodes that patterns bind, and their number.", "= iota", append(slices.Clone(e.slots), count))
+	return count
+}
+
+func itemName(index int) string { return "Item" + strconv.Itoa(index+1) }
 
 func (e *treeEmitter) declareStates() {
 	a := e.source.Automaton
@@ -135,30 +153,23 @@ func flags(s *tree.State) string {
 }
 
 func (e *treeEmitter) transitions() string {
-	var parents gosrc.Block
-	for _, s := range e.source.Automaton.States {
-		if s.Leaf() {
-			continue
+	var parents []branch
+	for _, row := range e.source.Automaton.Rows() {
+		var states []jen.Code
+		for _, s := range row {
+			states = append(states, jen.Id(e.states[s]))
 		}
-		var body, cases gosrc.Block
-		for _, c := range s.Cases {
-			cases.Add("case $:\nreturn $", e.tagList(c.Names), e.states[c.To])
+		var tags []branch
+		for _, c := range row[0].Cases {
+			tags = append(tags, branch{e.tagList(c.Names), gosrc.Code("return $", e.states[c.To])})
 		}
-		if len(cases) > 0 {
-			body.Add("switch tag {\n$\n}", cases)
-		}
-		if s.Other != nil {
-			body.Add("return $", e.states[s.Other])
-		}
-		parents.Add("case $:\n$", e.states[s], body)
+		parents = append(parents, branch{states, gosrc.Code("$", lookUp("tag", tags, e.states[row[0].Other]))})
 	}
 	name := e.name(e.stem + "ChildState")
-	e.declare(`func $(parent ceq.State, tag ceq.Tag) ceq.State {
-			switch parent {
+	e.declare(`// $ gives the state of a child or an attribute. One in state 0 is skipped.
+		func $(parent ceq.State, tag ceq.Tag) ceq.State {
 			$
-			}
-			return 0
-		}`, name, parents)
+		}`, name, name, lookUp("parent", parents, "0"))
 	return name
 }
 
@@ -166,10 +177,15 @@ func (e *treeEmitter) transitions() string {
 func (e *treeEmitter) tagSet(purpose string, tags []string) string {
 	return e.once(purpose, e.stem+purpose, func(name string) {
 		var body gosrc.Block
-		if len(tags) > 0 {
-			body.Add("switch tag {\ncase $:\nreturn true\n}", e.tagList(tags))
+		switch {
+		case len(tags) == 0:
+			body.Add("return false")
+		case len(tags) <= mostCompared:
+			body.Add("return $", isOneOf("tag", e.tagList(tags)))
+		default:
+			body = lookUp("tag", []branch{{e.tagList(tags), jen.Return(jen.True())}}, "false")
 		}
-		e.declare("func $(tag ceq.Tag) bool {\n$\nreturn false\n}", name, body)
+		e.declare("func $(tag ceq.Tag) bool {\n$\n}", name, body)
 	})
 }
 
@@ -199,7 +215,7 @@ func (e *treeEmitter) selects(event *ir.Event) jen.Code {
 		if len(m.Slots) == 0 {
 			return gosrc.Code("$(t, n)", p.function)
 		}
-		return gosrc.Code("t.Matches(n, $, $, $)", p.FirstSlot, p.FirstSlot+len(p.Slots), p.function)
+		return gosrc.Code("t.Matches(n, $, $)", p.slotRange(), p.function)
 	}
 	test := gosrc.Code("t.IsRecord(n, $) || t.IsOutermost(n, $, $)", jen.Lit(event.Name), e.tags[event.Name], e.tagSet("IsEventTag", e.source.Tagged))
 	if event == e.source.Untyped {
@@ -238,7 +254,7 @@ func (e *treeEmitter) streamFit(s tree.Stream) string {
 	var body gosrc.Block
 	for i, planned := range s.Patterns {
 		p := e.pattern(planned.Matcher)
-		body.Add("fits[$] = t.Try(n, $, $, $)", i, p.FirstSlot, p.FirstSlot+len(p.Slots), p.function)
+		body.Add("fits[$] = t.Try(n, $, $)", i, p.slotRange(), p.function)
 	}
 	name := e.name("Fit" + goname.Exported(s.Event.Name))
 	e.declare("func $(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {\n$\n}", name, body)
@@ -267,9 +283,9 @@ func (e *treeEmitter) streamReader(s tree.Stream) string {
 }
 
 func (e *treeEmitter) capture(f *ir.Field) jen.Code {
-	value, optional := e.bindingValue(f.Capture.Value)
+	value, optional := e.bindingValue(f.Capture.Value, nil)
 	if f.Type.Kind == ir.String {
-		value = gosrc.Code("t.Keep($)", value)
+		value = "t.Keep(" + value + ")"
 	}
 	switch {
 	case optional == f.Optional:

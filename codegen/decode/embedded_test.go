@@ -25,3 +25,16 @@ func TestEmbedded(t *testing.T) {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
+
+func TestDecodersAvoidTheMatchersNames(t *testing.T) {
+	const rules = `
+		EVENT Call { ts time, state string, run int }
+		QUERY Cell PATTERN Call a ; Call b WHERE b.run > a.run WITHIN 1m RETURN a.state`
+	code, err := gentest.Unit{Program: compile(t, "rules.ceq", rules)}.Generate("rules", "")
+	check(t, err)
+	module, err := gentest.NewModule(t.TempDir())
+	check(t, err)
+	check(t, module.Write("rules_ceq.go", code))
+	_, err = module.Go("build", ".")
+	check(t, err)
+}

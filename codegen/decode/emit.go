@@ -4,8 +4,9 @@ package decode
 
 import (
 	"path/filepath"
+	"slices"
 	"strconv"
-	"strings"
+	"unicode"
 
 	"github.com/dave/jennifer/jen"
 
@@ -23,30 +24,35 @@ const runtimePath = gosrc.Runtime + "/decode"
 func Emit(f *jen.File, p *ir.Program, n gosrc.Names) {
 	f.ImportAlias(runtimePath, "ceq")
 	e := &emitter{
-		names: n, program: p, plan: tree.Build(p), taken: map[string]int{},
-		constants: &expr.Constants{Names: n, Stem: "Tree"}, constructors: map[*tree.Source]string{},
+		names: n, program: p, plan: tree.Build(p), taken: map[string]int{}, queries: map[string]bool{},
+		constants: &expr.Constants{Names: n, Stem: "Tree"}, decoders: map[*tree.Source]jen.Code{},
+	}
+	for _, q := range p.Queries {
+		e.queries[goname.Exported(q.Name)] = true
+	}
+	for _, s := range e.plan.Built {
+		delete(e.queries, goname.Exported(s.Input.Name)) // it starts all the names of this decoder
 	}
 	e.declareKinds()
 	for _, s := range e.plan.Sources {
-		e.constructors[s] = e.source(s)
+		e.source(s)
 	}
-	for _, declaration := range e.api() {
-		f.Add(declaration).Line()
-	}
-	for _, declaration := range append(e.declarations, e.constants.Decls...) {
+	e.newDecoder()
+	for _, declaration := range slices.Concat(e.api(), e.declarations, e.constants.Decls) {
 		f.Add(declaration).Line()
 	}
 }
 
 type emitter struct {
-	names        gosrc.Names
-	program      *ir.Program
-	plan         *tree.Plan
-	constructors map[*tree.Source]string
+	names    gosrc.Names
+	program  *ir.Program
+	plan     *tree.Plan
+	decoders map[*tree.Source]jen.Code // makes each source's decoder
 
 	constants    *expr.Constants
 	declarations gosrc.Block
 	taken        map[string]int
+	queries      map[string]bool // their Go names
 }
 
 // name returns a package-level name that is not yet taken.
@@ -56,6 +62,9 @@ func (e *emitter) name(words string) string {
 		words = string(runes[:longest])
 	}
 	base := e.names.Private(words)
+	if e.startsWithQuery(words) {
+		base += "_"
+	}
 	name := base
 	for e.taken[name] > 0 {
 		e.taken[base]++
@@ -65,18 +74,18 @@ func (e *emitter) name(words string) string {
 	return name
 }
 
-func (e *emitter) declare(format string, args ...any) { e.declarations.Add(format, args...) }
-
-// enumerate declares constants that count up from first, which is Go that uses iota.
-func (e *emitter) enumerate(doc, first string, names []string) {
-	switch len(names) {
-	case 0:
-	case 1:
-		e.declare("// $\nconst $ $", doc, names[0], strings.NewReplacer("iota + 1", "1", "iota", "0").Replace(first))
-	default:
-		e.declare("// $\nconst (\n$ $\n$\n)", doc, names[0], first, strings.Join(names[1:], "\n"))
+// startsWithQuery reports whether the matcher might have a name made of these words, as it has
+// ceqCellState for a query called Cell.
+func (e *emitter) startsWithQuery(words string) bool {
+	for i, r := range words {
+		if unicode.IsUpper(r) && e.queries[words[:i]] {
+			return true
+		}
 	}
+	return false
 }
+
+func (e *emitter) declare(format string, args ...any) { e.declarations.Add(format, args...) }
 
 func (e *emitter) declareKinds() {
 	var kinds []string
@@ -89,34 +98,27 @@ func (e *emitter) declareKinds() {
 
 func place(pos ir.Pos) string { return filepath.Base(pos.File) + ":" + strconv.Itoa(pos.Line) }
 
-func literals(texts []string) jen.Code {
-	return jen.ListFunc(func(g *jen.Group) {
-		for _, text := range texts {
-			g.Lit(text)
-		}
-	})
-}
-
-// source declares a decoder, and returns the name of the function that makes one.
-func (e *emitter) source(s *tree.Source) string {
+// source declares the parts of a decoder. The only one that reads bytes is made where it is asked
+// for, and any other by a function of its own.
+func (e *emitter) source(s *tree.Source) {
 	stem := ""
 	if s.Input != nil {
 		stem = goname.Exported(s.Input.Name)
 	}
-	name := e.name("MakeDecoder" + stem)
-	members := gosrc.Block{gosrc.Code("Names: []string{$},", literals(s.Names))}
+	records := e.newRecordEmitter(s)
+	members := gosrc.Block{gosrc.Code("Names: $,", stringSlice(s.Names))}
 	if s.Automaton != nil {
 		members.Add("Tree: $,", newTreeEmitter(e, s, stem).automaton())
 	} else {
-		members.Append(e.flat(s))
+		members.Append(records.readers())
 	}
-	if len(s.Lines) > 0 {
-		var lines gosrc.Block
-		for _, event := range s.Lines {
-			lines.Add("{Pattern: $, Read: $},", jen.Lit(event.Line), e.recordReader(s, event))
-		}
-		members.Add("Lines: []ceq.Line{\n$\n},", lines)
+	members.Append(records.lines())
+	decoder := gosrc.Code("ceq.New(ceq.Program{\n$\n})", members)
+	if len(e.plan.Read) == 1 && e.plan.Read[0] == s {
+		e.decoders[s] = decoder
+		return
 	}
-	e.declare("func $() *ceq.Decoder {\nreturn ceq.New(ceq.Program{\n$\n})\n}", name, members)
-	return name
+	name := e.name("Make" + stem + "Decoder")
+	e.declare("func $() *ceq.Decoder {\nreturn $\n}", name, decoder)
+	e.decoders[s] = gosrc.Code("$()", name)
 }

@@ -42,12 +42,17 @@ func (e *treeEmitter) walk(from string, steps []*ir.PathStep, i int, extra expr.
 	inner := expr.If(test, e.walk(node, steps, i+1, expr.True, final, body))
 	for _, search := range searches[s.Axis] {
 		if final && test.IsTrue() && i == len(steps)-1 {
-			loops.Add("if $ := t.$($, ceq.None, $); $ != ceq.None {\n$\n}", node, search, from, e.tags[s.Name], node, inner)
+			loops = append(loops, e.ifFound(search, from, node, s, inner))
 		} else {
 			loops = append(loops, e.loop(search, from, node, s, inner))
 		}
 	}
 	return loops
+}
+
+// ifFound is loop for a body that always returns.
+func (e *treeEmitter) ifFound(search, from, node string, s *ir.PathStep, body gosrc.Block) jen.Code {
+	return gosrc.Code("if $ := t.$($, ceq.None, $); $ != ceq.None {\n$\n}", node, search, from, e.tags[s.Name], node, body)
 }
 
 func (e *treeEmitter) loop(search, from, node string, s *ir.PathStep, body gosrc.Block) jen.Code {
@@ -86,13 +91,14 @@ func (e *treeEmitter) only(p *ir.Path) jen.Code {
 	for _, s := range p.Steps {
 		tags = append(tags, jen.Id(e.tags[s.Name]))
 	}
-	return gosrc.Code("t.Only($, n, $)", e.memo("only "+p.String()), jen.List(tags...))
+	return gosrc.Code("t.Only($, n, $)", e.memo("only "+p.String(), "Only"+words(p.Steps)), jen.List(tags...))
 }
 
-// memo returns the index at which the tree remembers something.
-func (e *treeEmitter) memo(meaning string) int {
-	if _, ok := e.memos[meaning]; !ok {
-		e.memos[meaning] = len(e.memos)
+// memo names the constant for the place at which the tree remembers something.
+func (e *treeEmitter) memo(meaning, words string) string {
+	if e.memos[meaning] == "" {
+		e.memos[meaning] = e.name("Memo" + words)
+		e.memoNames = append(e.memoNames, e.memos[meaning])
 	}
 	return e.memos[meaning]
 }
@@ -100,7 +106,7 @@ func (e *treeEmitter) memo(meaning string) int {
 func (e *treeEmitter) search(p *ir.Path) (body gosrc.Block) {
 	from, earlier := "n", expr.True
 	if p.Up > 0 {
-		body.Add("above := t.Ancestor(n, $)", p.Up)
+		body.Add("above := $", ancestor(p.Up))
 		from, earlier = "above", expr.Atom("t.Before($, n)", nodeVariable(0))
 	}
 	unordered := !tree.InDocumentOrder(p)
@@ -131,6 +137,11 @@ func (e *treeEmitter) passes(s *ir.PathStep, node string) expr.Term {
 
 // filter declares the function that tests the predicates of a step that has some.
 func (e *treeEmitter) filter(s *ir.PathStep) string {
+	if len(s.Filters) == 1 && s.Filters[0].Cond != nil {
+		if name := e.predicateFunction(s.Filters[0].Cond); name != "" {
+			return name
+		}
+	}
 	return e.once("filter "+s.String(), "Is"+words([]*ir.PathStep{s}), func(name string) {
 		test := expr.True
 		for i, f := range s.Filters {
@@ -154,7 +165,9 @@ func (e *treeEmitter) reaches(steps []*ir.PathStep, last bool) expr.Term {
 	tags, predicates := expr.True, expr.True
 	for up, i := 0, len(steps)-1; ; up, i = up+1, i-1 {
 		s, node := steps[i], ancestor(up)
-		tags = expr.And(tags, expr.Atom("t.Is($, $)", node, e.tags[s.Name]))
+		if s.Name != "" || i > 0 || s.Axis == ir.Descendant { // IsDocument, below, is test enough for /*
+			tags = expr.And(tags, expr.Atom("t.Is($, $)", node, e.tags[s.Name]))
+		}
 		predicates = expr.And(e.selectorPredicates(s, node, last && up == 0), predicates)
 		switch {
 		case s.Axis == ir.Descendant && i > 0:
@@ -187,7 +200,7 @@ func (e *treeEmitter) selectorPredicates(s *ir.PathStep, node string, isCandidat
 		return e.passes(s, node)
 	}
 	filter := e.filter(s)
-	return expr.Atom("t.Recall($, $, $)", e.memo(filter), node, filter)
+	return expr.Atom("t.Recall($, $, $)", e.memo(filter, "Passes"+words([]*ir.PathStep{s})), node, filter)
 }
 
 // under declares the function that says whether steps lead to some ancestor of a node.

@@ -55,11 +55,35 @@ const aboveTheRoot = `
 EVENT High FROM /a { ts time, up string? = ../../b[c = 1]/@k }
 PATTERN High x WITHIN 1s RETURN x.ts`
 
+// alikeNames is a flat event whose names differ in one byte or only in length. Its records also have
+// such names that it does not read.
+func alikeNames() trial {
+	var fields, members, elements strings.Builder
+	for size := 1; size <= 18; size++ {
+		for at := -1; at < size; at++ {
+			name := []byte(strings.Repeat("a", size))
+			if at >= 0 {
+				name[at] = 'b'
+			}
+			if (size+at)%3 != 0 {
+				fmt.Fprintf(&fields, ", %s string?", name)
+			}
+			fmt.Fprintf(&members, `,"%s":"%[1]s"`, name)
+			fmt.Fprintf(&elements, "<%s>%[1]s</%[1]s>", name)
+		}
+	}
+	return trial{
+		"EVENT Wide { ts time" + fields.String() + " }\nPATTERN Wide x WITHIN 1s RETURN x.ts",
+		[]string{`{"":"none","ts":1` + members.String() + "}", `<Wide ts="1">` + elements.String() + "</Wide>"},
+	}
+}
+
 func TestRandomPatterns(t *testing.T) {
 	deep := strings.Repeat(`<a ts="1"><b ts="2" k="3"><c>1</c>`, 9) + strings.Repeat("</b></a>", 9)
 	trials := []trial{
 		{manyStates, append(randomInputs(treeoracle.NewRandom(0)), deep)},
 		{aboveTheRoot, randomInputs(treeoracle.NewRandom(0))},
+		alikeNames(),
 	}
 	for i := range *seeds {
 		trials = append(trials, randomTrial(*firstSeed+uint64(i)))

@@ -11,45 +11,72 @@ import (
 	"github.com/cepgen/cepgen/nfa/tree"
 )
 
-// flat spells the members of a decode.Program that read flat records.
-func (e *emitter) flat(s *tree.Source) (members gosrc.Block) {
-	var cells, readers gosrc.Block
-	for i, name := range s.Names {
-		cells.Add("case $:\nreturn $", jen.Lit(name), i)
+// recordEmitter spells the readers of a source's flat records and lines.
+type recordEmitter struct {
+	*emitter
+	source *tree.Source
+	cells  map[int]string // the constant for each index in Names
+}
+
+// newRecordEmitter declares the constants for the cells.
+func (e *emitter) newRecordEmitter(s *tree.Source) *recordEmitter {
+	r := &recordEmitter{emitter: e, source: s, cells: map[int]string{}}
+	var names []string
+	counted := true // from 1, with no gaps
+	for i, cell := range s.Cells {
+		r.cells[cell] = e.name("Cell" + goname.Exported(s.Names[cell]))
+		names, counted = append(names, r.cells[cell]), counted && cell == i+1
 	}
-	members.Add(`Cell: func(name []byte) int {
-			switch string(name) {
-			$
-			}
-			return -1
-		},`, cells)
-	for _, event := range s.Events {
-		reader := e.recordReader(s, event)
-		readers.Add("case $:\nreturn $", jen.Lit(event.Name), reader)
-		if event == s.Untyped {
+	const doc = "The cells of a record. Each is the index of its name in the decoder's Names."
+	if counted {
+		e.enumerate(doc, "= iota + 1", names)
+		return r
+	}
+	var constants gosrc.Block
+	for _, cell := range s.Cells {
+		constants.Add("$ = $", r.cells[cell], cell)
+	}
+	e.declare("// $\nconst (\n$\n)", doc, constants)
+	return r
+}
+
+// readers spells the members of a decode.Program that read flat records.
+func (e *recordEmitter) readers() (members gosrc.Block) {
+	var readers []branch
+	for _, event := range e.source.Events {
+		reader := e.reader(event)
+		readers = append(readers, when(jen.Lit(event.Name), "return $", reader))
+		if event == e.source.Untyped {
 			members.Add("Untyped: $,", reader)
 		}
 	}
 	if len(readers) > 0 {
-		members.Add(`Reader: func(name []byte) func(*ceq.Record) {
-				switch string(name) {
-				$
-				}
-				return nil
-			},`, readers)
+		members.Add("Reader: func(name []byte) func(*ceq.Record) {\n$\n},", lookUp("string(name)", readers, "nil"))
 	}
 	return members
 }
 
-// recordReader declares the function that builds an event from a record's cells.
-func (e *emitter) recordReader(s *tree.Source, event *ir.Event) string {
+// lines spells the member of a decode.Program that reads lines, if it needs one.
+func (e *recordEmitter) lines() (members gosrc.Block) {
+	var lines gosrc.Block
+	for _, event := range e.source.Lines {
+		lines.Add("{Pattern: $, Read: $},", jen.Lit(event.Line), e.reader(event))
+	}
+	if len(lines) > 0 {
+		members.Add("Lines: []ceq.Line{\n$\n},", lines)
+	}
+	return members
+}
+
+// reader declares the function that builds an event from a record's cells.
+func (e *recordEmitter) reader(event *ir.Event) string {
 	name := e.name("Decode" + goname.Exported(event.Name))
 	e.declare("func $(r *ceq.Record) {\n$\n}", name, e.build("r", event, func(f *ir.Field) jen.Code {
-		cell, orAttribute := s.Cell(f)
+		cell, orAttribute := e.source.Cell(f)
 		if orAttribute {
-			return gosrc.Code("r.Cell($)", cell)
+			return gosrc.Code("r.Cell($)", e.cells[cell])
 		}
-		return gosrc.Code("r.ChildCell($)", cell)
+		return gosrc.Code("r.ChildCell($)", e.cells[cell])
 	}))
 	return name
 }

@@ -1,8 +1,6 @@
 package decode
 
 import (
-	"strconv"
-
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
@@ -28,29 +26,32 @@ func (e *treeEmitter) pattern(m *tree.Matcher) *pattern {
 	source, title := m.Pattern, goname.Exported(m.Name)
 	p := &pattern{treeEmitter: e, Matcher: m, function: e.name("Selects" + title), items: map[*tree.Item]string{}}
 	e.patterns[m] = p
-	for _, slot := range m.Slots {
-		if slot.Binding != nil {
-			e.bindings[slot.Binding] = slot.Index
-		}
-	}
 	for i, item := range p.Items {
-		p.items[item] = e.name("Match" + title + "Item" + strconv.Itoa(i+1))
+		p.items[item] = e.name("Match" + title + itemName(i))
 	}
 
 	test := e.reaches(source.Root.Path.Steps, true)
 	if m.Alone != nil {
-		test = expr.And(test, expr.Atom("t.BindAlone($, n)", m.Alone.Index))
+		test = expr.And(test, expr.Atom("t.BindAlone($, n)", e.slots[m.Alone.Index]))
 	}
 	if p.Root != nil {
 		test = expr.And(test, p.braces(p.Root, nil, "n"))
 	} else {
-		test = expr.And(test, p.terms(p.Final))
+		test = expr.And(test, p.terms(p.Final, nil))
 	}
 	e.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) bool {\nreturn $\n}", gosrc.Comment("%s: %s", place(source.Pos), source), p.function, test.Code())
 	for _, item := range p.Items {
 		p.declareItem(item)
 	}
 	return p
+}
+
+// slotRange spells the start and the end of the pattern's slots.
+func (p *pattern) slotRange() string {
+	if len(p.Slots) == 0 {
+		return "0, 0"
+	}
+	return p.slots[p.Slots[0].Index] + ", " + p.slots[p.Slots[len(p.Slots)-1].Index] + "+1"
 }
 
 // braces spells whether some stretch of a node's children matches, and all that follows the braces.
@@ -90,11 +91,11 @@ func (p *pattern) afterBraces(owner *tree.Item) expr.Term {
 			return expr.Atom("true") // not expr.True, which would fold away the preferred choices before it
 		}
 		return expr.Atom("$(t)", p.once("final "+p.function, p.function[len(p.names.Private("")):]+"Where", func(name string) {
-			p.declare("func $(t *ceq.Tree) bool {\nreturn $\n}", name, p.terms(p.Final).Code())
+			p.declare("func $(t *ceq.Tree) bool {\nreturn $\n}", name, p.terms(p.Final, nil).Code())
 		}))
 	}
 	return expr.Atom("$(t)", p.once("after "+p.items[owner], p.items[owner][len(p.names.Private("")):]+"Rest", func(name string) {
-		p.declare("func $(t *ceq.Tree) bool {\nreturn $\n}", name, p.following(owner, "t.Latest("+strconv.Itoa(owner.Slot.Index)+")").Code())
+		p.declare("func $(t *ceq.Tree) bool {\nreturn $\n}", name, p.following(owner, "t.Latest("+p.slots[owner.Slot.Index]+")").Code())
 	}))
 }
 
@@ -103,21 +104,37 @@ func (p *pattern) following(item *tree.Item, child string) expr.Term {
 	return p.choices(item.Next, item.Owner, "t.Next("+child+")")
 }
 
-// terms spells whether terms of the pattern's where hold.
-func (p *pattern) terms(terms []tree.Term) expr.Term {
+// terms spells whether terms of the pattern's where hold. The latest node of own, which may be nil, is n.
+func (p *pattern) terms(terms []tree.Term, own *ir.Binding) expr.Term {
 	shape, values := expr.True, expr.True
 	for _, term := range terms {
 		test := expr.False
 		for _, b := range term.Previous {
 			test = expr.Or(test, expr.Test("t.Count($) < 2", p.bindings[b]))
 		}
-		if test = expr.Or(test, p.holds(term.Expr, nil)); term.Shape {
+		if test = expr.Or(test, p.term(term, own)); term.Shape {
 			shape = expr.And(shape, test)
 		} else {
 			values = expr.And(values, test)
 		}
 	}
 	return expr.And(shape, expr.Or(expr.Atom("t.ShapeOnly()"), values))
+}
+
+// term spells whether a term holds. One that needs a statement gets a function.
+func (p *pattern) term(term tree.Term, own *ir.Binding) expr.Term {
+	t := p.condition(term.Expr, term.ToleratesNull, nodes{own: own})
+	if t.read == "" {
+		return t.Term
+	}
+	name, parameter, argument := "Check"+goname.Exported(p.Name), "", ""
+	if own != nil {
+		name, parameter, argument = name+goname.Exported(own.Name), ", n ceq.Node", ", n"
+	}
+	name = p.name(name)
+	p.declare("$\nfunc $(t *ceq.Tree$) bool {\n$\n}",
+		gosrc.Comment("%s: %s", place(term.Pos), ir.FormatExpr(term.Expr, nil)), name, parameter, t.returned())
+	return expr.Atom("$(t$)", name, argument)
 }
 
 func (p *pattern) declareItem(item *tree.Item) {
@@ -127,14 +144,14 @@ func (p *pattern) declareItem(item *tree.Item) {
 	switch {
 	case item.Braces != nil:
 		label = item.Branch.String()
-		body.Append(bound(item.Slot.Index, p.branch(item.Branch, func(node string) gosrc.Block {
+		body.Append(bound(p.slots[item.Slot.Index], p.branch(item.Branch, false, func(node string) gosrc.Block {
 			return succeedIf(p.braces(item.Braces, item, node))
 		})))
 	case item.Branch != nil:
 		label = item.Branch.String()
 		body.Append(p.plainBranch(item))
 	case item.Binding != nil:
-		body.Append(bound(item.Slot.Index, succeedIf(expr.And(p.terms(item.Terms), p.following(item, "n")))))
+		body.Append(bound(p.slots[item.Slot.Index], succeedIf(expr.And(p.terms(item.Terms, item.Binding), p.following(item, "n")))))
 	default:
 		body.Add("return $", p.following(item, "n").Code())
 	}
@@ -146,18 +163,22 @@ func succeedIf(test expr.Term) gosrc.Block {
 }
 
 // bound spells trying something with n bound.
-func bound(binding int, try gosrc.Block) gosrc.Block {
+func bound(binding string, try gosrc.Block) gosrc.Block {
 	return gosrc.Block{gosrc.Code("t.Bind($, n)\n$\nt.Unbind($)\nreturn false", binding, try, binding)}
 }
 
 // branch spells running body on each node that a path leads to, when its first step is tried on n.
-func (p *pattern) branch(b *ir.Branch, body func(node string) gosrc.Block) gosrc.Block {
+// If body always returns, final says so.
+func (p *pattern) branch(b *ir.Branch, final bool, body func(node string) gosrc.Block) gosrc.Block {
 	steps := b.Path.Steps
 	if s := steps[0]; s.Axis != ir.Descendant {
-		return expr.If(expr.And(expr.Atom("t.Is(n, $)", p.tags[s.Name]), p.passes(s, "n")), p.walk("n", steps, 1, expr.True, false, body))
+		return expr.If(expr.And(expr.Atom("t.Is(n, $)", p.tags[s.Name]), p.passes(s, "n")), p.walk("n", steps, 1, expr.True, final, body))
 	}
 	node := nodeVariable(0)
-	return gosrc.Block{p.loop("Within", "n", node, steps[0], expr.If(p.passes(steps[0], node), p.walk(node, steps, 1, expr.True, false, body)))}
+	if final && len(steps) == 1 && len(steps[0].Filters) == 0 {
+		return gosrc.Block{p.ifFound("Within", "n", node, steps[0], body(node))}
+	}
+	return gosrc.Block{p.loop("Within", "n", node, steps[0], expr.If(p.passes(steps[0], node), p.walk(node, steps, 1, expr.True, final, body)))}
 }
 
 // plainBranch spells an item that only asks whether its path leads anywhere.
@@ -167,7 +188,7 @@ func (p *pattern) plainBranch(item *tree.Item) gosrc.Block {
 		test := expr.And(expr.Atom("t.Is(n, $)", p.tags[steps[0].Name]), p.passes(steps[0], "n"), following)
 		return gosrc.Block{jen.Return(test.Code())}
 	}
-	return append(p.branch(item.Branch, func(node string) gosrc.Block {
-		return gosrc.Block{gosrc.Code("if $ != ceq.None {\nreturn $\n}", node, following.Code())}
+	return append(p.branch(item.Branch, true, func(string) gosrc.Block {
+		return gosrc.Block{jen.Return(following.Code())}
 	}), jen.Return(jen.False()))
 }

@@ -501,35 +501,20 @@ func (m *Matcher) ReadJSON(r io.Reader) error { return m.Intake().ReadJSON("", r
 func (m *Matcher) ReadXML(r io.Reader) error { return m.Intake().ReadXML("", r) }
 
 // Intake holds the settings and the counts of the methods that take JSON and XML.
-func (m *Matcher) Intake() *ceq.Intake { return m.decoders().intake }
-
-type ceqDecoding struct {
-	intake *ceq.Intake
-}
-
-func (m *Matcher) decoders() *ceqDecoding {
+func (m *Matcher) Intake() *ceq.Intake {
 	if m.decoding == nil {
-		m.decoding = &ceqDecoding{
-			intake: ceq.NewIntake(ceqNewDecoder, m.pushEntry),
-		}
+		m.decoding = ceq.NewIntake(ceqNewDecoder, m.pushEntry)
 	}
 	return m.decoding
 }
 
-func ceqNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "":
-		return ceqMakeDecoder()
-	}
-	return nil
-}
+type ceqDecoding = ceq.Intake
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
 func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
-	switch e.Type {
-	case ceqKindHeartbeat:
+	if e.Type == ceqKindHeartbeat {
 		err = m.PushHeartbeat(ceq.Event[Heartbeat](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
@@ -539,31 +524,29 @@ func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 // The kinds of event.
 const ceqKindHeartbeat = 0
 
+// The cells of a record. Each is the index of its name in the decoder's Names.
+const (
+	ceqCellTs = iota + 1
+	ceqCellSensor
+)
+
 func ceqDecodeHeartbeat(r *ceq.Record) {
 	e := ceq.Begin[Heartbeat](&r.Builder, ceqKindHeartbeat)
-	e.Ts = r.Time(r.Cell(1), "ts")
-	e.Sensor = r.String(r.Cell(2), "sensor")
+	e.Ts = r.Time(r.Cell(ceqCellTs), "ts")
+	e.Sensor = r.String(r.Cell(ceqCellSensor), "sensor")
 	r.End("Heartbeat", e.Ts.UnixNano())
 }
 
-func ceqMakeDecoder() *ceq.Decoder {
+// ceqNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqNewDecoder(input string) *ceq.Decoder {
+	if input != "" {
+		return nil
+	}
 	return ceq.New(ceq.Program{
-		Names: []string{"type", "ts", "sensor"},
-		Cell: func(name []byte) int {
-			switch string(name) {
-			case "type":
-				return 0
-			case "ts":
-				return 1
-			case "sensor":
-				return 2
-			}
-			return -1
-		},
+		Names:   []string{"type", "ts", "sensor"},
 		Untyped: ceqDecodeHeartbeat,
 		Reader: func(name []byte) func(*ceq.Record) {
-			switch string(name) {
-			case "Heartbeat":
+			if string(name) == "Heartbeat" {
 				return ceqDecodeHeartbeat
 			}
 			return nil

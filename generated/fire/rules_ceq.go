@@ -701,28 +701,14 @@ func (m *Matcher) ReadJSON(r io.Reader) error { return m.Intake().ReadJSON("", r
 func (m *Matcher) ReadXML(r io.Reader) error { return m.Intake().ReadXML("", r) }
 
 // Intake holds the settings and the counts of the methods that take JSON and XML.
-func (m *Matcher) Intake() *ceq.Intake { return m.decoders().intake }
-
-type ceqDecoding struct {
-	intake *ceq.Intake
-}
-
-func (m *Matcher) decoders() *ceqDecoding {
+func (m *Matcher) Intake() *ceq.Intake {
 	if m.decoding == nil {
-		m.decoding = &ceqDecoding{
-			intake: ceq.NewIntake(ceqNewDecoder, m.pushEntry),
-		}
+		m.decoding = ceq.NewIntake(ceqNewDecoder, m.pushEntry)
 	}
 	return m.decoding
 }
 
-func ceqNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "":
-		return ceqMakeDecoder()
-	}
-	return nil
-}
+type ceqDecoding = ceq.Intake
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
 func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
@@ -744,6 +730,7 @@ const (
 	ceqKindHeat
 )
 
+// The tags of the names that are read, in the order of the decoder's Names.
 const (
 	ceqTagType ceq.Tag = iota + 1
 	ceqTagSensor
@@ -775,6 +762,7 @@ const (
 	ceqAtText = 3*ceq.Numbered | ceq.Named | ceq.Valued | ceq.Leaf // as in /*/sensor: held, text read
 )
 
+// ceqChildState gives the state of a child or an attribute. One in state 0 is skipped.
 func ceqChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 	switch parent {
 	case ceqAtTop:
@@ -783,6 +771,8 @@ func ceqChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 		switch tag {
 		case ceqTagSensor, ceqTagTs, ceqTagRoom, ceqTagValue:
 			return ceqAtText
+		default:
+			return 0
 		}
 	}
 	return 0
@@ -790,25 +780,21 @@ func ceqChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 
 // sensor = 'smoke'
 func ceqTestSensor(t *ceq.Tree, n ceq.Node) bool {
-	if only := t.Only(0, n, ceqTagSensor); only != ceq.None {
-		return t.Text(only).Valid && t.Text(only).Value == "smoke"
+	if only := t.Only(ceqMemoOnlySensor, n, ceqTagSensor); only != ceq.None {
+		v := t.Text(only)
+		return v.Valid && v.Value == "smoke"
 	}
 	for n1 := t.Child(n, ceq.None, ceqTagSensor); n1 != ceq.None; n1 = t.Child(n, n1, ceqTagSensor) {
-		if t.Text(n1).Valid && t.Text(n1).Value == "smoke" {
+		if v := t.Text(n1); v.Valid && v.Value == "smoke" {
 			return true
 		}
 	}
 	return false
 }
 
-// *[sensor = 'smoke']
-func ceqIsAny(t *ceq.Tree, n ceq.Node) bool {
-	return ceqTestSensor(t, n)
-}
-
 // rules.ceq:4: /*[sensor = 'smoke']
 func ceqSelectsSmoke(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, ceq.Any) && t.IsDocument(n) && ceqIsAny(t, n)
+	return t.IsDocument(n) && ceqTestSensor(t, n)
 }
 
 func ceqDecodeSmoke(t *ceq.Tree, n ceq.Node) {
@@ -821,25 +807,21 @@ func ceqDecodeSmoke(t *ceq.Tree, n ceq.Node) {
 
 // sensor = 'heat'
 func ceqTestSensor2(t *ceq.Tree, n ceq.Node) bool {
-	if only := t.Only(0, n, ceqTagSensor); only != ceq.None {
-		return t.Text(only).Valid && t.Text(only).Value == "heat"
+	if only := t.Only(ceqMemoOnlySensor, n, ceqTagSensor); only != ceq.None {
+		v := t.Text(only)
+		return v.Valid && v.Value == "heat"
 	}
 	for n1 := t.Child(n, ceq.None, ceqTagSensor); n1 != ceq.None; n1 = t.Child(n, n1, ceqTagSensor) {
-		if t.Text(n1).Valid && t.Text(n1).Value == "heat" {
+		if v := t.Text(n1); v.Valid && v.Value == "heat" {
 			return true
 		}
 	}
 	return false
 }
 
-// *[sensor = 'heat']
-func ceqIsAny2(t *ceq.Tree, n ceq.Node) bool {
-	return ceqTestSensor2(t, n)
-}
-
 // rules.ceq:5: /*[sensor = 'heat']
 func ceqSelectsHeat(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, ceq.Any) && t.IsDocument(n) && ceqIsAny2(t, n)
+	return t.IsDocument(n) && ceqTestSensor2(t, n)
 }
 
 func ceqDecodeHeat(t *ceq.Tree, n ceq.Node) {
@@ -859,7 +841,17 @@ func ceqSelectEvents(t *ceq.Tree, n ceq.Node) {
 	}
 }
 
-func ceqMakeDecoder() *ceq.Decoder {
+// The results that the tree remembers, and their number.
+const (
+	ceqMemoOnlySensor = iota
+	ceqMemos
+)
+
+// ceqNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqNewDecoder(input string) *ceq.Decoder {
+	if input != "" {
+		return nil
+	}
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "sensor", "ts", "room", "value"},
 		Tree: &ceq.Automaton{
@@ -870,7 +862,7 @@ func ceqMakeDecoder() *ceq.Decoder {
 			Child:       ceqChildState,
 			Document:    func(ceq.Tag) bool { return true },
 			Select:      ceqSelectEvents,
-			Memos:       1,
+			Memos:       ceqMemos,
 		},
 	})
 }

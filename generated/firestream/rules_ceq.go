@@ -543,35 +543,20 @@ func (m *Matcher) ReadXML(r io.Reader) error { return m.Intake().ReadXML("readin
 func (m *Matcher) ReadXMLFrom(input string, r io.Reader) error { return m.Intake().ReadXML(input, r) }
 
 // Intake holds the settings and the counts of the methods that take JSON and XML.
-func (m *Matcher) Intake() *ceq.Intake { return m.decoders().intake }
-
-type ceqDecoding struct {
-	intake *ceq.Intake
-}
-
-func (m *Matcher) decoders() *ceqDecoding {
+func (m *Matcher) Intake() *ceq.Intake {
 	if m.decoding == nil {
-		m.decoding = &ceqDecoding{
-			intake: ceq.NewIntake(ceqNewDecoder, m.pushEntry),
-		}
+		m.decoding = ceq.NewIntake(ceqNewDecoder, m.pushEntry)
 	}
 	return m.decoding
 }
 
-func ceqNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "readings":
-		return ceqMakeDecoderReadings()
-	}
-	return nil
-}
+type ceqDecoding = ceq.Intake
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
 func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
-	switch e.Type {
-	case ceqKindReadingsHot:
+	if e.Type == ceqKindReadingsHot {
 		err = m.PushReadingsHot(ceq.Event[ReadingsHot](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
@@ -581,6 +566,7 @@ func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 // The kinds of event.
 const ceqKindReadingsHot = 0
 
+// The tags of the names that are read, in the order of the decoder's Names.
 const (
 	ceqReadingsTagType ceq.Tag = iota + 1
 	ceqReadingsTagReading
@@ -616,6 +602,15 @@ const (
 	ceqReadingsAtText      = 7*ceq.Numbered | ceq.Named | ceq.Valued | ceq.Leaf                                    // as in /reading/*: held, text read
 )
 
+// The lists of nodes that patterns bind, and their number.
+const (
+	ceqBoundHotRoom = iota
+	ceqBoundHotCelsius
+	ceqBoundHotTime
+	ceqReadingsBindings
+)
+
+// ceqReadingsChildState gives the state of a child or an attribute. One in state 0 is skipped.
 func ceqReadingsChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 	switch parent {
 	case ceqReadingsAtTop:
@@ -626,25 +621,13 @@ func ceqReadingsChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 			return ceqReadingsAtTs
 		}
 		return ceqReadingsAtAny
-	case ceqReadingsAtAny:
-		switch tag {
-		case ceqReadingsTagTs, ceqReadingsTagTime, ceqReadingsTagTimestamp:
+	case ceqReadingsAtAny, ceqReadingsAtTs:
+		if tag == ceqReadingsTagTs || tag == ceqReadingsTagTime || tag == ceqReadingsTagTimestamp {
 			return ceqReadingsAtFirstText
 		}
-	case ceqReadingsAtReading:
-		switch tag {
-		case ceqReadingsTagTs, ceqReadingsTagTime, ceqReadingsTagTimestamp:
-			return ceqReadingsAtFirstText
-		}
-		return ceqReadingsAtText
-	case ceqReadingsAtTs:
-		switch tag {
-		case ceqReadingsTagTs, ceqReadingsTagTime, ceqReadingsTagTimestamp:
-			return ceqReadingsAtFirstText
-		}
-	case ceqReadingsAtAny2:
-		switch tag {
-		case ceqReadingsTagTs, ceqReadingsTagTime, ceqReadingsTagTimestamp:
+		return 0
+	case ceqReadingsAtReading, ceqReadingsAtAny2:
+		if tag == ceqReadingsTagTs || tag == ceqReadingsTagTime || tag == ceqReadingsTagTimestamp {
 			return ceqReadingsAtFirstText
 		}
 		return ceqReadingsAtText
@@ -653,11 +636,7 @@ func ceqReadingsChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 }
 
 func ceqReadingsIsDocument(tag ceq.Tag) bool {
-	switch tag {
-	case ceqReadingsTagReading:
-		return true
-	}
-	return false
+	return tag == ceqReadingsTagReading
 }
 
 // rules.ceq:4: /reading{$room, $celsius, $time} where tag($room) = 'room' and tag($celsius) = 'celsius' and tag($time) = 'time' and number($celsius) > 60.0
@@ -670,12 +649,18 @@ func ceqMatchHotItem1(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(0, n)
-	if t.Tag(t.Latest(0)).Valid && t.Tag(t.Latest(0)).Value == "room" && ceqMatchHotItem2(t, t.Next(n)) {
+	t.Bind(ceqBoundHotRoom, n)
+	if t.Tag(n).Value == "room" && ceqMatchHotItem2(t, t.Next(n)) {
 		return true
 	}
-	t.Unbind(0)
+	t.Unbind(ceqBoundHotRoom)
 	return false
+}
+
+// rules.ceq:5: number($celsius) > 60.0
+func ceqCheckHotCelsius(t *ceq.Tree, n ceq.Node) bool {
+	v := t.Number(n)
+	return v.Valid && v.Value > 60.0
 }
 
 // $celsius
@@ -683,11 +668,11 @@ func ceqMatchHotItem2(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(1, n)
-	if t.Tag(t.Latest(1)).Valid && t.Tag(t.Latest(1)).Value == "celsius" && (t.ShapeOnly() || t.Number(t.Latest(1)).Valid && t.Number(t.Latest(1)).Value > 60.0) && ceqMatchHotItem3(t, t.Next(n)) {
+	t.Bind(ceqBoundHotCelsius, n)
+	if t.Tag(n).Value == "celsius" && (t.ShapeOnly() || ceqCheckHotCelsius(t, n)) && ceqMatchHotItem3(t, t.Next(n)) {
 		return true
 	}
-	t.Unbind(1)
+	t.Unbind(ceqBoundHotCelsius)
 	return false
 }
 
@@ -696,16 +681,16 @@ func ceqMatchHotItem3(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(2, n)
-	if t.Tag(t.Latest(2)).Valid && t.Tag(t.Latest(2)).Value == "time" {
+	t.Bind(ceqBoundHotTime, n)
+	if t.Tag(n).Value == "time" {
 		return true
 	}
-	t.Unbind(2)
+	t.Unbind(ceqBoundHotTime)
 	return false
 }
 
 func ceqFitReadingsHot(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, 0, 3, ceqSelectsHot)
+	fits[0] = t.Try(n, ceqBoundHotRoom, ceqBoundHotTime+1, ceqSelectsHot)
 }
 
 func ceqDecodeReadingsHot(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -713,14 +698,18 @@ func ceqDecodeReadingsHot(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Hot = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.HotRoom = t.Keep(t.Text(t.Latest(0)))
-		e.HotCelsius = t.Keep(t.Text(t.Latest(1)))
-		e.HotTime = t.Keep(t.Text(t.Latest(2)))
+		e.HotRoom = t.Keep(t.Text(t.Latest(ceqBoundHotRoom)))
+		e.HotCelsius = t.Keep(t.Text(t.Latest(ceqBoundHotCelsius)))
+		e.HotTime = t.Keep(t.Text(t.Latest(ceqBoundHotTime)))
 	}
 	t.End("readings_hot", at.UnixNano())
 }
 
-func ceqMakeDecoderReadings() *ceq.Decoder {
+// ceqNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqNewDecoder(input string) *ceq.Decoder {
+	if input != "readings" {
+		return nil
+	}
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "reading", "ts", "time", "timestamp"},
 		Tree: &ceq.Automaton{
@@ -733,7 +722,7 @@ func ceqMakeDecoderReadings() *ceq.Decoder {
 			Streams: []ceq.Stream{
 				{Fit: ceqFitReadingsHot, Read: ceqDecodeReadingsHot, Patterns: 1},
 			},
-			Bindings: 3,
+			Bindings: ceqReadingsBindings,
 		},
 	})
 }

@@ -788,28 +788,14 @@ func (m *Matcher) ReadJSON(r io.Reader) error { return m.Intake().ReadJSON("", r
 func (m *Matcher) ReadXML(r io.Reader) error { return m.Intake().ReadXML("", r) }
 
 // Intake holds the settings and the counts of the methods that take JSON and XML.
-func (m *Matcher) Intake() *ceq.Intake { return m.decoders().intake }
-
-type ceqDecoding struct {
-	intake *ceq.Intake
-}
-
-func (m *Matcher) decoders() *ceqDecoding {
+func (m *Matcher) Intake() *ceq.Intake {
 	if m.decoding == nil {
-		m.decoding = &ceqDecoding{
-			intake: ceq.NewIntake(ceqNewDecoder, m.pushEntry),
-		}
+		m.decoding = ceq.NewIntake(ceqNewDecoder, m.pushEntry)
 	}
 	return m.decoding
 }
 
-func ceqNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "":
-		return ceqMakeDecoder()
-	}
-	return nil
-}
+type ceqDecoding = ceq.Intake
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
 func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
@@ -831,48 +817,43 @@ const (
 	ceqKindTransfer
 )
 
+// The cells of a record. Each is the index of its name in the decoder's Names.
+const (
+	ceqCellTs = iota + 1
+	ceqCellUser
+	ceqCellIP
+	ceqCellOk
+	ceqCellAmount
+	ceqCellNote
+)
+
 func ceqDecodeLogin(r *ceq.Record) {
 	e := ceq.Begin[Login](&r.Builder, ceqKindLogin)
-	e.Ts = r.Time(r.Cell(1), "ts")
-	e.User = r.String(r.Cell(2), "user")
-	e.IP = r.IP(r.Cell(3), "ip")
-	e.Ok = r.Bool(r.Cell(4), "ok")
+	e.Ts = r.Time(r.Cell(ceqCellTs), "ts")
+	e.User = r.String(r.Cell(ceqCellUser), "user")
+	e.IP = r.IP(r.Cell(ceqCellIP), "ip")
+	e.Ok = r.Bool(r.Cell(ceqCellOk), "ok")
 	r.End("Login", e.Ts.UnixNano())
 }
 
 func ceqDecodeTransfer(r *ceq.Record) {
 	e := ceq.Begin[Transfer](&r.Builder, ceqKindTransfer)
-	e.Ts = r.Time(r.Cell(1), "ts")
-	e.User = r.String(r.Cell(2), "user")
-	e.Amount = r.Float(r.Cell(5), "amount")
-	if v := r.Cell(6); v.HasText() {
+	e.Ts = r.Time(r.Cell(ceqCellTs), "ts")
+	e.User = r.String(r.Cell(ceqCellUser), "user")
+	e.Amount = r.Float(r.Cell(ceqCellAmount), "amount")
+	if v := r.Cell(ceqCellNote); v.HasText() {
 		e.Note.Set(r.String(v, "note"))
 	}
 	r.End("Transfer", e.Ts.UnixNano())
 }
 
-func ceqMakeDecoder() *ceq.Decoder {
+// ceqNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqNewDecoder(input string) *ceq.Decoder {
+	if input != "" {
+		return nil
+	}
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "ts", "user", "ip", "ok", "amount", "note"},
-		Cell: func(name []byte) int {
-			switch string(name) {
-			case "type":
-				return 0
-			case "ts":
-				return 1
-			case "user":
-				return 2
-			case "ip":
-				return 3
-			case "ok":
-				return 4
-			case "amount":
-				return 5
-			case "note":
-				return 6
-			}
-			return -1
-		},
 		Reader: func(name []byte) func(*ceq.Record) {
 			switch string(name) {
 			case "Login":

@@ -1349,6 +1349,7 @@ func (m *Matcher) ReadXMLFrom(input string, r io.Reader) error { return m.Intake
 // Intake holds the settings and the counts of the methods that take JSON and XML.
 func (m *Matcher) Intake() *ceq.Intake { return m.decoders().intake }
 
+// ceqDecoding holds the decoders of input, and of the documents that queries build.
 type ceqDecoding struct {
 	intake        *ceq.Intake
 	builtSuspects *ceq.Built
@@ -1358,26 +1359,10 @@ func (m *Matcher) decoders() *ceqDecoding {
 	if m.decoding == nil {
 		m.decoding = &ceqDecoding{
 			intake:        ceq.NewIntake(ceqNewDecoder, m.pushEntry),
-			builtSuspects: ceq.NewBuilt(ceqMakeDecoderSuspects()),
+			builtSuspects: ceq.NewBuilt(ceqMakeSuspectsDecoder()),
 		}
 	}
 	return m.decoding
-}
-
-func ceqNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "failures":
-		return ceqMakeDecoderFailures()
-	case "logins":
-		return ceqMakeDecoderLogins()
-	case "resets":
-		return ceqMakeDecoderResets()
-	case "transfers":
-		return ceqMakeDecoderTransfers()
-	case "purchases":
-		return ceqMakeDecoderPurchases()
-	}
-	return nil
 }
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
@@ -1400,6 +1385,7 @@ func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	return err
 }
 
+// feedSuspects hands a match, as a document, to the streams that read it.
 func (m *Matcher) feedSuspects(match *SuspectsMatch, now int64) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
@@ -1421,8 +1407,8 @@ func (m *Matcher) feedSuspects(match *SuspectsMatch, now int64) {
 		switch e := &b.Entries[i]; e.Type {
 		case ceqKindSuspectsSuspect:
 			m.offerSuspectsSuspect(ceq.Event[SuspectsSuspect](b, e), now)
-		default:
-			m.core.Counts.Evicted++ // a pattern took more work than the limit allows
+		case ceq.Rejected: // a pattern took more work than the limit allows
+			m.core.Counts.Evicted++
 		}
 	}
 	m.core.Text.Borrowed = borrowed
@@ -1438,6 +1424,7 @@ const (
 	ceqKindPurchasesPurchase
 )
 
+// The tags of the names that are read, in the order of the decoder's Names.
 const (
 	ceqFailuresTagType ceq.Tag = iota + 1
 	ceqFailuresTagFailure
@@ -1473,6 +1460,14 @@ const (
 	ceqFailuresAtText      = 7*ceq.Numbered | ceq.Named | ceq.Valued | ceq.Leaf                                    // as in /failure/*: held, text read
 )
 
+// The lists of nodes that patterns bind, and their number.
+const (
+	ceqBoundFailureUser = iota
+	ceqBoundFailureTime
+	ceqFailuresBindings
+)
+
+// ceqFailuresChildState gives the state of a child or an attribute. One in state 0 is skipped.
 func ceqFailuresChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 	switch parent {
 	case ceqFailuresAtTop:
@@ -1483,25 +1478,13 @@ func ceqFailuresChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 			return ceqFailuresAtTs
 		}
 		return ceqFailuresAtAny
-	case ceqFailuresAtAny:
-		switch tag {
-		case ceqFailuresTagTs, ceqFailuresTagTime, ceqFailuresTagTimestamp:
+	case ceqFailuresAtAny, ceqFailuresAtTs:
+		if tag == ceqFailuresTagTs || tag == ceqFailuresTagTime || tag == ceqFailuresTagTimestamp {
 			return ceqFailuresAtFirstText
 		}
-	case ceqFailuresAtFailure:
-		switch tag {
-		case ceqFailuresTagTs, ceqFailuresTagTime, ceqFailuresTagTimestamp:
-			return ceqFailuresAtFirstText
-		}
-		return ceqFailuresAtText
-	case ceqFailuresAtTs:
-		switch tag {
-		case ceqFailuresTagTs, ceqFailuresTagTime, ceqFailuresTagTimestamp:
-			return ceqFailuresAtFirstText
-		}
-	case ceqFailuresAtAny2:
-		switch tag {
-		case ceqFailuresTagTs, ceqFailuresTagTime, ceqFailuresTagTimestamp:
+		return 0
+	case ceqFailuresAtFailure, ceqFailuresAtAny2:
+		if tag == ceqFailuresTagTs || tag == ceqFailuresTagTime || tag == ceqFailuresTagTimestamp {
 			return ceqFailuresAtFirstText
 		}
 		return ceqFailuresAtText
@@ -1510,11 +1493,7 @@ func ceqFailuresChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 }
 
 func ceqFailuresIsDocument(tag ceq.Tag) bool {
-	switch tag {
-	case ceqFailuresTagFailure:
-		return true
-	}
-	return false
+	return tag == ceqFailuresTagFailure
 }
 
 // rules.ceq:5: /failure{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
@@ -1527,11 +1506,11 @@ func ceqMatchFailureItem1(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(0, n)
-	if t.Tag(t.Latest(0)).Valid && t.Tag(t.Latest(0)).Value == "user" && ceqMatchFailureItem2(t, t.Next(n)) {
+	t.Bind(ceqBoundFailureUser, n)
+	if t.Tag(n).Value == "user" && ceqMatchFailureItem2(t, t.Next(n)) {
 		return true
 	}
-	t.Unbind(0)
+	t.Unbind(ceqBoundFailureUser)
 	return false
 }
 
@@ -1540,16 +1519,16 @@ func ceqMatchFailureItem2(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(1, n)
-	if t.Tag(t.Latest(1)).Valid && t.Tag(t.Latest(1)).Value == "time" {
+	t.Bind(ceqBoundFailureTime, n)
+	if t.Tag(n).Value == "time" {
 		return true
 	}
-	t.Unbind(1)
+	t.Unbind(ceqBoundFailureTime)
 	return false
 }
 
 func ceqFitFailuresFailure(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, 0, 2, ceqSelectsFailure)
+	fits[0] = t.Try(n, ceqBoundFailureUser, ceqBoundFailureTime+1, ceqSelectsFailure)
 }
 
 func ceqDecodeFailuresFailure(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -1557,12 +1536,12 @@ func ceqDecodeFailuresFailure(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Failure = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.FailureUser = t.Keep(t.Text(t.Latest(0)))
+		e.FailureUser = t.Keep(t.Text(t.Latest(ceqBoundFailureUser)))
 	}
 	t.End("failures_failure", at.UnixNano())
 }
 
-func ceqMakeDecoderFailures() *ceq.Decoder {
+func ceqMakeFailuresDecoder() *ceq.Decoder {
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "failure", "ts", "time", "timestamp"},
 		Tree: &ceq.Automaton{
@@ -1575,11 +1554,12 @@ func ceqMakeDecoderFailures() *ceq.Decoder {
 			Streams: []ceq.Stream{
 				{Fit: ceqFitFailuresFailure, Read: ceqDecodeFailuresFailure, Patterns: 1},
 			},
-			Bindings: 2,
+			Bindings: ceqFailuresBindings,
 		},
 	})
 }
 
+// The tags of the names that are read, in the order of the decoder's Names.
 const (
 	ceqLoginsTagType ceq.Tag = iota + 1
 	ceqLoginsTagLogin
@@ -1615,6 +1595,14 @@ const (
 	ceqLoginsAtText      = 7*ceq.Numbered | ceq.Named | ceq.Valued | ceq.Leaf                                    // as in /login/*: held, text read
 )
 
+// The lists of nodes that patterns bind, and their number.
+const (
+	ceqBoundLoginUser = iota
+	ceqBoundLoginTime
+	ceqLoginsBindings
+)
+
+// ceqLoginsChildState gives the state of a child or an attribute. One in state 0 is skipped.
 func ceqLoginsChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 	switch parent {
 	case ceqLoginsAtTop:
@@ -1625,25 +1613,13 @@ func ceqLoginsChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 			return ceqLoginsAtTs
 		}
 		return ceqLoginsAtAny
-	case ceqLoginsAtAny:
-		switch tag {
-		case ceqLoginsTagTs, ceqLoginsTagTime, ceqLoginsTagTimestamp:
+	case ceqLoginsAtAny, ceqLoginsAtTs:
+		if tag == ceqLoginsTagTs || tag == ceqLoginsTagTime || tag == ceqLoginsTagTimestamp {
 			return ceqLoginsAtFirstText
 		}
-	case ceqLoginsAtLogin:
-		switch tag {
-		case ceqLoginsTagTs, ceqLoginsTagTime, ceqLoginsTagTimestamp:
-			return ceqLoginsAtFirstText
-		}
-		return ceqLoginsAtText
-	case ceqLoginsAtTs:
-		switch tag {
-		case ceqLoginsTagTs, ceqLoginsTagTime, ceqLoginsTagTimestamp:
-			return ceqLoginsAtFirstText
-		}
-	case ceqLoginsAtAny2:
-		switch tag {
-		case ceqLoginsTagTs, ceqLoginsTagTime, ceqLoginsTagTimestamp:
+		return 0
+	case ceqLoginsAtLogin, ceqLoginsAtAny2:
+		if tag == ceqLoginsTagTs || tag == ceqLoginsTagTime || tag == ceqLoginsTagTimestamp {
 			return ceqLoginsAtFirstText
 		}
 		return ceqLoginsAtText
@@ -1652,11 +1628,7 @@ func ceqLoginsChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 }
 
 func ceqLoginsIsDocument(tag ceq.Tag) bool {
-	switch tag {
-	case ceqLoginsTagLogin:
-		return true
-	}
-	return false
+	return tag == ceqLoginsTagLogin
 }
 
 // rules.ceq:6: /login{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
@@ -1669,11 +1641,11 @@ func ceqMatchLoginItem1(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(0, n)
-	if t.Tag(t.Latest(0)).Valid && t.Tag(t.Latest(0)).Value == "user" && ceqMatchLoginItem2(t, t.Next(n)) {
+	t.Bind(ceqBoundLoginUser, n)
+	if t.Tag(n).Value == "user" && ceqMatchLoginItem2(t, t.Next(n)) {
 		return true
 	}
-	t.Unbind(0)
+	t.Unbind(ceqBoundLoginUser)
 	return false
 }
 
@@ -1682,16 +1654,16 @@ func ceqMatchLoginItem2(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(1, n)
-	if t.Tag(t.Latest(1)).Valid && t.Tag(t.Latest(1)).Value == "time" {
+	t.Bind(ceqBoundLoginTime, n)
+	if t.Tag(n).Value == "time" {
 		return true
 	}
-	t.Unbind(1)
+	t.Unbind(ceqBoundLoginTime)
 	return false
 }
 
 func ceqFitLoginsLogin(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, 0, 2, ceqSelectsLogin)
+	fits[0] = t.Try(n, ceqBoundLoginUser, ceqBoundLoginTime+1, ceqSelectsLogin)
 }
 
 func ceqDecodeLoginsLogin(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -1699,13 +1671,13 @@ func ceqDecodeLoginsLogin(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Login = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.LoginUser = t.Keep(t.Text(t.Latest(0)))
-		e.LoginTime = t.Keep(t.Text(t.Latest(1)))
+		e.LoginUser = t.Keep(t.Text(t.Latest(ceqBoundLoginUser)))
+		e.LoginTime = t.Keep(t.Text(t.Latest(ceqBoundLoginTime)))
 	}
 	t.End("logins_login", at.UnixNano())
 }
 
-func ceqMakeDecoderLogins() *ceq.Decoder {
+func ceqMakeLoginsDecoder() *ceq.Decoder {
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "login", "ts", "time", "timestamp"},
 		Tree: &ceq.Automaton{
@@ -1718,11 +1690,12 @@ func ceqMakeDecoderLogins() *ceq.Decoder {
 			Streams: []ceq.Stream{
 				{Fit: ceqFitLoginsLogin, Read: ceqDecodeLoginsLogin, Patterns: 1},
 			},
-			Bindings: 2,
+			Bindings: ceqLoginsBindings,
 		},
 	})
 }
 
+// The tags of the names that are read, in the order of the decoder's Names.
 const (
 	ceqResetsTagType ceq.Tag = iota + 1
 	ceqResetsTagReset
@@ -1758,6 +1731,14 @@ const (
 	ceqResetsAtText      = 7*ceq.Numbered | ceq.Named | ceq.Valued | ceq.Leaf                                    // as in /reset/*: held, text read
 )
 
+// The lists of nodes that patterns bind, and their number.
+const (
+	ceqBoundResetUser = iota
+	ceqBoundResetTime
+	ceqResetsBindings
+)
+
+// ceqResetsChildState gives the state of a child or an attribute. One in state 0 is skipped.
 func ceqResetsChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 	switch parent {
 	case ceqResetsAtTop:
@@ -1768,25 +1749,13 @@ func ceqResetsChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 			return ceqResetsAtTs
 		}
 		return ceqResetsAtAny
-	case ceqResetsAtAny:
-		switch tag {
-		case ceqResetsTagTs, ceqResetsTagTime, ceqResetsTagTimestamp:
+	case ceqResetsAtAny, ceqResetsAtTs:
+		if tag == ceqResetsTagTs || tag == ceqResetsTagTime || tag == ceqResetsTagTimestamp {
 			return ceqResetsAtFirstText
 		}
-	case ceqResetsAtReset:
-		switch tag {
-		case ceqResetsTagTs, ceqResetsTagTime, ceqResetsTagTimestamp:
-			return ceqResetsAtFirstText
-		}
-		return ceqResetsAtText
-	case ceqResetsAtTs:
-		switch tag {
-		case ceqResetsTagTs, ceqResetsTagTime, ceqResetsTagTimestamp:
-			return ceqResetsAtFirstText
-		}
-	case ceqResetsAtAny2:
-		switch tag {
-		case ceqResetsTagTs, ceqResetsTagTime, ceqResetsTagTimestamp:
+		return 0
+	case ceqResetsAtReset, ceqResetsAtAny2:
+		if tag == ceqResetsTagTs || tag == ceqResetsTagTime || tag == ceqResetsTagTimestamp {
 			return ceqResetsAtFirstText
 		}
 		return ceqResetsAtText
@@ -1795,11 +1764,7 @@ func ceqResetsChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 }
 
 func ceqResetsIsDocument(tag ceq.Tag) bool {
-	switch tag {
-	case ceqResetsTagReset:
-		return true
-	}
-	return false
+	return tag == ceqResetsTagReset
 }
 
 // rules.ceq:7: /reset{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
@@ -1812,11 +1777,11 @@ func ceqMatchResetItem1(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(0, n)
-	if t.Tag(t.Latest(0)).Valid && t.Tag(t.Latest(0)).Value == "user" && ceqMatchResetItem2(t, t.Next(n)) {
+	t.Bind(ceqBoundResetUser, n)
+	if t.Tag(n).Value == "user" && ceqMatchResetItem2(t, t.Next(n)) {
 		return true
 	}
-	t.Unbind(0)
+	t.Unbind(ceqBoundResetUser)
 	return false
 }
 
@@ -1825,16 +1790,16 @@ func ceqMatchResetItem2(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(1, n)
-	if t.Tag(t.Latest(1)).Valid && t.Tag(t.Latest(1)).Value == "time" {
+	t.Bind(ceqBoundResetTime, n)
+	if t.Tag(n).Value == "time" {
 		return true
 	}
-	t.Unbind(1)
+	t.Unbind(ceqBoundResetTime)
 	return false
 }
 
 func ceqFitResetsReset(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, 0, 2, ceqSelectsReset)
+	fits[0] = t.Try(n, ceqBoundResetUser, ceqBoundResetTime+1, ceqSelectsReset)
 }
 
 func ceqDecodeResetsReset(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -1842,12 +1807,12 @@ func ceqDecodeResetsReset(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Reset = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.ResetUser = t.Keep(t.Text(t.Latest(0)))
+		e.ResetUser = t.Keep(t.Text(t.Latest(ceqBoundResetUser)))
 	}
 	t.End("resets_reset", at.UnixNano())
 }
 
-func ceqMakeDecoderResets() *ceq.Decoder {
+func ceqMakeResetsDecoder() *ceq.Decoder {
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "reset", "ts", "time", "timestamp"},
 		Tree: &ceq.Automaton{
@@ -1860,11 +1825,12 @@ func ceqMakeDecoderResets() *ceq.Decoder {
 			Streams: []ceq.Stream{
 				{Fit: ceqFitResetsReset, Read: ceqDecodeResetsReset, Patterns: 1},
 			},
-			Bindings: 2,
+			Bindings: ceqResetsBindings,
 		},
 	})
 }
 
+// The tags of the names that are read, in the order of the decoder's Names.
 const (
 	ceqTransfersTagType ceq.Tag = iota + 1
 	ceqTransfersTagTransfer
@@ -1900,6 +1866,14 @@ const (
 	ceqTransfersAtText      = 7*ceq.Numbered | ceq.Named | ceq.Valued | ceq.Leaf                                    // as in /transfer/*: held, text read
 )
 
+// The lists of nodes that patterns bind, and their number.
+const (
+	ceqBoundTransferUser = iota
+	ceqBoundTransferTime
+	ceqTransfersBindings
+)
+
+// ceqTransfersChildState gives the state of a child or an attribute. One in state 0 is skipped.
 func ceqTransfersChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 	switch parent {
 	case ceqTransfersAtTop:
@@ -1910,25 +1884,13 @@ func ceqTransfersChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 			return ceqTransfersAtTs
 		}
 		return ceqTransfersAtAny
-	case ceqTransfersAtAny:
-		switch tag {
-		case ceqTransfersTagTs, ceqTransfersTagTime, ceqTransfersTagTimestamp:
+	case ceqTransfersAtAny, ceqTransfersAtTs:
+		if tag == ceqTransfersTagTs || tag == ceqTransfersTagTime || tag == ceqTransfersTagTimestamp {
 			return ceqTransfersAtFirstText
 		}
-	case ceqTransfersAtTransfer:
-		switch tag {
-		case ceqTransfersTagTs, ceqTransfersTagTime, ceqTransfersTagTimestamp:
-			return ceqTransfersAtFirstText
-		}
-		return ceqTransfersAtText
-	case ceqTransfersAtTs:
-		switch tag {
-		case ceqTransfersTagTs, ceqTransfersTagTime, ceqTransfersTagTimestamp:
-			return ceqTransfersAtFirstText
-		}
-	case ceqTransfersAtAny2:
-		switch tag {
-		case ceqTransfersTagTs, ceqTransfersTagTime, ceqTransfersTagTimestamp:
+		return 0
+	case ceqTransfersAtTransfer, ceqTransfersAtAny2:
+		if tag == ceqTransfersTagTs || tag == ceqTransfersTagTime || tag == ceqTransfersTagTimestamp {
 			return ceqTransfersAtFirstText
 		}
 		return ceqTransfersAtText
@@ -1937,11 +1899,7 @@ func ceqTransfersChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 }
 
 func ceqTransfersIsDocument(tag ceq.Tag) bool {
-	switch tag {
-	case ceqTransfersTagTransfer:
-		return true
-	}
-	return false
+	return tag == ceqTransfersTagTransfer
 }
 
 // rules.ceq:8: /transfer{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
@@ -1954,11 +1912,11 @@ func ceqMatchTransferItem1(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(0, n)
-	if t.Tag(t.Latest(0)).Valid && t.Tag(t.Latest(0)).Value == "user" && ceqMatchTransferItem2(t, t.Next(n)) {
+	t.Bind(ceqBoundTransferUser, n)
+	if t.Tag(n).Value == "user" && ceqMatchTransferItem2(t, t.Next(n)) {
 		return true
 	}
-	t.Unbind(0)
+	t.Unbind(ceqBoundTransferUser)
 	return false
 }
 
@@ -1967,16 +1925,16 @@ func ceqMatchTransferItem2(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(1, n)
-	if t.Tag(t.Latest(1)).Valid && t.Tag(t.Latest(1)).Value == "time" {
+	t.Bind(ceqBoundTransferTime, n)
+	if t.Tag(n).Value == "time" {
 		return true
 	}
-	t.Unbind(1)
+	t.Unbind(ceqBoundTransferTime)
 	return false
 }
 
 func ceqFitTransfersTransfer(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, 0, 2, ceqSelectsTransfer)
+	fits[0] = t.Try(n, ceqBoundTransferUser, ceqBoundTransferTime+1, ceqSelectsTransfer)
 }
 
 func ceqDecodeTransfersTransfer(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -1984,12 +1942,12 @@ func ceqDecodeTransfersTransfer(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Transfer = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.TransferUser = t.Keep(t.Text(t.Latest(0)))
+		e.TransferUser = t.Keep(t.Text(t.Latest(ceqBoundTransferUser)))
 	}
 	t.End("transfers_transfer", at.UnixNano())
 }
 
-func ceqMakeDecoderTransfers() *ceq.Decoder {
+func ceqMakeTransfersDecoder() *ceq.Decoder {
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "transfer", "ts", "time", "timestamp"},
 		Tree: &ceq.Automaton{
@@ -2002,11 +1960,12 @@ func ceqMakeDecoderTransfers() *ceq.Decoder {
 			Streams: []ceq.Stream{
 				{Fit: ceqFitTransfersTransfer, Read: ceqDecodeTransfersTransfer, Patterns: 1},
 			},
-			Bindings: 2,
+			Bindings: ceqTransfersBindings,
 		},
 	})
 }
 
+// The tags of the names that are read, in the order of the decoder's Names.
 const (
 	ceqPurchasesTagType ceq.Tag = iota + 1
 	ceqPurchasesTagPurchase
@@ -2042,6 +2001,14 @@ const (
 	ceqPurchasesAtText      = 7*ceq.Numbered | ceq.Named | ceq.Valued | ceq.Leaf                                    // as in /purchase/*: held, text read
 )
 
+// The lists of nodes that patterns bind, and their number.
+const (
+	ceqBoundPurchaseUser = iota
+	ceqBoundPurchaseTime
+	ceqPurchasesBindings
+)
+
+// ceqPurchasesChildState gives the state of a child or an attribute. One in state 0 is skipped.
 func ceqPurchasesChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 	switch parent {
 	case ceqPurchasesAtTop:
@@ -2052,25 +2019,13 @@ func ceqPurchasesChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 			return ceqPurchasesAtTs
 		}
 		return ceqPurchasesAtAny
-	case ceqPurchasesAtAny:
-		switch tag {
-		case ceqPurchasesTagTs, ceqPurchasesTagTime, ceqPurchasesTagTimestamp:
+	case ceqPurchasesAtAny, ceqPurchasesAtTs:
+		if tag == ceqPurchasesTagTs || tag == ceqPurchasesTagTime || tag == ceqPurchasesTagTimestamp {
 			return ceqPurchasesAtFirstText
 		}
-	case ceqPurchasesAtPurchase:
-		switch tag {
-		case ceqPurchasesTagTs, ceqPurchasesTagTime, ceqPurchasesTagTimestamp:
-			return ceqPurchasesAtFirstText
-		}
-		return ceqPurchasesAtText
-	case ceqPurchasesAtTs:
-		switch tag {
-		case ceqPurchasesTagTs, ceqPurchasesTagTime, ceqPurchasesTagTimestamp:
-			return ceqPurchasesAtFirstText
-		}
-	case ceqPurchasesAtAny2:
-		switch tag {
-		case ceqPurchasesTagTs, ceqPurchasesTagTime, ceqPurchasesTagTimestamp:
+		return 0
+	case ceqPurchasesAtPurchase, ceqPurchasesAtAny2:
+		if tag == ceqPurchasesTagTs || tag == ceqPurchasesTagTime || tag == ceqPurchasesTagTimestamp {
 			return ceqPurchasesAtFirstText
 		}
 		return ceqPurchasesAtText
@@ -2079,11 +2034,7 @@ func ceqPurchasesChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 }
 
 func ceqPurchasesIsDocument(tag ceq.Tag) bool {
-	switch tag {
-	case ceqPurchasesTagPurchase:
-		return true
-	}
-	return false
+	return tag == ceqPurchasesTagPurchase
 }
 
 // rules.ceq:9: /purchase{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
@@ -2096,11 +2047,11 @@ func ceqMatchPurchaseItem1(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(0, n)
-	if t.Tag(t.Latest(0)).Valid && t.Tag(t.Latest(0)).Value == "user" && ceqMatchPurchaseItem2(t, t.Next(n)) {
+	t.Bind(ceqBoundPurchaseUser, n)
+	if t.Tag(n).Value == "user" && ceqMatchPurchaseItem2(t, t.Next(n)) {
 		return true
 	}
-	t.Unbind(0)
+	t.Unbind(ceqBoundPurchaseUser)
 	return false
 }
 
@@ -2109,16 +2060,16 @@ func ceqMatchPurchaseItem2(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(1, n)
-	if t.Tag(t.Latest(1)).Valid && t.Tag(t.Latest(1)).Value == "time" {
+	t.Bind(ceqBoundPurchaseTime, n)
+	if t.Tag(n).Value == "time" {
 		return true
 	}
-	t.Unbind(1)
+	t.Unbind(ceqBoundPurchaseTime)
 	return false
 }
 
 func ceqFitPurchasesPurchase(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, 0, 2, ceqSelectsPurchase)
+	fits[0] = t.Try(n, ceqBoundPurchaseUser, ceqBoundPurchaseTime+1, ceqSelectsPurchase)
 }
 
 func ceqDecodePurchasesPurchase(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -2126,12 +2077,12 @@ func ceqDecodePurchasesPurchase(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Purchase = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.PurchaseUser = t.Keep(t.Text(t.Latest(0)))
+		e.PurchaseUser = t.Keep(t.Text(t.Latest(ceqBoundPurchaseUser)))
 	}
 	t.End("purchases_purchase", at.UnixNano())
 }
 
-func ceqMakeDecoderPurchases() *ceq.Decoder {
+func ceqMakePurchasesDecoder() *ceq.Decoder {
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "purchase", "ts", "time", "timestamp"},
 		Tree: &ceq.Automaton{
@@ -2144,11 +2095,12 @@ func ceqMakeDecoderPurchases() *ceq.Decoder {
 			Streams: []ceq.Stream{
 				{Fit: ceqFitPurchasesPurchase, Read: ceqDecodePurchasesPurchase, Patterns: 1},
 			},
-			Bindings: 2,
+			Bindings: ceqPurchasesBindings,
 		},
 	})
 }
 
+// The tags of the names that are read, in the order of the decoder's Names.
 const (
 	ceqSuspectsTagType ceq.Tag = iota + 1
 	ceqSuspectsTagSuspect
@@ -2184,6 +2136,14 @@ const (
 	ceqSuspectsAtText      = 7*ceq.Numbered | ceq.Named | ceq.Valued | ceq.Leaf                                    // as in /suspect/*: held, text read
 )
 
+// The lists of nodes that patterns bind, and their number.
+const (
+	ceqBoundSuspectUser = iota
+	ceqBoundSuspectTime
+	ceqSuspectsBindings
+)
+
+// ceqSuspectsChildState gives the state of a child or an attribute. One in state 0 is skipped.
 func ceqSuspectsChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 	switch parent {
 	case ceqSuspectsAtTop:
@@ -2194,25 +2154,13 @@ func ceqSuspectsChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 			return ceqSuspectsAtTs
 		}
 		return ceqSuspectsAtAny
-	case ceqSuspectsAtAny:
-		switch tag {
-		case ceqSuspectsTagTs, ceqSuspectsTagTime, ceqSuspectsTagTimestamp:
+	case ceqSuspectsAtAny, ceqSuspectsAtTs:
+		if tag == ceqSuspectsTagTs || tag == ceqSuspectsTagTime || tag == ceqSuspectsTagTimestamp {
 			return ceqSuspectsAtFirstText
 		}
-	case ceqSuspectsAtSuspect:
-		switch tag {
-		case ceqSuspectsTagTs, ceqSuspectsTagTime, ceqSuspectsTagTimestamp:
-			return ceqSuspectsAtFirstText
-		}
-		return ceqSuspectsAtText
-	case ceqSuspectsAtTs:
-		switch tag {
-		case ceqSuspectsTagTs, ceqSuspectsTagTime, ceqSuspectsTagTimestamp:
-			return ceqSuspectsAtFirstText
-		}
-	case ceqSuspectsAtAny2:
-		switch tag {
-		case ceqSuspectsTagTs, ceqSuspectsTagTime, ceqSuspectsTagTimestamp:
+		return 0
+	case ceqSuspectsAtSuspect, ceqSuspectsAtAny2:
+		if tag == ceqSuspectsTagTs || tag == ceqSuspectsTagTime || tag == ceqSuspectsTagTimestamp {
 			return ceqSuspectsAtFirstText
 		}
 		return ceqSuspectsAtText
@@ -2221,11 +2169,7 @@ func ceqSuspectsChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 }
 
 func ceqSuspectsIsDocument(tag ceq.Tag) bool {
-	switch tag {
-	case ceqSuspectsTagSuspect:
-		return true
-	}
-	return false
+	return tag == ceqSuspectsTagSuspect
 }
 
 // rules.ceq:10: /suspect{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
@@ -2238,11 +2182,11 @@ func ceqMatchSuspectItem1(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(0, n)
-	if t.Tag(t.Latest(0)).Valid && t.Tag(t.Latest(0)).Value == "user" && ceqMatchSuspectItem2(t, t.Next(n)) {
+	t.Bind(ceqBoundSuspectUser, n)
+	if t.Tag(n).Value == "user" && ceqMatchSuspectItem2(t, t.Next(n)) {
 		return true
 	}
-	t.Unbind(0)
+	t.Unbind(ceqBoundSuspectUser)
 	return false
 }
 
@@ -2251,16 +2195,16 @@ func ceqMatchSuspectItem2(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(1, n)
-	if t.Tag(t.Latest(1)).Valid && t.Tag(t.Latest(1)).Value == "time" {
+	t.Bind(ceqBoundSuspectTime, n)
+	if t.Tag(n).Value == "time" {
 		return true
 	}
-	t.Unbind(1)
+	t.Unbind(ceqBoundSuspectTime)
 	return false
 }
 
 func ceqFitSuspectsSuspect(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, 0, 2, ceqSelectsSuspect)
+	fits[0] = t.Try(n, ceqBoundSuspectUser, ceqBoundSuspectTime+1, ceqSelectsSuspect)
 }
 
 func ceqDecodeSuspectsSuspect(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -2268,13 +2212,13 @@ func ceqDecodeSuspectsSuspect(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Suspect = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.SuspectUser = t.Keep(t.Text(t.Latest(0)))
-		e.SuspectTime = t.Keep(t.Text(t.Latest(1)))
+		e.SuspectUser = t.Keep(t.Text(t.Latest(ceqBoundSuspectUser)))
+		e.SuspectTime = t.Keep(t.Text(t.Latest(ceqBoundSuspectTime)))
 	}
 	t.End("suspects_suspect", at.UnixNano())
 }
 
-func ceqMakeDecoderSuspects() *ceq.Decoder {
+func ceqMakeSuspectsDecoder() *ceq.Decoder {
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "suspect", "ts", "time", "timestamp"},
 		Tree: &ceq.Automaton{
@@ -2287,7 +2231,24 @@ func ceqMakeDecoderSuspects() *ceq.Decoder {
 			Streams: []ceq.Stream{
 				{Fit: ceqFitSuspectsSuspect, Read: ceqDecodeSuspectsSuspect, Patterns: 1},
 			},
-			Bindings: 2,
+			Bindings: ceqSuspectsBindings,
 		},
 	})
+}
+
+// ceqNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqNewDecoder(input string) *ceq.Decoder {
+	switch input {
+	case "failures":
+		return ceqMakeFailuresDecoder()
+	case "logins":
+		return ceqMakeLoginsDecoder()
+	case "resets":
+		return ceqMakeResetsDecoder()
+	case "transfers":
+		return ceqMakeTransfersDecoder()
+	case "purchases":
+		return ceqMakePurchasesDecoder()
+	}
+	return nil
 }

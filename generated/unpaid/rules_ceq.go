@@ -701,28 +701,14 @@ func (m *Matcher) ReadJSON(r io.Reader) error { return m.Intake().ReadJSON("", r
 func (m *Matcher) ReadXML(r io.Reader) error { return m.Intake().ReadXML("", r) }
 
 // Intake holds the settings and the counts of the methods that take JSON and XML.
-func (m *Matcher) Intake() *ceq.Intake { return m.decoders().intake }
-
-type ceqDecoding struct {
-	intake *ceq.Intake
-}
-
-func (m *Matcher) decoders() *ceqDecoding {
+func (m *Matcher) Intake() *ceq.Intake {
 	if m.decoding == nil {
-		m.decoding = &ceqDecoding{
-			intake: ceq.NewIntake(ceqNewDecoder, m.pushEntry),
-		}
+		m.decoding = ceq.NewIntake(ceqNewDecoder, m.pushEntry)
 	}
 	return m.decoding
 }
 
-func ceqNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "":
-		return ceqMakeDecoder()
-	}
-	return nil
-}
+type ceqDecoding = ceq.Intake
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
 func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
@@ -747,50 +733,46 @@ const (
 	ceqKindCancel
 )
 
+// The cells of a record. Each is the index of its name in the decoder's Names.
+const (
+	ceqCellTs = iota + 1
+	ceqCellOrderID
+	ceqCellCustomer
+	ceqCellTotal
+	ceqCellAmount
+)
+
 func ceqDecodeOrder(r *ceq.Record) {
 	e := ceq.Begin[Order](&r.Builder, ceqKindOrder)
-	e.Ts = r.Time(r.Cell(1), "ts")
-	e.OrderID = r.Int(r.Cell(2), "order_id")
-	e.Customer = r.String(r.Cell(3), "customer")
-	e.Total = r.Float(r.Cell(4), "total")
+	e.Ts = r.Time(r.Cell(ceqCellTs), "ts")
+	e.OrderID = r.Int(r.Cell(ceqCellOrderID), "order_id")
+	e.Customer = r.String(r.Cell(ceqCellCustomer), "customer")
+	e.Total = r.Float(r.Cell(ceqCellTotal), "total")
 	r.End("Order", e.Ts.UnixNano())
 }
 
 func ceqDecodePayment(r *ceq.Record) {
 	e := ceq.Begin[Payment](&r.Builder, ceqKindPayment)
-	e.Ts = r.Time(r.Cell(1), "ts")
-	e.OrderID = r.Int(r.Cell(2), "order_id")
-	e.Amount = r.Float(r.Cell(5), "amount")
+	e.Ts = r.Time(r.Cell(ceqCellTs), "ts")
+	e.OrderID = r.Int(r.Cell(ceqCellOrderID), "order_id")
+	e.Amount = r.Float(r.Cell(ceqCellAmount), "amount")
 	r.End("Payment", e.Ts.UnixNano())
 }
 
 func ceqDecodeCancel(r *ceq.Record) {
 	e := ceq.Begin[Cancel](&r.Builder, ceqKindCancel)
-	e.Ts = r.Time(r.Cell(1), "ts")
-	e.OrderID = r.Int(r.Cell(2), "order_id")
+	e.Ts = r.Time(r.Cell(ceqCellTs), "ts")
+	e.OrderID = r.Int(r.Cell(ceqCellOrderID), "order_id")
 	r.End("Cancel", e.Ts.UnixNano())
 }
 
-func ceqMakeDecoder() *ceq.Decoder {
+// ceqNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqNewDecoder(input string) *ceq.Decoder {
+	if input != "" {
+		return nil
+	}
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "ts", "order_id", "customer", "total", "amount"},
-		Cell: func(name []byte) int {
-			switch string(name) {
-			case "type":
-				return 0
-			case "ts":
-				return 1
-			case "order_id":
-				return 2
-			case "customer":
-				return 3
-			case "total":
-				return 4
-			case "amount":
-				return 5
-			}
-			return -1
-		},
 		Reader: func(name []byte) func(*ceq.Record) {
 			switch string(name) {
 			case "Order":

@@ -1028,28 +1028,14 @@ func (m *EditedMatcher) ReadJSON(r io.Reader) error { return m.Intake().ReadJSON
 func (m *EditedMatcher) ReadXML(r io.Reader) error { return m.Intake().ReadXML("", r) }
 
 // Intake holds the settings and the counts of the methods that take JSON and XML.
-func (m *EditedMatcher) Intake() *ceq.Intake { return m.decoders().intake }
-
-type ceqEditedDecoding struct {
-	intake *ceq.Intake
-}
-
-func (m *EditedMatcher) decoders() *ceqEditedDecoding {
+func (m *EditedMatcher) Intake() *ceq.Intake {
 	if m.decoding == nil {
-		m.decoding = &ceqEditedDecoding{
-			intake: ceq.NewIntake(ceqEditedNewDecoder, m.pushEntry),
-		}
+		m.decoding = ceq.NewIntake(ceqEditedNewDecoder, m.pushEntry)
 	}
 	return m.decoding
 }
 
-func ceqEditedNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "":
-		return ceqEditedMakeDecoder()
-	}
-	return nil
-}
+type ceqEditedDecoding = ceq.Intake
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
 func (m *EditedMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
@@ -1074,17 +1060,30 @@ const (
 	ceqEditedKindC
 )
 
+// The cells of a record. Each is the index of its name in the decoder's Names.
+const (
+	ceqEditedCellTs = iota + 1
+	ceqEditedCellUser
+	ceqEditedCellN
+	ceqEditedCellX
+	ceqEditedCellNote
+	ceqEditedCellFrom
+	ceqEditedCellAgent
+	ceqEditedCellDue
+	ceqEditedCellOk
+)
+
 func ceqEditedDecodeA(r *ceq.Record) {
 	e := ceq.Begin[EditedA](&r.Builder, ceqEditedKindA)
-	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
-	e.User = r.String(r.Cell(2), "user")
-	e.N = r.Int(r.Cell(3), "n")
-	e.X = r.Float(r.Cell(4), "x")
-	if v := r.Cell(5); v.HasText() {
+	e.Ts = r.UnitTime(r.Cell(ceqEditedCellTs), "ts", time.Millisecond)
+	e.User = r.String(r.Cell(ceqEditedCellUser), "user")
+	e.N = r.Int(r.Cell(ceqEditedCellN), "n")
+	e.X = r.Float(r.Cell(ceqEditedCellX), "x")
+	if v := r.Cell(ceqEditedCellNote); v.HasText() {
 		e.Note.Set(r.String(v, "note"))
 	}
-	e.From = r.IP(r.Cell(6), "from")
-	if v := r.Cell(7); v.HasText() {
+	e.From = r.IP(r.Cell(ceqEditedCellFrom), "from")
+	if v := r.Cell(ceqEditedCellAgent); v.HasText() {
 		e.Agent.Set(r.String(v, "agent"))
 	}
 	r.End("A", e.Ts*int64(time.Millisecond))
@@ -1092,11 +1091,11 @@ func ceqEditedDecodeA(r *ceq.Record) {
 
 func ceqEditedDecodeB(r *ceq.Record) {
 	e := ceq.Begin[EditedB](&r.Builder, ceqEditedKindB)
-	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
-	e.User = r.String(r.Cell(2), "user")
-	e.N = r.Int(r.Cell(3), "n")
-	e.X = r.Float(r.Cell(4), "x")
-	if v := r.Cell(8); v.HasValue() {
+	e.Ts = r.UnitTime(r.Cell(ceqEditedCellTs), "ts", time.Millisecond)
+	e.User = r.String(r.Cell(ceqEditedCellUser), "user")
+	e.N = r.Int(r.Cell(ceqEditedCellN), "n")
+	e.X = r.Float(r.Cell(ceqEditedCellX), "x")
+	if v := r.Cell(ceqEditedCellDue); v.HasValue() {
 		e.Due.Set(r.Date(v, "due", ""))
 	}
 	r.End("B", e.Ts*int64(time.Millisecond))
@@ -1104,41 +1103,20 @@ func ceqEditedDecodeB(r *ceq.Record) {
 
 func ceqEditedDecodeC(r *ceq.Record) {
 	e := ceq.Begin[EditedC](&r.Builder, ceqEditedKindC)
-	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
-	e.User = r.String(r.Cell(2), "user")
-	e.N = r.Int(r.Cell(3), "n")
-	e.Ok = r.Bool(r.Cell(9), "ok")
+	e.Ts = r.UnitTime(r.Cell(ceqEditedCellTs), "ts", time.Millisecond)
+	e.User = r.String(r.Cell(ceqEditedCellUser), "user")
+	e.N = r.Int(r.Cell(ceqEditedCellN), "n")
+	e.Ok = r.Bool(r.Cell(ceqEditedCellOk), "ok")
 	r.End("C", e.Ts*int64(time.Millisecond))
 }
 
-func ceqEditedMakeDecoder() *ceq.Decoder {
+// ceqEditedNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqEditedNewDecoder(input string) *ceq.Decoder {
+	if input != "" {
+		return nil
+	}
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "ts", "user", "n", "x", "note", "from", "agent", "due", "ok"},
-		Cell: func(name []byte) int {
-			switch string(name) {
-			case "type":
-				return 0
-			case "ts":
-				return 1
-			case "user":
-				return 2
-			case "n":
-				return 3
-			case "x":
-				return 4
-			case "note":
-				return 5
-			case "from":
-				return 6
-			case "agent":
-				return 7
-			case "due":
-				return 8
-			case "ok":
-				return 9
-			}
-			return -1
-		},
 		Reader: func(name []byte) func(*ceq.Record) {
 			switch string(name) {
 			case "A":

@@ -2786,28 +2786,14 @@ func (m *Matcher) ReadJSON(r io.Reader) error { return m.Intake().ReadJSON("", r
 func (m *Matcher) ReadXML(r io.Reader) error { return m.Intake().ReadXML("", r) }
 
 // Intake holds the settings and the counts of the methods that take JSON and XML.
-func (m *Matcher) Intake() *ceq.Intake { return m.decoders().intake }
-
-type ceqDecoding struct {
-	intake *ceq.Intake
-}
-
-func (m *Matcher) decoders() *ceqDecoding {
+func (m *Matcher) Intake() *ceq.Intake {
 	if m.decoding == nil {
-		m.decoding = &ceqDecoding{
-			intake: ceq.NewIntake(ceqNewDecoder, m.pushEntry),
-		}
+		m.decoding = ceq.NewIntake(ceqNewDecoder, m.pushEntry)
 	}
 	return m.decoding
 }
 
-func ceqNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "":
-		return ceqMakeDecoder()
-	}
-	return nil
-}
+type ceqDecoding = ceq.Intake
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
 func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
@@ -2832,26 +2818,38 @@ const (
 	ceqKindC
 )
 
+// The cells of a record. Each is the index of its name in the decoder's Names.
+const (
+	ceqCellTs = iota + 1
+	ceqCellUser
+	ceqCellN
+	ceqCellX
+	ceqCellNote
+	ceqCellFrom
+	ceqCellDue
+	ceqCellOk
+)
+
 func ceqDecodeA(r *ceq.Record) {
 	e := ceq.Begin[A](&r.Builder, ceqKindA)
-	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
-	e.User = r.String(r.Cell(2), "user")
-	e.N = r.Int(r.Cell(3), "n")
-	e.X = r.Float(r.Cell(4), "x")
-	if v := r.Cell(5); v.HasText() {
+	e.Ts = r.UnitTime(r.Cell(ceqCellTs), "ts", time.Millisecond)
+	e.User = r.String(r.Cell(ceqCellUser), "user")
+	e.N = r.Int(r.Cell(ceqCellN), "n")
+	e.X = r.Float(r.Cell(ceqCellX), "x")
+	if v := r.Cell(ceqCellNote); v.HasText() {
 		e.Note.Set(r.String(v, "note"))
 	}
-	e.From = r.IP(r.Cell(6), "from")
+	e.From = r.IP(r.Cell(ceqCellFrom), "from")
 	r.End("A", e.Ts*int64(time.Millisecond))
 }
 
 func ceqDecodeB(r *ceq.Record) {
 	e := ceq.Begin[B](&r.Builder, ceqKindB)
-	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
-	e.User = r.String(r.Cell(2), "user")
-	e.N = r.Int(r.Cell(3), "n")
-	e.X = r.Float(r.Cell(4), "x")
-	if v := r.Cell(7); v.HasValue() {
+	e.Ts = r.UnitTime(r.Cell(ceqCellTs), "ts", time.Millisecond)
+	e.User = r.String(r.Cell(ceqCellUser), "user")
+	e.N = r.Int(r.Cell(ceqCellN), "n")
+	e.X = r.Float(r.Cell(ceqCellX), "x")
+	if v := r.Cell(ceqCellDue); v.HasValue() {
 		e.Due.Set(r.Date(v, "due", ""))
 	}
 	r.End("B", e.Ts*int64(time.Millisecond))
@@ -2859,39 +2857,20 @@ func ceqDecodeB(r *ceq.Record) {
 
 func ceqDecodeC(r *ceq.Record) {
 	e := ceq.Begin[C](&r.Builder, ceqKindC)
-	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
-	e.User = r.String(r.Cell(2), "user")
-	e.N = r.Int(r.Cell(3), "n")
-	e.Ok = r.Bool(r.Cell(8), "ok")
+	e.Ts = r.UnitTime(r.Cell(ceqCellTs), "ts", time.Millisecond)
+	e.User = r.String(r.Cell(ceqCellUser), "user")
+	e.N = r.Int(r.Cell(ceqCellN), "n")
+	e.Ok = r.Bool(r.Cell(ceqCellOk), "ok")
 	r.End("C", e.Ts*int64(time.Millisecond))
 }
 
-func ceqMakeDecoder() *ceq.Decoder {
+// ceqNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqNewDecoder(input string) *ceq.Decoder {
+	if input != "" {
+		return nil
+	}
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "ts", "user", "n", "x", "note", "from", "due", "ok"},
-		Cell: func(name []byte) int {
-			switch string(name) {
-			case "type":
-				return 0
-			case "ts":
-				return 1
-			case "user":
-				return 2
-			case "n":
-				return 3
-			case "x":
-				return 4
-			case "note":
-				return 5
-			case "from":
-				return 6
-			case "due":
-				return 7
-			case "ok":
-				return 8
-			}
-			return -1
-		},
 		Reader: func(name []byte) func(*ceq.Record) {
 			switch string(name) {
 			case "A":

@@ -7,6 +7,11 @@ import (
 	"strings"
 )
 
+// The subset construction turns the graph into an automaton. A state is the set of edges that a
+// node's children may take, with what is done with the node itself. A deep edge stays in the set all
+// the way down. A node that no edge takes, and under which none can be taken, has no state and is
+// skipped.
+
 // An automaton may have baseStates states, and statesPerEdge more for each step of the program.
 // Beyond that it holds every node, which costs memory but changes no result.
 const (
@@ -54,6 +59,37 @@ type Case struct {
 
 // Leaf reports whether nothing inside the node is named.
 func (s *State) Leaf() bool { return len(s.Cases) == 0 && s.Other == nil }
+
+// Rows groups the states that are not leaves, so that those with the same transitions stand together.
+func (a *Automaton) Rows() (rows [][]*State) {
+	places := map[string]int{}
+	for _, s := range a.States {
+		if s.Leaf() {
+			continue
+		}
+		key := s.transitions()
+		if _, ok := places[key]; !ok {
+			places[key], rows = len(rows), append(rows, nil)
+		}
+		rows[places[key]] = append(rows[places[key]], s)
+	}
+	return rows
+}
+
+// transitions is a text that is equal for states whose children get the same states.
+func (s *State) transitions() string {
+	var moves []string
+	for _, c := range s.Cases {
+		for _, name := range c.Names {
+			moves = append(moves, fmt.Sprintf("%q %d", name, c.To.Number))
+		}
+	}
+	if s.Other != nil {
+		moves = append(moves, fmt.Sprint("* ", s.Other.Number))
+	}
+	slices.Sort(moves)
+	return strings.Join(moves, ",")
+}
 
 type subsets struct {
 	*Automaton

@@ -13,10 +13,12 @@ type Term struct {
 	Shape bool
 	// Previous are the bindings whose prev it reads. It holds while one has fewer than two nodes.
 	Previous []*ir.Binding
+	// ToleratesNull is as for a Comparison.
+	ToleratesNull bool
 }
 
 func newTerm(cond *ir.Cond) Term {
-	t := Term{Cond: cond, Shape: true}
+	t := Term{Cond: cond, Shape: true, ToleratesNull: toleratesNull(cond.Expr)}
 	ir.Inspect(cond.Expr, func(e ir.Expr) {
 		switch e := e.(type) {
 		case *ir.BindingRef:
@@ -57,7 +59,7 @@ func (c *Comparison) Index(p *ir.Path) int {
 
 func toleratesNull(cond ir.Expr) (tolerates bool) {
 	ir.Inspect(cond, func(e ir.Expr) {
-		if call, ok := e.(*ir.Call); ok && slices.Contains([]ir.Op{ir.OpIsNull, ir.OpCoalesce, ir.OpAnd, ir.OpOr}, call.Op) {
+		if call, ok := e.(*ir.Call); ok && call.Op.Info().SeesNull {
 			tolerates = true
 		}
 	})

@@ -6,6 +6,11 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
+// All the paths of a source merge into one trie, whose edges test tags and nothing else. An edge for
+// a // step is deep: it may be taken at any depth, so the trie is a nondeterministic automaton. Each
+// place notes what its nodes are wanted for: their text, as candidates for a pattern, or as context
+// that a later candidate reads through .. or a position.
+
 // Retention says which closed nodes must stay for later candidates to read.
 type Retention uint8
 

@@ -40,6 +40,8 @@ type Source struct {
 	Untyped *ir.Event
 	// Names are the members, attributes and groups that are read. The first is "type".
 	Names []string
+	// Cells are the indexes in Names, in order, of those that fill the fields of flat records.
+	Cells []int
 	// Automaton is nil if every event is a flat record, whose fields can go straight to cells.
 	Automaton *Automaton
 
@@ -137,6 +139,14 @@ func (s *Source) plan() {
 		}
 	}
 	s.Names = names.list
+	for _, e := range flat {
+		for _, f := range e.Fields {
+			cell, _ := s.Cell(f)
+			s.Cells = append(s.Cells, cell)
+		}
+	}
+	slices.Sort(s.Cells)
+	s.Cells = slices.Compact(s.Cells)
 }
 
 func (s *Source) planMatchers() {

@@ -6,6 +6,11 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
+// A sibling expression becomes a position automaton, as in Glushkov's construction: one item for
+// each operand that takes a child, and for each item the list of those that may follow. The lists
+// are in order of preference, so that repeats are greedy and the left of a choice is tried first. In
+// a list under construction, nil stands for whatever comes after the part at hand.
+
 // Matcher is a pattern's sibling expressions as an automaton whose moves each take one child. It is
 // run by backtracking, because conditions read the nodes that were bound on the way.
 type Matcher struct {
@@ -15,19 +20,20 @@ type Matcher struct {
 	Items   []*Item
 	Final   []Term // checked once the root's braces are matched
 
-	// Slots are its part of Source.Slots, which starts at FirstSlot.
-	Slots     []*Slot
-	FirstSlot int
+	// Slots are its part of Source.Slots.
+	Slots []*Slot
 	// Alone is the slot that takes the selected node itself, or nil.
 	Alone *Slot
 }
 
 // Slot is a list of the nodes that are bound while a matcher runs.
 type Slot struct {
-	Index int // in Source.Slots
-	// Binding is nil for the slot of an item with braces. That holds the child which the item is
-	// trying, to go on from there when they end.
+	Index   int // in Source.Slots
+	Matcher *Matcher
+	// One of these is set. The slot of an item with braces holds the child which the item is trying,
+	// to go on from there when they end.
 	Binding *ir.Binding
+	Item    *Item
 }
 
 // Braces is one {re}.
@@ -49,7 +55,7 @@ type Item struct {
 }
 
 func newMatcher(p *ir.TreePattern, name string, firstSlot int) *Matcher {
-	m := &Matcher{Pattern: p, Name: name, FirstSlot: firstSlot}
+	m := &Matcher{Pattern: p, Name: name}
 	b := matcherBuilder{Matcher: m, items: map[ir.Siblings]*Item{}, terms: map[*ir.Binding][]Term{}}
 	for _, cond := range p.Where {
 		if binding := lastBinding(p, cond.Expr); binding != nil && !p.Bare {
@@ -59,26 +65,26 @@ func newMatcher(p *ir.TreePattern, name string, firstSlot int) *Matcher {
 		}
 	}
 	m.Root = b.braces(p.Root.Children, nil)
-	m.addSlots()
+	m.addSlots(firstSlot)
 	return m
 }
 
-func (m *Matcher) addSlots() {
-	add := func(b *ir.Binding) *Slot {
-		slot := &Slot{Index: m.FirstSlot + len(m.Slots), Binding: b}
+func (m *Matcher) addSlots(first int) {
+	add := func(b *ir.Binding, item *Item) *Slot {
+		slot := &Slot{Index: first + len(m.Slots), Matcher: m, Binding: b, Item: item}
 		m.Slots = append(m.Slots, slot)
 		return slot
 	}
 	slots := map[*ir.Binding]*Slot{}
 	for _, b := range m.Pattern.Bindings {
-		slots[b] = add(b)
+		slots[b] = add(b, nil)
 	}
 	if m.Pattern.Bare && len(m.Slots) > 0 {
 		m.Alone = m.Slots[0]
 	}
 	for _, item := range m.Items {
 		if item.Slot = slots[item.Binding]; item.Braces != nil {
-			item.Slot = add(nil)
+			item.Slot = add(nil, item)
 		}
 	}
 }

@@ -725,28 +725,14 @@ func (m *Matcher) ReadJSON(r io.Reader) error { return m.Intake().ReadJSON("", r
 func (m *Matcher) ReadXML(r io.Reader) error { return m.Intake().ReadXML("", r) }
 
 // Intake holds the settings and the counts of the methods that take JSON and XML.
-func (m *Matcher) Intake() *ceq.Intake { return m.decoders().intake }
-
-type ceqDecoding struct {
-	intake *ceq.Intake
-}
-
-func (m *Matcher) decoders() *ceqDecoding {
+func (m *Matcher) Intake() *ceq.Intake {
 	if m.decoding == nil {
-		m.decoding = &ceqDecoding{
-			intake: ceq.NewIntake(ceqNewDecoder, m.pushEntry),
-		}
+		m.decoding = ceq.NewIntake(ceqNewDecoder, m.pushEntry)
 	}
 	return m.decoding
 }
 
-func ceqNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "":
-		return ceqMakeDecoder()
-	}
-	return nil
-}
+type ceqDecoding = ceq.Intake
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
 func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
@@ -774,54 +760,52 @@ const (
 	ceqKindD
 )
 
+// The cells of a record. Each is the index of its name in the decoder's Names.
+const (
+	ceqCellTs = iota + 1
+	ceqCellKey
+	ceqCellValue
+)
+
 func ceqDecodeA(r *ceq.Record) {
 	e := ceq.Begin[A](&r.Builder, ceqKindA)
-	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
-	e.Key = r.Int(r.Cell(2), "key")
-	e.Value = r.Int(r.Cell(3), "value")
+	e.Ts = r.UnitTime(r.Cell(ceqCellTs), "ts", time.Millisecond)
+	e.Key = r.Int(r.Cell(ceqCellKey), "key")
+	e.Value = r.Int(r.Cell(ceqCellValue), "value")
 	r.End("A", e.Ts*int64(time.Millisecond))
 }
 
 func ceqDecodeB(r *ceq.Record) {
 	e := ceq.Begin[B](&r.Builder, ceqKindB)
-	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
-	e.Key = r.Int(r.Cell(2), "key")
-	e.Value = r.Int(r.Cell(3), "value")
+	e.Ts = r.UnitTime(r.Cell(ceqCellTs), "ts", time.Millisecond)
+	e.Key = r.Int(r.Cell(ceqCellKey), "key")
+	e.Value = r.Int(r.Cell(ceqCellValue), "value")
 	r.End("B", e.Ts*int64(time.Millisecond))
 }
 
 func ceqDecodeC(r *ceq.Record) {
 	e := ceq.Begin[C](&r.Builder, ceqKindC)
-	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
-	e.Key = r.Int(r.Cell(2), "key")
-	e.Value = r.Int(r.Cell(3), "value")
+	e.Ts = r.UnitTime(r.Cell(ceqCellTs), "ts", time.Millisecond)
+	e.Key = r.Int(r.Cell(ceqCellKey), "key")
+	e.Value = r.Int(r.Cell(ceqCellValue), "value")
 	r.End("C", e.Ts*int64(time.Millisecond))
 }
 
 func ceqDecodeD(r *ceq.Record) {
 	e := ceq.Begin[D](&r.Builder, ceqKindD)
-	e.Ts = r.UnitTime(r.Cell(1), "ts", time.Millisecond)
-	e.Key = r.Int(r.Cell(2), "key")
-	e.Value = r.Int(r.Cell(3), "value")
+	e.Ts = r.UnitTime(r.Cell(ceqCellTs), "ts", time.Millisecond)
+	e.Key = r.Int(r.Cell(ceqCellKey), "key")
+	e.Value = r.Int(r.Cell(ceqCellValue), "value")
 	r.End("D", e.Ts*int64(time.Millisecond))
 }
 
-func ceqMakeDecoder() *ceq.Decoder {
+// ceqNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqNewDecoder(input string) *ceq.Decoder {
+	if input != "" {
+		return nil
+	}
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "ts", "key", "value"},
-		Cell: func(name []byte) int {
-			switch string(name) {
-			case "type":
-				return 0
-			case "ts":
-				return 1
-			case "key":
-				return 2
-			case "value":
-				return 3
-			}
-			return -1
-		},
 		Reader: func(name []byte) func(*ceq.Record) {
 			switch string(name) {
 			case "A":

@@ -61,28 +61,14 @@ func (m *FlatMatcher) ReadJSON(r io.Reader) error { return m.Intake().ReadJSON("
 func (m *FlatMatcher) ReadXML(r io.Reader) error { return m.Intake().ReadXML("", r) }
 
 // Intake holds the settings and the counts of the methods that take JSON and XML.
-func (m *FlatMatcher) Intake() *ceq.Intake { return m.decoders().intake }
-
-type ceqFlatDecoding struct {
-	intake *ceq.Intake
-}
-
-func (m *FlatMatcher) decoders() *ceqFlatDecoding {
+func (m *FlatMatcher) Intake() *ceq.Intake {
 	if m.decoding == nil {
-		m.decoding = &ceqFlatDecoding{
-			intake: ceq.NewIntake(ceqFlatNewDecoder, m.pushEntry),
-		}
+		m.decoding = ceq.NewIntake(ceqFlatNewDecoder, m.pushEntry)
 	}
 	return m.decoding
 }
 
-func ceqFlatNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "":
-		return ceqFlatMakeDecoder()
-	}
-	return nil
-}
+type ceqFlatDecoding = ceq.Intake
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
 func (m *FlatMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
@@ -107,26 +93,38 @@ const (
 	ceqFlatKindFailed
 )
 
+// The cells of a record. Each is the index of its name in the decoder's Names.
+const (
+	ceqFlatCellTs = iota + 1
+	ceqFlatCellUser
+	ceqFlatCellIP
+	ceqFlatCellOk
+	ceqFlatCellAt
+	ceqFlatCellAmount
+	ceqFlatCellCount
+	ceqFlatCellNote
+)
+
 func ceqFlatDecodeLogin(r *ceq.Record) {
 	e := ceq.Begin[FlatLogin](&r.Builder, ceqFlatKindLogin)
-	e.Ts = r.Time(r.Cell(1), "ts")
-	e.User = r.String(r.Cell(2), "user")
-	if v := r.Cell(3); v.HasValue() {
+	e.Ts = r.Time(r.Cell(ceqFlatCellTs), "ts")
+	e.User = r.String(r.Cell(ceqFlatCellUser), "user")
+	if v := r.Cell(ceqFlatCellIP); v.HasValue() {
 		e.IP.Set(r.IP(v, "ip"))
 	}
-	e.Ok = r.Bool(r.Cell(4), "ok")
+	e.Ok = r.Bool(r.Cell(ceqFlatCellOk), "ok")
 	r.End("Login", e.Ts.UnixNano())
 }
 
 func ceqFlatDecodeTransfer(r *ceq.Record) {
 	e := ceq.Begin[FlatTransfer](&r.Builder, ceqFlatKindTransfer)
-	e.Ts = r.UnitTime(r.ChildCell(5), "ts", time.Millisecond)
-	e.User = r.String(r.Cell(2), "user")
-	e.Amount = r.Float(r.Cell(6), "amount")
-	if v := r.Cell(7); v.HasValue() {
+	e.Ts = r.UnitTime(r.ChildCell(ceqFlatCellAt), "ts", time.Millisecond)
+	e.User = r.String(r.Cell(ceqFlatCellUser), "user")
+	e.Amount = r.Float(r.Cell(ceqFlatCellAmount), "amount")
+	if v := r.Cell(ceqFlatCellCount); v.HasValue() {
 		e.Count.Set(r.Int(v, "count"))
 	}
-	if v := r.Cell(8); v.HasText() {
+	if v := r.Cell(ceqFlatCellNote); v.HasText() {
 		e.Note.Set(r.String(v, "note"))
 	}
 	r.End("Transfer", e.Ts*int64(time.Millisecond))
@@ -134,39 +132,20 @@ func ceqFlatDecodeTransfer(r *ceq.Record) {
 
 func ceqFlatDecodeFailed(r *ceq.Record) {
 	e := ceq.Begin[FlatFailed](&r.Builder, ceqFlatKindFailed)
-	e.Ts = r.LayoutTime(r.Cell(1), "ts", "02.01.2006 15:04")
-	if v := r.Cell(2); v.HasText() {
+	e.Ts = r.LayoutTime(r.Cell(ceqFlatCellTs), "ts", "02.01.2006 15:04")
+	if v := r.Cell(ceqFlatCellUser); v.HasText() {
 		e.User.Set(r.String(v, "user"))
 	}
 	r.End("Failed", e.Ts.UnixNano())
 }
 
-func ceqFlatMakeDecoder() *ceq.Decoder {
+// ceqFlatNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqFlatNewDecoder(input string) *ceq.Decoder {
+	if input != "" {
+		return nil
+	}
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "ts", "user", "ip", "ok", "at", "amount", "count", "note"},
-		Cell: func(name []byte) int {
-			switch string(name) {
-			case "type":
-				return 0
-			case "ts":
-				return 1
-			case "user":
-				return 2
-			case "ip":
-				return 3
-			case "ok":
-				return 4
-			case "at":
-				return 5
-			case "amount":
-				return 6
-			case "count":
-				return 7
-			case "note":
-				return 8
-			}
-			return -1
-		},
 		Reader: func(name []byte) func(*ceq.Record) {
 			switch string(name) {
 			case "Login":

@@ -63,35 +63,20 @@ func (m *StreamMatcher) ReadXMLFrom(input string, r io.Reader) error {
 }
 
 // Intake holds the settings and the counts of the methods that take JSON and XML.
-func (m *StreamMatcher) Intake() *ceq.Intake { return m.decoders().intake }
-
-type ceqStreamDecoding struct {
-	intake *ceq.Intake
-}
-
-func (m *StreamMatcher) decoders() *ceqStreamDecoding {
+func (m *StreamMatcher) Intake() *ceq.Intake {
 	if m.decoding == nil {
-		m.decoding = &ceqStreamDecoding{
-			intake: ceq.NewIntake(ceqStreamNewDecoder, m.pushEntry),
-		}
+		m.decoding = ceq.NewIntake(ceqStreamNewDecoder, m.pushEntry)
 	}
 	return m.decoding
 }
 
-func ceqStreamNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "s":
-		return ceqStreamMakeDecoderS()
-	}
-	return nil
-}
+type ceqStreamDecoding = ceq.Intake
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
 func (m *StreamMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
-	switch e.Type {
-	case ceqStreamKindSP:
+	if e.Type == ceqStreamKindSP {
 		err = m.PushSP(ceq.Event[StreamSP](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
@@ -101,6 +86,7 @@ func (m *StreamMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 // The kinds of event.
 const ceqStreamKindSP = 0
 
+// The tags of the names that are read, in the order of the decoder's Names.
 const (
 	ceqStreamSTagType ceq.Tag = iota + 1
 	ceqStreamSTagBatch
@@ -139,6 +125,14 @@ const (
 	ceqStreamSAtBatchBatch = 10*ceq.Numbered | ceq.Named | ceq.Valued | ceq.Candidate                              // as in /batch/batch: held, text read, tested on closing
 )
 
+// The lists of nodes that patterns bind, and their number.
+const (
+	ceqStreamBoundPH = iota
+	ceqStreamBoundPR
+	ceqStreamSBindings
+)
+
+// ceqStreamSChildState gives the state of a child or an attribute. One in state 0 is skipped.
 func ceqStreamSChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 	switch parent {
 	case ceqStreamSAtTop:
@@ -149,7 +143,7 @@ func ceqStreamSChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 			return ceqStreamSAtTs
 		}
 		return ceqStreamSAtAny
-	case ceqStreamSAtAny:
+	case ceqStreamSAtAny, ceqStreamSAtTs, ceqStreamSAtAnyAny, ceqStreamSAtAnyTs, ceqStreamSAtBatchAny:
 		switch tag {
 		case ceqStreamSTagBatch:
 			return ceqStreamSAtAnyBatch
@@ -157,63 +151,7 @@ func ceqStreamSChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 			return ceqStreamSAtAnyTs
 		}
 		return ceqStreamSAtAnyAny
-	case ceqStreamSAtBatch:
-		switch tag {
-		case ceqStreamSTagBatch:
-			return ceqStreamSAtBatchBatch
-		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
-			return ceqStreamSAtAnyTs
-		}
-		return ceqStreamSAtBatchAny
-	case ceqStreamSAtTs:
-		switch tag {
-		case ceqStreamSTagBatch:
-			return ceqStreamSAtAnyBatch
-		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
-			return ceqStreamSAtAnyTs
-		}
-		return ceqStreamSAtAnyAny
-	case ceqStreamSAtAny2:
-		switch tag {
-		case ceqStreamSTagBatch:
-			return ceqStreamSAtBatchBatch
-		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
-			return ceqStreamSAtAnyTs
-		}
-		return ceqStreamSAtBatchAny
-	case ceqStreamSAtAnyAny:
-		switch tag {
-		case ceqStreamSTagBatch:
-			return ceqStreamSAtAnyBatch
-		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
-			return ceqStreamSAtAnyTs
-		}
-		return ceqStreamSAtAnyAny
-	case ceqStreamSAtAnyBatch:
-		switch tag {
-		case ceqStreamSTagBatch:
-			return ceqStreamSAtBatchBatch
-		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
-			return ceqStreamSAtAnyTs
-		}
-		return ceqStreamSAtBatchAny
-	case ceqStreamSAtAnyTs:
-		switch tag {
-		case ceqStreamSTagBatch:
-			return ceqStreamSAtAnyBatch
-		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
-			return ceqStreamSAtAnyTs
-		}
-		return ceqStreamSAtAnyAny
-	case ceqStreamSAtBatchAny:
-		switch tag {
-		case ceqStreamSTagBatch:
-			return ceqStreamSAtAnyBatch
-		case ceqStreamSTagTs, ceqStreamSTagTime, ceqStreamSTagTimestamp:
-			return ceqStreamSAtAnyTs
-		}
-		return ceqStreamSAtAnyAny
-	case ceqStreamSAtBatchBatch:
+	case ceqStreamSAtBatch, ceqStreamSAtAny2, ceqStreamSAtAnyBatch, ceqStreamSAtBatchBatch:
 		switch tag {
 		case ceqStreamSTagBatch:
 			return ceqStreamSAtBatchBatch
@@ -226,11 +164,7 @@ func ceqStreamSChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 }
 
 func ceqStreamSIsDocument(tag ceq.Tag) bool {
-	switch tag {
-	case ceqStreamSTagBatch:
-		return true
-	}
-	return false
+	return tag == ceqStreamSTagBatch
 }
 
 // stream.ceq:1: //batch{$h, $r+} where tag($h) = 'site' and tag($r) = 'r' and compare($r, prev($r)) > 0 and count($r) >= 2
@@ -243,16 +177,22 @@ func ceqStreamMatchPItem1(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(0, n)
-	if t.Tag(t.Latest(0)).Valid && t.Tag(t.Latest(0)).Value == "site" && ceqStreamMatchPItem2(t, t.Next(n)) {
+	t.Bind(ceqStreamBoundPH, n)
+	if t.Tag(n).Value == "site" && ceqStreamMatchPItem2(t, t.Next(n)) {
 		return true
 	}
-	t.Unbind(0)
+	t.Unbind(ceqStreamBoundPH)
 	return false
 }
 
+// stream.ceq:1: compare($r, prev($r)) > 0
+func ceqStreamCheckPR(t *ceq.Tree, n ceq.Node) bool {
+	v := t.Compare(n, t.Previous(ceqStreamBoundPR))
+	return v.Valid && v.Value > 0
+}
+
 func ceqStreamSelectsPWhere(t *ceq.Tree) bool {
-	return t.ShapeOnly() || t.Count(1) >= 2
+	return t.ShapeOnly() || t.Count(ceqStreamBoundPR) >= 2
 }
 
 // $r
@@ -260,16 +200,16 @@ func ceqStreamMatchPItem2(t *ceq.Tree, n ceq.Node) bool {
 	if n == ceq.None || !t.Step() {
 		return false
 	}
-	t.Bind(1, n)
-	if t.Tag(t.Latest(1)).Valid && t.Tag(t.Latest(1)).Value == "r" && (t.ShapeOnly() || t.Count(1) < 2 || t.Compare(t.Latest(1), t.Previous(1)).Valid && t.Compare(t.Latest(1), t.Previous(1)).Value > 0) && (ceqStreamMatchPItem2(t, t.Next(n)) || ceqStreamSelectsPWhere(t)) {
+	t.Bind(ceqStreamBoundPR, n)
+	if t.Tag(n).Value == "r" && (t.ShapeOnly() || t.Count(ceqStreamBoundPR) < 2 || ceqStreamCheckPR(t, n)) && (ceqStreamMatchPItem2(t, t.Next(n)) || ceqStreamSelectsPWhere(t)) {
 		return true
 	}
-	t.Unbind(1)
+	t.Unbind(ceqStreamBoundPR)
 	return false
 }
 
 func ceqStreamFitSP(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, 0, 2, ceqStreamSelectsP)
+	fits[0] = t.Try(n, ceqStreamBoundPH, ceqStreamBoundPR+1, ceqStreamSelectsP)
 }
 
 func ceqStreamDecodeSP(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -277,13 +217,17 @@ func ceqStreamDecodeSP(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.P = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.PH = t.Keep(t.Text(t.Latest(0)))
-		e.PRCount.Set(t.Count(1))
+		e.PH = t.Keep(t.Text(t.Latest(ceqStreamBoundPH)))
+		e.PRCount.Set(t.Count(ceqStreamBoundPR))
 	}
 	t.End("s_p", at.UnixNano())
 }
 
-func ceqStreamMakeDecoderS() *ceq.Decoder {
+// ceqStreamNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqStreamNewDecoder(input string) *ceq.Decoder {
+	if input != "s" {
+		return nil
+	}
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "batch", "ts", "time", "timestamp"},
 		Tree: &ceq.Automaton{
@@ -296,7 +240,7 @@ func ceqStreamMakeDecoderS() *ceq.Decoder {
 			Streams: []ceq.Stream{
 				{Fit: ceqStreamFitSP, Read: ceqStreamDecodeSP, Patterns: 1},
 			},
-			Bindings: 2,
+			Bindings: ceqStreamSBindings,
 		},
 	})
 }

@@ -51,28 +51,14 @@ func (m *TreeMatcher) ReadJSON(r io.Reader) error { return m.Intake().ReadJSON("
 func (m *TreeMatcher) ReadXML(r io.Reader) error { return m.Intake().ReadXML("", r) }
 
 // Intake holds the settings and the counts of the methods that take JSON and XML.
-func (m *TreeMatcher) Intake() *ceq.Intake { return m.decoders().intake }
-
-type ceqTreeDecoding struct {
-	intake *ceq.Intake
-}
-
-func (m *TreeMatcher) decoders() *ceqTreeDecoding {
+func (m *TreeMatcher) Intake() *ceq.Intake {
 	if m.decoding == nil {
-		m.decoding = &ceqTreeDecoding{
-			intake: ceq.NewIntake(ceqTreeNewDecoder, m.pushEntry),
-		}
+		m.decoding = ceq.NewIntake(ceqTreeNewDecoder, m.pushEntry)
 	}
 	return m.decoding
 }
 
-func ceqTreeNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "":
-		return ceqTreeMakeDecoder()
-	}
-	return nil
-}
+type ceqTreeDecoding = ceq.Intake
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
 func (m *TreeMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
@@ -94,6 +80,7 @@ const (
 	ceqTreeKindAlarm
 )
 
+// The tags of the names that are read, in the order of the decoder's Names.
 const (
 	ceqTreeTagType ceq.Tag = iota + 1
 	ceqTreeTagKind
@@ -150,11 +137,11 @@ const (
 	ceqTreeAtAnyReadingNote = 10*ceq.Numbered | ceq.Named | ceq.Valued                              // as in /*/reading/note: held, text read
 )
 
+// ceqTreeChildState gives the state of a child or an attribute. One in state 0 is skipped.
 func ceqTreeChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 	switch parent {
 	case ceqTreeAtTop:
-		switch tag {
-		case ceqTreeTagAlarm:
+		if tag == ceqTreeTagAlarm {
 			return ceqTreeAtAlarm
 		}
 		return ceqTreeAtAny
@@ -184,15 +171,8 @@ func ceqTreeChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 			return ceqTreeAtAlarmTs
 		}
 		return ceqTreeAtAnyAny
-	case ceqTreeAtAnyAny:
-		switch tag {
-		case ceqTreeTagAlarm:
-			return ceqTreeAtAnyAlarm
-		}
-		return ceqTreeAtAnyAny
-	case ceqTreeAtAnyKind:
-		switch tag {
-		case ceqTreeTagAlarm:
+	case ceqTreeAtAnyAny, ceqTreeAtAnyKind, ceqTreeAtAnyID, ceqTreeAtAlarmTs:
+		if tag == ceqTreeTagAlarm {
 			return ceqTreeAtAnyAlarm
 		}
 		return ceqTreeAtAnyAny
@@ -206,24 +186,12 @@ func ceqTreeChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 			return ceqTreeAtAnyAlarm
 		}
 		return ceqTreeAtAnyAny
-	case ceqTreeAtAnyID:
-		switch tag {
-		case ceqTreeTagAlarm:
-			return ceqTreeAtAnyAlarm
-		}
-		return ceqTreeAtAnyAny
 	case ceqTreeAtAnyAlarm:
 		switch tag {
 		case ceqTreeTagAlarm:
 			return ceqTreeAtAnyAlarm
 		case ceqTreeTagTs, ceqTreeTagDetail:
 			return ceqTreeAtAlarmTs
-		}
-		return ceqTreeAtAnyAny
-	case ceqTreeAtAlarmTs:
-		switch tag {
-		case ceqTreeTagAlarm:
-			return ceqTreeAtAnyAlarm
 		}
 		return ceqTreeAtAnyAny
 	case ceqTreeAtAnyReadingNote:
@@ -240,48 +208,40 @@ func ceqTreeChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 
 // number(value) > 1.0
 func ceqTreeTestValue(t *ceq.Tree, n ceq.Node) bool {
-	if only := t.Only(0, n, ceqTreeTagValue); only != ceq.None {
-		return t.Number(only).Valid && t.Number(only).Value > 1.0
+	if only := t.Only(ceqTreeMemoOnlyValue, n, ceqTreeTagValue); only != ceq.None {
+		v := t.Number(only)
+		return v.Valid && v.Value > 1.0
 	}
 	for n1 := t.Child(n, ceq.None, ceqTreeTagValue); n1 != ceq.None; n1 = t.Child(n, n1, ceqTreeTagValue) {
-		if t.Number(n1).Valid && t.Number(n1).Value > 1.0 {
+		if v := t.Number(n1); v.Valid && v.Value > 1.0 {
 			return true
 		}
 	}
 	return false
-}
-
-// reading[number(value) > 1.0]
-func ceqTreeIsReading(t *ceq.Tree, n ceq.Node) bool {
-	return ceqTreeTestValue(t, n)
 }
 
 // kind = 'station'
 func ceqTreeTestKind(t *ceq.Tree, n ceq.Node) bool {
-	if only := t.Only(1, n, ceqTreeTagKind); only != ceq.None {
-		return t.Text(only).Valid && t.Text(only).Value == "station"
+	if only := t.Only(ceqTreeMemoOnlyKind, n, ceqTreeTagKind); only != ceq.None {
+		v := t.Text(only)
+		return v.Valid && v.Value == "station"
 	}
 	for n1 := t.Child(n, ceq.None, ceqTreeTagKind); n1 != ceq.None; n1 = t.Child(n, n1, ceqTreeTagKind) {
-		if t.Text(n1).Valid && t.Text(n1).Value == "station" {
+		if v := t.Text(n1); v.Valid && v.Value == "station" {
 			return true
 		}
 	}
 	return false
 }
 
-// *[kind = 'station']
-func ceqTreeIsAny(t *ceq.Tree, n ceq.Node) bool {
-	return ceqTreeTestKind(t, n)
-}
-
 // tree.ceq:1: /*[kind = 'station']/reading[number(value) > 1.0]
 func ceqTreeSelectsReading(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, ceqTreeTagReading) && t.Is(t.Parent(n), ceq.Any) && t.IsDocument(t.Parent(n)) && t.Recall(2, t.Parent(n), ceqTreeIsAny) && ceqTreeIsReading(t, n)
+	return t.Is(n, ceqTreeTagReading) && t.IsDocument(t.Parent(n)) && t.Recall(ceqTreeMemoPassesAny, t.Parent(n), ceqTreeTestKind) && ceqTreeTestValue(t, n)
 }
 
 // ../@id
 func ceqTreeFindID(t *ceq.Tree, n ceq.Node) ceq.Node {
-	above := t.Ancestor(n, 1)
+	above := t.Parent(n)
 	for n1 := t.Attribute(above, ceq.None, ceqTreeTagID); n1 != ceq.None; n1 = t.Attribute(above, n1, ceqTreeTagID) {
 		if t.Before(n1, n) {
 			return n1
@@ -293,7 +253,7 @@ func ceqTreeFindID(t *ceq.Tree, n ceq.Node) ceq.Node {
 // @about = 'unit'
 func ceqTreeTestAbout(t *ceq.Tree, n ceq.Node) bool {
 	for n1 := t.Attribute(n, ceq.None, ceqTreeTagAbout); n1 != ceq.None; n1 = t.Attribute(n, n1, ceqTreeTagAbout) {
-		if t.Text(n1).Valid && t.Text(n1).Value == "unit" {
+		if v := t.Text(n1); v.Valid && v.Value == "unit" {
 			return true
 		}
 	}
@@ -301,14 +261,9 @@ func ceqTreeTestAbout(t *ceq.Tree, n ceq.Node) bool {
 }
 
 // note[@about = 'unit']
-func ceqTreeIsNote(t *ceq.Tree, n ceq.Node) bool {
-	return ceqTreeTestAbout(t, n)
-}
-
-// note[@about = 'unit']
 func ceqTreeFindNote(t *ceq.Tree, n ceq.Node) ceq.Node {
 	for n1 := t.Child(n, ceq.None, ceqTreeTagNote); n1 != ceq.None; n1 = t.Child(n, n1, ceqTreeTagNote) {
-		if ceqTreeIsNote(t, n1) {
+		if ceqTreeTestAbout(t, n1) {
 			return n1
 		}
 	}
@@ -367,9 +322,24 @@ func ceqTreeSelectEvents(t *ceq.Tree, n ceq.Node) {
 	}
 }
 
-func ceqTreeMakeDecoder() *ceq.Decoder {
+// The results that the tree remembers, and their number.
+const (
+	ceqTreeMemoOnlyValue = iota
+	ceqTreeMemoOnlyKind
+	ceqTreeMemoPassesAny
+	ceqTreeMemos
+)
+
+// ceqTreeNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqTreeNewDecoder(input string) *ceq.Decoder {
+	if input != "" {
+		return nil
+	}
 	return ceq.New(ceq.Program{
-		Names: []string{"type", "kind", "reading", "value", "ts", "id", "note", "about", "tags", "alarm", "detail"},
+		Names: []string{
+			"type", "kind", "reading", "value", "ts", "id", "note", "about", "tags", "alarm",
+			"detail",
+		},
 		Tree: &ceq.Automaton{
 			XMLStart:    ceqTreeAtTop,
 			RecordStart: ceqTreeAtTop,
@@ -378,7 +348,7 @@ func ceqTreeMakeDecoder() *ceq.Decoder {
 			Child:       ceqTreeChildState,
 			Document:    func(ceq.Tag) bool { return true },
 			Select:      ceqTreeSelectEvents,
-			Memos:       3,
+			Memos:       ceqTreeMemos,
 		},
 	})
 }

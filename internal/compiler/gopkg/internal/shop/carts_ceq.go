@@ -1463,28 +1463,14 @@ func (m *CartMatcher) ReadJSON(r iopkg.Reader) error { return m.Intake().ReadJSO
 func (m *CartMatcher) ReadXML(r iopkg.Reader) error { return m.Intake().ReadXML("", r) }
 
 // Intake holds the settings and the counts of the methods that take JSON and XML.
-func (m *CartMatcher) Intake() *ceq.Intake { return m.decoders().intake }
-
-type ceqCartDecoding struct {
-	intake *ceq.Intake
-}
-
-func (m *CartMatcher) decoders() *ceqCartDecoding {
+func (m *CartMatcher) Intake() *ceq.Intake {
 	if m.decoding == nil {
-		m.decoding = &ceqCartDecoding{
-			intake: ceq.NewIntake(ceqCartNewDecoder, m.pushEntry),
-		}
+		m.decoding = ceq.NewIntake(ceqCartNewDecoder, m.pushEntry)
 	}
 	return m.decoding
 }
 
-func ceqCartNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "":
-		return ceqCartMakeDecoder()
-	}
-	return nil
-}
+type ceqCartDecoding = ceq.Intake
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
 func (m *CartMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
@@ -1506,42 +1492,36 @@ const (
 	ceqCartKindPing
 )
 
+// The cells of a record. Each is the index of its name in the decoder's Names.
+const (
+	ceqCartCellMillis = iota + 1
+	ceqCartCellDue
+	ceqCartCellDepth
+	ceqCartCellVia
+	ceqCartCellSeen
+	ceqCartCellDevice
+	ceqCartCellLevel
+)
+
 func ceqCartDecodeAdd(r *ceq.Record) {
 	r.Refuse("Add", "the field ID has the type UUID")
 }
 
 func ceqCartDecodePing(r *ceq.Record) {
 	e := ceq.Begin[ceqCartFlatPingEvent](&r.Builder, ceqCartKindPing)
-	e.Seen = r.Time(r.Cell(5), "Seen")
-	e.Device = r.String(r.Cell(6), "Device")
-	e.Level = r.InRange(r.Int(r.Cell(7), "Level"), -128, 127, "Level")
+	e.Seen = r.Time(r.Cell(ceqCartCellSeen), "Seen")
+	e.Device = r.String(r.Cell(ceqCartCellDevice), "Device")
+	e.Level = r.InRange(r.Int(r.Cell(ceqCartCellLevel), "Level"), -128, 127, "Level")
 	r.End("Ping", e.Seen.UnixNano())
 }
 
-func ceqCartMakeDecoder() *ceq.Decoder {
+// ceqCartNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqCartNewDecoder(input string) *ceq.Decoder {
+	if input != "" {
+		return nil
+	}
 	return ceq.New(ceq.Program{
 		Names: []string{"type", "Millis", "Due", "depth", "Via", "Seen", "Device", "Level"},
-		Cell: func(name []byte) int {
-			switch string(name) {
-			case "type":
-				return 0
-			case "Millis":
-				return 1
-			case "Due":
-				return 2
-			case "depth":
-				return 3
-			case "Via":
-				return 4
-			case "Seen":
-				return 5
-			case "Device":
-				return 6
-			case "Level":
-				return 7
-			}
-			return -1
-		},
 		Reader: func(name []byte) func(*ceq.Record) {
 			switch string(name) {
 			case "Add":

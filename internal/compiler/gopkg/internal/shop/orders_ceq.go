@@ -1287,35 +1287,20 @@ func (m *Matcher) ReadJSON(r iopkg.Reader) error { return m.Intake().ReadJSON(""
 func (m *Matcher) ReadXML(r iopkg.Reader) error { return m.Intake().ReadXML("", r) }
 
 // Intake holds the settings and the counts of the methods that take JSON and XML.
-func (m *Matcher) Intake() *ceq.Intake { return m.decoders().intake }
-
-type ceqDecoding struct {
-	intake *ceq.Intake
-}
-
-func (m *Matcher) decoders() *ceqDecoding {
+func (m *Matcher) Intake() *ceq.Intake {
 	if m.decoding == nil {
-		m.decoding = &ceqDecoding{
-			intake: ceq.NewIntake(ceqNewDecoder, m.pushEntry),
-		}
+		m.decoding = ceq.NewIntake(ceqNewDecoder, m.pushEntry)
 	}
 	return m.decoding
 }
 
-func ceqNewDecoder(input string) *ceq.Decoder {
-	switch input {
-	case "":
-		return ceqMakeDecoder()
-	}
-	return nil
-}
+type ceqDecoding = ceq.Intake
 
 // pushEntry pushes a decoded event, whose strings belong to its batch.
 func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 	borrowed := m.core.Text.Borrowed
 	m.core.Text.Borrowed = true
-	switch e.Type {
-	case ceqKindOrder:
+	if e.Type == ceqKindOrder {
 		err = m.pushFlatOrder(ceq.Event[ceqFlatOrderEvent](b, e))
 	}
 	m.core.Text.Borrowed = borrowed
@@ -1325,6 +1310,7 @@ func (m *Matcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 // The kinds of event.
 const ceqKindOrder = 0
 
+// The tags of the names that are read, in the order of the decoder's Names.
 const (
 	ceqTagType ceq.Tag = iota + 1
 	ceqTagOrder
@@ -1405,22 +1391,16 @@ const (
 	ceqAtAnyShip    = 10*ceq.Numbered | ceq.Named                        // as in /*/ship: held
 )
 
+// ceqChildState gives the state of a child or an attribute. One in state 0 is skipped.
 func ceqChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 	switch parent {
-	case ceqAtTop:
-		switch tag {
-		case ceqTagOrder:
+	case ceqAtTop, ceqAtAny:
+		if tag == ceqTagOrder {
 			return ceqAtOrder
 		}
 		return ceqAtAny
 	case ceqAtTop2:
 		return ceqAtAny2
-	case ceqAtAny:
-		switch tag {
-		case ceqTagOrder:
-			return ceqAtOrder
-		}
-		return ceqAtAny
 	case ceqAtOrder:
 		switch tag {
 		case ceqTagPlacedAt, ceqTagCustomer, ceqTagCancelled, ceqTagSession, ceqTagNote, ceqTagStatus, ceqTagQty, ceqTagPrice, ceqTagBytes, ceqTagDelay, ceqTagFrom:
@@ -1430,6 +1410,7 @@ func ceqChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 		case ceqTagShip:
 			return ceqAtOrderShip
 		}
+		return 0
 	case ceqAtAny2:
 		switch tag {
 		case ceqTagPlacedAt, ceqTagCustomer, ceqTagCancelled, ceqTagSession, ceqTagNote, ceqTagStatus, ceqTagQty, ceqTagPrice, ceqTagBytes, ceqTagDelay, ceqTagFrom:
@@ -1439,44 +1420,27 @@ func ceqChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 		case ceqTagShip:
 			return ceqAtAnyShip
 		}
-	case ceqAtOrderPlace:
-		switch tag {
-		case ceqTagX, ceqTagY:
+		return 0
+	case ceqAtOrderPlace, ceqAtAnyPlace:
+		if tag == ceqTagX || tag == ceqTagY {
 			return ceqAtText
 		}
-	case ceqAtOrderShip:
-		switch tag {
-		case ceqTagCity, ceqTagFloor:
+		return 0
+	case ceqAtOrderShip, ceqAtAnyShip:
+		if tag == ceqTagCity || tag == ceqTagFloor {
 			return ceqAtText
 		}
-	case ceqAtAnyPlace:
-		switch tag {
-		case ceqTagX, ceqTagY:
-			return ceqAtText
-		}
-	case ceqAtAnyShip:
-		switch tag {
-		case ceqTagCity, ceqTagFloor:
-			return ceqAtText
-		}
+		return 0
 	}
 	return 0
 }
 
 func ceqIsDocument(tag ceq.Tag) bool {
-	switch tag {
-	case ceqTagOrder:
-		return true
-	}
-	return false
+	return tag == ceqTagOrder
 }
 
 func ceqIsEventTag(tag ceq.Tag) bool {
-	switch tag {
-	case ceqTagOrder:
-		return true
-	}
-	return false
+	return tag == ceqTagOrder
 }
 
 // place/@?x
@@ -1610,9 +1574,16 @@ func ceqSelectEvents(t *ceq.Tree, n ceq.Node) {
 	}
 }
 
-func ceqMakeDecoder() *ceq.Decoder {
+// ceqNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
+func ceqNewDecoder(input string) *ceq.Decoder {
+	if input != "" {
+		return nil
+	}
 	return ceq.New(ceq.Program{
-		Names: []string{"type", "Order", "placed_at", "customer", "cancelled", "session", "note", "status", "qty", "price", "bytes", "delay", "place", "x", "y", "ship", "city", "floor", "from"},
+		Names: []string{
+			"type", "Order", "placed_at", "customer", "cancelled", "session", "note", "status",
+			"qty", "price", "bytes", "delay", "place", "x", "y", "ship", "city", "floor", "from",
+		},
 		Tree: &ceq.Automaton{
 			XMLStart:    ceqAtTop,
 			RecordStart: ceqAtTop2,
