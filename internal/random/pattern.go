@@ -124,7 +124,12 @@ func (d *draft) sequence(size int) []Pattern {
 // conjunction often ties its first operand to its last.
 func (d *draft) conjunction(size int) Pattern {
 	before := len(d.vars)
-	p := node(opAnd, d.operands(size)...)
+	operands := d.operands(size)
+	if last := len(operands) - 1; d.chance(20) { // or else a short test may have no NOT inside AND
+		d.timed = true
+		operands[last] = node(opSeq, operands[last], d.absence())
+	}
+	p := node(opAnd, operands...)
 	if own := positive(d.vars[before:]); own[0].name != own[len(own)-1].name && d.chance(40) {
 		d.where = append(d.where, fmt.Sprintf("%s.v %s %s.v", own[0].name, d.oneOf("<=", "!=", ">"), own[len(own)-1].name))
 	}
