@@ -64,7 +64,7 @@ func (g *generator) boundPush(e *ir.Event) (decls block) {
 			body.Append(expr.If(present, read))
 		}
 	}
-	return append(block{g.methodDecl(goname.PublicPush(e), "matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.", `(e *$) error {
+	return append(block{g.methodDecl(goname.PublicPush(e), pushDoc, `(e *$) error {
 		var flat $
 		$
 		return m.$(&flat)

@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa/plan"
@@ -48,25 +47,9 @@ func (g *generator) soleMatch(m *plan.Query) string {
 	return g.members.name(m, lower(m.Query.Name)+"Match")
 }
 
-// handleAtOnce calls a query's handler with match. It ends a function, as it defers.
-func handleAtOnce(q *ir.Query) block {
-	return lines(`if handle := m.handlers.$; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++`, goname.Handler(q))
-}
+func deliverPending() block { return lines("if m.core.Pending() {\nm.core.Deliver()\n}") }
 
-// deliverPending delivers the matches that wait, if a further test holds.
-func (g *generator) deliverPending(tests ...term) block {
-	if !g.Outbox {
-		return nil
-	}
-	return expr.If(expr.And(expr.Atom("m.core.Pending()"), expr.And(tests...)), lines("m.deliver()"))
-}
-
+// emitDeliver declares the methods through which the runtime delivers the matches that have waited.
 func (g *generator) emitDeliver() {
 	var handle, derive block
 	for _, m := range g.Queries {
@@ -74,43 +57,31 @@ func (g *generator) emitDeliver() {
 		if m.AtOnce {
 			continue
 		}
-		match := code("&m.$.Items[letter.Index]", buffer.field)
-		if buffer.goType != g.names.Match(q) {
+		match := code("&m.$.Items[pending.Index]", buffer.field)
+		if m.Buffer.First != m {
 			match = code("(*$)($)", g.names.Match(q), match)
 		}
-		handle.Add("case $:\nif handle := m.handlers.$; handle != nil {\nhandle($)\n}", m.Index, goname.Handler(q), match)
+		handle.Add("case $:\nif handle := m.handlers.$; handle != nil {\nhandle($)\n}", g.queryConstant(m), goname.Handler(q), match)
 		var offers block
 		if q.Output != nil {
-			offers.Add("e := &m.$.Items[letter.Index]\nm.$(e, e.$.UnixNano())", buffer.events, goname.Offer(q.Output), goname.Field(q.Output.Time))
+			offers.Add("e := &m.$.Items[pending.Index]\nm.$(e, e.$.UnixNano())", buffer.events, goname.Offer(q.Output), goname.Field(q.Output.Time))
 		}
 		if m.Feeds {
 			offers.Add("match := $\nm.$(match, match.End.UnixNano())", match, feedMethod(q))
 		}
 		if len(offers) > 0 {
-			derive.Add("case $:\n$", m.Index, offers)
+			derive.Add("case $:\n$", g.queryConstant(m), offers)
 		}
 	}
-	if len(handle) == 0 {
+	if !g.Outbox {
 		return
 	}
-	if len(derive) > 0 {
-		derive = lines("for _, letter := range letters {\nswitch letter.Query {\n$\n}\n}", derive)
+	const method = "(pending runtime.PendingMatch) {\nswitch pending.Query {\n$\n}\n}"
+	g.method("handle", "hands a match to its handler.", method, handle)
+	if len(derive) == 0 {
+		g.setup.Add("m.core.DeliverBy(m.handle, nil)")
+		return
 	}
-	g.method("deliver", "hands the pending matches to their handlers, and then to any queries that read them.", `() {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		from, to := m.core.Open()
-		letters := m.core.Letters[from:to]
-		for _, letter := range letters {
-			switch letter.Query {
-			$
-			default:
-				continue
-			}
-			m.core.Counts.Matches++
-		}
-		$
-		m.core.Close(from)
-		returned = true
-	}`, handle, derive)
+	g.method("derive", "offers a match to the queries that read it.", method, derive)
+	g.setup.Add("m.core.DeliverBy(m.handle, m.derive)")
 }

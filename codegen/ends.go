@@ -3,8 +3,6 @@ package codegen
 import (
 	"slices"
 
-	"github.com/dave/jennifer/jen"
-
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
@@ -25,7 +23,7 @@ func (f *family) endsBefore(r *plan.EndRoute) block {
 				return nil
 			}
 			test, _ := f.usable(s, edge)
-			certain[edge.From] = len(edge.To.Filter.Predicates) == 0 && test.IsTrue()
+			certain[edge.From] = expr.And(f.passes(r.Event, r.Event.TestsOf(edge.To.Filter)), test).IsTrue()
 			return lines("return true")
 		})
 		return body
@@ -46,34 +44,14 @@ func (f *family) endsBefore(r *plan.EndRoute) block {
 	if test.IsFalse() {
 		body = body[:1]
 	}
-	body.Append(f.walkAll(slices.Concat(expr.If(test, goesOn), f.becauseOfEvent("an event that it could not use brought END"), f.completeBy("End", "now", f.AtEnd), f.drop())), f.clearDisjoint())
+	body.Append(f.walkAll(slices.Concat(expr.If(test, goesOn), f.becauseOfEvent("an event that it could not use brought END"), f.completeBy("AtEnd", "now", f.AtEnd), f.drop())), f.clearDisjoint())
 	return append(f.tellOffer(e), f.space.route(f.member("EndBefore"+goname.Exported(e.Name)), &r.Route, body)...)
 }
 
-// drain closes every window. An END that no window bounds happens first, and again for any runs
-// that the closing windows' matches start.
-func (g *generator) drain() block {
-	var ends block
-	done := expr.True
-	for _, endless := range g.Endless {
-		f := g.families[endless]
-		name := f.helper(f.Family, lower(f.stem)+"EndAll", func(name string) jen.Code {
-			return f.methodDecl(name, "lets END happen in every run.", `() {
-				m.core.Turn++
-				end := runtime.Pick($ > m.core.Clock, $, m.core.Clock)
-				for id, r := $.Oldest(); r != nil; id, r = $.Oldest() {
-					$
-					$
-				}
-			}`, f.lastSeen, f.lastSeen, f.runs, f.runs, f.space.keyOfRun(),
-				slices.Concat(f.because("end", "the input was drained"), f.completeBy("End", "end", f.AtEnd), f.drop(), f.clearDisjoint(), f.space.freeIfIdle()))
-		})
-		ends.Append(lines("m.$()", name), g.deliverPending())
-		done = expr.And(done, expr.Test("$.Len == 0", f.runs))
-	}
-	closeAll := lines("m.closeWindows(runtime.Never)")
-	if len(ends) == 0 {
-		return closeAll
-	}
-	return lines("for done := false; !done; done = $ {\n$\n$\n}", done.Code(), ends, closeAll)
+// emitDrain declares the method that lets END happen in a run as the input is drained.
+func (f *family) emitDrain() string {
+	name := f.member("Drain")
+	f.method(name, "lets END happen in a run.", "(id uint32, r *$, at int64) {\n$\n}", f.runType,
+		f.space.atKeyOfRun(slices.Concat(f.because("at", "the input was drained"), f.completeBy("AtEnd", "at", f.AtEnd), f.drop(), f.clearDisjoint())))
+	return name
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/gosrc"
+	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 	"github.com/cepgen/cepgen/nfa/plan"
@@ -27,8 +28,7 @@ type family struct {
 	runs, chain string
 	seen        string // the key's count of events, for a count window
 	cleared     string // the DISJOINT queries that have reported for the key at hand
-	lastSeen    string // the time of the latest event, for an END with no window
-	verdicts    map[*plan.Query]string
+	contexts    map[*plan.Query]string
 	memos       map[*nfa.Memo]*memo
 }
 
@@ -36,7 +36,7 @@ func (g *generator) newFamily(f *plan.Family) *family {
 	first := slices.MinFunc(f.Queries, func(a, b *plan.Query) int { return a.Index - b.Index }).Query
 	e := &family{
 		generator: g, Family: f, space: g.spaces[f.Table], stem: goname.Exported(first.Name), label: first.Name,
-		slots: newScope("alive"), verdicts: map[*plan.Query]string{}, memos: map[*nfa.Memo]*memo{},
+		slots: newScope("alive"), contexts: map[*plan.Query]string{}, memos: map[*nfa.Memo]*memo{},
 	}
 	if len(f.Members) > 1 {
 		e.label = fmt.Sprintf("%s and the %d that share its runs", first.Name, len(f.Members)-1)
@@ -60,8 +60,7 @@ func (f *family) declareState() {
 		return
 	}
 	f.declareTracer()
-	f.runs = f.field("Runs", code("runtime.Runs[$]", f.strategy.runState()))
-	f.setup.Add("$.Init($, m.core.Reserve)", f.runs, len(f.Tiers))
+	f.runs = f.field("Runs", code("runtime.RunSet[$]", f.strategy.runState()))
 	f.chain = f.space.addChain(f.Family, lower(f.stem))
 	if f.EventWindow > 0 {
 		f.seen = f.space.addField(f.Family, lower(f.stem)+"Seen", jen.Int64())
@@ -78,7 +77,11 @@ func (f *family) declareState() {
 		f.declareMemberState(m)
 	}
 	for _, l := range f.Lookbacks {
-		f.declareMemo(l.Lookback, f.stem+"Recent"+goname.Exported(l.Var.Name), l.Events, l.Var.Event)
+		var listed *ir.Event
+		if l.Events {
+			listed = l.Var.Event
+		}
+		f.declareMemo(l.Lookback, f.stem+"Recent"+goname.Exported(l.Var.Name), listed)
 	}
 }
 
@@ -86,14 +89,7 @@ func (f *family) emit() {
 	if f.Strategy.HasRuns {
 		f.emitTypes()
 		f.strategy.emit()
-		f.emitDrop()
-		f.emitTiers()
-		f.emitLimits()
-	}
-	for _, m := range f.Queries {
-		if m.Result == m {
-			f.emitFinish(m)
-		}
+		f.emitAutomaton()
 	}
 }
 
@@ -108,51 +104,40 @@ func (f *family) emitTypes() {
 	}
 	f.decls.Add("$\ntype $ struct {\n$\n}", gosrc.Comment("%s is what a thread holds for %s. Strategy: %s.", f.stateType, f.label, f.Strategy), f.stateType, fields)
 	f.decls.Add("type $ = runtime.Run[$]", f.runType, f.strategy.runState())
-	if f.Strategy.StoresPlace {
-		f.emitPlaces(f.Root)
-	}
+	f.emitPlaces(f.Root)
 }
 
-// add is the statements that start a run, as id and r.
-func (f *family) add() block {
-	body := lines(`$.Prepare()
-		id, r := $.New(key, now)
-		$.Enlist(id, r)
-		$.Link(&$, id, r)
-		m.core.Runs++`, f.runs, f.runs, f.runs, f.runs, f.chain)
-	body.Append(f.space.counted("++"))
-	body.Append(f.strategy.begin())
+// add starts a run, as id and r, and goes on with then.
+func (f *family) add(then block) block {
+	body := append(f.space.counted("++"), f.strategy.begin()...)
 	if f.Sets {
 		body.Add("$.alive = $", f.strategy.first(), setOf(f.Queries...).literal(f.setType, ""))
 	}
 	if f.FirstSeen != nil {
 		body.Add("$.$ = $", f.strategy.first(), f.slotName(f.FirstSeen), f.seen)
 	}
-	body.Append(f.armTier(0, "now"), f.tell("Begin(id)"))
-	return body
+	return declare(slices.Concat(body, f.tell("Begin(id)"), then), code("$.Open(&$, key, now)", f.runs, f.chain), "id", "r")
 }
 
 func (f *family) emitAdd() {
-	f.method(f.member("Add"), "starts a run that has no events yet.", "(key uint32, k *$, now int64) (uint32, *$) {\n$\n$\nreturn id, r\n}",
-		f.space.state, f.runType, f.add(), f.lookBack())
+	f.method(f.member("Add"), "starts a run that has no events yet.", "(key uint32, k *$, now int64) (uint32, *$) {\n$\n}",
+		f.space.state, f.runType, f.add(append(f.lookBack(), code("return id, r"))))
 }
 
 // drop ends run r.
-func (f *family) drop() block { return lines("m.$(k, id, r)", f.member("Drop")) }
+func (f *family) drop() block {
+	return lines("m.$(k, id, r)", f.helper(f.Family, lower(f.stem)+"Drop", func(name string) jen.Code {
+		return f.methodDecl(name, "ends a run.", "(k *$, id uint32, r *$) {\n$\n}", f.space.state, f.runType, f.end("Drop", false))
+	}))
+}
 
 // dropOldest is a quicker drop, for the oldest run of its key.
-func (f *family) dropOldest(inLastStage bool) block {
-	return f.end(lines("$.Shift(r.Next)\n$.Delist(r)\n$.Free(id, r)", f.chain, f.runs, f.runs), inLastStage)
-}
+func (f *family) dropOldest(inLastStage bool) block { return f.end("DropOldest", inLastStage) }
 
-func (f *family) emitDrop() {
-	f.method(f.member("Drop"), "ends a run.", "(k *$, id uint32, r *$) {\n$\n}", f.space.state, f.runType,
-		f.end(lines("$.Remove(&$, id, r)", f.runs, f.chain), false))
-}
-
-// end releases all that run r holds, around the statements that remove it.
-func (f *family) end(remove block, inLastStage bool) block {
-	return append(f.tell("End(id)"), f.strategy.end(slices.Concat(remove, lines("m.core.Runs--"), f.space.counted("--")), inLastStage)...)
+// end releases all that run r holds, and unlinks it with a method of runtime.RunSet.
+func (f *family) end(method string, inLastStage bool) block {
+	unlink := append(lines("$.$(&$, id, r)", f.runs, method, f.chain), f.space.counted("--")...)
+	return append(f.tell("End(id)"), f.strategy.end(unlink, inLastStage)...)
 }
 
 // walk runs body for the runs of a key, from one id up to another. The body may end its run.

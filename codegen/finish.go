@@ -3,10 +3,12 @@ package codegen
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa/plan"
@@ -15,19 +17,15 @@ import (
 func (f *family) declareMemberState(m *plan.Query) {
 	stem := goname.Exported(m.Query.Name)
 	if m.Quiet != nil {
-		f.declareMemo(m.Quiet, stem+"Quiet", false, nil)
-	}
-	if m.Ends && m.Query.Window == ir.Forever {
-		f.lastSeen = f.field("LastSeen", jen.Int64())
-		f.setup.Add("$ = m.core.Clock", f.lastSeen)
+		f.declareMemo(m.Quiet, stem+"Quiet", nil)
 	}
 	switch m.Ranked {
 	case plan.InKey:
-		f.verdicts[m] = f.space.addField(m, lower(stem)+"Verdict", code("runtime.Verdict"))
+		f.contexts[m] = f.space.addField(m, lower(stem)+"Context", code("runtime.ContextState"))
 	case plan.InMatcher:
-		name := f.members.name(m, lower(stem)+"Verdict")
-		f.fields.Add("$ runtime.Verdict", name)
-		f.verdicts[m] = "m." + name
+		name := f.members.name(m, lower(stem)+"Context")
+		f.fields.Add("$ runtime.ContextState", name)
+		f.contexts[m] = "m." + name
 	}
 }
 
@@ -47,19 +45,25 @@ func passingNames(m *plan.Query, v *ir.Var) (event string, present term) {
 	return event, expr.Atom(event + "Came")
 }
 
-// finish is a call that judges and reports a thread at the end of a query's pattern, and says
-// whether its run is over. The variable, if any, is the one that took the event on offer.
+// finisher is the parameters that a query's finish method turned out to need.
+type finisher struct{ key, thread bool }
+
+// finish is a call that judges and reports a thread at the end of a query's pattern. If the plan asks,
+// it says whether the run is over. The variable, if any, is the one that took the event on offer.
 func (f *family) finish(m *plan.Query, s site, last *ir.Var) term {
 	var args []jen.Code
 	if m.Result.SharesResult {
-		args = append(args, code("$", m.Index))
+		args = append(args, code(f.queryConstant(m)))
 	}
-	if f.Strategy.HasRuns {
-		args = append(args, jen.Id("k"), jen.Id(s.pointer))
+	if f.finishers[m.Result].key {
+		args = append(args, code("k"))
 	}
-	args = append(args, jen.Id(s.start), jen.Id(s.end))
+	if f.finishers[m.Result].thread {
+		args = append(args, code(s.pointer))
+	}
+	args = append(args, code("$, $", s.start, s.end))
 	for _, v := range m.Result.Passing {
-		event := jen.Id("e")
+		event := code("e")
 		if v != last {
 			event = code("&${}", f.names.Event(v.Event))
 		}
@@ -67,17 +71,44 @@ func (f *family) finish(m *plan.Query, s site, last *ir.Var) term {
 			args = append(args, jen.Lit(v == last))
 		}
 	}
-	return expr.Atom("m.$($)", f.finishMethod(m.Result), jen.List(args...))
+	return expr.Atom("m.$($)", f.finishMethod(m.Result), gosrc.List(args...))
+}
+
+// leave returns from a finish method, with whether the run is over.
+func leave(m *plan.Query, over string) block {
+	if !m.Asked {
+		return lines("return")
+	}
+	return lines("return $", over)
 }
 
 func (f *family) emitFinish(m *plan.Query) {
 	var parameters []jen.Code
-	query := code("$", m.Index)
+	query := f.queryConstant(m)
 	if m.SharesResult {
-		parameters, query = append(parameters, code("query int32")), jen.Id("query")
+		parameters, query = append(parameters, code("query int32")), "query"
 	}
-	if f.Strategy.HasRuns {
-		parameters = append(parameters, code("k *$, t *$", f.space.state, f.stateType))
+	s, over := site{state: "t", start: "start", end: "end", member: m}, strconv.FormatBool(f.Selection != ir.MatchAny)
+	body, fails := slices.Concat(f.checkWindows(m), f.checkRivals(m)), expr.False
+	if m.Having != nil {
+		fails = expr.Not(f.at(s).Holds(m.Having))
+		body.Append(block{origin(m.Query.Pos, m.Query.Having)}, expr.If(fails, append(f.tellHaving(m, s), leave(m, "false")...)))
+	}
+	doc, result := "reports it if it stands.", ""
+	if m.Asked {
+		doc, result = "reports it if it stands, and says whether its run is over.", "bool"
+	}
+	if !fails.IsTrue() {
+		if body.Append(f.consume(m, over), f.report(m, s, query)); m.Asked {
+			body.Append(leave(m, over))
+		}
+	}
+	needs := finisher{key: body.Mentions("k"), thread: body.Mentions("t")}
+	if f.finishers[m] = needs; needs.key {
+		parameters = append(parameters, code("k *$", f.space.state))
+	}
+	if needs.thread {
+		parameters = append(parameters, code("t *$", f.stateType))
 	}
 	parameters = append(parameters, code("start, end int64"))
 	for _, v := range m.Passing {
@@ -86,59 +117,48 @@ func (f *family) emitFinish(m *plan.Query) {
 			parameters = append(parameters, code("$ bool", present.Code()))
 		}
 	}
-	s := site{state: "t", start: "start", end: "end", member: m}
-	over := jen.Lit(f.Selection != ir.MatchAny)
-	body := slices.Concat(f.checkWindows(m), f.checkRivals(m))
-	if m.Having != nil {
-		fails := expr.Not(f.at(s).Holds(m.Having))
-		if body.Append(block{origin(m.Query.Pos, m.Query.Having)}, expr.If(fails, append(f.tellHaving(m, s), code("return false")))); fails.IsTrue() {
-			body = append(body[:len(body)-1], code("if true {\nreturn false\n}"))
-		}
-	}
-	body.Append(f.consume(m, over), f.report(m, s, query))
-	f.method(f.finishMethod(m), fmt.Sprintf("judges a thread at the end of %s, reports it if it stands, and says whether its run is over.", m.Query.Name),
-		"($) bool {\n$\nreturn $\n}", jen.List(parameters...), body, over)
+	f.method(f.finishMethod(m), fmt.Sprintf("judges a match of %s, and %s", m.Query.Name, doc), "($) $ {\n$\n}", gosrc.List(parameters...), result, body)
 }
 
 func (f *family) checkWindows(m *plan.Query) block {
 	closed := expr.False
 	if m.ChecksWindow {
-		closed = expr.Atom("runtime.Expired(start, end, $)", duration(m.Query.Window))
+		closed = expr.Atom("runtime.Expired(start, end, $)", nanoseconds(m.Query.Window))
 	}
 	if m.CountWindow > 0 {
 		closed = expr.Or(closed, f.pastCount("t", "", m.CountWindow))
 	}
-	return expr.If(closed, lines("return true"))
+	return expr.If(closed, leave(m, "true"))
 }
 
 // checkRivals turns a thread away for what another has already done on this occasion.
 func (f *family) checkRivals(m *plan.Query) block {
-	verdict := f.verdicts[m]
+	state := f.contexts[m]
 	switch {
-	case f.Selection == ir.MatchAny && verdict != "":
-		return lines("if $.Visit == m.core.Visit {\nreturn false // the same match, by another way\n}\n$.Visit = m.core.Visit", verdict, verdict)
+	case f.Selection == ir.MatchAny && state != "":
+		return lines("if $.Visit == m.core.Visit { // the same match, by another way\n$\n}\n$.Visit = m.core.Visit", state, leave(m, "false"), state)
 	case m.Context == ir.Disjoint && f.Sets:
-		return expr.If(setOf(m).meets(f.cleared), append(f.unreported(lostToDisjoint), code("return true")))
+		return expr.If(setOf(m).meets(f.cleared), append(f.unreported(lostToDisjoint), leave(m, "true")...))
 	case m.Context == ir.Disjoint:
-		return expr.If(expr.Atom(f.cleared), lines("return true"))
+		return expr.If(expr.Atom(f.cleared), leave(m, "true"))
 	case m.Context == ir.Longest:
-		younger := expr.Test("$.Turn == m.core.Turn", verdict)
+		younger := expr.Test("$.Turn == m.core.Turn", state)
 		if f.Strategy.Splits {
-			younger = expr.And(younger, expr.Test("$.Visit != m.core.Visit", verdict))
+			younger = expr.And(younger, expr.Test("$.Visit != m.core.Visit", state))
 		}
-		yields := append(f.unreported("an older run did too (CONTEXT LONGEST)"), code("return $.Held // only the oldest run is judged", verdict))
+		yields := append(f.unreported("an older run did too (CONTEXT LONGEST)"), leave(m, state+".Held")...)
 		return append(expr.If(younger, yields),
-			code("$ = runtime.Verdict{Turn: m.core.Turn, Visit: m.core.Visit}", verdict))
+			code("$ = runtime.ContextState{Turn: m.core.Turn, Visit: m.core.Visit}", state))
 	}
 	return nil
 }
 
 // consume records a match for its context, and returns early if it is not to be reported.
-func (f *family) consume(m *plan.Query, over jen.Code) block {
-	verdict, suppress := f.verdicts[m], f.suppress(m, over)
+func (f *family) consume(m *plan.Query, over string) block {
+	state, suppress := f.contexts[m], f.suppress(m, over)
 	switch m.Context {
 	case ir.Longest:
-		return append(lines("$.Held = true", verdict), suppress...)
+		return append(lines("$.Held = true", state), suppress...)
 	case ir.Disjoint:
 		if f.Sets {
 			return append(setOf(m).addTo(f.cleared), suppress...)
@@ -147,35 +167,36 @@ func (f *family) consume(m *plan.Query, over jen.Code) block {
 	case ir.Recent:
 		return lines(`switch {
 			case $.Turn != m.core.Turn:
-				$ = runtime.Verdict{Turn: m.core.Turn}
+				$ = runtime.ContextState{Turn: m.core.Turn}
 				$
 			case $.Held:
-				m.core.Letters[$.Letter].Query = runtime.Withdrawn // this run is newer
+				m.core.Withdraw($.Position) // this run is newer
 				$
 			default:
 				$
-				return true
+				$
 			}
-			$.Held, $.Letter = true, len(m.core.Letters)`, verdict, verdict, suppress, verdict, verdict,
-			f.tell("Withdrawn($.Letter)", verdict), f.unreported(suppressed), verdict, verdict)
+			$.Held, $.Position = true, m.core.Enqueued()`, state, state, suppress, state, state,
+			f.tell("Withdrawn($.Position)", state), f.unreported(suppressed), leave(m, "true"), state, state)
 	}
 	return suppress
 }
 
-func (f *family) suppress(m *plan.Query, over jen.Code) block {
+func (f *family) suppress(m *plan.Query, over string) block {
 	if m.Quiet == nil {
 		return nil
 	}
 	quiet := f.memos[m.Quiet]
-	kept := expr.And(expr.Test("$.Len > 0", quiet.chain), quiet.current(quiet.runs+".At("+quiet.chain+".Oldest)", "end"))
-	return slices.Concat(expr.If(kept, append(f.unreported(suppressed), code("m.core.Counts.Suppressed++\nreturn $", over))), lines("key := $", f.currentKey()), quiet.note("end"))
+	return lines(`if $.Remembers(&$, end) {
+			$
+			m.core.Counts.Suppressed++
+			$
+		}
+		$.Note($.At($.Oldest).Key, end, 0)`, quiet.all, quiet.chain, f.unreported(suppressed), leave(m, over), quiet.all, f.runs, f.chain)
 }
 
-// currentKey is Go for the id of key k, which has a run.
-func (f *family) currentKey() string { return f.runs + ".At(" + f.chain + ".Oldest).Key" }
-
 // report fills a match, and the event that it becomes, and posts it.
-func (f *family) report(m *plan.Query, s site, query jen.Code) block {
+func (f *family) report(m *plan.Query, s site, query string) block {
 	q, buffer := m.Query, f.buffers[m.Buffer]
 	var body block
 	if m.AtOnce {
@@ -188,7 +209,7 @@ func (f *family) report(m *plan.Query, s site, query jen.Code) block {
 		body.Add("match.$ = $", goname.Column(c), f.column(s, m.Columns[i], c.Nullable))
 	}
 	if m.AtOnce {
-		return append(body, handleAtOnce(q)...)
+		return append(body, code("runtime.Report(&m.core, m.handlers.$, match)", goname.Handler(q)))
 	}
 	if q.Output != nil {
 		body.Add("event, _ := m.$.Next(&m.core.Outbox)\nevent.$ = match.End", buffer.events, goname.Field(q.Output.Time))
@@ -203,8 +224,8 @@ func (f *family) report(m *plan.Query, s site, query jen.Code) block {
 			}
 		}
 	}
-	body.Append(f.tell("Matched(len(m.core.Letters))"))
-	return append(body, code("m.core.Post($, index)", query))
+	body.Append(f.tell("Matched(m.core.Enqueued())"))
+	return append(body, code("m.core.Enqueue($, index)", query))
 }
 
 // column spells a value in the Go type of its column.

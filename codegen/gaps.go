@@ -73,22 +73,12 @@ func (f *family) blocked(s site, gap *nfa.Gap, step *nfa.Step) term {
 		return f.methodDecl(name, "reports whether an event in the gap qualifies, now that the step after it is known.", `(t *$$) bool {
 			for list := $; list != 0; list = $.Rest(list) {
 				$
-				if $ {
-					return true
-				}
 			}
 			return false
-		}`, f.stateType, declared, f.slot("t", gap.Slot), trail, append(bindNegated(trail, "list", gap.Deferred), comments...), test.Code())
+		}`, f.stateType, declared, f.slot("t", gap.Slot), trail,
+			let("negated", code("$.Last(list)", trail), append(comments, code("if $ {\nreturn true\n}", test.Code()))))
 	})
 	return expr.Atom("m.$($$)", name, s.pointer, passed)
-}
-
-// bindNegated names the latest event of a list, for conditions to read.
-func bindNegated(trail, list string, conds []*nfa.Cond) block {
-	if len(conds) == 0 {
-		return nil
-	}
-	return lines("negated := $.Last($)\n_ = negated", trail, list)
 }
 
 // lookBack fills the leading gaps of a new run r from what its key remembers.
@@ -102,15 +92,13 @@ func (f *family) lookBack() block {
 			mark = lines("$ = $.AppendLast($, memo.State)", slot, f.trail(gap.Var.Event), slot)
 		}
 		test, comments := f.holds(s, gap.Conds)
-		if len(gap.Conds) > 0 {
-			comments = append(bindNegated(f.trail(gap.Var.Event), "memo.State", gap.Conds), comments...)
+		check := append(comments, expr.If(expr.And(expr.Atom("$.Counts(memo, now)", memo.all), test), mark)...)
+		if check.Mentions("negated") {
+			check = declare(check, code("$.Last(memo.State)", f.trail(gap.Var.Event)), "negated")
 		}
-		body.Add(`for next := $.Oldest; next != 0; {
-			memo := $.At(next)
-			next = memo.Next
-			$
-			$
-		}`, memo.chain, memo.runs, comments, expr.If(expr.And(memo.current("memo", "now"), test), mark))
+		if len(check) > len(comments) {
+			body.Add("for next := $.Oldest; next != 0; {\nmemo := $.At(next)\nnext = memo.Next\n$\n}", memo.chain, memo.all, check)
+		}
 	}
 	return body
 }

@@ -22,7 +22,7 @@ import (
 )
 
 // runtimeVersion is the version of the runtime's interface that generated code uses.
-const runtimeVersion = 1
+const runtimeVersion = 2
 
 // Options says where the generated file goes.
 type Options struct {
@@ -57,12 +57,11 @@ type generator struct {
 	extras block // helpers that were made on demand
 	made   map[nameKey]bool
 
-	families map[*plan.Family]*family
-	spaces   map[*plan.Table]*space
-	tests    map[*plan.Event]*scope
-	buffers  map[*plan.Buffer]*matchBuffer
-	inlined  map[*plan.Event]block
-	timers   []timer
+	families  map[*plan.Family]*family
+	spaces    map[*plan.Table]*space
+	tests     map[*plan.Event]*scope
+	buffers   map[*plan.Buffer]*matchBuffer
+	finishers map[*plan.Query]finisher
 }
 
 // Generate returns the source of a file that holds the matcher and its decoders.
@@ -96,7 +95,7 @@ func Generate(a *nfa.Automaton, o Options) ([]byte, error) {
 func newGenerator(p *plan.Plan, names gosrc.Names) *generator {
 	g := &generator{
 		Plan: p, names: names, matcher: names.Public("Matcher"),
-		members:   newScope("core", "handlers", "decoding", "deliver", "release", "closeWindows", "init", "state", "params", "pushEntry"),
+		members:   newScope("core", "handlers", "decoding", "handle", "derive", "init", "state", "params", "pushEntry"),
 		globals:   newScope(names.Private("Decoding"), names.Private("NewDecoder"), names.Tracer()),
 		constants: &expr.Constants{Names: names},
 		made:      map[nameKey]bool{},
@@ -104,7 +103,7 @@ func newGenerator(p *plan.Plan, names gosrc.Names) *generator {
 		spaces:    map[*plan.Table]*space{},
 		tests:     map[*plan.Event]*scope{},
 		buffers:   map[*plan.Buffer]*matchBuffer{},
-		inlined:   map[*plan.Event]block{},
+		finishers: map[*plan.Query]finisher{},
 	}
 	for _, in := range p.Events {
 		g.members.reserve(goname.Offer(in.Event))
@@ -127,16 +126,23 @@ func (g *generator) emitEngine() {
 	for _, f := range g.Families {
 		g.families[f].declareState()
 	}
-	for _, in := range g.Events {
-		g.emitOffer(in)
+	for _, q := range g.Queries {
+		if q.Result == q {
+			g.families[q.Family].emitFinish(q)
+		}
 	}
+	finishers := g.decls
+	g.decls = nil
+	for _, e := range g.Events {
+		g.emitOffer(e)
+	}
+	g.decls.Append(finishers)
 	for _, f := range g.Families {
 		g.families[f].emit()
 	}
 	for _, s := range g.Tables {
 		g.spaces[s].emit()
 	}
-	g.emitCloseWindows()
 	g.emitDeliver()
 	g.emitSnapshots()
 }
@@ -181,5 +187,12 @@ func origin(pos ir.Pos, e ir.Expr) jen.Code {
 	if len(text) > longest {
 		text = append(text[:longest], '…')
 	}
-	return gosrc.Comment("%s:%d: %s", filepath.Base(pos.File), pos.Line, string(text))
+	return gosrc.Comment("%s: %s", place(pos), string(text))
+}
+
+func place(pos ir.Pos) string { return fmt.Sprintf("%s:%d", filepath.Base(pos.File), pos.Line) }
+
+// queryConstant names a query's number.
+func (g *generator) queryConstant(q *plan.Query) string {
+	return g.global(q, "Query"+goname.Exported(q.Query.Name))
 }

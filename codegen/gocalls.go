@@ -106,9 +106,9 @@ func (g *generator) wrapper(name string, f *ir.Func, guarded bool) jen.Code {
 			$ = true
 			$
 		}`, gosrc.Comment("%s calls %s. If that panics, the matcher has failed.", name, f.Name),
-		m, g.matcher, name, jen.List(params...), result, g.names.Type(f.Result.Type, f.MayFail()),
+		m, g.matcher, name, gosrc.List(params...), result, g.names.Type(f.Result.Type, f.MayFail()),
 		append(expr.If(expr.Not(ready), lines("return $", result)), prepare...),
-		returned, m, returned, results, gosrc.Go(f.Code), jen.List(args...), returned, g.returnResult(f, value, second, result))
+		returned, m, returned, results, gosrc.Go(f.Code), gosrc.List(args...), returned, g.returnResult(f, value, second, result))
 }
 
 func (g *generator) returnResult(f *ir.Func, value, second, null string) block {

@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"github.com/dave/jennifer/jen"
+
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/nfa/plan"
 )
@@ -9,7 +11,7 @@ import (
 type instant struct{ oneThread }
 
 func (instant) advance(*plan.Reaction) block { return nil }
-func (instant) describe(*tableParts, block)  {}
+func (instant) table(jen.Code) jen.Code      { return nil }
 
 // instantMatches finishes the queries for which the event on offer is a whole match.
 func (g *generator) instantMatches(r *plan.Route) block {

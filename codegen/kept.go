@@ -43,10 +43,14 @@ func (g *generator) lastingCopy(e *ir.Event, pointer string) term {
 	if !hasStrings(e.Fields) {
 		return expr.Atom("*$", pointer)
 	}
-	return expr.Atom("m.$($)", g.helper(e, "copy"+goname.Exported(e.Name), func(name string) jen.Code {
+	return expr.Atom("m.$($)", g.copyMethod(e), pointer)
+}
+
+func (g *generator) copyMethod(e *ir.Event) string {
+	return g.helper(e, "copy"+goname.Exported(e.Name), func(name string) jen.Code {
 		event := g.names.Event(e)
 		return g.methodDecl(name, "returns a copy that borrows no text.", "(e *$) $ {\nreturn $\n}", event, event, copyFields(event, "e", e.Fields))
-	}), pointer)
+	})
 }
 
 // appended is a list with the event on offer added.

@@ -1,11 +1,13 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
@@ -56,7 +58,7 @@ func (s *space) addField(owner any, base string, goType jen.Code) string {
 
 // counted is the statement that notes a run added (++) or ended (--), where one chain cannot tell.
 func (s *space) counted(change string) block {
-	if !s.Hashed() || s.Chains == 1 {
+	if s.Chains == 1 {
 		return nil
 	}
 	return lines("k.uses$", change)
@@ -70,12 +72,17 @@ func (s *space) stateAt(id string) jen.Code {
 	return code("&m.$.At($).State", s.field, id)
 }
 
-// freeIfIdle frees key, whose state is k, if it holds nothing.
-func (s *space) freeIfIdle() block {
+// freeIfIdle frees key, whose state is k, if it holds nothing. The method is Remove or Release.
+func (s *space) freeIfIdle(method string) block {
 	if !s.Hashed() {
 		return nil
 	}
-	return lines("if $ == 0 {\nm.$.Remove(key)\n}", s.uses(), s.field)
+	return lines("if $ == 0 {\nm.$.$(key)\n}", s.uses(), s.field, method)
+}
+
+// atKeyOfRun runs body with the state k of run r's key, and then frees that if it is idle.
+func (s *space) atKeyOfRun(body block) block {
+	return let("key", code("r.Key"), let("k", s.stateAt("key"), append(body, s.freeIfIdle("Release")...)))
 }
 
 func (s *space) uses() string {
@@ -83,14 +90,6 @@ func (s *space) uses() string {
 		return s.chains[0] + ".Len"
 	}
 	return "k.uses"
-}
-
-// pinned is the matcher's field for the key that an event is at, which a limit must not free.
-func (s *space) pinned() string { return "m." + s.members.name(s.Table, s.field+"Pinned") }
-
-// freeUnlessPinned is freeIfIdle for a key that a limit took something from.
-func (s *space) freeUnlessPinned() block {
-	return expr.If(expr.Test("key != $", s.pinned()), s.freeIfIdle())
 }
 
 func (s *space) emit() {
@@ -105,8 +104,8 @@ func (s *space) emit() {
 		s.fields.Add("$ $", s.field, s.state)
 		return
 	}
-	s.fields.Add("$ runtime.Keys[$, $]\n$ uint32", s.field, s.keyType, s.state, s.pinned()[len("m."):])
-	s.setup.Add("m.$.Init(m.core.Reserve)", s.field)
+	s.fields.Add("$ runtime.Keys[$, $]", s.field, s.keyType, s.state)
+	s.setup.Add("m.$.Start(&m.core)", s.field)
 	if len(s.Kinds) > 1 {
 		var parts block
 		for i, kind := range s.Kinds {
@@ -154,7 +153,7 @@ func (s *space) keyOf(side *nfa.Side) keyValue {
 		}
 		parts = append(parts, v.Code.Code())
 	}
-	if key.code = jen.Add(s.keyType).Values(parts...); len(parts) == 1 {
+	if key.code = code("${$}", s.keyType, gosrc.List(parts...)); len(parts) == 1 {
 		key.code = parts[0]
 	}
 	return key
@@ -165,29 +164,6 @@ func (s *space) part(value string, i int) string {
 		return value
 	}
 	return fmt.Sprintf("%s.part%d", value, i+1)
-}
-
-// hash is Go for the hash of the key in a variable.
-func (s *space) hash(value string) jen.Code {
-	var words []jen.Code
-	for i, kind := range s.Kinds {
-		switch part := s.part(value, i); kind {
-		case ir.String:
-			words = append(words, code("$.Lo", part), code("$.Hi", part))
-		case ir.IP:
-			words = append(words, code("m.core.Seed.IP($)", part))
-		default:
-			words = append(words, code("uint64($)", part))
-		}
-	}
-	if len(words) == 1 {
-		words = append(words, jen.Lit(0))
-	}
-	hash := words[0]
-	for _, word := range words[1:] {
-		hash = code("m.core.Seed.Mix($, $)", hash, word)
-	}
-	return code("runtime.Narrow($)", hash)
 }
 
 // countKeyless counts an event for which some query's key is null.
@@ -203,18 +179,27 @@ func (g *generator) countKeyless(e *plan.Event) block {
 	return expr.If(expr.Or(keyless...), lines("m.core.Counts.Keyless++"))
 }
 
-// unusedKey keeps Go content where there is no table to look a key's id up in.
-func (s *space) unusedKey() block {
-	if s.Hashed() {
-		return nil
+// hash is Go for the function that hashes a key.
+func (s *space) hash() string {
+	if len(s.Kinds) == 1 {
+		return "m.core.Seed." + cmp.Or(map[ir.Kind]string{ir.String: "HashText", ir.IP: "HashIP"}[s.Kinds[0]], "HashInt")
 	}
-	return lines("_ = key")
-}
-
-// keyOfRun declares k, and key if it is needed, for run r.
-func (s *space) keyOfRun() block {
-	if !s.Hashed() {
-		return lines("k := &m.$", s.field)
-	}
-	return lines("key := r.Key\nk := $", s.stateAt("key"))
+	return "m." + s.helper(s.Table, "hash"+s.stem, func(name string) jen.Code {
+		var words []jen.Code
+		for i, kind := range s.Kinds {
+			switch part := s.part("value", i); kind {
+			case ir.String:
+				words = append(words, code("$.Lo", part), code("$.Hi", part))
+			case ir.IP:
+				words = append(words, code("m.core.Seed.IP($)", part))
+			default:
+				words = append(words, code("uint64($)", part))
+			}
+		}
+		hash := words[0]
+		for _, word := range words[1:] {
+			hash = code("m.core.Seed.Mix($, $)", hash, word)
+		}
+		return s.methodDecl(name, "hashes a key.", "(value $) uint32 {\nreturn runtime.Narrow($)\n}", s.keyType, hash)
+	})
 }

@@ -1,9 +1,7 @@
 package codegen
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -24,13 +22,13 @@ func (f *queue) end(unlink block, inLastStage bool) block {
 	return slices.Concat(f.leaveStages(inLastStage), f.releaseLists("r.State"), unlink, f.releaseTotals())
 }
 
-func (f *queue) size() (body block) {
+func (f *queue) size() (terms []string) {
 	for _, st := range f.stages {
 		for _, s := range st.lists() {
-			body.Add("weight += $.Len($)", f.trail(s.Var.Event), f.slot(st.totals, s))
+			terms = append(terms, f.listLen(st.totals, s))
 		}
 	}
-	return body
+	return terms
 }
 
 // stage spells one stretch of a queue: the runs from the id in first up to that in end. Where it is
@@ -91,7 +89,6 @@ func (f *queue) leaveStages(inLastStage bool) block {
 
 func (f *queue) advance(r *plan.Reaction) (body block) {
 	for _, a := range r.Advance.(*plan.QueueAdvance).Stages {
-		f.foldIfNeeded(f.stage(a.Stage)) // declares its method
 		if a.Visit != nil {
 			body.Append(f.visitStage(f.stage(a.Stage), r.Event, a.Visit))
 		}
@@ -103,23 +100,33 @@ func (f *queue) advance(r *plan.Reaction) (body block) {
 }
 
 func (f *queue) visitStage(st *stage, e *plan.Event, v *plan.StageVisit) block {
-	s, view := f.view(st)
-	end := f.drop()
-	if v.OldestFirst {
-		end = f.dropOldest(true)
+	s := f.site(st)
+	// end ends the run, and passes over the other branches if any could still be taken.
+	end := func(branches int, more bool) block {
+		drop := f.drop
+		if v.OldestFirst {
+			drop = func() block { return f.dropOldest(true) }
+		}
+		if more || branches > 1 && !f.Sets {
+			return append(drop(), code("continue"))
+		}
+		return drop()
 	}
-	end.Add("continue")
-	body, left := f.tryLeaves(s, e, v.Leaves, end)
+	body, left := f.tryLeaves(s, e, v.Leaves, end(v.Leaves.Edges.Len(), len(v.Watches) > 0))
 	if !left {
-		body.Append(f.watch(s, e, v.Watches, end))
+		body.Append(f.watch(s, e, v.Watches, end(v.Watches.Len(), false)))
 	}
 	if v.While != nil {
-		body = append(expr.If(expr.Not(f.gate(s, v.While, nil)), lines("break")), body...)
+		body = append(f.breakUnless(s, v.While), body...)
 	}
-	if len(view) > 0 {
-		body = slices.Concat(view, lines("_ = t"), body)
+	return expr.If(f.guard(e, v.When), f.walk(st.first, st.end, f.view(st, body)))
+}
+
+func (f *queue) breakUnless(s site, gate *nfa.Gate) block {
+	if gate.Op == nfa.AtLeast {
+		return lines("if $ < $ {\nbreak\n}", f.slot(s.state, gate.Slot), gate.N)
 	}
-	return expr.If(f.guard(e, v.When), f.walk(st.first, st.end, body))
+	return expr.If(expr.Not(f.gate(s, gate, nil)), lines("break"))
 }
 
 func (f *queue) enterStage(to *stage, entry *plan.StageEntry) block {
@@ -127,21 +134,21 @@ func (f *queue) enterStage(to *stage, entry *plan.StageEntry) block {
 	var body block
 	oldest := to.first
 	if judged && to.Loop == nil {
-		oldest = "entered"
-		body.Add("entered := uint32($)", to.end)
+		oldest = "entered" + stageWords(to.Stage)
+		body.Add("$ := uint32($)", oldest, to.end)
 	}
 	for _, shift := range entry.Shifts {
 		body.Append(f.shift(f.stage(shift.From), to, shift.Gate, f.enter(to)))
 	}
 	if entry.Starts {
-		start := append(f.add(), f.enter(to)...)
+		start := f.enter(to)
 		for _, st := range f.boundaries()[to.index:] {
 			start.Add("$ = runtime.Pick($ == 0, id, $)", st.first, st.first, st.first)
 		}
-		if oldest == "entered" {
-			start.Add("entered = runtime.Pick(entered == 0, id, entered)")
+		if oldest != to.first {
+			start.Add("$ = runtime.Pick($ == 0, id, $)", oldest, oldest, oldest)
 		}
-		body.Add("{\n$\n}", start)
+		body.Append(f.add(start))
 	}
 	body.Append(f.absorb(to))
 	if judged {
@@ -162,13 +169,12 @@ func (f *queue) shift(from, to *stage, gate *nfa.Gate, enter block) block {
 		}
 		return body
 	}
-	s, view := f.view(from)
-	if len(view)+len(enter) == 0 {
+	if len(from.Totals)+len(enter) == 0 {
 		return moveBoundaries(from.end)
 	}
-	body := view
-	if len(view) > 0 {
-		body.Append(expr.If(expr.Not(f.gate(s, gate, nil)), lines("break")), lines("r.State = t"))
+	var body block
+	if len(from.Totals) > 0 {
+		body = f.view(from, append(f.breakUnless(f.site(from), gate), code("r.State = t")))
 		for _, list := range from.lists() {
 			body.Add("$.Retain($)", f.trail(list.Var.Event), f.slot("t", list))
 		}
@@ -177,14 +183,14 @@ func (f *queue) shift(from, to *stage, gate *nfa.Gate, enter block) block {
 }
 
 func (f *queue) judgeStage(st *stage, oldest string, a *plan.Arrival) block {
-	s, body := f.view(st)
-	viewed := len(body) > 0
-	body.Append(expr.If(expr.Not(f.gate(s, a.Exits[0].Now, nil)), lines("break")))
-	body.Append(expr.If(f.arrive(s, a), append(f.drop(), code("continue"))))
-	if viewed && f.Sets {
-		body.Add("r.State.alive = t.alive")
+	s := f.site(st)
+	body, end := f.breakUnless(s, a.Exits[0].Now), f.drop()
+	if len(st.Totals) > 0 && f.Sets {
+		body.Add("if $ {\n$\n} else {\nr.State.alive = t.alive\n}", f.arrive(s, a).Code(), end)
+	} else {
+		body.Append(expr.If(f.arrive(s, a), end))
 	}
-	return f.walk(oldest, st.end, body)
+	return f.walk(oldest, st.end, f.view(st, body))
 }
 
 // atPlaces runs code for the place of run r, which is the oldest of its key.
@@ -192,54 +198,45 @@ func (f *queue) atPlaces(atPlace func(site, *nfa.Place) block) block {
 	var cases block
 	found := false
 	for _, st := range f.stages {
-		s, view := f.view(st)
-		body := atPlace(s, st.Place)
-		if len(body) > 0 {
-			body, found = append(view, body...), true
+		body := f.view(st, atPlace(f.site(st), st.Place))
+		if found = found || len(body) > 0; len(f.stages) == 1 {
+			return body
 		}
-		cases.Add("case id == $:\n$", st.first, body)
+		cases.Add("case $:\n$", st.first, body)
 	}
 	if !found {
 		return nil
 	}
-	return block{jen.Switch().Block(cases...)}
+	return lines("switch id {\n$\n}", cases)
 }
 
-// describe reads runs through their stage's totals, and restores them against totals of zero.
-func (f *queue) describe(p *tableParts, age block) {
-	var find, read, place block
-	var order []string
+// table reads runs through their stage's totals, and restores them against totals of zero.
+func (f *queue) table(layout jen.Code) jen.Code {
+	var stages block
 	for _, st := range f.stages {
-		find.Add("case id == $:\nstages[r.Key] = $", st.first, st.index)
-		view := append(f.foldIfNeeded(st), code("t, place = r.State, $", st.Place.ID))
-		for _, s := range st.Totals {
-			view.Append(f.combine("t", st.totals, s))
+		var members block
+		if st.index < len(f.boundaries()) {
+			members.Add("First: func(k *$) *uint32 { return &$ },", f.space.state, st.first)
 		}
-		read.Add("case $:\n$", st.index, view)
-
-		here := expr.Test("saved.Place == $", st.Place.ID)
 		if st.Loop != nil && st.Loop.Round != nil {
-			order = append(order, fmt.Sprintf("%d: %d", st.Place.ID, slices.Index(f.Saved, st.Loop.Round.Slot)))
-			here = expr.And(here, f.gate(site{state: "t"}, st.Loop.Gate, nil))
+			members.Add("Rounds: &$,", f.slot("t", st.Loop.Round.Slot))
+			if !st.Loop.Gate.Open() {
+				members.Add("MostRounds: $,", st.Loop.Round.Max)
+			}
 		}
-		body := f.shareTotals(st)
-		for _, later := range f.stages[st.index : len(f.stages)-1] {
-			body.Add("$ = runtime.Pick($ == 0, id, $)", later.first, later.first, later.first)
+		if len(st.Totals) > 0 {
+			members.Add("Read: func(k *$, r *$) {\n$\n},", f.space.state, f.runType, f.wholeState(st, "="))
 		}
-		place.Add("case $:\n$", here.Code(), body)
+		if share := f.shareTotals(st); len(share) > 0 {
+			members.Add("Share: func(k *$) {\n$\n},", f.space.state, share)
+		}
+		if len(members) == 0 {
+			stages.Add("{Place: $},", f.placeName(st.Place))
+		} else {
+			stages.Add("{\nPlace: $,\n$\n},", f.placeName(st.Place), members)
+		}
 	}
-	p.variables.Add("stages := map[uint32]int{} // of each key's latest run")
-	p.members.Add("Order: map[int]int{$},", strings.Join(order, ", "))
-	p.each = lines(`switch {
-		$
-		}
-		var place int
-		switch stages[r.Key] {
-		$
-		}
-		$
-		visit(snapshot.Thread{Start: r.Start, Place: place, First: true})`, find, read, age)
-	p.add = lines("$\n$\nswitch {\n$\n}\nr.State, _ = t, id", age, f.add(), place)
+	return code("snapshot.Queue(&$, $, []snapshot.Stage[$, $]{\n$\n})", f.runs, layout, f.stateType, f.space.state, stages)
 }
 
 // shareTotals moves what a restored run has in common with its stage into the key's totals.
@@ -256,5 +253,5 @@ func (f *queue) shareTotals(st *stage) block {
 			body.Add("if $ != $ {\n$ = $\n}", own, f.slot("none", s), total, own)
 		}
 	}
-	return body
+	return let("none", code("${}", f.stateType), body)
 }

@@ -26,8 +26,8 @@ func (f *family) react(r *plan.Reaction) block {
 	if f.Ranks {
 		body.Add("m.core.Turn++")
 	}
-	if f.lastSeen != "" {
-		body.Add("$ = now", f.lastSeen)
+	if f.Endless {
+		body.Add("$.LastSeen = now", f.runs)
 	}
 	if f.EventWindow > 0 {
 		body.Append(f.becauseOfEvent("its window of events was full"))
@@ -37,20 +37,22 @@ func (f *family) react(r *plan.Reaction) block {
 		body.Append(expr.If(f.guard(e, r.Until), append(f.becauseOfEvent("its UNTIL event came"), f.walkAll(f.drop())...)))
 	}
 	for _, b := range r.Unmutes {
-		body.Append(expr.If(f.guard(e, b.When), f.memos[b.Do.Quiet].forget()))
+		body.Append(expr.If(f.guard(e, b.When), lines("$.Forget(key)", f.memos[b.Do.Quiet].all)))
 	}
 	if r.Advance != nil {
 		body.Append(f.strategy.advance(r))
 	}
-	body.Append(f.clearDisjoint())
+	if r.Clears {
+		body.Append(f.clearDisjoint())
+	}
 	for _, b := range r.Remembers {
-		body.Append(expr.If(f.guard(e, b.When), f.memos[b.Do.Lookback].note("now")))
+		body.Append(expr.If(f.guard(e, b.When), f.remember(b.Do)))
 	}
 	switch r.Limit {
 	case plan.OnAll:
-		body.Add("if m.core.Near($.Len) {\nm.$(key, now)\n}", f.chain, f.member("Shed"))
+		body.Add("if m.core.Near($.Len) {\n$.EnforceLimits(key, now)\n}", f.chain, f.runs)
 	case plan.OnRuns:
-		body.Add("if m.core.NearRuns($.Len) {\nm.$(key, now)\n}", f.chain, f.member("Shed"))
+		body.Add("if m.core.NearRuns($.Len) {\n$.EnforceLimits(key, now)\n}", f.chain, f.runs)
 	}
 	return body
 }

@@ -34,68 +34,49 @@ func (s *space) offer(r *plan.Route) block {
 // route returns code that finds an event's key, adds it if need be, and visits it as key and k.
 func (s *space) route(name string, r *plan.Route, visit block) block {
 	const doc = "finds an event's key for the queries that use it."
-	sides, event := r.Sides, s.names.Event(r.Event.Event)
-	if !s.Hashed() {
-		s.method(name, "takes an event to the queries that have no key.", "(e *$, now int64) {\nkey, k := uint32(0), &m.$\n$\n$\n}", event, s.field, s.unusedKey(), visit)
-		return lines("m.$(e, now)", name)
-	}
-	find := s.find(r, visit, slices.ContainsFunc(sides, func(side *nfa.Side) bool { return s.keyOf(side).scratch }))
-	if len(sides) > 1 {
-		s.method(name, doc, "(e *$, now int64, value $) {\n$\n}", event, s.keyType, find)
+	event := s.names.Event(r.Event.Event)
+	valid := expr.True
+	switch {
+	case !s.Hashed():
+		visit = let("key", code("uint32(0)"), let("k", s.stateAt(""), visit))
+	case len(r.Sides) > 1:
+		s.method(name, doc, "(e *$, now int64, value $) {\n$\n}", event, s.keyType, s.find(r, visit))
 		return s.eachSide(name, r)
+	default:
+		key := s.keyOf(r.Sides[0])
+		visit, valid = append(lines("value := $", key.code), s.find(r, visit)...), key.valid
 	}
-	key := s.keyOf(sides[0])
-	find = append(lines("value := $", key.code), find...)
 	if r.Sole {
-		return expr.If(key.valid, find)
+		return expr.If(valid, visit)
 	}
-	s.method(name, doc, "(e *$, now int64) {\n$\n}", event, find)
-	return expr.If(key.valid, lines("m.$(e, now)", name))
+	s.method(name, doc, "(e *$, now int64) {\n$\n}", event, visit)
+	return expr.If(valid, lines("m.$(e, now)", name))
 }
 
 // find looks up the key in the variable value, and visits it.
-func (s *space) find(r *plan.Route, visit block, scratch bool) block {
+func (s *space) find(r *plan.Route, visit block) block {
 	table, inserts := "m."+s.field, s.guard(r.Event, r.Probe.Inserts)
-	var body block
-	if !inserts.IsFalse() {
-		body.Add("if $.Full() {\n$.Grow()\n}", table, table)
-	}
-	body.Add(`hash := $
-		bucket := $.Bucket(hash)
-		key := *bucket
-		entry := $.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = $.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other`, s.hash("value"), table, table, table)
-	var claim block
-	for i, kind := range s.Kinds {
-		if long := s.part("value", i) + ".Long"; kind == ir.String {
-			claim.Add("if $ != \"\" && key == 0 {\n$ = $\n}", long, long, lasting(expr.Value{Code: expr.Atom(long), Scratch: scratch}).Code())
-		}
-	}
-	claim.Add("added := $.Draft(value, hash, runtime.Mask(key == 0))\nentry.Append(bucket, added)\nkey |= added", table)
-	body.Append(expr.If(inserts, claim))
-
-	state := s.stateAt("key")
-	if inserts.IsFalse() && !r.Probe.Blind {
-		state = code("&entry.State")
-	}
-	visit = append(lines("k := $", state), visit...)
 	switch {
 	case !r.Probe.Frees:
 	case r.Probe.Blind && !inserts.IsTrue():
 		visit.Add("if runtime.Only($ == 0, key) != 0 {\n$.Remove(key)\n}", s.uses(), table)
 	default:
-		visit.Append(s.freeIfIdle())
+		visit.Append(s.freeIfIdle("Remove"))
 	}
-	if r.Probe.Blind || inserts.IsTrue() {
-		return append(body, visit...)
+	if !r.Probe.Blind && !inserts.IsTrue() {
+		visit = expr.If(expr.Test("key != 0"), visit)
 	}
-	return append(body, expr.If(expr.Test("key != 0"), visit)...)
+	if inserts.IsFalse() {
+		return declare(visit, code("$.Find(value, $(value))", table, s.hash()), "key", "k")
+	}
+	scratch := slices.ContainsFunc(r.Sides, func(side *nfa.Side) bool { return s.keyOf(side).scratch })
+	var keep block
+	for i, kind := range s.Kinds {
+		if long := s.part("value", i) + ".Long"; kind == ir.String {
+			keep.Add("if $ != \"\" && added {\n$.Long = $\n}", long, s.part(table+".At(key).Key", i), lasting(expr.Value{Code: expr.Atom(long), Scratch: scratch}).Code())
+		}
+	}
+	return declare(append(keep, visit...), code("$.FindOrInsert(value, $(value), $)", table, s.hash(), inserts.Code()), "key", "k", "added")
 }
 
 // eachSide routes an event once under each of its distinct keys.
@@ -111,7 +92,7 @@ func (s *space) eachSide(route string, r *plan.Route) block {
 		first := expr.Atom("valid$", i)
 		var offer block
 		for j, other := range sides {
-			_, test := s.testName(r.Event, other.Predicate)
+			_, test := s.sideTest(r.Event, other)
 			switch {
 			case j < i:
 				first = expr.And(first, expr.Not(same(i, j)))

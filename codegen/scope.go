@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
@@ -48,8 +49,10 @@ func (s *scope) name(owner any, base string) string {
 }
 
 // lower turns a user's name into the start of an unexported one.
-func lower(name string) string {
-	lowered := goname.Unexported(goname.Exported(name))
+func lower(name string) string { return unexported(goname.Exported(name)) }
+
+func unexported(name string) string {
+	lowered := goname.Unexported(name)
 	if token.IsExported(lowered) {
 		return "x" + lowered
 	}
@@ -57,15 +60,30 @@ func lower(name string) string {
 }
 
 var operatorWords = strings.NewReplacer(
-	"!=", " is not ", "<=", " at most ", ">=", " at least ", "<", " under ", ">", " over ", "=", " is ",
+	"!=", " is not ", "<=", " at most ", ">=", " at least ", "<", " under ", ">", " over ", "=", " is ", "-", " minus ",
 	"NOT", "not", "AND", "and", "OR", "or", "IN", "in", "IS NULL", "is null", "LIKE", "like", "MATCHES", "matches",
 )
 
-// describe names an expression in words: value > 50 is valueOver50.
+// describe names an expression in words: value > 50 is valueOver50, and x = -1.5 is xIsMinus1_5.
 func describe(e ir.Expr) string {
 	const longest = 40
-	name := []rune(lower(operatorWords.Replace(ir.FormatExpr(e, nil))))
-	return string(name[:min(len(name), longest)])
+	text := ir.FormatExpr(ir.Rewrite(e, func(e ir.Expr) ir.Expr {
+		if c, ok := e.(*ir.Const); ok && c.T.Kind == ir.Float && !c.Null && c.Float == float64(int64(c.Float)) {
+			return &ir.Const{T: ir.Type{Kind: ir.Int}, Int: int64(c.Float)}
+		}
+		return e
+	}), nil)
+	var name []rune
+	for _, word := range strings.FieldsFunc(operatorWords.Replace(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if len(name) > 0 && unicode.IsDigit(name[len(name)-1]) && unicode.IsDigit([]rune(word)[0]) {
+			name = append(name, '_') // or 1.5 would read as 15
+		}
+		name = append(name, []rune(strings.TrimPrefix(goname.Exported("x "+word), "X"))...)
+	}
+	if len(name) == 0 || !unicode.IsUpper(name[0]) {
+		name = append([]rune("X"), name...)
+	}
+	return unexported(string(name[:min(len(name), longest)]))
 }
 
 func printable(text string) string {

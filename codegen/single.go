@@ -3,6 +3,8 @@ package codegen
 import (
 	"slices"
 
+	"github.com/dave/jennifer/jen"
+
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/nfa"
@@ -48,7 +50,6 @@ func (f single) take(e *plan.Event, a *plan.SingleAdvance) block {
 	return append(body, code("return false"))
 }
 
-func (f single) describe(p *tableParts, age block) {
-	p.each = lines("t = r.State\n$\nvisit(snapshot.Thread{Start: r.Start, Place: int(t.place), First: true})", age)
-	p.add = lines("t.place = $(saved.Place)\n$\n$\nr.State, _ = t, id", f.slotType(f.Root.Slot), age, f.add())
+func (f single) table(layout jen.Code) jen.Code {
+	return code("snapshot.Single(&$, $)", f.runs, layout)
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
@@ -38,7 +39,11 @@ func (f *family) emitPlaces(l *nfa.Region) {
 	for _, p := range l.Places[1:] {
 		names.Add(f.placeName(p))
 	}
-	f.decls.Add("// The values of $.$.\nconst (\n$\n)", f.stateType, f.slotName(l.Slot), names)
+	doc := gosrc.Comment("The places of %s.", f.label)
+	if l.Parent != nil {
+		doc = gosrc.Comment("The values of %s.%s.", f.stateType, f.slotName(l.Slot))
+	}
+	f.decls.Add("$\nconst (\n$\n)", doc, names)
 	for _, p := range l.Places {
 		for _, inner := range p.Regions {
 			f.emitPlaces(inner)

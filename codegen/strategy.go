@@ -22,8 +22,8 @@ type strategy interface {
 	begin() block
 	// end releases all that r holds, around the statements that unlink it.
 	end(unlink block, inLastStage bool) block
-	// size adds to size what r holds besides the lists of its first thread.
-	size() block
+	// size is the terms that count what r holds besides the lists of its first thread.
+	size() []string
 
 	// advance offers the event e to the runs of k.
 	advance(*plan.Reaction) block
@@ -36,8 +36,8 @@ type strategy interface {
 	// retire ends r for the set *queries, and returns whether others still want it.
 	retire() block
 
-	// describe completes the description of the runs for snapshots.
-	describe(p *tableParts, age block)
+	// table makes a snapshot.Table of the runs, given their snapshot.Layout.
+	table(layout jen.Code) jen.Code
 }
 
 var strategies = map[*nfa.Strategy]func(*family) strategy{
@@ -55,7 +55,7 @@ func (oneThread) emit()                {}
 func (f oneThread) runState() jen.Code { return jen.Id(f.stateType) }
 func (oneThread) first() string        { return "r.State" }
 func (oneThread) begin() block         { return nil }
-func (oneThread) size() block          { return nil }
+func (oneThread) size() []string       { return nil }
 
 func (f oneThread) end(unlink block, _ bool) block {
 	return append(f.releaseLists("r.State"), unlink...)

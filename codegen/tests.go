@@ -2,8 +2,12 @@ package codegen
 
 import (
 	"fmt"
+	"slices"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
@@ -20,11 +24,26 @@ func (g *generator) testsOf(e *plan.Event) string {
 	return g.members.name(e, "on"+goname.Exported(e.Event.Name))
 }
 
-func (g *generator) testName(e *plan.Event, p *nfa.Predicate) (name, selector string) {
-	if p.Side != nil {
-		return g.testField(e, p, "by"+goname.Exported(describe(p.Side.Key[0])))
+// testName names a test's result, and returns Go for it.
+func (g *generator) testName(e *plan.Event, t *plan.Test) (name, selector string) {
+	if t.Kind == plan.Side {
+		return g.sideTest(e, t.Side)
 	}
-	return g.testField(e, p, describe(p.Expr))
+	if name, selector = g.testField(e, t, describe(t.Expr)); t.Kept == plan.InLocal {
+		first, size := utf8.DecodeRuneInString(name)
+		name = g.tests[e].name(t, "has"+string(unicode.ToUpper(first))+name[size:]) // which hides no name that the body needs
+		return name, name
+	}
+	return name, selector
+}
+
+func (g *generator) sideTest(e *plan.Event, side *nfa.Side) (name, selector string) {
+	return g.testField(e, side, "by"+goname.Exported(describe(side.Key[0])))
+}
+
+// evaluate computes a test.
+func (g *generator) evaluate(e *plan.Event, t *plan.Test) term {
+	return expr.And(g.passes(e, t.Given), g.eventSpeller().Holds(t.Expr).From(place(t.Pos)))
 }
 
 func (g *generator) switchTag(e *plan.Event, s *plan.Switch) string {
@@ -45,13 +64,16 @@ func caseLabel(t *plan.Test) term {
 	return expr.Constant(fmt.Sprintf("%d /* %s */", t.Number, describe(t.Value)))
 }
 
-// passes reads the results of tests that have been computed.
+// passes holds if some tests all do.
 func (g *generator) passes(e *plan.Event, tests plan.Tests) (all term) {
 	for _, t := range tests {
-		if t.Kind == plan.Case {
+		switch {
+		case t.Kind == plan.Case:
 			all = expr.And(all, expr.Equal(expr.Atom(g.switchTag(e, t.Switch)), caseLabel(t)))
-		} else {
-			_, selector := g.testName(e, t.Predicate)
+		case t.Kept == plan.Nowhere:
+			all = expr.And(all, g.evaluate(e, t))
+		default:
+			_, selector := g.testName(e, t)
 			all = expr.And(all, expr.Atom(selector))
 		}
 	}
@@ -81,35 +103,41 @@ func (g *generator) anyCase(e *plan.Event, cases plan.Tests) term {
 	return g.eventSpeller().Holds(in)
 }
 
-// computeTests evaluates each condition on the event alone.
-func (g *generator) computeTests(e *plan.Event) block {
-	var fields, body block
+// withTests puts before an event's routes the tests whose results are kept.
+func (g *generator) withTests(e *plan.Event, routes block) block {
+	var fields, numbers block
 	for _, sw := range e.Switches {
 		if !sw.Direct {
 			name, _ := g.testField(e, sw, describe(sw.Expr))
 			fields.Add("$ int32 // which constant it equals, or 0", name)
-			body.Append(g.numberCase(e, sw))
+			numbers.Append(g.numberCase(e, sw))
 		}
 	}
-	computed := map[*plan.Test]block{}
-	for _, t := range e.Tests {
-		if t.Kind == plan.Case {
+	compute := func(t *plan.Test, op string) block {
+		_, selector := g.testName(e, t)
+		return lines("$ $ $ $", selector, op, g.evaluate(e, t).Code(), gosrc.Comment("%s", place(t.Pos)))
+	}
+	body, _ := dispatch(g, e, e.Nested, func(t *plan.Test) (term, block) { return expr.True, compute(t, "=") })
+	body.Append(routes)
+	var computed block // backwards, since a test is not needed if all that read it have folded away
+	for _, t := range slices.Backward(e.Tests) {
+		if t.Kept == plan.Nowhere {
 			continue
 		}
-		name, selector := g.testName(e, t.Predicate)
-		if fields.Add("$ bool", name); t.Kind == plan.Side {
-			continue
-		}
-		computed[t] = lines("$\n$ = $", origin(t.Pos, t.Expr), selector, expr.And(g.passes(e, t.Given), g.eventSpeller().Holds(t.Expr)).Code())
-		if t.Under == nil {
-			body.Append(computed[t])
+		switch name, _ := g.testName(e, t); {
+		case t.Kept == plan.InField:
+			if fields.Add("$ bool", name); t.Kind != plan.Side && t.Under == nil {
+				computed.Append(compute(t, "="))
+			}
+		case body.Mentions(name) || computed.Mentions(name):
+			computed.Append(compute(t, ":="))
 		}
 	}
-	if len(fields) > 0 {
+	slices.Reverse(computed)
+	if slices.Reverse(fields); len(fields) > 0 {
 		g.fields.Add("$ struct {\n$\n}", g.testsOf(e), fields)
 	}
-	nested, _ := dispatch(g, e, e.Nested, func(t *plan.Test) (term, block) { return expr.True, computed[t] })
-	return append(body, nested...)
+	return slices.Concat(numbers, computed, body)
 }
 
 func (g *generator) numberCase(e *plan.Event, sw *plan.Switch) block {
@@ -125,29 +153,23 @@ func (g *generator) numberCase(e *plan.Event, sw *plan.Switch) block {
 // dispatch spells branches, each with a further test and a body. It also reports whether one of them
 // is always taken.
 func dispatch[T any](g *generator, e *plan.Event, d plan.Dispatch[T], spell func(T) (term, block)) (out block, always bool) {
-	type spelled struct {
-		test term
-		body block
-	}
-	var bodies []spelled
-	for do := range d.InOrder {
-		test, body := spell(do)
-		bodies = append(bodies, spelled{test, body})
-	}
-	branch := func(b plan.Branch[T]) block {
-		return expr.If(expr.And(g.guard(e, b.When), bodies[b.Order].test), bodies[b.Order].body)
+	branch := func(b plan.Branch[T]) (block, bool) {
+		test, body := spell(b.Do)
+		test = expr.And(g.guard(e, b.When), test)
+		return expr.If(test, body), test.IsTrue()
 	}
 	for _, choice := range d {
 		if choice.Cases == nil {
-			always = always || choice.When.IsAlways() && bodies[choice.Order].test.IsTrue()
-			out.Append(branch(choice.Branch))
+			body, certain := branch(choice.Branch)
+			out, always = append(out, body...), always || certain
 			continue
 		}
 		var clauses block
 		for _, clause := range choice.Cases {
 			var body block
 			for _, b := range clause.Branches {
-				body.Append(branch(b))
+				taken, _ := branch(b)
+				body.Append(taken)
 			}
 			clauses.Add("case $:\n$", caseLabel(clause.Case).Code(), body)
 		}

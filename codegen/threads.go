@@ -27,7 +27,7 @@ func (f *threads) declare() {
 func (f *threads) emit()              { f.emitAdd() }
 func (f *threads) runState() jen.Code { return code("runtime.Bundle") }
 func (f *threads) first() string      { return f.pool + ".At(r.State.First).State" }
-func (f *threads) size() block        { return lines("weight += int(r.State.Len) - 1") }
+func (f *threads) size() []string     { return []string{"int(r.State.Len) - 1"} }
 func (f *threads) begin() block       { return lines("r.State.First, _ = $.Add()\nr.State.Len = 1", f.pool) }
 
 func (f *threads) end(unlink block, _ bool) block {
@@ -47,7 +47,7 @@ func (f *threads) atPlaces(at func(site, *nfa.Place) block) block {
 	if len(body) == 0 {
 		return nil
 	}
-	return f.eachThread(append(lines("t := &thread.State"), body...))
+	return f.eachThread(let("t", code("&thread.State"), body))
 }
 
 func (f *threads) complete(completions plan.Completions) block {
@@ -301,22 +301,6 @@ func (f *threads) prune() string {
 	})
 }
 
-func (f *threads) describe(p *tableParts, age block) {
-	p.variables.Add("var last *runtime.Thread[$]", f.stateType)
-	p.members.Add("Threads: true,")
-	p.each = f.eachThread(lines(`t = thread.State
-		$
-		first := thread == $.At(r.State.First)
-		visit(snapshot.Thread{Start: r.Start, Place: int(t.place), Rank: int(thread.Rank), First: first})`, age, f.pool))
-	p.add = lines(`if saved.First {
-			$
-			last, _ = $.At(r.State.First), id
-		} else {
-			$.At($.Newest).State.Len++
-			previous := last
-			previous.Next, last = $.Add()
-		}
-		t.place = $(saved.Place)
-		$
-		last.State, last.Rank = t, uint32(saved.Rank)`, f.add(), f.pool, f.runs, f.chain, f.pool, f.slotType(f.Root.Slot), age)
+func (f *threads) table(layout jen.Code) jen.Code {
+	return code("snapshot.Threads(&$, &$, $)", f.runs, f.pool, layout)
 }

@@ -20,18 +20,30 @@ func (s *stage) folded() []*nfa.Slot {
 	return slices.DeleteFunc(slices.Clone(s.Totals), func(slot *nfa.Slot) bool { return slot.InLoop() != nfa.Folded })
 }
 
-// view returns the site at which to read run r of a stage, and the statements that prepare it.
-func (f *queue) view(st *stage) (site, block) {
-	if len(st.Totals) == 0 {
-		return atRun, nil
-	}
+// site is where to read run r of a stage, behind view.
+func (f *queue) site(st *stage) site {
 	s := atRun
-	s.state, s.pointer = "t", "&t"
-	body := append(f.foldIfNeeded(st), code("t := r.State"))
+	if len(st.Totals) > 0 {
+		s.state, s.pointer = "t", "&t"
+	}
+	return s
+}
+
+// view puts before body the statements that prepare its site.
+func (f *queue) view(st *stage, body block) block {
+	if len(st.Totals) == 0 || !body.Mentions("t") {
+		return body
+	}
+	return append(f.wholeState(st, ":="), body...)
+}
+
+// wholeState sets t to the state of run r, with its stage's totals taken in.
+func (f *queue) wholeState(st *stage, assign string) block {
+	body := append(f.foldIfNeeded(st), code("t $ r.State", assign))
 	for _, slot := range st.Totals {
 		body.Append(f.combine("t", st.totals, slot))
 	}
-	return s, body
+	return body
 }
 
 // combine adds what one state holds in a slot to another.

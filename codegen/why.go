@@ -48,7 +48,7 @@ func (f *family) declareTracer() {
 	for _, e := range f.Sees {
 		args = append(args, jen.Lit(e.Name))
 	}
-	f.decls.Add("var $ = trace.New($)", f.names.Tracer(), jen.List(args...))
+	f.decls.Add("var $ = trace.New($)", f.names.Tracer(), gosrc.List(args...))
 }
 
 func traceValue(name string, v expr.Value, origin *ir.Origin) jen.Code {
@@ -70,7 +70,7 @@ func (f *family) tellOffer(e *ir.Event) block {
 			args = append(args, traceValue(field.Name, fieldOf("e", field), field.Origin))
 		}
 	}
-	return f.tell("Offer($)", jen.List(args...))
+	return f.tell("Offer($)", gosrc.List(args...))
 }
 
 // tellArrival is tellOffer for the one time that the event counts.
@@ -103,7 +103,7 @@ func (f *family) tellKey() block {
 		}
 		parts = append(parts, code(`trace.Of("", $, true)`, value))
 	}
-	return f.tell("At($)", jen.List(parts...))
+	return f.tell("At($)", gosrc.List(parts...))
 }
 
 // shownType is the gosrc.ShownType of a part of the key, if all events agree on it.
@@ -176,7 +176,7 @@ type reasons struct {
 func (r *reasons) unless(holds term, reason string, values ...jen.Code) {
 	args := append([]jen.Code{jen.Lit(r.v.Name), jen.Lit(reason)}, values...)
 	if !holds.IsTrue() {
-		r.cases.Add("case $:\n$", expr.Not(holds).Code(), r.f.tell("$($)", r.method, jen.List(args...)))
+		r.cases.Add("case $:\n$", expr.Not(holds).Code(), r.f.tell("$($)", r.method, gosrc.List(args...)))
 	}
 }
 
@@ -211,7 +211,7 @@ func (f *family) tellSpared(watches plan.Dispatch[plan.Watch]) block {
 		return nil
 	}
 	var body block
-	for w := range watches.InOrder {
+	for w := range watches.All {
 		body.Append(f.failedConditions("Spares", w.Gap.Var, w.Gap.Filter, w.Gap.Conds).code())
 	}
 	return body
@@ -240,7 +240,7 @@ func (f *family) tellHaving(m *plan.Query, s site) block {
 		return nil
 	}
 	reason := jen.Lit("HAVING " + ir.FormatExpr(m.Query.Having, nil) + " is not true")
-	return f.tell("Unreported($)", jen.List(append([]jen.Code{reason}, operandValues(f.at(s), m.Query.Having, m.Having)...)...))
+	return f.tell("Unreported($)", gosrc.List(append([]jen.Code{reason}, operandValues(f.at(s), m.Query.Having, m.Having)...)...))
 }
 
 func (f *family) tellBlock(gap *nfa.Gap) block {

@@ -25,7 +25,6 @@ type Automaton struct {
 	Families []*Family
 	Spaces   []*KeySpace
 	Inputs   []*Input // one for each event type, derived ones too
-	Timers   int
 
 	options Options
 	inputs  map[*ir.Event]*Input
@@ -102,7 +101,6 @@ type Export struct {
 // leading NOT may ask about.
 type Memo struct {
 	Window time.Duration // or ir.Forever
-	Timer  int
 }
 
 // Range is the members with bits from Lo up to, but not including, Hi.

@@ -10,9 +10,9 @@ import (
 	"github.com/cepgen/cepgen/internal/compiler/words"
 )
 
-// Print is a fingerprint of the query: of its words, and of the types of the fields that it reads.
-// A snapshot's runs are good for a query with the same print, so it can never change.
-func (m *Member) Print() string {
+// Fingerprint identifies a query by its words, and of the types of the fields that it reads.
+// A snapshot's runs are good for a query with the same fingerprint, so it can never change.
+func (m *Member) Fingerprint() string {
 	sum := sha256.New()
 	all := m.Query.Words
 	if all == nil { // it has never been through the lexer

@@ -3,7 +3,7 @@ package nfa
 import "testing"
 
 func TestPrintIgnoresLayoutAndNothingElse(t *testing.T) {
-	printOf := func(query string) string { return build(t, "q.ceq", events+query, Options{}).Members[0].Print() }
+	printOf := func(query string) string { return build(t, "q.ceq", events+query, Options{}).Members[0].Fingerprint() }
 	const base = "PATTERN A a ; B next WHERE next.v % 2 = a.v AND next.s = 'x' MATCH NEXT WITHIN 1m"
 	for query, same := range map[string]bool{
 		"pattern A a;B next -- why\nwhere next.v%2=a . v and next.s='x' match next within 1m":  true,
@@ -13,7 +13,7 @@ func TestPrintIgnoresLayoutAndNothingElse(t *testing.T) {
 		"PATTERN A a ; B next WHERE next.v % 2 = a.v AND next.s = 'x' MATCH NEXT WITHIN 2m":    false,
 	} {
 		if printOf(query) == printOf(base) != same {
-			t.Errorf("%s: the same print is %t", query, !same)
+			t.Errorf("%s: the same fingerprint is %t", query, !same)
 		}
 	}
 }
@@ -32,11 +32,11 @@ func TestPrintsOfVersion1(t *testing.T) {
 		{"82c45fa83810aece", "in $s 'in.xml'; out $o; create pattern $p (/a{$v});\ncreate stream $o {<o(<n($s.$v)/>)/>} # why\n from ($s match $p)+ where count($p) >= 2 within time(30);"},
 	} {
 		m := build(t, "q.ceq", c.text, Options{}).Members[0]
-		if got := m.Print(); got != c.want {
+		if got := m.Fingerprint(); got != c.want {
 			t.Errorf("%q: got %s, want %s", c.text, got, c.want)
 		}
-		if m.Query.Words = nil; m.Print() != c.want {
-			t.Errorf("%q: got %s from its text alone, want %s", c.text, m.Print(), c.want)
+		if m.Query.Words = nil; m.Fingerprint() != c.want {
+			t.Errorf("%q: got %s from its text alone, want %s", c.text, m.Fingerprint(), c.want)
 		}
 	}
 }

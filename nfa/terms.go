@@ -7,7 +7,6 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
-
 // negation is NOT e, with the NOT as far in as it goes. De Morgan's laws hold with nulls too.
 func negation(e ir.Expr) ir.Expr {
 	if call, ok := e.(*ir.Call); ok {
@@ -51,7 +50,6 @@ func flatten(e ir.Expr) ir.Expr {
 		return e
 	})
 }
-
 
 // orderTerms sorts the operands of commutative operators: the event at hand first, constants last.
 func orderTerms(e ir.Expr, text func(ir.Expr) string) ir.Expr {

@@ -16,7 +16,6 @@ type Tier struct {
 	Level   int
 	// Exact says that it closes on time. The others report nothing, and are swept in batches.
 	Exact bool
-	Timer int
 }
 
 // windowGroups sorts a family's queries into tiers. Those that report nothing as their windows
@@ -53,9 +52,7 @@ func (a *Automaton) planWindows(f *Family) {
 	// A run reaches a later tier only through the earlier ones, so one exact tier makes all exact.
 	exact := f.Traced || f.Context() == ir.Chronicle || slices.ContainsFunc(f.Tiers, func(t *Tier) bool { return t.Exact })
 	for _, t := range f.Tiers {
-		if t.Exact = exact; t.Window != ir.Forever {
-			t.Timer = a.newTimer()
-		}
+		t.Exact = exact
 		for _, m := range t.Members {
 			m.ChecksWindow = m.Query.Window != ir.Forever && (!exact || m.Query.Window != t.Window)
 		}
@@ -67,7 +64,7 @@ func (a *Automaton) planWindows(f *Family) {
 		case m.SuppressUntil != nil:
 			m.Quiet = &Memo{Window: ir.Forever}
 		case m.Query.Suppress != ir.Never:
-			m.Quiet = &Memo{m.Query.Suppress, a.newTimer()}
+			m.Quiet = &Memo{Window: m.Query.Suppress}
 		}
 	}
 	if f.EventWindow > 0 {
@@ -75,16 +72,8 @@ func (a *Automaton) planWindows(f *Family) {
 	}
 	for _, w := range f.Start().Watches {
 		w.Gap.Lookback = &Memo{Window: f.Members[w.Gap.Owners.Lo].Query.Window}
-		if w.Gap.Lookback.Window != ir.Forever {
-			w.Gap.Lookback.Timer = a.newTimer()
-		}
 		if len(w.Gap.Conds) > 0 {
 			a.keepFields(w.Gap.Var.Event, w.Gap.Conds)
 		}
 	}
-}
-
-func (a *Automaton) newTimer() int {
-	a.Timers++
-	return a.Timers - 1
 }

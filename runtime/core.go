@@ -30,6 +30,7 @@ type Core struct {
 	arrived uint64
 	threads int
 	limits
+	parts
 }
 
 // callState is zero when an event in order can go straight to the queries.
@@ -109,9 +110,20 @@ func (c *Core) FailUnless(returned *bool) {
 	}
 }
 
-// Stats returns what the core counts, for a matcher to complete.
+// Stats returns the matcher's counters. It first sweeps out the runs whose windows have closed.
 func (c *Core) Stats() Stats {
+	if c.Enter() == nil {
+		for _, w := range c.windows {
+			if !w.exact {
+				w.close(c.Clock)
+			}
+		}
+		c.Leave()
+	}
 	stats := c.Counts
 	stats.Runs, stats.Held = c.Runs, c.Held+len(c.reorder)
+	for _, count := range c.census {
+		count(&stats)
+	}
 	return stats
 }

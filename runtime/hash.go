@@ -31,6 +31,15 @@ func (s *Seed) Mix(x, y uint64) uint64 { return fold(x^s.a, y^s.b) }
 // the one seed in a hundred that crowds evenly spaced keys.
 func Narrow(hash uint64) uint32 { return uint32(hash ^ hash>>32) }
 
+// HashInt hashes a key that is one number.
+func (s *Seed) HashInt(key int64) uint32 { return Narrow(s.Mix(uint64(key), 0)) }
+
+// HashText hashes a key that is one text.
+func (s *Seed) HashText(key TextKey) uint32 { return Narrow(s.Mix(key.Lo, key.Hi)) }
+
+// HashIP hashes a key that is one address.
+func (s *Seed) HashIP(key netip.Addr) uint32 { return Narrow(s.Mix(s.IP(key), 0)) }
+
 // IP hashes an address.
 func (s *Seed) IP(ip netip.Addr) uint64 {
 	b := ip.As16()

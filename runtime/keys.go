@@ -1,5 +1,9 @@
 package runtime
 
+// Keys live in a chained hash table. Whether a key is known is as good as random, so a lookup and an
+// insertion are done with masks and not with branches: a missing key is entry 0, whose state is zero,
+// and a new key is always written into a free entry, which is taken only if the key was missing.
+
 import "unsafe"
 
 // Entry is one key and what the queries keep for it.
@@ -20,6 +24,7 @@ type Keys[K comparable, S any] struct {
 	free    uint32
 	roomy   uint32 // with fewer keys than this, there is a free entry and the buckets need no work
 	count   uint32
+	pinned  uint32 // the key that an event is at, which a limit must not free
 }
 
 // buckets holds the id of each chain's first entry. Its size is a power of two.
@@ -49,6 +54,27 @@ func (t *Keys[K, S]) Init(reserve int) {
 	t.buckets = newBuckets(size)
 }
 
+// Start makes the table empty, and registers it.
+func (t *Keys[K, S]) Start(c *Core) {
+	t.Init(c.Reserve)
+	c.census = append(c.census, func(s *Stats) { s.Keys += t.Len() })
+}
+
+// KeyTable is any Keys.
+type KeyTable interface {
+	Release(id uint32)
+	pin(id uint32)
+}
+
+func (t *Keys[K, S]) pin(id uint32) { t.pinned = id }
+
+// Release is Remove for a key that a window or a limit has left idle.
+func (t *Keys[K, S]) Release(id uint32) {
+	if id != t.pinned {
+		t.Remove(id)
+	}
+}
+
 // capacity is the most keys for a number of buckets. A smaller table is kept sparser: its buckets
 // cost little, and every collision costs a branch.
 func capacity(buckets int) int {
@@ -70,12 +96,42 @@ func (t *Keys[K, S]) Bucket(hash uint32) *uint32 {
 // At returns the entry with this id. Entry 0 has a zero state and no successor.
 func (t *Keys[K, S]) At(id uint32) *Entry[K, S] { return t.entries.at(id) }
 
+// Find returns the id of a key and its state, or 0 and a zero state.
+func (t *Keys[K, S]) Find(key K, hash uint32) (uint32, *S) {
+	id, _ := t.seek(*t.Bucket(hash), key)
+	return id, &t.entries.at(id).State
+}
+
+// FindOrInsert is Find, but adds a missing key if insert is set. It also reports whether it did.
+func (t *Keys[K, S]) FindOrInsert(key K, hash uint32, insert bool) (id uint32, state *S, added bool) {
+	if t.Full() {
+		t.Grow()
+	}
+	bucket := t.Bucket(hash)
+	id, last := t.seek(*bucket, key)
+	fresh := t.InsertIf(key, hash, Mask(id == 0)&Mask(insert))
+	last.Append(bucket, fresh)
+	return id | fresh, &t.entries.at(id | fresh).State, fresh != 0
+}
+
+// seek follows a chain to a key. If that is missing, it returns 0 and the chain's last entry.
+func (t *Keys[K, S]) seek(id uint32, key K) (uint32, *Entry[K, S]) {
+	for {
+		e := t.entries.at(id)
+		other := Mask(e.Key != key)
+		if e.Next&other == 0 {
+			return id &^ other, e
+		}
+		id = e.Next
+	}
+}
+
 // Full reports whether Grow must come before a key is added.
 func (t *Keys[K, S]) Full() bool { return t.count >= t.roomy }
 
-// Draft writes a key into a free entry, and takes that entry if missing is all ones. It returns the
+// InsertIf writes a key into a free entry, and takes that entry if missing is all ones. It returns the
 // id of the entry that it took, or 0.
-func (t *Keys[K, S]) Draft(key K, hash, missing uint32) (id uint32) {
+func (t *Keys[K, S]) InsertIf(key K, hash, missing uint32) (id uint32) {
 	id = t.free
 	spare := t.entries.at(id)
 	t.free ^= (id ^ spare.Next) & missing
@@ -94,15 +150,8 @@ func (e *Entry[K, S]) Append(bucket *uint32, id uint32) {
 
 // Add returns the id of a key, and adds it if need be.
 func (t *Keys[K, S]) Add(key K, hash uint32) uint32 {
-	if t.Full() {
-		t.Grow()
-	}
-	link := t.Bucket(hash)
-	for *link != 0 && t.At(*link).Key != key {
-		link = &t.At(*link).Next
-	}
-	*link |= t.Draft(key, hash, Mask(*link == 0))
-	return *link
+	id, _, _ := t.FindOrInsert(key, hash, true)
+	return id
 }
 
 // Remove frees the entry with this id.

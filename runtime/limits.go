@@ -1,32 +1,36 @@
 package runtime
 
-// Holder is an automaton, as the limits on state see it. Keys are the ids of their entries.
-type Holder struct {
-	Queries string
-	// Weigh returns the number of a key's runs, and a measure of all that they hold.
-	Weigh func(key uint32) (runs, weight int)
-	// Oldest returns the key of the oldest run, if there is one, and whether it only awaits a sweep.
-	Oldest func(now int64) (key uint32, found, expired bool)
-	// Evict ends a key's oldest run.
-	Evict func(key uint32)
+// At a limit on state the oldest run of some key ends. That key is the one which holds the most, so a
+// flood pays for the room that it takes. Finding it costs nothing until half a limit is used: from then
+// on each key is measured as an event adds to it, and the largest is remembered.
+
+// evictor is an automaton, as the limits see it. Keys are the ids of their entries.
+type evictor interface {
+	queries() string
+	// size returns the number of a key's runs, and a measure of all that they hold.
+	size(key uint32) (runs, size int)
+	// oldest returns the key of the oldest run, if there is one, and whether it only awaits a sweep.
+	oldest(now int64) (key uint32, found, expired bool)
+	// evict ends a key's oldest run.
+	evict(key uint32)
 }
 
-// suspect is a key of one automaton.
-type suspect struct {
-	holder *Holder
-	key    uint32
-	weight int
+// candidate is a key of one automaton.
+type candidate struct {
+	owner evictor
+	key   uint32
+	size  int
 }
 
 type limits struct {
 	nearRuns, nearHeld int
 	fewRuns            int // with no more in all, no limit on runs is near
-	// heaviest is the key that holds the most, so that a flood pays for the room that it takes.
-	heaviest suspect
+	// largest is the key that holds the most, so that a flood pays for the room that it takes.
+	largest  candidate
 	reported LimitError
 }
 
-// Near reports whether Shed is due, now that a key has this many runs.
+// Near reports whether the limits must be enforced, now that a key has this many runs.
 func (c *Core) Near(runs uint32) bool {
 	return int(runs) > c.MaxRunsPerKey || max(c.Runs, c.threads) > c.nearRuns || c.Held > c.nearHeld
 }
@@ -36,44 +40,44 @@ func (c *Core) NearRuns(runs uint32) bool {
 	return c.Runs > c.fewRuns && (int(runs) > c.MaxRunsPerKey || c.Runs > c.nearRuns)
 }
 
-// Shed ends runs until every limit is met, after an event has added to what a key holds.
-func (c *Core) Shed(h *Holder, key uint32, now int64) {
+// enforceLimits ends runs until every limit is met, after an event has added to what a key holds.
+func (c *Core) enforceLimits(h evictor, key uint32, now int64) {
 	for {
-		runs, weight := h.Weigh(key)
-		current := suspect{h, key, weight}
-		if weight >= c.heaviest.weight || c.heaviest.holder == h && c.heaviest.key == key {
-			c.heaviest = current
+		runs, size := h.size(key)
+		current := candidate{h, key, size}
+		if size >= c.largest.size || c.largest.owner == h && c.largest.key == key {
+			c.largest = current
 		}
 		limit, passed := c.passedLimit(runs)
 		if !passed {
 			return
 		}
-		oldest, found, expired := h.Oldest(now)
+		oldest, found, expired := h.oldest(now)
 		if found && expired {
-			h.Evict(oldest)
+			h.evict(oldest)
 			continue
 		}
 		victim := current
 		if runs <= c.MaxRunsPerKey {
 			victim = c.chooseVictim(current)
 		}
-		if victim.weight <= 1 {
+		if victim.size <= 1 {
 			if !found {
 				return
 			}
-			victim = suspect{holder: h, key: oldest}
+			victim = candidate{owner: h, key: oldest}
 		}
-		victim.holder.Evict(victim.key)
-		limit.Queries = victim.holder.Queries
+		victim.owner.evict(victim.key)
+		limit.Queries = victim.owner.queries()
 		c.report(limit)
 	}
 }
 
-func (c *Core) chooseVictim(current suspect) suspect {
-	if _, c.heaviest.weight = c.heaviest.holder.Weigh(c.heaviest.key); c.heaviest.weight < current.weight {
-		c.heaviest = current
+func (c *Core) chooseVictim(current candidate) candidate {
+	if _, c.largest.size = c.largest.owner.size(c.largest.key); c.largest.size < current.size {
+		c.largest = current
 	}
-	return c.heaviest
+	return c.largest
 }
 
 func (c *Core) passedLimit(runs int) (limit LimitError, passed bool) {

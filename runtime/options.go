@@ -1,5 +1,3 @@
-// Package runtime is what generated matchers link against: pools, key tables, timers, reordering
-// and consumption. Programs use it through the aliases in their generated file.
 package runtime
 
 import "time"

@@ -9,39 +9,82 @@ import (
 // then delivered in an order that does not depend on what the queries share. Delivering one may
 // offer it to other queries, whose matches stack on top.
 type Outbox struct {
-	Letters []Letter
-	base    int    // the letters below it are being delivered
-	epoch   uint64 // moves on when the last letter is delivered, which frees every Buffer
+	Letters []PendingMatch // files of version 1 know it by this name
+	base    int            // the matches below it are being delivered
+	epoch   uint64         // moves on when the last match is delivered, which frees every Buffer
+
+	handle, derive func(PendingMatch)
 }
 
-// Letter is a match: its query, and its place in that query's Buffer.
-type Letter struct{ Query, Index int32 }
+// PendingMatch is a match: its query, and its place in that query's Buffer.
+type PendingMatch struct{ Query, Index int32 }
 
-// Withdrawn is the Query of a letter that a newer run's match has replaced.
+// Withdrawn is the Query of a match that a newer run's match has replaced.
 const Withdrawn = -1
 
-func (o *Outbox) init(reserve int) { o.Letters = make([]Letter, 0, reserve) }
+func (o *Outbox) init(reserve int) { o.Letters = make([]PendingMatch, 0, reserve) }
 
-// Post adds a match.
-func (o *Outbox) Post(query, index int32) { o.Letters = append(o.Letters, Letter{query, index}) }
+// Enqueue adds a match.
+func (o *Outbox) Enqueue(query, index int32) {
+	o.Letters = append(o.Letters, PendingMatch{query, index})
+}
+
+// Enqueued returns the position that the next match will have.
+func (o *Outbox) Enqueued() int { return len(o.Letters) }
+
+// Withdraw takes back the match at a position.
+func (o *Outbox) Withdraw(position int) { o.Letters[position].Query = Withdrawn }
+
+// DeliverBy sets the function that hands a match to its handler, and the one that then offers it to
+// the queries that read it, which is nil if none does.
+func (o *Outbox) DeliverBy(handle, derive func(PendingMatch)) { o.handle, o.derive = handle, derive }
+
+// Deliver hands the pending matches to their handlers, and then to any queries that read them.
+func (c *Core) Deliver() {
+	returned := false
+	defer c.FailUnless(&returned)
+	from, to := c.Open()
+	for _, match := range c.Letters[from:to] {
+		if match.Query != Withdrawn {
+			c.handle(match)
+			c.Counts.Matches++
+		}
+	}
+	for i := from; i < to && c.derive != nil; i++ {
+		c.derive(c.Letters[i])
+	}
+	c.Close(from)
+	returned = true
+}
+
+// Report hands a match that need not wait to its handler, which may be nil.
+func Report[M any](c *Core, handle func(*M), match *M) {
+	if handle != nil {
+		returned := false
+		defer c.FailUnless(&returned)
+		handle(match)
+		returned = true
+	}
+	c.Counts.Matches++
+}
 
 // Pending reports whether there are matches to deliver.
 func (o *Outbox) Pending() bool { return len(o.Letters) > o.base }
 
-// Open sorts the pending letters by query, and returns their range. Close must follow.
+// Open sorts the pending matches by query, and returns their range. Close must follow.
 func (o *Outbox) Open() (from, to int) {
 	from, to = o.base, len(o.Letters)
 	o.base = to
 	for i := from + 1; i < to; i++ {
 		if o.Letters[i].Query < o.Letters[i-1].Query {
-			slices.SortStableFunc(o.Letters[from:], func(a, b Letter) int { return cmp.Compare(a.Query, b.Query) })
+			slices.SortStableFunc(o.Letters[from:], func(a, b PendingMatch) int { return cmp.Compare(a.Query, b.Query) })
 			break
 		}
 	}
 	return from, to
 }
 
-// Close discards the letters that Open returned.
+// Close discards the matches that Open returned.
 func (o *Outbox) Close(from int) {
 	o.Letters, o.base = o.Letters[:from], from
 	if from == 0 {
@@ -85,9 +128,9 @@ func (b *Buffer[T]) Take(o *Outbox, n int) []T {
 	return b.Items[used : used+n : used+n]
 }
 
-// Verdict is what a query has decided among the runs that complete together.
-type Verdict struct {
+// ContextState is what a query's context has decided among the runs that complete together.
+type ContextState struct {
 	Turn, Visit uint64
-	Letter      int  // RECENT: the match to withdraw for a newer one
-	Held        bool // LONGEST: HAVING held for the oldest run; RECENT: Letter is set
+	Position    int  // RECENT: of the match to withdraw for a newer one
+	Held        bool // LONGEST: HAVING held for the oldest run; RECENT: Position is set
 }

@@ -46,8 +46,7 @@ func (p *Runs[S]) Prepare() {
 //go:noinline
 func (p *Runs[S]) grow() { p.free = p.items.extend() }
 
-// Add starts a run with a zero state, as the newest of its chain. Its steps are each small enough
-// to be inlined, so generated code calls them itself.
+// Add starts a run with a zero state, as the newest of its chain.
 func (p *Runs[S]) Add(chain *Chain, key uint32, start int64) (uint32, *Run[S]) {
 	id, r := p.New(key, start)
 	p.Enlist(id, r)

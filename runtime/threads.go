@@ -1,5 +1,10 @@
 package runtime
 
+// An event turns each thread of a run into branches: its forks, and itself if it stays. Sorting the
+// branches by their parent's rank, and then by step, keeps the list in order of preference without
+// comparing any events. A thread is then dropped for the queries that a preferred one with the same
+// future already serves.
+
 import (
 	"cmp"
 	"math"

@@ -1,6 +1,9 @@
 package runtime
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Never is later than every time.
 const Never = math.MaxInt64
@@ -61,6 +64,13 @@ type Timer struct {
 
 func (t *Timers) init(count int) {
 	t.Due, t.queue, t.armed = Never, make(heap, 0, count), make([]bool, count)
+}
+
+// add returns the id of a new timer.
+func (t *Timers) add() uint32 {
+	t.armed = append(t.armed, false)
+	t.queue = slices.Grow(t.queue, len(t.armed))
+	return uint32(len(t.armed) - 1)
 }
 
 // Idle reports whether a timer is not armed.

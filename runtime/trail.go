@@ -1,5 +1,9 @@
 package runtime
 
+// A list of events is a chain of cells from its latest event back, so lists that grew from one list
+// share its cells. Each cell remembers the child last made from it: when many runs add one event to
+// one list, they all get that child, and a closure costs one cell an event however many runs hold it.
+
 // List names a list of events in a Trail. The zero List is empty.
 type List uint32
 

@@ -28,11 +28,6 @@ func EventTimeIn(n, unit int64) (int64, bool) {
 	return n * unit, uint64(n-first) < uint64(limit-first)
 }
 
-// UsualTimeIn is a quicker EventTimeIn, which also says no to times before 1970.
-func UsualTimeIn(n, unit int64) (int64, bool) {
-	return n * unit, uint64(n) < uint64((maxSecond+1)*1e9/unit)
-}
-
 // Nanos returns a time in nanoseconds. One out of range is before or after all others.
 func Nanos(t time.Time) int64 {
 	if ns, ok := EventTime(t); ok {

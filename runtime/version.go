@@ -4,5 +4,5 @@ package runtime
 // lies between these two.
 const (
 	MinVersion = 1
-	MaxVersion = 1
+	MaxVersion = 2
 )

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -27,6 +28,7 @@ type Term struct {
 	prec    int
 	text    string // equal only for terms that mean the same
 	negates *Term
+	origins []string // where in the queries its parts were written
 
 	operands    []Term // of && or ||
 	constant    bool
@@ -75,6 +77,26 @@ func Constant(text string) Term {
 // Equal compares two terms.
 func Equal(left, right Term) Term { return binary(left, "==", precCompare, right) }
 
+// From notes where in the queries t was written.
+func (t Term) From(origin string) Term {
+	t.origins = []string{origin}
+	return t
+}
+
+// Origins is a comment with what From has noted of t's parts, if anything.
+func (t Term) Origins() jen.Code {
+	var distinct []string
+	for _, origin := range t.origins {
+		if !slices.Contains(distinct, origin) {
+			distinct = append(distinct, origin)
+		}
+	}
+	if distinct == nil {
+		return jen.Null()
+	}
+	return gosrc.Comment("%s", strings.Join(distinct, ", "))
+}
+
 // IsTrue reports whether t is the constant true.
 func (t Term) IsTrue() bool { return t.code == nil }
 
@@ -91,7 +113,7 @@ func (t Term) Code() jen.Code {
 
 func (t Term) within(prec int) jen.Code {
 	if !t.IsTrue() && t.prec < prec {
-		return jen.Parens(t.code)
+		return gosrc.Code("($)", t.code)
 	}
 	return t.Code()
 }
@@ -99,6 +121,9 @@ func (t Term) within(prec int) jen.Code {
 func binary(left Term, op string, prec int, right Term) Term {
 	if left.constant && !right.constant && (op == "==" || op == "!=") {
 		left, right = right, left
+	}
+	if whole, ok := strings.CutSuffix(right.text, ".0"); ok && right.constant && !left.constant && prec == precCompare {
+		right = Constant(whole) // it takes the other side's type
 	}
 	t := Term{code: jen.Add(left.within(prec)).Op(op).Add(right.within(prec + 1)), prec: prec}
 	if t.text = "(" + left.text + op + right.text + ")"; right.constant {
@@ -120,6 +145,7 @@ func join(terms []Term, prec int, op, settling string, neutral, decisive Term) T
 	for _, t := range terms {
 		if t.prec == prec {
 			operands = append(operands, t.operands...)
+			operands[len(operands)-1].origins = t.origins
 		} else if t.text != neutral.text {
 			operands = append(operands, t)
 		}
@@ -149,6 +175,12 @@ func join(terms []Term, prec int, op, settling string, neutral, decisive Term) T
 			all.operands = append(earlier, t)
 		}
 	}
+	if len(seen) > 1 {
+		all.origins = nil
+		for _, t := range all.operands {
+			all.origins = append(all.origins, t.origins...)
+		}
+	}
 	return all
 }
 
@@ -162,7 +194,7 @@ func Not(t Term) Term {
 	case t.negates != nil:
 		return *t.negates
 	}
-	return Term{code: jen.Op("!").Add(t.within(precUnary)), prec: precUnary, text: "!" + t.text, negates: &t}
+	return Term{code: jen.Op("!").Add(t.within(precUnary)), prec: precUnary, text: "!" + t.text, negates: &t, origins: t.origins}
 }
 
 // If runs body when t holds.
@@ -173,5 +205,5 @@ func If(t Term, body gosrc.Block) gosrc.Block {
 	case t.IsTrue():
 		return body
 	}
-	return gosrc.Block{gosrc.Code("if $ {\n$\n}", t.code, body)}
+	return gosrc.Block{gosrc.Code("if $ { $\n$\n}", t.code, t.Origins(), body)}
 }

@@ -3,7 +3,10 @@ package gosrc
 
 import (
 	"fmt"
+	"go/scanner"
+	"go/token"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,7 +43,7 @@ func Code(format string, args ...any) *jen.Statement {
 	text := ""
 	flush := func(code ...jen.Code) {
 		if text != "" {
-			statement.Id(text)
+			statement.Add(verbatim{jen.Id(text), text})
 		}
 		statement.Add(code...)
 		text = ""
@@ -81,6 +84,54 @@ func Code(format string, args ...any) *jen.Statement {
 	text += format[from:]
 	flush()
 	return statement
+}
+
+// verbatim is a piece of a template, which can be searched.
+type verbatim struct {
+	*jen.Statement
+	text string
+}
+
+// List separates items with commas.
+func List(items ...jen.Code) *jen.Statement {
+	list := jen.Null()
+	for i, item := range items {
+		if i > 0 {
+			list.Op(",")
+		}
+		list.Add(item)
+	}
+	return list
+}
+
+// Mentions reports whether the templates in b name a variable, so that an emitter need declare only
+// those that are used. It does not see into comments, literals, or code built in any other way.
+func (b Block) Mentions(variable string) bool {
+	return slices.ContainsFunc(b, func(c jen.Code) bool {
+		switch c := c.(type) {
+		case *jen.Statement:
+			return Block(*c).Mentions(variable)
+		case verbatim:
+			return mentions(c.text, variable)
+		}
+		return false
+	})
+}
+
+func mentions(text, variable string) bool {
+	if !strings.Contains(text, variable) {
+		return false
+	}
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", -1, len(text)), []byte(text), nil, 0)
+	for before := token.ILLEGAL; before != token.EOF; {
+		_, kind, spelling := s.Scan()
+		if kind == token.IDENT && spelling == variable && before != token.PERIOD {
+			return true
+		}
+		before = kind
+	}
+	return false
 }
 
 // Comment is a line comment that may quote users' text: nothing in it can end the comment or break

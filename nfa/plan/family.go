@@ -29,6 +29,8 @@ type Family struct {
 	Ranks bool
 	// Waits says that draining could complete its runs.
 	Waits bool
+	// Endless says that it has an END which no window brings.
+	Endless bool
 
 	Windows []*Window
 	// AtEnd is what END completes.
@@ -57,7 +59,7 @@ type Window struct {
 // strategy is the part of a plan that depends on how runs are stored.
 type strategy interface {
 	// advance says what an event does to the runs of its key.
-	advance(*Event) Advance
+	advance(scope) Advance
 	outline(*Event) outline
 }
 
@@ -66,14 +68,13 @@ type Advance interface{ describe() []string }
 
 // outline is what a route may assume about an advance.
 type outline struct {
-	short     bool // it is a few statements, and need not be a function
-	blind     bool // it does no harm to a zero state, and that is cheaper than a branch
-	completes bool // it may give a match
-	endsRuns  bool
+	short    bool // it is a few statements, and need not be a function
+	blind    bool // it does no harm to a zero state, and that is cheaper than a branch
+	endsRuns bool
 }
 
 // general is the outline that assumes nothing.
-var general = outline{completes: true, endsRuns: true}
+var general = outline{endsRuns: true}
 
 var strategies = map[*nfa.Strategy]func(*Family) strategy{
 	nfa.Instant: func(*Family) strategy { return instant{} },
@@ -95,6 +96,7 @@ func (p *Plan) addFamily(automaton *nfa.Family) {
 		f.Disjoint = f.Disjoint || q.Context == ir.Disjoint
 		f.Ranks = f.Ranks || q.Ranked != NotRanked
 		f.Waits = f.Waits || m.Timed || m.Ends
+		f.Endless = f.Endless || m.Ends && m.Query.Window == ir.Forever
 	}
 	for _, gap := range f.Gaps {
 		if gap.Lookback != nil {

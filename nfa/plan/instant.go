@@ -8,12 +8,12 @@ type InstantMatch struct{ *Try }
 
 type instant struct{}
 
-func (instant) advance(*Event) Advance { return nil }
+func (instant) advance(scope) Advance  { return nil }
 func (instant) outline(*Event) outline { return general }
 
-func (f *Family) instantMatches(e *Event) (branches []Branch[*InstantMatch]) {
-	for _, edge := range edgesOn(f.Start(), e) {
-		branches = append(branches, when(e.TestsOf(edge.To.Filter), &InstantMatch{f.try(e, edge)}))
+func (f *Family) instantMatches(s scope) (branches []Branch[*InstantMatch]) {
+	for _, edge := range edgesOn(f.Start(), s.Event) {
+		branches = append(branches, on(s, edge.To.Filter, &InstantMatch{f.try(s, edge)}))
 	}
 	return branches
 }

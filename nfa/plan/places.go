@@ -63,34 +63,34 @@ func filtersOf(edges []*nfa.Edge) (filters []*nfa.Filter) {
 
 func (f *Family) in(owners nfa.Range) []*Query { return f.Queries[owners.Lo:owners.Hi] }
 
-func (f *Family) tries(e *Event, p *nfa.Place, wanted func(*nfa.Edge) bool) *Tries {
+func (f *Family) tries(s scope, p *nfa.Place, wanted func(*nfa.Edge) bool) *Tries {
 	t := &Tries{Place: p}
 	for _, region := range p.Regions {
 		var places []*Tries
 		for _, inner := range region.Places {
-			places = append(places, f.tries(e, inner, wanted))
+			places = append(places, f.tries(s, inner, wanted))
 		}
 		t.Inside = append(t.Inside, places)
 	}
 	var branches []Branch[*Try]
 	for _, edge := range p.Edges {
-		if edge.To.Var.Event == e.Event && wanted(edge) {
-			branches = append(branches, when(e.TestsOf(edge.To.Filter), f.try(e, edge)))
+		if edge.To.Var.Event == s.Input.Event && wanted(edge) {
+			branches = append(branches, on(s, edge.To.Filter, f.try(s, edge)))
 		}
 	}
 	t.Edges = dispatch(branches)
 	return t
 }
 
-func (f *Family) try(e *Event, edge *nfa.Edge) *Try {
+func (f *Family) try(s scope, edge *nfa.Edge) *Try {
 	step := edge.To
 	t := &Try{
 		Edge: edge, Owners: f.in(step.Owners), Narrows: step.Owners != edge.From.Owners, Arrives: arrival(step.Place.Top()),
 		Spendable: step.Spent != nil && slices.Contains(edge.From.Top().Spent, step.Spent),
 	}
 	for _, kept := range edge.Keeps {
-		if kept.Gap.Var.Event == e.Event {
-			t.Blocks = append(t.Blocks, when(e.TestsOf(kept.Gap.Filter), kept.Gap))
+		if kept.Gap.Var.Event == s.Input.Event {
+			t.Blocks = append(t.Blocks, on(s, kept.Gap.Filter, kept.Gap))
 		}
 	}
 	return t
@@ -104,12 +104,11 @@ func arrival(p *nfa.Place) *Arrival {
 	return &Arrival{p, exits}
 }
 
-func (f *Family) watches(e *Event, p *nfa.Place) Dispatch[Watch] {
+func (f *Family) watches(s scope, p *nfa.Place) Dispatch[Watch] {
 	var branches []Branch[Watch]
-	for _, w := range watchesOn(p, e) {
-		tests := e.TestsOf(w.Gap.Filter)
-		branches = append(branches, when(tests, Watch{w, len(w.Doomed) < len(f.In(w.Gap.Owners))}))
-		if len(tests)+len(w.Gap.Conds) == 0 && len(w.Doomed) > 0 && !f.Sets {
+	for _, w := range watchesOn(p, s.Event) {
+		b := on(s, w.Gap.Filter, Watch{w, len(w.Doomed) < len(f.In(w.Gap.Owners))})
+		if branches = append(branches, b); b.When.IsAlways() && len(w.Gap.Conds) == 0 && len(w.Doomed) > 0 && !f.Sets {
 			break // the run has surely ended
 		}
 	}

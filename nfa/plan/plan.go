@@ -28,15 +28,12 @@ type Plan struct {
 	Families []*Family
 	Queries  []*Query // as declared
 	Buffers  []*Buffer
-	Timers   int
 	Sharding Sharding
 
 	// Recases says that some expression makes a string, in space that each event uses again.
 	Recases bool
 	// Outbox says that some matches wait until their event has been through every query.
 	Outbox bool
-	// Endless are the families with an END that no window brings, each after those that it reads.
-	Endless []*Family
 
 	events map[*ir.Event]*Event
 }
@@ -58,7 +55,7 @@ func (p *Plan) Event(e *ir.Event) *Event { return p.events[e] }
 // Build plans a matcher.
 func Build(a *nfa.Automaton) *Plan {
 	p := &Plan{
-		Program: a.Program, Timers: a.Timers, Sharding: Shard(a.Program),
+		Program: a.Program, Sharding: Shard(a.Program),
 		Recases: a.Uses(ir.OpLower, ir.OpUpper, ir.OpILike), events: map[*ir.Event]*Event{},
 	}
 	for _, in := range a.Inputs {
@@ -71,9 +68,6 @@ func Build(a *nfa.Automaton) *Plan {
 	p.planQueries(a.Members)
 	for _, f := range a.Families {
 		p.addFamily(f)
-	}
-	for _, q := range p.byLevel(func(q *Query) bool { return q.Ends && q.Query.Window == ir.Forever }) {
-		p.Endless = append(p.Endless, q.Family)
 	}
 	for _, e := range p.Events {
 		p.planRoutes(e)

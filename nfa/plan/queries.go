@@ -22,6 +22,8 @@ type Query struct {
 	CountWindow int
 	// Buffer is where its matches wait, or nil if its handler is called at once.
 	Buffer *Buffer
+	// Asked says that some caller asks whether a match has ended its run.
+	Asked bool
 	// Feeds says that stream statements read its matches as documents.
 	Feeds bool
 }
@@ -70,6 +72,12 @@ func (p *Plan) planQueries(members []*nfa.Member) {
 	}
 	for _, q := range p.Queries {
 		q.Result = p.Queries[q.SameResultAs.Index]
+		q.Result.Asked = q.Result.Asked || q.Member.Family.Strategy.Splits
+	}
+	for _, m := range members {
+		if m.Bit == 0 {
+			p.findAsked(m.Family)
+		}
 	}
 }
 
@@ -90,4 +98,15 @@ func columnLayout(q *ir.Query) string {
 		fmt.Fprintf(&b, "%s %q %t\n", goname.Column(c), c.Expr.Type(), c.Nullable && !c.Expr.Type().List)
 	}
 	return b.String()
+}
+
+// findAsked marks the queries that a thread can complete and yet go on with.
+func (p *Plan) findAsked(f *nfa.Family) {
+	for _, place := range f.Root.Places {
+		for _, exit := range place.Exits {
+			if !exit.Now.Shut() && !exit.GoesOn.Shut() {
+				p.Queries[exit.Member.Index].Result.Asked = true
+			}
+		}
+	}
 }

@@ -52,15 +52,16 @@ type Shift struct {
 
 type queue struct{ *Family }
 
-func (f queue) advance(e *Event) Advance {
+func (f queue) advance(s scope) Advance {
 	a := &QueueAdvance{}
 	for i, st := range slices.Backward(f.Stages) {
-		a.Stages = append(a.Stages, StageAdvance{st, f.visit(e, st), f.entry(e, st, f.Stages[:i])})
+		a.Stages = append(a.Stages, StageAdvance{st, f.visit(s, st), f.entry(s, st, f.Stages[:i])})
 	}
 	return a
 }
 
-func (f queue) visit(e *Event, st *nfa.Stage) *StageVisit {
+func (f queue) visit(s scope, st *nfa.Stage) *StageVisit {
+	e := s.Event
 	leaves, watches := where(edgesOn(st.Place, e), isLeaf), watchesOn(st.Place, e)
 	filters := filtersOf(leaves)
 	for _, w := range watches {
@@ -69,7 +70,8 @@ func (f queue) visit(e *Event, st *nfa.Stage) *StageVisit {
 	if len(filters) == 0 {
 		return nil
 	}
-	v := &StageVisit{When: f.mayPass(e, filters), Leaves: f.tries(e, st.Place, isLeaf), Watches: f.watches(e, st.Place)}
+	eachRun := s.behind(e.mayPass(filters)).repeated()
+	v := &StageVisit{When: s.ask(e.mayPass(filters)), Leaves: f.tries(eachRun, st.Place, isLeaf), Watches: f.watches(eachRun, st.Place)}
 	if len(watches) == 0 {
 		v.While = leaves[0].Gate
 	}
@@ -80,15 +82,12 @@ func (f queue) visit(e *Event, st *nfa.Stage) *StageVisit {
 	return v
 }
 
-func (f queue) entry(e *Event, st *nfa.Stage, earlier []*nfa.Stage) *StageEntry {
+func (f queue) entry(s scope, st *nfa.Stage, earlier []*nfa.Stage) *StageEntry {
 	step := st.Place.Step
-	if st.Full || step.Var.Event != e.Event {
+	if st.Full || step.Var.Event != s.Input.Event {
 		return nil
 	}
-	entry := &StageEntry{When: e.exactly(step.Filter), Starts: f.Start().EdgeTo(step) != nil, Arrives: arrival(st.Place)}
-	if len(f.Space.Families) == 1 && len(f.Space.Sides[e.Event]) == 1 && !slices.ContainsFunc(f.wants(e), func(filter *nfa.Filter) bool { return filter != step.Filter }) {
-		entry.When = Always
-	}
+	entry := &StageEntry{When: s.exactly(step.Filter), Starts: f.Start().EdgeTo(step) != nil, Arrives: arrival(st.Place)}
 	for _, from := range slices.Backward(earlier) {
 		if edge := from.Place.EdgeTo(step); edge != nil {
 			entry.Shifts = append(entry.Shifts, Shift{from, edge.Gate})
@@ -102,10 +101,7 @@ func (f queue) entry(e *Event, st *nfa.Stage, earlier []*nfa.Stage) *StageEntry 
 
 func (f queue) outline(e *Event) outline {
 	o := outline{short: true, blind: len(f.Stages) > 1}
-	o.completes = slices.ContainsFunc(f.Root.Places, func(p *nfa.Place) bool {
-		return p.Step != nil && p.Step.Var.Event == e.Event && arrival(p) != nil
-	})
-	o.endsRuns = o.completes || f.EventWindow > 0 || f.Until != nil || len(f.Lists) > 0 ||
+	o.endsRuns = f.completes(e) || f.EventWindow > 0 || f.Until != nil || len(f.Lists) > 0 && f.grows(e) ||
 		slices.ContainsFunc(f.Root.Places, func(p *nfa.Place) bool { return len(watchesOn(p, e)) > 0 })
 	return o
 }

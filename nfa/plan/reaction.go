@@ -17,6 +17,7 @@ type Reaction struct {
 	Until     Guard            // every run ends
 	Unmutes   []Branch[*Query] // SUPPRESS UNTIL is over
 	Advance   Advance
+	Clears    bool // a match may have ended all the runs
 	Remembers []Branch[*Lookback]
 	Limit     Limit
 }
@@ -30,26 +31,38 @@ const (
 	OnAll         // it may add threads or stored events too
 )
 
-func (f *Family) react(e *Event) *Reaction {
-	r := &Reaction{Family: f, Event: e, Advance: f.strategy.advance(e)}
+func (f *Family) react(s scope, inline bool) *Reaction {
+	e := s.Event
+	r := &Reaction{Family: f, Event: e, Inline: inline, Advance: f.strategy.advance(s), Clears: f.Disjoint && f.completes(e)}
 	if f.Until != nil && f.Until.Event == e.Event {
-		r.Until = e.exactly(f.Until)
+		r.Until = s.exactly(f.Until)
 	}
 	for _, q := range f.Queries {
 		if q.SuppressUntil != nil && q.SuppressUntil.Event == e.Event {
-			r.Unmutes = append(r.Unmutes, when(e.TestsOf(q.SuppressUntil), q))
+			r.Unmutes = append(r.Unmutes, on(s, q.SuppressUntil, q))
 		}
 	}
 	for _, l := range f.lookbacksOn(e) {
-		r.Remembers = append(r.Remembers, when(e.TestsOf(l.Filter), l))
+		r.Remembers = append(r.Remembers, on(s, l.Filter, l))
 	}
 	switch {
-	case f.Strategy.Splits || len(f.Lists) > 0:
+	case (f.Strategy.Splits || len(f.Lists) > 0) && f.grows(e):
 		r.Limit = OnAll
 	case len(f.opensKey(e)) > 0:
 		r.Limit = OnRuns
 	}
 	return r
+}
+
+// completes reports whether an event can give a match.
+func (f *Family) completes(e *Event) bool {
+	return slices.ContainsFunc(f.Steps, func(s *nfa.Step) bool { return s.Var.Event == e.Event && arrival(s.Place.Top()) != nil })
+}
+
+// grows reports whether an event can add to what a run holds.
+func (f *Family) grows(e *Event) bool {
+	return slices.ContainsFunc(f.Steps, func(s *nfa.Step) bool { return s.Var.Event == e.Event && (!s.Leaf || f.Strategy.Splits) }) ||
+		slices.ContainsFunc(f.Gaps, func(g *nfa.Gap) bool { return g.Var.Event == e.Event && g.Slot != nil })
 }
 
 func (f *Family) lookbacksOn(e *Event) []*Lookback {
@@ -105,24 +118,16 @@ func (f *Family) wants(e *Event) []*nfa.Filter {
 	return filters
 }
 
-// mayPass is Event.mayPass inside a reaction, whose route has made sure that the family wants the event.
-func (f *Family) mayPass(e *Event, filters []*nfa.Filter) Guard {
-	if len(f.Space.Families) == 1 && len(filters) == len(f.wants(e)) {
-		return Always
-	}
-	return e.mayPass(filters)
-}
-
 // RunAdvance offers an event to each of a key's runs in turn, and then to a new one.
 type RunAdvance struct{ Moves, Starts Guard }
 
-func (f *Family) runAdvance(e *Event) (a RunAdvance, happens bool) {
-	moves, starts := f.moves(e), f.starts(e)
+func (f *Family) runAdvance(s scope) (a RunAdvance, happens bool) {
+	moves, starts := f.moves(s.Event), f.starts(s.Event)
 	guard := func(filters []*nfa.Filter) Guard {
 		if f.Traced && len(filters) > 0 {
 			return Always
 		}
-		return f.mayPass(e, filters)
+		return s.ask(s.mayPass(filters))
 	}
 	return RunAdvance{guard(moves), guard(starts)}, len(moves)+len(starts) > 0
 }

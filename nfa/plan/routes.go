@@ -40,6 +40,16 @@ type EndRoute struct {
 	Until  Guard    // the event ends every run
 }
 
+// isInline reports whether all of the route stands in the event's own function.
+func (r *Route) isInline() bool {
+	for reaction := range r.Visits.All {
+		if !r.Sole || !reaction.Inline {
+			return false
+		}
+	}
+	return true
+}
+
 func (p *Plan) planRoutes(e *Event) {
 	tables := where(p.Tables, func(t *Table) bool { return t.Sides[e.Event] != nil })
 	if e.Read = len(tables) > 0; !e.Read {
@@ -49,29 +59,24 @@ func (p *Plan) planRoutes(e *Event) {
 	for _, q := range p.byLevel(func(q *Query) bool { return q.Ends && slices.Contains(q.Family.Sees, e.Event) }) {
 		e.Ends = append(e.Ends, q.Family.endRoute(e))
 	}
-	var seeing []*Family
 	for _, t := range tables {
 		r := t.route(e)
-		r.Sole = len(tables) == 1 && !slices.ContainsFunc(t.Families, func(f *Family) bool { return f.Members[0].Ends })
+		r.Sole = len(tables) == 1 && len(e.Ends) == 0 && len(r.Sides) == 1
 		e.Routes = append(e.Routes, r)
-		seeing = append(seeing, where(t.Families, func(f *Family) bool { return slices.Contains(f.Sees, e.Event) })...)
+		e.Delivers = e.Delivers || p.Outbox && slices.ContainsFunc(t.Families, func(f *Family) bool { return f.completes(e) })
 	}
-	e.Delivers = p.Outbox
-	if len(seeing) == 1 {
-		cost := seeing[0].strategy.outline(e)
-		e.Delivers = e.Delivers && cost.completes
-		e.Inline = cost.short && len(seeing[0].wants(e)) <= mostGuards
-	}
+	e.keepTests()
 }
 
 func (t *Table) route(e *Event) *Route {
 	r := &Route{Event: e, Table: t, Sides: t.Sides[e.Event]}
+	s := scope{Event: e}
 	var instant []Branch[*InstantMatch]
 	var wanted, opening []*nfa.Filter
 	var woken []*Family
 	for _, f := range t.Families {
 		if !f.Strategy.HasRuns {
-			instant = append(instant, f.instantMatches(e)...)
+			instant = append(instant, f.instantMatches(s)...)
 		} else if filters := f.wants(e); len(filters) > 0 {
 			woken, wanted, opening = append(woken, f), append(wanted, filters...), append(opening, f.opensKey(e)...)
 		}
@@ -79,32 +84,54 @@ func (t *Table) route(e *Event) *Route {
 	if r.Instant = dispatch(instant); len(woken) == 0 {
 		return r
 	}
-	r.When, r.Probe = e.mayPass(wanted), Probe{Inserts: e.mayPass(opening), Frees: true}
-	if len(opening) == len(wanted) {
-		r.Probe.Inserts = Always
+	r.When, s = s.ask(e.mayPass(wanted)), s.behind(e.mayPass(wanted))
+	if r.Probe = (Probe{Inserts: Always, Frees: true}); len(opening) < len(wanted) {
+		r.Probe.Inserts = s.ask(e.mayPass(opening))
+	}
+	if f := woken[0]; len(woken) == 1 {
+		cost := f.strategy.outline(e)
+		inline := cost.short && f.memos() == 0
+		if s.often = !inline; inline {
+			r.Probe.Blind, r.Probe.Frees = cost.blind, cost.endsRuns || len(opening) > 0
+		}
+		r.Visits = dispatch([]Branch[*Reaction]{{Always, f.react(s, inline)}})
+		return r
 	}
 	var visits []Branch[*Reaction]
 	for _, f := range woken {
-		visits = append(visits, whenAny(e, f.wants(e), f.react(e))...)
-	}
-	if len(woken) == 1 {
-		f, reaction := woken[0], visits[0].Do
-		visits = []Branch[*Reaction]{{When: Always, Do: reaction}}
-		if cost := f.strategy.outline(e); cost.short && f.memos() == 0 {
-			reaction.Inline, r.Probe.Blind, r.Probe.Frees = true, cost.blind, cost.endsRuns || len(opening) > 0
-		}
+		visits = append(visits, f.visits(s)...)
 	}
 	r.Visits = dispatch(visits)
 	return r
 }
 
+// visits returns branches of which one is taken for each event that the family may want.
+func (f *Family) visits(s scope) (branches []Branch[*Reaction]) {
+	filters := f.wants(s.Event)
+	cases := s.commonCases(filters)
+	if cases == nil || len(cases) > mostGuards {
+		wanted := s.mayPass(filters)
+		return []Branch[*Reaction]{{s.ask(wanted), f.react(s.behind(wanted).repeated(), false)}}
+	}
+	var some Guard
+	for _, c := range cases {
+		some.Any = append(some.Any, Tests{c})
+	}
+	reaction := f.react(s.behind(some).repeated(), false)
+	for _, c := range some.Any {
+		branches = append(branches, Branch[*Reaction]{s.ask(Guard{Any: []Tests{c}}), reaction})
+	}
+	return branches
+}
+
 func (f *Family) endRoute(e *Event) *EndRoute {
 	r := &EndRoute{Route: Route{Event: e, Table: f.Table, Sides: f.Table.Sides[e.Event], When: Always, Probe: Probe{Frees: true}}, Family: f}
+	s := scope{Event: e, often: true}
 	for _, p := range f.Root.Places[1:] {
-		r.Uses = append(r.Uses, f.tries(e, p, anyEdge))
+		r.Uses = append(r.Uses, f.tries(s, p, anyEdge))
 	}
 	if f.Until != nil && f.Until.Event == e.Event {
-		r.Until = e.exactly(f.Until)
+		r.Until = s.exactly(f.Until)
 	}
 	return r
 }

@@ -23,14 +23,14 @@ type SinglePlace struct {
 
 type single struct{ *Family }
 
-func (f single) advance(e *Event) Advance {
-	runs, happens := f.runAdvance(e)
+func (f single) advance(s scope) Advance {
+	runs, happens := f.runAdvance(s)
 	if !happens {
 		return nil
 	}
 	a := &SingleAdvance{RunAdvance: runs}
 	for _, p := range f.Root.Places {
-		a.Places = append(a.Places, &SinglePlace{f.tries(e, p, isLeaf), f.tries(e, p, isNotLeaf), f.watchesOfWaiting(e, p)})
+		a.Places = append(a.Places, &SinglePlace{f.tries(s, p, isLeaf), f.tries(s, p, isNotLeaf), f.watchesOfWaiting(s, p)})
 	}
 	return a
 }
@@ -38,11 +38,11 @@ func (f single) advance(e *Event) Advance {
 func (single) outline(*Event) outline { return general }
 
 // watchesOfWaiting is watches for a thread that did not take the event, if it can outlive that.
-func (f *Family) watchesOfWaiting(e *Event, p *nfa.Place) Dispatch[Watch] {
+func (f *Family) watchesOfWaiting(s scope, p *nfa.Place) Dispatch[Watch] {
 	if f.Selection == ir.MatchStrict || p == f.Start() {
 		return nil
 	}
-	return f.watches(e, p)
+	return f.watches(s, p)
 }
 
 func (a *SingleAdvance) describe() []string { return a.RunAdvance.describe("run") }

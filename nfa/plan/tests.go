@@ -30,8 +30,6 @@ type Event struct {
 	Routes []*Route
 	// Delivers says that matches may be waiting once the routes are done.
 	Delivers bool
-	// Inline says that all this is so short that a call would be a tenth of the event's time.
-	Inline bool
 
 	filters map[*nfa.Filter]Tests
 }
@@ -49,7 +47,10 @@ type Test struct {
 	Under Tests // cases of one switch, outside which nothing asks for it
 	Given Tests // cheap tests that hold wherever this call is asked for
 
+	Kept Kept
+
 	users []*nfa.Filter
+	reads int // for one event, where 2 stands for any more
 }
 
 // TestKind is how a test is computed.
@@ -63,6 +64,15 @@ const (
 )
 
 var costs = [...]int{Case: 0, Comparison: 1, Side: 1, Call: 2}
+
+// Kept is where a test's result is kept.
+type Kept uint8
+
+const (
+	Nowhere Kept = iota // it is computed where it is asked for
+	InLocal             // only the event's own function asks for it
+	InField
+)
 
 // Tests must all hold. A case of a switch comes first.
 type Tests []*Test
@@ -200,4 +210,35 @@ func (e *Event) casesAbove(test *Test) (cases Tests) {
 		}
 	}
 	return cases
+}
+
+// keepTests decides where the results go, once all that read them are planned.
+func (e *Event) keepTests() {
+	oneFunction := len(e.Ends) == 0 && every(e.Routes, (*Route).isInline)
+	for _, t := range e.Tests {
+		for _, given := range t.Given {
+			given.reads++
+		}
+	}
+	for _, t := range e.Tests {
+		switch {
+		case t.Kind == Case:
+		case t.Kind == Side || t.Under != nil:
+			t.Kept = InField
+		case isFlag(t.Expr) || oneFunction && t.reads <= 1:
+		case oneFunction:
+			t.Kept = InLocal
+		default:
+			t.Kept = InField
+		}
+	}
+}
+
+// isFlag reports whether a condition is a field or its negation, and so no dearer than its result.
+func isFlag(e ir.Expr) bool {
+	if not, ok := e.(*ir.Call); ok && not.Op == ir.OpNot {
+		e = not.Args[0]
+	}
+	_, isField := e.(*ir.FieldRef)
+	return isField
 }

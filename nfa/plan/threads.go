@@ -38,15 +38,15 @@ type Stay struct {
 
 type threads struct{ *Family }
 
-func (f threads) advance(e *Event) Advance {
-	runs, happens := f.runAdvance(e)
+func (f threads) advance(s scope) Advance {
+	runs, happens := f.runAdvance(s)
 	if !happens {
 		return nil
 	}
 	a := &ThreadsAdvance{RunAdvance: runs}
 	for _, p := range f.Root.Places {
-		place := &ThreadPlace{Forks: f.tries(e, p, anyEdge), Stay: f.stay(e, p), Watches: f.watchesOfWaiting(e, p)}
-		if p.Step == nil || p.Step.Var.Event == e.Event {
+		place := &ThreadPlace{Forks: f.tries(s, p, anyEdge), Stay: f.stay(s.Event, p), Watches: f.watchesOfWaiting(s, p)}
+		if p.Step == nil || p.Step.Var.Event == s.Input.Event {
 			place.Arrives = arrival(p)
 		}
 		a.Places = append(a.Places, place)

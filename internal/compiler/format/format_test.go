@@ -162,7 +162,7 @@ func TestFingerprintsStay(t *testing.T) {
 	prints := func(text string) (prints []string) {
 		if program, _ := compiler.Compile([]compiler.Source{{Name: "rules.ceq", Text: text}}, compiler.Options{}); program != nil {
 			for _, q := range program.Queries {
-				prints = append(prints, (&nfa.Member{Query: q}).Print())
+				prints = append(prints, (&nfa.Member{Query: q}).Fingerprint())
 			}
 		}
 		return prints

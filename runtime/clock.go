@@ -1,0 +1,158 @@
+package runtime
+
+// The clock is the time up to which events have been matched. An event that is in order, with no
+// window due before it, goes straight to the queries. Any other takes the slow way through its Inbox:
+// it is refused, or held until the clock reaches it, and each window that ends before it closes first.
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// parts are what a matcher has registered with its core.
+type parts struct {
+	inboxes []func(id uint32, at int64) // by kind: offers a held event, and frees it
+	windows []*window                   // by timer
+	endless []endless
+	census  []func(*Stats)
+}
+
+// endless is an automaton with an END that only draining brings.
+type endless struct {
+	level  int
+	endAll func()
+	runs   *int
+}
+
+// Start prepares a core. The matcher's other parts then start with it.
+func (c *Core) Start(o Options) { c.Init(o, 0) }
+
+// AdvanceTo says that time has reached t.
+func (c *Core) AdvanceTo(t time.Time) error {
+	now, inRange := EventTime(t)
+	if !inRange {
+		return ErrTimeRange
+	}
+	return c.call(func() { c.Advance(now) }, nil)
+}
+
+// Flush matches the events that are held for lateness.
+func (c *Core) Flush() error { return c.call(c.CatchUp, nil) }
+
+// Drain flushes, and then closes every window.
+func (c *Core) Drain() error { return c.call(c.CatchUp, c.closeAll) }
+
+// call moves the clock, matches all that it has reached, and then does what is left, if anything.
+func (c *Core) call(move, rest func()) error {
+	if err := c.Enter(); err != nil {
+		return err
+	}
+	move()
+	if c.release(); rest != nil {
+		rest()
+	}
+	c.Leave()
+	return nil
+}
+
+// Skip counts a Direct event of a type that no query reads.
+func (c *Core) Skip(now int64) {
+	c.Clock = now
+	c.Counts.Events++
+}
+
+// Pass is Inbox.Admit for an event of a type that no query reads.
+func (c *Core) Pass(now int64, inRange bool) error {
+	if err := c.Accept(now, inRange); err != nil {
+		return err
+	}
+	c.release()
+	c.Leave()
+	return nil
+}
+
+// release matches the held events that the clock has reached, and closes windows up to it.
+func (c *Core) release() {
+	for c.Ready() {
+		held := c.Release()
+		c.closeWindows(held.At)
+		c.inboxes[held.Kind](held.ID, held.At)
+	}
+	c.closeWindows(c.Clock)
+}
+
+// closeWindows closes the windows that end before now, in the order in which they do.
+func (c *Core) closeWindows(now int64) {
+	for now > c.Due {
+		timer := c.Fire()
+		c.Turn++
+		c.Text.Reset()
+		w := c.windows[timer.ID]
+		w.armed = false
+		w.close(timer.At)
+		if c.Pending() && !c.Together(timer) {
+			c.Deliver()
+		}
+	}
+}
+
+// closeAll closes every window. An END that no window bounds happens first, and again for any runs
+// that the closing windows' matches start.
+func (c *Core) closeAll() {
+	slices.SortStableFunc(c.endless, func(a, b endless) int { return cmp.Compare(a.level, b.level) })
+	for done := false; !done; {
+		for _, e := range c.endless {
+			c.Turn++
+			if e.endAll(); c.Pending() {
+				c.Deliver()
+			}
+		}
+		c.closeWindows(Never)
+		done = !slices.ContainsFunc(c.endless, func(e endless) bool { return *e.runs > 0 })
+	}
+}
+
+// Inbox is the slow way in for the events of one type.
+type Inbox[E any] struct {
+	Held  Pool[E]
+	Kind  uint32
+	core  *Core
+	offer func(*E, int64)
+	keep  func(*E) E
+}
+
+// Start registers the inbox. The function offer takes an event through the queries, and keep, which
+// is nil for events that refer to nothing, returns a copy that outlives the push.
+func (b *Inbox[E]) Start(c *Core, kind uint32, offer func(e *E, now int64), keep func(*E) E) {
+	b.core, b.Kind, b.offer, b.keep = c, kind, offer, keep
+	b.Held.Reserve(c.ReserveHeld() + 1)
+	c.inboxes = append(c.inboxes, make([]func(uint32, int64), max(int(kind)+1-len(c.inboxes), 0))...)
+	c.inboxes[kind] = b.release
+}
+
+// Admit takes an event that is not Direct. It works on a copy, so that e does not escape to the heap.
+func (b *Inbox[E]) Admit(e *E, now int64, inRange bool) error {
+	c := b.core
+	if err := c.Accept(now, inRange); err != nil {
+		return err
+	}
+	id, held := b.Held.Get()
+	if *held = *e; c.Reorders() {
+		if b.keep != nil {
+			*held = b.keep(held)
+		}
+		c.Hold(Waiting{At: now, Kind: b.Kind, ID: id})
+		c.release()
+	} else {
+		c.closeWindows(now)
+		b.release(id, now)
+	}
+	c.Leave()
+	return nil
+}
+
+func (b *Inbox[E]) release(id uint32, at int64) {
+	b.offer(b.Held.At(id), at)
+	b.Held.Put(id)
+}

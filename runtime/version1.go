@@ -1,0 +1,42 @@
+package runtime
+
+// Files generated for version 1 use these names. Nothing else may.
+
+// Letter is a PendingMatch.
+type Letter = PendingMatch
+
+// Verdict is a ContextState.
+type Verdict struct {
+	Turn, Visit uint64
+	Letter      int
+	Held        bool
+}
+
+// Holder is an evictor.
+type Holder struct {
+	Queries string
+	Weigh   func(key uint32) (runs, weight int)
+	Oldest  func(now int64) (key uint32, found, expired bool)
+	Evict   func(key uint32)
+}
+
+func (h *Holder) queries() string                       { return h.Queries }
+func (h *Holder) size(key uint32) (runs, size int)      { return h.Weigh(key) }
+func (h *Holder) oldest(now int64) (uint32, bool, bool) { return h.Oldest(now) }
+func (h *Holder) evict(key uint32)                      { h.Evict(key) }
+
+// Shed is RunSet.EnforceLimits.
+func (c *Core) Shed(h *Holder, key uint32, now int64) { c.enforceLimits(h, key, now) }
+
+// Post is Enqueue.
+func (o *Outbox) Post(query, index int32) { o.Enqueue(query, index) }
+
+// Draft is InsertIf.
+func (t *Keys[K, S]) Draft(key K, hash, missing uint32) (id uint32) {
+	return t.InsertIf(key, hash, missing)
+}
+
+// UsualTimeIn is EventTimeIn, but says no to times before 1970.
+func UsualTimeIn(n, unit int64) (int64, bool) {
+	return n * unit, uint64(n) < uint64((maxSecond+1)*1e9/unit)
+}
