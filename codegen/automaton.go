@@ -27,6 +27,9 @@ func (f *family) emitAutomaton() {
 	if f.Waits {
 		members.Add("Waits: true,")
 	}
+	if f.Independent {
+		members.Add("Independent: true,")
+	}
 	if f.Endless {
 		members.Add("Drain: m.$,", f.emitDrain())
 	}

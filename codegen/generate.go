@@ -109,6 +109,9 @@ func newGenerator(p *plan.Plan, names gosrc.Names) *generator {
 		g.members.reserve(goname.Offer(in.Event))
 		g.tests[in] = newScope()
 	}
+	for _, e := range p.Program.Events {
+		g.globals.reserve(names.Kind(e))
+	}
 	for _, m := range p.Queries {
 		g.members.reserve(feedMethod(m.Query))
 	}

@@ -3,8 +3,7 @@ package codegen
 import (
 	"fmt"
 	"slices"
-	"unicode"
-	"unicode/utf8"
+	"strings"
 
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/codegen/gosrc"
@@ -29,12 +28,15 @@ func (g *generator) testName(e *plan.Event, t *plan.Test) (name, selector string
 	if t.Kind == plan.Side {
 		return g.sideTest(e, t.Side)
 	}
-	if name, selector = g.testField(e, t, describe(t.Expr)); t.Kept == plan.InLocal {
-		first, size := utf8.DecodeRuneInString(name)
-		name = g.tests[e].name(t, "has"+string(unicode.ToUpper(first))+name[size:]) // which hides no name that the body needs
-		return name, name
+	base := describe(t.Expr)
+	if t.Kept != plan.InLocal {
+		return g.testField(e, t, base)
 	}
-	return name, selector
+	if base == strings.ToLower(base) || strings.HasPrefix(base, "ceq") || strings.HasPrefix(base, "entered") {
+		base += "Holds" // or it might hide a name that the body needs
+	}
+	name = g.tests[e].name(t, base)
+	return name, name
 }
 
 func (g *generator) sideTest(e *plan.Event, side *nfa.Side) (name, selector string) {

@@ -39,7 +39,9 @@ type Family struct {
 	Selection ir.Selection
 	Strategy  *Strategy
 	Why       string // what rules out a faster strategy
-	Traced    bool   // it is offered every event that it sees, and its windows close on time
+	// Independent says that no event visits a run once it has started, so that a key may have any number.
+	Independent bool
+	Traced      bool // it is offered every event that it sees, and its windows close on time
 
 	Root   *Region
 	Steps  []*Step

@@ -26,6 +26,10 @@ func (n *normalForm) implyKeys(q *ir.Query) {
 		if !chain.covers(q.Pattern, openers) || !n.mayKeyBy(q, chain.fields, openers) {
 			continue
 		}
+		if len(chain.links) == 0 { // a lone step, which any field would do for
+			n.independent = true
+			return
+		}
 		for v, field := range chain.fields {
 			n.keys[v] = append(slices.Clone(n.keys[v]), &ir.FieldRef{Field: field})
 		}

@@ -43,7 +43,7 @@ func (a *Automaton) formFamilies() {
 		a.Members = append(a.Members, m)
 		kin := a.kinship(m)
 		if families[kin] == nil {
-			f := &Family{Number: len(a.Families) + 1, Space: kin.space, Selection: q.Selection, Traced: q == a.options.Traced, roles: map[role]*ir.Var{}, slots: map[slotKey]*Slot{}}
+			f := &Family{Number: len(a.Families) + 1, Space: kin.space, Selection: q.Selection, Independent: m.normal.independent, Traced: q == a.options.Traced, roles: map[role]*ir.Var{}, slots: map[slotKey]*Slot{}}
 			families[kin], a.Families, kin.space.Families = f, append(a.Families, f), append(kin.space.Families, f)
 		}
 		families[kin].adopt(m)
@@ -62,7 +62,7 @@ func (a *Automaton) kinship(m *Member) kinship {
 	if a.options.Unshared || q.Context == ir.Chronicle || len(ir.Find[*ir.End](q.Pattern)) > 0 || tries && mayOpen(q.Pattern) {
 		kin.loner = m
 	}
-	kin.clauses = fmt.Sprint(tries, q.EventWindow > 0)
+	kin.clauses = fmt.Sprint(tries, q.EventWindow > 0, m.normal.independent)
 	if q.Selection == ir.MatchStrict || q.EventWindow > 0 {
 		var seen []string
 		for _, e := range q.Sees() {

@@ -11,11 +11,12 @@ import (
 // normalForm is a query's pattern with its operands, terms and variables in a standard order, so
 // that queries which differ only in those have the same signatures.
 type normalForm struct {
-	pattern  ir.Pattern
-	keys     map[*ir.Var][]ir.Expr
-	implied  []*ir.Cond // equalities that became keys
-	ordinals map[*ir.Var]int
-	written  map[ir.Pattern]ir.Pattern // from each node to the query's own
+	pattern     ir.Pattern
+	keys        map[*ir.Var][]ir.Expr
+	implied     []*ir.Cond // equalities that became keys
+	independent bool       // see Family.Independent
+	ordinals    map[*ir.Var]int
+	written     map[ir.Pattern]ir.Pattern // from each node to the query's own
 }
 
 func normalize(q *ir.Query, implyKeys bool) *normalForm {

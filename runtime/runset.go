@@ -22,6 +22,9 @@ type Automaton[S any] struct {
 	Windows []Window[S] // the shortest first
 	// Waits says that draining could complete its runs.
 	Waits bool
+	// Independent says that no event visits a run once it has started. Only the limits on the whole
+	// matcher then apply.
+	Independent bool
 	// Drain, if set, lets an END happen that no window brings, and ends the run.
 	Drain func(id uint32, r *Run[S], at int64)
 }
@@ -174,7 +177,10 @@ func (p *RunSet[S]) queries() string { return p.Automaton.Queries }
 
 func (p *RunSet[S]) size(key uint32) (runs, size int) {
 	chain := p.Automaton.Chain(key)
-	if runs = int(chain.Len); runs == 0 || p.Automaton.Size == nil {
+	if runs = int(chain.Len); p.Automaton.Independent {
+		runs = min(runs, 1)
+	}
+	if runs == 0 || p.Automaton.Size == nil {
 		return runs, runs
 	}
 	return runs, runs + p.Automaton.Size(p.At(chain.Oldest))

@@ -12,8 +12,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtime.MinVersion)
-	_ = uint(runtime.MaxVersion - 1)
+	_ = uint(2 - runtime.MinVersion)
+	_ = uint(runtime.MaxVersion - 2)
 )
 
 // Options configures a matcher. Its zero value works.
@@ -58,11 +58,9 @@ type Handlers struct {
 type Matcher struct {
 	core           runtime.Core
 	silentMatch    SilentMatch
-	silentRuns     runtime.Runs[ceqSilentState]
-	silentHolder   runtime.Holder
+	silentRuns     runtime.RunSet[ceqSilentState]
 	bySensor       runtime.Keys[runtime.TextKey, ceqBySensor]
-	bySensorPinned uint32
-	heldHeartbeat  runtime.Pool[Heartbeat]
+	inboxHeartbeat runtime.Inbox[Heartbeat]
 	handlers       Handlers
 	decoding       *ceqDecoding
 }
@@ -76,201 +74,71 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
-	m.core.Init(options, 1)
-	m.silentRuns.Init(1, m.core.Reserve)
-	m.silentHolder = runtime.Holder{Queries: "Silent", Weigh: m.silentWeigh, Oldest: m.silentOldest, Evict: m.silentEvict}
-	m.bySensor.Init(m.core.Reserve)
-	m.heldHeartbeat.Reserve(m.core.ReserveHeld())
+	m.core.Start(options)
+	m.silentRuns.Start(&m.core, runtime.Automaton[ceqSilentState]{
+		Queries: "Silent",
+		Keys:    &m.bySensor,
+		Chain:   func(key uint32) *runtime.Chain { return &m.bySensor.At(key).State.silent },
+		End:     m.silentEnd,
+		Windows: []runtime.Window[ceqSilentState]{{Length: 1 * time.Minute, Exact: true, Close: m.silentClose}},
+		Waits:   true,
+	})
+	m.bySensor.Start(&m.core)
+	m.inboxHeartbeat.Start(&m.core, ceqKindHeartbeat, m.offerHeartbeat, m.copyHeartbeat)
 }
 
 // PushHeartbeat matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushHeartbeat(e *Heartbeat) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitHeartbeat(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxHeartbeat.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := m.core.Seed.Text(e.Sensor)
-	if m.bySensor.Full() {
-		m.bySensor.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.bySensor.Bucket(hash)
-	key := *bucket
-	entry := m.bySensor.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.bySensor.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
-	added := m.bySensor.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.bySensor.At(key).State
-	for id, next := k.silent.Oldest, uint32(0); id != 0; id = next {
-		r := m.silentRuns.At(id)
-		next = r.Next
-		k.silent.Shift(r.Next)
-		m.silentRuns.Delist(r)
-		m.silentRuns.Free(id, r)
-		m.core.Runs--
-		continue
-	}
-	{
-		m.silentRuns.Prepare()
-		id, r := m.silentRuns.New(key, now)
-		m.silentRuns.Enlist(id, r)
-		m.silentRuns.Link(&k.silent, id, r)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Minute)))
-		}
-		r.State.lastSensor = m.core.Text.Keep(e.Sensor)
-	}
-	if m.core.NearRuns(k.silent.Len) {
-		m.silentShed(key, now)
-	}
-	if k.silent.Len == 0 {
-		m.bySensor.Remove(key)
-	}
+	m.offerHeartbeat(e, now)
 	m.core.Done()
 	return nil
 }
 
-// admitHeartbeat refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitHeartbeat(e *Heartbeat) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldHeartbeat.Get()
-		*held = m.copyHeartbeat(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerHeartbeat(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *Matcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtime.EventTime(t)
-	if !inRange {
-		return runtime.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *Matcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *Matcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtime.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *Matcher) Stats() Stats {
-	stats := m.core.Stats()
-	stats.Keys += m.bySensor.Len()
-	stats.Waiting += m.silentRuns.Len
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *Matcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerHeartbeat(m.heldHeartbeat.At(held.ID), held.At)
-			m.heldHeartbeat.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerHeartbeat takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerHeartbeat(e *Heartbeat, now int64) {
 	value := m.core.Seed.Text(e.Sensor)
-	if m.bySensor.Full() {
-		m.bySensor.Grow()
+	key, k, added := m.bySensor.FindOrInsert(value, m.core.Seed.HashText(value), true)
+	if value.Long != "" && added {
+		m.bySensor.At(key).Key.Long = m.core.Text.Keep(value.Long)
 	}
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.bySensor.Bucket(hash)
-	key := *bucket
-	entry := m.bySensor.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.bySensor.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
-	added := m.bySensor.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.bySensor.At(key).State
 	for id, next := k.silent.Oldest, uint32(0); id != 0; id = next {
 		r := m.silentRuns.At(id)
 		next = r.Next
-		k.silent.Shift(r.Next)
-		m.silentRuns.Delist(r)
-		m.silentRuns.Free(id, r)
-		m.core.Runs--
-		continue
+		m.silentRuns.DropOldest(&k.silent, id, r)
 	}
-	{
-		m.silentRuns.Prepare()
-		id, r := m.silentRuns.New(key, now)
-		m.silentRuns.Enlist(id, r)
-		m.silentRuns.Link(&k.silent, id, r)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Minute)))
-		}
-		r.State.lastSensor = m.core.Text.Keep(e.Sensor)
-	}
+	_, r := m.silentRuns.Open(&k.silent, key, now)
+	r.State.lastSensor = m.core.Text.Keep(e.Sensor)
 	if m.core.NearRuns(k.silent.Len) {
-		m.silentShed(key, now)
+		m.silentRuns.EnforceLimits(key, now)
 	}
 	if k.silent.Len == 0 {
 		m.bySensor.Remove(key)
 	}
+}
+
+// finishSilent judges a match of Silent, and reports it if it stands.
+func (m *Matcher) finishSilent(t *ceqSilentState, start, end int64) {
+	match := &m.silentMatch
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.Sensor = t.lastSensor
+	runtime.Report(&m.core, m.handlers.Silent, match)
 }
 
 // ceqSilentState is what a thread holds for Silent. Strategy: queue.
@@ -280,84 +148,31 @@ type ceqSilentState struct {
 
 type ceqSilentRun = runtime.Run[ceqSilentState]
 
-// silentDrop ends a run.
-func (m *Matcher) silentDrop(k *ceqBySensor, id uint32, r *ceqSilentRun) {
-	m.silentRuns.Remove(&k.silent, id, r)
-	m.core.Runs--
-}
+// The places of Silent.
+const (
+	ceqSilentStart = iota
+	ceqSilentAfterLast
+)
 
-// silentClose closes the window of 1m on runs of Silent.
-func (m *Matcher) silentClose(at int64) {
-	for {
-		id, r := m.silentRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(1*time.Minute)) > at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.Deadline(r.Start, int64(1*time.Minute)))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.bySensor.At(key).State
-		m.silentTimeout1(k, id, r, at)
-		k.silent.Shift(r.Next)
-		m.silentRuns.Delist(r)
-		m.silentRuns.Free(id, r)
-		m.core.Runs--
-		if k.silent.Len == 0 {
-			m.bySensor.Remove(key)
-		}
-	}
-}
-
-// silentShed ends runs if a limit on state is passed.
-func (m *Matcher) silentShed(key uint32, now int64) {
-	m.bySensorPinned = key
-	m.core.Shed(&m.silentHolder, key, now)
-	m.bySensorPinned = 0
-}
-
-// silentWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) silentWeigh(key uint32) (runs, weight int) {
+// silentEnd ends the oldest run of a key.
+func (m *Matcher) silentEnd(id uint32, r *ceqSilentRun) {
+	key := r.Key
 	k := &m.bySensor.At(key).State
-	runs, weight = int(k.silent.Len), int(k.silent.Len)
-	return runs, weight
-}
-
-// silentOldest finds the key of the oldest run.
-func (m *Matcher) silentOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.silentRuns.Oldest(); r != nil {
-		return r.Key, true, false
+	m.silentRuns.DropOldest(&k.silent, id, r)
+	if k.silent.Len == 0 {
+		m.bySensor.Release(key)
 	}
-	return 0, false, false
 }
 
-// silentEvict ends a key's oldest run.
-func (m *Matcher) silentEvict(key uint32) {
+// silentClose closes the window of 1m on a run of Silent.
+func (m *Matcher) silentClose(id uint32, r *ceqSilentRun, at int64) {
+	key := r.Key
 	k := &m.bySensor.At(key).State
-	m.silentDrop(k, k.silent.Oldest, m.silentRuns.At(k.silent.Oldest))
-	if key != m.bySensorPinned {
-		if k.silent.Len == 0 {
-			m.bySensor.Remove(key)
-		}
+	m.silentTimeout1(k, id, r, at)
+	m.silentRuns.DropOldest(&k.silent, id, r)
+	if k.silent.Len == 0 {
+		m.bySensor.Release(key)
 	}
-}
-
-// finishSilent judges a thread at the end of Silent, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishSilent(k *ceqBySensor, t *ceqSilentState, start, end int64) bool {
-	match := &m.silentMatch
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.Sensor = t.lastSensor
-	if handle := m.handlers.Silent; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++
-	return true
 }
 
 // ceqBySensor is what one key holds.
@@ -365,80 +180,38 @@ type ceqBySensor struct {
 	silent runtime.Chain
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *Matcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 0:
-			m.silentClose(timer.At)
-		}
-	}
-}
-
-var ceqSilentTableUsers = []snapshot.User{
-	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}}, Facts: []snapshot.Fact{{Name: "last.sensor", Slot: 0}}},
+var ceqSilentUsers = []snapshot.User{
+	{
+		Query: ceqQuerySilent, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqSilentAfterLast, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "last.sensor", Slot: 0}},
+	},
 }
 
 // silentTable describes the runs to snapshots.
-func (m *Matcher) silentTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqSilentState
-	stages := map[uint32]int{} // of each key's latest run
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqSilentTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.lastSensor},
-		Order: map[int]int{},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.silentRuns.All {
-				entry := m.bySensor.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.silent.Oldest:
-					stages[r.Key] = 0
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-				}
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.bySensor.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.bySensor.At(key).State
-
-			m.silentRuns.Prepare()
-			id, r := m.silentRuns.New(key, now)
-			m.silentRuns.Enlist(id, r)
-			m.silentRuns.Link(&k.silent, id, r)
-			m.core.Runs++
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Minute)))
-			}
-			switch {
-			case saved.Place == 1:
-			}
-			r.State, _ = t, id
-		},
-	}
+func (m *Matcher) silentTable() snapshot.Table {
+	var t ceqSilentState
+	return snapshot.Queue(&m.silentRuns, snapshot.Layout[ceqSilentState, ceqBySensor]{
+		Users:  ceqSilentUsers,
+		Keys:   snapshot.KeysIn(&m.bySensor, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.lastSensor},
+	}, []snapshot.Stage[ceqSilentState, ceqBySensor]{
+		{Place: ceqSilentAfterLast},
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqQuerySilent = iota
+)
+
 var ceqQueries = []snapshot.Query{
-	{Name: "Silent", Print: "9d831011b0251d0b"},
+	ceqQuerySilent: {Name: "Silent", Print: "9d831011b0251d0b"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error {
-	return snapshot.Write(w, m.state())
-}
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
@@ -451,29 +224,21 @@ func (m *Matcher) Restore(r io.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := []snapshot.Store{}
 	return &snapshot.Matcher{
 		Core:    &m.core,
 		Queries: ceqQueries,
 		Tables: []snapshot.Table{
-			m.silentTable(stores),
+			m.silentTable(),
 		},
 		Held: []snapshot.Held{
-			snapshot.Event[Heartbeat]{
-				Name:   "Heartbeat",
-				Fields: []string{"ts time", "sensor string"},
-				Point:  func(e *Heartbeat) []any { return []any{&e.Ts, &e.Sensor} },
-			}.Waiting(&m.heldHeartbeat, 0),
+			snapshot.HeldIn(&m.inboxHeartbeat, "Heartbeat", "ts time", "sensor string"),
 		},
 	}
 }
 
 // silentTimeout1 finishes the queries that a run completes by ending.
 func (m *Matcher) silentTimeout1(k *ceqBySensor, id uint32, r *ceqSilentRun, now int64) {
-	switch {
-	case id == k.silent.Oldest:
-		m.finishSilent(k, &r.State, r.Start, now)
-	}
+	m.finishSilent(&r.State, r.Start, now)
 }
 
 // copyHeartbeat returns a copy that borrows no text.

@@ -15,8 +15,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtime.MinVersion)
-	_ = uint(runtime.MaxVersion - 1)
+	_ = uint(2 - runtime.MinVersion)
+	_ = uint(runtime.MaxVersion - 2)
 )
 
 // Options configures a matcher. Its zero value works.
@@ -65,17 +65,15 @@ type Handlers struct {
 
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
-	core             runtime.Core
-	teleportMatches  runtime.Buffer[TeleportMatch]
-	teleportRuns     runtime.Runs[ceqTeleportState]
-	teleportVerdict  runtime.Verdict
-	teleportHolder   runtime.Holder
-	byCustomer       runtime.Keys[runtime.TextKey, ceqByCustomer]
-	byCustomerPinned uint32
-	heldOrder        runtime.Pool[ceqFlatOrderEvent]
-	params           ceqParams
-	handlers         Handlers
-	decoding         *ceqDecoding
+	core            runtime.Core
+	teleportMatches runtime.Buffer[TeleportMatch]
+	teleportRuns    runtime.RunSet[ceqTeleportState]
+	teleportContext runtime.ContextState
+	byCustomer      runtime.Keys[runtime.TextKey, ceqByCustomer]
+	inboxOrder      runtime.Inbox[ceqFlatOrderEvent]
+	params          ceqParams
+	handlers        Handlers
+	decoding        *ceqDecoding
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -87,160 +85,43 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
-	m.core.Init(options, 1)
+	m.core.Start(options)
 	m.teleportMatches.Reserve(m.core.Reserve)
-	m.teleportRuns.Init(1, m.core.Reserve)
-	m.teleportHolder = runtime.Holder{Queries: "Teleport", Weigh: m.teleportWeigh, Oldest: m.teleportOldest, Evict: m.teleportEvict}
-	m.byCustomer.Init(m.core.Reserve)
-	m.heldOrder.Reserve(m.core.ReserveHeld())
+	m.teleportRuns.Start(&m.core, runtime.Automaton[ceqTeleportState]{
+		Queries: "Teleport",
+		Keys:    &m.byCustomer,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byCustomer.At(key).State.teleport },
+		End:     m.teleportEnd,
+		Windows: []runtime.Window[ceqTeleportState]{{Length: 24 * time.Hour}},
+	})
+	m.byCustomer.Start(&m.core)
+	m.core.DeliverBy(m.handle, nil)
+	m.inboxOrder.Start(&m.core, ceqKindOrder, m.offerOrder, m.copyOrder)
 }
 
 // pushFlatOrder matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) pushFlatOrder(e *ceqFlatOrderEvent) error {
-	now, usual := runtime.EventTime(e.PlacedAt)
-	if !usual || !m.core.Direct(now) {
-		return m.admitOrder(e)
+	now, inRange := runtime.EventTime(e.PlacedAt)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxOrder.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := m.core.Seed.Text(e.Customer)
-	if m.byCustomer.Full() {
-		m.byCustomer.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byCustomer.Bucket(hash)
-	key := *bucket
-	entry := m.byCustomer.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byCustomer.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
-	added := m.byCustomer.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byCustomer.At(key).State
-	m.core.Turn++
-	for id, next := k.teleport.Oldest, uint32(0); id != 0; id = next {
-		r := m.teleportRuns.At(id)
-		next = r.Next
-		if m.callGeoKilometres(r.State.aPlace, e.Place) > float64(m.params.MaxSpeed*(float64(runtime.Minus(runtime.Nanos(e.PlacedAt), runtime.Nanos(r.State.aPlacedAt)))/3.6e+12)) {
-			// rules.ceq:12: geo.Kilometres(a.Place, Place) > param(max_speed) * (float(PlacedAt - a.PlacedAt) / 3600000000000.0)
-			m.finishTeleport(k, &r.State, r.Start, now, e)
-			m.teleportDrop(k, id, r)
-			continue
-		}
-	}
-	{
-		m.teleportRuns.Prepare()
-		id, r := m.teleportRuns.New(key, now)
-		m.teleportRuns.Enlist(id, r)
-		m.teleportRuns.Link(&k.teleport, id, r)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(24*time.Hour), m.teleportRuns.Len))
-		}
-		r.State.aPlace = e.Place
-		r.State.aPlacedAt = e.PlacedAt
-	}
-	if m.core.NearRuns(k.teleport.Len) {
-		m.teleportShed(key, now)
-	}
-	if k.teleport.Len == 0 {
-		m.byCustomer.Remove(key)
-	}
-	if m.core.Pending() {
-		m.deliver()
-	}
+	m.offerOrder(e, now)
 	m.core.Done()
 	return nil
 }
 
-// admitOrder refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitOrder(e *ceqFlatOrderEvent) error {
-	now, inRange := runtime.EventTime(e.PlacedAt)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldOrder.Get()
-		*held = m.copyOrder(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerOrder(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *Matcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtime.EventTime(t)
-	if !inRange {
-		return runtime.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *Matcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *Matcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtime.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *Matcher) Stats() Stats {
-	if m.core.Enter() == nil {
-		m.teleportClose(m.core.Clock)
-		m.core.Leave()
-	}
-	stats := m.core.Stats()
-	stats.Keys += m.byCustomer.Len()
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *Matcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerOrder(m.heldOrder.At(held.ID), held.At)
-			m.heldOrder.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // SetMaxSpeed changes the parameter of rules.ceq:7, which starts as 800.0. Open runs go on.
 func (m *Matcher) SetMaxSpeed(value float64) { m.params.MaxSpeed = value }
@@ -302,59 +183,53 @@ type ceqTypeGeoFix = geo.Fix
 // offerOrder takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerOrder(e *ceqFlatOrderEvent, now int64) {
 	value := m.core.Seed.Text(e.Customer)
-	if m.byCustomer.Full() {
-		m.byCustomer.Grow()
+	key, k, added := m.byCustomer.FindOrInsert(value, m.core.Seed.HashText(value), true)
+	if value.Long != "" && added {
+		m.byCustomer.At(key).Key.Long = m.core.Text.Keep(value.Long)
 	}
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byCustomer.Bucket(hash)
-	key := *bucket
-	entry := m.byCustomer.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byCustomer.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
-	added := m.byCustomer.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byCustomer.At(key).State
 	m.core.Turn++
 	for id, next := k.teleport.Oldest, uint32(0); id != 0; id = next {
 		r := m.teleportRuns.At(id)
 		next = r.Next
 		if m.callGeoKilometres(r.State.aPlace, e.Place) > float64(m.params.MaxSpeed*(float64(runtime.Minus(runtime.Nanos(e.PlacedAt), runtime.Nanos(r.State.aPlacedAt)))/3.6e+12)) {
 			// rules.ceq:12: geo.Kilometres(a.Place, Place) > param(max_speed) * (float(PlacedAt - a.PlacedAt) / 3600000000000.0)
-			m.finishTeleport(k, &r.State, r.Start, now, e)
+			m.finishTeleport(&r.State, r.Start, now, e)
 			m.teleportDrop(k, id, r)
-			continue
 		}
 	}
-	{
-		m.teleportRuns.Prepare()
-		id, r := m.teleportRuns.New(key, now)
-		m.teleportRuns.Enlist(id, r)
-		m.teleportRuns.Link(&k.teleport, id, r)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(24*time.Hour), m.teleportRuns.Len))
-		}
-		r.State.aPlace = e.Place
-		r.State.aPlacedAt = e.PlacedAt
-	}
+	_, r := m.teleportRuns.Open(&k.teleport, key, now)
+	r.State.aPlace = e.Place
+	r.State.aPlacedAt = e.PlacedAt
 	if m.core.NearRuns(k.teleport.Len) {
-		m.teleportShed(key, now)
+		m.teleportRuns.EnforceLimits(key, now)
 	}
 	if k.teleport.Len == 0 {
 		m.byCustomer.Remove(key)
 	}
 	if m.core.Pending() {
-		m.deliver()
+		m.core.Deliver()
 	}
+}
+
+// finishTeleport judges a match of Teleport, and reports it if it stands.
+func (m *Matcher) finishTeleport(t *ceqTeleportState, start, end int64, lastB *ceqFlatOrderEvent) {
+	if runtime.Expired(start, end, int64(24*time.Hour)) {
+		return
+	}
+	switch {
+	case m.teleportContext.Turn != m.core.Turn:
+		m.teleportContext = runtime.ContextState{Turn: m.core.Turn}
+	case m.teleportContext.Held:
+		m.core.Withdraw(m.teleportContext.Position) // this run is newer
+	default:
+		return
+	}
+	m.teleportContext.Held, m.teleportContext.Position = true, m.core.Enqueued()
+	match, index := m.teleportMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.Customer = m.keepGoCustomerID(CustomerID(lastB.Customer))
+	match.Km = math.Round(m.callGeoKilometres(t.aPlace, lastB.Place))
+	m.core.Enqueue(ceqQueryTeleport, index)
 }
 
 // ceqTeleportState is what a thread holds for Teleport. Strategy: queue.
@@ -365,90 +240,21 @@ type ceqTeleportState struct {
 
 type ceqTeleportRun = runtime.Run[ceqTeleportState]
 
-// teleportDrop ends a run.
-func (m *Matcher) teleportDrop(k *ceqByCustomer, id uint32, r *ceqTeleportRun) {
-	m.teleportRuns.Remove(&k.teleport, id, r)
-	m.core.Runs--
-}
+// The places of Teleport.
+const (
+	ceqTeleportStart = iota
+	ceqTeleportAfterA
+	ceqTeleportAfterB
+)
 
-// teleportClose closes the window of 1d on runs of Teleport.
-func (m *Matcher) teleportClose(at int64) {
-	for {
-		id, r := m.teleportRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(24*time.Hour)) >= at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(r.Start, int64(24*time.Hour), m.teleportRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byCustomer.At(key).State
-		k.teleport.Shift(r.Next)
-		m.teleportRuns.Delist(r)
-		m.teleportRuns.Free(id, r)
-		m.core.Runs--
-		if k.teleport.Len == 0 {
-			m.byCustomer.Remove(key)
-		}
-	}
-}
-
-// teleportShed ends runs if a limit on state is passed.
-func (m *Matcher) teleportShed(key uint32, now int64) {
-	m.byCustomerPinned = key
-	m.core.Shed(&m.teleportHolder, key, now)
-	m.byCustomerPinned = 0
-}
-
-// teleportWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) teleportWeigh(key uint32) (runs, weight int) {
+// teleportEnd ends the oldest run of a key.
+func (m *Matcher) teleportEnd(id uint32, r *ceqTeleportRun) {
+	key := r.Key
 	k := &m.byCustomer.At(key).State
-	runs, weight = int(k.teleport.Len), int(k.teleport.Len)
-	return runs, weight
-}
-
-// teleportOldest finds the key of the oldest run.
-func (m *Matcher) teleportOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.teleportRuns.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(24*time.Hour))
+	m.teleportRuns.DropOldest(&k.teleport, id, r)
+	if k.teleport.Len == 0 {
+		m.byCustomer.Release(key)
 	}
-	return 0, false, false
-}
-
-// teleportEvict ends a key's oldest run.
-func (m *Matcher) teleportEvict(key uint32) {
-	k := &m.byCustomer.At(key).State
-	m.teleportDrop(k, k.teleport.Oldest, m.teleportRuns.At(k.teleport.Oldest))
-	if key != m.byCustomerPinned {
-		if k.teleport.Len == 0 {
-			m.byCustomer.Remove(key)
-		}
-	}
-}
-
-// finishTeleport judges a thread at the end of Teleport, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishTeleport(k *ceqByCustomer, t *ceqTeleportState, start, end int64, lastB *ceqFlatOrderEvent) bool {
-	if runtime.Expired(start, end, int64(24*time.Hour)) {
-		return true
-	}
-	switch {
-	case m.teleportVerdict.Turn != m.core.Turn:
-		m.teleportVerdict = runtime.Verdict{Turn: m.core.Turn}
-	case m.teleportVerdict.Held:
-		m.core.Letters[m.teleportVerdict.Letter].Query = runtime.Withdrawn // this run is newer
-	default:
-		return true
-	}
-	m.teleportVerdict.Held, m.teleportVerdict.Letter = true, len(m.core.Letters)
-	match, index := m.teleportMatches.Next(&m.core.Outbox)
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.Customer = m.keepGoCustomerID(CustomerID(lastB.Customer))
-	match.Km = math.Round(m.callGeoKilometres(t.aPlace, lastB.Place))
-	m.core.Post(0, index)
-	return true
 }
 
 // ceqByCustomer is what one key holds.
@@ -456,104 +262,48 @@ type ceqByCustomer struct {
 	teleport runtime.Chain
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *Matcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 0:
-			m.teleportClose(timer.At)
-		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
+// handle hands a match to its handler.
+func (m *Matcher) handle(pending runtime.PendingMatch) {
+	switch pending.Query {
+	case ceqQueryTeleport:
+		if handle := m.handlers.Teleport; handle != nil {
+			handle(&m.teleportMatches.Items[pending.Index])
 		}
 	}
 }
 
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *Matcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			if handle := m.handlers.Teleport; handle != nil {
-				handle(&m.teleportMatches.Items[letter.Index])
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
-	}
-	m.core.Close(from)
-	returned = true
-}
-
-var ceqTeleportTableUsers = []snapshot.User{
-	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}}, Facts: []snapshot.Fact{{Name: "a.Place", Slot: 0}, {Name: "a.PlacedAt", Slot: 1}}},
+var ceqTeleportUsers = []snapshot.User{
+	{
+		Query: ceqQueryTeleport, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqTeleportAfterA, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "a.Place", Slot: 0}, {Name: "a.PlacedAt", Slot: 1}},
+	},
 }
 
 // teleportTable describes the runs to snapshots.
-func (m *Matcher) teleportTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqTeleportState
-	stages := map[uint32]int{} // of each key's latest run
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqTeleportTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.aPlace, &t.aPlacedAt},
-		Order: map[int]int{},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.teleportRuns.All {
-				entry := m.byCustomer.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.teleport.Oldest:
-					stages[r.Key] = 0
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-				}
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byCustomer.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byCustomer.At(key).State
-
-			m.teleportRuns.Prepare()
-			id, r := m.teleportRuns.New(key, now)
-			m.teleportRuns.Enlist(id, r)
-			m.teleportRuns.Link(&k.teleport, id, r)
-			m.core.Runs++
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(now, int64(24*time.Hour), m.teleportRuns.Len))
-			}
-			switch {
-			case saved.Place == 1:
-			}
-			r.State, _ = t, id
-		},
-	}
+func (m *Matcher) teleportTable() snapshot.Table {
+	var t ceqTeleportState
+	return snapshot.Queue(&m.teleportRuns, snapshot.Layout[ceqTeleportState, ceqByCustomer]{
+		Users:  ceqTeleportUsers,
+		Keys:   snapshot.KeysIn(&m.byCustomer, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.aPlace, &t.aPlacedAt},
+	}, []snapshot.Stage[ceqTeleportState, ceqByCustomer]{
+		{Place: ceqTeleportAfterA},
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqQueryTeleport = iota
+)
+
 var ceqQueries = []snapshot.Query{
-	{Name: "Teleport", Print: "0d4f9f5ebc77127a"},
+	ceqQueryTeleport: {Name: "Teleport", Print: "0d4f9f5ebc77127a"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error {
-	return snapshot.Write(w, m.state())
-}
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
@@ -566,21 +316,14 @@ func (m *Matcher) Restore(r io.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := []snapshot.Store{}
 	return &snapshot.Matcher{
 		Core:    &m.core,
 		Queries: ceqQueries,
 		Tables: []snapshot.Table{
-			m.teleportTable(stores),
+			m.teleportTable(),
 		},
 		Held: []snapshot.Held{
-			snapshot.Event[ceqFlatOrderEvent]{
-				Name:   "Order",
-				Fields: []string{"PlacedAt time", "Customer string", "Place geo.Fix false 00cc30dad2b5", "Place.Lat float", "Place.Lon float"},
-				Point: func(e *ceqFlatOrderEvent) []any {
-					return []any{&e.PlacedAt, &e.Customer, &e.Place, &e.PlaceLat, &e.PlaceLon}
-				},
-			}.Waiting(&m.heldOrder, 0),
+			snapshot.HeldIn(&m.inboxOrder, "Order", "PlacedAt time", "Customer string", "Place geo.Fix false 00cc30dad2b5", "Place.Lat float", "Place.Lon float"),
 		},
 	}
 }
@@ -592,6 +335,11 @@ func (m *Matcher) callGeoKilometres(arg1 ceqTypeGeoFix, arg2 ceqTypeGeoFix) (res
 	value := geo.Kilometres(arg1, arg2)
 	returned = true
 	return value
+}
+
+// teleportDrop ends a run.
+func (m *Matcher) teleportDrop(k *ceqByCustomer, id uint32, r *ceqTeleportRun) {
+	m.teleportRuns.Drop(&k.teleport, id, r)
 }
 
 // copyOrder returns a copy that borrows no text.

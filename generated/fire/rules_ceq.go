@@ -12,8 +12,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtime.MinVersion)
-	_ = uint(runtime.MaxVersion - 1)
+	_ = uint(2 - runtime.MinVersion)
+	_ = uint(runtime.MaxVersion - 2)
 )
 
 // Options configures a matcher. Its zero value works.
@@ -70,21 +70,19 @@ type Handlers struct {
 type Matcher struct {
 	core        runtime.Core
 	fireMatch   FireMatch
-	fireRuns    runtime.Runs[ceqFireState]
+	fireRuns    runtime.RunSet[ceqFireState]
 	fireCleared bool
 	onSmoke     struct {
-		densityOver01 bool
+		densityOver0_1 bool
 	}
 	onHeat struct {
-		celsiusOver450 bool
+		celsiusOver45 bool
 	}
-	fireHolder   runtime.Holder
-	byRoom       runtime.Keys[runtime.TextKey, ceqByRoom]
-	byRoomPinned uint32
-	heldSmoke    runtime.Pool[Smoke]
-	heldHeat     runtime.Pool[Heat]
-	handlers     Handlers
-	decoding     *ceqDecoding
+	byRoom     runtime.Keys[runtime.TextKey, ceqByRoom]
+	inboxSmoke runtime.Inbox[Smoke]
+	inboxHeat  runtime.Inbox[Heat]
+	handlers   Handlers
+	decoding   *ceqDecoding
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -96,19 +94,24 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
-	m.core.Init(options, 1)
-	m.fireRuns.Init(1, m.core.Reserve)
-	m.fireHolder = runtime.Holder{Queries: "Fire", Weigh: m.fireWeigh, Oldest: m.fireOldest, Evict: m.fireEvict}
-	m.byRoom.Init(m.core.Reserve)
-	m.heldSmoke.Reserve(m.core.ReserveHeld())
-	m.heldHeat.Reserve(m.core.ReserveHeld())
+	m.core.Start(options)
+	m.fireRuns.Start(&m.core, runtime.Automaton[ceqFireState]{
+		Queries: "Fire",
+		Keys:    &m.byRoom,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byRoom.At(key).State.fire },
+		End:     m.fireEnd,
+		Windows: []runtime.Window[ceqFireState]{{Length: 2 * time.Minute}},
+	})
+	m.byRoom.Start(&m.core)
+	m.inboxSmoke.Start(&m.core, ceqKindSmoke, m.offerSmoke, m.copySmoke)
+	m.inboxHeat.Start(&m.core, ceqKindHeat, m.offerHeat, m.copyHeat)
 }
 
 // PushSmoke matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushSmoke(e *Smoke) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitSmoke(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxSmoke.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerSmoke(e, now)
@@ -116,30 +119,11 @@ func (m *Matcher) PushSmoke(e *Smoke) error {
 	return nil
 }
 
-// admitSmoke refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitSmoke(e *Smoke) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldSmoke.Get()
-		*held = m.copySmoke(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerSmoke(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // PushHeat matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushHeat(e *Heat) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitHeat(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxHeat.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerHeat(e, now)
@@ -147,97 +131,33 @@ func (m *Matcher) PushHeat(e *Heat) error {
 	return nil
 }
 
-// admitHeat refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitHeat(e *Heat) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldHeat.Get()
-		*held = m.copyHeat(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerHeat(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *Matcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtime.EventTime(t)
-	if !inRange {
-		return runtime.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *Matcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *Matcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtime.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *Matcher) Stats() Stats {
-	if m.core.Enter() == nil {
-		m.fireClose(m.core.Clock)
-		m.core.Leave()
-	}
-	stats := m.core.Stats()
-	stats.Keys += m.byRoom.Len()
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *Matcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerSmoke(m.heldSmoke.At(held.ID), held.At)
-			m.heldSmoke.Put(held.ID)
-		case 1:
-			m.offerHeat(m.heldHeat.At(held.ID), held.At)
-			m.heldHeat.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // fireTakeSmoke offers an event to one run, and reports whether the run took it.
 func (m *Matcher) fireTakeSmoke(k *ceqByRoom, id uint32, r *ceqFireRun, e *Smoke, now int64) bool {
 	switch r.State.place {
 	case ceqFireStart:
-		if m.onSmoke.densityOver01 {
-			r.State.place = ceqFireInWarmAndS
+		r.State.place = ceqFireInWarmAndS
+		r.State.operand2 = ceqFireAfterS
+		r.State.sRoom = m.core.Text.Keep(e.Room)
+		r.State.sDensity = e.Density
+		if m.fireJudgeInWarmAndS(k, &r.State, r.Start, now) {
+			m.fireDrop(k, id, r)
+		}
+		return true
+	case ceqFireInWarmAndS:
+		switch r.State.operand2 {
+		case ceqFireBeforeS:
 			r.State.operand2 = ceqFireAfterS
 			r.State.sRoom = m.core.Text.Keep(e.Room)
 			r.State.sDensity = e.Density
@@ -246,37 +166,19 @@ func (m *Matcher) fireTakeSmoke(k *ceqByRoom, id uint32, r *ceqFireRun, e *Smoke
 			}
 			return true
 		}
-		m.fireDrop(k, id, r)
-	case ceqFireInWarmAndS:
-		switch r.State.operand2 {
-		case ceqFireBeforeS:
-			if m.onSmoke.densityOver01 {
-				r.State.operand2 = ceqFireAfterS
-				r.State.sRoom = m.core.Text.Keep(e.Room)
-				r.State.sDensity = e.Density
-				if m.fireJudgeInWarmAndS(k, &r.State, r.Start, now) {
-					m.fireDrop(k, id, r)
-				}
-				return true
-			}
-		}
 	}
 	return false
 }
 
 // fireOnSmoke offers an event to one key's runs of Fire.
 func (m *Matcher) fireOnSmoke(key uint32, k *ceqByRoom, e *Smoke, now int64) {
-	if m.onSmoke.densityOver01 {
-		for id, next := k.fire.Oldest, uint32(0); id != 0; id = next {
-			r := m.fireRuns.At(id)
-			next = r.Next
-			m.fireTakeSmoke(k, id, r, e, now)
-		}
-	}
-	if m.onSmoke.densityOver01 {
-		id, r := m.fireAdd(key, k, now)
+	for id, next := k.fire.Oldest, uint32(0); id != 0; id = next {
+		r := m.fireRuns.At(id)
+		next = r.Next
 		m.fireTakeSmoke(k, id, r, e, now)
 	}
+	id, r := m.fireAdd(key, k, now)
+	m.fireTakeSmoke(k, id, r, e, now)
 	if m.fireCleared {
 		for id, next := k.fire.Oldest, uint32(0); id != 0; id = next {
 			r := m.fireRuns.At(id)
@@ -286,44 +188,22 @@ func (m *Matcher) fireOnSmoke(key uint32, k *ceqByRoom, e *Smoke, now int64) {
 		m.fireCleared = false
 	}
 	if m.core.NearRuns(k.fire.Len) {
-		m.fireShed(key, now)
+		m.fireRuns.EnforceLimits(key, now)
 	}
 }
 
 // offerSmoke takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerSmoke(e *Smoke, now int64) {
-	// rules.ceq:8: density > 0.1
-	m.onSmoke.densityOver01 = e.Density > 0.1
-	if m.onSmoke.densityOver01 {
+	m.onSmoke.densityOver0_1 = e.Density > 0.1 // rules.ceq:8
+	if m.onSmoke.densityOver0_1 {
 		value := m.core.Seed.Text(e.Room)
-		if m.byRoom.Full() {
-			m.byRoom.Grow()
+		key, k, added := m.byRoom.FindOrInsert(value, m.core.Seed.HashText(value), true)
+		if value.Long != "" && added {
+			m.byRoom.At(key).Key.Long = m.core.Text.Keep(value.Long)
 		}
-		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-		bucket := m.byRoom.Bucket(hash)
-		key := *bucket
-		entry := m.byRoom.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.byRoom.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
-		if m.onSmoke.densityOver01 {
-			if value.Long != "" && key == 0 {
-				value.Long = m.core.Text.Keep(value.Long)
-			}
-			added := m.byRoom.Draft(value, hash, runtime.Mask(key == 0))
-			entry.Append(bucket, added)
-			key |= added
-		}
-		if key != 0 {
-			k := &m.byRoom.At(key).State
-			m.fireOnSmoke(key, k, e, now)
-			if k.fire.Len == 0 {
-				m.byRoom.Remove(key)
-			}
+		m.fireOnSmoke(key, k, e, now)
+		if k.fire.Len == 0 {
+			m.byRoom.Remove(key)
 		}
 	}
 }
@@ -332,7 +212,7 @@ func (m *Matcher) offerSmoke(e *Smoke, now int64) {
 func (m *Matcher) fireTakeHeat(k *ceqByRoom, id uint32, r *ceqFireRun, e *Heat, now int64) bool {
 	switch r.State.place {
 	case ceqFireStart:
-		if m.onHeat.celsiusOver450 {
+		if m.onHeat.celsiusOver45 {
 			r.State.place = ceqFireInWarmAndS
 			r.State.operand1 = ceqFireAfterWarm
 			r.State.warmCelsius = e.Celsius
@@ -345,7 +225,7 @@ func (m *Matcher) fireTakeHeat(k *ceqByRoom, id uint32, r *ceqFireRun, e *Heat, 
 	case ceqFireInWarmAndS:
 		switch r.State.operand1 {
 		case ceqFireBeforeWarm:
-			if m.onHeat.celsiusOver450 {
+			if m.onHeat.celsiusOver45 {
 				r.State.operand1 = ceqFireAfterWarm
 				r.State.warmCelsius = e.Celsius
 				if m.fireJudgeInWarmAndS(k, &r.State, r.Start, now) {
@@ -375,7 +255,7 @@ func (m *Matcher) fireOnHeat(key uint32, k *ceqByRoom, e *Heat, now int64) {
 		next = r.Next
 		m.fireTakeHeat(k, id, r, e, now)
 	}
-	if m.onHeat.celsiusOver450 {
+	if m.onHeat.celsiusOver45 {
 		id, r := m.fireAdd(key, k, now)
 		m.fireTakeHeat(k, id, r, e, now)
 	}
@@ -388,44 +268,42 @@ func (m *Matcher) fireOnHeat(key uint32, k *ceqByRoom, e *Heat, now int64) {
 		m.fireCleared = false
 	}
 	if m.core.NearRuns(k.fire.Len) {
-		m.fireShed(key, now)
+		m.fireRuns.EnforceLimits(key, now)
 	}
 }
 
 // offerHeat takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerHeat(e *Heat, now int64) {
-	// rules.ceq:8: celsius > 45.0
-	m.onHeat.celsiusOver450 = e.Celsius > 45.0
+	m.onHeat.celsiusOver45 = e.Celsius > 45 // rules.ceq:8
 	value := m.core.Seed.Text(e.Room)
-	if m.byRoom.Full() {
-		m.byRoom.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byRoom.Bucket(hash)
-	key := *bucket
-	entry := m.byRoom.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byRoom.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if m.onHeat.celsiusOver450 {
-		if value.Long != "" && key == 0 {
-			value.Long = m.core.Text.Keep(value.Long)
-		}
-		added := m.byRoom.Draft(value, hash, runtime.Mask(key == 0))
-		entry.Append(bucket, added)
-		key |= added
+	key, k, added := m.byRoom.FindOrInsert(value, m.core.Seed.HashText(value), m.onHeat.celsiusOver45)
+	if value.Long != "" && added {
+		m.byRoom.At(key).Key.Long = m.core.Text.Keep(value.Long)
 	}
 	if key != 0 {
-		k := &m.byRoom.At(key).State
 		m.fireOnHeat(key, k, e, now)
 		if k.fire.Len == 0 {
 			m.byRoom.Remove(key)
 		}
 	}
+}
+
+// finishFire judges a match of Fire, and reports it if it stands, and says whether its run is over.
+func (m *Matcher) finishFire(t *ceqFireState, start, end int64) bool {
+	if runtime.Expired(start, end, int64(2*time.Minute)) {
+		return true
+	}
+	if m.fireCleared {
+		return true
+	}
+	m.fireCleared = true
+	match := &m.fireMatch
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.Room = t.sRoom
+	match.Density = t.sDensity
+	match.Celsius = t.hotCelsius
+	runtime.Report(&m.core, m.handlers.Fire, match)
+	return true
 }
 
 // ceqFireState is what a thread holds for Fire. Strategy: single thread.
@@ -441,7 +319,7 @@ type ceqFireState struct {
 
 type ceqFireRun = runtime.Run[ceqFireState]
 
-// The values of ceqFireState.place.
+// The places of Fire.
 const (
 	ceqFireStart = iota
 	ceqFireInWarmAndS
@@ -462,103 +340,18 @@ const (
 
 // fireAdd starts a run that has no events yet.
 func (m *Matcher) fireAdd(key uint32, k *ceqByRoom, now int64) (uint32, *ceqFireRun) {
-	m.fireRuns.Prepare()
-	id, r := m.fireRuns.New(key, now)
-	m.fireRuns.Enlist(id, r)
-	m.fireRuns.Link(&k.fire, id, r)
-	m.core.Runs++
-	if m.core.Idle(0) {
-		m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.fireRuns.Len))
-	}
+	id, r := m.fireRuns.Open(&k.fire, key, now)
 	return id, r
 }
 
-// fireDrop ends a run.
-func (m *Matcher) fireDrop(k *ceqByRoom, id uint32, r *ceqFireRun) {
-	m.fireRuns.Remove(&k.fire, id, r)
-	m.core.Runs--
-}
-
-// fireClose closes the window of 2m on runs of Fire.
-func (m *Matcher) fireClose(at int64) {
-	for {
-		id, r := m.fireRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(2*time.Minute)) >= at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(r.Start, int64(2*time.Minute), m.fireRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byRoom.At(key).State
-		k.fire.Shift(r.Next)
-		m.fireRuns.Delist(r)
-		m.fireRuns.Free(id, r)
-		m.core.Runs--
-		if k.fire.Len == 0 {
-			m.byRoom.Remove(key)
-		}
-	}
-}
-
-// fireShed ends runs if a limit on state is passed.
-func (m *Matcher) fireShed(key uint32, now int64) {
-	m.byRoomPinned = key
-	m.core.Shed(&m.fireHolder, key, now)
-	m.byRoomPinned = 0
-}
-
-// fireWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) fireWeigh(key uint32) (runs, weight int) {
+// fireEnd ends the oldest run of a key.
+func (m *Matcher) fireEnd(id uint32, r *ceqFireRun) {
+	key := r.Key
 	k := &m.byRoom.At(key).State
-	runs, weight = int(k.fire.Len), int(k.fire.Len)
-	return runs, weight
-}
-
-// fireOldest finds the key of the oldest run.
-func (m *Matcher) fireOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.fireRuns.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(2*time.Minute))
+	m.fireRuns.DropOldest(&k.fire, id, r)
+	if k.fire.Len == 0 {
+		m.byRoom.Release(key)
 	}
-	return 0, false, false
-}
-
-// fireEvict ends a key's oldest run.
-func (m *Matcher) fireEvict(key uint32) {
-	k := &m.byRoom.At(key).State
-	m.fireDrop(k, k.fire.Oldest, m.fireRuns.At(k.fire.Oldest))
-	if key != m.byRoomPinned {
-		if k.fire.Len == 0 {
-			m.byRoom.Remove(key)
-		}
-	}
-}
-
-// finishFire judges a thread at the end of Fire, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishFire(k *ceqByRoom, t *ceqFireState, start, end int64) bool {
-	if runtime.Expired(start, end, int64(2*time.Minute)) {
-		return true
-	}
-	if m.fireCleared {
-		return true
-	}
-	m.fireCleared = true
-	match := &m.fireMatch
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.Room = t.sRoom
-	match.Density = t.sDensity
-	match.Celsius = t.hotCelsius
-	if handle := m.handlers.Fire; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++
-	return true
 }
 
 // ceqByRoom is what one key holds.
@@ -566,67 +359,37 @@ type ceqByRoom struct {
 	fire runtime.Chain
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *Matcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 0:
-			m.fireClose(timer.At)
-		}
-	}
-}
-
-var ceqFireTableUsers = []snapshot.User{
-	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 1}}, Facts: []snapshot.Fact{{Name: "operand 3", Slot: 4, Places: []snapshot.Place{{Value: 1, Node: 4}, {Value: 2, Node: 5}, {Value: 0, Node: 0}}}, {Name: "operand 2", Slot: 5, Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 0, Node: 0}}}, {Name: "warm.celsius", Slot: 0}, {Name: "s.room", Slot: 1}, {Name: "s.density", Slot: 2}, {Name: "hot.celsius", Slot: 3}}},
+var ceqFireUsers = []snapshot.User{
+	{
+		Query: ceqQueryFire, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqFireInWarmAndS, Node: 1}},
+		Facts:  []snapshot.Fact{{Name: "operand 3", Slot: 4, Places: []snapshot.Place{{Value: ceqFireAfterWarm, Node: 4}, {Value: ceqFireAfterHot, Node: 5}, {Value: ceqFireBeforeWarm, Node: 0}}}, {Name: "operand 2", Slot: 5, Places: []snapshot.Place{{Value: ceqFireAfterS, Node: 2}, {Value: ceqFireBeforeS, Node: 0}}}, {Name: "warm.celsius", Slot: 0}, {Name: "s.room", Slot: 1}, {Name: "s.density", Slot: 2}, {Name: "hot.celsius", Slot: 3}},
+	},
 }
 
 // fireTable describes the runs to snapshots.
-func (m *Matcher) fireTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqFireState
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqFireTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.warmCelsius, &t.sRoom, &t.sDensity, &t.hotCelsius, &t.operand1, &t.operand2},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.fireRuns.All {
-				entry := m.byRoom.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				t = r.State
-				visit(snapshot.Thread{Start: r.Start, Place: int(t.place), First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byRoom.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byRoom.At(key).State
-			t.place = uint8(saved.Place)
-			m.fireRuns.Prepare()
-			id, r := m.fireRuns.New(key, now)
-			m.fireRuns.Enlist(id, r)
-			m.fireRuns.Link(&k.fire, id, r)
-			m.core.Runs++
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.fireRuns.Len))
-			}
-			r.State, _ = t, id
-		},
-	}
+func (m *Matcher) fireTable() snapshot.Table {
+	var t ceqFireState
+	return snapshot.Single(&m.fireRuns, snapshot.Layout[ceqFireState, ceqByRoom]{
+		Users:  ceqFireUsers,
+		Keys:   snapshot.KeysIn(&m.byRoom, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.warmCelsius, &t.sRoom, &t.sDensity, &t.hotCelsius, &t.operand1, &t.operand2},
+		Place:  &t.place,
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqQueryFire = iota
+)
+
 var ceqQueries = []snapshot.Query{
-	{Name: "Fire", Print: "e6aeb10ae9503cb1"},
+	ceqQueryFire: {Name: "Fire", Print: "e6aeb10ae9503cb1"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error {
-	return snapshot.Write(w, m.state())
-}
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
@@ -639,31 +402,27 @@ func (m *Matcher) Restore(r io.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := []snapshot.Store{}
 	return &snapshot.Matcher{
 		Core:    &m.core,
 		Queries: ceqQueries,
 		Tables: []snapshot.Table{
-			m.fireTable(stores),
+			m.fireTable(),
 		},
 		Held: []snapshot.Held{
-			snapshot.Event[Smoke]{
-				Name:   "Smoke",
-				Fields: []string{"ts time", "room string", "density float"},
-				Point:  func(e *Smoke) []any { return []any{&e.Ts, &e.Room, &e.Density} },
-			}.Waiting(&m.heldSmoke, 0),
-			snapshot.Event[Heat]{
-				Name:   "Heat",
-				Fields: []string{"ts time", "room string", "celsius float"},
-				Point:  func(e *Heat) []any { return []any{&e.Ts, &e.Room, &e.Celsius} },
-			}.Waiting(&m.heldHeat, 1),
+			snapshot.HeldIn(&m.inboxSmoke, "Smoke", "ts time", "room string", "density float"),
+			snapshot.HeldIn(&m.inboxHeat, "Heat", "ts time", "room string", "celsius float"),
 		},
 	}
 }
 
+// fireDrop ends a run.
+func (m *Matcher) fireDrop(k *ceqByRoom, id uint32, r *ceqFireRun) {
+	m.fireRuns.Drop(&k.fire, id, r)
+}
+
 // fireJudgeInWarmAndS finishes the queries that end here, and reports whether none wants the thread any more.
 func (m *Matcher) fireJudgeInWarmAndS(k *ceqByRoom, t *ceqFireState, start, now int64) bool {
-	return t.operand1 == ceqFireAfterHot && t.operand2 == ceqFireAfterS && (m.finishFire(k, t, start, now) || !(t.operand1 == ceqFireBeforeWarm || t.operand1 == ceqFireAfterWarm || t.operand2 == ceqFireBeforeS))
+	return t.operand1 == ceqFireAfterHot && t.operand2 == ceqFireAfterS && (m.finishFire(t, start, now) || !(t.operand1 == ceqFireBeforeWarm || t.operand1 == ceqFireAfterWarm || t.operand2 == ceqFireBeforeS))
 }
 
 // copySmoke returns a copy that borrows no text.

@@ -12,8 +12,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtime.MinVersion)
-	_ = uint(runtime.MaxVersion - 1)
+	_ = uint(2 - runtime.MinVersion)
+	_ = uint(runtime.MaxVersion - 2)
 )
 
 // Options configures a matcher. Its zero value works.
@@ -59,19 +59,14 @@ type Handlers struct {
 
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
-	core          runtime.Core
-	alarmsMatch   AlarmsMatch
-	alarmsRuns    runtime.Runs[ceqAlarmsState]
-	alarmsVerdict runtime.Verdict
-	onReadingsHot struct {
-		hot bool
-	}
-	alarmsHolder    runtime.Holder
-	byHotRoom       runtime.Keys[runtime.TextKey, ceqByHotRoom]
-	byHotRoomPinned uint32
-	heldReadingsHot runtime.Pool[ReadingsHot]
-	handlers        Handlers
-	decoding        *ceqDecoding
+	core             runtime.Core
+	alarmsMatch      AlarmsMatch
+	alarmsRuns       runtime.RunSet[ceqAlarmsState]
+	alarmsContext    runtime.ContextState
+	byHotRoom        runtime.Keys[runtime.TextKey, ceqByHotRoom]
+	inboxReadingsHot runtime.Inbox[ReadingsHot]
+	handlers         Handlers
+	decoding         *ceqDecoding
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -83,18 +78,23 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
-	m.core.Init(options, 1)
-	m.alarmsRuns.Init(1, m.core.Reserve)
-	m.alarmsHolder = runtime.Holder{Queries: "alarms", Weigh: m.alarmsWeigh, Oldest: m.alarmsOldest, Evict: m.alarmsEvict}
-	m.byHotRoom.Init(m.core.Reserve)
-	m.heldReadingsHot.Reserve(m.core.ReserveHeld())
+	m.core.Start(options)
+	m.alarmsRuns.Start(&m.core, runtime.Automaton[ceqAlarmsState]{
+		Queries: "alarms",
+		Keys:    &m.byHotRoom,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byHotRoom.At(key).State.alarms },
+		End:     m.alarmsEnd,
+		Windows: []runtime.Window[ceqAlarmsState]{{Length: 1 * time.Minute}},
+	})
+	m.byHotRoom.Start(&m.core)
+	m.inboxReadingsHot.Start(&m.core, ceqKindReadingsHot, m.offerReadingsHot, m.copyReadingsHot)
 }
 
 // PushReadingsHot matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushReadingsHot(e *ReadingsHot) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitReadingsHot(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxReadingsHot.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerReadingsHot(e, now)
@@ -102,93 +102,23 @@ func (m *Matcher) PushReadingsHot(e *ReadingsHot) error {
 	return nil
 }
 
-// admitReadingsHot refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitReadingsHot(e *ReadingsHot) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldReadingsHot.Get()
-		*held = m.copyReadingsHot(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerReadingsHot(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *Matcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtime.EventTime(t)
-	if !inRange {
-		return runtime.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *Matcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *Matcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtime.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *Matcher) Stats() Stats {
-	if m.core.Enter() == nil {
-		m.alarmsClose(m.core.Clock)
-		m.core.Leave()
-	}
-	stats := m.core.Stats()
-	stats.Keys += m.byHotRoom.Len()
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *Matcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerReadingsHot(m.heldReadingsHot.At(held.ID), held.At)
-			m.heldReadingsHot.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // alarmsTakeReadingsHot offers an event to one run, and reports whether the run took it.
 func (m *Matcher) alarmsTakeReadingsHot(k *ceqByHotRoom, id uint32, r *ceqAlarmsRun, e *ReadingsHot, now int64) bool {
 	switch r.State.place {
 	case ceqAlarmsStart:
-		if m.onReadingsHot.hot {
+		if e.Hot { // rules.ceq:11
 			r.State.place = ceqAlarmsAfterHot
 			r.State.hotHotRoom = m.core.Text.KeepOptional(e.HotRoom)
 			r.State.hotHotCelsius = m.core.Text.KeepOptional(e.HotCelsius)
@@ -201,7 +131,7 @@ func (m *Matcher) alarmsTakeReadingsHot(k *ceqByHotRoom, id uint32, r *ceqAlarms
 			return true
 		}
 	case ceqAlarmsAfterHot:
-		if m.onReadingsHot.hot {
+		if e.Hot { // rules.ceq:11
 			r.State.hotHotRoom = m.core.Text.KeepOptional(e.HotRoom)
 			r.State.hotHotCelsius = m.core.Text.KeepOptional(e.HotCelsius)
 			r.State.hotHotTime = m.core.Text.KeepOptional(e.HotTime)
@@ -225,54 +155,56 @@ func (m *Matcher) alarmsOnReadingsHot(key uint32, k *ceqByHotRoom, e *ReadingsHo
 		next = r.Next
 		m.alarmsTakeReadingsHot(k, id, r, e, now)
 	}
-	if m.onReadingsHot.hot {
+	if e.Hot { // rules.ceq:11
 		id, r := m.alarmsAdd(key, k, now)
 		m.alarmsTakeReadingsHot(k, id, r, e, now)
 	}
 	if m.core.NearRuns(k.alarms.Len) {
-		m.alarmsShed(key, now)
+		m.alarmsRuns.EnforceLimits(key, now)
 	}
 }
 
 // offerReadingsHot takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerReadingsHot(e *ReadingsHot, now int64) {
-	// rules.ceq:11: hot
-	m.onReadingsHot.hot = e.Hot
 	if !e.HotRoom.Valid {
 		m.core.Counts.Keyless++
 	}
 	if e.HotRoom.Valid {
 		value := m.core.Seed.Text(e.HotRoom.Value)
-		if m.byHotRoom.Full() {
-			m.byHotRoom.Grow()
-		}
-		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-		bucket := m.byHotRoom.Bucket(hash)
-		key := *bucket
-		entry := m.byHotRoom.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.byHotRoom.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
-		if m.onReadingsHot.hot {
-			if value.Long != "" && key == 0 {
-				value.Long = m.core.Text.Keep(value.Long)
-			}
-			added := m.byHotRoom.Draft(value, hash, runtime.Mask(key == 0))
-			entry.Append(bucket, added)
-			key |= added
+		key, k, added := m.byHotRoom.FindOrInsert(value, m.core.Seed.HashText(value), e.Hot)
+		if value.Long != "" && added {
+			m.byHotRoom.At(key).Key.Long = m.core.Text.Keep(value.Long)
 		}
 		if key != 0 {
-			k := &m.byHotRoom.At(key).State
 			m.alarmsOnReadingsHot(key, k, e, now)
 			if k.alarms.Len == 0 {
 				m.byHotRoom.Remove(key)
 			}
 		}
 	}
+}
+
+// finishAlarms judges a match of alarms, and reports it if it stands, and says whether its run is over.
+func (m *Matcher) finishAlarms(t *ceqAlarmsState, start, end int64) bool {
+	if runtime.Expired(start, end, int64(1*time.Minute)) {
+		return true
+	}
+	if m.alarmsContext.Turn == m.core.Turn {
+		return m.alarmsContext.Held
+	}
+	m.alarmsContext = runtime.ContextState{Turn: m.core.Turn, Visit: m.core.Visit}
+	// rules.ceq:10: count(hot) > 3
+	if !(t.hotCount > 3) {
+		return false
+	}
+	m.alarmsContext.Held = true
+	match := &m.alarmsMatch
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.Room = runtime.Maybe[string](t.hotHotRoom.Value, t.hotSeen && t.hotHotRoom.Valid)
+	match.Celsius = runtime.Maybe[string](t.hotHotCelsius.Value, t.hotSeen && t.hotHotCelsius.Valid)
+	match.Time = runtime.Maybe[string](t.hotHotTime.Value, t.hotSeen && t.hotHotTime.Valid)
+	runtime.Report(&m.core, m.handlers.Alarms, match)
+	return true
 }
 
 // ceqAlarmsState is what a thread holds for alarms. Strategy: single thread.
@@ -287,7 +219,7 @@ type ceqAlarmsState struct {
 
 type ceqAlarmsRun = runtime.Run[ceqAlarmsState]
 
-// The values of ceqAlarmsState.place.
+// The places of alarms.
 const (
 	ceqAlarmsStart = iota
 	ceqAlarmsAfterHot
@@ -295,108 +227,18 @@ const (
 
 // alarmsAdd starts a run that has no events yet.
 func (m *Matcher) alarmsAdd(key uint32, k *ceqByHotRoom, now int64) (uint32, *ceqAlarmsRun) {
-	m.alarmsRuns.Prepare()
-	id, r := m.alarmsRuns.New(key, now)
-	m.alarmsRuns.Enlist(id, r)
-	m.alarmsRuns.Link(&k.alarms, id, r)
-	m.core.Runs++
-	if m.core.Idle(0) {
-		m.core.Arm(0, 0, runtime.SweepTime(now, int64(1*time.Minute), m.alarmsRuns.Len))
-	}
+	id, r := m.alarmsRuns.Open(&k.alarms, key, now)
 	return id, r
 }
 
-// alarmsDrop ends a run.
-func (m *Matcher) alarmsDrop(k *ceqByHotRoom, id uint32, r *ceqAlarmsRun) {
-	m.alarmsRuns.Remove(&k.alarms, id, r)
-	m.core.Runs--
-}
-
-// alarmsClose closes the window of 1m on runs of alarms.
-func (m *Matcher) alarmsClose(at int64) {
-	for {
-		id, r := m.alarmsRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(1*time.Minute)) >= at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(r.Start, int64(1*time.Minute), m.alarmsRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byHotRoom.At(key).State
-		k.alarms.Shift(r.Next)
-		m.alarmsRuns.Delist(r)
-		m.alarmsRuns.Free(id, r)
-		m.core.Runs--
-		if k.alarms.Len == 0 {
-			m.byHotRoom.Remove(key)
-		}
-	}
-}
-
-// alarmsShed ends runs if a limit on state is passed.
-func (m *Matcher) alarmsShed(key uint32, now int64) {
-	m.byHotRoomPinned = key
-	m.core.Shed(&m.alarmsHolder, key, now)
-	m.byHotRoomPinned = 0
-}
-
-// alarmsWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) alarmsWeigh(key uint32) (runs, weight int) {
+// alarmsEnd ends the oldest run of a key.
+func (m *Matcher) alarmsEnd(id uint32, r *ceqAlarmsRun) {
+	key := r.Key
 	k := &m.byHotRoom.At(key).State
-	runs, weight = int(k.alarms.Len), int(k.alarms.Len)
-	return runs, weight
-}
-
-// alarmsOldest finds the key of the oldest run.
-func (m *Matcher) alarmsOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.alarmsRuns.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(1*time.Minute))
+	m.alarmsRuns.DropOldest(&k.alarms, id, r)
+	if k.alarms.Len == 0 {
+		m.byHotRoom.Release(key)
 	}
-	return 0, false, false
-}
-
-// alarmsEvict ends a key's oldest run.
-func (m *Matcher) alarmsEvict(key uint32) {
-	k := &m.byHotRoom.At(key).State
-	m.alarmsDrop(k, k.alarms.Oldest, m.alarmsRuns.At(k.alarms.Oldest))
-	if key != m.byHotRoomPinned {
-		if k.alarms.Len == 0 {
-			m.byHotRoom.Remove(key)
-		}
-	}
-}
-
-// finishAlarms judges a thread at the end of alarms, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishAlarms(k *ceqByHotRoom, t *ceqAlarmsState, start, end int64) bool {
-	if runtime.Expired(start, end, int64(1*time.Minute)) {
-		return true
-	}
-	if m.alarmsVerdict.Turn == m.core.Turn {
-		return m.alarmsVerdict.Held // only the oldest run is judged
-	}
-	m.alarmsVerdict = runtime.Verdict{Turn: m.core.Turn, Visit: m.core.Visit}
-	// rules.ceq:10: count(hot) > 3
-	if !(t.hotCount > 3) {
-		return false
-	}
-	m.alarmsVerdict.Held = true
-	match := &m.alarmsMatch
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.Room = runtime.Maybe[string](t.hotHotRoom.Value, t.hotSeen && t.hotHotRoom.Valid)
-	match.Celsius = runtime.Maybe[string](t.hotHotCelsius.Value, t.hotSeen && t.hotHotCelsius.Valid)
-	match.Time = runtime.Maybe[string](t.hotHotTime.Value, t.hotSeen && t.hotHotTime.Valid)
-	if handle := m.handlers.Alarms; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++
-	return true
 }
 
 // ceqByHotRoom is what one key holds.
@@ -404,67 +246,37 @@ type ceqByHotRoom struct {
 	alarms runtime.Chain
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *Matcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 0:
-			m.alarmsClose(timer.At)
-		}
-	}
-}
-
-var ceqAlarmsTableUsers = []snapshot.User{
-	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}}, Facts: []snapshot.Fact{{Name: "count(hot)", Slot: 0}, {Name: "hot.hot_room", Slot: 1}, {Name: "has(hot)", Slot: 4}, {Name: "hot.hot_celsius", Slot: 2}, {Name: "hot.hot_time", Slot: 3}}},
+var ceqAlarmsUsers = []snapshot.User{
+	{
+		Query: ceqQueryAlarms, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqAlarmsAfterHot, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "count(hot)", Slot: 0}, {Name: "hot.hot_room", Slot: 1}, {Name: "has(hot)", Slot: 4}, {Name: "hot.hot_celsius", Slot: 2}, {Name: "hot.hot_time", Slot: 3}},
+	},
 }
 
 // alarmsTable describes the runs to snapshots.
-func (m *Matcher) alarmsTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqAlarmsState
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqAlarmsTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.hotCount, &t.hotHotRoom, &t.hotHotCelsius, &t.hotHotTime, &t.hotSeen},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.alarmsRuns.All {
-				entry := m.byHotRoom.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				t = r.State
-				visit(snapshot.Thread{Start: r.Start, Place: int(t.place), First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byHotRoom.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byHotRoom.At(key).State
-			t.place = uint8(saved.Place)
-			m.alarmsRuns.Prepare()
-			id, r := m.alarmsRuns.New(key, now)
-			m.alarmsRuns.Enlist(id, r)
-			m.alarmsRuns.Link(&k.alarms, id, r)
-			m.core.Runs++
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(now, int64(1*time.Minute), m.alarmsRuns.Len))
-			}
-			r.State, _ = t, id
-		},
-	}
+func (m *Matcher) alarmsTable() snapshot.Table {
+	var t ceqAlarmsState
+	return snapshot.Single(&m.alarmsRuns, snapshot.Layout[ceqAlarmsState, ceqByHotRoom]{
+		Users:  ceqAlarmsUsers,
+		Keys:   snapshot.KeysIn(&m.byHotRoom, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.hotCount, &t.hotHotRoom, &t.hotHotCelsius, &t.hotHotTime, &t.hotSeen},
+		Place:  &t.place,
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqQueryAlarms = iota
+)
+
 var ceqQueries = []snapshot.Query{
-	{Name: "alarms", Print: "421ea6f849061728"},
+	ceqQueryAlarms: {Name: "alarms", Print: "421ea6f849061728"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error {
-	return snapshot.Write(w, m.state())
-}
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
@@ -477,26 +289,26 @@ func (m *Matcher) Restore(r io.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := []snapshot.Store{}
 	return &snapshot.Matcher{
 		Core:    &m.core,
 		Queries: ceqQueries,
 		Tables: []snapshot.Table{
-			m.alarmsTable(stores),
+			m.alarmsTable(),
 		},
 		Held: []snapshot.Held{
-			snapshot.Event[ReadingsHot]{
-				Name:   "readings_hot",
-				Fields: []string{"ts time", "hot bool", "hot_room string?", "hot_celsius string?", "hot_time string?"},
-				Point:  func(e *ReadingsHot) []any { return []any{&e.Ts, &e.Hot, &e.HotRoom, &e.HotCelsius, &e.HotTime} },
-			}.Waiting(&m.heldReadingsHot, 0),
+			snapshot.HeldIn(&m.inboxReadingsHot, "readings_hot", "ts time", "hot bool", "hot_room string?", "hot_celsius string?", "hot_time string?"),
 		},
 	}
 }
 
+// alarmsDrop ends a run.
+func (m *Matcher) alarmsDrop(k *ceqByHotRoom, id uint32, r *ceqAlarmsRun) {
+	m.alarmsRuns.Drop(&k.alarms, id, r)
+}
+
 // alarmsJudgeAfterHot finishes the queries that end here, and reports whether none wants the thread any more.
 func (m *Matcher) alarmsJudgeAfterHot(k *ceqByHotRoom, t *ceqAlarmsState, start, now int64, e *ReadingsHot) bool {
-	return m.finishAlarms(k, t, start, now)
+	return m.finishAlarms(t, start, now)
 }
 
 // copyReadingsHot returns a copy that borrows no text.
@@ -660,7 +472,7 @@ func ceqMatchHotItem1(t *ceq.Tree, n ceq.Node) bool {
 // rules.ceq:5: number($celsius) > 60.0
 func ceqCheckHotCelsius(t *ceq.Tree, n ceq.Node) bool {
 	v := t.Number(n)
-	return v.Valid && v.Value > 60.0
+	return v.Valid && v.Value > 60
 }
 
 // $celsius

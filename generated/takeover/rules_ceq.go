@@ -13,8 +13,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtime.MinVersion)
-	_ = uint(runtime.MaxVersion - 1)
+	_ = uint(2 - runtime.MinVersion)
+	_ = uint(runtime.MaxVersion - 2)
 )
 
 // Options configures a matcher. Its zero value works.
@@ -74,24 +74,14 @@ type Handlers struct {
 type Matcher struct {
 	core            runtime.Core
 	takeoverMatch   TakeoverMatch
-	takeoverRuns    runtime.Runs[ceqTakeoverState]
+	takeoverRuns    runtime.RunSet[ceqTakeoverState]
 	takeoverCleared bool
 	keptLogin       runtime.Trail[ceqKeptLogin]
-	onLogin         struct {
-		notOk             bool
-		ok                bool
-		notIPInCIDR100008 bool
-	}
-	onTransfer struct {
-		amountOver10000 bool
-	}
-	takeoverHolder runtime.Holder
-	byUser         runtime.Keys[runtime.TextKey, ceqByUser]
-	byUserPinned   uint32
-	heldLogin      runtime.Pool[Login]
-	heldTransfer   runtime.Pool[Transfer]
-	handlers       Handlers
-	decoding       *ceqDecoding
+	byUser          runtime.Keys[runtime.TextKey, ceqByUser]
+	inboxLogin      runtime.Inbox[Login]
+	inboxTransfer   runtime.Inbox[Transfer]
+	handlers        Handlers
+	decoding        *ceqDecoding
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -103,305 +93,76 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
-	m.core.Init(options, 1)
-	m.takeoverRuns.Init(1, m.core.Reserve)
+	m.core.Start(options)
 	m.keptLogin.Init(&m.core)
-	m.takeoverHolder = runtime.Holder{Queries: "Takeover", Weigh: m.takeoverWeigh, Oldest: m.takeoverOldest, Evict: m.takeoverEvict}
-	m.byUser.Init(m.core.Reserve)
-	m.heldLogin.Reserve(m.core.ReserveHeld())
-	m.heldTransfer.Reserve(m.core.ReserveHeld())
+	m.takeoverRuns.Start(&m.core, runtime.Automaton[ceqTakeoverState]{
+		Queries: "Takeover",
+		Keys:    &m.byUser,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byUser.At(key).State.takeover },
+		End:     m.takeoverEnd,
+		Size: func(r *ceqTakeoverRun) int {
+			return m.keptLogin.Len(r.State.sEvent)
+		},
+		Windows: []runtime.Window[ceqTakeoverState]{{Length: 10 * time.Minute}},
+	})
+	m.byUser.Start(&m.core)
+	m.inboxLogin.Start(&m.core, ceqKindLogin, m.offerLogin, m.copyLogin)
+	m.inboxTransfer.Start(&m.core, ceqKindTransfer, m.offerTransfer, m.copyTransfer)
 }
 
 // PushLogin matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushLogin(e *Login) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitLogin(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxLogin.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	m.keptLogin.Begin()
-	// rules.ceq:8: NOT ok
-	m.onLogin.notOk = !e.Ok
-	// rules.ceq:8: ok
-	m.onLogin.ok = e.Ok
-	// rules.ceq:10: NOT ip IN CIDR('10.0.0.0/8')
-	m.onLogin.notIPInCIDR100008 = m.onLogin.ok && !runtime.InPrefixes(e.IP, ceqNetworks1)
-	if m.onLogin.notOk || m.onLogin.ok && m.onLogin.notIPInCIDR100008 {
-		value := m.core.Seed.Text(e.User)
-		if m.byUser.Full() {
-			m.byUser.Grow()
-		}
-		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-		bucket := m.byUser.Bucket(hash)
-		key := *bucket
-		entry := m.byUser.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.byUser.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
-		if m.onLogin.notOk {
-			if value.Long != "" && key == 0 {
-				value.Long = m.core.Text.Keep(value.Long)
-			}
-			added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
-			entry.Append(bucket, added)
-			key |= added
-		}
-		k := &m.byUser.At(key).State
-		if m.onLogin.ok && m.onLogin.notIPInCIDR100008 {
-			for k.takeoverAfterF != 0 {
-				r := m.takeoverRuns.At(k.takeoverAfterF)
-				t := r.State
-				t.rounds1 += k.takeoverTotalsAfterF.rounds1
-				t.fCount += k.takeoverTotalsAfterF.fCount
-				if !(t.rounds1 >= 3) {
-					break
-				}
-				r.State = t
-				m.keptLogin.Release(r.State.sEvent)
-				r.State.sEvent = m.appendLogin(0, e)
-				k.takeoverAfterF = r.Next
-			}
-		}
-		if m.onLogin.notOk {
-			{
-				m.takeoverRuns.Prepare()
-				id, r := m.takeoverRuns.New(key, now)
-				m.takeoverRuns.Enlist(id, r)
-				m.takeoverRuns.Link(&k.takeover, id, r)
-				m.core.Runs++
-				if m.core.Idle(0) {
-					m.core.Arm(0, 0, runtime.SweepTime(now, int64(10*time.Minute), m.takeoverRuns.Len))
-				}
-				r.State.rounds1 = -k.takeoverTotalsAfterF.rounds1
-				r.State.fCount = -k.takeoverTotalsAfterF.fCount
-				k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == 0, id, k.takeoverAfterF)
-			}
-			k.takeoverTotalsAfterF.rounds1++
-			k.takeoverTotalsAfterF.fCount++
-		}
-		if m.takeoverCleared {
-			for id, next := k.takeover.Oldest, uint32(0); id != 0; id = next {
-				r := m.takeoverRuns.At(id)
-				next = r.Next
-				m.takeoverDrop(k, id, r)
-			}
-			m.takeoverCleared = false
-		}
-		if m.core.Near(k.takeover.Len) {
-			m.takeoverShed(key, now)
-		}
-		if runtime.Only(k.takeover.Len == 0, key) != 0 {
-			m.byUser.Remove(key)
-		}
-	}
+	m.offerLogin(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitLogin refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitLogin(e *Login) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldLogin.Get()
-		*held = m.copyLogin(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerLogin(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushTransfer matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushTransfer(e *Transfer) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitTransfer(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxTransfer.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	// rules.ceq:10: amount > 1000.0
-	m.onTransfer.amountOver10000 = e.Amount > 1000.0
-	if m.onTransfer.amountOver10000 {
-		value := m.core.Seed.Text(e.User)
-		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-		bucket := m.byUser.Bucket(hash)
-		key := *bucket
-		entry := m.byUser.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.byUser.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
-		k := &m.byUser.At(key).State
-		for id, next := k.takeover.Oldest, uint32(0); id != k.takeoverAfterF; id = next {
-			r := m.takeoverRuns.At(id)
-			next = r.Next
-			if m.onTransfer.amountOver10000 {
-				m.finishTakeover(k, &r.State, r.Start, now, e)
-				m.keptLogin.Release(r.State.sEvent)
-				k.takeover.Shift(r.Next)
-				m.takeoverRuns.Delist(r)
-				m.takeoverRuns.Free(id, r)
-				m.core.Runs--
-				continue
-			}
-		}
-		if m.takeoverCleared {
-			for id, next := k.takeover.Oldest, uint32(0); id != 0; id = next {
-				r := m.takeoverRuns.At(id)
-				next = r.Next
-				m.takeoverDrop(k, id, r)
-			}
-			m.takeoverCleared = false
-		}
-		if m.core.Near(k.takeover.Len) {
-			m.takeoverShed(key, now)
-		}
-		if runtime.Only(k.takeover.Len == 0, key) != 0 {
-			m.byUser.Remove(key)
-		}
-	}
+	m.offerTransfer(e, now)
 	m.core.Done()
 	return nil
 }
 
-// admitTransfer refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitTransfer(e *Transfer) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldTransfer.Get()
-		*held = m.copyTransfer(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerTransfer(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *Matcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtime.EventTime(t)
-	if !inRange {
-		return runtime.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *Matcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *Matcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtime.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *Matcher) Stats() Stats {
-	if m.core.Enter() == nil {
-		m.takeoverClose(m.core.Clock)
-		m.core.Leave()
-	}
-	stats := m.core.Stats()
-	stats.Keys += m.byUser.Len()
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *Matcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerLogin(m.heldLogin.At(held.ID), held.At)
-			m.heldLogin.Put(held.ID)
-		case 1:
-			m.offerTransfer(m.heldTransfer.At(held.ID), held.At)
-			m.heldTransfer.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerLogin takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerLogin(e *Login, now int64) {
 	m.keptLogin.Begin()
-	// rules.ceq:8: NOT ok
-	m.onLogin.notOk = !e.Ok
-	// rules.ceq:8: ok
-	m.onLogin.ok = e.Ok
-	// rules.ceq:10: NOT ip IN CIDR('10.0.0.0/8')
-	m.onLogin.notIPInCIDR100008 = m.onLogin.ok && !runtime.InPrefixes(e.IP, ceqNetworks1)
-	if m.onLogin.notOk || m.onLogin.ok && m.onLogin.notIPInCIDR100008 {
+	notIPInCIDR10_0_0_0_8 := e.Ok && !runtime.InPrefixes(e.IP, ceqNetworks1) // rules.ceq:10
+	if !e.Ok || notIPInCIDR10_0_0_0_8 {                                      // rules.ceq:8
 		value := m.core.Seed.Text(e.User)
-		if m.byUser.Full() {
-			m.byUser.Grow()
+		key, k, added := m.byUser.FindOrInsert(value, m.core.Seed.HashText(value), !e.Ok)
+		if value.Long != "" && added {
+			m.byUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
 		}
-		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-		bucket := m.byUser.Bucket(hash)
-		key := *bucket
-		entry := m.byUser.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.byUser.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
-		if m.onLogin.notOk {
-			if value.Long != "" && key == 0 {
-				value.Long = m.core.Text.Keep(value.Long)
-			}
-			added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
-			entry.Append(bucket, added)
-			key |= added
-		}
-		k := &m.byUser.At(key).State
-		if m.onLogin.ok && m.onLogin.notIPInCIDR100008 {
+		if notIPInCIDR10_0_0_0_8 {
 			for k.takeoverAfterF != 0 {
 				r := m.takeoverRuns.At(k.takeoverAfterF)
 				t := r.State
 				t.rounds1 += k.takeoverTotalsAfterF.rounds1
 				t.fCount += k.takeoverTotalsAfterF.fCount
-				if !(t.rounds1 >= 3) {
+				if t.rounds1 < 3 {
 					break
 				}
 				r.State = t
@@ -410,33 +171,16 @@ func (m *Matcher) offerLogin(e *Login, now int64) {
 				k.takeoverAfterF = r.Next
 			}
 		}
-		if m.onLogin.notOk {
-			{
-				m.takeoverRuns.Prepare()
-				id, r := m.takeoverRuns.New(key, now)
-				m.takeoverRuns.Enlist(id, r)
-				m.takeoverRuns.Link(&k.takeover, id, r)
-				m.core.Runs++
-				if m.core.Idle(0) {
-					m.core.Arm(0, 0, runtime.SweepTime(now, int64(10*time.Minute), m.takeoverRuns.Len))
-				}
-				r.State.rounds1 = -k.takeoverTotalsAfterF.rounds1
-				r.State.fCount = -k.takeoverTotalsAfterF.fCount
-				k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == 0, id, k.takeoverAfterF)
-			}
+		if !e.Ok { // rules.ceq:8
+			id, r := m.takeoverRuns.Open(&k.takeover, key, now)
+			r.State.rounds1 = -k.takeoverTotalsAfterF.rounds1
+			r.State.fCount = -k.takeoverTotalsAfterF.fCount
+			k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == 0, id, k.takeoverAfterF)
 			k.takeoverTotalsAfterF.rounds1++
 			k.takeoverTotalsAfterF.fCount++
 		}
-		if m.takeoverCleared {
-			for id, next := k.takeover.Oldest, uint32(0); id != 0; id = next {
-				r := m.takeoverRuns.At(id)
-				next = r.Next
-				m.takeoverDrop(k, id, r)
-			}
-			m.takeoverCleared = false
-		}
 		if m.core.Near(k.takeover.Len) {
-			m.takeoverShed(key, now)
+			m.takeoverRuns.EnforceLimits(key, now)
 		}
 		if runtime.Only(k.takeover.Len == 0, key) != 0 {
 			m.byUser.Remove(key)
@@ -446,34 +190,15 @@ func (m *Matcher) offerLogin(e *Login, now int64) {
 
 // offerTransfer takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerTransfer(e *Transfer, now int64) {
-	// rules.ceq:10: amount > 1000.0
-	m.onTransfer.amountOver10000 = e.Amount > 1000.0
-	if m.onTransfer.amountOver10000 {
+	if e.Amount > 1000 { // rules.ceq:10
 		value := m.core.Seed.Text(e.User)
-		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-		bucket := m.byUser.Bucket(hash)
-		key := *bucket
-		entry := m.byUser.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.byUser.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
-		k := &m.byUser.At(key).State
+		key, k := m.byUser.Find(value, m.core.Seed.HashText(value))
 		for id, next := k.takeover.Oldest, uint32(0); id != k.takeoverAfterF; id = next {
 			r := m.takeoverRuns.At(id)
 			next = r.Next
-			if m.onTransfer.amountOver10000 {
-				m.finishTakeover(k, &r.State, r.Start, now, e)
-				m.keptLogin.Release(r.State.sEvent)
-				k.takeover.Shift(r.Next)
-				m.takeoverRuns.Delist(r)
-				m.takeoverRuns.Free(id, r)
-				m.core.Runs--
-				continue
-			}
+			m.finishTakeover(&r.State, r.Start, now, e)
+			m.keptLogin.Release(r.State.sEvent)
+			m.takeoverRuns.DropOldest(&k.takeover, id, r)
 		}
 		if m.takeoverCleared {
 			for id, next := k.takeover.Oldest, uint32(0); id != 0; id = next {
@@ -483,13 +208,28 @@ func (m *Matcher) offerTransfer(e *Transfer, now int64) {
 			}
 			m.takeoverCleared = false
 		}
-		if m.core.Near(k.takeover.Len) {
-			m.takeoverShed(key, now)
-		}
 		if runtime.Only(k.takeover.Len == 0, key) != 0 {
 			m.byUser.Remove(key)
 		}
 	}
+}
+
+// finishTakeover judges a match of Takeover, and reports it if it stands.
+func (m *Matcher) finishTakeover(t *ceqTakeoverState, start, end int64, lastT *Transfer) {
+	if runtime.Expired(start, end, int64(10*time.Minute)) {
+		return
+	}
+	if m.takeoverCleared {
+		return
+	}
+	m.takeoverCleared = true
+	match := &m.takeoverMatch
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.User = m.keptLogin.Last(t.sEvent).User
+	match.IP = m.keptLogin.Last(t.sEvent).IP
+	match.Failures = t.fCount
+	match.Amount = lastT.Amount
+	runtime.Report(&m.core, m.handlers.Takeover, match)
 }
 
 // ceqTakeoverState is what a thread holds for Takeover. Strategy: queue.
@@ -501,101 +241,24 @@ type ceqTakeoverState struct {
 
 type ceqTakeoverRun = runtime.Run[ceqTakeoverState]
 
-// takeoverDrop ends a run.
-func (m *Matcher) takeoverDrop(k *ceqByUser, id uint32, r *ceqTakeoverRun) {
+// The places of Takeover.
+const (
+	ceqTakeoverStart = iota
+	ceqTakeoverAfterF
+	ceqTakeoverAfterS
+	ceqTakeoverAfterT
+)
+
+// takeoverEnd ends the oldest run of a key.
+func (m *Matcher) takeoverEnd(id uint32, r *ceqTakeoverRun) {
+	key := r.Key
+	k := &m.byUser.At(key).State
 	k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == id, r.Next, k.takeoverAfterF)
 	m.keptLogin.Release(r.State.sEvent)
-	m.takeoverRuns.Remove(&k.takeover, id, r)
-	m.core.Runs--
-}
-
-// takeoverClose closes the window of 10m on runs of Takeover.
-func (m *Matcher) takeoverClose(at int64) {
-	for {
-		id, r := m.takeoverRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(10*time.Minute)) >= at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(r.Start, int64(10*time.Minute), m.takeoverRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byUser.At(key).State
-		k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == id, r.Next, k.takeoverAfterF)
-		m.keptLogin.Release(r.State.sEvent)
-		k.takeover.Shift(r.Next)
-		m.takeoverRuns.Delist(r)
-		m.takeoverRuns.Free(id, r)
-		m.core.Runs--
-		if k.takeover.Len == 0 {
-			m.byUser.Remove(key)
-		}
+	m.takeoverRuns.DropOldest(&k.takeover, id, r)
+	if k.takeover.Len == 0 {
+		m.byUser.Release(key)
 	}
-}
-
-// takeoverShed ends runs if a limit on state is passed.
-func (m *Matcher) takeoverShed(key uint32, now int64) {
-	m.byUserPinned = key
-	m.core.Shed(&m.takeoverHolder, key, now)
-	m.byUserPinned = 0
-}
-
-// takeoverWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) takeoverWeigh(key uint32) (runs, weight int) {
-	k := &m.byUser.At(key).State
-	runs, weight = int(k.takeover.Len), int(k.takeover.Len)
-	if runs > 0 {
-		r := m.takeoverRuns.At(k.takeover.Oldest)
-		weight += m.keptLogin.Len(r.State.sEvent)
-	}
-	return runs, weight
-}
-
-// takeoverOldest finds the key of the oldest run.
-func (m *Matcher) takeoverOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.takeoverRuns.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(10*time.Minute))
-	}
-	return 0, false, false
-}
-
-// takeoverEvict ends a key's oldest run.
-func (m *Matcher) takeoverEvict(key uint32) {
-	k := &m.byUser.At(key).State
-	m.takeoverDrop(k, k.takeover.Oldest, m.takeoverRuns.At(k.takeover.Oldest))
-	if key != m.byUserPinned {
-		if k.takeover.Len == 0 {
-			m.byUser.Remove(key)
-		}
-	}
-}
-
-// finishTakeover judges a thread at the end of Takeover, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishTakeover(k *ceqByUser, t *ceqTakeoverState, start, end int64, lastT *Transfer) bool {
-	if runtime.Expired(start, end, int64(10*time.Minute)) {
-		return true
-	}
-	if m.takeoverCleared {
-		return true
-	}
-	m.takeoverCleared = true
-	match := &m.takeoverMatch
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.User = m.keptLogin.Last(t.sEvent).User
-	match.IP = m.keptLogin.Last(t.sEvent).IP
-	match.Failures = t.fCount
-	match.Amount = lastT.Amount
-	if handle := m.handlers.Takeover; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++
-	return true
 }
 
 // ceqByUser is what one key holds.
@@ -608,88 +271,48 @@ type ceqByUser struct {
 	}
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *Matcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 0:
-			m.takeoverClose(timer.At)
-		}
-	}
-}
-
-var ceqTakeoverTableUsers = []snapshot.User{
-	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 3}, {Value: 2, Node: 4}}, Facts: []snapshot.Fact{{Name: "rounds 2", Slot: 0, Most: 3}, {Name: "event(s)", Slot: 2}, {Name: "count(f)", Slot: 1}}},
+var ceqTakeoverUsers = []snapshot.User{
+	{
+		Query: ceqQueryTakeover, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqTakeoverAfterF, Node: 3}, {Value: ceqTakeoverAfterS, Node: 4}},
+		Facts:  []snapshot.Fact{{Name: "rounds 2", Slot: 0, Most: 3}, {Name: "event(s)", Slot: 2}, {Name: "count(f)", Slot: 1}},
+	},
 }
 
 // takeoverTable describes the runs to snapshots.
-func (m *Matcher) takeoverTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqTakeoverState
-	stages := map[uint32]int{} // of each key's latest run
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqTakeoverTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.rounds1, &t.fCount, snapshot.List{Store: stores[0], List: &t.sEvent}},
-		Order: map[int]int{1: 0},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.takeoverRuns.All {
-				entry := m.byUser.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.takeoverAfterF:
-					stages[r.Key] = 0
-				case id == k.takeover.Oldest:
-					stages[r.Key] = 1
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-					t.rounds1 += k.takeoverTotalsAfterF.rounds1
-					t.fCount += k.takeoverTotalsAfterF.fCount
-				case 1:
-					t, place = r.State, 2
-				}
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
+func (m *Matcher) takeoverTable(stores map[string]snapshot.Store) snapshot.Table {
+	var t ceqTakeoverState
+	return snapshot.Queue(&m.takeoverRuns, snapshot.Layout[ceqTakeoverState, ceqByUser]{
+		Users:  ceqTakeoverUsers,
+		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.rounds1, &t.fCount, snapshot.List{Store: stores["Login"], List: &t.sEvent}},
+	}, []snapshot.Stage[ceqTakeoverState, ceqByUser]{
+		{
+			Place:  ceqTakeoverAfterF,
+			First:  func(k *ceqByUser) *uint32 { return &k.takeoverAfterF },
+			Rounds: &t.rounds1,
+			Read: func(k *ceqByUser, r *ceqTakeoverRun) {
+				t = r.State
+				t.rounds1 += k.takeoverTotalsAfterF.rounds1
+				t.fCount += k.takeoverTotalsAfterF.fCount
+			},
 		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byUser.At(key).State
-
-			m.takeoverRuns.Prepare()
-			id, r := m.takeoverRuns.New(key, now)
-			m.takeoverRuns.Enlist(id, r)
-			m.takeoverRuns.Link(&k.takeover, id, r)
-			m.core.Runs++
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(now, int64(10*time.Minute), m.takeoverRuns.Len))
-			}
-			switch {
-			case saved.Place == 1:
-				k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == 0, id, k.takeoverAfterF)
-			case saved.Place == 2:
-			}
-			r.State, _ = t, id
-		},
-	}
+		{Place: ceqTakeoverAfterS},
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqQueryTakeover = iota
+)
+
 var ceqQueries = []snapshot.Query{
-	{Name: "Takeover", Print: "8a5c14bdb2938519"},
+	ceqQueryTakeover: {Name: "Takeover", Print: "8a5c14bdb2938519"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error {
-	return snapshot.Write(w, m.state())
-}
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
@@ -702,12 +325,8 @@ func (m *Matcher) Restore(r io.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := []snapshot.Store{
-		snapshot.Event[ceqKeptLogin]{
-			Name:   "Login",
-			Fields: []string{"user string", "ip ip"},
-			Point:  func(e *ceqKeptLogin) []any { return []any{&e.User, &e.IP} },
-		}.In(&m.keptLogin),
+	stores := map[string]snapshot.Store{
+		"Login": snapshot.StoredIn(&m.keptLogin, "Login", "user string", "ip ip"),
 	}
 	return &snapshot.Matcher{
 		Core:    &m.core,
@@ -716,16 +335,8 @@ func (m *Matcher) state() *snapshot.Matcher {
 			m.takeoverTable(stores),
 		},
 		Held: []snapshot.Held{
-			snapshot.Event[Login]{
-				Name:   "Login",
-				Fields: []string{"ts time", "user string", "ip ip", "ok bool"},
-				Point:  func(e *Login) []any { return []any{&e.Ts, &e.User, &e.IP, &e.Ok} },
-			}.Waiting(&m.heldLogin, 0),
-			snapshot.Event[Transfer]{
-				Name:   "Transfer",
-				Fields: []string{"ts time", "user string", "amount float", "note string?"},
-				Point:  func(e *Transfer) []any { return []any{&e.Ts, &e.User, &e.Amount, &e.Note} },
-			}.Waiting(&m.heldTransfer, 1),
+			snapshot.HeldIn(&m.inboxLogin, "Login", "ts time", "user string", "ip ip", "ok bool"),
+			snapshot.HeldIn(&m.inboxTransfer, "Transfer", "ts time", "user string", "amount float", "note string?"),
 		},
 	}
 }
@@ -745,6 +356,13 @@ func (m *Matcher) appendLogin(list runtime.List, e *Login) runtime.List {
 		}
 	}
 	return m.keptLogin.Append(list)
+}
+
+// takeoverDrop ends a run.
+func (m *Matcher) takeoverDrop(k *ceqByUser, id uint32, r *ceqTakeoverRun) {
+	k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == id, r.Next, k.takeoverAfterF)
+	m.keptLogin.Release(r.State.sEvent)
+	m.takeoverRuns.Drop(&k.takeover, id, r)
 }
 
 // copyLogin returns a copy that borrows no text.

@@ -12,8 +12,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtime.MinVersion)
-	_ = uint(runtime.MaxVersion - 1)
+	_ = uint(2 - runtime.MinVersion)
+	_ = uint(runtime.MaxVersion - 2)
 )
 
 // Options configures a matcher. Its zero value works.
@@ -113,45 +113,23 @@ type Handlers struct {
 
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
-	core              runtime.Core
-	suspectsMatches   runtime.Buffer[SuspectsMatch]
-	theftsMatch       TheftsMatch
-	suspectsRuns      runtime.Runs[ceqSuspectsState]
-	suspectsVerdict   runtime.Verdict
-	theftsRuns        runtime.Runs[ceqTheftsState]
-	theftsVerdict     runtime.Verdict
-	onFailuresFailure struct {
-		failure bool
-	}
-	keptLoginsLogin runtime.Trail[ceqKeptLoginsLogin]
-	onLoginsLogin   struct {
-		login bool
-	}
-	onResetsReset struct {
-		reset bool
-	}
-	onSuspectsSuspect struct {
-		suspect bool
-	}
-	onTransfersTransfer struct {
-		transfer bool
-	}
-	onPurchasesPurchase struct {
-		purchase bool
-	}
-	suspectsHolder        runtime.Holder
-	theftsHolder          runtime.Holder
-	byFailureUser         runtime.Keys[runtime.TextKey, ceqByFailureUser]
-	byFailureUserPinned   uint32
-	bySuspectUser         runtime.Keys[runtime.TextKey, ceqBySuspectUser]
-	bySuspectUserPinned   uint32
-	heldFailuresFailure   runtime.Pool[FailuresFailure]
-	heldLoginsLogin       runtime.Pool[LoginsLogin]
-	heldResetsReset       runtime.Pool[ResetsReset]
-	heldTransfersTransfer runtime.Pool[TransfersTransfer]
-	heldPurchasesPurchase runtime.Pool[PurchasesPurchase]
-	handlers              Handlers
-	decoding              *ceqDecoding
+	core                   runtime.Core
+	suspectsMatches        runtime.Buffer[SuspectsMatch]
+	theftsMatch            TheftsMatch
+	suspectsRuns           runtime.RunSet[ceqSuspectsState]
+	suspectsContext        runtime.ContextState
+	theftsRuns             runtime.RunSet[ceqTheftsState]
+	theftsContext          runtime.ContextState
+	keptLoginsLogin        runtime.Trail[ceqKeptLoginsLogin]
+	byFailureUser          runtime.Keys[runtime.TextKey, ceqByFailureUser]
+	bySuspectUser          runtime.Keys[runtime.TextKey, ceqBySuspectUser]
+	inboxFailuresFailure   runtime.Inbox[FailuresFailure]
+	inboxLoginsLogin       runtime.Inbox[LoginsLogin]
+	inboxResetsReset       runtime.Inbox[ResetsReset]
+	inboxTransfersTransfer runtime.Inbox[TransfersTransfer]
+	inboxPurchasesPurchase runtime.Inbox[PurchasesPurchase]
+	handlers               Handlers
+	decoding               *ceqDecoding
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -163,27 +141,41 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
-	m.core.Init(options, 2)
+	m.core.Start(options)
 	m.suspectsMatches.Reserve(m.core.Reserve)
-	m.suspectsRuns.Init(1, m.core.Reserve)
-	m.theftsRuns.Init(1, m.core.Reserve)
 	m.keptLoginsLogin.Init(&m.core)
-	m.suspectsHolder = runtime.Holder{Queries: "suspects", Weigh: m.suspectsWeigh, Oldest: m.suspectsOldest, Evict: m.suspectsEvict}
-	m.theftsHolder = runtime.Holder{Queries: "thefts", Weigh: m.theftsWeigh, Oldest: m.theftsOldest, Evict: m.theftsEvict}
-	m.byFailureUser.Init(m.core.Reserve)
-	m.bySuspectUser.Init(m.core.Reserve)
-	m.heldFailuresFailure.Reserve(m.core.ReserveHeld())
-	m.heldLoginsLogin.Reserve(m.core.ReserveHeld())
-	m.heldResetsReset.Reserve(m.core.ReserveHeld())
-	m.heldTransfersTransfer.Reserve(m.core.ReserveHeld())
-	m.heldPurchasesPurchase.Reserve(m.core.ReserveHeld())
+	m.suspectsRuns.Start(&m.core, runtime.Automaton[ceqSuspectsState]{
+		Queries: "suspects",
+		Keys:    &m.byFailureUser,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byFailureUser.At(key).State.suspects },
+		End:     m.suspectsEnd,
+		Size: func(r *ceqSuspectsRun) int {
+			return m.keptLoginsLogin.Len(r.State.loginEvent)
+		},
+		Windows: []runtime.Window[ceqSuspectsState]{{Length: 2 * time.Minute}},
+	})
+	m.theftsRuns.Start(&m.core, runtime.Automaton[ceqTheftsState]{
+		Queries: "thefts",
+		Keys:    &m.bySuspectUser,
+		Chain:   func(key uint32) *runtime.Chain { return &m.bySuspectUser.At(key).State.thefts },
+		End:     m.theftsEnd,
+		Windows: []runtime.Window[ceqTheftsState]{{Length: 5 * time.Minute, Level: 1}},
+	})
+	m.byFailureUser.Start(&m.core)
+	m.bySuspectUser.Start(&m.core)
+	m.core.DeliverBy(m.handle, m.derive)
+	m.inboxFailuresFailure.Start(&m.core, ceqKindFailuresFailure, m.offerFailuresFailure, m.copyFailuresFailure)
+	m.inboxLoginsLogin.Start(&m.core, ceqKindLoginsLogin, m.offerLoginsLogin, m.copyLoginsLogin)
+	m.inboxResetsReset.Start(&m.core, ceqKindResetsReset, m.offerResetsReset, m.copyResetsReset)
+	m.inboxTransfersTransfer.Start(&m.core, ceqKindTransfersTransfer, m.offerTransfersTransfer, m.copyTransfersTransfer)
+	m.inboxPurchasesPurchase.Start(&m.core, ceqKindPurchasesPurchase, m.offerPurchasesPurchase, m.copyPurchasesPurchase)
 }
 
 // PushFailuresFailure matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushFailuresFailure(e *FailuresFailure) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitFailuresFailure(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxFailuresFailure.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerFailuresFailure(e, now)
@@ -191,30 +183,11 @@ func (m *Matcher) PushFailuresFailure(e *FailuresFailure) error {
 	return nil
 }
 
-// admitFailuresFailure refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitFailuresFailure(e *FailuresFailure) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldFailuresFailure.Get()
-		*held = m.copyFailuresFailure(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerFailuresFailure(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // PushLoginsLogin matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushLoginsLogin(e *LoginsLogin) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitLoginsLogin(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxLoginsLogin.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerLoginsLogin(e, now)
@@ -222,30 +195,11 @@ func (m *Matcher) PushLoginsLogin(e *LoginsLogin) error {
 	return nil
 }
 
-// admitLoginsLogin refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitLoginsLogin(e *LoginsLogin) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldLoginsLogin.Get()
-		*held = m.copyLoginsLogin(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerLoginsLogin(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // PushResetsReset matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushResetsReset(e *ResetsReset) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitResetsReset(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxResetsReset.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerResetsReset(e, now)
@@ -253,30 +207,11 @@ func (m *Matcher) PushResetsReset(e *ResetsReset) error {
 	return nil
 }
 
-// admitResetsReset refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitResetsReset(e *ResetsReset) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldResetsReset.Get()
-		*held = m.copyResetsReset(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerResetsReset(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // PushTransfersTransfer matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushTransfersTransfer(e *TransfersTransfer) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitTransfersTransfer(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxTransfersTransfer.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerTransfersTransfer(e, now)
@@ -284,30 +219,11 @@ func (m *Matcher) PushTransfersTransfer(e *TransfersTransfer) error {
 	return nil
 }
 
-// admitTransfersTransfer refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitTransfersTransfer(e *TransfersTransfer) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldTransfersTransfer.Get()
-		*held = m.copyTransfersTransfer(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 4, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerTransfersTransfer(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // PushPurchasesPurchase matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushPurchasesPurchase(e *PurchasesPurchase) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitPurchasesPurchase(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxPurchasesPurchase.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerPurchasesPurchase(e, now)
@@ -315,113 +231,29 @@ func (m *Matcher) PushPurchasesPurchase(e *PurchasesPurchase) error {
 	return nil
 }
 
-// admitPurchasesPurchase refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitPurchasesPurchase(e *PurchasesPurchase) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldPurchasesPurchase.Get()
-		*held = m.copyPurchasesPurchase(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 5, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerPurchasesPurchase(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *Matcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtime.EventTime(t)
-	if !inRange {
-		return runtime.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *Matcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *Matcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtime.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *Matcher) Stats() Stats {
-	if m.core.Enter() == nil {
-		m.suspectsClose(m.core.Clock)
-		m.theftsClose(m.core.Clock)
-		m.core.Leave()
-	}
-	stats := m.core.Stats()
-	stats.Keys += m.byFailureUser.Len()
-	stats.Keys += m.bySuspectUser.Len()
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *Matcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerFailuresFailure(m.heldFailuresFailure.At(held.ID), held.At)
-			m.heldFailuresFailure.Put(held.ID)
-		case 1:
-			m.offerLoginsLogin(m.heldLoginsLogin.At(held.ID), held.At)
-			m.heldLoginsLogin.Put(held.ID)
-		case 2:
-			m.offerResetsReset(m.heldResetsReset.At(held.ID), held.At)
-			m.heldResetsReset.Put(held.ID)
-		case 4:
-			m.offerTransfersTransfer(m.heldTransfersTransfer.At(held.ID), held.At)
-			m.heldTransfersTransfer.Put(held.ID)
-		case 5:
-			m.offerPurchasesPurchase(m.heldPurchasesPurchase.At(held.ID), held.At)
-			m.heldPurchasesPurchase.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // suspectsTakeFailuresFailure offers an event to one run, and reports whether the run took it.
 func (m *Matcher) suspectsTakeFailuresFailure(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun, e *FailuresFailure, now int64) bool {
 	switch r.State.place {
 	case ceqSuspectsStart:
-		if m.onFailuresFailure.failure {
+		if e.Failure { // rules.ceq:20
 			r.State.place = ceqSuspectsAfterFailure
 			r.State.failureCount++
 			return true
 		}
 	case ceqSuspectsAfterFailure:
-		if m.onFailuresFailure.failure {
+		if e.Failure { // rules.ceq:20
 			r.State.failureCount++
 			return true
 		}
@@ -438,56 +270,32 @@ func (m *Matcher) suspectsOnFailuresFailure(key uint32, k *ceqByFailureUser, e *
 		next = r.Next
 		m.suspectsTakeFailuresFailure(k, id, r, e, now)
 	}
-	if m.onFailuresFailure.failure {
+	if e.Failure { // rules.ceq:20
 		id, r := m.suspectsAdd(key, k, now)
 		m.suspectsTakeFailuresFailure(k, id, r, e, now)
 	}
 	if m.core.Near(k.suspects.Len) {
-		m.suspectsShed(key, now)
+		m.suspectsRuns.EnforceLimits(key, now)
 	}
 }
 
 // offerFailuresFailure takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerFailuresFailure(e *FailuresFailure, now int64) {
-	// rules.ceq:20: failure
-	m.onFailuresFailure.failure = e.Failure
 	if !e.FailureUser.Valid {
 		m.core.Counts.Keyless++
 	}
 	if e.FailureUser.Valid {
 		value := m.core.Seed.Text(e.FailureUser.Value)
-		if m.byFailureUser.Full() {
-			m.byFailureUser.Grow()
-		}
-		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-		bucket := m.byFailureUser.Bucket(hash)
-		key := *bucket
-		entry := m.byFailureUser.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.byFailureUser.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
-		if m.onFailuresFailure.failure {
-			if value.Long != "" && key == 0 {
-				value.Long = m.core.Text.Keep(value.Long)
-			}
-			added := m.byFailureUser.Draft(value, hash, runtime.Mask(key == 0))
-			entry.Append(bucket, added)
-			key |= added
+		key, k, added := m.byFailureUser.FindOrInsert(value, m.core.Seed.HashText(value), e.Failure)
+		if value.Long != "" && added {
+			m.byFailureUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
 		}
 		if key != 0 {
-			k := &m.byFailureUser.At(key).State
 			m.suspectsOnFailuresFailure(key, k, e, now)
 			if k.suspects.Len == 0 {
 				m.byFailureUser.Remove(key)
 			}
 		}
-	}
-	if m.core.Pending() {
-		m.deliver()
 	}
 }
 
@@ -495,14 +303,14 @@ func (m *Matcher) offerFailuresFailure(e *FailuresFailure, now int64) {
 func (m *Matcher) suspectsTakeLoginsLogin(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun, e *LoginsLogin, now int64) bool {
 	switch r.State.place {
 	case ceqSuspectsStart:
-		if m.onLoginsLogin.login {
+		if e.Login { // rules.ceq:20
 			r.State.place = ceqSuspectsAfterLogin
 			m.keptLoginsLogin.Release(r.State.loginEvent)
 			r.State.loginEvent = m.appendLoginsLogin(0, e)
 			return true
 		}
 	case ceqSuspectsAfterFailure:
-		if m.onLoginsLogin.login {
+		if e.Login { // rules.ceq:20
 			r.State.place = ceqSuspectsAfterLogin
 			m.keptLoginsLogin.Release(r.State.loginEvent)
 			r.State.loginEvent = m.appendLoginsLogin(0, e)
@@ -521,57 +329,33 @@ func (m *Matcher) suspectsOnLoginsLogin(key uint32, k *ceqByFailureUser, e *Logi
 		next = r.Next
 		m.suspectsTakeLoginsLogin(k, id, r, e, now)
 	}
-	if m.onLoginsLogin.login {
+	if e.Login { // rules.ceq:20
 		id, r := m.suspectsAdd(key, k, now)
 		m.suspectsTakeLoginsLogin(k, id, r, e, now)
 	}
 	if m.core.Near(k.suspects.Len) {
-		m.suspectsShed(key, now)
+		m.suspectsRuns.EnforceLimits(key, now)
 	}
 }
 
 // offerLoginsLogin takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerLoginsLogin(e *LoginsLogin, now int64) {
 	m.keptLoginsLogin.Begin()
-	// rules.ceq:20: login
-	m.onLoginsLogin.login = e.Login
 	if !e.LoginUser.Valid {
 		m.core.Counts.Keyless++
 	}
 	if e.LoginUser.Valid {
 		value := m.core.Seed.Text(e.LoginUser.Value)
-		if m.byFailureUser.Full() {
-			m.byFailureUser.Grow()
-		}
-		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-		bucket := m.byFailureUser.Bucket(hash)
-		key := *bucket
-		entry := m.byFailureUser.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.byFailureUser.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
-		if m.onLoginsLogin.login {
-			if value.Long != "" && key == 0 {
-				value.Long = m.core.Text.Keep(value.Long)
-			}
-			added := m.byFailureUser.Draft(value, hash, runtime.Mask(key == 0))
-			entry.Append(bucket, added)
-			key |= added
+		key, k, added := m.byFailureUser.FindOrInsert(value, m.core.Seed.HashText(value), e.Login)
+		if value.Long != "" && added {
+			m.byFailureUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
 		}
 		if key != 0 {
-			k := &m.byFailureUser.At(key).State
 			m.suspectsOnLoginsLogin(key, k, e, now)
 			if k.suspects.Len == 0 {
 				m.byFailureUser.Remove(key)
 			}
 		}
-	}
-	if m.core.Pending() {
-		m.deliver()
 	}
 }
 
@@ -579,8 +363,8 @@ func (m *Matcher) offerLoginsLogin(e *LoginsLogin, now int64) {
 func (m *Matcher) suspectsTakeResetsReset(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun, e *ResetsReset, now int64) bool {
 	switch r.State.place {
 	case ceqSuspectsAfterLogin:
-		if m.onResetsReset.reset {
-			m.finishSuspects(k, &r.State, r.Start, now, e)
+		if e.Reset { // rules.ceq:20
+			m.finishSuspects(&r.State, r.Start, now, e)
 			m.suspectsDrop(k, id, r)
 			return true
 		}
@@ -597,33 +381,17 @@ func (m *Matcher) suspectsOnResetsReset(key uint32, k *ceqByFailureUser, e *Rese
 		next = r.Next
 		m.suspectsTakeResetsReset(k, id, r, e, now)
 	}
-	if m.core.Near(k.suspects.Len) {
-		m.suspectsShed(key, now)
-	}
 }
 
 // offerResetsReset takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerResetsReset(e *ResetsReset, now int64) {
-	// rules.ceq:20: reset
-	m.onResetsReset.reset = e.Reset
 	if !e.ResetUser.Valid {
 		m.core.Counts.Keyless++
 	}
 	if e.ResetUser.Valid {
 		value := m.core.Seed.Text(e.ResetUser.Value)
-		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-		bucket := m.byFailureUser.Bucket(hash)
-		key := *bucket
-		entry := m.byFailureUser.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.byFailureUser.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
+		key, k := m.byFailureUser.Find(value, m.core.Seed.HashText(value))
 		if key != 0 {
-			k := &entry.State
 			m.suspectsOnResetsReset(key, k, e, now)
 			if k.suspects.Len == 0 {
 				m.byFailureUser.Remove(key)
@@ -631,7 +399,7 @@ func (m *Matcher) offerResetsReset(e *ResetsReset, now int64) {
 		}
 	}
 	if m.core.Pending() {
-		m.deliver()
+		m.core.Deliver()
 	}
 }
 
@@ -639,7 +407,7 @@ func (m *Matcher) offerResetsReset(e *ResetsReset, now int64) {
 func (m *Matcher) theftsTakeSuspectsSuspect(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun, e *SuspectsSuspect, now int64) bool {
 	switch r.State.place {
 	case ceqTheftsStart:
-		if m.onSuspectsSuspect.suspect {
+		if e.Suspect { // rules.ceq:25
 			r.State.place = ceqTheftsAfterSuspect
 			r.State.suspectSuspectUser = m.core.Text.KeepOptional(e.SuspectUser)
 			r.State.suspectSuspectTime = m.core.Text.KeepOptional(e.SuspectTime)
@@ -658,56 +426,32 @@ func (m *Matcher) theftsOnSuspectsSuspect(key uint32, k *ceqBySuspectUser, e *Su
 		next = r.Next
 		m.theftsTakeSuspectsSuspect(k, id, r, e, now)
 	}
-	if m.onSuspectsSuspect.suspect {
+	if e.Suspect { // rules.ceq:25
 		id, r := m.theftsAdd(key, k, now)
 		m.theftsTakeSuspectsSuspect(k, id, r, e, now)
 	}
 	if m.core.NearRuns(k.thefts.Len) {
-		m.theftsShed(key, now)
+		m.theftsRuns.EnforceLimits(key, now)
 	}
 }
 
 // offerSuspectsSuspect takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerSuspectsSuspect(e *SuspectsSuspect, now int64) {
-	// rules.ceq:25: suspect
-	m.onSuspectsSuspect.suspect = e.Suspect
 	if !e.SuspectUser.Valid {
 		m.core.Counts.Keyless++
 	}
 	if e.SuspectUser.Valid {
 		value := m.core.Seed.Text(e.SuspectUser.Value)
-		if m.bySuspectUser.Full() {
-			m.bySuspectUser.Grow()
-		}
-		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-		bucket := m.bySuspectUser.Bucket(hash)
-		key := *bucket
-		entry := m.bySuspectUser.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.bySuspectUser.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
-		if m.onSuspectsSuspect.suspect {
-			if value.Long != "" && key == 0 {
-				value.Long = m.core.Text.Keep(value.Long)
-			}
-			added := m.bySuspectUser.Draft(value, hash, runtime.Mask(key == 0))
-			entry.Append(bucket, added)
-			key |= added
+		key, k, added := m.bySuspectUser.FindOrInsert(value, m.core.Seed.HashText(value), e.Suspect)
+		if value.Long != "" && added {
+			m.bySuspectUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
 		}
 		if key != 0 {
-			k := &m.bySuspectUser.At(key).State
 			m.theftsOnSuspectsSuspect(key, k, e, now)
 			if k.thefts.Len == 0 {
 				m.bySuspectUser.Remove(key)
 			}
 		}
-	}
-	if m.core.Pending() {
-		m.deliver()
 	}
 }
 
@@ -715,8 +459,8 @@ func (m *Matcher) offerSuspectsSuspect(e *SuspectsSuspect, now int64) {
 func (m *Matcher) theftsTakeTransfersTransfer(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun, e *TransfersTransfer, now int64) bool {
 	switch r.State.place {
 	case ceqTheftsAfterSuspect:
-		if m.onTransfersTransfer.transfer {
-			m.finishThefts(k, &r.State, r.Start, now, &PurchasesPurchase{}, false, e, true)
+		if e.Transfer { // rules.ceq:25
+			m.finishThefts(&r.State, r.Start, now, &PurchasesPurchase{}, false, e, true)
 			m.theftsDrop(k, id, r)
 			return true
 		}
@@ -737,26 +481,13 @@ func (m *Matcher) theftsOnTransfersTransfer(key uint32, k *ceqBySuspectUser, e *
 
 // offerTransfersTransfer takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerTransfersTransfer(e *TransfersTransfer, now int64) {
-	// rules.ceq:25: transfer
-	m.onTransfersTransfer.transfer = e.Transfer
 	if !e.TransferUser.Valid {
 		m.core.Counts.Keyless++
 	}
 	if e.TransferUser.Valid {
 		value := m.core.Seed.Text(e.TransferUser.Value)
-		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-		bucket := m.bySuspectUser.Bucket(hash)
-		key := *bucket
-		entry := m.bySuspectUser.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.bySuspectUser.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
+		key, k := m.bySuspectUser.Find(value, m.core.Seed.HashText(value))
 		if key != 0 {
-			k := &entry.State
 			m.theftsOnTransfersTransfer(key, k, e, now)
 			if k.thefts.Len == 0 {
 				m.bySuspectUser.Remove(key)
@@ -764,7 +495,7 @@ func (m *Matcher) offerTransfersTransfer(e *TransfersTransfer, now int64) {
 		}
 	}
 	if m.core.Pending() {
-		m.deliver()
+		m.core.Deliver()
 	}
 }
 
@@ -772,8 +503,8 @@ func (m *Matcher) offerTransfersTransfer(e *TransfersTransfer, now int64) {
 func (m *Matcher) theftsTakePurchasesPurchase(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun, e *PurchasesPurchase, now int64) bool {
 	switch r.State.place {
 	case ceqTheftsAfterSuspect:
-		if m.onPurchasesPurchase.purchase {
-			m.finishThefts(k, &r.State, r.Start, now, e, true, &TransfersTransfer{}, false)
+		if e.Purchase { // rules.ceq:25
+			m.finishThefts(&r.State, r.Start, now, e, true, &TransfersTransfer{}, false)
 			m.theftsDrop(k, id, r)
 			return true
 		}
@@ -794,26 +525,13 @@ func (m *Matcher) theftsOnPurchasesPurchase(key uint32, k *ceqBySuspectUser, e *
 
 // offerPurchasesPurchase takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerPurchasesPurchase(e *PurchasesPurchase, now int64) {
-	// rules.ceq:25: purchase
-	m.onPurchasesPurchase.purchase = e.Purchase
 	if !e.PurchaseUser.Valid {
 		m.core.Counts.Keyless++
 	}
 	if e.PurchaseUser.Valid {
 		value := m.core.Seed.Text(e.PurchaseUser.Value)
-		hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-		bucket := m.bySuspectUser.Bucket(hash)
-		key := *bucket
-		entry := m.bySuspectUser.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.bySuspectUser.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
+		key, k := m.bySuspectUser.Find(value, m.core.Seed.HashText(value))
 		if key != 0 {
-			k := &entry.State
 			m.theftsOnPurchasesPurchase(key, k, e, now)
 			if k.thefts.Len == 0 {
 				m.bySuspectUser.Remove(key)
@@ -821,8 +539,46 @@ func (m *Matcher) offerPurchasesPurchase(e *PurchasesPurchase, now int64) {
 		}
 	}
 	if m.core.Pending() {
-		m.deliver()
+		m.core.Deliver()
 	}
+}
+
+// finishSuspects judges a match of suspects, and reports it if it stands.
+func (m *Matcher) finishSuspects(t *ceqSuspectsState, start, end int64, lastReset *ResetsReset) {
+	if runtime.Expired(start, end, int64(2*time.Minute)) {
+		return
+	}
+	if m.suspectsContext.Turn == m.core.Turn {
+		return
+	}
+	m.suspectsContext = runtime.ContextState{Turn: m.core.Turn, Visit: m.core.Visit}
+	// rules.ceq:19: count(failure) > 2
+	if !(t.failureCount > 2) {
+		return
+	}
+	m.suspectsContext.Held = true
+	match, index := m.suspectsMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.User = runtime.Maybe[string](m.keptLoginsLogin.Last(t.loginEvent).LoginUser.Value, m.keptLoginsLogin.Last(t.loginEvent).LoginUser.Valid)
+	match.Time = runtime.Maybe[string](m.keptLoginsLogin.Last(t.loginEvent).LoginTime.Value, m.keptLoginsLogin.Last(t.loginEvent).LoginTime.Valid)
+	m.core.Enqueue(ceqQuerySuspects, index)
+}
+
+// finishThefts judges a match of thefts, and reports it if it stands.
+func (m *Matcher) finishThefts(t *ceqTheftsState, start, end int64, lastPurchase_1 *PurchasesPurchase, lastPurchase_1Came bool, lastTransfer_2 *TransfersTransfer, lastTransfer_2Came bool) {
+	if runtime.Expired(start, end, int64(5*time.Minute)) {
+		return
+	}
+	if m.theftsContext.Turn == m.core.Turn {
+		return
+	}
+	m.theftsContext = runtime.ContextState{Turn: m.core.Turn, Visit: m.core.Visit}
+	m.theftsContext.Held = true
+	match := &m.theftsMatch
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.User = runtime.Maybe[string](t.suspectSuspectUser.Value, t.suspectSuspectUser.Valid)
+	match.Entered = runtime.Maybe[string](t.suspectSuspectTime.Value, t.suspectSuspectTime.Valid)
+	runtime.Report(&m.core, m.handlers.Thefts, match)
 }
 
 // ceqSuspectsState is what a thread holds for suspects. Strategy: single thread.
@@ -834,7 +590,7 @@ type ceqSuspectsState struct {
 
 type ceqSuspectsRun = runtime.Run[ceqSuspectsState]
 
-// The values of ceqSuspectsState.place.
+// The places of suspects.
 const (
 	ceqSuspectsStart = iota
 	ceqSuspectsAfterFailure
@@ -844,107 +600,19 @@ const (
 
 // suspectsAdd starts a run that has no events yet.
 func (m *Matcher) suspectsAdd(key uint32, k *ceqByFailureUser, now int64) (uint32, *ceqSuspectsRun) {
-	m.suspectsRuns.Prepare()
-	id, r := m.suspectsRuns.New(key, now)
-	m.suspectsRuns.Enlist(id, r)
-	m.suspectsRuns.Link(&k.suspects, id, r)
-	m.core.Runs++
-	if m.core.Idle(0) {
-		m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.suspectsRuns.Len))
-	}
+	id, r := m.suspectsRuns.Open(&k.suspects, key, now)
 	return id, r
 }
 
-// suspectsDrop ends a run.
-func (m *Matcher) suspectsDrop(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun) {
+// suspectsEnd ends the oldest run of a key.
+func (m *Matcher) suspectsEnd(id uint32, r *ceqSuspectsRun) {
+	key := r.Key
+	k := &m.byFailureUser.At(key).State
 	m.keptLoginsLogin.Release(r.State.loginEvent)
-	m.suspectsRuns.Remove(&k.suspects, id, r)
-	m.core.Runs--
-}
-
-// suspectsClose closes the window of 2m on runs of suspects.
-func (m *Matcher) suspectsClose(at int64) {
-	for {
-		id, r := m.suspectsRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(2*time.Minute)) >= at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(r.Start, int64(2*time.Minute), m.suspectsRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byFailureUser.At(key).State
-		m.keptLoginsLogin.Release(r.State.loginEvent)
-		k.suspects.Shift(r.Next)
-		m.suspectsRuns.Delist(r)
-		m.suspectsRuns.Free(id, r)
-		m.core.Runs--
-		if k.suspects.Len == 0 {
-			m.byFailureUser.Remove(key)
-		}
+	m.suspectsRuns.DropOldest(&k.suspects, id, r)
+	if k.suspects.Len == 0 {
+		m.byFailureUser.Release(key)
 	}
-}
-
-// suspectsShed ends runs if a limit on state is passed.
-func (m *Matcher) suspectsShed(key uint32, now int64) {
-	m.byFailureUserPinned = key
-	m.core.Shed(&m.suspectsHolder, key, now)
-	m.byFailureUserPinned = 0
-}
-
-// suspectsWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) suspectsWeigh(key uint32) (runs, weight int) {
-	k := &m.byFailureUser.At(key).State
-	runs, weight = int(k.suspects.Len), int(k.suspects.Len)
-	if runs > 0 {
-		r := m.suspectsRuns.At(k.suspects.Oldest)
-		weight += m.keptLoginsLogin.Len(r.State.loginEvent)
-	}
-	return runs, weight
-}
-
-// suspectsOldest finds the key of the oldest run.
-func (m *Matcher) suspectsOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.suspectsRuns.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(2*time.Minute))
-	}
-	return 0, false, false
-}
-
-// suspectsEvict ends a key's oldest run.
-func (m *Matcher) suspectsEvict(key uint32) {
-	k := &m.byFailureUser.At(key).State
-	m.suspectsDrop(k, k.suspects.Oldest, m.suspectsRuns.At(k.suspects.Oldest))
-	if key != m.byFailureUserPinned {
-		if k.suspects.Len == 0 {
-			m.byFailureUser.Remove(key)
-		}
-	}
-}
-
-// finishSuspects judges a thread at the end of suspects, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishSuspects(k *ceqByFailureUser, t *ceqSuspectsState, start, end int64, lastReset *ResetsReset) bool {
-	if runtime.Expired(start, end, int64(2*time.Minute)) {
-		return true
-	}
-	if m.suspectsVerdict.Turn == m.core.Turn {
-		return m.suspectsVerdict.Held // only the oldest run is judged
-	}
-	m.suspectsVerdict = runtime.Verdict{Turn: m.core.Turn, Visit: m.core.Visit}
-	// rules.ceq:19: count(failure) > 2
-	if !(t.failureCount > 2) {
-		return false
-	}
-	m.suspectsVerdict.Held = true
-	match, index := m.suspectsMatches.Next(&m.core.Outbox)
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.User = runtime.Maybe[string](m.keptLoginsLogin.Last(t.loginEvent).LoginUser.Value, m.keptLoginsLogin.Last(t.loginEvent).LoginUser.Valid)
-	match.Time = runtime.Maybe[string](m.keptLoginsLogin.Last(t.loginEvent).LoginTime.Value, m.keptLoginsLogin.Last(t.loginEvent).LoginTime.Valid)
-	m.core.Post(0, index)
-	return true
 }
 
 // ceqTheftsState is what a thread holds for thefts. Strategy: single thread.
@@ -956,7 +624,7 @@ type ceqTheftsState struct {
 
 type ceqTheftsRun = runtime.Run[ceqTheftsState]
 
-// The values of ceqTheftsState.place.
+// The places of thefts.
 const (
 	ceqTheftsStart = iota
 	ceqTheftsAfterSuspect
@@ -966,103 +634,18 @@ const (
 
 // theftsAdd starts a run that has no events yet.
 func (m *Matcher) theftsAdd(key uint32, k *ceqBySuspectUser, now int64) (uint32, *ceqTheftsRun) {
-	m.theftsRuns.Prepare()
-	id, r := m.theftsRuns.New(key, now)
-	m.theftsRuns.Enlist(id, r)
-	m.theftsRuns.Link(&k.thefts, id, r)
-	m.core.Runs++
-	if m.core.Idle(1) {
-		m.core.Arm(1, 1, runtime.SweepTime(now, int64(5*time.Minute), m.theftsRuns.Len))
-	}
+	id, r := m.theftsRuns.Open(&k.thefts, key, now)
 	return id, r
 }
 
-// theftsDrop ends a run.
-func (m *Matcher) theftsDrop(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun) {
-	m.theftsRuns.Remove(&k.thefts, id, r)
-	m.core.Runs--
-}
-
-// theftsClose closes the window of 5m on runs of thefts.
-func (m *Matcher) theftsClose(at int64) {
-	for {
-		id, r := m.theftsRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(5*time.Minute)) >= at {
-			if m.core.Idle(1) {
-				m.core.Arm(1, 1, runtime.SweepTime(r.Start, int64(5*time.Minute), m.theftsRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.bySuspectUser.At(key).State
-		k.thefts.Shift(r.Next)
-		m.theftsRuns.Delist(r)
-		m.theftsRuns.Free(id, r)
-		m.core.Runs--
-		if k.thefts.Len == 0 {
-			m.bySuspectUser.Remove(key)
-		}
-	}
-}
-
-// theftsShed ends runs if a limit on state is passed.
-func (m *Matcher) theftsShed(key uint32, now int64) {
-	m.bySuspectUserPinned = key
-	m.core.Shed(&m.theftsHolder, key, now)
-	m.bySuspectUserPinned = 0
-}
-
-// theftsWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) theftsWeigh(key uint32) (runs, weight int) {
+// theftsEnd ends the oldest run of a key.
+func (m *Matcher) theftsEnd(id uint32, r *ceqTheftsRun) {
+	key := r.Key
 	k := &m.bySuspectUser.At(key).State
-	runs, weight = int(k.thefts.Len), int(k.thefts.Len)
-	return runs, weight
-}
-
-// theftsOldest finds the key of the oldest run.
-func (m *Matcher) theftsOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.theftsRuns.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(5*time.Minute))
+	m.theftsRuns.DropOldest(&k.thefts, id, r)
+	if k.thefts.Len == 0 {
+		m.bySuspectUser.Release(key)
 	}
-	return 0, false, false
-}
-
-// theftsEvict ends a key's oldest run.
-func (m *Matcher) theftsEvict(key uint32) {
-	k := &m.bySuspectUser.At(key).State
-	m.theftsDrop(k, k.thefts.Oldest, m.theftsRuns.At(k.thefts.Oldest))
-	if key != m.bySuspectUserPinned {
-		if k.thefts.Len == 0 {
-			m.bySuspectUser.Remove(key)
-		}
-	}
-}
-
-// finishThefts judges a thread at the end of thefts, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishThefts(k *ceqBySuspectUser, t *ceqTheftsState, start, end int64, lastPurchase_1 *PurchasesPurchase, lastPurchase_1Came bool, lastTransfer_2 *TransfersTransfer, lastTransfer_2Came bool) bool {
-	if runtime.Expired(start, end, int64(5*time.Minute)) {
-		return true
-	}
-	if m.theftsVerdict.Turn == m.core.Turn {
-		return m.theftsVerdict.Held // only the oldest run is judged
-	}
-	m.theftsVerdict = runtime.Verdict{Turn: m.core.Turn, Visit: m.core.Visit}
-	m.theftsVerdict.Held = true
-	match := &m.theftsMatch
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.User = runtime.Maybe[string](t.suspectSuspectUser.Value, t.suspectSuspectUser.Valid)
-	match.Entered = runtime.Maybe[string](t.suspectSuspectTime.Value, t.suspectSuspectTime.Valid)
-	if handle := m.handlers.Thefts; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++
-	return true
 }
 
 // ceqByFailureUser is what one key holds.
@@ -1075,142 +658,78 @@ type ceqBySuspectUser struct {
 	thefts runtime.Chain
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *Matcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 0:
-			m.suspectsClose(timer.At)
-		case 1:
-			m.theftsClose(timer.At)
-		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
+// handle hands a match to its handler.
+func (m *Matcher) handle(pending runtime.PendingMatch) {
+	switch pending.Query {
+	case ceqQuerySuspects:
+		if handle := m.handlers.Suspects; handle != nil {
+			handle(&m.suspectsMatches.Items[pending.Index])
 		}
 	}
 }
 
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *Matcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			if handle := m.handlers.Suspects; handle != nil {
-				handle(&m.suspectsMatches.Items[letter.Index])
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
+// derive offers a match to the queries that read it.
+func (m *Matcher) derive(pending runtime.PendingMatch) {
+	switch pending.Query {
+	case ceqQuerySuspects:
+		match := &m.suspectsMatches.Items[pending.Index]
+		m.feedSuspects(match, match.End.UnixNano())
 	}
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			match := &m.suspectsMatches.Items[letter.Index]
-			m.feedSuspects(match, match.End.UnixNano())
-		}
-	}
-	m.core.Close(from)
-	returned = true
 }
 
-var ceqSuspectsTableUsers = []snapshot.User{
-	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 3}, {Value: 2, Node: 4}}, Facts: []snapshot.Fact{{Name: "count(failure)", Slot: 0}, {Name: "event(login)", Slot: 1}}},
+var ceqSuspectsUsers = []snapshot.User{
+	{
+		Query: ceqQuerySuspects, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqSuspectsAfterFailure, Node: 3}, {Value: ceqSuspectsAfterLogin, Node: 4}},
+		Facts:  []snapshot.Fact{{Name: "count(failure)", Slot: 0}, {Name: "event(login)", Slot: 1}},
+	},
 }
 
 // suspectsTable describes the runs to snapshots.
-func (m *Matcher) suspectsTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqSuspectsState
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqSuspectsTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.failureCount, snapshot.List{Store: stores[0], List: &t.loginEvent}},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.suspectsRuns.All {
-				entry := m.byFailureUser.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				t = r.State
-				visit(snapshot.Thread{Start: r.Start, Place: int(t.place), First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byFailureUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byFailureUser.At(key).State
-			t.place = uint8(saved.Place)
-			m.suspectsRuns.Prepare()
-			id, r := m.suspectsRuns.New(key, now)
-			m.suspectsRuns.Enlist(id, r)
-			m.suspectsRuns.Link(&k.suspects, id, r)
-			m.core.Runs++
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(now, int64(2*time.Minute), m.suspectsRuns.Len))
-			}
-			r.State, _ = t, id
-		},
-	}
+func (m *Matcher) suspectsTable(stores map[string]snapshot.Store) snapshot.Table {
+	var t ceqSuspectsState
+	return snapshot.Single(&m.suspectsRuns, snapshot.Layout[ceqSuspectsState, ceqByFailureUser]{
+		Users:  ceqSuspectsUsers,
+		Keys:   snapshot.KeysIn(&m.byFailureUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.failureCount, snapshot.List{Store: stores["logins_login"], List: &t.loginEvent}},
+		Place:  &t.place,
+	})
 }
 
-var ceqTheftsTableUsers = []snapshot.User{
-	{Query: 1, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}}, Facts: []snapshot.Fact{{Name: "suspect.suspect_user", Slot: 0}, {Name: "suspect.suspect_time", Slot: 1}}},
+var ceqTheftsUsers = []snapshot.User{
+	{
+		Query: ceqQueryThefts, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqTheftsAfterSuspect, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "suspect.suspect_user", Slot: 0}, {Name: "suspect.suspect_time", Slot: 1}},
+	},
 }
 
 // theftsTable describes the runs to snapshots.
-func (m *Matcher) theftsTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqTheftsState
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqTheftsTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.suspectSuspectUser, &t.suspectSuspectTime},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.theftsRuns.All {
-				entry := m.bySuspectUser.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				t = r.State
-				visit(snapshot.Thread{Start: r.Start, Place: int(t.place), First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.bySuspectUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.bySuspectUser.At(key).State
-			t.place = uint8(saved.Place)
-			m.theftsRuns.Prepare()
-			id, r := m.theftsRuns.New(key, now)
-			m.theftsRuns.Enlist(id, r)
-			m.theftsRuns.Link(&k.thefts, id, r)
-			m.core.Runs++
-			if m.core.Idle(1) {
-				m.core.Arm(1, 1, runtime.SweepTime(now, int64(5*time.Minute), m.theftsRuns.Len))
-			}
-			r.State, _ = t, id
-		},
-	}
+func (m *Matcher) theftsTable() snapshot.Table {
+	var t ceqTheftsState
+	return snapshot.Single(&m.theftsRuns, snapshot.Layout[ceqTheftsState, ceqBySuspectUser]{
+		Users:  ceqTheftsUsers,
+		Keys:   snapshot.KeysIn(&m.bySuspectUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.suspectSuspectUser, &t.suspectSuspectTime},
+		Place:  &t.place,
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqQuerySuspects = iota
+	ceqQueryThefts
+)
+
 var ceqQueries = []snapshot.Query{
-	{Name: "suspects", Print: "de6a338e594b669e"},
-	{Name: "thefts", Print: "49f15f620a8616a7"},
+	ceqQuerySuspects: {Name: "suspects", Print: "de6a338e594b669e"},
+	ceqQueryThefts:   {Name: "thefts", Print: "49f15f620a8616a7"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error {
-	return snapshot.Write(w, m.state())
-}
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
@@ -1223,46 +742,22 @@ func (m *Matcher) Restore(r io.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := []snapshot.Store{
-		snapshot.Event[ceqKeptLoginsLogin]{
-			Name:   "logins_login",
-			Fields: []string{"login_user string?", "login_time string?"},
-			Point:  func(e *ceqKeptLoginsLogin) []any { return []any{&e.LoginUser, &e.LoginTime} },
-		}.In(&m.keptLoginsLogin),
+	stores := map[string]snapshot.Store{
+		"logins_login": snapshot.StoredIn(&m.keptLoginsLogin, "logins_login", "login_user string?", "login_time string?"),
 	}
 	return &snapshot.Matcher{
 		Core:    &m.core,
 		Queries: ceqQueries,
 		Tables: []snapshot.Table{
 			m.suspectsTable(stores),
-			m.theftsTable(stores),
+			m.theftsTable(),
 		},
 		Held: []snapshot.Held{
-			snapshot.Event[FailuresFailure]{
-				Name:   "failures_failure",
-				Fields: []string{"ts time", "failure bool", "failure_user string?"},
-				Point:  func(e *FailuresFailure) []any { return []any{&e.Ts, &e.Failure, &e.FailureUser} },
-			}.Waiting(&m.heldFailuresFailure, 0),
-			snapshot.Event[LoginsLogin]{
-				Name:   "logins_login",
-				Fields: []string{"ts time", "login bool", "login_user string?", "login_time string?"},
-				Point:  func(e *LoginsLogin) []any { return []any{&e.Ts, &e.Login, &e.LoginUser, &e.LoginTime} },
-			}.Waiting(&m.heldLoginsLogin, 1),
-			snapshot.Event[ResetsReset]{
-				Name:   "resets_reset",
-				Fields: []string{"ts time", "reset bool", "reset_user string?"},
-				Point:  func(e *ResetsReset) []any { return []any{&e.Ts, &e.Reset, &e.ResetUser} },
-			}.Waiting(&m.heldResetsReset, 2),
-			snapshot.Event[TransfersTransfer]{
-				Name:   "transfers_transfer",
-				Fields: []string{"ts time", "transfer bool", "transfer_user string?"},
-				Point:  func(e *TransfersTransfer) []any { return []any{&e.Ts, &e.Transfer, &e.TransferUser} },
-			}.Waiting(&m.heldTransfersTransfer, 4),
-			snapshot.Event[PurchasesPurchase]{
-				Name:   "purchases_purchase",
-				Fields: []string{"ts time", "purchase bool", "purchase_user string?"},
-				Point:  func(e *PurchasesPurchase) []any { return []any{&e.Ts, &e.Purchase, &e.PurchaseUser} },
-			}.Waiting(&m.heldPurchasesPurchase, 5),
+			snapshot.HeldIn(&m.inboxFailuresFailure, "failures_failure", "ts time", "failure bool", "failure_user string?"),
+			snapshot.HeldIn(&m.inboxLoginsLogin, "logins_login", "ts time", "login bool", "login_user string?", "login_time string?"),
+			snapshot.HeldIn(&m.inboxResetsReset, "resets_reset", "ts time", "reset bool", "reset_user string?"),
+			snapshot.HeldIn(&m.inboxTransfersTransfer, "transfers_transfer", "ts time", "transfer bool", "transfer_user string?"),
+			snapshot.HeldIn(&m.inboxPurchasesPurchase, "purchases_purchase", "ts time", "purchase bool", "purchase_user string?"),
 		},
 	}
 }
@@ -1271,6 +766,12 @@ func (m *Matcher) state() *snapshot.Matcher {
 type ceqKeptLoginsLogin struct {
 	LoginUser Optional[string]
 	LoginTime Optional[string]
+}
+
+// suspectsDrop ends a run.
+func (m *Matcher) suspectsDrop(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun) {
+	m.keptLoginsLogin.Release(r.State.loginEvent)
+	m.suspectsRuns.Drop(&k.suspects, id, r)
 }
 
 // appendLoginsLogin adds the event on offer to a list. However many lists take it, it is stored once.
@@ -1282,6 +783,11 @@ func (m *Matcher) appendLoginsLogin(list runtime.List, e *LoginsLogin) runtime.L
 		}
 	}
 	return m.keptLoginsLogin.Append(list)
+}
+
+// theftsDrop ends a run.
+func (m *Matcher) theftsDrop(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun) {
+	m.theftsRuns.Drop(&k.thefts, id, r)
 }
 
 // copyFailuresFailure returns a copy that borrows no text.

@@ -12,8 +12,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtime.MinVersion)
-	_ = uint(runtime.MaxVersion - 1)
+	_ = uint(2 - runtime.MinVersion)
+	_ = uint(runtime.MaxVersion - 2)
 )
 
 // Options configures a matcher. Its zero value works.
@@ -74,17 +74,15 @@ type Handlers struct {
 
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
-	core            runtime.Core
-	unpaidMatch     UnpaidMatch
-	unpaidRuns      runtime.Runs[ceqUnpaidState]
-	unpaidHolder    runtime.Holder
-	byOrderID       runtime.Keys[int64, ceqByOrderID]
-	byOrderIDPinned uint32
-	heldOrder       runtime.Pool[Order]
-	heldPayment     runtime.Pool[Payment]
-	heldCancel      runtime.Pool[Cancel]
-	handlers        Handlers
-	decoding        *ceqDecoding
+	core         runtime.Core
+	unpaidMatch  UnpaidMatch
+	unpaidRuns   runtime.RunSet[ceqUnpaidState]
+	byOrderID    runtime.Keys[int64, ceqByOrderID]
+	inboxOrder   runtime.Inbox[Order]
+	inboxPayment runtime.Inbox[Payment]
+	inboxCancel  runtime.Inbox[Cancel]
+	handlers     Handlers
+	decoding     *ceqDecoding
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -96,299 +94,79 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
-	m.core.Init(options, 1)
-	m.unpaidRuns.Init(1, m.core.Reserve)
-	m.unpaidHolder = runtime.Holder{Queries: "Unpaid", Weigh: m.unpaidWeigh, Oldest: m.unpaidOldest, Evict: m.unpaidEvict}
-	m.byOrderID.Init(m.core.Reserve)
-	m.heldOrder.Reserve(m.core.ReserveHeld())
-	m.heldPayment.Reserve(m.core.ReserveHeld())
-	m.heldCancel.Reserve(m.core.ReserveHeld())
+	m.core.Start(options)
+	m.unpaidRuns.Start(&m.core, runtime.Automaton[ceqUnpaidState]{
+		Queries: "Unpaid",
+		Keys:    &m.byOrderID,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byOrderID.At(key).State.unpaid },
+		End:     m.unpaidEnd,
+		Windows: []runtime.Window[ceqUnpaidState]{{Length: 1 * time.Hour, Exact: true, Close: m.unpaidClose}},
+		Waits:   true,
+	})
+	m.byOrderID.Start(&m.core)
+	m.inboxOrder.Start(&m.core, ceqKindOrder, m.offerOrder, m.copyOrder)
+	m.inboxPayment.Start(&m.core, ceqKindPayment, m.offerPayment, nil)
+	m.inboxCancel.Start(&m.core, ceqKindCancel, m.offerCancel, nil)
 }
 
 // PushOrder matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushOrder(e *Order) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitOrder(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxOrder.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := e.OrderID
-	if m.byOrderID.Full() {
-		m.byOrderID.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byOrderID.Bucket(hash)
-	key := *bucket
-	entry := m.byOrderID.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byOrderID.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	added := m.byOrderID.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byOrderID.At(key).State
-	{
-		m.unpaidRuns.Prepare()
-		id, r := m.unpaidRuns.New(key, now)
-		m.unpaidRuns.Enlist(id, r)
-		m.unpaidRuns.Link(&k.unpaid, id, r)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Hour)))
-		}
-		r.State.oTotal = e.Total
-		r.State.oOrderID = e.OrderID
-		r.State.oCustomer = m.core.Text.Keep(e.Customer)
-	}
-	if m.core.NearRuns(k.unpaid.Len) {
-		m.unpaidShed(key, now)
-	}
-	if k.unpaid.Len == 0 {
-		m.byOrderID.Remove(key)
-	}
+	m.offerOrder(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitOrder refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitOrder(e *Order) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldOrder.Get()
-		*held = m.copyOrder(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerOrder(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushPayment matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushPayment(e *Payment) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitPayment(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxPayment.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := e.OrderID
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byOrderID.Bucket(hash)
-	key := *bucket
-	entry := m.byOrderID.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byOrderID.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if key != 0 {
-		k := &entry.State
-		for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
-			r := m.unpaidRuns.At(id)
-			next = r.Next
-			if e.Amount >= r.State.oTotal {
-				// rules.ceq:11: amount >= o.total
-				m.unpaidDrop(k, id, r)
-				continue
-			}
-		}
-		if k.unpaid.Len == 0 {
-			m.byOrderID.Remove(key)
-		}
-	}
+	m.offerPayment(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitPayment refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitPayment(e *Payment) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldPayment.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerPayment(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushCancel matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushCancel(e *Cancel) error {
-	now, usual := runtime.EventTime(e.Ts)
-	if !usual || !m.core.Direct(now) {
-		return m.admitCancel(e)
+	now, inRange := runtime.EventTime(e.Ts)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxCancel.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := e.OrderID
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byOrderID.Bucket(hash)
-	key := *bucket
-	entry := m.byOrderID.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byOrderID.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if key != 0 {
-		k := &entry.State
-		for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
-			r := m.unpaidRuns.At(id)
-			next = r.Next
-			k.unpaid.Shift(r.Next)
-			m.unpaidRuns.Delist(r)
-			m.unpaidRuns.Free(id, r)
-			m.core.Runs--
-			continue
-		}
-		if k.unpaid.Len == 0 {
-			m.byOrderID.Remove(key)
-		}
-	}
+	m.offerCancel(e, now)
 	m.core.Done()
 	return nil
 }
 
-// admitCancel refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitCancel(e *Cancel) error {
-	now, inRange := runtime.EventTime(e.Ts)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldCancel.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerCancel(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *Matcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtime.EventTime(t)
-	if !inRange {
-		return runtime.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *Matcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *Matcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtime.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *Matcher) Stats() Stats {
-	stats := m.core.Stats()
-	stats.Keys += m.byOrderID.Len()
-	stats.Waiting += m.unpaidRuns.Len
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *Matcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerOrder(m.heldOrder.At(held.ID), held.At)
-			m.heldOrder.Put(held.ID)
-		case 1:
-			m.offerPayment(m.heldPayment.At(held.ID), held.At)
-			m.heldPayment.Put(held.ID)
-		case 2:
-			m.offerCancel(m.heldCancel.At(held.ID), held.At)
-			m.heldCancel.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerOrder takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerOrder(e *Order, now int64) {
 	value := e.OrderID
-	if m.byOrderID.Full() {
-		m.byOrderID.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byOrderID.Bucket(hash)
-	key := *bucket
-	entry := m.byOrderID.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byOrderID.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	added := m.byOrderID.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byOrderID.At(key).State
-	{
-		m.unpaidRuns.Prepare()
-		id, r := m.unpaidRuns.New(key, now)
-		m.unpaidRuns.Enlist(id, r)
-		m.unpaidRuns.Link(&k.unpaid, id, r)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Hour)))
-		}
-		r.State.oTotal = e.Total
-		r.State.oOrderID = e.OrderID
-		r.State.oCustomer = m.core.Text.Keep(e.Customer)
-	}
+	key, k, _ := m.byOrderID.FindOrInsert(value, m.core.Seed.HashInt(value), true)
+	_, r := m.unpaidRuns.Open(&k.unpaid, key, now)
+	r.State.oTotal = e.Total
+	r.State.oOrderID = e.OrderID
+	r.State.oCustomer = m.core.Text.Keep(e.Customer)
 	if m.core.NearRuns(k.unpaid.Len) {
-		m.unpaidShed(key, now)
+		m.unpaidRuns.EnforceLimits(key, now)
 	}
 	if k.unpaid.Len == 0 {
 		m.byOrderID.Remove(key)
@@ -398,26 +176,14 @@ func (m *Matcher) offerOrder(e *Order, now int64) {
 // offerPayment takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerPayment(e *Payment, now int64) {
 	value := e.OrderID
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byOrderID.Bucket(hash)
-	key := *bucket
-	entry := m.byOrderID.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byOrderID.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
+	key, k := m.byOrderID.Find(value, m.core.Seed.HashInt(value))
 	if key != 0 {
-		k := &entry.State
 		for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
 			r := m.unpaidRuns.At(id)
 			next = r.Next
 			if e.Amount >= r.State.oTotal {
 				// rules.ceq:11: amount >= o.total
 				m.unpaidDrop(k, id, r)
-				continue
 			}
 		}
 		if k.unpaid.Len == 0 {
@@ -429,32 +195,27 @@ func (m *Matcher) offerPayment(e *Payment, now int64) {
 // offerCancel takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerCancel(e *Cancel, now int64) {
 	value := e.OrderID
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byOrderID.Bucket(hash)
-	key := *bucket
-	entry := m.byOrderID.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byOrderID.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
+	key, k := m.byOrderID.Find(value, m.core.Seed.HashInt(value))
 	if key != 0 {
-		k := &entry.State
 		for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
 			r := m.unpaidRuns.At(id)
 			next = r.Next
-			k.unpaid.Shift(r.Next)
-			m.unpaidRuns.Delist(r)
-			m.unpaidRuns.Free(id, r)
-			m.core.Runs--
-			continue
+			m.unpaidRuns.DropOldest(&k.unpaid, id, r)
 		}
 		if k.unpaid.Len == 0 {
 			m.byOrderID.Remove(key)
 		}
 	}
+}
+
+// finishUnpaid judges a match of Unpaid, and reports it if it stands.
+func (m *Matcher) finishUnpaid(t *ceqUnpaidState, start, end int64) {
+	match := &m.unpaidMatch
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.OrderID = t.oOrderID
+	match.Customer = t.oCustomer
+	match.Total = t.oTotal
+	runtime.Report(&m.core, m.handlers.Unpaid, match)
 }
 
 // ceqUnpaidState is what a thread holds for Unpaid. Strategy: queue.
@@ -466,86 +227,31 @@ type ceqUnpaidState struct {
 
 type ceqUnpaidRun = runtime.Run[ceqUnpaidState]
 
-// unpaidDrop ends a run.
-func (m *Matcher) unpaidDrop(k *ceqByOrderID, id uint32, r *ceqUnpaidRun) {
-	m.unpaidRuns.Remove(&k.unpaid, id, r)
-	m.core.Runs--
-}
+// The places of Unpaid.
+const (
+	ceqUnpaidStart = iota
+	ceqUnpaidAfterO
+)
 
-// unpaidClose closes the window of 1h on runs of Unpaid.
-func (m *Matcher) unpaidClose(at int64) {
-	for {
-		id, r := m.unpaidRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(1*time.Hour)) > at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.Deadline(r.Start, int64(1*time.Hour)))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byOrderID.At(key).State
-		m.unpaidTimeout1(k, id, r, at)
-		k.unpaid.Shift(r.Next)
-		m.unpaidRuns.Delist(r)
-		m.unpaidRuns.Free(id, r)
-		m.core.Runs--
-		if k.unpaid.Len == 0 {
-			m.byOrderID.Remove(key)
-		}
-	}
-}
-
-// unpaidShed ends runs if a limit on state is passed.
-func (m *Matcher) unpaidShed(key uint32, now int64) {
-	m.byOrderIDPinned = key
-	m.core.Shed(&m.unpaidHolder, key, now)
-	m.byOrderIDPinned = 0
-}
-
-// unpaidWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) unpaidWeigh(key uint32) (runs, weight int) {
+// unpaidEnd ends the oldest run of a key.
+func (m *Matcher) unpaidEnd(id uint32, r *ceqUnpaidRun) {
+	key := r.Key
 	k := &m.byOrderID.At(key).State
-	runs, weight = int(k.unpaid.Len), int(k.unpaid.Len)
-	return runs, weight
-}
-
-// unpaidOldest finds the key of the oldest run.
-func (m *Matcher) unpaidOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.unpaidRuns.Oldest(); r != nil {
-		return r.Key, true, false
+	m.unpaidRuns.DropOldest(&k.unpaid, id, r)
+	if k.unpaid.Len == 0 {
+		m.byOrderID.Release(key)
 	}
-	return 0, false, false
 }
 
-// unpaidEvict ends a key's oldest run.
-func (m *Matcher) unpaidEvict(key uint32) {
+// unpaidClose closes the window of 1h on a run of Unpaid.
+func (m *Matcher) unpaidClose(id uint32, r *ceqUnpaidRun, at int64) {
+	key := r.Key
 	k := &m.byOrderID.At(key).State
-	m.unpaidDrop(k, k.unpaid.Oldest, m.unpaidRuns.At(k.unpaid.Oldest))
-	if key != m.byOrderIDPinned {
-		if k.unpaid.Len == 0 {
-			m.byOrderID.Remove(key)
-		}
+	m.unpaidTimeout1(k, id, r, at)
+	m.unpaidRuns.DropOldest(&k.unpaid, id, r)
+	if k.unpaid.Len == 0 {
+		m.byOrderID.Release(key)
 	}
-}
-
-// finishUnpaid judges a thread at the end of Unpaid, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishUnpaid(k *ceqByOrderID, t *ceqUnpaidState, start, end int64) bool {
-	match := &m.unpaidMatch
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.OrderID = t.oOrderID
-	match.Customer = t.oCustomer
-	match.Total = t.oTotal
-	if handle := m.handlers.Unpaid; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++
-	return true
 }
 
 // ceqByOrderID is what one key holds.
@@ -553,80 +259,38 @@ type ceqByOrderID struct {
 	unpaid runtime.Chain
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *Matcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 0:
-			m.unpaidClose(timer.At)
-		}
-	}
-}
-
-var ceqUnpaidTableUsers = []snapshot.User{
-	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}}, Facts: []snapshot.Fact{{Name: "o.total", Slot: 0}, {Name: "o.order_id", Slot: 1}, {Name: "o.customer", Slot: 2}}},
+var ceqUnpaidUsers = []snapshot.User{
+	{
+		Query: ceqQueryUnpaid, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqUnpaidAfterO, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "o.total", Slot: 0}, {Name: "o.order_id", Slot: 1}, {Name: "o.customer", Slot: 2}},
+	},
 }
 
 // unpaidTable describes the runs to snapshots.
-func (m *Matcher) unpaidTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqUnpaidState
-	stages := map[uint32]int{} // of each key's latest run
-	var value int64
-	return snapshot.Table{
-		Users: ceqUnpaidTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.oTotal, &t.oOrderID, &t.oCustomer},
-		Order: map[int]int{},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.unpaidRuns.All {
-				entry := m.byOrderID.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.unpaid.Oldest:
-					stages[r.Key] = 0
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-				}
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byOrderID.Add(value, runtime.Narrow(m.core.Seed.Mix(uint64(value), 0)))
-			k := &m.byOrderID.At(key).State
-
-			m.unpaidRuns.Prepare()
-			id, r := m.unpaidRuns.New(key, now)
-			m.unpaidRuns.Enlist(id, r)
-			m.unpaidRuns.Link(&k.unpaid, id, r)
-			m.core.Runs++
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.Deadline(now, int64(1*time.Hour)))
-			}
-			switch {
-			case saved.Place == 1:
-			}
-			r.State, _ = t, id
-		},
-	}
+func (m *Matcher) unpaidTable() snapshot.Table {
+	var t ceqUnpaidState
+	return snapshot.Queue(&m.unpaidRuns, snapshot.Layout[ceqUnpaidState, ceqByOrderID]{
+		Users:  ceqUnpaidUsers,
+		Keys:   snapshot.KeysIn(&m.byOrderID, 1, m.core.Seed.HashInt),
+		Thread: &t,
+		Slots:  []any{&t.oTotal, &t.oOrderID, &t.oCustomer},
+	}, []snapshot.Stage[ceqUnpaidState, ceqByOrderID]{
+		{Place: ceqUnpaidAfterO},
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqQueryUnpaid = iota
+)
+
 var ceqQueries = []snapshot.Query{
-	{Name: "Unpaid", Print: "c97ed66f0e8a8bcb"},
+	ceqQueryUnpaid: {Name: "Unpaid", Print: "c97ed66f0e8a8bcb"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error {
-	return snapshot.Write(w, m.state())
-}
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
@@ -639,39 +303,28 @@ func (m *Matcher) Restore(r io.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := []snapshot.Store{}
 	return &snapshot.Matcher{
 		Core:    &m.core,
 		Queries: ceqQueries,
 		Tables: []snapshot.Table{
-			m.unpaidTable(stores),
+			m.unpaidTable(),
 		},
 		Held: []snapshot.Held{
-			snapshot.Event[Order]{
-				Name:   "Order",
-				Fields: []string{"ts time", "order_id int", "customer string", "total float"},
-				Point:  func(e *Order) []any { return []any{&e.Ts, &e.OrderID, &e.Customer, &e.Total} },
-			}.Waiting(&m.heldOrder, 0),
-			snapshot.Event[Payment]{
-				Name:   "Payment",
-				Fields: []string{"ts time", "order_id int", "amount float"},
-				Point:  func(e *Payment) []any { return []any{&e.Ts, &e.OrderID, &e.Amount} },
-			}.Waiting(&m.heldPayment, 1),
-			snapshot.Event[Cancel]{
-				Name:   "Cancel",
-				Fields: []string{"ts time", "order_id int"},
-				Point:  func(e *Cancel) []any { return []any{&e.Ts, &e.OrderID} },
-			}.Waiting(&m.heldCancel, 2),
+			snapshot.HeldIn(&m.inboxOrder, "Order", "ts time", "order_id int", "customer string", "total float"),
+			snapshot.HeldIn(&m.inboxPayment, "Payment", "ts time", "order_id int", "amount float"),
+			snapshot.HeldIn(&m.inboxCancel, "Cancel", "ts time", "order_id int"),
 		},
 	}
 }
 
+// unpaidDrop ends a run.
+func (m *Matcher) unpaidDrop(k *ceqByOrderID, id uint32, r *ceqUnpaidRun) {
+	m.unpaidRuns.Drop(&k.unpaid, id, r)
+}
+
 // unpaidTimeout1 finishes the queries that a run completes by ending.
 func (m *Matcher) unpaidTimeout1(k *ceqByOrderID, id uint32, r *ceqUnpaidRun, now int64) {
-	switch {
-	case id == k.unpaid.Oldest:
-		m.finishUnpaid(k, &r.State, r.Start, now)
-	}
+	m.finishUnpaid(&r.State, r.Start, now)
 }
 
 // copyOrder returns a copy that borrows no text.

@@ -13,8 +13,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtime.MinVersion)
-	_ = uint(runtime.MaxVersion - 1)
+	_ = uint(2 - runtime.MinVersion)
+	_ = uint(runtime.MaxVersion - 2)
 )
 
 // EditedOptions configures a matcher. Its zero value works.
@@ -115,15 +115,12 @@ type EditedMatcher struct {
 	freshMatch    EditedFreshMatch
 	stepsMatches  runtime.Buffer[EditedStepsMatch]
 	totalsMatches runtime.Buffer[EditedTotalsMatch]
-	freshRuns     runtime.Runs[ceqEditedFreshState]
-	totalsRuns    runtime.Runs[ceqEditedTotalsState]
-	freshHolder   runtime.Holder
-	totalsHolder  runtime.Holder
+	freshRuns     runtime.RunSet[ceqEditedFreshState]
+	totalsRuns    runtime.RunSet[ceqEditedTotalsState]
 	byUser        runtime.Keys[runtime.TextKey, ceqEditedByUser]
-	byUserPinned  uint32
-	heldA         runtime.Pool[EditedA]
-	heldB         runtime.Pool[EditedB]
-	heldC         runtime.Pool[EditedC]
+	inboxA        runtime.Inbox[EditedA]
+	inboxB        runtime.Inbox[EditedB]
+	inboxC        runtime.Inbox[EditedC]
 	handlers      EditedHandlers
 	decoding      *ceqEditedDecoding
 }
@@ -137,97 +134,47 @@ func NewEditedMatcher(handlers EditedHandlers, options EditedOptions) *EditedMat
 
 // init sets up the pools and tables.
 func (m *EditedMatcher) init(options EditedOptions) {
-	m.core.Init(options, 2)
+	m.core.Start(options)
 	m.stepsMatches.Reserve(m.core.Reserve)
 	m.totalsMatches.Reserve(m.core.Reserve)
-	m.freshRuns.Init(1, m.core.Reserve)
-	m.totalsRuns.Init(1, m.core.Reserve)
-	m.freshHolder = runtime.Holder{Queries: "Fresh and the 1 that share its runs", Weigh: m.freshWeigh, Oldest: m.freshOldest, Evict: m.freshEvict}
-	m.totalsHolder = runtime.Holder{Queries: "Totals", Weigh: m.totalsWeigh, Oldest: m.totalsOldest, Evict: m.totalsEvict}
-	m.byUser.Init(m.core.Reserve)
-	m.heldA.Reserve(m.core.ReserveHeld())
-	m.heldB.Reserve(m.core.ReserveHeld())
-	m.heldC.Reserve(m.core.ReserveHeld())
+	m.freshRuns.Start(&m.core, runtime.Automaton[ceqEditedFreshState]{
+		Queries: "Fresh and the 1 that share its runs",
+		Keys:    &m.byUser,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byUser.At(key).State.fresh },
+		End:     m.freshEnd,
+		Windows: []runtime.Window[ceqEditedFreshState]{{Length: 9 * time.Second}},
+	})
+	m.totalsRuns.Start(&m.core, runtime.Automaton[ceqEditedTotalsState]{
+		Queries: "Totals",
+		Keys:    &m.byUser,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byUser.At(key).State.totals },
+		End:     m.totalsEnd,
+		Windows: []runtime.Window[ceqEditedTotalsState]{{Length: 9 * time.Second}},
+	})
+	m.byUser.Start(&m.core)
+	m.core.DeliverBy(m.handle, nil)
+	m.inboxA.Start(&m.core, ceqEditedKindA, m.offerA, m.copyA)
+	m.inboxB.Start(&m.core, ceqEditedKindB, m.offerB, m.copyB)
+	m.inboxC.Start(&m.core, ceqEditedKindC, m.offerC, m.copyC)
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *EditedMatcher) PushA(e *EditedA) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitA(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxA.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := m.core.Seed.Text(e.User)
-	if m.byUser.Full() {
-		m.byUser.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byUser.Bucket(hash)
-	key := *bucket
-	entry := m.byUser.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byUser.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
-	added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byUser.At(key).State
-	{
-		m.freshRuns.Prepare()
-		id, r := m.freshRuns.New(key, now)
-		m.freshRuns.Enlist(id, r)
-		m.freshRuns.Link(&k.fresh, id, r)
-		m.core.Runs++
-		k.uses++
-		r.State.alive = ceqEditedFreshQueries{0: 0x3}
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(9*time.Second), m.freshRuns.Len))
-		}
-		r.State.aNote = m.core.Text.KeepOptional(e.Note)
-		r.State.aFrom = e.From
-		k.freshAfterA = runtime.Pick(k.freshAfterA == 0, id, k.freshAfterA)
-	}
-	if m.core.NearRuns(k.fresh.Len) {
-		m.freshShed(key, now)
-	}
-	if k.uses == 0 {
-		m.byUser.Remove(key)
-	}
+	m.offerA(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitA refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *EditedMatcher) admitA(e *EditedA) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldA.Get()
-		*held = m.copyA(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerA(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushB matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *EditedMatcher) PushB(e *EditedB) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitB(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxB.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerB(e, now)
@@ -235,30 +182,11 @@ func (m *EditedMatcher) PushB(e *EditedB) error {
 	return nil
 }
 
-// admitB refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *EditedMatcher) admitB(e *EditedB) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldB.Get()
-		*held = m.copyB(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerB(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // PushC matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *EditedMatcher) PushC(e *EditedC) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitC(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxC.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerC(e, now)
@@ -266,136 +194,33 @@ func (m *EditedMatcher) PushC(e *EditedC) error {
 	return nil
 }
 
-// admitC refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *EditedMatcher) admitC(e *EditedC) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldC.Get()
-		*held = m.copyC(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerC(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *EditedMatcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtime.EventTime(t)
-	if !inRange {
-		return runtime.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *EditedMatcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *EditedMatcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *EditedMatcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *EditedMatcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtime.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *EditedMatcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *EditedMatcher) Stats() EditedStats {
-	if m.core.Enter() == nil {
-		m.freshClose(m.core.Clock)
-		m.totalsClose(m.core.Clock)
-		m.core.Leave()
-	}
-	stats := m.core.Stats()
-	stats.Keys += m.byUser.Len()
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *EditedMatcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerA(m.heldA.At(held.ID), held.At)
-			m.heldA.Put(held.ID)
-		case 1:
-			m.offerB(m.heldB.At(held.ID), held.At)
-			m.heldB.Put(held.ID)
-		case 2:
-			m.offerC(m.heldC.At(held.ID), held.At)
-			m.heldC.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *EditedMatcher) Stats() EditedStats { return m.core.Stats() }
 
 // offerA takes an event through the queries, and delivers their matches.
 func (m *EditedMatcher) offerA(e *EditedA, now int64) {
 	value := m.core.Seed.Text(e.User)
-	if m.byUser.Full() {
-		m.byUser.Grow()
+	key, k, added := m.byUser.FindOrInsert(value, m.core.Seed.HashText(value), true)
+	if value.Long != "" && added {
+		m.byUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
 	}
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byUser.Bucket(hash)
-	key := *bucket
-	entry := m.byUser.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byUser.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
-	added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byUser.At(key).State
-	{
-		m.freshRuns.Prepare()
-		id, r := m.freshRuns.New(key, now)
-		m.freshRuns.Enlist(id, r)
-		m.freshRuns.Link(&k.fresh, id, r)
-		m.core.Runs++
-		k.uses++
-		r.State.alive = ceqEditedFreshQueries{0: 0x3}
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(9*time.Second), m.freshRuns.Len))
-		}
-		r.State.aNote = m.core.Text.KeepOptional(e.Note)
-		r.State.aFrom = e.From
-		k.freshAfterA = runtime.Pick(k.freshAfterA == 0, id, k.freshAfterA)
-	}
+	id, r := m.freshRuns.Open(&k.fresh, key, now)
+	k.uses++
+	r.State.alive = ceqEditedFreshQueries{0: 0x3}
+	r.State.aNote = m.core.Text.KeepOptional(e.Note)
+	r.State.aFrom = e.From
+	k.freshAfterA = runtime.Pick(k.freshAfterA == 0, id, k.freshAfterA)
 	if m.core.NearRuns(k.fresh.Len) {
-		m.freshShed(key, now)
+		m.freshRuns.EnforceLimits(key, now)
 	}
 	if k.uses == 0 {
 		m.byUser.Remove(key)
@@ -404,75 +229,48 @@ func (m *EditedMatcher) offerA(e *EditedA, now int64) {
 
 // freshOnB offers an event to one key's runs of Fresh and the 1 that share its runs.
 func (m *EditedMatcher) freshOnB(key uint32, k *ceqEditedByUser, e *EditedB, now int64) {
-	entered := uint32(k.freshAfterA)
+	enteredAfterB := uint32(k.freshAfterA)
 	for k.freshAfterA != 0 {
 		r := m.freshRuns.At(k.freshAfterA)
 		r.State.bDue = e.Due
 		k.freshAfterA = r.Next
 	}
-	for id, next := entered, uint32(0); id != k.freshAfterA; id = next {
+	for id, next := enteredAfterB, uint32(0); id != k.freshAfterA; id = next {
 		r := m.freshRuns.At(id)
 		next = r.Next
 		if m.freshJudgeAfterB(k, &r.State, r.Start, now, e) {
 			m.freshDrop(k, id, r)
-			continue
 		}
 	}
 }
 
 // totalsOnB offers an event to one key's runs of Totals.
 func (m *EditedMatcher) totalsOnB(key uint32, k *ceqEditedByUser, e *EditedB, now int64) {
-	{
-		m.totalsRuns.Prepare()
-		id, r := m.totalsRuns.New(key, now)
-		m.totalsRuns.Enlist(id, r)
-		m.totalsRuns.Link(&k.totals, id, r)
-		m.core.Runs++
-		k.uses++
-		if m.core.Idle(1) {
-			m.core.Arm(1, 0, runtime.SweepTime(now, int64(9*time.Second), m.totalsRuns.Len))
-		}
-		r.State.rounds1 = -k.totalsTotalsAfterB.rounds1
-		r.State.bCount = -k.totalsTotalsAfterB.bCount
-	}
+	_, r := m.totalsRuns.Open(&k.totals, key, now)
+	k.uses++
+	r.State.rounds1 = -k.totalsTotalsAfterB.rounds1
+	r.State.bCount = -k.totalsTotalsAfterB.bCount
 	k.totalsTotalsAfterB.rounds1++
 	k.totalsTotalsAfterB.bCount++
 	if m.core.NearRuns(k.totals.Len) {
-		m.totalsShed(key, now)
+		m.totalsRuns.EnforceLimits(key, now)
 	}
 }
 
 // offerB takes an event through the queries, and delivers their matches.
 func (m *EditedMatcher) offerB(e *EditedB, now int64) {
 	value := m.core.Seed.Text(e.User)
-	if m.byUser.Full() {
-		m.byUser.Grow()
+	key, k, added := m.byUser.FindOrInsert(value, m.core.Seed.HashText(value), true)
+	if value.Long != "" && added {
+		m.byUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
 	}
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byUser.Bucket(hash)
-	key := *bucket
-	entry := m.byUser.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byUser.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
-	added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byUser.At(key).State
 	m.freshOnB(key, k, e, now)
 	m.totalsOnB(key, k, e, now)
 	if k.uses == 0 {
 		m.byUser.Remove(key)
 	}
 	if m.core.Pending() {
-		m.deliver()
+		m.core.Deliver()
 	}
 }
 
@@ -482,12 +280,11 @@ func (m *EditedMatcher) freshOnC(key uint32, k *ceqEditedByUser, e *EditedC, now
 		r := m.freshRuns.At(id)
 		next = r.Next
 		if r.State.alive[0]&0x2 != 0 {
-			m.finishSteps(k, &r.State, r.Start, now, e)
+			m.finishSteps(&r.State, r.Start, now, e)
 			r.State.alive[0] &^= 0x2
 		}
 		if runtime.Empty(r.State.alive[:]) {
 			m.freshDrop(k, id, r)
-			continue
 		}
 	}
 }
@@ -500,18 +297,13 @@ func (m *EditedMatcher) totalsOnC(key uint32, k *ceqEditedByUser, e *EditedC, no
 		t := r.State
 		t.rounds1 += k.totalsTotalsAfterB.rounds1
 		t.bCount += k.totalsTotalsAfterB.bCount
-		_ = t
-		if !(t.rounds1 >= 3) {
+		if t.rounds1 < 3 {
 			break
 		}
 		if t.rounds1 >= 3 {
-			m.finishTotals(k, &t, r.Start, now, e)
-			k.totals.Shift(r.Next)
-			m.totalsRuns.Delist(r)
-			m.totalsRuns.Free(id, r)
-			m.core.Runs--
+			m.finishTotals(&t, r.Start, now, e)
+			m.totalsRuns.DropOldest(&k.totals, id, r)
 			k.uses--
-			continue
 		}
 	}
 }
@@ -519,19 +311,8 @@ func (m *EditedMatcher) totalsOnC(key uint32, k *ceqEditedByUser, e *EditedC, no
 // offerC takes an event through the queries, and delivers their matches.
 func (m *EditedMatcher) offerC(e *EditedC, now int64) {
 	value := m.core.Seed.Text(e.User)
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byUser.Bucket(hash)
-	key := *bucket
-	entry := m.byUser.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byUser.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
+	key, k := m.byUser.Find(value, m.core.Seed.HashText(value))
 	if key != 0 {
-		k := &entry.State
 		m.freshOnC(key, k, e, now)
 		m.totalsOnC(key, k, e, now)
 		if k.uses == 0 {
@@ -539,8 +320,44 @@ func (m *EditedMatcher) offerC(e *EditedC, now int64) {
 		}
 	}
 	if m.core.Pending() {
-		m.deliver()
+		m.core.Deliver()
 	}
+}
+
+// finishFresh judges a match of Fresh, and reports it if it stands.
+func (m *EditedMatcher) finishFresh(start, end int64, lastB *EditedB) {
+	if runtime.Expired(start, end, int64(9*time.Second)) {
+		return
+	}
+	match := &m.freshMatch
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.N = lastB.N
+	runtime.Report(&m.core, m.handlers.Fresh, match)
+}
+
+// finishSteps judges a match of Steps, and reports it if it stands.
+func (m *EditedMatcher) finishSteps(t *ceqEditedFreshState, start, end int64, lastC *EditedC) {
+	if runtime.Expired(start, end, int64(9*time.Second)) {
+		return
+	}
+	match, index := m.stepsMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.Note = runtime.Maybe[string](t.aNote.Value, t.aNote.Valid)
+	match.From = t.aFrom
+	match.Due = runtime.Maybe[time.Time](t.bDue.Value, t.bDue.Valid)
+	match.N = lastC.N
+	m.core.Enqueue(ceqEditedQuerySteps, index)
+}
+
+// finishTotals judges a match of Totals, and reports it if it stands.
+func (m *EditedMatcher) finishTotals(t *ceqEditedTotalsState, start, end int64, lastC *EditedC) {
+	if runtime.Expired(start, end, int64(9*time.Second)) {
+		return
+	}
+	match, index := m.totalsMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.Rounds = t.bCount
+	m.core.Enqueue(ceqEditedQueryTotals, index)
 }
 
 // ceqEditedFreshQueries has a bit for each query that shares these runs.
@@ -556,105 +373,24 @@ type ceqEditedFreshState struct {
 
 type ceqEditedFreshRun = runtime.Run[ceqEditedFreshState]
 
-// freshDrop ends a run.
-func (m *EditedMatcher) freshDrop(k *ceqEditedByUser, id uint32, r *ceqEditedFreshRun) {
+// The places of Fresh and the 1 that share its runs.
+const (
+	ceqEditedFreshStart = iota
+	ceqEditedFreshAfterA
+	ceqEditedFreshAfterB
+	ceqEditedFreshAfterC
+)
+
+// freshEnd ends the oldest run of a key.
+func (m *EditedMatcher) freshEnd(id uint32, r *ceqEditedFreshRun) {
+	key := r.Key
+	k := &m.byUser.At(key).State
 	k.freshAfterA = runtime.Pick(k.freshAfterA == id, r.Next, k.freshAfterA)
-	m.freshRuns.Remove(&k.fresh, id, r)
-	m.core.Runs--
+	m.freshRuns.DropOldest(&k.fresh, id, r)
 	k.uses--
-}
-
-// freshClose closes the window of 9s on runs of Fresh and the 1 that share its runs.
-func (m *EditedMatcher) freshClose(at int64) {
-	for {
-		id, r := m.freshRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(9*time.Second)) >= at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(r.Start, int64(9*time.Second), m.freshRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byUser.At(key).State
-		k.freshAfterA = runtime.Pick(k.freshAfterA == id, r.Next, k.freshAfterA)
-		k.fresh.Shift(r.Next)
-		m.freshRuns.Delist(r)
-		m.freshRuns.Free(id, r)
-		m.core.Runs--
-		k.uses--
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
+	if k.uses == 0 {
+		m.byUser.Release(key)
 	}
-}
-
-// freshShed ends runs if a limit on state is passed.
-func (m *EditedMatcher) freshShed(key uint32, now int64) {
-	m.byUserPinned = key
-	m.core.Shed(&m.freshHolder, key, now)
-	m.byUserPinned = 0
-}
-
-// freshWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *EditedMatcher) freshWeigh(key uint32) (runs, weight int) {
-	k := &m.byUser.At(key).State
-	runs, weight = int(k.fresh.Len), int(k.fresh.Len)
-	return runs, weight
-}
-
-// freshOldest finds the key of the oldest run.
-func (m *EditedMatcher) freshOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.freshRuns.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(9*time.Second))
-	}
-	return 0, false, false
-}
-
-// freshEvict ends a key's oldest run.
-func (m *EditedMatcher) freshEvict(key uint32) {
-	k := &m.byUser.At(key).State
-	m.freshDrop(k, k.fresh.Oldest, m.freshRuns.At(k.fresh.Oldest))
-	if key != m.byUserPinned {
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
-	}
-}
-
-// finishFresh judges a thread at the end of Fresh, reports it if it stands, and says whether its run is over.
-func (m *EditedMatcher) finishFresh(k *ceqEditedByUser, t *ceqEditedFreshState, start, end int64, lastB *EditedB) bool {
-	if runtime.Expired(start, end, int64(9*time.Second)) {
-		return true
-	}
-	match := &m.freshMatch
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.N = lastB.N
-	if handle := m.handlers.Fresh; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++
-	return true
-}
-
-// finishSteps judges a thread at the end of Steps, reports it if it stands, and says whether its run is over.
-func (m *EditedMatcher) finishSteps(k *ceqEditedByUser, t *ceqEditedFreshState, start, end int64, lastC *EditedC) bool {
-	if runtime.Expired(start, end, int64(9*time.Second)) {
-		return true
-	}
-	match, index := m.stepsMatches.Next(&m.core.Outbox)
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.Note = runtime.Maybe[string](t.aNote.Value, t.aNote.Valid)
-	match.From = t.aFrom
-	match.Due = runtime.Maybe[time.Time](t.bDue.Value, t.bDue.Valid)
-	match.N = lastC.N
-	m.core.Post(1, index)
-	return true
 }
 
 // ceqEditedTotalsState is what a thread holds for Totals. Strategy: queue.
@@ -665,82 +401,22 @@ type ceqEditedTotalsState struct {
 
 type ceqEditedTotalsRun = runtime.Run[ceqEditedTotalsState]
 
-// totalsDrop ends a run.
-func (m *EditedMatcher) totalsDrop(k *ceqEditedByUser, id uint32, r *ceqEditedTotalsRun) {
-	m.totalsRuns.Remove(&k.totals, id, r)
-	m.core.Runs--
+// The places of Totals.
+const (
+	ceqEditedTotalsStart = iota
+	ceqEditedTotalsAfterB
+	ceqEditedTotalsAfterC
+)
+
+// totalsEnd ends the oldest run of a key.
+func (m *EditedMatcher) totalsEnd(id uint32, r *ceqEditedTotalsRun) {
+	key := r.Key
+	k := &m.byUser.At(key).State
+	m.totalsRuns.DropOldest(&k.totals, id, r)
 	k.uses--
-}
-
-// totalsClose closes the window of 9s on runs of Totals.
-func (m *EditedMatcher) totalsClose(at int64) {
-	for {
-		id, r := m.totalsRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(9*time.Second)) >= at {
-			if m.core.Idle(1) {
-				m.core.Arm(1, 0, runtime.SweepTime(r.Start, int64(9*time.Second), m.totalsRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byUser.At(key).State
-		k.totals.Shift(r.Next)
-		m.totalsRuns.Delist(r)
-		m.totalsRuns.Free(id, r)
-		m.core.Runs--
-		k.uses--
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
+	if k.uses == 0 {
+		m.byUser.Release(key)
 	}
-}
-
-// totalsShed ends runs if a limit on state is passed.
-func (m *EditedMatcher) totalsShed(key uint32, now int64) {
-	m.byUserPinned = key
-	m.core.Shed(&m.totalsHolder, key, now)
-	m.byUserPinned = 0
-}
-
-// totalsWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *EditedMatcher) totalsWeigh(key uint32) (runs, weight int) {
-	k := &m.byUser.At(key).State
-	runs, weight = int(k.totals.Len), int(k.totals.Len)
-	return runs, weight
-}
-
-// totalsOldest finds the key of the oldest run.
-func (m *EditedMatcher) totalsOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.totalsRuns.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(9*time.Second))
-	}
-	return 0, false, false
-}
-
-// totalsEvict ends a key's oldest run.
-func (m *EditedMatcher) totalsEvict(key uint32) {
-	k := &m.byUser.At(key).State
-	m.totalsDrop(k, k.totals.Oldest, m.totalsRuns.At(k.totals.Oldest))
-	if key != m.byUserPinned {
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
-	}
-}
-
-// finishTotals judges a thread at the end of Totals, reports it if it stands, and says whether its run is over.
-func (m *EditedMatcher) finishTotals(k *ceqEditedByUser, t *ceqEditedTotalsState, start, end int64, lastC *EditedC) bool {
-	if runtime.Expired(start, end, int64(9*time.Second)) {
-		return true
-	}
-	match, index := m.totalsMatches.Next(&m.core.Outbox)
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.Rounds = t.bCount
-	m.core.Post(2, index)
-	return true
 }
 
 // ceqEditedByUser is what one key holds.
@@ -755,179 +431,100 @@ type ceqEditedByUser struct {
 	uses uint32 // the runs in all the chains
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *EditedMatcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 0:
-			m.freshClose(timer.At)
-		case 1:
-			m.totalsClose(timer.At)
+// handle hands a match to its handler.
+func (m *EditedMatcher) handle(pending runtime.PendingMatch) {
+	switch pending.Query {
+	case ceqEditedQuerySteps:
+		if handle := m.handlers.Steps; handle != nil {
+			handle(&m.stepsMatches.Items[pending.Index])
 		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
+	case ceqEditedQueryTotals:
+		if handle := m.handlers.Totals; handle != nil {
+			handle(&m.totalsMatches.Items[pending.Index])
 		}
 	}
 }
 
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *EditedMatcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 1:
-			if handle := m.handlers.Steps; handle != nil {
-				handle(&m.stepsMatches.Items[letter.Index])
-			}
-		case 2:
-			if handle := m.handlers.Totals; handle != nil {
-				handle(&m.totalsMatches.Items[letter.Index])
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
-	}
-	m.core.Close(from)
-	returned = true
-}
-
-var ceqEditedFreshTableUsers = []snapshot.User{
-	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{}},
-	{Query: 1, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.note", Slot: 0}, {Name: "a.from", Slot: 1}, {Name: "b.due", Slot: 2}}},
+var ceqEditedFreshUsers = []snapshot.User{
+	{
+		Query: ceqEditedQueryFresh, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqEditedFreshAfterA, Node: 2}, {Value: ceqEditedFreshAfterB, Node: 3}},
+	},
+	{
+		Query: ceqEditedQuerySteps, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqEditedFreshAfterA, Node: 2}, {Value: ceqEditedFreshAfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.note", Slot: 0}, {Name: "a.from", Slot: 1}, {Name: "b.due", Slot: 2}},
+	},
 }
 
 // freshTable describes the runs to snapshots.
-func (m *EditedMatcher) freshTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqEditedFreshState
-	stages := map[uint32]int{} // of each key's latest run
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqEditedFreshTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.aNote, &t.aFrom, &t.bDue},
-		Alive: t.alive[:],
-		Order: map[int]int{},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.freshRuns.All {
-				entry := m.byUser.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.freshAfterA:
-					stages[r.Key] = 0
-				case id == k.fresh.Oldest:
-					stages[r.Key] = 1
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-				case 1:
-					t, place = r.State, 2
-				}
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byUser.At(key).State
-
-			m.freshRuns.Prepare()
-			id, r := m.freshRuns.New(key, now)
-			m.freshRuns.Enlist(id, r)
-			m.freshRuns.Link(&k.fresh, id, r)
-			m.core.Runs++
+func (m *EditedMatcher) freshTable() snapshot.Table {
+	var t ceqEditedFreshState
+	return snapshot.Queue(&m.freshRuns, snapshot.Layout[ceqEditedFreshState, ceqEditedByUser]{
+		Users:  ceqEditedFreshUsers,
+		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.aNote, &t.aFrom, &t.bDue},
+		Alive:  t.alive[:],
+		Opened: func(k *ceqEditedByUser, _ uint32) {
 			k.uses++
-			r.State.alive = ceqEditedFreshQueries{0: 0x3}
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(now, int64(9*time.Second), m.freshRuns.Len))
-			}
-			switch {
-			case saved.Place == 1:
-				k.freshAfterA = runtime.Pick(k.freshAfterA == 0, id, k.freshAfterA)
-			case saved.Place == 2:
-			}
-			r.State, _ = t, id
 		},
-	}
+	}, []snapshot.Stage[ceqEditedFreshState, ceqEditedByUser]{
+		{
+			Place: ceqEditedFreshAfterA,
+			First: func(k *ceqEditedByUser) *uint32 { return &k.freshAfterA },
+		},
+		{Place: ceqEditedFreshAfterB},
+	})
 }
 
-var ceqEditedTotalsTableUsers = []snapshot.User{
-	{Query: 2, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 3}}, Facts: []snapshot.Fact{{Name: "rounds 2", Slot: 0, Most: 3}, {Name: "count(b)", Slot: 1}}},
+var ceqEditedTotalsUsers = []snapshot.User{
+	{
+		Query: ceqEditedQueryTotals, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqEditedTotalsAfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "rounds 2", Slot: 0, Most: 3}, {Name: "count(b)", Slot: 1}},
+	},
 }
 
 // totalsTable describes the runs to snapshots.
-func (m *EditedMatcher) totalsTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqEditedTotalsState
-	stages := map[uint32]int{} // of each key's latest run
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqEditedTotalsTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.rounds1, &t.bCount},
-		Order: map[int]int{1: 0},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.totalsRuns.All {
-				entry := m.byUser.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.totals.Oldest:
-					stages[r.Key] = 0
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-					t.rounds1 += k.totalsTotalsAfterB.rounds1
-					t.bCount += k.totalsTotalsAfterB.bCount
-				}
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byUser.At(key).State
-
-			m.totalsRuns.Prepare()
-			id, r := m.totalsRuns.New(key, now)
-			m.totalsRuns.Enlist(id, r)
-			m.totalsRuns.Link(&k.totals, id, r)
-			m.core.Runs++
+func (m *EditedMatcher) totalsTable() snapshot.Table {
+	var t ceqEditedTotalsState
+	return snapshot.Queue(&m.totalsRuns, snapshot.Layout[ceqEditedTotalsState, ceqEditedByUser]{
+		Users:  ceqEditedTotalsUsers,
+		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.rounds1, &t.bCount},
+		Opened: func(k *ceqEditedByUser, _ uint32) {
 			k.uses++
-			if m.core.Idle(1) {
-				m.core.Arm(1, 0, runtime.SweepTime(now, int64(9*time.Second), m.totalsRuns.Len))
-			}
-			switch {
-			case saved.Place == 1:
-			}
-			r.State, _ = t, id
 		},
-	}
+	}, []snapshot.Stage[ceqEditedTotalsState, ceqEditedByUser]{
+		{
+			Place:  ceqEditedTotalsAfterB,
+			Rounds: &t.rounds1,
+			Read: func(k *ceqEditedByUser, r *ceqEditedTotalsRun) {
+				t = r.State
+				t.rounds1 += k.totalsTotalsAfterB.rounds1
+				t.bCount += k.totalsTotalsAfterB.bCount
+			},
+		},
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqEditedQueryFresh = iota
+	ceqEditedQuerySteps
+	ceqEditedQueryTotals
+)
+
 var ceqEditedQueries = []snapshot.Query{
-	{Name: "Fresh", Print: "78450e7b5eaaf396"},
-	{Name: "Steps", Print: "dc1474a89883410d"},
-	{Name: "Totals", Print: "a21963837ceaf4c9"},
+	ceqEditedQueryFresh:  {Name: "Fresh", Print: "78450e7b5eaaf396"},
+	ceqEditedQuerySteps:  {Name: "Steps", Print: "dc1474a89883410d"},
+	ceqEditedQueryTotals: {Name: "Totals", Print: "a21963837ceaf4c9"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *EditedMatcher) Snapshot(w io.Writer) error {
-	return snapshot.Write(w, m.state())
-}
+func (m *EditedMatcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *EditedMatcher) Restore(r io.Reader) error {
@@ -940,38 +537,32 @@ func (m *EditedMatcher) Restore(r io.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *EditedMatcher) state() *snapshot.Matcher {
-	stores := []snapshot.Store{}
 	return &snapshot.Matcher{
 		Core:    &m.core,
 		Queries: ceqEditedQueries,
 		Tables: []snapshot.Table{
-			m.freshTable(stores),
-			m.totalsTable(stores),
+			m.freshTable(),
+			m.totalsTable(),
 		},
 		Held: []snapshot.Held{
-			snapshot.Event[EditedA]{
-				Name:   "A",
-				Fields: []string{"ts time(ms)", "user string", "n int", "x float", "note string?", "from ip", "agent string?"},
-				Point:  func(e *EditedA) []any { return []any{&e.Ts, &e.User, &e.N, &e.X, &e.Note, &e.From, &e.Agent} },
-			}.Waiting(&m.heldA, 0),
-			snapshot.Event[EditedB]{
-				Name:   "B",
-				Fields: []string{"ts time(ms)", "user string", "n int", "x float", "due time?"},
-				Point:  func(e *EditedB) []any { return []any{&e.Ts, &e.User, &e.N, &e.X, &e.Due} },
-			}.Waiting(&m.heldB, 1),
-			snapshot.Event[EditedC]{
-				Name:   "C",
-				Fields: []string{"ts time(ms)", "user string", "n int", "ok bool"},
-				Point:  func(e *EditedC) []any { return []any{&e.Ts, &e.User, &e.N, &e.Ok} },
-			}.Waiting(&m.heldC, 2),
+			snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "user string", "n int", "x float", "note string?", "from ip", "agent string?"),
+			snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "user string", "n int", "x float", "due time?"),
+			snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "user string", "n int", "ok bool"),
 		},
 	}
+}
+
+// freshDrop ends a run.
+func (m *EditedMatcher) freshDrop(k *ceqEditedByUser, id uint32, r *ceqEditedFreshRun) {
+	k.freshAfterA = runtime.Pick(k.freshAfterA == id, r.Next, k.freshAfterA)
+	m.freshRuns.Drop(&k.fresh, id, r)
+	k.uses--
 }
 
 // freshJudgeAfterB finishes the queries that end here, and reports whether none wants the thread any more.
 func (m *EditedMatcher) freshJudgeAfterB(k *ceqEditedByUser, t *ceqEditedFreshState, start, now int64, e *EditedB) bool {
 	if t.alive[0]&0x1 != 0 {
-		m.finishFresh(k, t, start, now, e)
+		m.finishFresh(start, now, e)
 		t.alive[0] &^= 0x1
 	}
 	return runtime.Empty(t.alive[:])

@@ -15,8 +15,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtime.MinVersion)
-	_ = uint(runtime.MaxVersion - 1)
+	_ = uint(2 - runtime.MinVersion)
+	_ = uint(runtime.MaxVersion - 2)
 )
 
 // Options configures a matcher. Its zero value works.
@@ -192,48 +192,38 @@ type Handlers struct {
 
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
-	core           runtime.Core
-	stepsMatches   runtime.Buffer[StepsMatch]
-	stepsEvents    runtime.Buffer[StepsEvent]
-	sharesMatches  runtime.Buffer[SharesMatch]
-	totalsMatches  runtime.Buffer[TotalsMatch]
-	threadsMatches runtime.Buffer[ThreadsMatch]
-	absentMatch    AbsentMatch
-	linkedMatches  runtime.Buffer[LinkedMatch]
-	readerMatches  runtime.Buffer[ReaderMatch]
-	stepsRuns      runtime.Runs[ceqStepsState]
-	sharesVerdict  runtime.Verdict
-	totalsRuns     runtime.Runs[ceqTotalsState]
-	threadsRuns    runtime.Runs[runtime.Bundle]
-	threadsThreads runtime.Threads[ceqThreadsState]
-	threadsEnded   ceqThreadsQueries
-	absentRuns     runtime.Runs[ceqAbsentState]
-	absentQuiet    runtime.Runs[struct{}]
-	absentRecentN  runtime.Runs[runtime.List]
-	linkedRuns     runtime.Runs[ceqLinkedState]
-	readerRuns     runtime.Runs[ceqReaderState]
-	keptA          runtime.Trail[A]
-	threadsFutures runtime.Futures[ceqThreadsFuture, ceqThreadsQueries]
-	keptB          runtime.Trail[ceqKeptB]
-	keptC          runtime.Trail[ceqKeptC]
-	onC            struct {
-		ok bool
-	}
-	keptSteps       runtime.Trail[ceqKeptSteps]
-	stepsHolder     runtime.Holder
-	totalsHolder    runtime.Holder
+	core            runtime.Core
+	stepsMatches    runtime.Buffer[StepsMatch]
+	stepsEvents     runtime.Buffer[StepsEvent]
+	sharesMatches   runtime.Buffer[SharesMatch]
+	totalsMatches   runtime.Buffer[TotalsMatch]
+	threadsMatches  runtime.Buffer[ThreadsMatch]
+	absentMatch     AbsentMatch
+	linkedMatches   runtime.Buffer[LinkedMatch]
+	readerMatches   runtime.Buffer[ReaderMatch]
+	stepsRuns       runtime.RunSet[ceqStepsState]
+	sharesContext   runtime.ContextState
+	totalsRuns      runtime.RunSet[ceqTotalsState]
+	threadsRuns     runtime.RunSet[runtime.Bundle]
+	threadsThreads  runtime.Threads[ceqThreadsState]
+	threadsEnded    ceqThreadsQueries
+	absentRuns      runtime.RunSet[ceqAbsentState]
+	absentQuiet     runtime.Memos
+	keptC           runtime.Trail[ceqKeptC]
+	absentRecentN   runtime.Memos
+	linkedRuns      runtime.RunSet[ceqLinkedState]
+	readerRuns      runtime.RunSet[ceqReaderState]
+	keptB           runtime.Trail[ceqKeptB]
 	listBNItems     runtime.Buffer[int64]
-	threadsHolder   runtime.Holder
-	absentHolder    runtime.Holder
-	linkedHolder    runtime.Holder
-	readerHolder    runtime.Holder
+	keptA           runtime.Trail[A]
+	keptSteps       runtime.Trail[ceqKeptSteps]
 	listStepsNItems runtime.Buffer[int64]
+	threadsFutures  runtime.Futures[ceqThreadsFuture, ceqThreadsQueries]
 	byUser          runtime.Keys[runtime.TextKey, ceqByUser]
-	byUserPinned    uint32
 	unkeyed         ceqUnkeyed
-	heldA           runtime.Pool[A]
-	heldB           runtime.Pool[B]
-	heldC           runtime.Pool[C]
+	inboxA          runtime.Inbox[A]
+	inboxB          runtime.Inbox[B]
+	inboxC          runtime.Inbox[C]
 	handlers        Handlers
 	decoding        *ceqDecoding
 }
@@ -247,7 +237,7 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
-	m.core.Init(options, 7)
+	m.core.Start(options)
 	m.stepsMatches.Reserve(m.core.Reserve)
 	m.stepsEvents.Reserve(m.core.Reserve)
 	m.sharesMatches.Reserve(m.core.Reserve)
@@ -255,39 +245,100 @@ func (m *Matcher) init(options Options) {
 	m.threadsMatches.Reserve(m.core.Reserve)
 	m.linkedMatches.Reserve(m.core.Reserve)
 	m.readerMatches.Reserve(m.core.Reserve)
-	m.stepsRuns.Init(1, m.core.Reserve)
-	m.totalsRuns.Init(1, m.core.Reserve)
-	m.threadsRuns.Init(1, m.core.Reserve)
 	m.threadsThreads.Init(&m.core)
-	m.absentRuns.Init(1, m.core.Reserve)
-	m.absentQuiet.Init(1, m.core.Reserve)
-	m.absentRecentN.Init(1, m.core.Reserve)
-	m.linkedRuns.Init(1, m.core.Reserve)
-	m.readerRuns.Init(1, m.core.Reserve)
-	m.keptA.Init(&m.core)
-	m.threadsFutures.Init(m.core.Reserve)
-	m.keptB.Init(&m.core)
+	m.absentQuiet.Start(&m.core, runtime.Memo{
+		Queries: "Absent",
+		Keys:    &m.byUser,
+		Window:  4 * time.Second,
+		Chain: func(key uint32) (*runtime.Chain, *uint32) {
+			k := &m.byUser.At(key).State
+			return &k.absentQuiet, &k.uses
+		},
+	})
 	m.keptC.Init(&m.core)
-	m.keptSteps.Init(&m.core)
-	m.stepsHolder = runtime.Holder{Queries: "Steps and the 1 that share its runs", Weigh: m.stepsWeigh, Oldest: m.stepsOldest, Evict: m.stepsEvict}
-	m.totalsHolder = runtime.Holder{Queries: "Totals", Weigh: m.totalsWeigh, Oldest: m.totalsOldest, Evict: m.totalsEvict}
+	m.absentRecentN.Start(&m.core, runtime.Memo{
+		Queries: "Absent",
+		Keys:    &m.byUser,
+		Window:  3 * time.Second,
+		Chain: func(key uint32) (*runtime.Chain, *uint32) {
+			k := &m.byUser.At(key).State
+			return &k.absentRecentN, &k.uses
+		},
+		Release: m.keptC.Release,
+	})
+	m.keptB.Init(&m.core)
 	m.listBNItems.Reserve(m.core.Reserve)
-	m.threadsHolder = runtime.Holder{Queries: "Threads", Weigh: m.threadsWeigh, Oldest: m.threadsOldest, Evict: m.threadsEvict}
-	m.absentHolder = runtime.Holder{Queries: "Absent", Weigh: m.absentWeigh, Oldest: m.absentOldest, Evict: m.absentEvict}
-	m.linkedHolder = runtime.Holder{Queries: "Linked", Weigh: m.linkedWeigh, Oldest: m.linkedOldest, Evict: m.linkedEvict}
-	m.readerHolder = runtime.Holder{Queries: "Reader", Weigh: m.readerWeigh, Oldest: m.readerOldest, Evict: m.readerEvict}
+	m.keptA.Init(&m.core)
+	m.keptSteps.Init(&m.core)
 	m.listStepsNItems.Reserve(m.core.Reserve)
-	m.byUser.Init(m.core.Reserve)
-	m.heldA.Reserve(m.core.ReserveHeld())
-	m.heldB.Reserve(m.core.ReserveHeld())
-	m.heldC.Reserve(m.core.ReserveHeld())
+	m.threadsFutures.Init(m.core.Reserve)
+	m.stepsRuns.Start(&m.core, runtime.Automaton[ceqStepsState]{
+		Queries: "Steps and the 1 that share its runs",
+		Keys:    &m.byUser,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byUser.At(key).State.steps },
+		End:     m.stepsEnd,
+		Windows: []runtime.Window[ceqStepsState]{{Length: 15 * time.Second}},
+	})
+	m.totalsRuns.Start(&m.core, runtime.Automaton[ceqTotalsState]{
+		Queries: "Totals",
+		Keys:    &m.byUser,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byUser.At(key).State.totals },
+		End:     m.totalsEnd,
+		Size: func(r *ceqTotalsRun) int {
+			k := &m.byUser.At(r.Key).State
+			return m.keptB.Len(r.State.bEvents) + m.keptB.Len(k.totalsTotalsAfterB.bEvents)
+		},
+		Windows: []runtime.Window[ceqTotalsState]{{Length: 9 * time.Second}},
+	})
+	m.threadsRuns.Start(&m.core, runtime.Automaton[runtime.Bundle]{
+		Queries: "Threads",
+		Keys:    &m.byUser,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byUser.At(key).State.threads },
+		End:     m.threadsEnd,
+		Size: func(r *ceqThreadsRun) int {
+			return m.keptB.Len(m.threadsThreads.At(r.State.First).State.bDistinctN) + int(r.State.Len) - 1
+		},
+		Windows: []runtime.Window[runtime.Bundle]{{Length: 7 * time.Second}},
+	})
+	m.absentRuns.Start(&m.core, runtime.Automaton[ceqAbsentState]{
+		Queries: "Absent",
+		Keys:    &m.byUser,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byUser.At(key).State.absent },
+		End:     m.absentEnd,
+		Size: func(r *ceqAbsentRun) int {
+			return m.keptC.Len(r.State.nBlockers) + m.keptA.Len(r.State.aEvent)
+		},
+		Windows: []runtime.Window[ceqAbsentState]{{Length: 3 * time.Second, Exact: true, Close: m.absentClose}},
+		Waits:   true,
+	})
+	m.linkedRuns.Start(&m.core, runtime.Automaton[ceqLinkedState]{
+		Queries: "Linked",
+		Chain:   func(key uint32) *runtime.Chain { return &m.unkeyed.linked },
+		End:     m.linkedEnd,
+		Windows: []runtime.Window[ceqLinkedState]{{Length: runtime.Forever}},
+	})
+	m.readerRuns.Start(&m.core, runtime.Automaton[ceqReaderState]{
+		Queries: "Reader",
+		Chain:   func(key uint32) *runtime.Chain { return &m.unkeyed.reader },
+		End:     m.readerEnd,
+		Size: func(r *ceqReaderRun) int {
+			k := &m.unkeyed
+			return m.keptSteps.Len(r.State.sEvents) + m.keptSteps.Len(k.readerTotalsAfterS.sEvents)
+		},
+		Windows: []runtime.Window[ceqReaderState]{{Length: 9 * time.Second, Level: 1}},
+	})
+	m.byUser.Start(&m.core)
+	m.core.DeliverBy(m.handle, m.derive)
+	m.inboxA.Start(&m.core, ceqKindA, m.offerA, m.copyA)
+	m.inboxB.Start(&m.core, ceqKindB, m.offerB, m.copyB)
+	m.inboxC.Start(&m.core, ceqKindC, m.offerC, m.copyC)
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitA(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxA.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerA(e, now)
@@ -295,30 +346,11 @@ func (m *Matcher) PushA(e *A) error {
 	return nil
 }
 
-// admitA refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitA(e *A) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldA.Get()
-		*held = m.copyA(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerA(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // PushB matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushB(e *B) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitB(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxB.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerB(e, now)
@@ -326,30 +358,11 @@ func (m *Matcher) PushB(e *B) error {
 	return nil
 }
 
-// admitB refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitB(e *B) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldB.Get()
-		*held = m.copyB(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerB(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // PushC matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushC(e *C) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitC(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxC.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerC(e, now)
@@ -357,120 +370,29 @@ func (m *Matcher) PushC(e *C) error {
 	return nil
 }
 
-// admitC refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitC(e *C) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldC.Get()
-		*held = m.copyC(e)
-		m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerC(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *Matcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtime.EventTime(t)
-	if !inRange {
-		return runtime.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *Matcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *Matcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtime.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *Matcher) Stats() Stats {
-	if m.core.Enter() == nil {
-		m.absentRecentNSweep(m.core.Clock)
-		m.stepsClose(m.core.Clock)
-		m.totalsClose(m.core.Clock)
-		m.threadsClose(m.core.Clock)
-		m.absentQuietSweep(m.core.Clock)
-		m.readerClose(m.core.Clock)
-		m.core.Leave()
-	}
-	stats := m.core.Stats()
-	stats.Keys += m.byUser.Len()
-	stats.Waiting += m.absentRuns.Len
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *Matcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerA(m.heldA.At(held.ID), held.At)
-			m.heldA.Put(held.ID)
-		case 1:
-			m.offerB(m.heldB.At(held.ID), held.At)
-			m.heldB.Put(held.ID)
-		case 2:
-			m.offerC(m.heldC.At(held.ID), held.At)
-			m.heldC.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // stepsOnA offers an event to one key's runs of Steps and the 1 that share its runs.
 func (m *Matcher) stepsOnA(key uint32, k *ceqByUser, e *A, now int64) {
 	m.core.Turn++
-	{
-		m.stepsRuns.Prepare()
-		id, r := m.stepsRuns.New(key, now)
-		m.stepsRuns.Enlist(id, r)
-		m.stepsRuns.Link(&k.steps, id, r)
-		m.core.Runs++
-		k.uses++
-		r.State.alive = ceqStepsQueries{0: 0x3}
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(15*time.Second), m.stepsRuns.Len))
-		}
-		r.State.aNote = m.core.Text.KeepOptional(e.Note)
-		r.State.aFrom = e.From
-		k.stepsAfterA = runtime.Pick(k.stepsAfterA == 0, id, k.stepsAfterA)
-	}
+	id, r := m.stepsRuns.Open(&k.steps, key, now)
+	k.uses++
+	r.State.alive = ceqStepsQueries{0: 0x3}
+	r.State.aNote = m.core.Text.KeepOptional(e.Note)
+	r.State.aFrom = e.From
+	k.stepsAfterA = runtime.Pick(k.stepsAfterA == 0, id, k.stepsAfterA)
 	if m.core.NearRuns(k.steps.Len) {
-		m.stepsShed(key, now)
+		m.stepsRuns.EnforceLimits(key, now)
 	}
 }
 
@@ -560,7 +482,7 @@ func (m *Matcher) threadsOnA(key uint32, k *ceqByUser, e *A, now int64) {
 	id, r := m.threadsAdd(key, k, now)
 	m.threadsTakeA(k, id, r, e, now)
 	if m.core.Near(k.threads.Len) {
-		m.threadsShed(key, now)
+		m.threadsRuns.EnforceLimits(key, now)
 	}
 }
 
@@ -588,34 +510,17 @@ func (m *Matcher) absentOnA(key uint32, k *ceqByUser, e *A, now int64) {
 	id, r := m.absentAdd(key, k, now)
 	m.absentTakeA(k, id, r, e, now)
 	if m.core.Near(k.absent.Len) {
-		m.absentShed(key, now)
+		m.absentRuns.EnforceLimits(key, now)
 	}
 }
 
 // routeAByUser finds an event's key for the queries that use it.
 func (m *Matcher) routeAByUser(e *A, now int64) {
 	value := m.core.Seed.Text(e.User)
-	if m.byUser.Full() {
-		m.byUser.Grow()
+	key, k, added := m.byUser.FindOrInsert(value, m.core.Seed.HashText(value), true)
+	if value.Long != "" && added {
+		m.byUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
 	}
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byUser.Bucket(hash)
-	key := *bucket
-	entry := m.byUser.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byUser.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
-	added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byUser.At(key).State
 	m.stepsOnA(key, k, e, now)
 	m.threadsOnA(key, k, e, now)
 	m.absentOnA(key, k, e, now)
@@ -624,10 +529,9 @@ func (m *Matcher) routeAByUser(e *A, now int64) {
 	}
 }
 
-// routeAUnkeyed takes an event to the queries that have no key.
+// routeAUnkeyed finds an event's key for the queries that use it.
 func (m *Matcher) routeAUnkeyed(e *A, now int64) {
-	key, k := uint32(0), &m.unkeyed
-	_ = key
+	k := &m.unkeyed
 	k.linkedSeen++
 	for id, next := k.linked.Oldest, uint32(0); id != 0; id = next {
 		r := m.linkedRuns.At(id)
@@ -642,9 +546,8 @@ func (m *Matcher) routeAUnkeyed(e *A, now int64) {
 		next = r.Next
 		if e.N == r.State.cn {
 			// rules.ceq:13: n = c.n
-			m.finishLinked(k, &r.State, r.Start, now, e)
+			m.finishLinked(&r.State, r.Start, now, e)
 			m.linkedDrop(k, id, r)
-			continue
 		}
 	}
 }
@@ -655,7 +558,7 @@ func (m *Matcher) offerA(e *A, now int64) {
 	m.routeAByUser(e, now)
 	m.routeAUnkeyed(e, now)
 	if m.core.Pending() {
-		m.deliver()
+		m.core.Deliver()
 	}
 }
 
@@ -672,20 +575,11 @@ func (m *Matcher) stepsOnB(key uint32, k *ceqByUser, e *B, now int64) {
 
 // totalsOnB offers an event to one key's runs of Totals.
 func (m *Matcher) totalsOnB(key uint32, k *ceqByUser, e *B, now int64) {
-	{
-		m.totalsRuns.Prepare()
-		id, r := m.totalsRuns.New(key, now)
-		m.totalsRuns.Enlist(id, r)
-		m.totalsRuns.Link(&k.totals, id, r)
-		m.core.Runs++
-		k.uses++
-		if m.core.Idle(1) {
-			m.core.Arm(1, 0, runtime.SweepTime(now, int64(9*time.Second), m.totalsRuns.Len))
-		}
-		r.State.rounds1 = -k.totalsTotalsAfterB.rounds1
-		r.State.bCount = -k.totalsTotalsAfterB.bCount
-		r.State.bUnfolded = true
-	}
+	_, r := m.totalsRuns.Open(&k.totals, key, now)
+	k.uses++
+	r.State.rounds1 = -k.totalsTotalsAfterB.rounds1
+	r.State.bCount = -k.totalsTotalsAfterB.bCount
+	r.State.bUnfolded = true
 	k.totalsTotalsAfterB.rounds1++
 	k.totalsTotalsAfterB.bCount++
 	k.totalsTotalsAfterB.bTotalX.Add(e.X)
@@ -705,7 +599,7 @@ func (m *Matcher) totalsOnB(key uint32, k *ceqByUser, e *B, now int64) {
 		}
 	}
 	if m.core.Near(k.totals.Len) {
-		m.totalsShed(key, now)
+		m.totalsRuns.EnforceLimits(key, now)
 	}
 }
 
@@ -795,7 +689,7 @@ func (m *Matcher) threadsOnB(key uint32, k *ceqByUser, e *B, now int64) {
 	id, r := m.threadsAdd(key, k, now)
 	m.threadsTakeB(k, id, r, e, now)
 	if m.core.Near(k.threads.Len) {
-		m.threadsShed(key, now)
+		m.threadsRuns.EnforceLimits(key, now)
 	}
 }
 
@@ -816,45 +710,22 @@ func (m *Matcher) absentOnB(key uint32, k *ceqByUser, e *B, now int64) {
 		next = r.Next
 		m.absentTakeB(k, id, r, e, now)
 	}
-	if m.core.Near(k.absent.Len) {
-		m.absentShed(key, now)
-	}
 }
 
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
 	m.keptB.Begin()
 	value := m.core.Seed.Text(e.User)
-	if m.byUser.Full() {
-		m.byUser.Grow()
+	key, k, added := m.byUser.FindOrInsert(value, m.core.Seed.HashText(value), true)
+	if value.Long != "" && added {
+		m.byUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
 	}
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byUser.Bucket(hash)
-	key := *bucket
-	entry := m.byUser.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byUser.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
-	added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byUser.At(key).State
 	m.stepsOnB(key, k, e, now)
 	m.totalsOnB(key, k, e, now)
 	m.threadsOnB(key, k, e, now)
 	m.absentOnB(key, k, e, now)
 	if k.uses == 0 {
 		m.byUser.Remove(key)
-	}
-	if m.core.Pending() {
-		m.deliver()
 	}
 }
 
@@ -865,16 +736,15 @@ func (m *Matcher) stepsOnC(key uint32, k *ceqByUser, e *C, now int64) {
 		r := m.stepsRuns.At(id)
 		next = r.Next
 		if r.State.alive[0]&0x1 != 0 {
-			m.finishSteps(k, &r.State, r.Start, now, e)
+			m.finishSteps(&r.State, r.Start, now, e)
 			r.State.alive[0] &^= 0x1
 		}
-		if m.onC.ok && r.State.alive[0]&0x2 != 0 {
-			m.finishShares(k, &r.State, r.Start, now, e)
+		if e.Ok && r.State.alive[0]&0x2 != 0 { // rules.ceq:7
+			m.finishShares(&r.State, r.Start, now, e)
 			r.State.alive[0] &^= 0x2
 		}
 		if runtime.Empty(r.State.alive[:]) {
 			m.stepsDrop(k, id, r)
-			continue
 		}
 	}
 }
@@ -896,30 +766,22 @@ func (m *Matcher) totalsOnC(key uint32, k *ceqByUser, e *C, now int64) {
 			t.bMaxX.Set(k.totalsTotalsAfterB.bMaxX.Value)
 		}
 		t.bEvents = k.totalsTotalsAfterB.bEvents
-		_ = t
-		if !(t.rounds1 >= 2) {
+		if t.rounds1 < 2 {
 			break
 		}
 		if t.rounds1 >= 2 {
-			m.finishTotals(k, &t, r.Start, now, e)
+			m.finishTotals(&t, r.Start, now, e)
 			if r.State.bUnfolded {
 				m.totalsFoldAfterB(k)
 			}
 			m.keptB.Release(r.State.bEvents)
-			k.totals.Shift(r.Next)
-			m.totalsRuns.Delist(r)
-			m.totalsRuns.Free(id, r)
-			m.core.Runs--
+			m.totalsRuns.DropOldest(&k.totals, id, r)
 			k.uses--
 			if k.totals.Len == 0 {
 				m.keptB.Release(k.totalsTotalsAfterB.bEvents)
 				k.totalsTotalsAfterB.bEvents = 0
 			}
-			continue
 		}
-	}
-	if m.core.Near(k.totals.Len) {
-		m.totalsShed(key, now)
 	}
 }
 
@@ -927,9 +789,7 @@ func (m *Matcher) totalsOnC(key uint32, k *ceqByUser, e *C, now int64) {
 func (m *Matcher) threadsForkC(thread *runtime.Thread[ceqThreadsState], t *ceqThreadsState, e *C) {
 	switch t.place {
 	case ceqThreadsInAAndB:
-		if m.onC.ok {
-			t.nBlocked = true
-		}
+		t.nBlocked = true
 	}
 }
 
@@ -956,76 +816,34 @@ func (m *Matcher) threadsTakeC(k *ceqByUser, id uint32, r *ceqThreadsRun, e *C, 
 
 // threadsOnC offers an event to one key's runs of Threads.
 func (m *Matcher) threadsOnC(key uint32, k *ceqByUser, e *C, now int64) {
-	if m.onC.ok {
-		for id, next := k.threads.Oldest, uint32(0); id != 0; id = next {
-			r := m.threadsRuns.At(id)
-			next = r.Next
-			m.threadsTakeC(k, id, r, e, now)
-		}
+	for id, next := k.threads.Oldest, uint32(0); id != 0; id = next {
+		r := m.threadsRuns.At(id)
+		next = r.Next
+		m.threadsTakeC(k, id, r, e, now)
 	}
 	if m.core.Near(k.threads.Len) {
-		m.threadsShed(key, now)
-	}
-}
-
-// absentRecentNSweep forgets what is too old to matter.
-func (m *Matcher) absentRecentNSweep(at int64) {
-	for {
-		id, r := m.absentRecentN.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(3*time.Second)) >= at {
-			if m.core.Idle(5) {
-				m.core.Arm(5, 0, runtime.SweepTime(r.Start, int64(3*time.Second), m.absentRecentN.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byUser.At(key).State
-		m.absentRecentNDrop(k)
-		_ = id
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
+		m.threadsRuns.EnforceLimits(key, now)
 	}
 }
 
 // absentOnC offers an event to one key's runs of Absent.
 func (m *Matcher) absentOnC(key uint32, k *ceqByUser, e *C, now int64) {
-	m.absentRecentNNote(key, k, now, e)
+	m.absentRecentN.Note(key, now, m.appendC(0, e))
 	if m.core.Near(k.absent.Len) {
-		m.absentShed(key, now)
+		m.absentRuns.EnforceLimits(key, now)
 	}
 }
 
 // routeCByUser finds an event's key for the queries that use it.
 func (m *Matcher) routeCByUser(e *C, now int64) {
 	value := m.core.Seed.Text(e.User)
-	if m.byUser.Full() {
-		m.byUser.Grow()
+	key, k, added := m.byUser.FindOrInsert(value, m.core.Seed.HashText(value), true)
+	if value.Long != "" && added {
+		m.byUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
 	}
-	hash := runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byUser.Bucket(hash)
-	key := *bucket
-	entry := m.byUser.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byUser.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
-	added := m.byUser.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byUser.At(key).State
 	m.stepsOnC(key, k, e, now)
 	m.totalsOnC(key, k, e, now)
-	if m.onC.ok {
+	if e.Ok { // rules.ceq:7
 		m.threadsOnC(key, k, e, now)
 	}
 	m.absentOnC(key, k, e, now)
@@ -1034,10 +852,10 @@ func (m *Matcher) routeCByUser(e *C, now int64) {
 	}
 }
 
-// routeCUnkeyed takes an event to the queries that have no key.
+// routeCUnkeyed finds an event's key for the queries that use it.
 func (m *Matcher) routeCUnkeyed(e *C, now int64) {
-	key, k := uint32(0), &m.unkeyed
-	_ = key
+	key := uint32(0)
+	k := &m.unkeyed
 	k.linkedSeen++
 	for id, next := k.linked.Oldest, uint32(0); id != 0; id = next {
 		r := m.linkedRuns.At(id)
@@ -1047,50 +865,36 @@ func (m *Matcher) routeCUnkeyed(e *C, now int64) {
 		}
 		m.linkedDrop(k, id, r)
 	}
-	{
-		m.linkedRuns.Prepare()
-		id, r := m.linkedRuns.New(key, now)
-		m.linkedRuns.Enlist(id, r)
-		m.linkedRuns.Link(&k.linked, id, r)
-		m.core.Runs++
-		r.State.firstSeen = k.linkedSeen
-		r.State.cn = e.N
-		r.State.cUser = m.core.Text.Keep(e.User)
-	}
+	_, r := m.linkedRuns.Open(&k.linked, key, now)
+	k.uses++
+	r.State.firstSeen = k.linkedSeen
+	r.State.cn = e.N
+	r.State.cUser = m.core.Text.Keep(e.User)
 	if m.core.NearRuns(k.linked.Len) {
-		m.linkedShed(key, now)
+		m.linkedRuns.EnforceLimits(key, now)
 	}
 }
 
 // offerC takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerC(e *C, now int64) {
 	m.keptC.Begin()
-	// rules.ceq:7: ok
-	m.onC.ok = e.Ok
 	m.routeCByUser(e, now)
 	m.routeCUnkeyed(e, now)
 	if m.core.Pending() {
-		m.deliver()
+		m.core.Deliver()
 	}
 }
 
-// routeStepsUnkeyed takes an event to the queries that have no key.
-func (m *Matcher) routeStepsUnkeyed(e *StepsEvent, now int64) {
-	key, k := uint32(0), &m.unkeyed
-	_ = key
-	{
-		m.readerRuns.Prepare()
-		id, r := m.readerRuns.New(key, now)
-		m.readerRuns.Enlist(id, r)
-		m.readerRuns.Link(&k.reader, id, r)
-		m.core.Runs++
-		if m.core.Idle(6) {
-			m.core.Arm(6, 1, runtime.SweepTime(now, int64(9*time.Second), m.readerRuns.Len))
-		}
-		r.State.rounds1 = -k.readerTotalsAfterS.rounds1
-		r.State.sCount = -k.readerTotalsAfterS.sCount
-		k.readerAfterS = runtime.Pick(k.readerAfterS == 0, id, k.readerAfterS)
-	}
+// offerSteps takes an event through the queries, and delivers their matches.
+func (m *Matcher) offerSteps(e *StepsEvent, now int64) {
+	m.keptSteps.Begin()
+	key := uint32(0)
+	k := &m.unkeyed
+	id, r := m.readerRuns.Open(&k.reader, key, now)
+	k.uses++
+	r.State.rounds1 = -k.readerTotalsAfterS.rounds1
+	r.State.sCount = -k.readerTotalsAfterS.sCount
+	k.readerAfterS = runtime.Pick(k.readerAfterS == 0, id, k.readerAfterS)
 	k.readerTotalsAfterS.rounds1++
 	k.readerTotalsAfterS.sCount++
 	if k.readerAfterS != 0 {
@@ -1104,12 +908,11 @@ func (m *Matcher) routeStepsUnkeyed(e *StepsEvent, now int64) {
 		t.rounds1 += k.readerTotalsAfterS.rounds1
 		t.sCount += k.readerTotalsAfterS.sCount
 		t.sEvents = k.readerTotalsAfterS.sEvents
-		if !(t.rounds1 >= 2) {
+		if t.rounds1 < 2 {
 			break
 		}
 		if m.readerJudgeAfterS(k, &t, r.Start, now, e) {
 			m.readerDrop(k, id, r)
-			continue
 		}
 	}
 	for k.readerAfterS != 0 {
@@ -1118,7 +921,7 @@ func (m *Matcher) routeStepsUnkeyed(e *StepsEvent, now int64) {
 		t.rounds1 += k.readerTotalsAfterS.rounds1
 		t.sCount += k.readerTotalsAfterS.sCount
 		t.sEvents = k.readerTotalsAfterS.sEvents
-		if !(t.rounds1 >= 2) {
+		if t.rounds1 < 2 {
 			break
 		}
 		r.State = t
@@ -1126,17 +929,112 @@ func (m *Matcher) routeStepsUnkeyed(e *StepsEvent, now int64) {
 		k.readerAfterS = r.Next
 	}
 	if m.core.Near(k.reader.Len) {
-		m.readerShed(key, now)
+		m.readerRuns.EnforceLimits(key, now)
+	}
+	if m.core.Pending() {
+		m.core.Deliver()
 	}
 }
 
-// offerSteps takes an event through the queries, and delivers their matches.
-func (m *Matcher) offerSteps(e *StepsEvent, now int64) {
-	m.keptSteps.Begin()
-	m.routeStepsUnkeyed(e, now)
-	if m.core.Pending() {
-		m.deliver()
+// finishSteps judges a match of Steps, and reports it if it stands.
+func (m *Matcher) finishSteps(t *ceqStepsState, start, end int64, lastC *C) {
+	if runtime.Expired(start, end, int64(9*time.Second)) {
+		return
 	}
+	match, index := m.stepsMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.Note = runtime.Maybe[string](t.aNote.Value, t.aNote.Valid)
+	match.From = t.aFrom
+	match.Due = runtime.Maybe[time.Time](t.bDue.Value, t.bDue.Valid)
+	match.N = lastC.N
+	event, _ := m.stepsEvents.Next(&m.core.Outbox)
+	event.End = match.End
+	event.N = lastC.N
+	m.core.Enqueue(ceqQuerySteps, index)
+}
+
+// finishShares judges a match of Shares, and reports it if it stands.
+func (m *Matcher) finishShares(t *ceqStepsState, start, end int64, lastC *C) {
+	if runtime.Expired(start, end, int64(15*time.Second)) {
+		return
+	}
+	switch {
+	case m.sharesContext.Turn != m.core.Turn:
+		m.sharesContext = runtime.ContextState{Turn: m.core.Turn}
+	case m.sharesContext.Held:
+		m.core.Withdraw(m.sharesContext.Position) // this run is newer
+	default:
+		return
+	}
+	m.sharesContext.Held, m.sharesContext.Position = true, m.core.Enqueued()
+	match, index := m.sharesMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.X = t.bx
+	m.core.Enqueue(ceqQueryShares, index)
+}
+
+// finishTotals judges a match of Totals, and reports it if it stands.
+func (m *Matcher) finishTotals(t *ceqTotalsState, start, end int64, lastC *C) {
+	if runtime.Expired(start, end, int64(9*time.Second)) {
+		return
+	}
+	match, index := m.totalsMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.Rounds = t.bCount
+	match.Total = t.bTotalX.Total()
+	match.Mean = t.bTotalN.Mean(t.bCount)
+	match.Most = t.bMaxX.Value
+	match.Each = m.listBN(t.bEvents, int(t.bCount))
+	m.core.Enqueue(ceqQueryTotals, index)
+}
+
+// finishThreads judges a match of Threads, and reports it if it stands, and says whether its run is over.
+func (m *Matcher) finishThreads(t *ceqThreadsState, start, end int64, lastZ *A) bool {
+	if runtime.Expired(start, end, int64(7*time.Second)) {
+		return true
+	}
+	match, index := m.threadsMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.N = t.an
+	match.Kinds = int64(m.keptB.Len(t.bDistinctN))
+	match.Opening = t.bFirstX
+	m.core.Enqueue(ceqQueryThreads, index)
+	return true
+}
+
+// finishAbsent judges a match of Absent, and reports it if it stands.
+func (m *Matcher) finishAbsent(k *ceqByUser, t *ceqAbsentState, start, end int64) {
+	if m.absentQuiet.Remembers(&k.absentQuiet, end) {
+		m.core.Counts.Suppressed++
+		return
+	}
+	m.absentQuiet.Note(m.absentRuns.At(k.absent.Oldest).Key, end, 0)
+	match := &m.absentMatch
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.N = Optional[C]{}
+	match.A = *m.keptA.Last(t.aEvent)
+	match.B = Optional[B]{}
+	runtime.Report(&m.core, m.handlers.Absent, match)
+}
+
+// finishLinked judges a match of Linked, and reports it if it stands.
+func (m *Matcher) finishLinked(t *ceqLinkedState, start, end int64, lastA *A) {
+	match, index := m.linkedMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.User = t.cUser
+	m.core.Enqueue(ceqQueryLinked, index)
+}
+
+// finishReader judges a match of Reader, and reports it if it stands, and says whether its run is over.
+func (m *Matcher) finishReader(t *ceqReaderState, start, end int64) bool {
+	if runtime.Expired(start, end, int64(9*time.Second)) {
+		return true
+	}
+	match, index := m.readerMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.Each = m.listStepsN(t.sEvents, int(t.sCount))
+	m.core.Enqueue(ceqQueryReader, index)
+	return true
 }
 
 // ceqStepsQueries has a bit for each query that shares these runs.
@@ -1153,111 +1051,25 @@ type ceqStepsState struct {
 
 type ceqStepsRun = runtime.Run[ceqStepsState]
 
-// stepsDrop ends a run.
-func (m *Matcher) stepsDrop(k *ceqByUser, id uint32, r *ceqStepsRun) {
+// The places of Steps and the 1 that share its runs.
+const (
+	ceqStepsStart = iota
+	ceqStepsAfterA
+	ceqStepsAfterB
+	ceqStepsAfterC
+	ceqStepsAfterC_2
+)
+
+// stepsEnd ends the oldest run of a key.
+func (m *Matcher) stepsEnd(id uint32, r *ceqStepsRun) {
+	key := r.Key
+	k := &m.byUser.At(key).State
 	k.stepsAfterA = runtime.Pick(k.stepsAfterA == id, r.Next, k.stepsAfterA)
-	m.stepsRuns.Remove(&k.steps, id, r)
-	m.core.Runs--
+	m.stepsRuns.DropOldest(&k.steps, id, r)
 	k.uses--
-}
-
-// stepsClose closes the window of 15s on runs of Steps and the 1 that share its runs.
-func (m *Matcher) stepsClose(at int64) {
-	for {
-		id, r := m.stepsRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(15*time.Second)) >= at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(r.Start, int64(15*time.Second), m.stepsRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byUser.At(key).State
-		k.stepsAfterA = runtime.Pick(k.stepsAfterA == id, r.Next, k.stepsAfterA)
-		k.steps.Shift(r.Next)
-		m.stepsRuns.Delist(r)
-		m.stepsRuns.Free(id, r)
-		m.core.Runs--
-		k.uses--
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
+	if k.uses == 0 {
+		m.byUser.Release(key)
 	}
-}
-
-// stepsShed ends runs if a limit on state is passed.
-func (m *Matcher) stepsShed(key uint32, now int64) {
-	m.byUserPinned = key
-	m.core.Shed(&m.stepsHolder, key, now)
-	m.byUserPinned = 0
-}
-
-// stepsWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) stepsWeigh(key uint32) (runs, weight int) {
-	k := &m.byUser.At(key).State
-	runs, weight = int(k.steps.Len), int(k.steps.Len)
-	return runs, weight
-}
-
-// stepsOldest finds the key of the oldest run.
-func (m *Matcher) stepsOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.stepsRuns.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(15*time.Second))
-	}
-	return 0, false, false
-}
-
-// stepsEvict ends a key's oldest run.
-func (m *Matcher) stepsEvict(key uint32) {
-	k := &m.byUser.At(key).State
-	m.stepsDrop(k, k.steps.Oldest, m.stepsRuns.At(k.steps.Oldest))
-	if key != m.byUserPinned {
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
-	}
-}
-
-// finishSteps judges a thread at the end of Steps, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishSteps(k *ceqByUser, t *ceqStepsState, start, end int64, lastC *C) bool {
-	if runtime.Expired(start, end, int64(9*time.Second)) {
-		return true
-	}
-	match, index := m.stepsMatches.Next(&m.core.Outbox)
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.Note = runtime.Maybe[string](t.aNote.Value, t.aNote.Valid)
-	match.From = t.aFrom
-	match.Due = runtime.Maybe[time.Time](t.bDue.Value, t.bDue.Valid)
-	match.N = lastC.N
-	event, _ := m.stepsEvents.Next(&m.core.Outbox)
-	event.End = match.End
-	event.N = lastC.N
-	m.core.Post(0, index)
-	return true
-}
-
-// finishShares judges a thread at the end of Shares, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishShares(k *ceqByUser, t *ceqStepsState, start, end int64, lastC *C) bool {
-	if runtime.Expired(start, end, int64(15*time.Second)) {
-		return true
-	}
-	switch {
-	case m.sharesVerdict.Turn != m.core.Turn:
-		m.sharesVerdict = runtime.Verdict{Turn: m.core.Turn}
-	case m.sharesVerdict.Held:
-		m.core.Letters[m.sharesVerdict.Letter].Query = runtime.Withdrawn // this run is newer
-	default:
-		return true
-	}
-	m.sharesVerdict.Held, m.sharesVerdict.Letter = true, len(m.core.Letters)
-	match, index := m.sharesMatches.Next(&m.core.Outbox)
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.X = t.bx
-	m.core.Post(1, index)
-	return true
 }
 
 // ceqTotalsState is what a thread holds for Totals. Strategy: queue.
@@ -1273,107 +1085,30 @@ type ceqTotalsState struct {
 
 type ceqTotalsRun = runtime.Run[ceqTotalsState]
 
-// totalsDrop ends a run.
-func (m *Matcher) totalsDrop(k *ceqByUser, id uint32, r *ceqTotalsRun) {
+// The places of Totals.
+const (
+	ceqTotalsStart = iota
+	ceqTotalsAfterB
+	ceqTotalsAfterC
+)
+
+// totalsEnd ends the oldest run of a key.
+func (m *Matcher) totalsEnd(id uint32, r *ceqTotalsRun) {
+	key := r.Key
+	k := &m.byUser.At(key).State
 	if r.State.bUnfolded {
 		m.totalsFoldAfterB(k)
 	}
 	m.keptB.Release(r.State.bEvents)
-	m.totalsRuns.Remove(&k.totals, id, r)
-	m.core.Runs--
+	m.totalsRuns.DropOldest(&k.totals, id, r)
 	k.uses--
 	if k.totals.Len == 0 {
 		m.keptB.Release(k.totalsTotalsAfterB.bEvents)
 		k.totalsTotalsAfterB.bEvents = 0
 	}
-}
-
-// totalsClose closes the window of 9s on runs of Totals.
-func (m *Matcher) totalsClose(at int64) {
-	for {
-		id, r := m.totalsRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(9*time.Second)) >= at {
-			if m.core.Idle(1) {
-				m.core.Arm(1, 0, runtime.SweepTime(r.Start, int64(9*time.Second), m.totalsRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byUser.At(key).State
-		if r.State.bUnfolded {
-			m.totalsFoldAfterB(k)
-		}
-		m.keptB.Release(r.State.bEvents)
-		k.totals.Shift(r.Next)
-		m.totalsRuns.Delist(r)
-		m.totalsRuns.Free(id, r)
-		m.core.Runs--
-		k.uses--
-		if k.totals.Len == 0 {
-			m.keptB.Release(k.totalsTotalsAfterB.bEvents)
-			k.totalsTotalsAfterB.bEvents = 0
-		}
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
+	if k.uses == 0 {
+		m.byUser.Release(key)
 	}
-}
-
-// totalsShed ends runs if a limit on state is passed.
-func (m *Matcher) totalsShed(key uint32, now int64) {
-	m.byUserPinned = key
-	m.core.Shed(&m.totalsHolder, key, now)
-	m.byUserPinned = 0
-}
-
-// totalsWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) totalsWeigh(key uint32) (runs, weight int) {
-	k := &m.byUser.At(key).State
-	runs, weight = int(k.totals.Len), int(k.totals.Len)
-	if runs > 0 {
-		r := m.totalsRuns.At(k.totals.Oldest)
-		weight += m.keptB.Len(r.State.bEvents)
-		weight += m.keptB.Len(k.totalsTotalsAfterB.bEvents)
-	}
-	return runs, weight
-}
-
-// totalsOldest finds the key of the oldest run.
-func (m *Matcher) totalsOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.totalsRuns.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(9*time.Second))
-	}
-	return 0, false, false
-}
-
-// totalsEvict ends a key's oldest run.
-func (m *Matcher) totalsEvict(key uint32) {
-	k := &m.byUser.At(key).State
-	m.totalsDrop(k, k.totals.Oldest, m.totalsRuns.At(k.totals.Oldest))
-	if key != m.byUserPinned {
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
-	}
-}
-
-// finishTotals judges a thread at the end of Totals, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishTotals(k *ceqByUser, t *ceqTotalsState, start, end int64, lastC *C) bool {
-	if runtime.Expired(start, end, int64(9*time.Second)) {
-		return true
-	}
-	match, index := m.totalsMatches.Next(&m.core.Outbox)
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.Rounds = t.bCount
-	match.Total = t.bTotalX.Total()
-	match.Mean = t.bTotalN.Mean(t.bCount)
-	match.Most = t.bMaxX.Value
-	match.Each = m.listBN(t.bEvents, int(t.bCount))
-	m.core.Post(2, index)
-	return true
 }
 
 // ceqThreadsQueries has a bit for each query that shares these runs.
@@ -1394,7 +1129,7 @@ type ceqThreadsState struct {
 
 type ceqThreadsRun = runtime.Run[runtime.Bundle]
 
-// The values of ceqThreadsState.place.
+// The places of Threads.
 const (
 	ceqThreadsStart = iota
 	ceqThreadsInAAndB
@@ -1415,110 +1150,26 @@ const (
 
 // threadsAdd starts a run that has no events yet.
 func (m *Matcher) threadsAdd(key uint32, k *ceqByUser, now int64) (uint32, *ceqThreadsRun) {
-	m.threadsRuns.Prepare()
-	id, r := m.threadsRuns.New(key, now)
-	m.threadsRuns.Enlist(id, r)
-	m.threadsRuns.Link(&k.threads, id, r)
-	m.core.Runs++
+	id, r := m.threadsRuns.Open(&k.threads, key, now)
 	k.uses++
 	r.State.First, _ = m.threadsThreads.Add()
 	r.State.Len = 1
 	m.threadsThreads.At(r.State.First).State.alive = ceqThreadsQueries{0: 0x1}
-	if m.core.Idle(2) {
-		m.core.Arm(2, 0, runtime.SweepTime(now, int64(7*time.Second), m.threadsRuns.Len))
-	}
 	return id, r
 }
 
-// threadsDrop ends a run.
-func (m *Matcher) threadsDrop(k *ceqByUser, id uint32, r *ceqThreadsRun) {
+// threadsEnd ends the oldest run of a key.
+func (m *Matcher) threadsEnd(id uint32, r *ceqThreadsRun) {
+	key := r.Key
+	k := &m.byUser.At(key).State
 	for r.State.First != 0 {
 		r.State.First = m.threadsFree(r.State.First)
 	}
-	m.threadsRuns.Remove(&k.threads, id, r)
-	m.core.Runs--
+	m.threadsRuns.DropOldest(&k.threads, id, r)
 	k.uses--
-}
-
-// threadsClose closes the window of 7s on runs of Threads.
-func (m *Matcher) threadsClose(at int64) {
-	for {
-		id, r := m.threadsRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(7*time.Second)) >= at {
-			if m.core.Idle(2) {
-				m.core.Arm(2, 0, runtime.SweepTime(r.Start, int64(7*time.Second), m.threadsRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byUser.At(key).State
-		for r.State.First != 0 {
-			r.State.First = m.threadsFree(r.State.First)
-		}
-		k.threads.Shift(r.Next)
-		m.threadsRuns.Delist(r)
-		m.threadsRuns.Free(id, r)
-		m.core.Runs--
-		k.uses--
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
+	if k.uses == 0 {
+		m.byUser.Release(key)
 	}
-}
-
-// threadsShed ends runs if a limit on state is passed.
-func (m *Matcher) threadsShed(key uint32, now int64) {
-	m.byUserPinned = key
-	m.core.Shed(&m.threadsHolder, key, now)
-	m.byUserPinned = 0
-}
-
-// threadsWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) threadsWeigh(key uint32) (runs, weight int) {
-	k := &m.byUser.At(key).State
-	runs, weight = int(k.threads.Len), int(k.threads.Len)
-	if runs > 0 {
-		r := m.threadsRuns.At(k.threads.Oldest)
-		weight += m.keptB.Len(m.threadsThreads.At(r.State.First).State.bDistinctN)
-		weight += int(r.State.Len) - 1
-	}
-	return runs, weight
-}
-
-// threadsOldest finds the key of the oldest run.
-func (m *Matcher) threadsOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.threadsRuns.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(7*time.Second))
-	}
-	return 0, false, false
-}
-
-// threadsEvict ends a key's oldest run.
-func (m *Matcher) threadsEvict(key uint32) {
-	k := &m.byUser.At(key).State
-	m.threadsDrop(k, k.threads.Oldest, m.threadsRuns.At(k.threads.Oldest))
-	if key != m.byUserPinned {
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
-	}
-}
-
-// finishThreads judges a thread at the end of Threads, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishThreads(k *ceqByUser, t *ceqThreadsState, start, end int64, lastZ *A) bool {
-	if runtime.Expired(start, end, int64(7*time.Second)) {
-		return true
-	}
-	match, index := m.threadsMatches.Next(&m.core.Outbox)
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.N = t.an
-	match.Kinds = int64(m.keptB.Len(t.bDistinctN))
-	match.Opening = t.bFirstX
-	m.core.Post(3, index)
-	return true
 }
 
 // ceqAbsentState is what a thread holds for Absent. Strategy: single thread.
@@ -1532,7 +1183,7 @@ type ceqAbsentState struct {
 
 type ceqAbsentRun = runtime.Run[ceqAbsentState]
 
-// The values of ceqAbsentState.place.
+// The places of Absent.
 const (
 	ceqAbsentStart = iota
 	ceqAbsentAfterA
@@ -1540,145 +1191,43 @@ const (
 
 // absentAdd starts a run that has no events yet.
 func (m *Matcher) absentAdd(key uint32, k *ceqByUser, now int64) (uint32, *ceqAbsentRun) {
-	m.absentRuns.Prepare()
-	id, r := m.absentRuns.New(key, now)
-	m.absentRuns.Enlist(id, r)
-	m.absentRuns.Link(&k.absent, id, r)
-	m.core.Runs++
+	id, r := m.absentRuns.Open(&k.absent, key, now)
 	k.uses++
-	if m.core.Idle(3) {
-		m.core.Arm(3, 0, runtime.Deadline(now, int64(3*time.Second)))
-	}
 	for next := k.absentRecentN.Oldest; next != 0; {
 		memo := m.absentRecentN.At(next)
 		next = memo.Next
-		if !runtime.Expired(memo.Start, now, int64(3*time.Second)) {
+		if m.absentRecentN.Counts(memo, now) {
 			r.State.nBlockers = m.keptC.AppendLast(r.State.nBlockers, memo.State)
 		}
 	}
 	return id, r
 }
 
-// absentDrop ends a run.
-func (m *Matcher) absentDrop(k *ceqByUser, id uint32, r *ceqAbsentRun) {
+// absentEnd ends the oldest run of a key.
+func (m *Matcher) absentEnd(id uint32, r *ceqAbsentRun) {
+	key := r.Key
+	k := &m.byUser.At(key).State
 	m.keptC.Release(r.State.nBlockers)
 	m.keptA.Release(r.State.aEvent)
-	m.absentRuns.Remove(&k.absent, id, r)
-	m.core.Runs--
+	m.absentRuns.DropOldest(&k.absent, id, r)
 	k.uses--
-}
-
-// absentClose closes the window of 3s on runs of Absent.
-func (m *Matcher) absentClose(at int64) {
-	for {
-		id, r := m.absentRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(3*time.Second)) > at {
-			if m.core.Idle(3) {
-				m.core.Arm(3, 0, runtime.Deadline(r.Start, int64(3*time.Second)))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byUser.At(key).State
-		m.absentTimeout1(k, id, r, at)
-		m.keptC.Release(r.State.nBlockers)
-		m.keptA.Release(r.State.aEvent)
-		k.absent.Shift(r.Next)
-		m.absentRuns.Delist(r)
-		m.absentRuns.Free(id, r)
-		m.core.Runs--
-		k.uses--
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
+	if k.uses == 0 {
+		m.byUser.Release(key)
 	}
 }
 
-// absentShed ends runs if a limit on state is passed.
-func (m *Matcher) absentShed(key uint32, now int64) {
-	m.byUserPinned = key
-	m.core.Shed(&m.absentHolder, key, now)
-	m.byUserPinned = 0
-}
-
-// absentWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) absentWeigh(key uint32) (runs, weight int) {
+// absentClose closes the window of 3s on a run of Absent.
+func (m *Matcher) absentClose(id uint32, r *ceqAbsentRun, at int64) {
+	key := r.Key
 	k := &m.byUser.At(key).State
-	runs, weight = int(k.absent.Len), int(k.absent.Len)
-	if runs > 0 {
-		r := m.absentRuns.At(k.absent.Oldest)
-		weight += m.keptC.Len(r.State.nBlockers)
-		weight += m.keptA.Len(r.State.aEvent)
+	m.absentTimeout1(k, id, r, at)
+	m.keptC.Release(r.State.nBlockers)
+	m.keptA.Release(r.State.aEvent)
+	m.absentRuns.DropOldest(&k.absent, id, r)
+	k.uses--
+	if k.uses == 0 {
+		m.byUser.Release(key)
 	}
-	return runs, weight
-}
-
-// absentOldest finds the key of the oldest run.
-func (m *Matcher) absentOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.absentRuns.Oldest(); r != nil {
-		return r.Key, true, false
-	}
-	return 0, false, false
-}
-
-// absentEvict ends a key's oldest run.
-func (m *Matcher) absentEvict(key uint32) {
-	k := &m.byUser.At(key).State
-	m.absentDrop(k, k.absent.Oldest, m.absentRuns.At(k.absent.Oldest))
-	if key != m.byUserPinned {
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
-	}
-}
-
-// absentQuietSweep forgets what is too old to matter.
-func (m *Matcher) absentQuietSweep(at int64) {
-	for {
-		id, r := m.absentQuiet.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(4*time.Second)) >= at {
-			if m.core.Idle(4) {
-				m.core.Arm(4, 0, runtime.SweepTime(r.Start, int64(4*time.Second), m.absentQuiet.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byUser.At(key).State
-		m.absentQuietDrop(k)
-		_ = id
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
-	}
-}
-
-// finishAbsent judges a thread at the end of Absent, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishAbsent(k *ceqByUser, t *ceqAbsentState, start, end int64) bool {
-	if k.absentQuiet.Len > 0 && !runtime.Expired(m.absentQuiet.At(k.absentQuiet.Oldest).Start, end, int64(4*time.Second)) {
-		m.core.Counts.Suppressed++
-		return true
-	}
-	key := m.absentRuns.At(k.absent.Oldest).Key
-	m.absentQuietNote(key, k, end)
-	match := &m.absentMatch
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.N = Optional[C]{}
-	match.A = *m.keptA.Last(t.aEvent)
-	match.B = Optional[B]{}
-	if handle := m.handlers.Absent; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++
-	return true
 }
 
 // ceqLinkedState is what a thread holds for Linked. Strategy: queue.
@@ -1690,45 +1239,18 @@ type ceqLinkedState struct {
 
 type ceqLinkedRun = runtime.Run[ceqLinkedState]
 
-// linkedDrop ends a run.
-func (m *Matcher) linkedDrop(k *ceqUnkeyed, id uint32, r *ceqLinkedRun) {
-	m.linkedRuns.Remove(&k.linked, id, r)
-	m.core.Runs--
-}
+// The places of Linked.
+const (
+	ceqLinkedStart = iota
+	ceqLinkedAfterC
+	ceqLinkedAfterA
+)
 
-// linkedShed ends runs if a limit on state is passed.
-func (m *Matcher) linkedShed(key uint32, now int64) {
-	m.core.Shed(&m.linkedHolder, key, now)
-}
-
-// linkedWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) linkedWeigh(key uint32) (runs, weight int) {
+// linkedEnd ends the oldest run of a key.
+func (m *Matcher) linkedEnd(id uint32, r *ceqLinkedRun) {
 	k := &m.unkeyed
-	runs, weight = int(k.linked.Len), int(k.linked.Len)
-	return runs, weight
-}
-
-// linkedOldest finds the key of the oldest run.
-func (m *Matcher) linkedOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.linkedRuns.Oldest(); r != nil {
-		return r.Key, true, false
-	}
-	return 0, false, false
-}
-
-// linkedEvict ends a key's oldest run.
-func (m *Matcher) linkedEvict(key uint32) {
-	k := &m.unkeyed
-	m.linkedDrop(k, k.linked.Oldest, m.linkedRuns.At(k.linked.Oldest))
-}
-
-// finishLinked judges a thread at the end of Linked, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishLinked(k *ceqUnkeyed, t *ceqLinkedState, start, end int64, lastA *A) bool {
-	match, index := m.linkedMatches.Next(&m.core.Outbox)
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.User = t.cUser
-	m.core.Post(5, index)
-	return true
+	m.linkedRuns.DropOldest(&k.linked, id, r)
+	k.uses--
 }
 
 // ceqReaderState is what a thread holds for Reader. Strategy: queue.
@@ -1740,86 +1262,23 @@ type ceqReaderState struct {
 
 type ceqReaderRun = runtime.Run[ceqReaderState]
 
-// readerDrop ends a run.
-func (m *Matcher) readerDrop(k *ceqUnkeyed, id uint32, r *ceqReaderRun) {
+// The places of Reader.
+const (
+	ceqReaderStart = iota
+	ceqReaderAfterS
+)
+
+// readerEnd ends the oldest run of a key.
+func (m *Matcher) readerEnd(id uint32, r *ceqReaderRun) {
+	k := &m.unkeyed
 	k.readerAfterS = runtime.Pick(k.readerAfterS == id, r.Next, k.readerAfterS)
 	m.keptSteps.Release(r.State.sEvents)
-	m.readerRuns.Remove(&k.reader, id, r)
-	m.core.Runs--
+	m.readerRuns.DropOldest(&k.reader, id, r)
+	k.uses--
 	if k.reader.Len == 0 {
 		m.keptSteps.Release(k.readerTotalsAfterS.sEvents)
 		k.readerTotalsAfterS.sEvents = 0
 	}
-}
-
-// readerClose closes the window of 9s on runs of Reader.
-func (m *Matcher) readerClose(at int64) {
-	for {
-		id, r := m.readerRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(9*time.Second)) >= at {
-			if m.core.Idle(6) {
-				m.core.Arm(6, 1, runtime.SweepTime(r.Start, int64(9*time.Second), m.readerRuns.Len))
-			}
-			return
-		}
-		k := &m.unkeyed
-		k.readerAfterS = runtime.Pick(k.readerAfterS == id, r.Next, k.readerAfterS)
-		m.keptSteps.Release(r.State.sEvents)
-		k.reader.Shift(r.Next)
-		m.readerRuns.Delist(r)
-		m.readerRuns.Free(id, r)
-		m.core.Runs--
-		if k.reader.Len == 0 {
-			m.keptSteps.Release(k.readerTotalsAfterS.sEvents)
-			k.readerTotalsAfterS.sEvents = 0
-		}
-	}
-}
-
-// readerShed ends runs if a limit on state is passed.
-func (m *Matcher) readerShed(key uint32, now int64) {
-	m.core.Shed(&m.readerHolder, key, now)
-}
-
-// readerWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) readerWeigh(key uint32) (runs, weight int) {
-	k := &m.unkeyed
-	runs, weight = int(k.reader.Len), int(k.reader.Len)
-	if runs > 0 {
-		r := m.readerRuns.At(k.reader.Oldest)
-		weight += m.keptSteps.Len(r.State.sEvents)
-		weight += m.keptSteps.Len(k.readerTotalsAfterS.sEvents)
-	}
-	return runs, weight
-}
-
-// readerOldest finds the key of the oldest run.
-func (m *Matcher) readerOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.readerRuns.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(9*time.Second))
-	}
-	return 0, false, false
-}
-
-// readerEvict ends a key's oldest run.
-func (m *Matcher) readerEvict(key uint32) {
-	k := &m.unkeyed
-	m.readerDrop(k, k.reader.Oldest, m.readerRuns.At(k.reader.Oldest))
-}
-
-// finishReader judges a thread at the end of Reader, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishReader(k *ceqUnkeyed, t *ceqReaderState, start, end int64) bool {
-	if runtime.Expired(start, end, int64(9*time.Second)) {
-		return true
-	}
-	match, index := m.readerMatches.Next(&m.core.Outbox)
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.Each = m.listStepsN(t.sEvents, int(t.sCount))
-	m.core.Post(6, index)
-	return true
 }
 
 // ceqByUser is what one key holds.
@@ -1853,526 +1312,269 @@ type ceqUnkeyed struct {
 		sCount  int64
 		sEvents runtime.List
 	}
+	uses uint32 // the runs in all the chains
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *Matcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 5:
-			m.absentRecentNSweep(timer.At)
-		case 0:
-			m.stepsClose(timer.At)
-		case 1:
-			m.totalsClose(timer.At)
-		case 2:
-			m.threadsClose(timer.At)
-		case 3:
-			m.absentClose(timer.At)
-		case 4:
-			m.absentQuietSweep(timer.At)
-		case 6:
-			m.readerClose(timer.At)
+// handle hands a match to its handler.
+func (m *Matcher) handle(pending runtime.PendingMatch) {
+	switch pending.Query {
+	case ceqQuerySteps:
+		if handle := m.handlers.Steps; handle != nil {
+			handle(&m.stepsMatches.Items[pending.Index])
 		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
+	case ceqQueryShares:
+		if handle := m.handlers.Shares; handle != nil {
+			handle(&m.sharesMatches.Items[pending.Index])
+		}
+	case ceqQueryTotals:
+		if handle := m.handlers.Totals; handle != nil {
+			handle(&m.totalsMatches.Items[pending.Index])
+		}
+	case ceqQueryThreads:
+		if handle := m.handlers.Threads; handle != nil {
+			handle(&m.threadsMatches.Items[pending.Index])
+		}
+	case ceqQueryLinked:
+		if handle := m.handlers.Linked; handle != nil {
+			handle(&m.linkedMatches.Items[pending.Index])
+		}
+	case ceqQueryReader:
+		if handle := m.handlers.Reader; handle != nil {
+			handle(&m.readerMatches.Items[pending.Index])
 		}
 	}
 }
 
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *Matcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			if handle := m.handlers.Steps; handle != nil {
-				handle(&m.stepsMatches.Items[letter.Index])
-			}
-		case 1:
-			if handle := m.handlers.Shares; handle != nil {
-				handle(&m.sharesMatches.Items[letter.Index])
-			}
-		case 2:
-			if handle := m.handlers.Totals; handle != nil {
-				handle(&m.totalsMatches.Items[letter.Index])
-			}
-		case 3:
-			if handle := m.handlers.Threads; handle != nil {
-				handle(&m.threadsMatches.Items[letter.Index])
-			}
-		case 5:
-			if handle := m.handlers.Linked; handle != nil {
-				handle(&m.linkedMatches.Items[letter.Index])
-			}
-		case 6:
-			if handle := m.handlers.Reader; handle != nil {
-				handle(&m.readerMatches.Items[letter.Index])
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
+// derive offers a match to the queries that read it.
+func (m *Matcher) derive(pending runtime.PendingMatch) {
+	switch pending.Query {
+	case ceqQuerySteps:
+		e := &m.stepsEvents.Items[pending.Index]
+		m.offerSteps(e, e.End.UnixNano())
 	}
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			e := &m.stepsEvents.Items[letter.Index]
-			m.offerSteps(e, e.End.UnixNano())
-		}
-	}
-	m.core.Close(from)
-	returned = true
 }
 
-var ceqStepsTableUsers = []snapshot.User{
-	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.note", Slot: 0}, {Name: "a.from", Slot: 1}, {Name: "b.due", Slot: 2}}},
-	{Query: 1, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "b.x", Slot: 3}}},
+var ceqStepsUsers = []snapshot.User{
+	{
+		Query: ceqQuerySteps, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqStepsAfterA, Node: 2}, {Value: ceqStepsAfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.note", Slot: 0}, {Name: "a.from", Slot: 1}, {Name: "b.due", Slot: 2}},
+	},
+	{
+		Query: ceqQueryShares, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqStepsAfterA, Node: 2}, {Value: ceqStepsAfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "b.x", Slot: 3}},
+	},
 }
 
 // stepsTable describes the runs to snapshots.
-func (m *Matcher) stepsTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqStepsState
-	stages := map[uint32]int{} // of each key's latest run
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqStepsTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.aNote, &t.aFrom, &t.bDue, &t.bx},
-		Alive: t.alive[:],
-		Order: map[int]int{},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.stepsRuns.All {
-				entry := m.byUser.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.stepsAfterA:
-					stages[r.Key] = 0
-				case id == k.steps.Oldest:
-					stages[r.Key] = 1
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-				case 1:
-					t, place = r.State, 2
-				}
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byUser.At(key).State
-
-			m.stepsRuns.Prepare()
-			id, r := m.stepsRuns.New(key, now)
-			m.stepsRuns.Enlist(id, r)
-			m.stepsRuns.Link(&k.steps, id, r)
-			m.core.Runs++
+func (m *Matcher) stepsTable() snapshot.Table {
+	var t ceqStepsState
+	return snapshot.Queue(&m.stepsRuns, snapshot.Layout[ceqStepsState, ceqByUser]{
+		Users:  ceqStepsUsers,
+		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.aNote, &t.aFrom, &t.bDue, &t.bx},
+		Alive:  t.alive[:],
+		Opened: func(k *ceqByUser, _ uint32) {
 			k.uses++
-			r.State.alive = ceqStepsQueries{0: 0x3}
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(now, int64(15*time.Second), m.stepsRuns.Len))
-			}
-			switch {
-			case saved.Place == 1:
-				k.stepsAfterA = runtime.Pick(k.stepsAfterA == 0, id, k.stepsAfterA)
-			case saved.Place == 2:
-			}
-			r.State, _ = t, id
 		},
-	}
+	}, []snapshot.Stage[ceqStepsState, ceqByUser]{
+		{
+			Place: ceqStepsAfterA,
+			First: func(k *ceqByUser) *uint32 { return &k.stepsAfterA },
+		},
+		{Place: ceqStepsAfterB},
+	})
 }
 
-var ceqTotalsTableUsers = []snapshot.User{
-	{Query: 2, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 3}}, Facts: []snapshot.Fact{{Name: "rounds 2", Slot: 0, Most: 2}, {Name: "count(b)", Slot: 1}, {Name: "floatsum(b.x)", Slot: 2}, {Name: "floatsum(b.n)", Slot: 3}, {Name: "max(b.x)", Slot: 4}, {Name: "list(b)", Slot: 5}}},
+var ceqTotalsUsers = []snapshot.User{
+	{
+		Query: ceqQueryTotals, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqTotalsAfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "rounds 2", Slot: 0, Most: 2}, {Name: "count(b)", Slot: 1}, {Name: "floatsum(b.x)", Slot: 2}, {Name: "floatsum(b.n)", Slot: 3}, {Name: "max(b.x)", Slot: 4}, {Name: "list(b)", Slot: 5}},
+	},
 }
 
 // totalsTable describes the runs to snapshots.
-func (m *Matcher) totalsTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqTotalsState
-	stages := map[uint32]int{} // of each key's latest run
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqTotalsTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.rounds1, &t.bCount, &t.bTotalX, &t.bTotalN, &t.bMaxX, snapshot.List{Store: stores[1], List: &t.bEvents, Length: &t.bCount}},
-		Order: map[int]int{1: 0},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.totalsRuns.All {
-				entry := m.byUser.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.totals.Oldest:
-					stages[r.Key] = 0
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					if r.State.bUnfolded {
-						m.totalsFoldAfterB(k)
-					}
-					t, place = r.State, 1
-					t.rounds1 += k.totalsTotalsAfterB.rounds1
-					t.bCount += k.totalsTotalsAfterB.bCount
-					t.bTotalX.Merge(k.totalsTotalsAfterB.bTotalX)
-					t.bTotalN.Merge(k.totalsTotalsAfterB.bTotalN)
-					if k.totalsTotalsAfterB.bMaxX.Valid && (!t.bMaxX.Valid || k.totalsTotalsAfterB.bMaxX.Value > t.bMaxX.Value || math.IsNaN(t.bMaxX.Value)) {
-						t.bMaxX.Set(k.totalsTotalsAfterB.bMaxX.Value)
-					}
-					t.bEvents = k.totalsTotalsAfterB.bEvents
-				}
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byUser.At(key).State
-
-			m.totalsRuns.Prepare()
-			id, r := m.totalsRuns.New(key, now)
-			m.totalsRuns.Enlist(id, r)
-			m.totalsRuns.Link(&k.totals, id, r)
-			m.core.Runs++
+func (m *Matcher) totalsTable(stores map[string]snapshot.Store) snapshot.Table {
+	var t ceqTotalsState
+	return snapshot.Queue(&m.totalsRuns, snapshot.Layout[ceqTotalsState, ceqByUser]{
+		Users:  ceqTotalsUsers,
+		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.rounds1, &t.bCount, &t.bTotalX, &t.bTotalN, &t.bMaxX, snapshot.List{Store: stores["B"], List: &t.bEvents, Length: &t.bCount}},
+		Opened: func(k *ceqByUser, _ uint32) {
 			k.uses++
-			if m.core.Idle(1) {
-				m.core.Arm(1, 0, runtime.SweepTime(now, int64(9*time.Second), m.totalsRuns.Len))
-			}
-			switch {
-			case saved.Place == 1:
+		},
+	}, []snapshot.Stage[ceqTotalsState, ceqByUser]{
+		{
+			Place:  ceqTotalsAfterB,
+			Rounds: &t.rounds1,
+			Read: func(k *ceqByUser, r *ceqTotalsRun) {
+				if r.State.bUnfolded {
+					m.totalsFoldAfterB(k)
+				}
+				t = r.State
+				t.rounds1 += k.totalsTotalsAfterB.rounds1
+				t.bCount += k.totalsTotalsAfterB.bCount
+				t.bTotalX.Merge(k.totalsTotalsAfterB.bTotalX)
+				t.bTotalN.Merge(k.totalsTotalsAfterB.bTotalN)
+				if k.totalsTotalsAfterB.bMaxX.Valid && (!t.bMaxX.Valid || k.totalsTotalsAfterB.bMaxX.Value > t.bMaxX.Value || math.IsNaN(t.bMaxX.Value)) {
+					t.bMaxX.Set(k.totalsTotalsAfterB.bMaxX.Value)
+				}
+				t.bEvents = k.totalsTotalsAfterB.bEvents
+			},
+			Share: func(k *ceqByUser) {
 				if m.keptB.Len(t.bEvents) > m.keptB.Len(k.totalsTotalsAfterB.bEvents) {
 					t.bEvents, k.totalsTotalsAfterB.bEvents = k.totalsTotalsAfterB.bEvents, t.bEvents
 				}
 				m.keptB.Release(t.bEvents)
 				t.bEvents = 0
-			}
-			r.State, _ = t, id
+			},
 		},
-	}
+	})
 }
 
-var ceqThreadsTableUsers = []snapshot.User{
-	{Query: 3, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}}, Facts: []snapshot.Fact{{Name: "operand 3", Slot: 3, Places: []snapshot.Place{{Value: 1, Node: 3}, {Value: 0, Node: 0}}}, {Name: "operand 4", Slot: 4, Places: []snapshot.Place{{Value: 1, Node: 5}, {Value: 0, Node: 0}}}, {Name: "blocked 6", Slot: 5}, {Name: "a.n", Slot: 0}, {Name: "distinct(b.n)", Slot: 2}, {Name: "has(b)", Slot: 6}, {Name: "first(b.x)", Slot: 1}}},
+var ceqThreadsUsers = []snapshot.User{
+	{
+		Query: ceqQueryThreads, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqThreadsInAAndB, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "operand 3", Slot: 3, Places: []snapshot.Place{{Value: ceqThreadsAfterA, Node: 3}, {Value: ceqThreadsBeforeA, Node: 0}}}, {Name: "operand 4", Slot: 4, Places: []snapshot.Place{{Value: ceqThreadsAfterB, Node: 5}, {Value: ceqThreadsBeforeB, Node: 0}}}, {Name: "blocked 6", Slot: 5}, {Name: "a.n", Slot: 0}, {Name: "distinct(b.n)", Slot: 2}, {Name: "has(b)", Slot: 6}, {Name: "first(b.x)", Slot: 1}},
+	},
 }
 
 // threadsTable describes the runs to snapshots.
-func (m *Matcher) threadsTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqThreadsState
-	var last *runtime.Thread[ceqThreadsState]
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users:   ceqThreadsTableUsers,
-		Key:     []any{&value},
-		Slots:   []any{&t.an, &t.bFirstX, snapshot.List{Store: stores[1], List: &t.bDistinctN}, &t.operand1, &t.operand2, &t.nBlocked, &t.bSeen},
-		Alive:   t.alive[:],
-		Threads: true,
-		Clear:   func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.threadsRuns.All {
-				entry := m.byUser.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				for next := r.State.First; next != 0; {
-					thread := m.threadsThreads.At(next)
-					next = thread.Next
-					t = thread.State
-					first := thread == m.threadsThreads.At(r.State.First)
-					visit(snapshot.Thread{Start: r.Start, Place: int(t.place), Rank: int(thread.Rank), First: first})
-				}
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byUser.At(key).State
-			if saved.First {
-				m.threadsRuns.Prepare()
-				id, r := m.threadsRuns.New(key, now)
-				m.threadsRuns.Enlist(id, r)
-				m.threadsRuns.Link(&k.threads, id, r)
-				m.core.Runs++
-				k.uses++
-				r.State.First, _ = m.threadsThreads.Add()
-				r.State.Len = 1
-				m.threadsThreads.At(r.State.First).State.alive = ceqThreadsQueries{0: 0x1}
-				if m.core.Idle(2) {
-					m.core.Arm(2, 0, runtime.SweepTime(now, int64(7*time.Second), m.threadsRuns.Len))
-				}
-				last, _ = m.threadsThreads.At(r.State.First), id
-			} else {
-				m.threadsRuns.At(k.threads.Newest).State.Len++
-				previous := last
-				previous.Next, last = m.threadsThreads.Add()
-			}
-			t.place = uint8(saved.Place)
-			last.State, last.Rank = t, uint32(saved.Rank)
-		},
-	}
-}
-
-var ceqAbsentQuietTableUsers = []snapshot.User{
-	{Query: 4, Part: "quiet"},
-}
-
-// absentQuietTable describes what keys remember to snapshots.
-func (m *Matcher) absentQuietTable(stores []snapshot.Store) snapshot.Table {
-	var t, none struct{}
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqAbsentQuietTableUsers,
-		Key:   []any{&value},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.absentQuiet.All {
-				entry := m.byUser.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				t = r.State
-				visit(snapshot.Thread{Start: r.Start, First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byUser.At(key).State
-			if k.absentQuiet.Len > 0 {
-				m.absentQuietDrop(k)
-			}
-			m.core.Held++
-			m.absentQuiet.Prepare()
-			_, r := m.absentQuiet.Add(&k.absentQuiet, key, now)
-			r.State = t
+func (m *Matcher) threadsTable(stores map[string]snapshot.Store) snapshot.Table {
+	var t ceqThreadsState
+	return snapshot.Threads(&m.threadsRuns, &m.threadsThreads, snapshot.Layout[ceqThreadsState, ceqByUser]{
+		Users:  ceqThreadsUsers,
+		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.an, &t.bFirstX, snapshot.List{Store: stores["B"], List: &t.bDistinctN}, &t.operand1, &t.operand2, &t.nBlocked, &t.bSeen},
+		Alive:  t.alive[:],
+		Place:  &t.place,
+		Opened: func(k *ceqByUser, _ uint32) {
 			k.uses++
-			if m.core.Idle(4) {
-				m.core.Arm(4, 0, runtime.SweepTime(now, int64(4*time.Second), m.absentQuiet.Len))
-			}
 		},
-	}
+	})
 }
 
-var ceqAbsentRecentNTableUsers = []snapshot.User{
-	{Query: 4, Part: "before 2", Facts: []snapshot.Fact{{Name: "event"}}},
-}
-
-// absentRecentNTable describes what keys remember to snapshots.
-func (m *Matcher) absentRecentNTable(stores []snapshot.Store) snapshot.Table {
-	var t, none runtime.List
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqAbsentRecentNTableUsers,
-		Key:   []any{&value},
-		Slots: []any{snapshot.List{Store: stores[2], List: &t}},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.absentRecentN.All {
-				entry := m.byUser.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				t = r.State
-				visit(snapshot.Thread{Start: r.Start, First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byUser.At(key).State
-			m.absentRecentN.Prepare()
-			_, r := m.absentRecentN.Add(&k.absentRecentN, key, now)
-			r.State = t
-			k.uses++
-			if m.core.Idle(5) {
-				m.core.Arm(5, 0, runtime.SweepTime(now, int64(3*time.Second), m.absentRecentN.Len))
-			}
-		},
-	}
-}
-
-var ceqAbsentTableUsers = []snapshot.User{
-	{Query: 4, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 3}}, Facts: []snapshot.Fact{{Name: "blockers 2", Slot: 1}, {Name: "a.n", Slot: 0}, {Name: "has(a)", Slot: 3}, {Name: "event(a)", Slot: 2}}},
+var ceqAbsentUsers = []snapshot.User{
+	{
+		Query: ceqQueryAbsent, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqAbsentAfterA, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "blockers 2", Slot: 1}, {Name: "a.n", Slot: 0}, {Name: "has(a)", Slot: 3}, {Name: "event(a)", Slot: 2}},
+	},
 }
 
 // absentTable describes the runs to snapshots.
-func (m *Matcher) absentTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqAbsentState
-	var value runtime.TextKey
-	return snapshot.Table{
-		Users: ceqAbsentTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.an, snapshot.List{Store: stores[2], List: &t.nBlockers}, snapshot.List{Store: stores[0], List: &t.aEvent}, &t.aSeen},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.absentRuns.All {
-				entry := m.byUser.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				t = r.State
-				visit(snapshot.Thread{Start: r.Start, Place: int(t.place), First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byUser.Add(value, runtime.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byUser.At(key).State
-			t.place = uint8(saved.Place)
-			m.absentRuns.Prepare()
-			id, r := m.absentRuns.New(key, now)
-			m.absentRuns.Enlist(id, r)
-			m.absentRuns.Link(&k.absent, id, r)
-			m.core.Runs++
+func (m *Matcher) absentTable(stores map[string]snapshot.Store) snapshot.Table {
+	var t ceqAbsentState
+	return snapshot.Single(&m.absentRuns, snapshot.Layout[ceqAbsentState, ceqByUser]{
+		Users:  ceqAbsentUsers,
+		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.an, snapshot.List{Store: stores["C"], List: &t.nBlockers}, snapshot.List{Store: stores["A"], List: &t.aEvent}, &t.aSeen},
+		Place:  &t.place,
+		Opened: func(k *ceqByUser, _ uint32) {
 			k.uses++
-			if m.core.Idle(3) {
-				m.core.Arm(3, 0, runtime.Deadline(now, int64(3*time.Second)))
-			}
-			r.State, _ = t, id
 		},
-	}
+	})
 }
 
-var ceqLinkedTableUsers = []snapshot.User{
-	{Query: 5, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}}, Facts: []snapshot.Fact{{Name: "events since the first", Slot: 2}, {Name: "c.n", Slot: 0}, {Name: "c.user", Slot: 1}}},
+var ceqLinkedUsers = []snapshot.User{
+	{
+		Query: ceqQueryLinked, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqLinkedAfterC, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "events since the first", Slot: 2}, {Name: "c.n", Slot: 0}, {Name: "c.user", Slot: 1}},
+	},
 }
 
 // linkedTable describes the runs to snapshots.
-func (m *Matcher) linkedTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqLinkedState
-	stages := map[uint32]int{} // of each key's latest run
-	return snapshot.Table{
-		Users: ceqLinkedTableUsers,
-		Key:   []any{},
-		Slots: []any{&t.cn, &t.cUser, &t.firstSeen},
-		Order: map[int]int{},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.linkedRuns.All {
-				k := &m.unkeyed
-				_, _ = id, k
-				switch {
-				case id == k.linked.Oldest:
-					stages[r.Key] = 0
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-				}
-				t.firstSeen = k.linkedSeen - t.firstSeen
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
+func (m *Matcher) linkedTable() snapshot.Table {
+	var t ceqLinkedState
+	return snapshot.Queue(&m.linkedRuns, snapshot.Layout[ceqLinkedState, ceqUnkeyed]{
+		Users:     ceqLinkedUsers,
+		Keys:      snapshot.NoKeys(&m.unkeyed),
+		Thread:    &t,
+		Slots:     []any{&t.cn, &t.cUser, &t.firstSeen},
+		FirstSeen: &t.firstSeen,
+		Seen:      func(k *ceqUnkeyed) int64 { return k.linkedSeen },
+		Opened: func(k *ceqUnkeyed, _ uint32) {
+			k.uses++
 		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key, k := uint32(0), &m.unkeyed
-			t.firstSeen = k.linkedSeen - t.firstSeen
-			m.linkedRuns.Prepare()
-			id, r := m.linkedRuns.New(key, now)
-			m.linkedRuns.Enlist(id, r)
-			m.linkedRuns.Link(&k.linked, id, r)
-			m.core.Runs++
-			r.State.firstSeen = k.linkedSeen
-			switch {
-			case saved.Place == 1:
-			}
-			r.State, _ = t, id
-		},
-	}
+	}, []snapshot.Stage[ceqLinkedState, ceqUnkeyed]{
+		{Place: ceqLinkedAfterC},
+	})
 }
 
-var ceqReaderTableUsers = []snapshot.User{
-	{Query: 6, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}}, Facts: []snapshot.Fact{{Name: "rounds 1", Slot: 0, Most: 2}, {Name: "list(s)", Slot: 2}}},
+var ceqReaderUsers = []snapshot.User{
+	{
+		Query: ceqQueryReader, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqReaderAfterS, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "rounds 1", Slot: 0, Most: 2}, {Name: "list(s)", Slot: 2}},
+	},
 }
 
 // readerTable describes the runs to snapshots.
-func (m *Matcher) readerTable(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqReaderState
-	stages := map[uint32]int{} // of each key's latest run
-	return snapshot.Table{
-		Users: ceqReaderTableUsers,
-		Key:   []any{},
-		Slots: []any{&t.rounds1, &t.sCount, snapshot.List{Store: stores[3], List: &t.sEvents, Length: &t.sCount}},
-		Order: map[int]int{1: 0},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.readerRuns.All {
-				k := &m.unkeyed
-				_, _ = id, k
-				switch {
-				case id == k.readerAfterS:
-					stages[r.Key] = 0
-				case id == k.reader.Oldest:
-					stages[r.Key] = 1
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-					t.rounds1 += k.readerTotalsAfterS.rounds1
-					t.sCount += k.readerTotalsAfterS.sCount
-					t.sEvents = k.readerTotalsAfterS.sEvents
-				case 1:
-					t, place = r.State, 1
-				}
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
+func (m *Matcher) readerTable(stores map[string]snapshot.Store) snapshot.Table {
+	var t ceqReaderState
+	return snapshot.Queue(&m.readerRuns, snapshot.Layout[ceqReaderState, ceqUnkeyed]{
+		Users:  ceqReaderUsers,
+		Keys:   snapshot.NoKeys(&m.unkeyed),
+		Thread: &t,
+		Slots:  []any{&t.rounds1, &t.sCount, snapshot.List{Store: stores["Steps"], List: &t.sEvents, Length: &t.sCount}},
+		Opened: func(k *ceqUnkeyed, _ uint32) {
+			k.uses++
 		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key, k := uint32(0), &m.unkeyed
-
-			m.readerRuns.Prepare()
-			id, r := m.readerRuns.New(key, now)
-			m.readerRuns.Enlist(id, r)
-			m.readerRuns.Link(&k.reader, id, r)
-			m.core.Runs++
-			if m.core.Idle(6) {
-				m.core.Arm(6, 1, runtime.SweepTime(now, int64(9*time.Second), m.readerRuns.Len))
-			}
-			switch {
-			case saved.Place == 1 && t.rounds1 < 2:
+	}, []snapshot.Stage[ceqReaderState, ceqUnkeyed]{
+		{
+			Place:      ceqReaderAfterS,
+			First:      func(k *ceqUnkeyed) *uint32 { return &k.readerAfterS },
+			Rounds:     &t.rounds1,
+			MostRounds: 2,
+			Read: func(k *ceqUnkeyed, r *ceqReaderRun) {
+				t = r.State
+				t.rounds1 += k.readerTotalsAfterS.rounds1
+				t.sCount += k.readerTotalsAfterS.sCount
+				t.sEvents = k.readerTotalsAfterS.sEvents
+			},
+			Share: func(k *ceqUnkeyed) {
 				if m.keptSteps.Len(t.sEvents) > m.keptSteps.Len(k.readerTotalsAfterS.sEvents) {
 					t.sEvents, k.readerTotalsAfterS.sEvents = k.readerTotalsAfterS.sEvents, t.sEvents
 				}
 				m.keptSteps.Release(t.sEvents)
 				t.sEvents = 0
-				k.readerAfterS = runtime.Pick(k.readerAfterS == 0, id, k.readerAfterS)
-			case saved.Place == 1:
-			}
-			r.State, _ = t, id
+			},
 		},
-	}
+		{Place: ceqReaderAfterS},
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqQuerySteps = iota
+	ceqQueryShares
+	ceqQueryTotals
+	ceqQueryThreads
+	ceqQueryAbsent
+	ceqQueryLinked
+	ceqQueryReader
+)
+
 var ceqQueries = []snapshot.Query{
-	{Name: "Steps", Print: "dc1474a89883410d"},
-	{Name: "Shares", Print: "66d34eee1cfe7eb3"},
-	{Name: "Totals", Print: "2ea3b3572aedec47"},
-	{Name: "Threads", Print: "7f69196d619808cd"},
-	{Name: "Absent", Print: "42248fb629b25a88"},
-	{Name: "Linked", Print: "1a55e66dde170d7c"},
-	{Name: "Reader", Print: "1410e9fff5321e51"},
+	ceqQuerySteps:   {Name: "Steps", Print: "dc1474a89883410d"},
+	ceqQueryShares:  {Name: "Shares", Print: "66d34eee1cfe7eb3"},
+	ceqQueryTotals:  {Name: "Totals", Print: "2ea3b3572aedec47"},
+	ceqQueryThreads: {Name: "Threads", Print: "7f69196d619808cd"},
+	ceqQueryAbsent:  {Name: "Absent", Print: "42248fb629b25a88"},
+	ceqQueryLinked:  {Name: "Linked", Print: "1a55e66dde170d7c"},
+	ceqQueryReader:  {Name: "Reader", Print: "1410e9fff5321e51"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error {
-	return snapshot.Write(w, m.state())
-}
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
@@ -2385,65 +1587,82 @@ func (m *Matcher) Restore(r io.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := []snapshot.Store{
-		snapshot.Event[A]{
-			Name:   "A",
-			Fields: []string{"ts time(ms)", "user string", "n int", "x float", "note string?", "from ip"},
-			Point:  func(e *A) []any { return []any{&e.Ts, &e.User, &e.N, &e.X, &e.Note, &e.From} },
-		}.In(&m.keptA),
-		snapshot.Event[ceqKeptB]{
-			Name:   "B",
-			Fields: []string{"n int"},
-			Point:  func(e *ceqKeptB) []any { return []any{&e.N} },
-		}.In(&m.keptB),
-		snapshot.Event[ceqKeptC]{
-			Name:   "C",
-			Fields: []string{"n int"},
-			Point:  func(e *ceqKeptC) []any { return []any{&e.N} },
-		}.In(&m.keptC),
-		snapshot.Event[ceqKeptSteps]{
-			Name:   "Steps",
-			Fields: []string{"n int"},
-			Point:  func(e *ceqKeptSteps) []any { return []any{&e.N} },
-		}.In(&m.keptSteps),
+	stores := map[string]snapshot.Store{
+		"A":     snapshot.StoredIn(&m.keptA, "A", "ts time(ms)", "user string", "n int", "x float", "note string?", "from ip"),
+		"B":     snapshot.StoredIn(&m.keptB, "B", "n int"),
+		"C":     snapshot.StoredIn(&m.keptC, "C", "n int"),
+		"Steps": snapshot.StoredIn(&m.keptSteps, "Steps", "n int"),
 	}
 	return &snapshot.Matcher{
 		Core:    &m.core,
 		Queries: ceqQueries,
 		Tables: []snapshot.Table{
-			m.stepsTable(stores),
+			m.stepsTable(),
 			m.totalsTable(stores),
 			m.threadsTable(stores),
-			m.absentQuietTable(stores),
-			m.absentRecentNTable(stores),
+			snapshot.Memos(&m.absentQuiet, snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText), nil, []snapshot.User{
+				{Query: ceqQueryAbsent, Part: "quiet"},
+			}),
+			snapshot.Memos(&m.absentRecentN, snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText), stores["C"], []snapshot.User{
+				{Query: ceqQueryAbsent, Part: "before 2", Facts: []snapshot.Fact{{Name: "event"}}},
+			}),
 			m.absentTable(stores),
-			m.linkedTable(stores),
+			m.linkedTable(),
 			m.readerTable(stores),
 		},
 		Held: []snapshot.Held{
-			snapshot.Event[A]{
-				Name:   "A",
-				Fields: []string{"ts time(ms)", "user string", "n int", "x float", "note string?", "from ip"},
-				Point:  func(e *A) []any { return []any{&e.Ts, &e.User, &e.N, &e.X, &e.Note, &e.From} },
-			}.Waiting(&m.heldA, 0),
-			snapshot.Event[B]{
-				Name:   "B",
-				Fields: []string{"ts time(ms)", "user string", "n int", "x float", "due time?"},
-				Point:  func(e *B) []any { return []any{&e.Ts, &e.User, &e.N, &e.X, &e.Due} },
-			}.Waiting(&m.heldB, 1),
-			snapshot.Event[C]{
-				Name:   "C",
-				Fields: []string{"ts time(ms)", "user string", "n int", "ok bool"},
-				Point:  func(e *C) []any { return []any{&e.Ts, &e.User, &e.N, &e.Ok} },
-			}.Waiting(&m.heldC, 2),
+			snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "user string", "n int", "x float", "note string?", "from ip"),
+			snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "user string", "n int", "x float", "due time?"),
+			snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "user string", "n int", "ok bool"),
 		},
 	}
+}
+
+// ceqKeptC is what runs read of a stored C.
+type ceqKeptC struct {
+	N int64
+}
+
+// ceqKeptB is what runs read of a stored B.
+type ceqKeptB struct {
+	N int64
+}
+
+// listBN lays out the latest n events of a list, for a match.
+func (m *Matcher) listBN(list runtime.List, n int) []int64 {
+	items := m.listBNItems.Take(&m.core.Outbox, n)
+	first := n
+	for range n {
+		kept := m.keptB.Last(list)
+		first--
+		items[first] = kept.N
+		list = m.keptB.Rest(list)
+	}
+	return items[first:]
+}
+
+// ceqKeptSteps is what runs read of a stored Steps.
+type ceqKeptSteps struct {
+	N int64
+}
+
+// listStepsN lays out the latest n events of a list, for a match.
+func (m *Matcher) listStepsN(list runtime.List, n int) []int64 {
+	items := m.listStepsNItems.Take(&m.core.Outbox, n)
+	first := n
+	for range n {
+		kept := m.keptSteps.Last(list)
+		first--
+		items[first] = kept.N
+		list = m.keptSteps.Rest(list)
+	}
+	return items[first:]
 }
 
 // threadsJudgeAfterZ finishes the queries that end here, and reports whether none wants the thread any more.
 func (m *Matcher) threadsJudgeAfterZ(k *ceqByUser, t *ceqThreadsState, start, now int64, e *A) bool {
 	if t.alive[0]&0x1 != 0 {
-		if m.finishThreads(k, t, start, now, e) {
+		if m.finishThreads(t, start, now, e) {
 			m.threadsEnded[0] |= 0x1
 		}
 		t.alive[0] &^= 0x1
@@ -2460,11 +1679,6 @@ type ceqThreadsFuture struct {
 	nBlocked bool
 }
 
-// ceqKeptB is what runs read of a stored B.
-type ceqKeptB struct {
-	N int64
-}
-
 // threadsFree frees a thread, and returns the next.
 func (m *Matcher) threadsFree(id uint32) uint32 {
 	thread := m.threadsThreads.At(id)
@@ -2472,6 +1686,15 @@ func (m *Matcher) threadsFree(id uint32) uint32 {
 	m.keptB.Release(thread.State.bDistinctN)
 	m.threadsThreads.Remove(id)
 	return next
+}
+
+// threadsDrop ends a run.
+func (m *Matcher) threadsDrop(k *ceqByUser, id uint32, r *ceqThreadsRun) {
+	for r.State.First != 0 {
+		r.State.First = m.threadsFree(r.State.First)
+	}
+	m.threadsRuns.Drop(&k.threads, id, r)
+	k.uses--
 }
 
 // threadsPrune frees the threads that no query wants, or that a preferred one can stand for. It reports whether the run is still alive.
@@ -2509,16 +1732,18 @@ func (m *Matcher) threadsPrune(k *ceqByUser, id uint32, r *ceqThreadsRun, merge 
 	return false
 }
 
-// ceqKeptC is what runs read of a stored C.
-type ceqKeptC struct {
-	N int64
+// absentDrop ends a run.
+func (m *Matcher) absentDrop(k *ceqByUser, id uint32, r *ceqAbsentRun) {
+	m.keptC.Release(r.State.nBlockers)
+	m.keptA.Release(r.State.aEvent)
+	m.absentRuns.Drop(&k.absent, id, r)
+	k.uses--
 }
 
 // absentNBlocksA reports whether an event in the gap qualifies, now that the step after it is known.
 func (m *Matcher) absentNBlocksA(t *ceqAbsentState, e *A) bool {
 	for list := t.nBlockers; list != 0; list = m.keptC.Rest(list) {
 		negated := m.keptC.Last(list)
-		_ = negated
 		// rules.ceq:12: n > next(a.n)
 		if negated.N > e.N {
 			return true
@@ -2540,6 +1765,39 @@ func (m *Matcher) appendA(list runtime.List, e *A) runtime.List {
 		}
 	}
 	return m.keptA.Append(list)
+}
+
+// linkedDrop ends a run.
+func (m *Matcher) linkedDrop(k *ceqUnkeyed, id uint32, r *ceqLinkedRun) {
+	m.linkedRuns.Drop(&k.linked, id, r)
+	k.uses--
+}
+
+// appendB adds the event on offer to a list. However many lists take it, it is stored once.
+func (m *Matcher) appendB(list runtime.List, e *B) runtime.List {
+	if kept := m.keptB.Store(); kept != nil {
+		*kept = ceqKeptB{
+			N: e.N,
+		}
+	}
+	return m.keptB.Append(list)
+}
+
+// hasBN reports whether a list already has this event's value.
+func (m *Matcher) hasBN(list runtime.List, e *B) bool {
+	for ; list != 0; list = m.keptB.Rest(list) {
+		if m.keptB.Last(list).N == e.N {
+			return true
+		}
+	}
+	return false
+}
+
+// stepsDrop ends a run.
+func (m *Matcher) stepsDrop(k *ceqByUser, id uint32, r *ceqStepsRun) {
+	k.stepsAfterA = runtime.Pick(k.stepsAfterA == id, r.Next, k.stepsAfterA)
+	m.stepsRuns.Drop(&k.steps, id, r)
+	k.uses--
 }
 
 // totalsFoldAfterB gives each repeating run its whole aggregates, and restarts the key's.
@@ -2569,35 +1827,6 @@ func (m *Matcher) totalsFoldAfterB(k *ceqByUser) {
 	k.totalsTotalsAfterB.bMaxX = none.bMaxX
 }
 
-// appendB adds the event on offer to a list. However many lists take it, it is stored once.
-func (m *Matcher) appendB(list runtime.List, e *B) runtime.List {
-	if kept := m.keptB.Store(); kept != nil {
-		*kept = ceqKeptB{
-			N: e.N,
-		}
-	}
-	return m.keptB.Append(list)
-}
-
-// hasBN reports whether a list already has this event's value.
-func (m *Matcher) hasBN(list runtime.List, e *B) bool {
-	for ; list != 0; list = m.keptB.Rest(list) {
-		if m.keptB.Last(list).N == e.N {
-			return true
-		}
-	}
-	return false
-}
-
-// absentRecentNDrop forgets the oldest that a key remembers.
-func (m *Matcher) absentRecentNDrop(k *ceqByUser) {
-	id := k.absentRecentN.Oldest
-	memo := m.absentRecentN.At(id)
-	m.keptC.Release(memo.State)
-	m.absentRecentN.Remove(&k.absentRecentN, id, memo)
-	k.uses--
-}
-
 // appendC adds the event on offer to a list. However many lists take it, it is stored once.
 func (m *Matcher) appendC(list runtime.List, e *C) runtime.List {
 	if kept := m.keptC.Store(); kept != nil {
@@ -2606,42 +1835,6 @@ func (m *Matcher) appendC(list runtime.List, e *C) runtime.List {
 		}
 	}
 	return m.keptC.Append(list)
-}
-
-// absentRecentNShed forgets the oldest memo, at the limit on held events. A key that has several loses its own.
-func (m *Matcher) absentRecentNShed(current uint32) {
-	key := current
-	if k := &m.byUser.At(key).State; k.absentRecentN.Len < 2 {
-		_, oldest := m.absentRecentN.Oldest()
-		key = oldest.Key
-	}
-	k := &m.byUser.At(key).State
-	m.absentRecentNDrop(k)
-	if key != current {
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
-	}
-	m.core.EvictedMemo("Absent")
-}
-
-// absentRecentNNote remembers the present for a key.
-func (m *Matcher) absentRecentNNote(key uint32, k *ceqByUser, now int64, e *C) {
-	m.absentRecentN.Prepare()
-	_, memo := m.absentRecentN.Add(&k.absentRecentN, key, now)
-	memo.State = m.appendC(0, e)
-	k.uses++
-	if m.core.Idle(5) {
-		m.core.Arm(5, 0, runtime.SweepTime(now, int64(3*time.Second), m.absentRecentN.Len))
-	}
-	if m.core.Held > m.core.MaxHeld {
-		m.absentRecentNShed(key)
-	}
-}
-
-// ceqKeptSteps is what runs read of a stored Steps.
-type ceqKeptSteps struct {
-	N int64
 }
 
 // appendSteps adds the event on offer to a list. However many lists take it, it is stored once.
@@ -2654,22 +1847,21 @@ func (m *Matcher) appendSteps(list runtime.List, e *StepsEvent) runtime.List {
 	return m.keptSteps.Append(list)
 }
 
-// readerJudgeAfterS finishes the queries that end here, and reports whether none wants the thread any more.
-func (m *Matcher) readerJudgeAfterS(k *ceqUnkeyed, t *ceqReaderState, start, now int64, e *StepsEvent) bool {
-	return t.rounds1 >= 2 && (m.finishReader(k, t, start, now) || !(t.rounds1 < 2))
+// readerDrop ends a run.
+func (m *Matcher) readerDrop(k *ceqUnkeyed, id uint32, r *ceqReaderRun) {
+	k.readerAfterS = runtime.Pick(k.readerAfterS == id, r.Next, k.readerAfterS)
+	m.keptSteps.Release(r.State.sEvents)
+	m.readerRuns.Drop(&k.reader, id, r)
+	k.uses--
+	if k.reader.Len == 0 {
+		m.keptSteps.Release(k.readerTotalsAfterS.sEvents)
+		k.readerTotalsAfterS.sEvents = 0
+	}
 }
 
-// listBN lays out the latest n events of a list, for a match.
-func (m *Matcher) listBN(list runtime.List, n int) []int64 {
-	items := m.listBNItems.Take(&m.core.Outbox, n)
-	first := n
-	for range n {
-		kept := m.keptB.Last(list)
-		first--
-		items[first] = kept.N
-		list = m.keptB.Rest(list)
-	}
-	return items[first:]
+// readerJudgeAfterS finishes the queries that end here, and reports whether none wants the thread any more.
+func (m *Matcher) readerJudgeAfterS(k *ceqUnkeyed, t *ceqReaderState, start, now int64, e *StepsEvent) bool {
+	return t.rounds1 >= 2 && (m.finishReader(t, start, now) || !(t.rounds1 < 2))
 }
 
 // absentTimeout1 finishes the queries that a run completes by ending.
@@ -2678,62 +1870,6 @@ func (m *Matcher) absentTimeout1(k *ceqByUser, id uint32, r *ceqAbsentRun, now i
 	case ceqAbsentAfterA:
 		m.finishAbsent(k, &r.State, r.Start, now)
 	}
-}
-
-// absentQuietDrop forgets the oldest that a key remembers.
-func (m *Matcher) absentQuietDrop(k *ceqByUser) {
-	id := k.absentQuiet.Oldest
-	memo := m.absentQuiet.At(id)
-	m.core.Held--
-	m.absentQuiet.Remove(&k.absentQuiet, id, memo)
-	k.uses--
-}
-
-// absentQuietShed forgets the oldest memo, at the limit on held events. A key that has several loses its own.
-func (m *Matcher) absentQuietShed(current uint32) {
-	key := current
-	if k := &m.byUser.At(key).State; k.absentQuiet.Len < 2 {
-		_, oldest := m.absentQuiet.Oldest()
-		key = oldest.Key
-	}
-	k := &m.byUser.At(key).State
-	m.absentQuietDrop(k)
-	if key != current {
-		if k.uses == 0 {
-			m.byUser.Remove(key)
-		}
-	}
-	m.core.EvictedMemo("Absent")
-}
-
-// absentQuietNote remembers the present for a key.
-func (m *Matcher) absentQuietNote(key uint32, k *ceqByUser, now int64) {
-	if k.absentQuiet.Len > 0 {
-		m.absentQuietDrop(k)
-	}
-	m.absentQuiet.Prepare()
-	m.absentQuiet.Add(&k.absentQuiet, key, now)
-	m.core.Held++
-	k.uses++
-	if m.core.Idle(4) {
-		m.core.Arm(4, 0, runtime.SweepTime(now, int64(4*time.Second), m.absentQuiet.Len))
-	}
-	if m.core.Held > m.core.MaxHeld {
-		m.absentQuietShed(key)
-	}
-}
-
-// listStepsN lays out the latest n events of a list, for a match.
-func (m *Matcher) listStepsN(list runtime.List, n int) []int64 {
-	items := m.listStepsNItems.Take(&m.core.Outbox, n)
-	first := n
-	for range n {
-		kept := m.keptSteps.Last(list)
-		first--
-		items[first] = kept.N
-		list = m.keptSteps.Rest(list)
-	}
-	return items[first:]
 }
 
 // copyA returns a copy that borrows no text.

@@ -102,7 +102,8 @@ func (l *loader) loadTable(t *Table, sources map[part]source) {
 	var arrivals []arrival
 	mixed := len(tables) > 1
 	for _, from := range tables {
-		if from.keyParts != len(t.Key) {
+		// Further parts are passed over: the first release added them to the keys of queries of one step.
+		if from.keyParts < len(t.Key) {
 			l.fail("a key has the wrong number of parts")
 		}
 		arrivals = l.arrivals(arrivals, t, from, users[from])

@@ -12,8 +12,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtime.MinVersion)
-	_ = uint(runtime.MaxVersion - 1)
+	_ = uint(2 - runtime.MinVersion)
+	_ = uint(runtime.MaxVersion - 2)
 )
 
 // Options configures a matcher. Its zero value works.
@@ -75,17 +75,15 @@ type Handlers struct {
 
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
-	core        runtime.Core
-	w1Match     W1Match
-	w1Runs      runtime.Runs[ceqW1State]
-	w1Holder    runtime.Holder
-	byKey       runtime.Keys[int64, ceqByKey]
-	byKeyPinned uint32
-	heldA       runtime.Pool[A]
-	heldB       runtime.Pool[B]
-	heldC       runtime.Pool[C]
-	handlers    Handlers
-	decoding    *ceqDecoding
+	core     runtime.Core
+	w1Match  W1Match
+	w1Runs   runtime.RunSet[ceqW1State]
+	byKey    runtime.Keys[int64, ceqByKey]
+	inboxA   runtime.Inbox[A]
+	inboxB   runtime.Inbox[B]
+	inboxC   runtime.Inbox[C]
+	handlers Handlers
+	decoding *ceqDecoding
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -97,308 +95,87 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
-	m.core.Init(options, 1)
-	m.w1Runs.Init(1, m.core.Reserve)
-	m.w1Holder = runtime.Holder{Queries: "W1", Weigh: m.w1Weigh, Oldest: m.w1Oldest, Evict: m.w1Evict}
-	m.byKey.Init(m.core.Reserve)
-	m.heldA.Reserve(m.core.ReserveHeld())
-	m.heldB.Reserve(m.core.ReserveHeld())
-	m.heldC.Reserve(m.core.ReserveHeld())
+	m.core.Start(options)
+	m.w1Runs.Start(&m.core, runtime.Automaton[ceqW1State]{
+		Queries: "W1",
+		Keys:    &m.byKey,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byKey.At(key).State.w1 },
+		End:     m.w1End,
+		Windows: []runtime.Window[ceqW1State]{{Length: 30 * time.Second}},
+	})
+	m.byKey.Start(&m.core)
+	m.inboxA.Start(&m.core, ceqKindA, m.offerA, nil)
+	m.inboxB.Start(&m.core, ceqKindB, m.offerB, nil)
+	m.inboxC.Start(&m.core, ceqKindC, m.offerC, nil)
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitA(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxA.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := e.Key
-	if m.byKey.Full() {
-		m.byKey.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byKey.At(key).State
-	{
-		m.w1Runs.Prepare()
-		id, r := m.w1Runs.New(key, now)
-		m.w1Runs.Enlist(id, r)
-		m.w1Runs.Link(&k.w1, id, r)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w1Runs.Len))
-		}
-		r.State.aValue = e.Value
-		k.w1AfterA = runtime.Pick(k.w1AfterA == 0, id, k.w1AfterA)
-	}
-	if m.core.NearRuns(k.w1.Len) {
-		m.w1Shed(key, now)
-	}
-	if k.w1.Len == 0 {
-		m.byKey.Remove(key)
-	}
+	m.offerA(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitA refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitA(e *A) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldA.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerA(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushB matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushB(e *B) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitB(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxB.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	k := &m.byKey.At(key).State
-	k.w1AfterA = 0
+	m.offerB(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitB refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitB(e *B) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldB.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerB(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushC matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushC(e *C) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitC(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxC.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	k := &m.byKey.At(key).State
-	for id, next := k.w1.Oldest, uint32(0); id != k.w1AfterA; id = next {
-		r := m.w1Runs.At(id)
-		next = r.Next
-		m.finishW1(k, &r.State, r.Start, now, e)
-		k.w1.Shift(r.Next)
-		m.w1Runs.Delist(r)
-		m.w1Runs.Free(id, r)
-		m.core.Runs--
-		continue
-	}
-	if runtime.Only(k.w1.Len == 0, key) != 0 {
-		m.byKey.Remove(key)
-	}
+	m.offerC(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitC refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitC(e *C) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldC.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerC(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushD matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushD(e *D) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitD(e)
-	}
-	m.core.Admit(now)
-	m.core.Done()
-	return nil
-}
-
-// admitD refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitD(e *D) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
+	if !inRange || !m.core.Direct(now) {
+		return m.core.Pass(now, inRange)
 	}
-	m.release()
-	m.core.Leave()
+	m.core.Skip(now)
 	return nil
 }
 
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *Matcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtime.EventTime(t)
-	if !inRange {
-		return runtime.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *Matcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *Matcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtime.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *Matcher) Stats() Stats {
-	if m.core.Enter() == nil {
-		m.w1Close(m.core.Clock)
-		m.core.Leave()
-	}
-	stats := m.core.Stats()
-	stats.Keys += m.byKey.Len()
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *Matcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerA(m.heldA.At(held.ID), held.At)
-			m.heldA.Put(held.ID)
-		case 1:
-			m.offerB(m.heldB.At(held.ID), held.At)
-			m.heldB.Put(held.ID)
-		case 2:
-			m.offerC(m.heldC.At(held.ID), held.At)
-			m.heldC.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
 	value := e.Key
-	if m.byKey.Full() {
-		m.byKey.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byKey.At(key).State
-	{
-		m.w1Runs.Prepare()
-		id, r := m.w1Runs.New(key, now)
-		m.w1Runs.Enlist(id, r)
-		m.w1Runs.Link(&k.w1, id, r)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w1Runs.Len))
-		}
-		r.State.aValue = e.Value
-		k.w1AfterA = runtime.Pick(k.w1AfterA == 0, id, k.w1AfterA)
-	}
+	key, k, _ := m.byKey.FindOrInsert(value, m.core.Seed.HashInt(value), true)
+	id, r := m.w1Runs.Open(&k.w1, key, now)
+	r.State.aValue = e.Value
+	k.w1AfterA = runtime.Pick(k.w1AfterA == 0, id, k.w1AfterA)
 	if m.core.NearRuns(k.w1.Len) {
-		m.w1Shed(key, now)
+		m.w1Runs.EnforceLimits(key, now)
 	}
 	if k.w1.Len == 0 {
 		m.byKey.Remove(key)
@@ -408,49 +185,35 @@ func (m *Matcher) offerA(e *A, now int64) {
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
 	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	k := &m.byKey.At(key).State
+	_, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
 	k.w1AfterA = 0
 }
 
 // offerC takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerC(e *C, now int64) {
 	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	k := &m.byKey.At(key).State
+	key, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
 	for id, next := k.w1.Oldest, uint32(0); id != k.w1AfterA; id = next {
 		r := m.w1Runs.At(id)
 		next = r.Next
-		m.finishW1(k, &r.State, r.Start, now, e)
-		k.w1.Shift(r.Next)
-		m.w1Runs.Delist(r)
-		m.w1Runs.Free(id, r)
-		m.core.Runs--
-		continue
+		m.finishW1(&r.State, r.Start, now, e)
+		m.w1Runs.DropOldest(&k.w1, id, r)
 	}
 	if runtime.Only(k.w1.Len == 0, key) != 0 {
 		m.byKey.Remove(key)
 	}
+}
+
+// finishW1 judges a match of W1, and reports it if it stands.
+func (m *Matcher) finishW1(t *ceqW1State, start, end int64, lastC *C) {
+	if runtime.Expired(start, end, int64(30*time.Second)) {
+		return
+	}
+	match := &m.w1Match
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.X = t.aValue
+	match.Y = lastC.Value
+	runtime.Report(&m.core, m.handlers.W1, match)
 }
 
 // ceqW1State is what a thread holds for W1. Strategy: queue.
@@ -460,89 +223,23 @@ type ceqW1State struct {
 
 type ceqW1Run = runtime.Run[ceqW1State]
 
-// w1Drop ends a run.
-func (m *Matcher) w1Drop(k *ceqByKey, id uint32, r *ceqW1Run) {
+// The places of W1.
+const (
+	ceqW1Start = iota
+	ceqW1AfterA
+	ceqW1AfterB
+	ceqW1AfterC
+)
+
+// w1End ends the oldest run of a key.
+func (m *Matcher) w1End(id uint32, r *ceqW1Run) {
+	key := r.Key
+	k := &m.byKey.At(key).State
 	k.w1AfterA = runtime.Pick(k.w1AfterA == id, r.Next, k.w1AfterA)
-	m.w1Runs.Remove(&k.w1, id, r)
-	m.core.Runs--
-}
-
-// w1Close closes the window of 30s on runs of W1.
-func (m *Matcher) w1Close(at int64) {
-	for {
-		id, r := m.w1Runs.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(30*time.Second)) >= at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(r.Start, int64(30*time.Second), m.w1Runs.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byKey.At(key).State
-		k.w1AfterA = runtime.Pick(k.w1AfterA == id, r.Next, k.w1AfterA)
-		k.w1.Shift(r.Next)
-		m.w1Runs.Delist(r)
-		m.w1Runs.Free(id, r)
-		m.core.Runs--
-		if k.w1.Len == 0 {
-			m.byKey.Remove(key)
-		}
+	m.w1Runs.DropOldest(&k.w1, id, r)
+	if k.w1.Len == 0 {
+		m.byKey.Release(key)
 	}
-}
-
-// w1Shed ends runs if a limit on state is passed.
-func (m *Matcher) w1Shed(key uint32, now int64) {
-	m.byKeyPinned = key
-	m.core.Shed(&m.w1Holder, key, now)
-	m.byKeyPinned = 0
-}
-
-// w1Weigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) w1Weigh(key uint32) (runs, weight int) {
-	k := &m.byKey.At(key).State
-	runs, weight = int(k.w1.Len), int(k.w1.Len)
-	return runs, weight
-}
-
-// w1Oldest finds the key of the oldest run.
-func (m *Matcher) w1Oldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.w1Runs.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(30*time.Second))
-	}
-	return 0, false, false
-}
-
-// w1Evict ends a key's oldest run.
-func (m *Matcher) w1Evict(key uint32) {
-	k := &m.byKey.At(key).State
-	m.w1Drop(k, k.w1.Oldest, m.w1Runs.At(k.w1.Oldest))
-	if key != m.byKeyPinned {
-		if k.w1.Len == 0 {
-			m.byKey.Remove(key)
-		}
-	}
-}
-
-// finishW1 judges a thread at the end of W1, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishW1(k *ceqByKey, t *ceqW1State, start, end int64, lastC *C) bool {
-	if runtime.Expired(start, end, int64(30*time.Second)) {
-		return true
-	}
-	match := &m.w1Match
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.X = t.aValue
-	match.Y = lastC.Value
-	if handle := m.handlers.W1; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++
-	return true
 }
 
 // ceqByKey is what one key holds.
@@ -551,86 +248,42 @@ type ceqByKey struct {
 	w1AfterA uint32 // the oldest run that has come no further
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *Matcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 0:
-			m.w1Close(timer.At)
-		}
-	}
-}
-
-var ceqW1TableUsers = []snapshot.User{
-	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+var ceqW1Users = []snapshot.User{
+	{
+		Query: ceqQueryW1, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqW1AfterA, Node: 2}, {Value: ceqW1AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
 }
 
 // w1Table describes the runs to snapshots.
-func (m *Matcher) w1Table(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqW1State
-	stages := map[uint32]int{} // of each key's latest run
-	var value int64
-	return snapshot.Table{
-		Users: ceqW1TableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.aValue},
-		Order: map[int]int{},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.w1Runs.All {
-				entry := m.byKey.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.w1AfterA:
-					stages[r.Key] = 0
-				case id == k.w1.Oldest:
-					stages[r.Key] = 1
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-				case 1:
-					t, place = r.State, 2
-				}
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
+func (m *Matcher) w1Table() snapshot.Table {
+	var t ceqW1State
+	return snapshot.Queue(&m.w1Runs, snapshot.Layout[ceqW1State, ceqByKey]{
+		Users:  ceqW1Users,
+		Keys:   snapshot.KeysIn(&m.byKey, 1, m.core.Seed.HashInt),
+		Thread: &t,
+		Slots:  []any{&t.aValue},
+	}, []snapshot.Stage[ceqW1State, ceqByKey]{
+		{
+			Place: ceqW1AfterA,
+			First: func(k *ceqByKey) *uint32 { return &k.w1AfterA },
 		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byKey.Add(value, runtime.Narrow(m.core.Seed.Mix(uint64(value), 0)))
-			k := &m.byKey.At(key).State
-
-			m.w1Runs.Prepare()
-			id, r := m.w1Runs.New(key, now)
-			m.w1Runs.Enlist(id, r)
-			m.w1Runs.Link(&k.w1, id, r)
-			m.core.Runs++
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w1Runs.Len))
-			}
-			switch {
-			case saved.Place == 1:
-				k.w1AfterA = runtime.Pick(k.w1AfterA == 0, id, k.w1AfterA)
-			case saved.Place == 2:
-			}
-			r.State, _ = t, id
-		},
-	}
+		{Place: ceqW1AfterB},
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqQueryW1 = iota
+)
+
 var ceqQueries = []snapshot.Query{
-	{Name: "W1", Print: "c8217ec13c7c48be"},
+	ceqQueryW1: {Name: "W1", Print: "c8217ec13c7c48be"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error {
-	return snapshot.Write(w, m.state())
-}
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
@@ -643,29 +296,16 @@ func (m *Matcher) Restore(r io.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := []snapshot.Store{}
 	return &snapshot.Matcher{
 		Core:    &m.core,
 		Queries: ceqQueries,
 		Tables: []snapshot.Table{
-			m.w1Table(stores),
+			m.w1Table(),
 		},
 		Held: []snapshot.Held{
-			snapshot.Event[A]{
-				Name:   "A",
-				Fields: []string{"ts time(ms)", "key int", "value int"},
-				Point:  func(e *A) []any { return []any{&e.Ts, &e.Key, &e.Value} },
-			}.Waiting(&m.heldA, 0),
-			snapshot.Event[B]{
-				Name:   "B",
-				Fields: []string{"ts time(ms)", "key int", "value int"},
-				Point:  func(e *B) []any { return []any{&e.Ts, &e.Key, &e.Value} },
-			}.Waiting(&m.heldB, 1),
-			snapshot.Event[C]{
-				Name:   "C",
-				Fields: []string{"ts time(ms)", "key int", "value int"},
-				Point:  func(e *C) []any { return []any{&e.Ts, &e.Key, &e.Value} },
-			}.Waiting(&m.heldC, 2),
+			snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "key int", "value int"),
+			snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "key int", "value int"),
+			snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "key int", "value int"),
 		},
 	}
 }

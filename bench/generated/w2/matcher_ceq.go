@@ -12,8 +12,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtime.MinVersion)
-	_ = uint(runtime.MaxVersion - 1)
+	_ = uint(2 - runtime.MinVersion)
+	_ = uint(runtime.MaxVersion - 2)
 )
 
 // Options configures a matcher. Its zero value works.
@@ -75,20 +75,15 @@ type Handlers struct {
 
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
-	core    runtime.Core
-	w2Match W2Match
-	w2Runs  runtime.Runs[ceqW2State]
-	onB     struct {
-		valueOver50 bool
-	}
-	w2Holder    runtime.Holder
-	byKey       runtime.Keys[int64, ceqByKey]
-	byKeyPinned uint32
-	heldA       runtime.Pool[A]
-	heldB       runtime.Pool[B]
-	heldC       runtime.Pool[C]
-	handlers    Handlers
-	decoding    *ceqDecoding
+	core     runtime.Core
+	w2Match  W2Match
+	w2Runs   runtime.RunSet[ceqW2State]
+	byKey    runtime.Keys[int64, ceqByKey]
+	inboxA   runtime.Inbox[A]
+	inboxB   runtime.Inbox[B]
+	inboxC   runtime.Inbox[C]
+	handlers Handlers
+	decoding *ceqDecoding
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -100,321 +95,86 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
-	m.core.Init(options, 1)
-	m.w2Runs.Init(1, m.core.Reserve)
-	m.w2Holder = runtime.Holder{Queries: "W2", Weigh: m.w2Weigh, Oldest: m.w2Oldest, Evict: m.w2Evict}
-	m.byKey.Init(m.core.Reserve)
-	m.heldA.Reserve(m.core.ReserveHeld())
-	m.heldB.Reserve(m.core.ReserveHeld())
-	m.heldC.Reserve(m.core.ReserveHeld())
+	m.core.Start(options)
+	m.w2Runs.Start(&m.core, runtime.Automaton[ceqW2State]{
+		Queries: "W2",
+		Keys:    &m.byKey,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byKey.At(key).State.w2 },
+		End:     m.w2End,
+		Windows: []runtime.Window[ceqW2State]{{Length: 30 * time.Second}},
+	})
+	m.byKey.Start(&m.core)
+	m.inboxA.Start(&m.core, ceqKindA, m.offerA, nil)
+	m.inboxB.Start(&m.core, ceqKindB, m.offerB, nil)
+	m.inboxC.Start(&m.core, ceqKindC, m.offerC, nil)
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitA(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxA.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := e.Key
-	if m.byKey.Full() {
-		m.byKey.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byKey.At(key).State
-	{
-		m.w2Runs.Prepare()
-		id, r := m.w2Runs.New(key, now)
-		m.w2Runs.Enlist(id, r)
-		m.w2Runs.Link(&k.w2, id, r)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w2Runs.Len))
-		}
-		k.w2AfterA = runtime.Pick(k.w2AfterA == 0, id, k.w2AfterA)
-	}
-	if m.core.NearRuns(k.w2.Len) {
-		m.w2Shed(key, now)
-	}
-	if k.w2.Len == 0 {
-		m.byKey.Remove(key)
-	}
+	m.offerA(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitA refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitA(e *A) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldA.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerA(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushB matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushB(e *B) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitB(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxB.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	// w2.ceq:6: value > 50
-	m.onB.valueOver50 = e.Value > 50
-	if m.onB.valueOver50 {
-		value := e.Key
-		hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-		bucket := m.byKey.Bucket(hash)
-		key := *bucket
-		entry := m.byKey.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.byKey.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
-		k := &m.byKey.At(key).State
-		for k.w2AfterA != 0 {
-			r := m.w2Runs.At(k.w2AfterA)
-			r.State.bCount = -k.w2TotalsAfterB.bCount
-			r.State.bSumValue = -k.w2TotalsAfterB.bSumValue
-			k.w2AfterA = r.Next
-		}
-		k.w2TotalsAfterB.bCount++
-		k.w2TotalsAfterB.bSumValue += e.Value
-	}
+	m.offerB(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitB refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitB(e *B) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldB.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerB(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushC matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushC(e *C) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitC(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxC.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	k := &m.byKey.At(key).State
-	for id, next := k.w2.Oldest, uint32(0); id != k.w2AfterA; id = next {
-		r := m.w2Runs.At(id)
-		next = r.Next
-		t := r.State
-		t.bCount += k.w2TotalsAfterB.bCount
-		t.bSumValue += k.w2TotalsAfterB.bSumValue
-		_ = t
-		m.finishW2(k, &t, r.Start, now, e)
-		k.w2.Shift(r.Next)
-		m.w2Runs.Delist(r)
-		m.w2Runs.Free(id, r)
-		m.core.Runs--
-		continue
-	}
-	if runtime.Only(k.w2.Len == 0, key) != 0 {
-		m.byKey.Remove(key)
-	}
+	m.offerC(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitC refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitC(e *C) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldC.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerC(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushD matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushD(e *D) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitD(e)
-	}
-	m.core.Admit(now)
-	m.core.Done()
-	return nil
-}
-
-// admitD refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitD(e *D) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
+	if !inRange || !m.core.Direct(now) {
+		return m.core.Pass(now, inRange)
 	}
-	m.release()
-	m.core.Leave()
+	m.core.Skip(now)
 	return nil
 }
 
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *Matcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtime.EventTime(t)
-	if !inRange {
-		return runtime.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *Matcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *Matcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtime.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *Matcher) Stats() Stats {
-	if m.core.Enter() == nil {
-		m.w2Close(m.core.Clock)
-		m.core.Leave()
-	}
-	stats := m.core.Stats()
-	stats.Keys += m.byKey.Len()
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *Matcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerA(m.heldA.At(held.ID), held.At)
-			m.heldA.Put(held.ID)
-		case 1:
-			m.offerB(m.heldB.At(held.ID), held.At)
-			m.heldB.Put(held.ID)
-		case 2:
-			m.offerC(m.heldC.At(held.ID), held.At)
-			m.heldC.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
 	value := e.Key
-	if m.byKey.Full() {
-		m.byKey.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byKey.At(key).State
-	{
-		m.w2Runs.Prepare()
-		id, r := m.w2Runs.New(key, now)
-		m.w2Runs.Enlist(id, r)
-		m.w2Runs.Link(&k.w2, id, r)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w2Runs.Len))
-		}
-		k.w2AfterA = runtime.Pick(k.w2AfterA == 0, id, k.w2AfterA)
-	}
+	key, k, _ := m.byKey.FindOrInsert(value, m.core.Seed.HashInt(value), true)
+	id, _ := m.w2Runs.Open(&k.w2, key, now)
+	k.w2AfterA = runtime.Pick(k.w2AfterA == 0, id, k.w2AfterA)
 	if m.core.NearRuns(k.w2.Len) {
-		m.w2Shed(key, now)
+		m.w2Runs.EnforceLimits(key, now)
 	}
 	if k.w2.Len == 0 {
 		m.byKey.Remove(key)
@@ -423,22 +183,9 @@ func (m *Matcher) offerA(e *A, now int64) {
 
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
-	// w2.ceq:6: value > 50
-	m.onB.valueOver50 = e.Value > 50
-	if m.onB.valueOver50 {
+	if e.Value > 50 { // w2.ceq:6
 		value := e.Key
-		hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-		bucket := m.byKey.Bucket(hash)
-		key := *bucket
-		entry := m.byKey.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.byKey.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
-		k := &m.byKey.At(key).State
+		_, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
 		for k.w2AfterA != 0 {
 			r := m.w2Runs.At(k.w2AfterA)
 			r.State.bCount = -k.w2TotalsAfterB.bCount
@@ -453,35 +200,31 @@ func (m *Matcher) offerB(e *B, now int64) {
 // offerC takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerC(e *C, now int64) {
 	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	k := &m.byKey.At(key).State
+	key, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
 	for id, next := k.w2.Oldest, uint32(0); id != k.w2AfterA; id = next {
 		r := m.w2Runs.At(id)
 		next = r.Next
 		t := r.State
 		t.bCount += k.w2TotalsAfterB.bCount
 		t.bSumValue += k.w2TotalsAfterB.bSumValue
-		_ = t
-		m.finishW2(k, &t, r.Start, now, e)
-		k.w2.Shift(r.Next)
-		m.w2Runs.Delist(r)
-		m.w2Runs.Free(id, r)
-		m.core.Runs--
-		continue
+		m.finishW2(&t, r.Start, now, e)
+		m.w2Runs.DropOldest(&k.w2, id, r)
 	}
 	if runtime.Only(k.w2.Len == 0, key) != 0 {
 		m.byKey.Remove(key)
 	}
+}
+
+// finishW2 judges a match of W2, and reports it if it stands.
+func (m *Matcher) finishW2(t *ceqW2State, start, end int64, lastC *C) {
+	if runtime.Expired(start, end, int64(30*time.Second)) {
+		return
+	}
+	match := &m.w2Match
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.X = t.bCount
+	match.Y = t.bSumValue
+	runtime.Report(&m.core, m.handlers.W2, match)
 }
 
 // ceqW2State is what a thread holds for W2. Strategy: queue.
@@ -492,89 +235,23 @@ type ceqW2State struct {
 
 type ceqW2Run = runtime.Run[ceqW2State]
 
-// w2Drop ends a run.
-func (m *Matcher) w2Drop(k *ceqByKey, id uint32, r *ceqW2Run) {
+// The places of W2.
+const (
+	ceqW2Start = iota
+	ceqW2AfterA
+	ceqW2AfterB
+	ceqW2AfterC
+)
+
+// w2End ends the oldest run of a key.
+func (m *Matcher) w2End(id uint32, r *ceqW2Run) {
+	key := r.Key
+	k := &m.byKey.At(key).State
 	k.w2AfterA = runtime.Pick(k.w2AfterA == id, r.Next, k.w2AfterA)
-	m.w2Runs.Remove(&k.w2, id, r)
-	m.core.Runs--
-}
-
-// w2Close closes the window of 30s on runs of W2.
-func (m *Matcher) w2Close(at int64) {
-	for {
-		id, r := m.w2Runs.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(30*time.Second)) >= at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(r.Start, int64(30*time.Second), m.w2Runs.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byKey.At(key).State
-		k.w2AfterA = runtime.Pick(k.w2AfterA == id, r.Next, k.w2AfterA)
-		k.w2.Shift(r.Next)
-		m.w2Runs.Delist(r)
-		m.w2Runs.Free(id, r)
-		m.core.Runs--
-		if k.w2.Len == 0 {
-			m.byKey.Remove(key)
-		}
+	m.w2Runs.DropOldest(&k.w2, id, r)
+	if k.w2.Len == 0 {
+		m.byKey.Release(key)
 	}
-}
-
-// w2Shed ends runs if a limit on state is passed.
-func (m *Matcher) w2Shed(key uint32, now int64) {
-	m.byKeyPinned = key
-	m.core.Shed(&m.w2Holder, key, now)
-	m.byKeyPinned = 0
-}
-
-// w2Weigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) w2Weigh(key uint32) (runs, weight int) {
-	k := &m.byKey.At(key).State
-	runs, weight = int(k.w2.Len), int(k.w2.Len)
-	return runs, weight
-}
-
-// w2Oldest finds the key of the oldest run.
-func (m *Matcher) w2Oldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.w2Runs.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(30*time.Second))
-	}
-	return 0, false, false
-}
-
-// w2Evict ends a key's oldest run.
-func (m *Matcher) w2Evict(key uint32) {
-	k := &m.byKey.At(key).State
-	m.w2Drop(k, k.w2.Oldest, m.w2Runs.At(k.w2.Oldest))
-	if key != m.byKeyPinned {
-		if k.w2.Len == 0 {
-			m.byKey.Remove(key)
-		}
-	}
-}
-
-// finishW2 judges a thread at the end of W2, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishW2(k *ceqByKey, t *ceqW2State, start, end int64, lastC *C) bool {
-	if runtime.Expired(start, end, int64(30*time.Second)) {
-		return true
-	}
-	match := &m.w2Match
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.X = t.bCount
-	match.Y = t.bSumValue
-	if handle := m.handlers.W2; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++
-	return true
 }
 
 // ceqByKey is what one key holds.
@@ -587,88 +264,49 @@ type ceqByKey struct {
 	}
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *Matcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 0:
-			m.w2Close(timer.At)
-		}
-	}
-}
-
-var ceqW2TableUsers = []snapshot.User{
-	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 4}}, Facts: []snapshot.Fact{{Name: "count(b)", Slot: 0}, {Name: "sum(b.value)", Slot: 1}}},
+var ceqW2Users = []snapshot.User{
+	{
+		Query: ceqQueryW2, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqW2AfterA, Node: 2}, {Value: ceqW2AfterB, Node: 4}},
+		Facts:  []snapshot.Fact{{Name: "count(b)", Slot: 0}, {Name: "sum(b.value)", Slot: 1}},
+	},
 }
 
 // w2Table describes the runs to snapshots.
-func (m *Matcher) w2Table(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqW2State
-	stages := map[uint32]int{} // of each key's latest run
-	var value int64
-	return snapshot.Table{
-		Users: ceqW2TableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.bCount, &t.bSumValue},
-		Order: map[int]int{},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.w2Runs.All {
-				entry := m.byKey.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.w2AfterA:
-					stages[r.Key] = 0
-				case id == k.w2.Oldest:
-					stages[r.Key] = 1
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-				case 1:
-					t, place = r.State, 2
-					t.bCount += k.w2TotalsAfterB.bCount
-					t.bSumValue += k.w2TotalsAfterB.bSumValue
-				}
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
+func (m *Matcher) w2Table() snapshot.Table {
+	var t ceqW2State
+	return snapshot.Queue(&m.w2Runs, snapshot.Layout[ceqW2State, ceqByKey]{
+		Users:  ceqW2Users,
+		Keys:   snapshot.KeysIn(&m.byKey, 1, m.core.Seed.HashInt),
+		Thread: &t,
+		Slots:  []any{&t.bCount, &t.bSumValue},
+	}, []snapshot.Stage[ceqW2State, ceqByKey]{
+		{
+			Place: ceqW2AfterA,
+			First: func(k *ceqByKey) *uint32 { return &k.w2AfterA },
 		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byKey.Add(value, runtime.Narrow(m.core.Seed.Mix(uint64(value), 0)))
-			k := &m.byKey.At(key).State
-
-			m.w2Runs.Prepare()
-			id, r := m.w2Runs.New(key, now)
-			m.w2Runs.Enlist(id, r)
-			m.w2Runs.Link(&k.w2, id, r)
-			m.core.Runs++
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w2Runs.Len))
-			}
-			switch {
-			case saved.Place == 1:
-				k.w2AfterA = runtime.Pick(k.w2AfterA == 0, id, k.w2AfterA)
-			case saved.Place == 2:
-			}
-			r.State, _ = t, id
+		{
+			Place: ceqW2AfterB,
+			Read: func(k *ceqByKey, r *ceqW2Run) {
+				t = r.State
+				t.bCount += k.w2TotalsAfterB.bCount
+				t.bSumValue += k.w2TotalsAfterB.bSumValue
+			},
 		},
-	}
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqQueryW2 = iota
+)
+
 var ceqQueries = []snapshot.Query{
-	{Name: "W2", Print: "e37d244a6addfd73"},
+	ceqQueryW2: {Name: "W2", Print: "e37d244a6addfd73"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error {
-	return snapshot.Write(w, m.state())
-}
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
@@ -681,29 +319,16 @@ func (m *Matcher) Restore(r io.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := []snapshot.Store{}
 	return &snapshot.Matcher{
 		Core:    &m.core,
 		Queries: ceqQueries,
 		Tables: []snapshot.Table{
-			m.w2Table(stores),
+			m.w2Table(),
 		},
 		Held: []snapshot.Held{
-			snapshot.Event[A]{
-				Name:   "A",
-				Fields: []string{"ts time(ms)", "key int", "value int"},
-				Point:  func(e *A) []any { return []any{&e.Ts, &e.Key, &e.Value} },
-			}.Waiting(&m.heldA, 0),
-			snapshot.Event[B]{
-				Name:   "B",
-				Fields: []string{"ts time(ms)", "key int", "value int"},
-				Point:  func(e *B) []any { return []any{&e.Ts, &e.Key, &e.Value} },
-			}.Waiting(&m.heldB, 1),
-			snapshot.Event[C]{
-				Name:   "C",
-				Fields: []string{"ts time(ms)", "key int", "value int"},
-				Point:  func(e *C) []any { return []any{&e.Ts, &e.Key, &e.Value} },
-			}.Waiting(&m.heldC, 2),
+			snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "key int", "value int"),
+			snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "key int", "value int"),
+			snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "key int", "value int"),
 		},
 	}
 }

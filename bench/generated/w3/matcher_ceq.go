@@ -12,8 +12,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtime.MinVersion)
-	_ = uint(runtime.MaxVersion - 1)
+	_ = uint(2 - runtime.MinVersion)
+	_ = uint(runtime.MaxVersion - 2)
 )
 
 // Options configures a matcher. Its zero value works.
@@ -75,17 +75,15 @@ type Handlers struct {
 
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
-	core        runtime.Core
-	w3Match     W3Match
-	w3Runs      runtime.Runs[ceqW3State]
-	w3Holder    runtime.Holder
-	byKey       runtime.Keys[int64, ceqByKey]
-	byKeyPinned uint32
-	heldA       runtime.Pool[A]
-	heldB       runtime.Pool[B]
-	heldC       runtime.Pool[C]
-	handlers    Handlers
-	decoding    *ceqDecoding
+	core     runtime.Core
+	w3Match  W3Match
+	w3Runs   runtime.RunSet[ceqW3State]
+	byKey    runtime.Keys[int64, ceqByKey]
+	inboxA   runtime.Inbox[A]
+	inboxB   runtime.Inbox[B]
+	inboxC   runtime.Inbox[C]
+	handlers Handlers
+	decoding *ceqDecoding
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -97,321 +95,86 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
-	m.core.Init(options, 1)
-	m.w3Runs.Init(1, m.core.Reserve)
-	m.w3Holder = runtime.Holder{Queries: "W3", Weigh: m.w3Weigh, Oldest: m.w3Oldest, Evict: m.w3Evict}
-	m.byKey.Init(m.core.Reserve)
-	m.heldA.Reserve(m.core.ReserveHeld())
-	m.heldB.Reserve(m.core.ReserveHeld())
-	m.heldC.Reserve(m.core.ReserveHeld())
+	m.core.Start(options)
+	m.w3Runs.Start(&m.core, runtime.Automaton[ceqW3State]{
+		Queries: "W3",
+		Keys:    &m.byKey,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byKey.At(key).State.w3 },
+		End:     m.w3End,
+		Windows: []runtime.Window[ceqW3State]{{Length: 30 * time.Second}},
+	})
+	m.byKey.Start(&m.core)
+	m.inboxA.Start(&m.core, ceqKindA, m.offerA, nil)
+	m.inboxB.Start(&m.core, ceqKindB, m.offerB, nil)
+	m.inboxC.Start(&m.core, ceqKindC, m.offerC, nil)
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitA(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxA.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := e.Key
-	if m.byKey.Full() {
-		m.byKey.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byKey.At(key).State
-	{
-		m.w3Runs.Prepare()
-		id, r := m.w3Runs.New(key, now)
-		m.w3Runs.Enlist(id, r)
-		m.w3Runs.Link(&k.w3, id, r)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w3Runs.Len))
-		}
-		r.State.aValue = e.Value
-	}
-	if m.core.NearRuns(k.w3.Len) {
-		m.w3Shed(key, now)
-	}
-	if k.w3.Len == 0 {
-		m.byKey.Remove(key)
-	}
+	m.offerA(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitA refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitA(e *A) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldA.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerA(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushB matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushB(e *B) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitB(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxB.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if key != 0 {
-		k := &entry.State
-		for id, next := k.w3.Oldest, uint32(0); id != 0; id = next {
-			r := m.w3Runs.At(id)
-			next = r.Next
-			k.w3.Shift(r.Next)
-			m.w3Runs.Delist(r)
-			m.w3Runs.Free(id, r)
-			m.core.Runs--
-			continue
-		}
-		if k.w3.Len == 0 {
-			m.byKey.Remove(key)
-		}
-	}
+	m.offerB(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitB refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitB(e *B) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldB.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerB(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushC matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushC(e *C) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitC(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxC.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	if key != 0 {
-		k := &entry.State
-		for id, next := k.w3.Oldest, uint32(0); id != 0; id = next {
-			r := m.w3Runs.At(id)
-			next = r.Next
-			m.finishW3(k, &r.State, r.Start, now, e)
-			k.w3.Shift(r.Next)
-			m.w3Runs.Delist(r)
-			m.w3Runs.Free(id, r)
-			m.core.Runs--
-			continue
-		}
-		if k.w3.Len == 0 {
-			m.byKey.Remove(key)
-		}
-	}
+	m.offerC(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitC refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitC(e *C) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldC.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerC(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushD matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushD(e *D) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitD(e)
-	}
-	m.core.Admit(now)
-	m.core.Done()
-	return nil
-}
-
-// admitD refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitD(e *D) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
+	if !inRange || !m.core.Direct(now) {
+		return m.core.Pass(now, inRange)
 	}
-	m.release()
-	m.core.Leave()
+	m.core.Skip(now)
 	return nil
 }
 
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *Matcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtime.EventTime(t)
-	if !inRange {
-		return runtime.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *Matcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *Matcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtime.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *Matcher) Stats() Stats {
-	if m.core.Enter() == nil {
-		m.w3Close(m.core.Clock)
-		m.core.Leave()
-	}
-	stats := m.core.Stats()
-	stats.Keys += m.byKey.Len()
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *Matcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerA(m.heldA.At(held.ID), held.At)
-			m.heldA.Put(held.ID)
-		case 1:
-			m.offerB(m.heldB.At(held.ID), held.At)
-			m.heldB.Put(held.ID)
-		case 2:
-			m.offerC(m.heldC.At(held.ID), held.At)
-			m.heldC.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
 	value := e.Key
-	if m.byKey.Full() {
-		m.byKey.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byKey.At(key).State
-	{
-		m.w3Runs.Prepare()
-		id, r := m.w3Runs.New(key, now)
-		m.w3Runs.Enlist(id, r)
-		m.w3Runs.Link(&k.w3, id, r)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w3Runs.Len))
-		}
-		r.State.aValue = e.Value
-	}
+	key, k, _ := m.byKey.FindOrInsert(value, m.core.Seed.HashInt(value), true)
+	_, r := m.w3Runs.Open(&k.w3, key, now)
+	r.State.aValue = e.Value
 	if m.core.NearRuns(k.w3.Len) {
-		m.w3Shed(key, now)
+		m.w3Runs.EnforceLimits(key, now)
 	}
 	if k.w3.Len == 0 {
 		m.byKey.Remove(key)
@@ -421,27 +184,12 @@ func (m *Matcher) offerA(e *A, now int64) {
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
 	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
+	key, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
 	if key != 0 {
-		k := &entry.State
 		for id, next := k.w3.Oldest, uint32(0); id != 0; id = next {
 			r := m.w3Runs.At(id)
 			next = r.Next
-			k.w3.Shift(r.Next)
-			m.w3Runs.Delist(r)
-			m.w3Runs.Free(id, r)
-			m.core.Runs--
-			continue
+			m.w3Runs.DropOldest(&k.w3, id, r)
 		}
 		if k.w3.Len == 0 {
 			m.byKey.Remove(key)
@@ -452,33 +200,30 @@ func (m *Matcher) offerB(e *B, now int64) {
 // offerC takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerC(e *C, now int64) {
 	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
+	key, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
 	if key != 0 {
-		k := &entry.State
 		for id, next := k.w3.Oldest, uint32(0); id != 0; id = next {
 			r := m.w3Runs.At(id)
 			next = r.Next
-			m.finishW3(k, &r.State, r.Start, now, e)
-			k.w3.Shift(r.Next)
-			m.w3Runs.Delist(r)
-			m.w3Runs.Free(id, r)
-			m.core.Runs--
-			continue
+			m.finishW3(&r.State, r.Start, now, e)
+			m.w3Runs.DropOldest(&k.w3, id, r)
 		}
 		if k.w3.Len == 0 {
 			m.byKey.Remove(key)
 		}
 	}
+}
+
+// finishW3 judges a match of W3, and reports it if it stands.
+func (m *Matcher) finishW3(t *ceqW3State, start, end int64, lastC *C) {
+	if runtime.Expired(start, end, int64(30*time.Second)) {
+		return
+	}
+	match := &m.w3Match
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.X = t.aValue
+	match.Y = lastC.Value
+	runtime.Report(&m.core, m.handlers.W3, match)
 }
 
 // ceqW3State is what a thread holds for W3. Strategy: queue.
@@ -488,87 +233,21 @@ type ceqW3State struct {
 
 type ceqW3Run = runtime.Run[ceqW3State]
 
-// w3Drop ends a run.
-func (m *Matcher) w3Drop(k *ceqByKey, id uint32, r *ceqW3Run) {
-	m.w3Runs.Remove(&k.w3, id, r)
-	m.core.Runs--
-}
+// The places of W3.
+const (
+	ceqW3Start = iota
+	ceqW3AfterA
+	ceqW3AfterC
+)
 
-// w3Close closes the window of 30s on runs of W3.
-func (m *Matcher) w3Close(at int64) {
-	for {
-		id, r := m.w3Runs.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(30*time.Second)) >= at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(r.Start, int64(30*time.Second), m.w3Runs.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byKey.At(key).State
-		k.w3.Shift(r.Next)
-		m.w3Runs.Delist(r)
-		m.w3Runs.Free(id, r)
-		m.core.Runs--
-		if k.w3.Len == 0 {
-			m.byKey.Remove(key)
-		}
-	}
-}
-
-// w3Shed ends runs if a limit on state is passed.
-func (m *Matcher) w3Shed(key uint32, now int64) {
-	m.byKeyPinned = key
-	m.core.Shed(&m.w3Holder, key, now)
-	m.byKeyPinned = 0
-}
-
-// w3Weigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) w3Weigh(key uint32) (runs, weight int) {
+// w3End ends the oldest run of a key.
+func (m *Matcher) w3End(id uint32, r *ceqW3Run) {
+	key := r.Key
 	k := &m.byKey.At(key).State
-	runs, weight = int(k.w3.Len), int(k.w3.Len)
-	return runs, weight
-}
-
-// w3Oldest finds the key of the oldest run.
-func (m *Matcher) w3Oldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.w3Runs.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(30*time.Second))
+	m.w3Runs.DropOldest(&k.w3, id, r)
+	if k.w3.Len == 0 {
+		m.byKey.Release(key)
 	}
-	return 0, false, false
-}
-
-// w3Evict ends a key's oldest run.
-func (m *Matcher) w3Evict(key uint32) {
-	k := &m.byKey.At(key).State
-	m.w3Drop(k, k.w3.Oldest, m.w3Runs.At(k.w3.Oldest))
-	if key != m.byKeyPinned {
-		if k.w3.Len == 0 {
-			m.byKey.Remove(key)
-		}
-	}
-}
-
-// finishW3 judges a thread at the end of W3, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishW3(k *ceqByKey, t *ceqW3State, start, end int64, lastC *C) bool {
-	if runtime.Expired(start, end, int64(30*time.Second)) {
-		return true
-	}
-	match := &m.w3Match
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.X = t.aValue
-	match.Y = lastC.Value
-	if handle := m.handlers.W3; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++
-	return true
 }
 
 // ceqByKey is what one key holds.
@@ -576,80 +255,38 @@ type ceqByKey struct {
 	w3 runtime.Chain
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *Matcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 0:
-			m.w3Close(timer.At)
-		}
-	}
-}
-
-var ceqW3TableUsers = []snapshot.User{
-	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+var ceqW3Users = []snapshot.User{
+	{
+		Query: ceqQueryW3, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqW3AfterA, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
 }
 
 // w3Table describes the runs to snapshots.
-func (m *Matcher) w3Table(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqW3State
-	stages := map[uint32]int{} // of each key's latest run
-	var value int64
-	return snapshot.Table{
-		Users: ceqW3TableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.aValue},
-		Order: map[int]int{},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.w3Runs.All {
-				entry := m.byKey.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.w3.Oldest:
-					stages[r.Key] = 0
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-				}
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
-		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byKey.Add(value, runtime.Narrow(m.core.Seed.Mix(uint64(value), 0)))
-			k := &m.byKey.At(key).State
-
-			m.w3Runs.Prepare()
-			id, r := m.w3Runs.New(key, now)
-			m.w3Runs.Enlist(id, r)
-			m.w3Runs.Link(&k.w3, id, r)
-			m.core.Runs++
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.w3Runs.Len))
-			}
-			switch {
-			case saved.Place == 1:
-			}
-			r.State, _ = t, id
-		},
-	}
+func (m *Matcher) w3Table() snapshot.Table {
+	var t ceqW3State
+	return snapshot.Queue(&m.w3Runs, snapshot.Layout[ceqW3State, ceqByKey]{
+		Users:  ceqW3Users,
+		Keys:   snapshot.KeysIn(&m.byKey, 1, m.core.Seed.HashInt),
+		Thread: &t,
+		Slots:  []any{&t.aValue},
+	}, []snapshot.Stage[ceqW3State, ceqByKey]{
+		{Place: ceqW3AfterA},
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqQueryW3 = iota
+)
+
 var ceqQueries = []snapshot.Query{
-	{Name: "W3", Print: "94772e6971110ab3"},
+	ceqQueryW3: {Name: "W3", Print: "94772e6971110ab3"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error {
-	return snapshot.Write(w, m.state())
-}
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
@@ -662,29 +299,16 @@ func (m *Matcher) Restore(r io.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := []snapshot.Store{}
 	return &snapshot.Matcher{
 		Core:    &m.core,
 		Queries: ceqQueries,
 		Tables: []snapshot.Table{
-			m.w3Table(stores),
+			m.w3Table(),
 		},
 		Held: []snapshot.Held{
-			snapshot.Event[A]{
-				Name:   "A",
-				Fields: []string{"ts time(ms)", "key int", "value int"},
-				Point:  func(e *A) []any { return []any{&e.Ts, &e.Key, &e.Value} },
-			}.Waiting(&m.heldA, 0),
-			snapshot.Event[B]{
-				Name:   "B",
-				Fields: []string{"ts time(ms)", "key int", "value int"},
-				Point:  func(e *B) []any { return []any{&e.Ts, &e.Key, &e.Value} },
-			}.Waiting(&m.heldB, 1),
-			snapshot.Event[C]{
-				Name:   "C",
-				Fields: []string{"ts time(ms)", "key int", "value int"},
-				Point:  func(e *C) []any { return []any{&e.Ts, &e.Key, &e.Value} },
-			}.Waiting(&m.heldC, 2),
+			snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "key int", "value int"),
+			snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "key int", "value int"),
+			snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "key int", "value int"),
 		},
 	}
 }

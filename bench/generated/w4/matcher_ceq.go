@@ -12,8 +12,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtime.MinVersion)
-	_ = uint(runtime.MaxVersion - 1)
+	_ = uint(2 - runtime.MinVersion)
+	_ = uint(runtime.MaxVersion - 2)
 )
 
 // Options configures a matcher. Its zero value works.
@@ -1659,17 +1659,15 @@ type Handlers struct {
 
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
-	core        runtime.Core
-	q0Matches   runtime.Buffer[Q0Match]
-	q0Runs      runtime.Runs[ceqQ0State]
-	q0Holder    runtime.Holder
-	byKey       runtime.Keys[int64, ceqByKey]
-	byKeyPinned uint32
-	heldA       runtime.Pool[A]
-	heldB       runtime.Pool[B]
-	heldC       runtime.Pool[C]
-	handlers    Handlers
-	decoding    *ceqDecoding
+	core      runtime.Core
+	q0Matches runtime.Buffer[Q0Match]
+	q0Runs    runtime.RunSet[ceqQ0State]
+	byKey     runtime.Keys[int64, ceqByKey]
+	inboxA    runtime.Inbox[A]
+	inboxB    runtime.Inbox[B]
+	inboxC    runtime.Inbox[C]
+	handlers  Handlers
+	decoding  *ceqDecoding
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -1681,133 +1679,51 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
-	m.core.Init(options, 1)
+	m.core.Start(options)
 	m.q0Matches.Reserve(m.core.Reserve)
-	m.q0Runs.Init(1, m.core.Reserve)
-	m.q0Holder = runtime.Holder{Queries: "Q0 and the 99 that share its runs", Weigh: m.q0Weigh, Oldest: m.q0Oldest, Evict: m.q0Evict}
-	m.byKey.Init(m.core.Reserve)
-	m.heldA.Reserve(m.core.ReserveHeld())
-	m.heldB.Reserve(m.core.ReserveHeld())
-	m.heldC.Reserve(m.core.ReserveHeld())
+	m.q0Runs.Start(&m.core, runtime.Automaton[ceqQ0State]{
+		Queries: "Q0 and the 99 that share its runs",
+		Keys:    &m.byKey,
+		Chain:   func(key uint32) *runtime.Chain { return &m.byKey.At(key).State.q0 },
+		End:     m.q0End,
+		Windows: []runtime.Window[ceqQ0State]{{Length: 30 * time.Second}},
+	})
+	m.byKey.Start(&m.core)
+	m.core.DeliverBy(m.handle, nil)
+	m.inboxA.Start(&m.core, ceqKindA, m.offerA, nil)
+	m.inboxB.Start(&m.core, ceqKindB, m.offerB, nil)
+	m.inboxC.Start(&m.core, ceqKindC, m.offerC, nil)
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitA(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxA.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := e.Key
-	if m.byKey.Full() {
-		m.byKey.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byKey.At(key).State
-	{
-		m.q0Runs.Prepare()
-		id, r := m.q0Runs.New(key, now)
-		m.q0Runs.Enlist(id, r)
-		m.q0Runs.Link(&k.q0, id, r)
-		m.core.Runs++
-		r.State.alive = ceqQ0Queries{0: 0xffffffffffffffff, 1: 0xfffffffff}
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.q0Runs.Len))
-		}
-		r.State.aValue = e.Value
-		k.q0AfterA = runtime.Pick(k.q0AfterA == 0, id, k.q0AfterA)
-	}
-	if m.core.NearRuns(k.q0.Len) {
-		m.q0Shed(key, now)
-	}
-	if k.q0.Len == 0 {
-		m.byKey.Remove(key)
-	}
+	m.offerA(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitA refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitA(e *A) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldA.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerA(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushB matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushB(e *B) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitB(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxB.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	k := &m.byKey.At(key).State
-	k.q0AfterA = 0
+	m.offerB(e, now)
 	m.core.Done()
-	return nil
-}
-
-// admitB refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitB(e *B) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldB.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 1, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerB(e, now)
-	}
-	m.core.Leave()
 	return nil
 }
 
 // PushC matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushC(e *C) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitC(e)
+	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxC.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerC(e, now)
@@ -1815,152 +1731,38 @@ func (m *Matcher) PushC(e *C) error {
 	return nil
 }
 
-// admitC refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitC(e *C) error {
-	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldC.Get()
-		*held = *e
-		m.core.Hold(runtime.Waiting{At: now, Kind: 2, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerC(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // PushD matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushD(e *D) error {
-	now, usual := runtime.UsualTimeIn(e.Ts, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitD(e)
-	}
-	m.core.Admit(now)
-	m.core.Done()
-	return nil
-}
-
-// admitD refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitD(e *D) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
+	if !inRange || !m.core.Direct(now) {
+		return m.core.Pass(now, inRange)
 	}
-	m.release()
-	m.core.Leave()
+	m.core.Skip(now)
 	return nil
 }
 
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *Matcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtime.EventTime(t)
-	if !inRange {
-		return runtime.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *Matcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *Matcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtime.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *Matcher) Stats() Stats {
-	if m.core.Enter() == nil {
-		m.q0Close(m.core.Clock)
-		m.core.Leave()
-	}
-	stats := m.core.Stats()
-	stats.Keys += m.byKey.Len()
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *Matcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerA(m.heldA.At(held.ID), held.At)
-			m.heldA.Put(held.ID)
-		case 1:
-			m.offerB(m.heldB.At(held.ID), held.At)
-			m.heldB.Put(held.ID)
-		case 2:
-			m.offerC(m.heldC.At(held.ID), held.At)
-			m.heldC.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
 	value := e.Key
-	if m.byKey.Full() {
-		m.byKey.Grow()
-	}
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	added := m.byKey.Draft(value, hash, runtime.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byKey.At(key).State
-	{
-		m.q0Runs.Prepare()
-		id, r := m.q0Runs.New(key, now)
-		m.q0Runs.Enlist(id, r)
-		m.q0Runs.Link(&k.q0, id, r)
-		m.core.Runs++
-		r.State.alive = ceqQ0Queries{0: 0xffffffffffffffff, 1: 0xfffffffff}
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.q0Runs.Len))
-		}
-		r.State.aValue = e.Value
-		k.q0AfterA = runtime.Pick(k.q0AfterA == 0, id, k.q0AfterA)
-	}
+	key, k, _ := m.byKey.FindOrInsert(value, m.core.Seed.HashInt(value), true)
+	id, r := m.q0Runs.Open(&k.q0, key, now)
+	r.State.alive = ceqQ0Queries{0: 0xffffffffffffffff, 1: 0xfffffffff}
+	r.State.aValue = e.Value
+	k.q0AfterA = runtime.Pick(k.q0AfterA == 0, id, k.q0AfterA)
 	if m.core.NearRuns(k.q0.Len) {
-		m.q0Shed(key, now)
+		m.q0Runs.EnforceLimits(key, now)
 	}
 	if k.q0.Len == 0 {
 		m.byKey.Remove(key)
@@ -1970,18 +1772,7 @@ func (m *Matcher) offerA(e *A, now int64) {
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
 	value := e.Key
-	hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.byKey.Bucket(hash)
-	key := *bucket
-	entry := m.byKey.At(key)
-	other := runtime.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byKey.At(key)
-		other = runtime.Mask(entry.Key != value)
-	}
-	key &^= other
-	k := &m.byKey.At(key).State
+	_, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
 	k.q0AfterA = 0
 }
 
@@ -1989,526 +1780,514 @@ func (m *Matcher) offerB(e *B, now int64) {
 func (m *Matcher) offerC(e *C, now int64) {
 	if ceqInSet1(e.Value) {
 		value := e.Key
-		hash := runtime.Narrow(m.core.Seed.Mix(uint64(value), 0))
-		bucket := m.byKey.Bucket(hash)
-		key := *bucket
-		entry := m.byKey.At(key)
-		other := runtime.Mask(entry.Key != value)
-		for entry.Next&other != 0 {
-			key = entry.Next
-			entry = m.byKey.At(key)
-			other = runtime.Mask(entry.Key != value)
-		}
-		key &^= other
-		k := &m.byKey.At(key).State
+		key, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
 		for id, next := k.q0.Oldest, uint32(0); id != k.q0AfterA; id = next {
 			r := m.q0Runs.At(id)
 			next = r.Next
 			switch e.Value {
 			case 0:
 				if r.State.alive[0]&0x1 != 0 {
-					m.finishQ0(0, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ0, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 0x1
 				}
 			case 1:
 				if r.State.alive[0]&0x2 != 0 {
-					m.finishQ0(1, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ1, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 0x2
 				}
 			case 2:
 				if r.State.alive[0]&0x4 != 0 {
-					m.finishQ0(2, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ2, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 0x4
 				}
 			case 3:
 				if r.State.alive[0]&0x8 != 0 {
-					m.finishQ0(3, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ3, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 0x8
 				}
 			case 4:
 				if r.State.alive[0]&(1<<4) != 0 {
-					m.finishQ0(4, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ4, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 4
 				}
 			case 5:
 				if r.State.alive[0]&(1<<5) != 0 {
-					m.finishQ0(5, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ5, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 5
 				}
 			case 6:
 				if r.State.alive[0]&(1<<6) != 0 {
-					m.finishQ0(6, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ6, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 6
 				}
 			case 7:
 				if r.State.alive[0]&(1<<7) != 0 {
-					m.finishQ0(7, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ7, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 7
 				}
 			case 8:
 				if r.State.alive[0]&(1<<8) != 0 {
-					m.finishQ0(8, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ8, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 8
 				}
 			case 9:
 				if r.State.alive[0]&(1<<9) != 0 {
-					m.finishQ0(9, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ9, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 9
 				}
 			case 10:
 				if r.State.alive[0]&(1<<10) != 0 {
-					m.finishQ0(10, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ10, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 10
 				}
 			case 11:
 				if r.State.alive[0]&(1<<11) != 0 {
-					m.finishQ0(11, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ11, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 11
 				}
 			case 12:
 				if r.State.alive[0]&(1<<12) != 0 {
-					m.finishQ0(12, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ12, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 12
 				}
 			case 13:
 				if r.State.alive[0]&(1<<13) != 0 {
-					m.finishQ0(13, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ13, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 13
 				}
 			case 14:
 				if r.State.alive[0]&(1<<14) != 0 {
-					m.finishQ0(14, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ14, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 14
 				}
 			case 15:
 				if r.State.alive[0]&(1<<15) != 0 {
-					m.finishQ0(15, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ15, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 15
 				}
 			case 16:
 				if r.State.alive[0]&(1<<16) != 0 {
-					m.finishQ0(16, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ16, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 16
 				}
 			case 17:
 				if r.State.alive[0]&(1<<17) != 0 {
-					m.finishQ0(17, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ17, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 17
 				}
 			case 18:
 				if r.State.alive[0]&(1<<18) != 0 {
-					m.finishQ0(18, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ18, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 18
 				}
 			case 19:
 				if r.State.alive[0]&(1<<19) != 0 {
-					m.finishQ0(19, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ19, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 19
 				}
 			case 20:
 				if r.State.alive[0]&(1<<20) != 0 {
-					m.finishQ0(20, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ20, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 20
 				}
 			case 21:
 				if r.State.alive[0]&(1<<21) != 0 {
-					m.finishQ0(21, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ21, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 21
 				}
 			case 22:
 				if r.State.alive[0]&(1<<22) != 0 {
-					m.finishQ0(22, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ22, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 22
 				}
 			case 23:
 				if r.State.alive[0]&(1<<23) != 0 {
-					m.finishQ0(23, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ23, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 23
 				}
 			case 24:
 				if r.State.alive[0]&(1<<24) != 0 {
-					m.finishQ0(24, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ24, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 24
 				}
 			case 25:
 				if r.State.alive[0]&(1<<25) != 0 {
-					m.finishQ0(25, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ25, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 25
 				}
 			case 26:
 				if r.State.alive[0]&(1<<26) != 0 {
-					m.finishQ0(26, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ26, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 26
 				}
 			case 27:
 				if r.State.alive[0]&(1<<27) != 0 {
-					m.finishQ0(27, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ27, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 27
 				}
 			case 28:
 				if r.State.alive[0]&(1<<28) != 0 {
-					m.finishQ0(28, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ28, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 28
 				}
 			case 29:
 				if r.State.alive[0]&(1<<29) != 0 {
-					m.finishQ0(29, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ29, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 29
 				}
 			case 30:
 				if r.State.alive[0]&(1<<30) != 0 {
-					m.finishQ0(30, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ30, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 30
 				}
 			case 31:
 				if r.State.alive[0]&(1<<31) != 0 {
-					m.finishQ0(31, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ31, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 31
 				}
 			case 32:
 				if r.State.alive[0]&(1<<32) != 0 {
-					m.finishQ0(32, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ32, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 32
 				}
 			case 33:
 				if r.State.alive[0]&(1<<33) != 0 {
-					m.finishQ0(33, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ33, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 33
 				}
 			case 34:
 				if r.State.alive[0]&(1<<34) != 0 {
-					m.finishQ0(34, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ34, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 34
 				}
 			case 35:
 				if r.State.alive[0]&(1<<35) != 0 {
-					m.finishQ0(35, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ35, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 35
 				}
 			case 36:
 				if r.State.alive[0]&(1<<36) != 0 {
-					m.finishQ0(36, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ36, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 36
 				}
 			case 37:
 				if r.State.alive[0]&(1<<37) != 0 {
-					m.finishQ0(37, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ37, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 37
 				}
 			case 38:
 				if r.State.alive[0]&(1<<38) != 0 {
-					m.finishQ0(38, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ38, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 38
 				}
 			case 39:
 				if r.State.alive[0]&(1<<39) != 0 {
-					m.finishQ0(39, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ39, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 39
 				}
 			case 40:
 				if r.State.alive[0]&(1<<40) != 0 {
-					m.finishQ0(40, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ40, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 40
 				}
 			case 41:
 				if r.State.alive[0]&(1<<41) != 0 {
-					m.finishQ0(41, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ41, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 41
 				}
 			case 42:
 				if r.State.alive[0]&(1<<42) != 0 {
-					m.finishQ0(42, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ42, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 42
 				}
 			case 43:
 				if r.State.alive[0]&(1<<43) != 0 {
-					m.finishQ0(43, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ43, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 43
 				}
 			case 44:
 				if r.State.alive[0]&(1<<44) != 0 {
-					m.finishQ0(44, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ44, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 44
 				}
 			case 45:
 				if r.State.alive[0]&(1<<45) != 0 {
-					m.finishQ0(45, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ45, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 45
 				}
 			case 46:
 				if r.State.alive[0]&(1<<46) != 0 {
-					m.finishQ0(46, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ46, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 46
 				}
 			case 47:
 				if r.State.alive[0]&(1<<47) != 0 {
-					m.finishQ0(47, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ47, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 47
 				}
 			case 48:
 				if r.State.alive[0]&(1<<48) != 0 {
-					m.finishQ0(48, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ48, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 48
 				}
 			case 49:
 				if r.State.alive[0]&(1<<49) != 0 {
-					m.finishQ0(49, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ49, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 49
 				}
 			case 50:
 				if r.State.alive[0]&(1<<50) != 0 {
-					m.finishQ0(50, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ50, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 50
 				}
 			case 51:
 				if r.State.alive[0]&(1<<51) != 0 {
-					m.finishQ0(51, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ51, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 51
 				}
 			case 52:
 				if r.State.alive[0]&(1<<52) != 0 {
-					m.finishQ0(52, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ52, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 52
 				}
 			case 53:
 				if r.State.alive[0]&(1<<53) != 0 {
-					m.finishQ0(53, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ53, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 53
 				}
 			case 54:
 				if r.State.alive[0]&(1<<54) != 0 {
-					m.finishQ0(54, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ54, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 54
 				}
 			case 55:
 				if r.State.alive[0]&(1<<55) != 0 {
-					m.finishQ0(55, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ55, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 55
 				}
 			case 56:
 				if r.State.alive[0]&(1<<56) != 0 {
-					m.finishQ0(56, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ56, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 56
 				}
 			case 57:
 				if r.State.alive[0]&(1<<57) != 0 {
-					m.finishQ0(57, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ57, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 57
 				}
 			case 58:
 				if r.State.alive[0]&(1<<58) != 0 {
-					m.finishQ0(58, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ58, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 58
 				}
 			case 59:
 				if r.State.alive[0]&(1<<59) != 0 {
-					m.finishQ0(59, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ59, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 59
 				}
 			case 60:
 				if r.State.alive[0]&(1<<60) != 0 {
-					m.finishQ0(60, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ60, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 60
 				}
 			case 61:
 				if r.State.alive[0]&(1<<61) != 0 {
-					m.finishQ0(61, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ61, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 61
 				}
 			case 62:
 				if r.State.alive[0]&(1<<62) != 0 {
-					m.finishQ0(62, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ62, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 62
 				}
 			case 63:
 				if r.State.alive[0]&(1<<63) != 0 {
-					m.finishQ0(63, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ63, &r.State, r.Start, now, e)
 					r.State.alive[0] &^= 1 << 63
 				}
 			case 64:
 				if r.State.alive[1]&0x1 != 0 {
-					m.finishQ0(64, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ64, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 0x1
 				}
 			case 65:
 				if r.State.alive[1]&0x2 != 0 {
-					m.finishQ0(65, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ65, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 0x2
 				}
 			case 66:
 				if r.State.alive[1]&0x4 != 0 {
-					m.finishQ0(66, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ66, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 0x4
 				}
 			case 67:
 				if r.State.alive[1]&0x8 != 0 {
-					m.finishQ0(67, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ67, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 0x8
 				}
 			case 68:
 				if r.State.alive[1]&(1<<4) != 0 {
-					m.finishQ0(68, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ68, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 4
 				}
 			case 69:
 				if r.State.alive[1]&(1<<5) != 0 {
-					m.finishQ0(69, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ69, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 5
 				}
 			case 70:
 				if r.State.alive[1]&(1<<6) != 0 {
-					m.finishQ0(70, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ70, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 6
 				}
 			case 71:
 				if r.State.alive[1]&(1<<7) != 0 {
-					m.finishQ0(71, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ71, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 7
 				}
 			case 72:
 				if r.State.alive[1]&(1<<8) != 0 {
-					m.finishQ0(72, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ72, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 8
 				}
 			case 73:
 				if r.State.alive[1]&(1<<9) != 0 {
-					m.finishQ0(73, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ73, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 9
 				}
 			case 74:
 				if r.State.alive[1]&(1<<10) != 0 {
-					m.finishQ0(74, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ74, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 10
 				}
 			case 75:
 				if r.State.alive[1]&(1<<11) != 0 {
-					m.finishQ0(75, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ75, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 11
 				}
 			case 76:
 				if r.State.alive[1]&(1<<12) != 0 {
-					m.finishQ0(76, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ76, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 12
 				}
 			case 77:
 				if r.State.alive[1]&(1<<13) != 0 {
-					m.finishQ0(77, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ77, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 13
 				}
 			case 78:
 				if r.State.alive[1]&(1<<14) != 0 {
-					m.finishQ0(78, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ78, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 14
 				}
 			case 79:
 				if r.State.alive[1]&(1<<15) != 0 {
-					m.finishQ0(79, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ79, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 15
 				}
 			case 80:
 				if r.State.alive[1]&(1<<16) != 0 {
-					m.finishQ0(80, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ80, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 16
 				}
 			case 81:
 				if r.State.alive[1]&(1<<17) != 0 {
-					m.finishQ0(81, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ81, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 17
 				}
 			case 82:
 				if r.State.alive[1]&(1<<18) != 0 {
-					m.finishQ0(82, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ82, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 18
 				}
 			case 83:
 				if r.State.alive[1]&(1<<19) != 0 {
-					m.finishQ0(83, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ83, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 19
 				}
 			case 84:
 				if r.State.alive[1]&(1<<20) != 0 {
-					m.finishQ0(84, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ84, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 20
 				}
 			case 85:
 				if r.State.alive[1]&(1<<21) != 0 {
-					m.finishQ0(85, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ85, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 21
 				}
 			case 86:
 				if r.State.alive[1]&(1<<22) != 0 {
-					m.finishQ0(86, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ86, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 22
 				}
 			case 87:
 				if r.State.alive[1]&(1<<23) != 0 {
-					m.finishQ0(87, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ87, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 23
 				}
 			case 88:
 				if r.State.alive[1]&(1<<24) != 0 {
-					m.finishQ0(88, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ88, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 24
 				}
 			case 89:
 				if r.State.alive[1]&(1<<25) != 0 {
-					m.finishQ0(89, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ89, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 25
 				}
 			case 90:
 				if r.State.alive[1]&(1<<26) != 0 {
-					m.finishQ0(90, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ90, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 26
 				}
 			case 91:
 				if r.State.alive[1]&(1<<27) != 0 {
-					m.finishQ0(91, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ91, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 27
 				}
 			case 92:
 				if r.State.alive[1]&(1<<28) != 0 {
-					m.finishQ0(92, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ92, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 28
 				}
 			case 93:
 				if r.State.alive[1]&(1<<29) != 0 {
-					m.finishQ0(93, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ93, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 29
 				}
 			case 94:
 				if r.State.alive[1]&(1<<30) != 0 {
-					m.finishQ0(94, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ94, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 30
 				}
 			case 95:
 				if r.State.alive[1]&(1<<31) != 0 {
-					m.finishQ0(95, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ95, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 31
 				}
 			case 96:
 				if r.State.alive[1]&(1<<32) != 0 {
-					m.finishQ0(96, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ96, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 32
 				}
 			case 97:
 				if r.State.alive[1]&(1<<33) != 0 {
-					m.finishQ0(97, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ97, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 33
 				}
 			case 98:
 				if r.State.alive[1]&(1<<34) != 0 {
-					m.finishQ0(98, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ98, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 34
 				}
 			case 99:
 				if r.State.alive[1]&(1<<35) != 0 {
-					m.finishQ0(99, k, &r.State, r.Start, now, e)
+					m.finishQ0(ceqQueryQ99, &r.State, r.Start, now, e)
 					r.State.alive[1] &^= 1 << 35
 				}
 			}
 			if runtime.Empty(r.State.alive[:]) {
 				m.q0Drop(k, id, r)
-				continue
 			}
 		}
 		if runtime.Only(k.q0.Len == 0, key) != 0 {
@@ -2516,8 +2295,20 @@ func (m *Matcher) offerC(e *C, now int64) {
 		}
 	}
 	if m.core.Pending() {
-		m.deliver()
+		m.core.Deliver()
 	}
+}
+
+// finishQ0 judges a match of Q0, and reports it if it stands.
+func (m *Matcher) finishQ0(query int32, t *ceqQ0State, start, end int64, lastC *C) {
+	if runtime.Expired(start, end, int64(30*time.Second)) {
+		return
+	}
+	match, index := m.q0Matches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.X = t.aValue
+	match.Y = lastC.Value
+	m.core.Enqueue(query, index)
 }
 
 // ceqQ0Queries has a bit for each query that shares these runs.
@@ -2531,83 +2322,122 @@ type ceqQ0State struct {
 
 type ceqQ0Run = runtime.Run[ceqQ0State]
 
-// q0Drop ends a run.
-func (m *Matcher) q0Drop(k *ceqByKey, id uint32, r *ceqQ0Run) {
+// The places of Q0 and the 99 that share its runs.
+const (
+	ceqQ0Start = iota
+	ceqQ0AfterA
+	ceqQ0AfterB
+	ceqQ0AfterC
+	ceqQ0AfterC_2
+	ceqQ0AfterC_3
+	ceqQ0AfterC_4
+	ceqQ0AfterC_5
+	ceqQ0AfterC_6
+	ceqQ0AfterC_7
+	ceqQ0AfterC_8
+	ceqQ0AfterC_9
+	ceqQ0AfterC_10
+	ceqQ0AfterC_11
+	ceqQ0AfterC_12
+	ceqQ0AfterC_13
+	ceqQ0AfterC_14
+	ceqQ0AfterC_15
+	ceqQ0AfterC_16
+	ceqQ0AfterC_17
+	ceqQ0AfterC_18
+	ceqQ0AfterC_19
+	ceqQ0AfterC_20
+	ceqQ0AfterC_21
+	ceqQ0AfterC_22
+	ceqQ0AfterC_23
+	ceqQ0AfterC_24
+	ceqQ0AfterC_25
+	ceqQ0AfterC_26
+	ceqQ0AfterC_27
+	ceqQ0AfterC_28
+	ceqQ0AfterC_29
+	ceqQ0AfterC_30
+	ceqQ0AfterC_31
+	ceqQ0AfterC_32
+	ceqQ0AfterC_33
+	ceqQ0AfterC_34
+	ceqQ0AfterC_35
+	ceqQ0AfterC_36
+	ceqQ0AfterC_37
+	ceqQ0AfterC_38
+	ceqQ0AfterC_39
+	ceqQ0AfterC_40
+	ceqQ0AfterC_41
+	ceqQ0AfterC_42
+	ceqQ0AfterC_43
+	ceqQ0AfterC_44
+	ceqQ0AfterC_45
+	ceqQ0AfterC_46
+	ceqQ0AfterC_47
+	ceqQ0AfterC_48
+	ceqQ0AfterC_49
+	ceqQ0AfterC_50
+	ceqQ0AfterC_51
+	ceqQ0AfterC_52
+	ceqQ0AfterC_53
+	ceqQ0AfterC_54
+	ceqQ0AfterC_55
+	ceqQ0AfterC_56
+	ceqQ0AfterC_57
+	ceqQ0AfterC_58
+	ceqQ0AfterC_59
+	ceqQ0AfterC_60
+	ceqQ0AfterC_61
+	ceqQ0AfterC_62
+	ceqQ0AfterC_63
+	ceqQ0AfterC_64
+	ceqQ0AfterC_65
+	ceqQ0AfterC_66
+	ceqQ0AfterC_67
+	ceqQ0AfterC_68
+	ceqQ0AfterC_69
+	ceqQ0AfterC_70
+	ceqQ0AfterC_71
+	ceqQ0AfterC_72
+	ceqQ0AfterC_73
+	ceqQ0AfterC_74
+	ceqQ0AfterC_75
+	ceqQ0AfterC_76
+	ceqQ0AfterC_77
+	ceqQ0AfterC_78
+	ceqQ0AfterC_79
+	ceqQ0AfterC_80
+	ceqQ0AfterC_81
+	ceqQ0AfterC_82
+	ceqQ0AfterC_83
+	ceqQ0AfterC_84
+	ceqQ0AfterC_85
+	ceqQ0AfterC_86
+	ceqQ0AfterC_87
+	ceqQ0AfterC_88
+	ceqQ0AfterC_89
+	ceqQ0AfterC_90
+	ceqQ0AfterC_91
+	ceqQ0AfterC_92
+	ceqQ0AfterC_93
+	ceqQ0AfterC_94
+	ceqQ0AfterC_95
+	ceqQ0AfterC_96
+	ceqQ0AfterC_97
+	ceqQ0AfterC_98
+	ceqQ0AfterC_99
+	ceqQ0AfterC_100
+)
+
+// q0End ends the oldest run of a key.
+func (m *Matcher) q0End(id uint32, r *ceqQ0Run) {
+	key := r.Key
+	k := &m.byKey.At(key).State
 	k.q0AfterA = runtime.Pick(k.q0AfterA == id, r.Next, k.q0AfterA)
-	m.q0Runs.Remove(&k.q0, id, r)
-	m.core.Runs--
-}
-
-// q0Close closes the window of 30s on runs of Q0 and the 99 that share its runs.
-func (m *Matcher) q0Close(at int64) {
-	for {
-		id, r := m.q0Runs.First(0)
-		if r == nil {
-			return
-		}
-		if runtime.Deadline(r.Start, int64(30*time.Second)) >= at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(r.Start, int64(30*time.Second), m.q0Runs.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byKey.At(key).State
-		k.q0AfterA = runtime.Pick(k.q0AfterA == id, r.Next, k.q0AfterA)
-		k.q0.Shift(r.Next)
-		m.q0Runs.Delist(r)
-		m.q0Runs.Free(id, r)
-		m.core.Runs--
-		if k.q0.Len == 0 {
-			m.byKey.Remove(key)
-		}
+	m.q0Runs.DropOldest(&k.q0, id, r)
+	if k.q0.Len == 0 {
+		m.byKey.Release(key)
 	}
-}
-
-// q0Shed ends runs if a limit on state is passed.
-func (m *Matcher) q0Shed(key uint32, now int64) {
-	m.byKeyPinned = key
-	m.core.Shed(&m.q0Holder, key, now)
-	m.byKeyPinned = 0
-}
-
-// q0Weigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) q0Weigh(key uint32) (runs, weight int) {
-	k := &m.byKey.At(key).State
-	runs, weight = int(k.q0.Len), int(k.q0.Len)
-	return runs, weight
-}
-
-// q0Oldest finds the key of the oldest run.
-func (m *Matcher) q0Oldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.q0Runs.Oldest(); r != nil {
-		return r.Key, true, runtime.Expired(r.Start, now, int64(30*time.Second))
-	}
-	return 0, false, false
-}
-
-// q0Evict ends a key's oldest run.
-func (m *Matcher) q0Evict(key uint32) {
-	k := &m.byKey.At(key).State
-	m.q0Drop(k, k.q0.Oldest, m.q0Runs.At(k.q0.Oldest))
-	if key != m.byKeyPinned {
-		if k.q0.Len == 0 {
-			m.byKey.Remove(key)
-		}
-	}
-}
-
-// finishQ0 judges a thread at the end of Q0, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishQ0(query int32, k *ceqByKey, t *ceqQ0State, start, end int64, lastC *C) bool {
-	if runtime.Expired(start, end, int64(30*time.Second)) {
-		return true
-	}
-	match, index := m.q0Matches.Next(&m.core.Outbox)
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.X = t.aValue
-	match.Y = lastC.Value
-	m.core.Post(query, index)
-	return true
 }
 
 // ceqByKey is what one key holds.
@@ -2616,706 +2446,1142 @@ type ceqByKey struct {
 	q0AfterA uint32 // the oldest run that has come no further
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *Matcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 0:
-			m.q0Close(timer.At)
+// handle hands a match to its handler.
+func (m *Matcher) handle(pending runtime.PendingMatch) {
+	switch pending.Query {
+	case ceqQueryQ0:
+		if handle := m.handlers.Q0; handle != nil {
+			handle(&m.q0Matches.Items[pending.Index])
 		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
+	case ceqQueryQ1:
+		if handle := m.handlers.Q1; handle != nil {
+			handle((*Q1Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ2:
+		if handle := m.handlers.Q2; handle != nil {
+			handle((*Q2Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ3:
+		if handle := m.handlers.Q3; handle != nil {
+			handle((*Q3Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ4:
+		if handle := m.handlers.Q4; handle != nil {
+			handle((*Q4Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ5:
+		if handle := m.handlers.Q5; handle != nil {
+			handle((*Q5Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ6:
+		if handle := m.handlers.Q6; handle != nil {
+			handle((*Q6Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ7:
+		if handle := m.handlers.Q7; handle != nil {
+			handle((*Q7Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ8:
+		if handle := m.handlers.Q8; handle != nil {
+			handle((*Q8Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ9:
+		if handle := m.handlers.Q9; handle != nil {
+			handle((*Q9Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ10:
+		if handle := m.handlers.Q10; handle != nil {
+			handle((*Q10Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ11:
+		if handle := m.handlers.Q11; handle != nil {
+			handle((*Q11Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ12:
+		if handle := m.handlers.Q12; handle != nil {
+			handle((*Q12Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ13:
+		if handle := m.handlers.Q13; handle != nil {
+			handle((*Q13Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ14:
+		if handle := m.handlers.Q14; handle != nil {
+			handle((*Q14Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ15:
+		if handle := m.handlers.Q15; handle != nil {
+			handle((*Q15Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ16:
+		if handle := m.handlers.Q16; handle != nil {
+			handle((*Q16Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ17:
+		if handle := m.handlers.Q17; handle != nil {
+			handle((*Q17Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ18:
+		if handle := m.handlers.Q18; handle != nil {
+			handle((*Q18Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ19:
+		if handle := m.handlers.Q19; handle != nil {
+			handle((*Q19Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ20:
+		if handle := m.handlers.Q20; handle != nil {
+			handle((*Q20Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ21:
+		if handle := m.handlers.Q21; handle != nil {
+			handle((*Q21Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ22:
+		if handle := m.handlers.Q22; handle != nil {
+			handle((*Q22Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ23:
+		if handle := m.handlers.Q23; handle != nil {
+			handle((*Q23Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ24:
+		if handle := m.handlers.Q24; handle != nil {
+			handle((*Q24Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ25:
+		if handle := m.handlers.Q25; handle != nil {
+			handle((*Q25Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ26:
+		if handle := m.handlers.Q26; handle != nil {
+			handle((*Q26Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ27:
+		if handle := m.handlers.Q27; handle != nil {
+			handle((*Q27Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ28:
+		if handle := m.handlers.Q28; handle != nil {
+			handle((*Q28Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ29:
+		if handle := m.handlers.Q29; handle != nil {
+			handle((*Q29Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ30:
+		if handle := m.handlers.Q30; handle != nil {
+			handle((*Q30Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ31:
+		if handle := m.handlers.Q31; handle != nil {
+			handle((*Q31Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ32:
+		if handle := m.handlers.Q32; handle != nil {
+			handle((*Q32Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ33:
+		if handle := m.handlers.Q33; handle != nil {
+			handle((*Q33Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ34:
+		if handle := m.handlers.Q34; handle != nil {
+			handle((*Q34Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ35:
+		if handle := m.handlers.Q35; handle != nil {
+			handle((*Q35Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ36:
+		if handle := m.handlers.Q36; handle != nil {
+			handle((*Q36Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ37:
+		if handle := m.handlers.Q37; handle != nil {
+			handle((*Q37Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ38:
+		if handle := m.handlers.Q38; handle != nil {
+			handle((*Q38Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ39:
+		if handle := m.handlers.Q39; handle != nil {
+			handle((*Q39Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ40:
+		if handle := m.handlers.Q40; handle != nil {
+			handle((*Q40Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ41:
+		if handle := m.handlers.Q41; handle != nil {
+			handle((*Q41Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ42:
+		if handle := m.handlers.Q42; handle != nil {
+			handle((*Q42Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ43:
+		if handle := m.handlers.Q43; handle != nil {
+			handle((*Q43Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ44:
+		if handle := m.handlers.Q44; handle != nil {
+			handle((*Q44Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ45:
+		if handle := m.handlers.Q45; handle != nil {
+			handle((*Q45Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ46:
+		if handle := m.handlers.Q46; handle != nil {
+			handle((*Q46Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ47:
+		if handle := m.handlers.Q47; handle != nil {
+			handle((*Q47Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ48:
+		if handle := m.handlers.Q48; handle != nil {
+			handle((*Q48Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ49:
+		if handle := m.handlers.Q49; handle != nil {
+			handle((*Q49Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ50:
+		if handle := m.handlers.Q50; handle != nil {
+			handle((*Q50Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ51:
+		if handle := m.handlers.Q51; handle != nil {
+			handle((*Q51Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ52:
+		if handle := m.handlers.Q52; handle != nil {
+			handle((*Q52Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ53:
+		if handle := m.handlers.Q53; handle != nil {
+			handle((*Q53Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ54:
+		if handle := m.handlers.Q54; handle != nil {
+			handle((*Q54Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ55:
+		if handle := m.handlers.Q55; handle != nil {
+			handle((*Q55Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ56:
+		if handle := m.handlers.Q56; handle != nil {
+			handle((*Q56Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ57:
+		if handle := m.handlers.Q57; handle != nil {
+			handle((*Q57Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ58:
+		if handle := m.handlers.Q58; handle != nil {
+			handle((*Q58Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ59:
+		if handle := m.handlers.Q59; handle != nil {
+			handle((*Q59Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ60:
+		if handle := m.handlers.Q60; handle != nil {
+			handle((*Q60Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ61:
+		if handle := m.handlers.Q61; handle != nil {
+			handle((*Q61Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ62:
+		if handle := m.handlers.Q62; handle != nil {
+			handle((*Q62Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ63:
+		if handle := m.handlers.Q63; handle != nil {
+			handle((*Q63Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ64:
+		if handle := m.handlers.Q64; handle != nil {
+			handle((*Q64Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ65:
+		if handle := m.handlers.Q65; handle != nil {
+			handle((*Q65Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ66:
+		if handle := m.handlers.Q66; handle != nil {
+			handle((*Q66Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ67:
+		if handle := m.handlers.Q67; handle != nil {
+			handle((*Q67Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ68:
+		if handle := m.handlers.Q68; handle != nil {
+			handle((*Q68Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ69:
+		if handle := m.handlers.Q69; handle != nil {
+			handle((*Q69Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ70:
+		if handle := m.handlers.Q70; handle != nil {
+			handle((*Q70Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ71:
+		if handle := m.handlers.Q71; handle != nil {
+			handle((*Q71Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ72:
+		if handle := m.handlers.Q72; handle != nil {
+			handle((*Q72Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ73:
+		if handle := m.handlers.Q73; handle != nil {
+			handle((*Q73Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ74:
+		if handle := m.handlers.Q74; handle != nil {
+			handle((*Q74Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ75:
+		if handle := m.handlers.Q75; handle != nil {
+			handle((*Q75Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ76:
+		if handle := m.handlers.Q76; handle != nil {
+			handle((*Q76Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ77:
+		if handle := m.handlers.Q77; handle != nil {
+			handle((*Q77Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ78:
+		if handle := m.handlers.Q78; handle != nil {
+			handle((*Q78Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ79:
+		if handle := m.handlers.Q79; handle != nil {
+			handle((*Q79Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ80:
+		if handle := m.handlers.Q80; handle != nil {
+			handle((*Q80Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ81:
+		if handle := m.handlers.Q81; handle != nil {
+			handle((*Q81Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ82:
+		if handle := m.handlers.Q82; handle != nil {
+			handle((*Q82Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ83:
+		if handle := m.handlers.Q83; handle != nil {
+			handle((*Q83Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ84:
+		if handle := m.handlers.Q84; handle != nil {
+			handle((*Q84Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ85:
+		if handle := m.handlers.Q85; handle != nil {
+			handle((*Q85Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ86:
+		if handle := m.handlers.Q86; handle != nil {
+			handle((*Q86Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ87:
+		if handle := m.handlers.Q87; handle != nil {
+			handle((*Q87Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ88:
+		if handle := m.handlers.Q88; handle != nil {
+			handle((*Q88Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ89:
+		if handle := m.handlers.Q89; handle != nil {
+			handle((*Q89Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ90:
+		if handle := m.handlers.Q90; handle != nil {
+			handle((*Q90Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ91:
+		if handle := m.handlers.Q91; handle != nil {
+			handle((*Q91Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ92:
+		if handle := m.handlers.Q92; handle != nil {
+			handle((*Q92Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ93:
+		if handle := m.handlers.Q93; handle != nil {
+			handle((*Q93Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ94:
+		if handle := m.handlers.Q94; handle != nil {
+			handle((*Q94Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ95:
+		if handle := m.handlers.Q95; handle != nil {
+			handle((*Q95Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ96:
+		if handle := m.handlers.Q96; handle != nil {
+			handle((*Q96Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ97:
+		if handle := m.handlers.Q97; handle != nil {
+			handle((*Q97Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ98:
+		if handle := m.handlers.Q98; handle != nil {
+			handle((*Q98Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ99:
+		if handle := m.handlers.Q99; handle != nil {
+			handle((*Q99Match)(&m.q0Matches.Items[pending.Index]))
 		}
 	}
 }
 
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *Matcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			if handle := m.handlers.Q0; handle != nil {
-				handle(&m.q0Matches.Items[letter.Index])
-			}
-		case 1:
-			if handle := m.handlers.Q1; handle != nil {
-				handle((*Q1Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 2:
-			if handle := m.handlers.Q2; handle != nil {
-				handle((*Q2Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 3:
-			if handle := m.handlers.Q3; handle != nil {
-				handle((*Q3Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 4:
-			if handle := m.handlers.Q4; handle != nil {
-				handle((*Q4Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 5:
-			if handle := m.handlers.Q5; handle != nil {
-				handle((*Q5Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 6:
-			if handle := m.handlers.Q6; handle != nil {
-				handle((*Q6Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 7:
-			if handle := m.handlers.Q7; handle != nil {
-				handle((*Q7Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 8:
-			if handle := m.handlers.Q8; handle != nil {
-				handle((*Q8Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 9:
-			if handle := m.handlers.Q9; handle != nil {
-				handle((*Q9Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 10:
-			if handle := m.handlers.Q10; handle != nil {
-				handle((*Q10Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 11:
-			if handle := m.handlers.Q11; handle != nil {
-				handle((*Q11Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 12:
-			if handle := m.handlers.Q12; handle != nil {
-				handle((*Q12Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 13:
-			if handle := m.handlers.Q13; handle != nil {
-				handle((*Q13Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 14:
-			if handle := m.handlers.Q14; handle != nil {
-				handle((*Q14Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 15:
-			if handle := m.handlers.Q15; handle != nil {
-				handle((*Q15Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 16:
-			if handle := m.handlers.Q16; handle != nil {
-				handle((*Q16Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 17:
-			if handle := m.handlers.Q17; handle != nil {
-				handle((*Q17Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 18:
-			if handle := m.handlers.Q18; handle != nil {
-				handle((*Q18Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 19:
-			if handle := m.handlers.Q19; handle != nil {
-				handle((*Q19Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 20:
-			if handle := m.handlers.Q20; handle != nil {
-				handle((*Q20Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 21:
-			if handle := m.handlers.Q21; handle != nil {
-				handle((*Q21Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 22:
-			if handle := m.handlers.Q22; handle != nil {
-				handle((*Q22Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 23:
-			if handle := m.handlers.Q23; handle != nil {
-				handle((*Q23Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 24:
-			if handle := m.handlers.Q24; handle != nil {
-				handle((*Q24Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 25:
-			if handle := m.handlers.Q25; handle != nil {
-				handle((*Q25Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 26:
-			if handle := m.handlers.Q26; handle != nil {
-				handle((*Q26Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 27:
-			if handle := m.handlers.Q27; handle != nil {
-				handle((*Q27Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 28:
-			if handle := m.handlers.Q28; handle != nil {
-				handle((*Q28Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 29:
-			if handle := m.handlers.Q29; handle != nil {
-				handle((*Q29Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 30:
-			if handle := m.handlers.Q30; handle != nil {
-				handle((*Q30Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 31:
-			if handle := m.handlers.Q31; handle != nil {
-				handle((*Q31Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 32:
-			if handle := m.handlers.Q32; handle != nil {
-				handle((*Q32Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 33:
-			if handle := m.handlers.Q33; handle != nil {
-				handle((*Q33Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 34:
-			if handle := m.handlers.Q34; handle != nil {
-				handle((*Q34Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 35:
-			if handle := m.handlers.Q35; handle != nil {
-				handle((*Q35Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 36:
-			if handle := m.handlers.Q36; handle != nil {
-				handle((*Q36Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 37:
-			if handle := m.handlers.Q37; handle != nil {
-				handle((*Q37Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 38:
-			if handle := m.handlers.Q38; handle != nil {
-				handle((*Q38Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 39:
-			if handle := m.handlers.Q39; handle != nil {
-				handle((*Q39Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 40:
-			if handle := m.handlers.Q40; handle != nil {
-				handle((*Q40Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 41:
-			if handle := m.handlers.Q41; handle != nil {
-				handle((*Q41Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 42:
-			if handle := m.handlers.Q42; handle != nil {
-				handle((*Q42Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 43:
-			if handle := m.handlers.Q43; handle != nil {
-				handle((*Q43Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 44:
-			if handle := m.handlers.Q44; handle != nil {
-				handle((*Q44Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 45:
-			if handle := m.handlers.Q45; handle != nil {
-				handle((*Q45Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 46:
-			if handle := m.handlers.Q46; handle != nil {
-				handle((*Q46Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 47:
-			if handle := m.handlers.Q47; handle != nil {
-				handle((*Q47Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 48:
-			if handle := m.handlers.Q48; handle != nil {
-				handle((*Q48Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 49:
-			if handle := m.handlers.Q49; handle != nil {
-				handle((*Q49Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 50:
-			if handle := m.handlers.Q50; handle != nil {
-				handle((*Q50Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 51:
-			if handle := m.handlers.Q51; handle != nil {
-				handle((*Q51Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 52:
-			if handle := m.handlers.Q52; handle != nil {
-				handle((*Q52Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 53:
-			if handle := m.handlers.Q53; handle != nil {
-				handle((*Q53Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 54:
-			if handle := m.handlers.Q54; handle != nil {
-				handle((*Q54Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 55:
-			if handle := m.handlers.Q55; handle != nil {
-				handle((*Q55Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 56:
-			if handle := m.handlers.Q56; handle != nil {
-				handle((*Q56Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 57:
-			if handle := m.handlers.Q57; handle != nil {
-				handle((*Q57Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 58:
-			if handle := m.handlers.Q58; handle != nil {
-				handle((*Q58Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 59:
-			if handle := m.handlers.Q59; handle != nil {
-				handle((*Q59Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 60:
-			if handle := m.handlers.Q60; handle != nil {
-				handle((*Q60Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 61:
-			if handle := m.handlers.Q61; handle != nil {
-				handle((*Q61Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 62:
-			if handle := m.handlers.Q62; handle != nil {
-				handle((*Q62Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 63:
-			if handle := m.handlers.Q63; handle != nil {
-				handle((*Q63Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 64:
-			if handle := m.handlers.Q64; handle != nil {
-				handle((*Q64Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 65:
-			if handle := m.handlers.Q65; handle != nil {
-				handle((*Q65Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 66:
-			if handle := m.handlers.Q66; handle != nil {
-				handle((*Q66Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 67:
-			if handle := m.handlers.Q67; handle != nil {
-				handle((*Q67Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 68:
-			if handle := m.handlers.Q68; handle != nil {
-				handle((*Q68Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 69:
-			if handle := m.handlers.Q69; handle != nil {
-				handle((*Q69Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 70:
-			if handle := m.handlers.Q70; handle != nil {
-				handle((*Q70Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 71:
-			if handle := m.handlers.Q71; handle != nil {
-				handle((*Q71Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 72:
-			if handle := m.handlers.Q72; handle != nil {
-				handle((*Q72Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 73:
-			if handle := m.handlers.Q73; handle != nil {
-				handle((*Q73Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 74:
-			if handle := m.handlers.Q74; handle != nil {
-				handle((*Q74Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 75:
-			if handle := m.handlers.Q75; handle != nil {
-				handle((*Q75Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 76:
-			if handle := m.handlers.Q76; handle != nil {
-				handle((*Q76Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 77:
-			if handle := m.handlers.Q77; handle != nil {
-				handle((*Q77Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 78:
-			if handle := m.handlers.Q78; handle != nil {
-				handle((*Q78Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 79:
-			if handle := m.handlers.Q79; handle != nil {
-				handle((*Q79Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 80:
-			if handle := m.handlers.Q80; handle != nil {
-				handle((*Q80Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 81:
-			if handle := m.handlers.Q81; handle != nil {
-				handle((*Q81Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 82:
-			if handle := m.handlers.Q82; handle != nil {
-				handle((*Q82Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 83:
-			if handle := m.handlers.Q83; handle != nil {
-				handle((*Q83Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 84:
-			if handle := m.handlers.Q84; handle != nil {
-				handle((*Q84Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 85:
-			if handle := m.handlers.Q85; handle != nil {
-				handle((*Q85Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 86:
-			if handle := m.handlers.Q86; handle != nil {
-				handle((*Q86Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 87:
-			if handle := m.handlers.Q87; handle != nil {
-				handle((*Q87Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 88:
-			if handle := m.handlers.Q88; handle != nil {
-				handle((*Q88Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 89:
-			if handle := m.handlers.Q89; handle != nil {
-				handle((*Q89Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 90:
-			if handle := m.handlers.Q90; handle != nil {
-				handle((*Q90Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 91:
-			if handle := m.handlers.Q91; handle != nil {
-				handle((*Q91Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 92:
-			if handle := m.handlers.Q92; handle != nil {
-				handle((*Q92Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 93:
-			if handle := m.handlers.Q93; handle != nil {
-				handle((*Q93Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 94:
-			if handle := m.handlers.Q94; handle != nil {
-				handle((*Q94Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 95:
-			if handle := m.handlers.Q95; handle != nil {
-				handle((*Q95Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 96:
-			if handle := m.handlers.Q96; handle != nil {
-				handle((*Q96Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 97:
-			if handle := m.handlers.Q97; handle != nil {
-				handle((*Q97Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 98:
-			if handle := m.handlers.Q98; handle != nil {
-				handle((*Q98Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		case 99:
-			if handle := m.handlers.Q99; handle != nil {
-				handle((*Q99Match)(&m.q0Matches.Items[letter.Index]))
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
-	}
-	m.core.Close(from)
-	returned = true
-}
-
-var ceqQ0TableUsers = []snapshot.User{
-	{Query: 0, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 1, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 2, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 3, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 4, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 5, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 6, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 7, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 8, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 9, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 10, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 11, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 12, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 13, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 14, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 15, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 16, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 17, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 18, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 19, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 20, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 21, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 22, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 23, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 24, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 25, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 26, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 27, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 28, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 29, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 30, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 31, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 32, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 33, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 34, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 35, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 36, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 37, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 38, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 39, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 40, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 41, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 42, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 43, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 44, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 45, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 46, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 47, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 48, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 49, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 50, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 51, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 52, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 53, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 54, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 55, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 56, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 57, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 58, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 59, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 60, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 61, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 62, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 63, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 64, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 65, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 66, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 67, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 68, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 69, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 70, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 71, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 72, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 73, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 74, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 75, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 76, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 77, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 78, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 79, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 80, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 81, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 82, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 83, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 84, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 85, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 86, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 87, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 88, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 89, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 90, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 91, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 92, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 93, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 94, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 95, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 96, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 97, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 98, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
-	{Query: 99, Part: "runs", Places: []snapshot.Place{{Value: 1, Node: 2}, {Value: 2, Node: 3}}, Facts: []snapshot.Fact{{Name: "a.value", Slot: 0}}},
+var ceqQ0Users = []snapshot.User{
+	{
+		Query: ceqQueryQ0, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ1, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ2, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ3, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ4, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ5, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ6, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ7, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ8, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ9, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ10, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ11, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ12, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ13, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ14, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ15, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ16, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ17, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ18, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ19, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ20, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ21, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ22, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ23, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ24, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ25, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ26, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ27, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ28, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ29, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ30, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ31, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ32, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ33, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ34, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ35, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ36, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ37, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ38, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ39, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ40, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ41, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ42, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ43, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ44, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ45, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ46, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ47, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ48, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ49, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ50, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ51, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ52, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ53, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ54, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ55, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ56, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ57, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ58, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ59, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ60, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ61, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ62, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ63, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ64, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ65, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ66, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ67, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ68, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ69, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ70, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ71, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ72, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ73, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ74, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ75, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ76, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ77, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ78, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ79, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ80, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ81, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ82, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ83, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ84, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ85, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ86, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ87, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ88, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ89, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ90, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ91, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ92, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ93, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ94, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ95, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ96, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ97, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ98, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+	{
+		Query: ceqQueryQ99, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqQ0AfterA, Node: 2}, {Value: ceqQ0AfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
 }
 
 // q0Table describes the runs to snapshots.
-func (m *Matcher) q0Table(stores []snapshot.Store) snapshot.Table {
-	var t, none ceqQ0State
-	stages := map[uint32]int{} // of each key's latest run
-	var value int64
-	return snapshot.Table{
-		Users: ceqQ0TableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.aValue},
-		Alive: t.alive[:],
-		Order: map[int]int{},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshot.Thread)) {
-			for id, r := range m.q0Runs.All {
-				entry := m.byKey.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.q0AfterA:
-					stages[r.Key] = 0
-				case id == k.q0.Oldest:
-					stages[r.Key] = 1
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-				case 1:
-					t, place = r.State, 2
-				}
-				visit(snapshot.Thread{Start: r.Start, Place: place, First: true})
-			}
+func (m *Matcher) q0Table() snapshot.Table {
+	var t ceqQ0State
+	return snapshot.Queue(&m.q0Runs, snapshot.Layout[ceqQ0State, ceqByKey]{
+		Users:  ceqQ0Users,
+		Keys:   snapshot.KeysIn(&m.byKey, 1, m.core.Seed.HashInt),
+		Thread: &t,
+		Slots:  []any{&t.aValue},
+		Alive:  t.alive[:],
+	}, []snapshot.Stage[ceqQ0State, ceqByKey]{
+		{
+			Place: ceqQ0AfterA,
+			First: func(k *ceqByKey) *uint32 { return &k.q0AfterA },
 		},
-		Add: func(saved snapshot.Thread) {
-			now := saved.Start
-			key := m.byKey.Add(value, runtime.Narrow(m.core.Seed.Mix(uint64(value), 0)))
-			k := &m.byKey.At(key).State
-
-			m.q0Runs.Prepare()
-			id, r := m.q0Runs.New(key, now)
-			m.q0Runs.Enlist(id, r)
-			m.q0Runs.Link(&k.q0, id, r)
-			m.core.Runs++
-			r.State.alive = ceqQ0Queries{0: 0xffffffffffffffff, 1: 0xfffffffff}
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtime.SweepTime(now, int64(30*time.Second), m.q0Runs.Len))
-			}
-			switch {
-			case saved.Place == 1:
-				k.q0AfterA = runtime.Pick(k.q0AfterA == 0, id, k.q0AfterA)
-			case saved.Place == 2:
-			}
-			r.State, _ = t, id
-		},
-	}
+		{Place: ceqQ0AfterB},
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqQueryQ0 = iota
+	ceqQueryQ1
+	ceqQueryQ2
+	ceqQueryQ3
+	ceqQueryQ4
+	ceqQueryQ5
+	ceqQueryQ6
+	ceqQueryQ7
+	ceqQueryQ8
+	ceqQueryQ9
+	ceqQueryQ10
+	ceqQueryQ11
+	ceqQueryQ12
+	ceqQueryQ13
+	ceqQueryQ14
+	ceqQueryQ15
+	ceqQueryQ16
+	ceqQueryQ17
+	ceqQueryQ18
+	ceqQueryQ19
+	ceqQueryQ20
+	ceqQueryQ21
+	ceqQueryQ22
+	ceqQueryQ23
+	ceqQueryQ24
+	ceqQueryQ25
+	ceqQueryQ26
+	ceqQueryQ27
+	ceqQueryQ28
+	ceqQueryQ29
+	ceqQueryQ30
+	ceqQueryQ31
+	ceqQueryQ32
+	ceqQueryQ33
+	ceqQueryQ34
+	ceqQueryQ35
+	ceqQueryQ36
+	ceqQueryQ37
+	ceqQueryQ38
+	ceqQueryQ39
+	ceqQueryQ40
+	ceqQueryQ41
+	ceqQueryQ42
+	ceqQueryQ43
+	ceqQueryQ44
+	ceqQueryQ45
+	ceqQueryQ46
+	ceqQueryQ47
+	ceqQueryQ48
+	ceqQueryQ49
+	ceqQueryQ50
+	ceqQueryQ51
+	ceqQueryQ52
+	ceqQueryQ53
+	ceqQueryQ54
+	ceqQueryQ55
+	ceqQueryQ56
+	ceqQueryQ57
+	ceqQueryQ58
+	ceqQueryQ59
+	ceqQueryQ60
+	ceqQueryQ61
+	ceqQueryQ62
+	ceqQueryQ63
+	ceqQueryQ64
+	ceqQueryQ65
+	ceqQueryQ66
+	ceqQueryQ67
+	ceqQueryQ68
+	ceqQueryQ69
+	ceqQueryQ70
+	ceqQueryQ71
+	ceqQueryQ72
+	ceqQueryQ73
+	ceqQueryQ74
+	ceqQueryQ75
+	ceqQueryQ76
+	ceqQueryQ77
+	ceqQueryQ78
+	ceqQueryQ79
+	ceqQueryQ80
+	ceqQueryQ81
+	ceqQueryQ82
+	ceqQueryQ83
+	ceqQueryQ84
+	ceqQueryQ85
+	ceqQueryQ86
+	ceqQueryQ87
+	ceqQueryQ88
+	ceqQueryQ89
+	ceqQueryQ90
+	ceqQueryQ91
+	ceqQueryQ92
+	ceqQueryQ93
+	ceqQueryQ94
+	ceqQueryQ95
+	ceqQueryQ96
+	ceqQueryQ97
+	ceqQueryQ98
+	ceqQueryQ99
+)
+
 var ceqQueries = []snapshot.Query{
-	{Name: "Q0", Print: "9c79710c0335230a"},
-	{Name: "Q1", Print: "bfc36a09b2e8d2ca"},
-	{Name: "Q2", Print: "a87bf99396ed68a5"},
-	{Name: "Q3", Print: "e929c45753c8bc86"},
-	{Name: "Q4", Print: "e4ad75964e637357"},
-	{Name: "Q5", Print: "27ec8990b8566273"},
-	{Name: "Q6", Print: "8418e963d1d88b5b"},
-	{Name: "Q7", Print: "97861ffcef5e3336"},
-	{Name: "Q8", Print: "80c8f7cc12a5fad8"},
-	{Name: "Q9", Print: "ddd025e970c08b22"},
-	{Name: "Q10", Print: "1a6f0e25d04a582e"},
-	{Name: "Q11", Print: "95240cc51a2367ea"},
-	{Name: "Q12", Print: "b85fb3db399f5bb7"},
-	{Name: "Q13", Print: "ebd7363eefdf74a4"},
-	{Name: "Q14", Print: "a5fd6a4db6030942"},
-	{Name: "Q15", Print: "8a82cd27b77c2d7f"},
-	{Name: "Q16", Print: "330af24cb20f5001"},
-	{Name: "Q17", Print: "5c31f42d8c3914b5"},
-	{Name: "Q18", Print: "271741dc62bfd1dc"},
-	{Name: "Q19", Print: "d78bbb1f4d25ecb1"},
-	{Name: "Q20", Print: "1236e54ed5a8276a"},
-	{Name: "Q21", Print: "72ebc9d89b28a55c"},
-	{Name: "Q22", Print: "7989bea04b8552bc"},
-	{Name: "Q23", Print: "331c2757df3bb3d9"},
-	{Name: "Q24", Print: "47938010d017ca60"},
-	{Name: "Q25", Print: "48867580ff737b08"},
-	{Name: "Q26", Print: "7c71dc7f50e123c1"},
-	{Name: "Q27", Print: "048d4c6af4e1994b"},
-	{Name: "Q28", Print: "671e24f9addc0d6a"},
-	{Name: "Q29", Print: "f9180d92cd63f3df"},
-	{Name: "Q30", Print: "a50a0ff2a3fcb18a"},
-	{Name: "Q31", Print: "23055bbec93ba84e"},
-	{Name: "Q32", Print: "7334f7daff83e8f6"},
-	{Name: "Q33", Print: "65b2037477a78e07"},
-	{Name: "Q34", Print: "7d13ce5f048f0ede"},
-	{Name: "Q35", Print: "a76808ba0f71b68a"},
-	{Name: "Q36", Print: "bd933c89ca1297a1"},
-	{Name: "Q37", Print: "af951cfc5bc065b9"},
-	{Name: "Q38", Print: "204eeec37b8c1524"},
-	{Name: "Q39", Print: "a772e225bb028cbc"},
-	{Name: "Q40", Print: "571b7aa9b90f1864"},
-	{Name: "Q41", Print: "810ba439e7519c73"},
-	{Name: "Q42", Print: "5d103ffafdb180d5"},
-	{Name: "Q43", Print: "b787aa0583806776"},
-	{Name: "Q44", Print: "3f78b1b2d10a6061"},
-	{Name: "Q45", Print: "63cb81cad45a7efb"},
-	{Name: "Q46", Print: "1f79858f819f212b"},
-	{Name: "Q47", Print: "a68f86e9fa092baf"},
-	{Name: "Q48", Print: "171bb9ad786af861"},
-	{Name: "Q49", Print: "75fdc5bd308dc312"},
-	{Name: "Q50", Print: "8e3a224aa1664552"},
-	{Name: "Q51", Print: "d10d43f1fcef526f"},
-	{Name: "Q52", Print: "4eea7337dc6a2047"},
-	{Name: "Q53", Print: "2a8db0f37cfe42a3"},
-	{Name: "Q54", Print: "8ddc00268f68aa59"},
-	{Name: "Q55", Print: "ec17b7e1bed6b35e"},
-	{Name: "Q56", Print: "66b46c8348439758"},
-	{Name: "Q57", Print: "f53b851f1950dae3"},
-	{Name: "Q58", Print: "b0125099db8188f6"},
-	{Name: "Q59", Print: "17640ffa2da601c3"},
-	{Name: "Q60", Print: "1a6772e215213445"},
-	{Name: "Q61", Print: "6d1a8050a83a40e1"},
-	{Name: "Q62", Print: "688903bb73cb1d0f"},
-	{Name: "Q63", Print: "8cfdfc981e1a2cd5"},
-	{Name: "Q64", Print: "45201eed409ec4d0"},
-	{Name: "Q65", Print: "4efe612631dc82fa"},
-	{Name: "Q66", Print: "67c7c008fa62f4e7"},
-	{Name: "Q67", Print: "bcb2cc409dd825af"},
-	{Name: "Q68", Print: "5ac640d6a5dbf769"},
-	{Name: "Q69", Print: "5d4a1082d4348c35"},
-	{Name: "Q70", Print: "7d0bbf2a8602abc1"},
-	{Name: "Q71", Print: "7536f61560b4eb4e"},
-	{Name: "Q72", Print: "5e2d47d7f67317fb"},
-	{Name: "Q73", Print: "4cd9dc5389494e2b"},
-	{Name: "Q74", Print: "464620a6e22c1d42"},
-	{Name: "Q75", Print: "6937d003e886a0db"},
-	{Name: "Q76", Print: "8698f2b5257b7cb6"},
-	{Name: "Q77", Print: "8444e29fd74fdb6d"},
-	{Name: "Q78", Print: "6d001385887ffa14"},
-	{Name: "Q79", Print: "38cb53759bee0040"},
-	{Name: "Q80", Print: "b8ac74029abac695"},
-	{Name: "Q81", Print: "52786db4adec38c6"},
-	{Name: "Q82", Print: "36fea50189df2c58"},
-	{Name: "Q83", Print: "f023006dd03cf0a0"},
-	{Name: "Q84", Print: "84ee6ae0f1447013"},
-	{Name: "Q85", Print: "2bd23c8d9b526022"},
-	{Name: "Q86", Print: "88028df35725bd55"},
-	{Name: "Q87", Print: "190ca66a40a1c3b0"},
-	{Name: "Q88", Print: "d00b9fa0fdc12e83"},
-	{Name: "Q89", Print: "0e6348c97cfd2ea6"},
-	{Name: "Q90", Print: "aa7dc2d0b37cdbb4"},
-	{Name: "Q91", Print: "dca9ce9019ac17fb"},
-	{Name: "Q92", Print: "971d52b92d755b3c"},
-	{Name: "Q93", Print: "c9e4f92d8de262b0"},
-	{Name: "Q94", Print: "eeb6126f1c5b793a"},
-	{Name: "Q95", Print: "ed89728a0749172d"},
-	{Name: "Q96", Print: "c5bc0e56849c1b4a"},
-	{Name: "Q97", Print: "6adcaf032a565d2a"},
-	{Name: "Q98", Print: "265012adc2fbb9d8"},
-	{Name: "Q99", Print: "cebc6474bc86020e"},
+	ceqQueryQ0:  {Name: "Q0", Print: "9c79710c0335230a"},
+	ceqQueryQ1:  {Name: "Q1", Print: "bfc36a09b2e8d2ca"},
+	ceqQueryQ2:  {Name: "Q2", Print: "a87bf99396ed68a5"},
+	ceqQueryQ3:  {Name: "Q3", Print: "e929c45753c8bc86"},
+	ceqQueryQ4:  {Name: "Q4", Print: "e4ad75964e637357"},
+	ceqQueryQ5:  {Name: "Q5", Print: "27ec8990b8566273"},
+	ceqQueryQ6:  {Name: "Q6", Print: "8418e963d1d88b5b"},
+	ceqQueryQ7:  {Name: "Q7", Print: "97861ffcef5e3336"},
+	ceqQueryQ8:  {Name: "Q8", Print: "80c8f7cc12a5fad8"},
+	ceqQueryQ9:  {Name: "Q9", Print: "ddd025e970c08b22"},
+	ceqQueryQ10: {Name: "Q10", Print: "1a6f0e25d04a582e"},
+	ceqQueryQ11: {Name: "Q11", Print: "95240cc51a2367ea"},
+	ceqQueryQ12: {Name: "Q12", Print: "b85fb3db399f5bb7"},
+	ceqQueryQ13: {Name: "Q13", Print: "ebd7363eefdf74a4"},
+	ceqQueryQ14: {Name: "Q14", Print: "a5fd6a4db6030942"},
+	ceqQueryQ15: {Name: "Q15", Print: "8a82cd27b77c2d7f"},
+	ceqQueryQ16: {Name: "Q16", Print: "330af24cb20f5001"},
+	ceqQueryQ17: {Name: "Q17", Print: "5c31f42d8c3914b5"},
+	ceqQueryQ18: {Name: "Q18", Print: "271741dc62bfd1dc"},
+	ceqQueryQ19: {Name: "Q19", Print: "d78bbb1f4d25ecb1"},
+	ceqQueryQ20: {Name: "Q20", Print: "1236e54ed5a8276a"},
+	ceqQueryQ21: {Name: "Q21", Print: "72ebc9d89b28a55c"},
+	ceqQueryQ22: {Name: "Q22", Print: "7989bea04b8552bc"},
+	ceqQueryQ23: {Name: "Q23", Print: "331c2757df3bb3d9"},
+	ceqQueryQ24: {Name: "Q24", Print: "47938010d017ca60"},
+	ceqQueryQ25: {Name: "Q25", Print: "48867580ff737b08"},
+	ceqQueryQ26: {Name: "Q26", Print: "7c71dc7f50e123c1"},
+	ceqQueryQ27: {Name: "Q27", Print: "048d4c6af4e1994b"},
+	ceqQueryQ28: {Name: "Q28", Print: "671e24f9addc0d6a"},
+	ceqQueryQ29: {Name: "Q29", Print: "f9180d92cd63f3df"},
+	ceqQueryQ30: {Name: "Q30", Print: "a50a0ff2a3fcb18a"},
+	ceqQueryQ31: {Name: "Q31", Print: "23055bbec93ba84e"},
+	ceqQueryQ32: {Name: "Q32", Print: "7334f7daff83e8f6"},
+	ceqQueryQ33: {Name: "Q33", Print: "65b2037477a78e07"},
+	ceqQueryQ34: {Name: "Q34", Print: "7d13ce5f048f0ede"},
+	ceqQueryQ35: {Name: "Q35", Print: "a76808ba0f71b68a"},
+	ceqQueryQ36: {Name: "Q36", Print: "bd933c89ca1297a1"},
+	ceqQueryQ37: {Name: "Q37", Print: "af951cfc5bc065b9"},
+	ceqQueryQ38: {Name: "Q38", Print: "204eeec37b8c1524"},
+	ceqQueryQ39: {Name: "Q39", Print: "a772e225bb028cbc"},
+	ceqQueryQ40: {Name: "Q40", Print: "571b7aa9b90f1864"},
+	ceqQueryQ41: {Name: "Q41", Print: "810ba439e7519c73"},
+	ceqQueryQ42: {Name: "Q42", Print: "5d103ffafdb180d5"},
+	ceqQueryQ43: {Name: "Q43", Print: "b787aa0583806776"},
+	ceqQueryQ44: {Name: "Q44", Print: "3f78b1b2d10a6061"},
+	ceqQueryQ45: {Name: "Q45", Print: "63cb81cad45a7efb"},
+	ceqQueryQ46: {Name: "Q46", Print: "1f79858f819f212b"},
+	ceqQueryQ47: {Name: "Q47", Print: "a68f86e9fa092baf"},
+	ceqQueryQ48: {Name: "Q48", Print: "171bb9ad786af861"},
+	ceqQueryQ49: {Name: "Q49", Print: "75fdc5bd308dc312"},
+	ceqQueryQ50: {Name: "Q50", Print: "8e3a224aa1664552"},
+	ceqQueryQ51: {Name: "Q51", Print: "d10d43f1fcef526f"},
+	ceqQueryQ52: {Name: "Q52", Print: "4eea7337dc6a2047"},
+	ceqQueryQ53: {Name: "Q53", Print: "2a8db0f37cfe42a3"},
+	ceqQueryQ54: {Name: "Q54", Print: "8ddc00268f68aa59"},
+	ceqQueryQ55: {Name: "Q55", Print: "ec17b7e1bed6b35e"},
+	ceqQueryQ56: {Name: "Q56", Print: "66b46c8348439758"},
+	ceqQueryQ57: {Name: "Q57", Print: "f53b851f1950dae3"},
+	ceqQueryQ58: {Name: "Q58", Print: "b0125099db8188f6"},
+	ceqQueryQ59: {Name: "Q59", Print: "17640ffa2da601c3"},
+	ceqQueryQ60: {Name: "Q60", Print: "1a6772e215213445"},
+	ceqQueryQ61: {Name: "Q61", Print: "6d1a8050a83a40e1"},
+	ceqQueryQ62: {Name: "Q62", Print: "688903bb73cb1d0f"},
+	ceqQueryQ63: {Name: "Q63", Print: "8cfdfc981e1a2cd5"},
+	ceqQueryQ64: {Name: "Q64", Print: "45201eed409ec4d0"},
+	ceqQueryQ65: {Name: "Q65", Print: "4efe612631dc82fa"},
+	ceqQueryQ66: {Name: "Q66", Print: "67c7c008fa62f4e7"},
+	ceqQueryQ67: {Name: "Q67", Print: "bcb2cc409dd825af"},
+	ceqQueryQ68: {Name: "Q68", Print: "5ac640d6a5dbf769"},
+	ceqQueryQ69: {Name: "Q69", Print: "5d4a1082d4348c35"},
+	ceqQueryQ70: {Name: "Q70", Print: "7d0bbf2a8602abc1"},
+	ceqQueryQ71: {Name: "Q71", Print: "7536f61560b4eb4e"},
+	ceqQueryQ72: {Name: "Q72", Print: "5e2d47d7f67317fb"},
+	ceqQueryQ73: {Name: "Q73", Print: "4cd9dc5389494e2b"},
+	ceqQueryQ74: {Name: "Q74", Print: "464620a6e22c1d42"},
+	ceqQueryQ75: {Name: "Q75", Print: "6937d003e886a0db"},
+	ceqQueryQ76: {Name: "Q76", Print: "8698f2b5257b7cb6"},
+	ceqQueryQ77: {Name: "Q77", Print: "8444e29fd74fdb6d"},
+	ceqQueryQ78: {Name: "Q78", Print: "6d001385887ffa14"},
+	ceqQueryQ79: {Name: "Q79", Print: "38cb53759bee0040"},
+	ceqQueryQ80: {Name: "Q80", Print: "b8ac74029abac695"},
+	ceqQueryQ81: {Name: "Q81", Print: "52786db4adec38c6"},
+	ceqQueryQ82: {Name: "Q82", Print: "36fea50189df2c58"},
+	ceqQueryQ83: {Name: "Q83", Print: "f023006dd03cf0a0"},
+	ceqQueryQ84: {Name: "Q84", Print: "84ee6ae0f1447013"},
+	ceqQueryQ85: {Name: "Q85", Print: "2bd23c8d9b526022"},
+	ceqQueryQ86: {Name: "Q86", Print: "88028df35725bd55"},
+	ceqQueryQ87: {Name: "Q87", Print: "190ca66a40a1c3b0"},
+	ceqQueryQ88: {Name: "Q88", Print: "d00b9fa0fdc12e83"},
+	ceqQueryQ89: {Name: "Q89", Print: "0e6348c97cfd2ea6"},
+	ceqQueryQ90: {Name: "Q90", Print: "aa7dc2d0b37cdbb4"},
+	ceqQueryQ91: {Name: "Q91", Print: "dca9ce9019ac17fb"},
+	ceqQueryQ92: {Name: "Q92", Print: "971d52b92d755b3c"},
+	ceqQueryQ93: {Name: "Q93", Print: "c9e4f92d8de262b0"},
+	ceqQueryQ94: {Name: "Q94", Print: "eeb6126f1c5b793a"},
+	ceqQueryQ95: {Name: "Q95", Print: "ed89728a0749172d"},
+	ceqQueryQ96: {Name: "Q96", Print: "c5bc0e56849c1b4a"},
+	ceqQueryQ97: {Name: "Q97", Print: "6adcaf032a565d2a"},
+	ceqQueryQ98: {Name: "Q98", Print: "265012adc2fbb9d8"},
+	ceqQueryQ99: {Name: "Q99", Print: "cebc6474bc86020e"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error {
-	return snapshot.Write(w, m.state())
-}
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
@@ -3328,31 +3594,24 @@ func (m *Matcher) Restore(r io.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := []snapshot.Store{}
 	return &snapshot.Matcher{
 		Core:    &m.core,
 		Queries: ceqQueries,
 		Tables: []snapshot.Table{
-			m.q0Table(stores),
+			m.q0Table(),
 		},
 		Held: []snapshot.Held{
-			snapshot.Event[A]{
-				Name:   "A",
-				Fields: []string{"ts time(ms)", "key int", "value int"},
-				Point:  func(e *A) []any { return []any{&e.Ts, &e.Key, &e.Value} },
-			}.Waiting(&m.heldA, 0),
-			snapshot.Event[B]{
-				Name:   "B",
-				Fields: []string{"ts time(ms)", "key int", "value int"},
-				Point:  func(e *B) []any { return []any{&e.Ts, &e.Key, &e.Value} },
-			}.Waiting(&m.heldB, 1),
-			snapshot.Event[C]{
-				Name:   "C",
-				Fields: []string{"ts time(ms)", "key int", "value int"},
-				Point:  func(e *C) []any { return []any{&e.Ts, &e.Key, &e.Value} },
-			}.Waiting(&m.heldC, 2),
+			snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "key int", "value int"),
+			snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "key int", "value int"),
+			snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "key int", "value int"),
 		},
 	}
+}
+
+// q0Drop ends a run.
+func (m *Matcher) q0Drop(k *ceqByKey, id uint32, r *ceqQ0Run) {
+	k.q0AfterA = runtime.Pick(k.q0AfterA == id, r.Next, k.q0AfterA)
+	m.q0Runs.Drop(&k.q0, id, r)
 }
 
 func ceqInSet1(v int64) bool {

@@ -210,10 +210,10 @@ func ceqTreeChildState(parent ceq.State, tag ceq.Tag) ceq.State {
 func ceqTreeTestValue(t *ceq.Tree, n ceq.Node) bool {
 	if only := t.Only(ceqTreeMemoOnlyValue, n, ceqTreeTagValue); only != ceq.None {
 		v := t.Number(only)
-		return v.Valid && v.Value > 1.0
+		return v.Valid && v.Value > 1
 	}
 	for n1 := t.Child(n, ceq.None, ceqTreeTagValue); n1 != ceq.None; n1 = t.Child(n, n1, ceqTreeTagValue) {
-		if v := t.Number(n1); v.Valid && v.Value > 1.0 {
+		if v := t.Number(n1); v.Valid && v.Value > 1 {
 			return true
 		}
 	}

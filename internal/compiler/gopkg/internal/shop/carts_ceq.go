@@ -16,8 +16,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtimepkg.MinVersion)
-	_ = uint(runtimepkg.MaxVersion - 1)
+	_ = uint(2 - runtimepkg.MinVersion)
+	_ = uint(runtimepkg.MaxVersion - 2)
 )
 
 // CartOptions configures a matcher. Its zero value works.
@@ -116,39 +116,30 @@ type CartMatcher struct {
 	lowMatches  runtimepkg.Buffer[CartLowMatch]
 	lowEvents   runtimepkg.Buffer[CartLowEvent]
 	againMatch  CartAgainMatch
-	giftRuns    runtimepkg.Runs[runtimepkg.Bundle]
+	giftRuns    runtimepkg.RunSet[runtimepkg.Bundle]
 	giftThreads runtimepkg.Threads[ceqCartGiftState]
 	giftEnded   ceqCartGiftQueries
-	lowRuns     runtimepkg.Runs[ceqCartLowState]
-	againRuns   runtimepkg.Runs[ceqCartAgainState]
-	onAdd       struct {
-		depthIs3        bool
-		lenTagsOver0    bool
-		valueTagsGift   bool
-		viaInCIDR100008 bool
-		valueTagsWrap   bool
-	}
+	lowRuns     runtimepkg.RunSet[ceqCartLowState]
+	againRuns   runtimepkg.RunSet[ceqCartAgainState]
 	giftFutures runtimepkg.Futures[ceqCartGiftFuture, ceqCartGiftQueries]
-	onPing      struct {
-		levelUnder0 bool
+	onAdd       struct {
+		depthIs3            bool
+		lenTagsOver0        bool
+		valueTagsGift       bool
+		viaInCIDR10_0_0_0_8 bool
+		valueTagsWrap       bool
 	}
-	giftHolder       runtimepkg.Holder
-	lowHolder        runtimepkg.Holder
-	againHolder      runtimepkg.Holder
-	byBytesID        runtimepkg.Keys[runtimepkg.TextKey, ceqCartByBytesID]
-	byBytesIDPinned  uint32
-	byDevice         runtimepkg.Keys[runtimepkg.TextKey, ceqCartByDevice]
-	byDevicePinned   uint32
-	byDevice_2       runtimepkg.Keys[runtimepkg.TextKey, ceqCartByDevice_2]
-	byDevice_2Pinned uint32
-	heldAdd          runtimepkg.Pool[ceqCartFlatAddEvent]
-	heldPing         runtimepkg.Pool[ceqCartFlatPingEvent]
-	copies           runtimepkg.Copies[string]
-	copies_2         runtimepkg.Copies[int]
-	copies_3         runtimepkg.Copies[*uint16]
-	copies_4         runtimepkg.Copies[uint16]
-	handlers         CartHandlers
-	decoding         *ceqCartDecoding
+	byBytesID  runtimepkg.Keys[runtimepkg.TextKey, ceqCartByBytesID]
+	byDevice   runtimepkg.Keys[runtimepkg.TextKey, ceqCartByDevice]
+	byDevice_2 runtimepkg.Keys[runtimepkg.TextKey, ceqCartByDevice_2]
+	inboxAdd   runtimepkg.Inbox[ceqCartFlatAddEvent]
+	inboxPing  runtimepkg.Inbox[ceqCartFlatPingEvent]
+	copies     runtimepkg.Copies[string]
+	copies_2   runtimepkg.Copies[int]
+	copies_3   runtimepkg.Copies[*uint16]
+	copies_4   runtimepkg.Copies[uint16]
+	handlers   CartHandlers
+	decoding   *ceqCartDecoding
 }
 
 // NewCartMatcher returns a matcher that has seen no events.
@@ -160,29 +151,49 @@ func NewCartMatcher(handlers CartHandlers, options CartOptions) *CartMatcher {
 
 // init sets up the pools and tables.
 func (m *CartMatcher) init(options CartOptions) {
-	m.core.Init(options, 3)
+	m.core.Start(options)
 	m.lowMatches.Reserve(m.core.Reserve)
 	m.lowEvents.Reserve(m.core.Reserve)
-	m.giftRuns.Init(1, m.core.Reserve)
 	m.giftThreads.Init(&m.core)
-	m.lowRuns.Init(1, m.core.Reserve)
-	m.againRuns.Init(1, m.core.Reserve)
 	m.giftFutures.Init(m.core.Reserve)
-	m.giftHolder = runtimepkg.Holder{Queries: "Gift", Weigh: m.giftWeigh, Oldest: m.giftOldest, Evict: m.giftEvict}
-	m.lowHolder = runtimepkg.Holder{Queries: "Low", Weigh: m.lowWeigh, Oldest: m.lowOldest, Evict: m.lowEvict}
-	m.againHolder = runtimepkg.Holder{Queries: "Again", Weigh: m.againWeigh, Oldest: m.againOldest, Evict: m.againEvict}
-	m.byBytesID.Init(m.core.Reserve)
-	m.byDevice.Init(m.core.Reserve)
-	m.byDevice_2.Init(m.core.Reserve)
-	m.heldAdd.Reserve(m.core.ReserveHeld())
-	m.heldPing.Reserve(m.core.ReserveHeld())
+	m.giftRuns.Start(&m.core, runtimepkg.Automaton[runtimepkg.Bundle]{
+		Queries: "Gift",
+		Keys:    &m.byBytesID,
+		Chain:   func(key uint32) *runtimepkg.Chain { return &m.byBytesID.At(key).State.gift },
+		End:     m.giftEnd,
+		Size: func(r *ceqCartGiftRun) int {
+			return int(r.State.Len) - 1
+		},
+		Windows: []runtimepkg.Window[runtimepkg.Bundle]{{Length: 1 * time.Minute}},
+	})
+	m.lowRuns.Start(&m.core, runtimepkg.Automaton[ceqCartLowState]{
+		Queries: "Low",
+		Keys:    &m.byDevice,
+		Chain:   func(key uint32) *runtimepkg.Chain { return &m.byDevice.At(key).State.low },
+		End:     m.lowEnd,
+		Windows: []runtimepkg.Window[ceqCartLowState]{{Length: 1 * time.Minute, Exact: true, Close: m.lowClose}},
+		Waits:   true,
+	})
+	m.againRuns.Start(&m.core, runtimepkg.Automaton[ceqCartAgainState]{
+		Queries: "Again",
+		Keys:    &m.byDevice_2,
+		Chain:   func(key uint32) *runtimepkg.Chain { return &m.byDevice_2.At(key).State.again },
+		End:     m.againEnd,
+		Windows: []runtimepkg.Window[ceqCartAgainState]{{Length: 1 * time.Hour, Level: 1}},
+	})
+	m.byBytesID.Start(&m.core)
+	m.byDevice.Start(&m.core)
+	m.byDevice_2.Start(&m.core)
+	m.core.DeliverBy(m.handle, m.derive)
+	m.inboxAdd.Start(&m.core, ceqCartKindAdd, m.offerAdd, m.copyAdd)
+	m.inboxPing.Start(&m.core, ceqCartKindPing, m.offerPing, m.copyPing)
 }
 
 // pushFlatAdd matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *CartMatcher) pushFlatAdd(e *ceqCartFlatAddEvent) error {
-	now, usual := runtimepkg.UsualTimeIn(e.Millis, 1_000_000)
-	if !usual || !m.core.Direct(now) {
-		return m.admitAdd(e)
+	now, inRange := runtimepkg.EventTimeIn(e.Millis, 1_000_000)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxAdd.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerAdd(e, now)
@@ -190,181 +201,29 @@ func (m *CartMatcher) pushFlatAdd(e *ceqCartFlatAddEvent) error {
 	return nil
 }
 
-// admitAdd refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *CartMatcher) admitAdd(e *ceqCartFlatAddEvent) error {
-	now, inRange := runtimepkg.EventTimeIn(e.Millis, 1_000_000)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldAdd.Get()
-		*held = m.copyAdd(e)
-		m.core.Hold(runtimepkg.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerAdd(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // pushFlatPing matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *CartMatcher) pushFlatPing(e *ceqCartFlatPingEvent) error {
-	now, usual := runtimepkg.EventTime(e.Seen)
-	if !usual || !m.core.Direct(now) {
-		return m.admitPing(e)
+	now, inRange := runtimepkg.EventTime(e.Seen)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxPing.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
-	// carts.ceq:10: Level < 0
-	m.onPing.levelUnder0 = e.Level < 0
-	value := m.core.Seed.Text(e.Device)
-	if m.byDevice.Full() {
-		m.byDevice.Grow()
-	}
-	hash := runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byDevice.Bucket(hash)
-	key := *bucket
-	entry := m.byDevice.At(key)
-	other := runtimepkg.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byDevice.At(key)
-		other = runtimepkg.Mask(entry.Key != value)
-	}
-	key &^= other
-	if m.onPing.levelUnder0 {
-		if value.Long != "" && key == 0 {
-			value.Long = m.core.Text.Keep(value.Long)
-		}
-		added := m.byDevice.Draft(value, hash, runtimepkg.Mask(key == 0))
-		entry.Append(bucket, added)
-		key |= added
-	}
-	if key != 0 {
-		k := &m.byDevice.At(key).State
-		for id, next := k.low.Oldest, uint32(0); id != 0; id = next {
-			r := m.lowRuns.At(id)
-			next = r.Next
-			k.low.Shift(r.Next)
-			m.lowRuns.Delist(r)
-			m.lowRuns.Free(id, r)
-			m.core.Runs--
-			continue
-		}
-		if m.onPing.levelUnder0 {
-			{
-				m.lowRuns.Prepare()
-				id, r := m.lowRuns.New(key, now)
-				m.lowRuns.Enlist(id, r)
-				m.lowRuns.Link(&k.low, id, r)
-				m.core.Runs++
-				if m.core.Idle(1) {
-					m.core.Arm(1, 0, runtimepkg.Deadline(now, int64(1*time.Minute)))
-				}
-				r.State.pDevice = m.core.Text.Keep(e.Device)
-				r.State.pLevel = e.Level
-			}
-		}
-		if m.core.NearRuns(k.low.Len) {
-			m.lowShed(key, now)
-		}
-		if k.low.Len == 0 {
-			m.byDevice.Remove(key)
-		}
-	}
+	m.offerPing(e, now)
 	m.core.Done()
 	return nil
 }
 
-// admitPing refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *CartMatcher) admitPing(e *ceqCartFlatPingEvent) error {
-	now, inRange := runtimepkg.EventTime(e.Seen)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldPing.Get()
-		*held = m.copyPing(e)
-		m.core.Hold(runtimepkg.Waiting{At: now, Kind: 1, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerPing(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *CartMatcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtimepkg.EventTime(t)
-	if !inRange {
-		return runtimepkg.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *CartMatcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *CartMatcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *CartMatcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *CartMatcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtimepkg.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *CartMatcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *CartMatcher) Stats() CartStats {
-	if m.core.Enter() == nil {
-		m.giftClose(m.core.Clock)
-		m.againClose(m.core.Clock)
-		m.core.Leave()
-	}
-	stats := m.core.Stats()
-	stats.Keys += m.byBytesID.Len()
-	stats.Keys += m.byDevice.Len()
-	stats.Keys += m.byDevice_2.Len()
-	stats.Waiting += m.lowRuns.Len
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *CartMatcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerAdd(m.heldAdd.At(held.ID), held.At)
-			m.heldAdd.Put(held.ID)
-		case 1:
-			m.offerPing(m.heldPing.At(held.ID), held.At)
-			m.heldPing.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *CartMatcher) Stats() CartStats { return m.core.Stats() }
 
 // PushAdd matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *CartMatcher) PushAdd(e *event) error {
@@ -483,7 +342,7 @@ func (m *CartMatcher) giftForkAdd(thread *runtimepkg.Thread[ceqCartGiftState], t
 			m.giftThreads.Fork(thread, 1)
 			tried[0] |= 0x1
 		}
-		if m.onAdd.depthIs3 && m.onAdd.viaInCIDR100008 && m.onAdd.valueTagsWrap {
+		if m.onAdd.viaInCIDR10_0_0_0_8 && m.onAdd.valueTagsWrap {
 			{
 				fork := m.giftThreads.Fork(thread, 2)
 				fork.place = ceqCartGiftAfterC
@@ -540,111 +399,54 @@ func (m *CartMatcher) giftOnAdd(key uint32, k *ceqCartByBytesID, e *ceqCartFlatA
 		m.giftTakeAdd(k, id, r, e, now)
 	}
 	if m.core.Near(k.gift.Len) {
-		m.giftShed(key, now)
+		m.giftRuns.EnforceLimits(key, now)
 	}
 }
 
 // offerAdd takes an event through the queries, and delivers their matches.
 func (m *CartMatcher) offerAdd(e *ceqCartFlatAddEvent, now int64) {
-	// carts.ceq:6: depth = 3
-	m.onAdd.depthIs3 = e.Depth.Valid && e.Depth.Value == 3
-	// carts.ceq:6: len(Tags) > 0
-	m.onAdd.lenTagsOver0 = int64(len(e.Tags)) > 0
-	// carts.ceq:7: value(Tags, 'gift')
-	m.onAdd.valueTagsGift = m.callValue(e.Tags, "gift")
-	// carts.ceq:7: Via IN CIDR('10.0.0.0/8')
-	m.onAdd.viaInCIDR100008 = m.onAdd.depthIs3 && runtimepkg.InPrefixes(e.Via, ceqCartNetworks1)
-	// carts.ceq:7: value(Tags, 'wrap')
-	m.onAdd.valueTagsWrap = m.onAdd.depthIs3 && m.callValue(e.Tags, "wrap")
+	m.onAdd.depthIs3 = e.Depth.Valid && e.Depth.Value == 3                                           // carts.ceq:6
+	m.onAdd.lenTagsOver0 = int64(len(e.Tags)) > 0                                                    // carts.ceq:6
+	m.onAdd.valueTagsGift = m.callValue(e.Tags, "gift")                                              // carts.ceq:7
+	m.onAdd.viaInCIDR10_0_0_0_8 = m.onAdd.depthIs3 && runtimepkg.InPrefixes(e.Via, ceqCartNetworks1) // carts.ceq:7
+	m.onAdd.valueTagsWrap = m.onAdd.depthIs3 && m.callValue(e.Tags, "wrap")                          // carts.ceq:7
 	value := m.core.Seed.Text(m.bytesOfUUID(e.ID))
-	if m.byBytesID.Full() {
-		m.byBytesID.Grow()
-	}
-	hash := runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byBytesID.Bucket(hash)
-	key := *bucket
-	entry := m.byBytesID.At(key)
-	other := runtimepkg.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byBytesID.At(key)
-		other = runtimepkg.Mask(entry.Key != value)
-	}
-	key &^= other
-	if m.onAdd.lenTagsOver0 && m.onAdd.valueTagsGift {
-		if value.Long != "" && key == 0 {
-			value.Long = m.core.Text.Keep(value.Long)
-		}
-		added := m.byBytesID.Draft(value, hash, runtimepkg.Mask(key == 0))
-		entry.Append(bucket, added)
-		key |= added
+	key, k, added := m.byBytesID.FindOrInsert(value, m.core.Seed.HashText(value), m.onAdd.lenTagsOver0 && m.onAdd.valueTagsGift)
+	if value.Long != "" && added {
+		m.byBytesID.At(key).Key.Long = m.core.Text.Keep(value.Long)
 	}
 	if key != 0 {
-		k := &m.byBytesID.At(key).State
 		m.giftOnAdd(key, k, e, now)
 		if k.gift.Len == 0 {
 			m.byBytesID.Remove(key)
 		}
 	}
 	if m.core.Pending() {
-		m.deliver()
+		m.core.Deliver()
 	}
 }
 
 // offerPing takes an event through the queries, and delivers their matches.
 func (m *CartMatcher) offerPing(e *ceqCartFlatPingEvent, now int64) {
-	// carts.ceq:10: Level < 0
-	m.onPing.levelUnder0 = e.Level < 0
+	levelUnder0 := e.Level < 0 // carts.ceq:10
 	value := m.core.Seed.Text(e.Device)
-	if m.byDevice.Full() {
-		m.byDevice.Grow()
-	}
-	hash := runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byDevice.Bucket(hash)
-	key := *bucket
-	entry := m.byDevice.At(key)
-	other := runtimepkg.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byDevice.At(key)
-		other = runtimepkg.Mask(entry.Key != value)
-	}
-	key &^= other
-	if m.onPing.levelUnder0 {
-		if value.Long != "" && key == 0 {
-			value.Long = m.core.Text.Keep(value.Long)
-		}
-		added := m.byDevice.Draft(value, hash, runtimepkg.Mask(key == 0))
-		entry.Append(bucket, added)
-		key |= added
+	key, k, added := m.byDevice.FindOrInsert(value, m.core.Seed.HashText(value), levelUnder0)
+	if value.Long != "" && added {
+		m.byDevice.At(key).Key.Long = m.core.Text.Keep(value.Long)
 	}
 	if key != 0 {
-		k := &m.byDevice.At(key).State
 		for id, next := k.low.Oldest, uint32(0); id != 0; id = next {
 			r := m.lowRuns.At(id)
 			next = r.Next
-			k.low.Shift(r.Next)
-			m.lowRuns.Delist(r)
-			m.lowRuns.Free(id, r)
-			m.core.Runs--
-			continue
+			m.lowRuns.DropOldest(&k.low, id, r)
 		}
-		if m.onPing.levelUnder0 {
-			{
-				m.lowRuns.Prepare()
-				id, r := m.lowRuns.New(key, now)
-				m.lowRuns.Enlist(id, r)
-				m.lowRuns.Link(&k.low, id, r)
-				m.core.Runs++
-				if m.core.Idle(1) {
-					m.core.Arm(1, 0, runtimepkg.Deadline(now, int64(1*time.Minute)))
-				}
-				r.State.pDevice = m.core.Text.Keep(e.Device)
-				r.State.pLevel = e.Level
-			}
+		if levelUnder0 {
+			_, r := m.lowRuns.Open(&k.low, key, now)
+			r.State.pDevice = m.core.Text.Keep(e.Device)
+			r.State.pLevel = e.Level
 		}
 		if m.core.NearRuns(k.low.Len) {
-			m.lowShed(key, now)
+			m.lowRuns.EnforceLimits(key, now)
 		}
 		if k.low.Len == 0 {
 			m.byDevice.Remove(key)
@@ -655,40 +457,14 @@ func (m *CartMatcher) offerPing(e *ceqCartFlatPingEvent, now int64) {
 // offerLow takes an event through the queries, and delivers their matches.
 func (m *CartMatcher) offerLow(e *CartLowEvent, now int64) {
 	value := m.core.Seed.Text(e.Device)
-	if m.byDevice_2.Full() {
-		m.byDevice_2.Grow()
+	key, k, added := m.byDevice_2.FindOrInsert(value, m.core.Seed.HashText(value), true)
+	if value.Long != "" && added {
+		m.byDevice_2.At(key).Key.Long = m.core.Text.Keep(value.Long)
 	}
-	hash := runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byDevice_2.Bucket(hash)
-	key := *bucket
-	entry := m.byDevice_2.At(key)
-	other := runtimepkg.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byDevice_2.At(key)
-		other = runtimepkg.Mask(entry.Key != value)
-	}
-	key &^= other
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
-	added := m.byDevice_2.Draft(value, hash, runtimepkg.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byDevice_2.At(key).State
-	{
-		m.againRuns.Prepare()
-		id, r := m.againRuns.New(key, now)
-		m.againRuns.Enlist(id, r)
-		m.againRuns.Link(&k.again, id, r)
-		m.core.Runs++
-		if m.core.Idle(2) {
-			m.core.Arm(2, 1, runtimepkg.SweepTime(now, int64(1*time.Hour), m.againRuns.Len))
-		}
-		r.State.rounds1 = -k.againTotalsAfterL.rounds1
-		r.State.lSumLevel = -k.againTotalsAfterL.lSumLevel
-		k.againAfterL = runtimepkg.Pick(k.againAfterL == 0, id, k.againAfterL)
-	}
+	id, r := m.againRuns.Open(&k.again, key, now)
+	r.State.rounds1 = -k.againTotalsAfterL.rounds1
+	r.State.lSumLevel = -k.againTotalsAfterL.lSumLevel
+	k.againAfterL = runtimepkg.Pick(k.againAfterL == 0, id, k.againAfterL)
 	k.againTotalsAfterL.rounds1++
 	k.againTotalsAfterL.lSumLevel += e.Level
 	for id, next := k.againAfterL, uint32(0); id != 0; id = next {
@@ -697,12 +473,11 @@ func (m *CartMatcher) offerLow(e *CartLowEvent, now int64) {
 		t := r.State
 		t.rounds1 += k.againTotalsAfterL.rounds1
 		t.lSumLevel += k.againTotalsAfterL.lSumLevel
-		if !(t.rounds1 >= 2) {
+		if t.rounds1 < 2 {
 			break
 		}
 		if m.againJudgeAfterL(k, &t, r.Start, now, e) {
 			m.againDrop(k, id, r)
-			continue
 		}
 	}
 	for k.againAfterL != 0 {
@@ -710,21 +485,60 @@ func (m *CartMatcher) offerLow(e *CartLowEvent, now int64) {
 		t := r.State
 		t.rounds1 += k.againTotalsAfterL.rounds1
 		t.lSumLevel += k.againTotalsAfterL.lSumLevel
-		if !(t.rounds1 >= 2) {
+		if t.rounds1 < 2 {
 			break
 		}
 		r.State = t
 		k.againAfterL = r.Next
 	}
 	if m.core.NearRuns(k.again.Len) {
-		m.againShed(key, now)
+		m.againRuns.EnforceLimits(key, now)
 	}
 	if k.again.Len == 0 {
 		m.byDevice_2.Remove(key)
 	}
 	if m.core.Pending() {
-		m.deliver()
+		m.core.Deliver()
 	}
+}
+
+// finishGift judges a match of Gift, and reports it if it stands, and says whether its run is over.
+func (m *CartMatcher) finishGift(t *ceqCartGiftState, start, end int64, lastC *ceqCartFlatAddEvent) bool {
+	if runtimepkg.Expired(start, end, int64(1*time.Minute)) {
+		return true
+	}
+	match := &m.giftMatch
+	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
+	match.First = t.a
+	match.ID = t.aid
+	match.Due = m.callLater(t.aDue, time.Duration(3_600_000_000_000))
+	runtimepkg.Report(&m.core, m.handlers.Gift, match)
+	return true
+}
+
+// finishLow judges a match of Low, and reports it if it stands.
+func (m *CartMatcher) finishLow(t *ceqCartLowState, start, end int64) {
+	match, index := m.lowMatches.Next(&m.core.Outbox)
+	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
+	match.Device = t.pDevice
+	match.Level = t.pLevel
+	event, _ := m.lowEvents.Next(&m.core.Outbox)
+	event.End = match.End
+	event.Device = t.pDevice
+	event.Level = t.pLevel
+	m.core.Enqueue(ceqCartQueryLow, index)
+}
+
+// finishAgain judges a match of Again, and reports it if it stands, and says whether its run is over.
+func (m *CartMatcher) finishAgain(t *ceqCartAgainState, start, end int64) bool {
+	if runtimepkg.Expired(start, end, int64(1*time.Hour)) {
+		return true
+	}
+	match := &m.againMatch
+	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
+	match.Levels = t.lSumLevel
+	runtimepkg.Report(&m.core, m.handlers.Again, match)
+	return true
 }
 
 // ceqCartGiftQueries has a bit for each query that shares these runs.
@@ -742,7 +556,7 @@ type ceqCartGiftState struct {
 
 type ceqCartGiftRun = runtimepkg.Run[runtimepkg.Bundle]
 
-// The values of ceqCartGiftState.place.
+// The places of Gift.
 const (
 	ceqCartGiftStart = iota
 	ceqCartGiftAfterA
@@ -752,112 +566,24 @@ const (
 
 // giftAdd starts a run that has no events yet.
 func (m *CartMatcher) giftAdd(key uint32, k *ceqCartByBytesID, now int64) (uint32, *ceqCartGiftRun) {
-	m.giftRuns.Prepare()
-	id, r := m.giftRuns.New(key, now)
-	m.giftRuns.Enlist(id, r)
-	m.giftRuns.Link(&k.gift, id, r)
-	m.core.Runs++
+	id, r := m.giftRuns.Open(&k.gift, key, now)
 	r.State.First, _ = m.giftThreads.Add()
 	r.State.Len = 1
 	m.giftThreads.At(r.State.First).State.alive = ceqCartGiftQueries{0: 0x1}
-	if m.core.Idle(0) {
-		m.core.Arm(0, 0, runtimepkg.SweepTime(now, int64(1*time.Minute), m.giftRuns.Len))
-	}
 	return id, r
 }
 
-// giftDrop ends a run.
-func (m *CartMatcher) giftDrop(k *ceqCartByBytesID, id uint32, r *ceqCartGiftRun) {
+// giftEnd ends the oldest run of a key.
+func (m *CartMatcher) giftEnd(id uint32, r *ceqCartGiftRun) {
+	key := r.Key
+	k := &m.byBytesID.At(key).State
 	for r.State.First != 0 {
 		r.State.First = m.giftFree(r.State.First)
 	}
-	m.giftRuns.Remove(&k.gift, id, r)
-	m.core.Runs--
-}
-
-// giftClose closes the window of 1m on runs of Gift.
-func (m *CartMatcher) giftClose(at int64) {
-	for {
-		id, r := m.giftRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtimepkg.Deadline(r.Start, int64(1*time.Minute)) >= at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtimepkg.SweepTime(r.Start, int64(1*time.Minute), m.giftRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byBytesID.At(key).State
-		for r.State.First != 0 {
-			r.State.First = m.giftFree(r.State.First)
-		}
-		k.gift.Shift(r.Next)
-		m.giftRuns.Delist(r)
-		m.giftRuns.Free(id, r)
-		m.core.Runs--
-		if k.gift.Len == 0 {
-			m.byBytesID.Remove(key)
-		}
+	m.giftRuns.DropOldest(&k.gift, id, r)
+	if k.gift.Len == 0 {
+		m.byBytesID.Release(key)
 	}
-}
-
-// giftShed ends runs if a limit on state is passed.
-func (m *CartMatcher) giftShed(key uint32, now int64) {
-	m.byBytesIDPinned = key
-	m.core.Shed(&m.giftHolder, key, now)
-	m.byBytesIDPinned = 0
-}
-
-// giftWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *CartMatcher) giftWeigh(key uint32) (runs, weight int) {
-	k := &m.byBytesID.At(key).State
-	runs, weight = int(k.gift.Len), int(k.gift.Len)
-	if runs > 0 {
-		r := m.giftRuns.At(k.gift.Oldest)
-		weight += int(r.State.Len) - 1
-	}
-	return runs, weight
-}
-
-// giftOldest finds the key of the oldest run.
-func (m *CartMatcher) giftOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.giftRuns.Oldest(); r != nil {
-		return r.Key, true, runtimepkg.Expired(r.Start, now, int64(1*time.Minute))
-	}
-	return 0, false, false
-}
-
-// giftEvict ends a key's oldest run.
-func (m *CartMatcher) giftEvict(key uint32) {
-	k := &m.byBytesID.At(key).State
-	m.giftDrop(k, k.gift.Oldest, m.giftRuns.At(k.gift.Oldest))
-	if key != m.byBytesIDPinned {
-		if k.gift.Len == 0 {
-			m.byBytesID.Remove(key)
-		}
-	}
-}
-
-// finishGift judges a thread at the end of Gift, reports it if it stands, and says whether its run is over.
-func (m *CartMatcher) finishGift(k *ceqCartByBytesID, t *ceqCartGiftState, start, end int64, lastC *ceqCartFlatAddEvent) bool {
-	if runtimepkg.Expired(start, end, int64(1*time.Minute)) {
-		return true
-	}
-	match := &m.giftMatch
-	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
-	match.First = t.a
-	match.ID = t.aid
-	match.Due = m.callLater(t.aDue, time.Duration(3_600_000_000_000))
-	if handle := m.handlers.Gift; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++
-	return true
 }
 
 // ceqCartLowState is what a thread holds for Low. Strategy: queue.
@@ -868,83 +594,31 @@ type ceqCartLowState struct {
 
 type ceqCartLowRun = runtimepkg.Run[ceqCartLowState]
 
-// lowDrop ends a run.
-func (m *CartMatcher) lowDrop(k *ceqCartByDevice, id uint32, r *ceqCartLowRun) {
-	m.lowRuns.Remove(&k.low, id, r)
-	m.core.Runs--
-}
+// The places of Low.
+const (
+	ceqCartLowStart = iota
+	ceqCartLowAfterP
+)
 
-// lowClose closes the window of 1m on runs of Low.
-func (m *CartMatcher) lowClose(at int64) {
-	for {
-		id, r := m.lowRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtimepkg.Deadline(r.Start, int64(1*time.Minute)) > at {
-			if m.core.Idle(1) {
-				m.core.Arm(1, 0, runtimepkg.Deadline(r.Start, int64(1*time.Minute)))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byDevice.At(key).State
-		m.lowTimeout1(k, id, r, at)
-		k.low.Shift(r.Next)
-		m.lowRuns.Delist(r)
-		m.lowRuns.Free(id, r)
-		m.core.Runs--
-		if k.low.Len == 0 {
-			m.byDevice.Remove(key)
-		}
-	}
-}
-
-// lowShed ends runs if a limit on state is passed.
-func (m *CartMatcher) lowShed(key uint32, now int64) {
-	m.byDevicePinned = key
-	m.core.Shed(&m.lowHolder, key, now)
-	m.byDevicePinned = 0
-}
-
-// lowWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *CartMatcher) lowWeigh(key uint32) (runs, weight int) {
+// lowEnd ends the oldest run of a key.
+func (m *CartMatcher) lowEnd(id uint32, r *ceqCartLowRun) {
+	key := r.Key
 	k := &m.byDevice.At(key).State
-	runs, weight = int(k.low.Len), int(k.low.Len)
-	return runs, weight
-}
-
-// lowOldest finds the key of the oldest run.
-func (m *CartMatcher) lowOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.lowRuns.Oldest(); r != nil {
-		return r.Key, true, false
+	m.lowRuns.DropOldest(&k.low, id, r)
+	if k.low.Len == 0 {
+		m.byDevice.Release(key)
 	}
-	return 0, false, false
 }
 
-// lowEvict ends a key's oldest run.
-func (m *CartMatcher) lowEvict(key uint32) {
+// lowClose closes the window of 1m on a run of Low.
+func (m *CartMatcher) lowClose(id uint32, r *ceqCartLowRun, at int64) {
+	key := r.Key
 	k := &m.byDevice.At(key).State
-	m.lowDrop(k, k.low.Oldest, m.lowRuns.At(k.low.Oldest))
-	if key != m.byDevicePinned {
-		if k.low.Len == 0 {
-			m.byDevice.Remove(key)
-		}
+	m.lowTimeout1(k, id, r, at)
+	m.lowRuns.DropOldest(&k.low, id, r)
+	if k.low.Len == 0 {
+		m.byDevice.Release(key)
 	}
-}
-
-// finishLow judges a thread at the end of Low, reports it if it stands, and says whether its run is over.
-func (m *CartMatcher) finishLow(k *ceqCartByDevice, t *ceqCartLowState, start, end int64) bool {
-	match, index := m.lowMatches.Next(&m.core.Outbox)
-	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
-	match.Device = t.pDevice
-	match.Level = t.pLevel
-	event, _ := m.lowEvents.Next(&m.core.Outbox)
-	event.End = match.End
-	event.Device = t.pDevice
-	event.Level = t.pLevel
-	m.core.Post(1, index)
-	return true
 }
 
 // ceqCartAgainState is what a thread holds for Again. Strategy: queue.
@@ -955,88 +629,21 @@ type ceqCartAgainState struct {
 
 type ceqCartAgainRun = runtimepkg.Run[ceqCartAgainState]
 
-// againDrop ends a run.
-func (m *CartMatcher) againDrop(k *ceqCartByDevice_2, id uint32, r *ceqCartAgainRun) {
+// The places of Again.
+const (
+	ceqCartAgainStart = iota
+	ceqCartAgainAfterL
+)
+
+// againEnd ends the oldest run of a key.
+func (m *CartMatcher) againEnd(id uint32, r *ceqCartAgainRun) {
+	key := r.Key
+	k := &m.byDevice_2.At(key).State
 	k.againAfterL = runtimepkg.Pick(k.againAfterL == id, r.Next, k.againAfterL)
-	m.againRuns.Remove(&k.again, id, r)
-	m.core.Runs--
-}
-
-// againClose closes the window of 1h on runs of Again.
-func (m *CartMatcher) againClose(at int64) {
-	for {
-		id, r := m.againRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtimepkg.Deadline(r.Start, int64(1*time.Hour)) >= at {
-			if m.core.Idle(2) {
-				m.core.Arm(2, 1, runtimepkg.SweepTime(r.Start, int64(1*time.Hour), m.againRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byDevice_2.At(key).State
-		k.againAfterL = runtimepkg.Pick(k.againAfterL == id, r.Next, k.againAfterL)
-		k.again.Shift(r.Next)
-		m.againRuns.Delist(r)
-		m.againRuns.Free(id, r)
-		m.core.Runs--
-		if k.again.Len == 0 {
-			m.byDevice_2.Remove(key)
-		}
+	m.againRuns.DropOldest(&k.again, id, r)
+	if k.again.Len == 0 {
+		m.byDevice_2.Release(key)
 	}
-}
-
-// againShed ends runs if a limit on state is passed.
-func (m *CartMatcher) againShed(key uint32, now int64) {
-	m.byDevice_2Pinned = key
-	m.core.Shed(&m.againHolder, key, now)
-	m.byDevice_2Pinned = 0
-}
-
-// againWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *CartMatcher) againWeigh(key uint32) (runs, weight int) {
-	k := &m.byDevice_2.At(key).State
-	runs, weight = int(k.again.Len), int(k.again.Len)
-	return runs, weight
-}
-
-// againOldest finds the key of the oldest run.
-func (m *CartMatcher) againOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.againRuns.Oldest(); r != nil {
-		return r.Key, true, runtimepkg.Expired(r.Start, now, int64(1*time.Hour))
-	}
-	return 0, false, false
-}
-
-// againEvict ends a key's oldest run.
-func (m *CartMatcher) againEvict(key uint32) {
-	k := &m.byDevice_2.At(key).State
-	m.againDrop(k, k.again.Oldest, m.againRuns.At(k.again.Oldest))
-	if key != m.byDevice_2Pinned {
-		if k.again.Len == 0 {
-			m.byDevice_2.Remove(key)
-		}
-	}
-}
-
-// finishAgain judges a thread at the end of Again, reports it if it stands, and says whether its run is over.
-func (m *CartMatcher) finishAgain(k *ceqCartByDevice_2, t *ceqCartAgainState, start, end int64) bool {
-	if runtimepkg.Expired(start, end, int64(1*time.Hour)) {
-		return true
-	}
-	match := &m.againMatch
-	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
-	match.Levels = t.lSumLevel
-	if handle := m.handlers.Again; handle != nil {
-		returned := false
-		defer m.core.FailUnless(&returned)
-		handle(match)
-		returned = true
-	}
-	m.core.Counts.Matches++
-	return true
 }
 
 // ceqCartByBytesID is what one key holds.
@@ -1059,238 +666,114 @@ type ceqCartByDevice_2 struct {
 	}
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *CartMatcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		switch timer.ID {
-		case 0:
-			m.giftClose(timer.At)
-		case 1:
-			m.lowClose(timer.At)
-		case 2:
-			m.againClose(timer.At)
-		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
+// handle hands a match to its handler.
+func (m *CartMatcher) handle(pending runtimepkg.PendingMatch) {
+	switch pending.Query {
+	case ceqCartQueryLow:
+		if handle := m.handlers.Low; handle != nil {
+			handle(&m.lowMatches.Items[pending.Index])
 		}
 	}
 }
 
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *CartMatcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 1:
-			if handle := m.handlers.Low; handle != nil {
-				handle(&m.lowMatches.Items[letter.Index])
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
+// derive offers a match to the queries that read it.
+func (m *CartMatcher) derive(pending runtimepkg.PendingMatch) {
+	switch pending.Query {
+	case ceqCartQueryLow:
+		e := &m.lowEvents.Items[pending.Index]
+		m.offerLow(e, e.End.UnixNano())
 	}
-	for _, letter := range letters {
-		switch letter.Query {
-		case 1:
-			e := &m.lowEvents.Items[letter.Index]
-			m.offerLow(e, e.End.UnixNano())
-		}
-	}
-	m.core.Close(from)
-	returned = true
 }
 
-var ceqCartGiftTableUsers = []snapshotpkg.User{
-	{Query: 0, Part: "runs", Places: []snapshotpkg.Place{{Value: 1, Node: 2}, {Value: 2, Node: 4}}, Facts: []snapshotpkg.Fact{{Name: "a.Tags", Slot: 0}, {Name: "a._", Slot: 1}, {Name: "a.ID", Slot: 3}, {Name: "a.Due", Slot: 2}}},
+var ceqCartGiftUsers = []snapshotpkg.User{
+	{
+		Query: ceqCartQueryGift, Part: "runs",
+		Places: []snapshotpkg.Place{{Value: ceqCartGiftAfterA, Node: 2}, {Value: ceqCartGiftAfterB, Node: 4}},
+		Facts:  []snapshotpkg.Fact{{Name: "a.Tags", Slot: 0}, {Name: "a._", Slot: 1}, {Name: "a.ID", Slot: 3}, {Name: "a.Due", Slot: 2}},
+	},
 }
 
 // giftTable describes the runs to snapshots.
-func (m *CartMatcher) giftTable(stores []snapshotpkg.Store) snapshotpkg.Table {
-	var t, none ceqCartGiftState
-	var last *runtimepkg.Thread[ceqCartGiftState]
-	var value runtimepkg.TextKey
-	return snapshotpkg.Table{
-		Users:   ceqCartGiftTableUsers,
-		Key:     []any{&value},
-		Slots:   []any{&t.aTags, &t.a, &t.aDue, &t.aid},
-		Alive:   t.alive[:],
-		Threads: true,
-		Clear:   func() { t = none },
-		Each: func(visit func(snapshotpkg.Thread)) {
-			for id, r := range m.giftRuns.All {
-				entry := m.byBytesID.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				for next := r.State.First; next != 0; {
-					thread := m.giftThreads.At(next)
-					next = thread.Next
-					t = thread.State
-					first := thread == m.giftThreads.At(r.State.First)
-					visit(snapshotpkg.Thread{Start: r.Start, Place: int(t.place), Rank: int(thread.Rank), First: first})
-				}
-			}
-		},
-		Add: func(saved snapshotpkg.Thread) {
-			now := saved.Start
-			key := m.byBytesID.Add(value, runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byBytesID.At(key).State
-			if saved.First {
-				m.giftRuns.Prepare()
-				id, r := m.giftRuns.New(key, now)
-				m.giftRuns.Enlist(id, r)
-				m.giftRuns.Link(&k.gift, id, r)
-				m.core.Runs++
-				r.State.First, _ = m.giftThreads.Add()
-				r.State.Len = 1
-				m.giftThreads.At(r.State.First).State.alive = ceqCartGiftQueries{0: 0x1}
-				if m.core.Idle(0) {
-					m.core.Arm(0, 0, runtimepkg.SweepTime(now, int64(1*time.Minute), m.giftRuns.Len))
-				}
-				last, _ = m.giftThreads.At(r.State.First), id
-			} else {
-				m.giftRuns.At(k.gift.Newest).State.Len++
-				previous := last
-				previous.Next, last = m.giftThreads.Add()
-			}
-			t.place = uint8(saved.Place)
-			last.State, last.Rank = t, uint32(saved.Rank)
-		},
-	}
+func (m *CartMatcher) giftTable() snapshotpkg.Table {
+	var t ceqCartGiftState
+	return snapshotpkg.Threads(&m.giftRuns, &m.giftThreads, snapshotpkg.Layout[ceqCartGiftState, ceqCartByBytesID]{
+		Users:  ceqCartGiftUsers,
+		Keys:   snapshotpkg.KeysIn(&m.byBytesID, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.aTags, &t.a, &t.aDue, &t.aid},
+		Alive:  t.alive[:],
+		Place:  &t.place,
+	})
 }
 
-var ceqCartLowTableUsers = []snapshotpkg.User{
-	{Query: 1, Part: "runs", Places: []snapshotpkg.Place{{Value: 1, Node: 2}}, Facts: []snapshotpkg.Fact{{Name: "p.Device", Slot: 0}, {Name: "p.Level", Slot: 1}}},
+var ceqCartLowUsers = []snapshotpkg.User{
+	{
+		Query: ceqCartQueryLow, Part: "runs",
+		Places: []snapshotpkg.Place{{Value: ceqCartLowAfterP, Node: 2}},
+		Facts:  []snapshotpkg.Fact{{Name: "p.Device", Slot: 0}, {Name: "p.Level", Slot: 1}},
+	},
 }
 
 // lowTable describes the runs to snapshots.
-func (m *CartMatcher) lowTable(stores []snapshotpkg.Store) snapshotpkg.Table {
-	var t, none ceqCartLowState
-	stages := map[uint32]int{} // of each key's latest run
-	var value runtimepkg.TextKey
-	return snapshotpkg.Table{
-		Users: ceqCartLowTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.pDevice, &t.pLevel},
-		Order: map[int]int{},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshotpkg.Thread)) {
-			for id, r := range m.lowRuns.All {
-				entry := m.byDevice.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.low.Oldest:
-					stages[r.Key] = 0
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-				}
-				visit(snapshotpkg.Thread{Start: r.Start, Place: place, First: true})
-			}
-		},
-		Add: func(saved snapshotpkg.Thread) {
-			now := saved.Start
-			key := m.byDevice.Add(value, runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byDevice.At(key).State
-
-			m.lowRuns.Prepare()
-			id, r := m.lowRuns.New(key, now)
-			m.lowRuns.Enlist(id, r)
-			m.lowRuns.Link(&k.low, id, r)
-			m.core.Runs++
-			if m.core.Idle(1) {
-				m.core.Arm(1, 0, runtimepkg.Deadline(now, int64(1*time.Minute)))
-			}
-			switch {
-			case saved.Place == 1:
-			}
-			r.State, _ = t, id
-		},
-	}
+func (m *CartMatcher) lowTable() snapshotpkg.Table {
+	var t ceqCartLowState
+	return snapshotpkg.Queue(&m.lowRuns, snapshotpkg.Layout[ceqCartLowState, ceqCartByDevice]{
+		Users:  ceqCartLowUsers,
+		Keys:   snapshotpkg.KeysIn(&m.byDevice, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.pDevice, &t.pLevel},
+	}, []snapshotpkg.Stage[ceqCartLowState, ceqCartByDevice]{
+		{Place: ceqCartLowAfterP},
+	})
 }
 
-var ceqCartAgainTableUsers = []snapshotpkg.User{
-	{Query: 2, Part: "runs", Places: []snapshotpkg.Place{{Value: 1, Node: 2}}, Facts: []snapshotpkg.Fact{{Name: "rounds 1", Slot: 0, Most: 2}, {Name: "sum(l.Level)", Slot: 1}}},
+var ceqCartAgainUsers = []snapshotpkg.User{
+	{
+		Query: ceqCartQueryAgain, Part: "runs",
+		Places: []snapshotpkg.Place{{Value: ceqCartAgainAfterL, Node: 2}},
+		Facts:  []snapshotpkg.Fact{{Name: "rounds 1", Slot: 0, Most: 2}, {Name: "sum(l.Level)", Slot: 1}},
+	},
 }
 
 // againTable describes the runs to snapshots.
-func (m *CartMatcher) againTable(stores []snapshotpkg.Store) snapshotpkg.Table {
-	var t, none ceqCartAgainState
-	stages := map[uint32]int{} // of each key's latest run
-	var value runtimepkg.TextKey
-	return snapshotpkg.Table{
-		Users: ceqCartAgainTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.rounds1, &t.lSumLevel},
-		Order: map[int]int{1: 0},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshotpkg.Thread)) {
-			for id, r := range m.againRuns.All {
-				entry := m.byDevice_2.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.againAfterL:
-					stages[r.Key] = 0
-				case id == k.again.Oldest:
-					stages[r.Key] = 1
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-					t.rounds1 += k.againTotalsAfterL.rounds1
-					t.lSumLevel += k.againTotalsAfterL.lSumLevel
-				case 1:
-					t, place = r.State, 1
-				}
-				visit(snapshotpkg.Thread{Start: r.Start, Place: place, First: true})
-			}
+func (m *CartMatcher) againTable() snapshotpkg.Table {
+	var t ceqCartAgainState
+	return snapshotpkg.Queue(&m.againRuns, snapshotpkg.Layout[ceqCartAgainState, ceqCartByDevice_2]{
+		Users:  ceqCartAgainUsers,
+		Keys:   snapshotpkg.KeysIn(&m.byDevice_2, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.rounds1, &t.lSumLevel},
+	}, []snapshotpkg.Stage[ceqCartAgainState, ceqCartByDevice_2]{
+		{
+			Place:      ceqCartAgainAfterL,
+			First:      func(k *ceqCartByDevice_2) *uint32 { return &k.againAfterL },
+			Rounds:     &t.rounds1,
+			MostRounds: 2,
+			Read: func(k *ceqCartByDevice_2, r *ceqCartAgainRun) {
+				t = r.State
+				t.rounds1 += k.againTotalsAfterL.rounds1
+				t.lSumLevel += k.againTotalsAfterL.lSumLevel
+			},
 		},
-		Add: func(saved snapshotpkg.Thread) {
-			now := saved.Start
-			key := m.byDevice_2.Add(value, runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byDevice_2.At(key).State
-
-			m.againRuns.Prepare()
-			id, r := m.againRuns.New(key, now)
-			m.againRuns.Enlist(id, r)
-			m.againRuns.Link(&k.again, id, r)
-			m.core.Runs++
-			if m.core.Idle(2) {
-				m.core.Arm(2, 1, runtimepkg.SweepTime(now, int64(1*time.Hour), m.againRuns.Len))
-			}
-			switch {
-			case saved.Place == 1 && t.rounds1 < 2:
-				k.againAfterL = runtimepkg.Pick(k.againAfterL == 0, id, k.againAfterL)
-			case saved.Place == 1:
-			}
-			r.State, _ = t, id
-		},
-	}
+		{Place: ceqCartAgainAfterL},
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqCartQueryGift = iota
+	ceqCartQueryLow
+	ceqCartQueryAgain
+)
+
 var ceqCartQueries = []snapshotpkg.Query{
-	{Name: "Gift", Print: "6601e2d796652728"},
-	{Name: "Low", Print: "699a126a1058ff2e"},
-	{Name: "Again", Print: "b8fb7a766681fb5f"},
+	ceqCartQueryGift:  {Name: "Gift", Print: "6601e2d796652728"},
+	ceqCartQueryLow:   {Name: "Low", Print: "699a126a1058ff2e"},
+	ceqCartQueryAgain: {Name: "Again", Print: "b8fb7a766681fb5f"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *CartMatcher) Snapshot(w iopkg.Writer) error {
-	return snapshotpkg.Write(w, m.state())
-}
+func (m *CartMatcher) Snapshot(w iopkg.Writer) error { return snapshotpkg.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *CartMatcher) Restore(r iopkg.Reader) error {
@@ -1303,39 +786,28 @@ func (m *CartMatcher) Restore(r iopkg.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *CartMatcher) state() *snapshotpkg.Matcher {
-	stores := []snapshotpkg.Store{}
 	return &snapshotpkg.Matcher{
 		Core:    &m.core,
 		Queries: ceqCartQueries,
 		Tables: []snapshotpkg.Table{
-			m.giftTable(stores),
-			m.lowTable(stores),
-			m.againTable(stores),
+			m.giftTable(),
+			m.lowTable(),
+			m.againTable(),
 		},
 		Held: []snapshotpkg.Held{
-			snapshotpkg.Event[ceqCartFlatAddEvent]{
-				Name:   "Add",
-				Fields: []string{"Millis time(ms)", "ID UUID false 96a0916a8ea7", "_ event false a3fdbfa65b1a", "Due time", "Tags []string false 840da87c424a", "depth int?", "Via ip"},
-				Point: func(e *ceqCartFlatAddEvent) []any {
-					return []any{&e.Millis, &e.ID, &e.Whole, &e.Due, &e.Tags, &e.Depth, &e.Via}
-				},
-			}.Waiting(&m.heldAdd, 0),
-			snapshotpkg.Event[ceqCartFlatPingEvent]{
-				Name:   "Ping",
-				Fields: []string{"Seen time", "Device string", "Level int"},
-				Point:  func(e *ceqCartFlatPingEvent) []any { return []any{&e.Seen, &e.Device, &e.Level} },
-			}.Waiting(&m.heldPing, 1),
+			snapshotpkg.HeldIn(&m.inboxAdd, "Add", "Millis time(ms)", "ID UUID false 96a0916a8ea7", "_ event false a3fdbfa65b1a", "Due time", "Tags []string false 840da87c424a", "depth int?", "Via ip"),
+			snapshotpkg.HeldIn(&m.inboxPing, "Ping", "Seen time", "Device string", "Level int"),
 		},
 	}
 }
 
-// callValue calls value. If that panics, the matcher has failed.
-func (m *CartMatcher) callValue(arg1 ceqCartTypeListOfString, arg2 string) (result bool) {
+// callLater calls Later. If that panics, the matcher has failed.
+func (m *CartMatcher) callLater(arg1 time.Time, arg2 time.Duration) (result time.Time) {
 	returned := false
 	defer m.core.FailUnless(&returned)
-	value_ := value(arg1, arg2)
+	value := Later(Stamp(arg1), arg2)
 	returned = true
-	return value_
+	return value
 }
 
 // bytesOfUUID makes a key.
@@ -1344,7 +816,7 @@ func (m *CartMatcher) bytesOfUUID(v UUID) string { return m.core.Text.Bytes(v[:]
 // giftJudgeAfterC finishes the queries that end here, and reports whether none wants the thread any more.
 func (m *CartMatcher) giftJudgeAfterC(k *ceqCartByBytesID, t *ceqCartGiftState, start, now int64, e *ceqCartFlatAddEvent) bool {
 	if t.alive[0]&0x1 != 0 {
-		if m.finishGift(k, t, start, now, e) {
+		if m.finishGift(t, start, now, e) {
 			m.giftEnded[0] |= 0x1
 		}
 		t.alive[0] &^= 0x1
@@ -1364,6 +836,14 @@ func (m *CartMatcher) giftFree(id uint32) uint32 {
 	next := thread.Next
 	m.giftThreads.Remove(id)
 	return next
+}
+
+// giftDrop ends a run.
+func (m *CartMatcher) giftDrop(k *ceqCartByBytesID, id uint32, r *ceqCartGiftRun) {
+	for r.State.First != 0 {
+		r.State.First = m.giftFree(r.State.First)
+	}
+	m.giftRuns.Drop(&k.gift, id, r)
 }
 
 // giftPrune frees the threads that no query wants, or that a preferred one can stand for. It reports whether the run is still alive.
@@ -1398,26 +878,29 @@ func (m *CartMatcher) giftPrune(k *ceqCartByBytesID, id uint32, r *ceqCartGiftRu
 	return false
 }
 
-// againJudgeAfterL finishes the queries that end here, and reports whether none wants the thread any more.
-func (m *CartMatcher) againJudgeAfterL(k *ceqCartByDevice_2, t *ceqCartAgainState, start, now int64, e *CartLowEvent) bool {
-	return t.rounds1 >= 2 && (m.finishAgain(k, t, start, now) || !(t.rounds1 < 2))
-}
-
-// callLater calls Later. If that panics, the matcher has failed.
-func (m *CartMatcher) callLater(arg1 time.Time, arg2 time.Duration) (result time.Time) {
+// callValue calls value. If that panics, the matcher has failed.
+func (m *CartMatcher) callValue(arg1 ceqCartTypeListOfString, arg2 string) (result bool) {
 	returned := false
 	defer m.core.FailUnless(&returned)
-	value := Later(Stamp(arg1), arg2)
+	value_ := value(arg1, arg2)
 	returned = true
-	return value
+	return value_
+}
+
+// againDrop ends a run.
+func (m *CartMatcher) againDrop(k *ceqCartByDevice_2, id uint32, r *ceqCartAgainRun) {
+	k.againAfterL = runtimepkg.Pick(k.againAfterL == id, r.Next, k.againAfterL)
+	m.againRuns.Drop(&k.again, id, r)
+}
+
+// againJudgeAfterL finishes the queries that end here, and reports whether none wants the thread any more.
+func (m *CartMatcher) againJudgeAfterL(k *ceqCartByDevice_2, t *ceqCartAgainState, start, now int64, e *CartLowEvent) bool {
+	return t.rounds1 >= 2 && (m.finishAgain(t, start, now) || !(t.rounds1 < 2))
 }
 
 // lowTimeout1 finishes the queries that a run completes by ending.
 func (m *CartMatcher) lowTimeout1(k *ceqCartByDevice, id uint32, r *ceqCartLowRun, now int64) {
-	switch {
-	case id == k.low.Oldest:
-		m.finishLow(k, &r.State, r.Start, now)
-	}
+	m.finishLow(&r.State, r.Start, now)
 }
 
 // copyAdd returns a copy that borrows no text.

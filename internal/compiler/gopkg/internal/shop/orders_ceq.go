@@ -19,8 +19,8 @@ import (
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
 const (
-	_ = uint(1 - runtimepkg.MinVersion)
-	_ = uint(runtimepkg.MaxVersion - 1)
+	_ = uint(2 - runtimepkg.MinVersion)
+	_ = uint(runtimepkg.MaxVersion - 2)
 )
 
 // Options configures a matcher. Its zero value works.
@@ -143,40 +143,36 @@ type Handlers struct {
 
 // Matcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 type Matcher struct {
-	core            runtimepkg.Core
-	teleportMatches runtimepkg.Buffer[TeleportMatch]
-	fieldsMatches   runtimepkg.Buffer[FieldsMatch]
-	heavyMatches    runtimepkg.Buffer[HeavyMatch]
-	callsMatches    runtimepkg.Buffer[CallsMatch]
-	teleportRuns    runtimepkg.Runs[ceqTeleportState]
-	teleportVerdict runtimepkg.Verdict
-	heavyRuns       runtimepkg.Runs[ceqHeavyState]
-	keptOrder       runtimepkg.Trail[ceqKeptOrder]
-	onOrder         struct {
-		delayUnderParamGrace      bool
-		placeXUnder1000           bool
-		priceIs010000000149011612 bool
-		statusIs1                 bool
-		bytesOver1000             bool
-		absQuantityIs7            bool
-		absQuantity               bool
-	}
-	teleportHolder      runtimepkg.Holder
-	heavyHolder         runtimepkg.Holder
+	core                runtimepkg.Core
+	teleportMatches     runtimepkg.Buffer[TeleportMatch]
+	fieldsMatches       runtimepkg.Buffer[FieldsMatch]
+	heavyMatches        runtimepkg.Buffer[HeavyMatch]
+	callsMatches        runtimepkg.Buffer[CallsMatch]
+	teleportRuns        runtimepkg.RunSet[ceqTeleportState]
+	teleportContext     runtimepkg.ContextState
+	heavyRuns           runtimepkg.RunSet[ceqHeavyState]
+	keptOrder           runtimepkg.Trail[ceqKeptOrder]
 	listOrderWholeItems runtimepkg.Buffer[Order]
-	byCustomer          runtimepkg.Keys[runtimepkg.TextKey, ceqByCustomer]
-	byCustomerPinned    uint32
-	bySession           runtimepkg.Keys[int64, ceqBySession]
-	bySessionPinned     uint32
-	heldOrder           runtimepkg.Pool[ceqFlatOrderEvent]
-	params              ceqParams
-	copies              runtimepkg.Copies[time.Time]
-	copies_2            runtimepkg.Copies[Extra]
-	copies_3            runtimepkg.Copies[Address]
-	copies_4            runtimepkg.Copies[int16]
-	copies_5            runtimepkg.Copies[byte]
-	handlers            Handlers
-	decoding            *ceqDecoding
+	onOrder             struct {
+		delayUnderParamGrace       bool
+		placeXUnder100             bool
+		priceIs0_10000000149011612 bool
+		statusIs1                  bool
+		bytesOver1000              bool
+		absQuantityIs7             bool
+		absQuantity                bool
+	}
+	byCustomer runtimepkg.Keys[runtimepkg.TextKey, ceqByCustomer]
+	bySession  runtimepkg.Keys[int64, ceqBySession]
+	inboxOrder runtimepkg.Inbox[ceqFlatOrderEvent]
+	params     ceqParams
+	copies     runtimepkg.Copies[time.Time]
+	copies_2   runtimepkg.Copies[Extra]
+	copies_3   runtimepkg.Copies[Address]
+	copies_4   runtimepkg.Copies[int16]
+	copies_5   runtimepkg.Copies[byte]
+	handlers   Handlers
+	decoding   *ceqDecoding
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -188,7 +184,7 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
-	m.core.Init(options, 2)
+	m.core.Start(options)
 	m.teleportMatches.Reserve(m.core.Reserve)
 	m.fieldsMatches.Reserve(m.core.Reserve)
 	m.heavyMatches.Reserve(m.core.Reserve)
@@ -196,22 +192,37 @@ func (m *Matcher) init(options Options) {
 	if m.core.Reserve > 0 {
 		m.core.Text.Reserve()
 	}
-	m.teleportRuns.Init(1, m.core.Reserve)
-	m.heavyRuns.Init(1, m.core.Reserve)
 	m.keptOrder.Init(&m.core)
-	m.teleportHolder = runtimepkg.Holder{Queries: "Teleport", Weigh: m.teleportWeigh, Oldest: m.teleportOldest, Evict: m.teleportEvict}
-	m.heavyHolder = runtimepkg.Holder{Queries: "Heavy", Weigh: m.heavyWeigh, Oldest: m.heavyOldest, Evict: m.heavyEvict}
 	m.listOrderWholeItems.Reserve(m.core.Reserve)
-	m.byCustomer.Init(m.core.Reserve)
-	m.bySession.Init(m.core.Reserve)
-	m.heldOrder.Reserve(m.core.ReserveHeld())
+	m.teleportRuns.Start(&m.core, runtimepkg.Automaton[ceqTeleportState]{
+		Queries: "Teleport",
+		Keys:    &m.byCustomer,
+		Chain:   func(key uint32) *runtimepkg.Chain { return &m.byCustomer.At(key).State.teleport },
+		End:     m.teleportEnd,
+		Windows: []runtimepkg.Window[ceqTeleportState]{{Length: 24 * time.Hour}},
+	})
+	m.heavyRuns.Start(&m.core, runtimepkg.Automaton[ceqHeavyState]{
+		Queries: "Heavy",
+		Keys:    &m.bySession,
+		Chain:   func(key uint32) *runtimepkg.Chain { return &m.bySession.At(key).State.heavy },
+		End:     m.heavyEnd,
+		Size: func(r *ceqHeavyRun) int {
+			k := &m.bySession.At(r.Key).State
+			return m.keptOrder.Len(r.State.oEvents) + m.keptOrder.Len(k.heavyTotalsAfterO.oEvents)
+		},
+		Windows: []runtimepkg.Window[ceqHeavyState]{{Length: 1 * time.Minute}},
+	})
+	m.byCustomer.Start(&m.core)
+	m.bySession.Start(&m.core)
+	m.core.DeliverBy(m.handle, nil)
+	m.inboxOrder.Start(&m.core, ceqKindOrder, m.offerOrder, m.copyOrder)
 }
 
 // pushFlatOrder matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) pushFlatOrder(e *ceqFlatOrderEvent) error {
-	now, usual := runtimepkg.EventTime(e.PlacedAt)
-	if !usual || !m.core.Direct(now) {
-		return m.admitOrder(e)
+	now, inRange := runtimepkg.EventTime(e.PlacedAt)
+	if !inRange || !m.core.Direct(now) {
+		return m.inboxOrder.Admit(e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerOrder(e, now)
@@ -219,89 +230,17 @@ func (m *Matcher) pushFlatOrder(e *ceqFlatOrderEvent) error {
 	return nil
 }
 
-// admitOrder refuses an event, holds it until no earlier one can come, or closes windows before it.
-func (m *Matcher) admitOrder(e *ceqFlatOrderEvent) error {
-	now, inRange := runtimepkg.EventTime(e.PlacedAt)
-	if err := m.core.Accept(now, inRange); err != nil {
-		return err
-	}
-	if m.core.Reorders() {
-		id, held := m.heldOrder.Get()
-		*held = m.copyOrder(e)
-		m.core.Hold(runtimepkg.Waiting{At: now, Kind: 0, ID: id})
-		m.release()
-	} else {
-		m.closeWindows(now)
-		m.offerOrder(e, now)
-	}
-	m.core.Leave()
-	return nil
-}
-
 // AdvanceTo says that time has reached t, as an event at t would. An earlier t changes nothing.
-func (m *Matcher) AdvanceTo(t time.Time) error {
-	now, inRange := runtimepkg.EventTime(t)
-	if !inRange {
-		return runtimepkg.ErrTimeRange
-	}
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.Advance(now)
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) AdvanceTo(t time.Time) error { return m.core.AdvanceTo(t) }
 
 // Flush matches the events that are held for lateness. Any that come later and are older are late.
-func (m *Matcher) Flush() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Flush() error { return m.core.Flush() }
 
 // Drain flushes, and then closes every window, as at the end of the input.
-func (m *Matcher) Drain() error {
-	if err := m.core.Enter(); err != nil {
-		return err
-	}
-	m.core.CatchUp()
-	m.release()
-	m.closeWindows(runtimepkg.Never)
-	m.core.Leave()
-	return nil
-}
+func (m *Matcher) Drain() error { return m.core.Drain() }
 
 // Stats returns the matcher's counters.
-func (m *Matcher) Stats() Stats {
-	if m.core.Enter() == nil {
-		m.teleportClose(m.core.Clock)
-		m.heavyClose(m.core.Clock)
-		m.core.Leave()
-	}
-	stats := m.core.Stats()
-	stats.Keys += m.byCustomer.Len()
-	stats.Keys += m.bySession.Len()
-	return stats
-}
-
-// release matches the held events that the clock has reached, and closes windows up to it.
-func (m *Matcher) release() {
-	for m.core.Ready() {
-		held := m.core.Release()
-		m.closeWindows(held.At)
-		switch held.Kind {
-		case 0:
-			m.offerOrder(m.heldOrder.At(held.ID), held.At)
-			m.heldOrder.Put(held.ID)
-		}
-	}
-	m.closeWindows(m.core.Clock)
-}
+func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // SetMaxSpeed changes the parameter of orders.ceq:6, which starts as 800.0. Open runs go on.
 func (m *Matcher) SetMaxSpeed(value float64) { m.params.MaxSpeed = value }
@@ -462,53 +401,26 @@ func (m *Matcher) keepGoAddress(v Address) Address {
 // routeOrderByCustomer finds an event's key for the queries that use it.
 func (m *Matcher) routeOrderByCustomer(e *ceqFlatOrderEvent, now int64) {
 	value := m.core.Seed.Text(e.Customer)
-	if m.byCustomer.Full() {
-		m.byCustomer.Grow()
+	key, k, added := m.byCustomer.FindOrInsert(value, m.core.Seed.HashText(value), true)
+	if value.Long != "" && added {
+		m.byCustomer.At(key).Key.Long = m.core.Text.Keep(value.Long)
 	}
-	hash := runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi))
-	bucket := m.byCustomer.Bucket(hash)
-	key := *bucket
-	entry := m.byCustomer.At(key)
-	other := runtimepkg.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.byCustomer.At(key)
-		other = runtimepkg.Mask(entry.Key != value)
-	}
-	key &^= other
-	if value.Long != "" && key == 0 {
-		value.Long = m.core.Text.Keep(value.Long)
-	}
-	added := m.byCustomer.Draft(value, hash, runtimepkg.Mask(key == 0))
-	entry.Append(bucket, added)
-	key |= added
-	k := &m.byCustomer.At(key).State
 	m.core.Turn++
 	for id, next := k.teleport.Oldest, uint32(0); id != 0; id = next {
 		r := m.teleportRuns.At(id)
 		next = r.Next
 		if m.callGeoDistance(r.State.aPlace, e.Place) > float64(m.params.MaxSpeed*(float64(runtimepkg.Minus(runtimepkg.Nanos(e.PlacedAt), runtimepkg.Nanos(r.State.aPlacedAt)))/3.6e+12)) {
 			// orders.ceq:10: geo.Distance(a.Place, Place) > param(max_speed) * (float(PlacedAt - a.PlacedAt) / 3600000000000.0)
-			m.finishTeleport(k, &r.State, r.Start, now, e)
+			m.finishTeleport(&r.State, r.Start, now, e)
 			m.teleportDrop(k, id, r)
-			continue
 		}
 	}
-	{
-		m.teleportRuns.Prepare()
-		id, r := m.teleportRuns.New(key, now)
-		m.teleportRuns.Enlist(id, r)
-		m.teleportRuns.Link(&k.teleport, id, r)
-		m.core.Runs++
-		if m.core.Idle(0) {
-			m.core.Arm(0, 0, runtimepkg.SweepTime(now, int64(24*time.Hour), m.teleportRuns.Len))
-		}
-		r.State.aPlace = e.Place
-		r.State.aPlacedAt = e.PlacedAt
-		r.State.a = m.keepGoOrder(e.Whole)
-	}
+	_, r := m.teleportRuns.Open(&k.teleport, key, now)
+	r.State.aPlace = e.Place
+	r.State.aPlacedAt = e.PlacedAt
+	r.State.a = m.keepGoOrder(e.Whole)
 	if m.core.NearRuns(k.teleport.Len) {
-		m.teleportShed(key, now)
+		m.teleportRuns.EnforceLimits(key, now)
 	}
 	if k.teleport.Len == 0 {
 		m.byCustomer.Remove(key)
@@ -518,40 +430,12 @@ func (m *Matcher) routeOrderByCustomer(e *ceqFlatOrderEvent, now int64) {
 // routeOrderBySession finds an event's key for the queries that use it.
 func (m *Matcher) routeOrderBySession(e *ceqFlatOrderEvent, now int64) {
 	value := e.Session
-	if m.bySession.Full() {
-		m.bySession.Grow()
-	}
-	hash := runtimepkg.Narrow(m.core.Seed.Mix(uint64(value), 0))
-	bucket := m.bySession.Bucket(hash)
-	key := *bucket
-	entry := m.bySession.At(key)
-	other := runtimepkg.Mask(entry.Key != value)
-	for entry.Next&other != 0 {
-		key = entry.Next
-		entry = m.bySession.At(key)
-		other = runtimepkg.Mask(entry.Key != value)
-	}
-	key &^= other
-	if m.onOrder.bytesOver1000 {
-		added := m.bySession.Draft(value, hash, runtimepkg.Mask(key == 0))
-		entry.Append(bucket, added)
-		key |= added
-	}
-	k := &m.bySession.At(key).State
-	{
-		m.heavyRuns.Prepare()
-		id, r := m.heavyRuns.New(key, now)
-		m.heavyRuns.Enlist(id, r)
-		m.heavyRuns.Link(&k.heavy, id, r)
-		m.core.Runs++
-		if m.core.Idle(1) {
-			m.core.Arm(1, 0, runtimepkg.SweepTime(now, int64(1*time.Minute), m.heavyRuns.Len))
-		}
-		r.State.rounds1 = -k.heavyTotalsAfterO.rounds1
-		r.State.oSumBytes = -k.heavyTotalsAfterO.oSumBytes
-		r.State.oCount = -k.heavyTotalsAfterO.oCount
-		k.heavyAfterO = runtimepkg.Pick(k.heavyAfterO == 0, id, k.heavyAfterO)
-	}
+	key, k, _ := m.bySession.FindOrInsert(value, m.core.Seed.HashInt(value), true)
+	id, r := m.heavyRuns.Open(&k.heavy, key, now)
+	r.State.rounds1 = -k.heavyTotalsAfterO.rounds1
+	r.State.oSumBytes = -k.heavyTotalsAfterO.oSumBytes
+	r.State.oCount = -k.heavyTotalsAfterO.oCount
+	k.heavyAfterO = runtimepkg.Pick(k.heavyAfterO == 0, id, k.heavyAfterO)
 	k.heavyTotalsAfterO.rounds1++
 	k.heavyTotalsAfterO.oSumBytes += e.Bytes
 	k.heavyTotalsAfterO.oCount++
@@ -567,12 +451,11 @@ func (m *Matcher) routeOrderBySession(e *ceqFlatOrderEvent, now int64) {
 		t.oSumBytes += k.heavyTotalsAfterO.oSumBytes
 		t.oCount += k.heavyTotalsAfterO.oCount
 		t.oEvents = k.heavyTotalsAfterO.oEvents
-		if !(t.rounds1 >= 2) {
+		if t.rounds1 < 2 {
 			break
 		}
 		if m.heavyJudgeAfterO(k, &t, r.Start, now, e) {
 			m.heavyDrop(k, id, r)
-			continue
 		}
 	}
 	for k.heavyAfterO != 0 {
@@ -582,7 +465,7 @@ func (m *Matcher) routeOrderBySession(e *ceqFlatOrderEvent, now int64) {
 		t.oSumBytes += k.heavyTotalsAfterO.oSumBytes
 		t.oCount += k.heavyTotalsAfterO.oCount
 		t.oEvents = k.heavyTotalsAfterO.oEvents
-		if !(t.rounds1 >= 2) {
+		if t.rounds1 < 2 {
 			break
 		}
 		r.State = t
@@ -590,9 +473,9 @@ func (m *Matcher) routeOrderBySession(e *ceqFlatOrderEvent, now int64) {
 		k.heavyAfterO = r.Next
 	}
 	if m.core.Near(k.heavy.Len) {
-		m.heavyShed(key, now)
+		m.heavyRuns.EnforceLimits(key, now)
 	}
-	if runtimepkg.Only(k.heavy.Len == 0, key) != 0 {
+	if k.heavy.Len == 0 {
 		m.bySession.Remove(key)
 	}
 }
@@ -601,132 +484,51 @@ func (m *Matcher) routeOrderBySession(e *ceqFlatOrderEvent, now int64) {
 func (m *Matcher) offerOrder(e *ceqFlatOrderEvent, now int64) {
 	m.core.Text.Reset()
 	m.keptOrder.Begin()
-	// orders.ceq:12: Delay < param(grace)
-	m.onOrder.delayUnderParamGrace = int64(e.Delay) < int64(m.params.Grace)
-	// orders.ceq:12: Place.X < 100.0
-	m.onOrder.placeXUnder1000 = e.PlaceX < 100.0
-	// orders.ceq:12: Price = 0.10000000149011612
-	m.onOrder.priceIs010000000149011612 = e.Price == 0.10000000149011612
-	// orders.ceq:12: Status = 1
-	m.onOrder.statusIs1 = e.Status == 1
-	// orders.ceq:15: Bytes > 1000
-	m.onOrder.bytesOver1000 = e.Bytes > 1000
-	// orders.ceq:17: abs(Quantity) = 7
-	m.onOrder.absQuantityIs7 = runtimepkg.Abs(e.Quantity) == 7
-	// orders.ceq:17: Abs(Quantity)
-	m.onOrder.absQuantity = m.onOrder.absQuantityIs7 && m.callAbs(e.Quantity)
+	m.onOrder.delayUnderParamGrace = int64(e.Delay) < int64(m.params.Grace)   // orders.ceq:12
+	m.onOrder.placeXUnder100 = e.PlaceX < 100                                 // orders.ceq:12
+	m.onOrder.priceIs0_10000000149011612 = e.Price == 0.10000000149011612     // orders.ceq:12
+	m.onOrder.statusIs1 = e.Status == 1                                       // orders.ceq:12
+	m.onOrder.bytesOver1000 = e.Bytes > 1000                                  // orders.ceq:15
+	m.onOrder.absQuantityIs7 = runtimepkg.Abs(e.Quantity) == 7                // orders.ceq:17
+	m.onOrder.absQuantity = m.onOrder.absQuantityIs7 && m.callAbs(e.Quantity) // orders.ceq:17
 	m.routeOrderByCustomer(e, now)
-	if m.onOrder.delayUnderParamGrace && m.onOrder.placeXUnder1000 && m.onOrder.priceIs010000000149011612 && m.onOrder.statusIs1 {
+	if m.onOrder.delayUnderParamGrace && m.onOrder.placeXUnder100 && m.onOrder.priceIs0_10000000149011612 && m.onOrder.statusIs1 {
 		m.finishFields(now, now, e)
 	}
-	if m.onOrder.absQuantityIs7 && m.onOrder.absQuantity {
+	if m.onOrder.absQuantity {
 		m.finishCalls(now, now, e)
 	}
 	if m.onOrder.bytesOver1000 {
 		m.routeOrderBySession(e, now)
 	}
 	if m.core.Pending() {
-		m.deliver()
+		m.core.Deliver()
 	}
 }
 
-// ceqTeleportState is what a thread holds for Teleport. Strategy: queue.
-type ceqTeleportState struct {
-	aPlace    ceqTypeGeoPoint
-	aPlacedAt time.Time
-	a         Order
-}
-
-type ceqTeleportRun = runtimepkg.Run[ceqTeleportState]
-
-// teleportDrop ends a run.
-func (m *Matcher) teleportDrop(k *ceqByCustomer, id uint32, r *ceqTeleportRun) {
-	m.teleportRuns.Remove(&k.teleport, id, r)
-	m.core.Runs--
-}
-
-// teleportClose closes the window of 1d on runs of Teleport.
-func (m *Matcher) teleportClose(at int64) {
-	for {
-		id, r := m.teleportRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtimepkg.Deadline(r.Start, int64(24*time.Hour)) >= at {
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtimepkg.SweepTime(r.Start, int64(24*time.Hour), m.teleportRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.byCustomer.At(key).State
-		k.teleport.Shift(r.Next)
-		m.teleportRuns.Delist(r)
-		m.teleportRuns.Free(id, r)
-		m.core.Runs--
-		if k.teleport.Len == 0 {
-			m.byCustomer.Remove(key)
-		}
-	}
-}
-
-// teleportShed ends runs if a limit on state is passed.
-func (m *Matcher) teleportShed(key uint32, now int64) {
-	m.byCustomerPinned = key
-	m.core.Shed(&m.teleportHolder, key, now)
-	m.byCustomerPinned = 0
-}
-
-// teleportWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) teleportWeigh(key uint32) (runs, weight int) {
-	k := &m.byCustomer.At(key).State
-	runs, weight = int(k.teleport.Len), int(k.teleport.Len)
-	return runs, weight
-}
-
-// teleportOldest finds the key of the oldest run.
-func (m *Matcher) teleportOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.teleportRuns.Oldest(); r != nil {
-		return r.Key, true, runtimepkg.Expired(r.Start, now, int64(24*time.Hour))
-	}
-	return 0, false, false
-}
-
-// teleportEvict ends a key's oldest run.
-func (m *Matcher) teleportEvict(key uint32) {
-	k := &m.byCustomer.At(key).State
-	m.teleportDrop(k, k.teleport.Oldest, m.teleportRuns.At(k.teleport.Oldest))
-	if key != m.byCustomerPinned {
-		if k.teleport.Len == 0 {
-			m.byCustomer.Remove(key)
-		}
-	}
-}
-
-// finishTeleport judges a thread at the end of Teleport, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishTeleport(k *ceqByCustomer, t *ceqTeleportState, start, end int64, lastB *ceqFlatOrderEvent) bool {
+// finishTeleport judges a match of Teleport, and reports it if it stands.
+func (m *Matcher) finishTeleport(t *ceqTeleportState, start, end int64, lastB *ceqFlatOrderEvent) {
 	if runtimepkg.Expired(start, end, int64(24*time.Hour)) {
-		return true
+		return
 	}
 	switch {
-	case m.teleportVerdict.Turn != m.core.Turn:
-		m.teleportVerdict = runtimepkg.Verdict{Turn: m.core.Turn}
-	case m.teleportVerdict.Held:
-		m.core.Letters[m.teleportVerdict.Letter].Query = runtimepkg.Withdrawn // this run is newer
+	case m.teleportContext.Turn != m.core.Turn:
+		m.teleportContext = runtimepkg.ContextState{Turn: m.core.Turn}
+	case m.teleportContext.Held:
+		m.core.Withdraw(m.teleportContext.Position) // this run is newer
 	default:
-		return true
+		return
 	}
-	m.teleportVerdict.Held, m.teleportVerdict.Letter = true, len(m.core.Letters)
+	m.teleportContext.Held, m.teleportContext.Position = true, m.core.Enqueued()
 	match, index := m.teleportMatches.Next(&m.core.Outbox)
 	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
 	match.A = t.a
 	match.B = m.keepGoOrder(lastB.Whole)
-	m.core.Post(0, index)
-	return true
+	m.core.Enqueue(ceqQueryTeleport, index)
 }
 
-// finishFields judges a thread at the end of Fields, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishFields(start, end int64, lastO *ceqFlatOrderEvent) bool {
+// finishFields judges a match of Fields, and reports it if it stands.
+func (m *Matcher) finishFields(start, end int64, lastO *ceqFlatOrderEvent) {
 	match, index := m.fieldsMatches.Next(&m.core.Outbox)
 	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
 	match.Customer = m.keepGoCustomerID(CustomerID(lastO.Customer))
@@ -739,8 +541,61 @@ func (m *Matcher) finishFields(start, end int64, lastO *ceqFlatOrderEvent) bool 
 	match.From = runtimepkg.Maybe[netip.Addr](lastO.From.Value, lastO.From.Valid)
 	match.Cancelled = runtimepkg.Maybe[time.Time](lastO.Cancelled.Value, lastO.Cancelled.Valid)
 	match.Place = lastO.Place
-	m.core.Post(1, index)
+	m.core.Enqueue(ceqQueryFields, index)
+}
+
+// finishHeavy judges a match of Heavy, and reports it if it stands, and says whether its run is over.
+func (m *Matcher) finishHeavy(t *ceqHeavyState, start, end int64) bool {
+	if runtimepkg.Expired(start, end, int64(1*time.Minute)) {
+		return true
+	}
+	match, index := m.heavyMatches.Next(&m.core.Outbox)
+	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
+	match.Bytes = t.oSumBytes
+	match.Orders = m.listOrderWhole(t.oEvents, int(t.oCount))
+	m.core.Enqueue(ceqQueryHeavy, index)
 	return true
+}
+
+// finishCalls judges a match of Calls, and reports it if it stands.
+func (m *Matcher) finishCalls(start, end int64, lastO *ceqFlatOrderEvent) {
+	match, index := m.callsMatches.Next(&m.core.Outbox)
+	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
+	match.Total = m.callTotal(runtimepkg.Maybe[Order](lastO.Whole, true))
+	match.Homeless = m.callHomeless(runtimepkg.Maybe[Address](lastO.Ship.Value, lastO.Ship.Valid))
+	match.Twice = runtimepkg.Maybe[int64](m.callTwice(lastO.Bytes).Value, m.callTwice(lastO.Bytes).Valid)
+	match.Domain = runtimepkg.Maybe[string](m.core.Text.Copy(m.tryDomain(lastO.Note.Valid, m.core.Text.Lower(lastO.Note.Value)).Value), m.tryDomain(lastO.Note.Valid, m.core.Text.Lower(lastO.Note.Value)).Valid)
+	match.Hash = runtimepkg.Maybe[int64](m.callHash(lastO.Session).Value, m.callHash(lastO.Session).Valid)
+	match.Largest = m.callLargest(lastO.Price, 1, lastO.Quantity)
+	match.City = runtimepkg.Maybe[string](m.core.Text.Keep(m.tryTextToTitle(lastO.ShipCity.Valid, lastO.ShipCity.Value)), lastO.ShipCity.Valid)
+	match.Share = runtimepkg.Maybe[int64](m.tryShare(lastO.ShipFloor.Valid, 14, lastO.ShipFloor.Value), lastO.ShipFloor.Valid)
+	m.core.Enqueue(ceqQueryCalls, index)
+}
+
+// ceqTeleportState is what a thread holds for Teleport. Strategy: queue.
+type ceqTeleportState struct {
+	aPlace    ceqTypeGeoPoint
+	aPlacedAt time.Time
+	a         Order
+}
+
+type ceqTeleportRun = runtimepkg.Run[ceqTeleportState]
+
+// The places of Teleport.
+const (
+	ceqTeleportStart = iota
+	ceqTeleportAfterA
+	ceqTeleportAfterB
+)
+
+// teleportEnd ends the oldest run of a key.
+func (m *Matcher) teleportEnd(id uint32, r *ceqTeleportRun) {
+	key := r.Key
+	k := &m.byCustomer.At(key).State
+	m.teleportRuns.DropOldest(&k.teleport, id, r)
+	if k.teleport.Len == 0 {
+		m.byCustomer.Release(key)
+	}
 }
 
 // ceqHeavyState is what a thread holds for Heavy. Strategy: queue.
@@ -753,114 +608,26 @@ type ceqHeavyState struct {
 
 type ceqHeavyRun = runtimepkg.Run[ceqHeavyState]
 
-// heavyDrop ends a run.
-func (m *Matcher) heavyDrop(k *ceqBySession, id uint32, r *ceqHeavyRun) {
+// The places of Heavy.
+const (
+	ceqHeavyStart = iota
+	ceqHeavyAfterO
+)
+
+// heavyEnd ends the oldest run of a key.
+func (m *Matcher) heavyEnd(id uint32, r *ceqHeavyRun) {
+	key := r.Key
+	k := &m.bySession.At(key).State
 	k.heavyAfterO = runtimepkg.Pick(k.heavyAfterO == id, r.Next, k.heavyAfterO)
 	m.keptOrder.Release(r.State.oEvents)
-	m.heavyRuns.Remove(&k.heavy, id, r)
-	m.core.Runs--
+	m.heavyRuns.DropOldest(&k.heavy, id, r)
 	if k.heavy.Len == 0 {
 		m.keptOrder.Release(k.heavyTotalsAfterO.oEvents)
 		k.heavyTotalsAfterO.oEvents = 0
 	}
-}
-
-// heavyClose closes the window of 1m on runs of Heavy.
-func (m *Matcher) heavyClose(at int64) {
-	for {
-		id, r := m.heavyRuns.First(0)
-		if r == nil {
-			return
-		}
-		if runtimepkg.Deadline(r.Start, int64(1*time.Minute)) >= at {
-			if m.core.Idle(1) {
-				m.core.Arm(1, 0, runtimepkg.SweepTime(r.Start, int64(1*time.Minute), m.heavyRuns.Len))
-			}
-			return
-		}
-		key := r.Key
-		k := &m.bySession.At(key).State
-		k.heavyAfterO = runtimepkg.Pick(k.heavyAfterO == id, r.Next, k.heavyAfterO)
-		m.keptOrder.Release(r.State.oEvents)
-		k.heavy.Shift(r.Next)
-		m.heavyRuns.Delist(r)
-		m.heavyRuns.Free(id, r)
-		m.core.Runs--
-		if k.heavy.Len == 0 {
-			m.keptOrder.Release(k.heavyTotalsAfterO.oEvents)
-			k.heavyTotalsAfterO.oEvents = 0
-		}
-		if k.heavy.Len == 0 {
-			m.bySession.Remove(key)
-		}
+	if k.heavy.Len == 0 {
+		m.bySession.Release(key)
 	}
-}
-
-// heavyShed ends runs if a limit on state is passed.
-func (m *Matcher) heavyShed(key uint32, now int64) {
-	m.bySessionPinned = key
-	m.core.Shed(&m.heavyHolder, key, now)
-	m.bySessionPinned = 0
-}
-
-// heavyWeigh counts a key's runs, and those with the events that its oldest holds.
-func (m *Matcher) heavyWeigh(key uint32) (runs, weight int) {
-	k := &m.bySession.At(key).State
-	runs, weight = int(k.heavy.Len), int(k.heavy.Len)
-	if runs > 0 {
-		r := m.heavyRuns.At(k.heavy.Oldest)
-		weight += m.keptOrder.Len(r.State.oEvents)
-		weight += m.keptOrder.Len(k.heavyTotalsAfterO.oEvents)
-	}
-	return runs, weight
-}
-
-// heavyOldest finds the key of the oldest run.
-func (m *Matcher) heavyOldest(now int64) (key uint32, found, expired bool) {
-	if _, r := m.heavyRuns.Oldest(); r != nil {
-		return r.Key, true, runtimepkg.Expired(r.Start, now, int64(1*time.Minute))
-	}
-	return 0, false, false
-}
-
-// heavyEvict ends a key's oldest run.
-func (m *Matcher) heavyEvict(key uint32) {
-	k := &m.bySession.At(key).State
-	m.heavyDrop(k, k.heavy.Oldest, m.heavyRuns.At(k.heavy.Oldest))
-	if key != m.bySessionPinned {
-		if k.heavy.Len == 0 {
-			m.bySession.Remove(key)
-		}
-	}
-}
-
-// finishHeavy judges a thread at the end of Heavy, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishHeavy(k *ceqBySession, t *ceqHeavyState, start, end int64) bool {
-	if runtimepkg.Expired(start, end, int64(1*time.Minute)) {
-		return true
-	}
-	match, index := m.heavyMatches.Next(&m.core.Outbox)
-	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
-	match.Bytes = t.oSumBytes
-	match.Orders = m.listOrderWhole(t.oEvents, int(t.oCount))
-	m.core.Post(2, index)
-	return true
-}
-
-// finishCalls judges a thread at the end of Calls, reports it if it stands, and says whether its run is over.
-func (m *Matcher) finishCalls(start, end int64, lastO *ceqFlatOrderEvent) bool {
-	match, index := m.callsMatches.Next(&m.core.Outbox)
-	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
-	match.Total = m.callTotal(runtimepkg.Maybe[Order](lastO.Whole, true))
-	match.Homeless = m.callHomeless(runtimepkg.Maybe[Address](lastO.Ship.Value, lastO.Ship.Valid))
-	match.Twice = runtimepkg.Maybe[int64](m.callTwice(lastO.Bytes).Value, m.callTwice(lastO.Bytes).Valid)
-	match.Domain = runtimepkg.Maybe[string](m.core.Text.Copy(m.tryDomain(lastO.Note.Valid, m.core.Text.Lower(lastO.Note.Value)).Value), m.tryDomain(lastO.Note.Valid, m.core.Text.Lower(lastO.Note.Value)).Valid)
-	match.Hash = runtimepkg.Maybe[int64](m.callHash(lastO.Session).Value, m.callHash(lastO.Session).Valid)
-	match.Largest = m.callLargest(lastO.Price, 1, lastO.Quantity)
-	match.City = runtimepkg.Maybe[string](m.core.Text.Keep(m.tryTextToTitle(lastO.ShipCity.Valid, lastO.ShipCity.Value)), lastO.ShipCity.Valid)
-	match.Share = runtimepkg.Maybe[int64](m.tryShare(lastO.ShipFloor.Valid, 14, lastO.ShipFloor.Value), lastO.ShipFloor.Valid)
-	m.core.Post(3, index)
-	return true
 }
 
 // ceqByCustomer is what one key holds.
@@ -880,191 +647,107 @@ type ceqBySession struct {
 	}
 }
 
-// closeWindows closes the windows that end before now, in the order in which they do.
-func (m *Matcher) closeWindows(now int64) {
-	for now > m.core.Due {
-		timer := m.core.Fire()
-		m.core.Turn++
-		m.core.Text.Reset()
-		switch timer.ID {
-		case 0:
-			m.teleportClose(timer.At)
-		case 1:
-			m.heavyClose(timer.At)
+// handle hands a match to its handler.
+func (m *Matcher) handle(pending runtimepkg.PendingMatch) {
+	switch pending.Query {
+	case ceqQueryTeleport:
+		if handle := m.handlers.Teleport; handle != nil {
+			handle(&m.teleportMatches.Items[pending.Index])
 		}
-		if m.core.Pending() && !m.core.Together(timer) {
-			m.deliver()
+	case ceqQueryFields:
+		if handle := m.handlers.Fields; handle != nil {
+			handle(&m.fieldsMatches.Items[pending.Index])
+		}
+	case ceqQueryHeavy:
+		if handle := m.handlers.Heavy; handle != nil {
+			handle(&m.heavyMatches.Items[pending.Index])
+		}
+	case ceqQueryCalls:
+		if handle := m.handlers.Calls; handle != nil {
+			handle(&m.callsMatches.Items[pending.Index])
 		}
 	}
 }
 
-// deliver hands the pending matches to their handlers, and then to any queries that read them.
-func (m *Matcher) deliver() {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	from, to := m.core.Open()
-	letters := m.core.Letters[from:to]
-	for _, letter := range letters {
-		switch letter.Query {
-		case 0:
-			if handle := m.handlers.Teleport; handle != nil {
-				handle(&m.teleportMatches.Items[letter.Index])
-			}
-		case 1:
-			if handle := m.handlers.Fields; handle != nil {
-				handle(&m.fieldsMatches.Items[letter.Index])
-			}
-		case 2:
-			if handle := m.handlers.Heavy; handle != nil {
-				handle(&m.heavyMatches.Items[letter.Index])
-			}
-		case 3:
-			if handle := m.handlers.Calls; handle != nil {
-				handle(&m.callsMatches.Items[letter.Index])
-			}
-		default:
-			continue
-		}
-		m.core.Counts.Matches++
-	}
-	m.core.Close(from)
-	returned = true
-}
-
-var ceqTeleportTableUsers = []snapshotpkg.User{
-	{Query: 0, Part: "runs", Places: []snapshotpkg.Place{{Value: 1, Node: 2}}, Facts: []snapshotpkg.Fact{{Name: "a.Place", Slot: 0}, {Name: "a.PlacedAt", Slot: 1}, {Name: "a._", Slot: 2}}},
+var ceqTeleportUsers = []snapshotpkg.User{
+	{
+		Query: ceqQueryTeleport, Part: "runs",
+		Places: []snapshotpkg.Place{{Value: ceqTeleportAfterA, Node: 2}},
+		Facts:  []snapshotpkg.Fact{{Name: "a.Place", Slot: 0}, {Name: "a.PlacedAt", Slot: 1}, {Name: "a._", Slot: 2}},
+	},
 }
 
 // teleportTable describes the runs to snapshots.
-func (m *Matcher) teleportTable(stores []snapshotpkg.Store) snapshotpkg.Table {
-	var t, none ceqTeleportState
-	stages := map[uint32]int{} // of each key's latest run
-	var value runtimepkg.TextKey
-	return snapshotpkg.Table{
-		Users: ceqTeleportTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.aPlace, &t.aPlacedAt, &t.a},
-		Order: map[int]int{},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshotpkg.Thread)) {
-			for id, r := range m.teleportRuns.All {
-				entry := m.byCustomer.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.teleport.Oldest:
-					stages[r.Key] = 0
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-				}
-				visit(snapshotpkg.Thread{Start: r.Start, Place: place, First: true})
-			}
-		},
-		Add: func(saved snapshotpkg.Thread) {
-			now := saved.Start
-			key := m.byCustomer.Add(value, runtimepkg.Narrow(m.core.Seed.Mix(value.Lo, value.Hi)))
-			k := &m.byCustomer.At(key).State
-
-			m.teleportRuns.Prepare()
-			id, r := m.teleportRuns.New(key, now)
-			m.teleportRuns.Enlist(id, r)
-			m.teleportRuns.Link(&k.teleport, id, r)
-			m.core.Runs++
-			if m.core.Idle(0) {
-				m.core.Arm(0, 0, runtimepkg.SweepTime(now, int64(24*time.Hour), m.teleportRuns.Len))
-			}
-			switch {
-			case saved.Place == 1:
-			}
-			r.State, _ = t, id
-		},
-	}
+func (m *Matcher) teleportTable() snapshotpkg.Table {
+	var t ceqTeleportState
+	return snapshotpkg.Queue(&m.teleportRuns, snapshotpkg.Layout[ceqTeleportState, ceqByCustomer]{
+		Users:  ceqTeleportUsers,
+		Keys:   snapshotpkg.KeysIn(&m.byCustomer, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.aPlace, &t.aPlacedAt, &t.a},
+	}, []snapshotpkg.Stage[ceqTeleportState, ceqByCustomer]{
+		{Place: ceqTeleportAfterA},
+	})
 }
 
-var ceqHeavyTableUsers = []snapshotpkg.User{
-	{Query: 2, Part: "runs", Places: []snapshotpkg.Place{{Value: 1, Node: 2}}, Facts: []snapshotpkg.Fact{{Name: "rounds 1", Slot: 0, Most: 2}, {Name: "sum(o.Bytes)", Slot: 1}, {Name: "list(o)", Slot: 3}}},
+var ceqHeavyUsers = []snapshotpkg.User{
+	{
+		Query: ceqQueryHeavy, Part: "runs",
+		Places: []snapshotpkg.Place{{Value: ceqHeavyAfterO, Node: 2}},
+		Facts:  []snapshotpkg.Fact{{Name: "rounds 1", Slot: 0, Most: 2}, {Name: "sum(o.Bytes)", Slot: 1}, {Name: "list(o)", Slot: 3}},
+	},
 }
 
 // heavyTable describes the runs to snapshots.
-func (m *Matcher) heavyTable(stores []snapshotpkg.Store) snapshotpkg.Table {
-	var t, none ceqHeavyState
-	stages := map[uint32]int{} // of each key's latest run
-	var value int64
-	return snapshotpkg.Table{
-		Users: ceqHeavyTableUsers,
-		Key:   []any{&value},
-		Slots: []any{&t.rounds1, &t.oSumBytes, &t.oCount, snapshotpkg.List{Store: stores[0], List: &t.oEvents, Length: &t.oCount}},
-		Order: map[int]int{1: 0},
-		Clear: func() { t = none },
-		Each: func(visit func(snapshotpkg.Thread)) {
-			for id, r := range m.heavyRuns.All {
-				entry := m.bySession.At(r.Key)
-				k := &entry.State
-				value = entry.Key
-				_, _ = id, k
-				switch {
-				case id == k.heavyAfterO:
-					stages[r.Key] = 0
-				case id == k.heavy.Oldest:
-					stages[r.Key] = 1
-				}
-				var place int
-				switch stages[r.Key] {
-				case 0:
-					t, place = r.State, 1
-					t.rounds1 += k.heavyTotalsAfterO.rounds1
-					t.oSumBytes += k.heavyTotalsAfterO.oSumBytes
-					t.oCount += k.heavyTotalsAfterO.oCount
-					t.oEvents = k.heavyTotalsAfterO.oEvents
-				case 1:
-					t, place = r.State, 1
-				}
-				visit(snapshotpkg.Thread{Start: r.Start, Place: place, First: true})
-			}
-		},
-		Add: func(saved snapshotpkg.Thread) {
-			now := saved.Start
-			key := m.bySession.Add(value, runtimepkg.Narrow(m.core.Seed.Mix(uint64(value), 0)))
-			k := &m.bySession.At(key).State
-
-			m.heavyRuns.Prepare()
-			id, r := m.heavyRuns.New(key, now)
-			m.heavyRuns.Enlist(id, r)
-			m.heavyRuns.Link(&k.heavy, id, r)
-			m.core.Runs++
-			if m.core.Idle(1) {
-				m.core.Arm(1, 0, runtimepkg.SweepTime(now, int64(1*time.Minute), m.heavyRuns.Len))
-			}
-			switch {
-			case saved.Place == 1 && t.rounds1 < 2:
+func (m *Matcher) heavyTable(stores map[string]snapshot.Store) snapshotpkg.Table {
+	var t ceqHeavyState
+	return snapshotpkg.Queue(&m.heavyRuns, snapshotpkg.Layout[ceqHeavyState, ceqBySession]{
+		Users:  ceqHeavyUsers,
+		Keys:   snapshotpkg.KeysIn(&m.bySession, 1, m.core.Seed.HashInt),
+		Thread: &t,
+		Slots:  []any{&t.rounds1, &t.oSumBytes, &t.oCount, snapshotpkg.List{Store: stores["Order"], List: &t.oEvents, Length: &t.oCount}},
+	}, []snapshotpkg.Stage[ceqHeavyState, ceqBySession]{
+		{
+			Place:      ceqHeavyAfterO,
+			First:      func(k *ceqBySession) *uint32 { return &k.heavyAfterO },
+			Rounds:     &t.rounds1,
+			MostRounds: 2,
+			Read: func(k *ceqBySession, r *ceqHeavyRun) {
+				t = r.State
+				t.rounds1 += k.heavyTotalsAfterO.rounds1
+				t.oSumBytes += k.heavyTotalsAfterO.oSumBytes
+				t.oCount += k.heavyTotalsAfterO.oCount
+				t.oEvents = k.heavyTotalsAfterO.oEvents
+			},
+			Share: func(k *ceqBySession) {
 				if m.keptOrder.Len(t.oEvents) > m.keptOrder.Len(k.heavyTotalsAfterO.oEvents) {
 					t.oEvents, k.heavyTotalsAfterO.oEvents = k.heavyTotalsAfterO.oEvents, t.oEvents
 				}
 				m.keptOrder.Release(t.oEvents)
 				t.oEvents = 0
-				k.heavyAfterO = runtimepkg.Pick(k.heavyAfterO == 0, id, k.heavyAfterO)
-			case saved.Place == 1:
-			}
-			r.State, _ = t, id
+			},
 		},
-	}
+		{Place: ceqHeavyAfterO},
+	})
 }
 
+// The queries, as declared.
+const (
+	ceqQueryTeleport = iota
+	ceqQueryFields
+	ceqQueryHeavy
+	ceqQueryCalls
+)
+
 var ceqQueries = []snapshotpkg.Query{
-	{Name: "Teleport", Print: "c9cc6e36e080e3a3"},
-	{Name: "Fields", Print: "ec43af7c34dd7f5a"},
-	{Name: "Heavy", Print: "6305fbe53183d040"},
-	{Name: "Calls", Print: "d1c350b9c4b137f0"},
+	ceqQueryTeleport: {Name: "Teleport", Print: "c9cc6e36e080e3a3"},
+	ceqQueryFields:   {Name: "Fields", Print: "ec43af7c34dd7f5a"},
+	ceqQueryHeavy:    {Name: "Heavy", Print: "6305fbe53183d040"},
+	ceqQueryCalls:    {Name: "Calls", Print: "d1c350b9c4b137f0"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w iopkg.Writer) error {
-	return snapshotpkg.Write(w, m.state())
-}
+func (m *Matcher) Snapshot(w iopkg.Writer) error { return snapshotpkg.Write(w, m.state()) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r iopkg.Reader) error {
@@ -1077,28 +760,18 @@ func (m *Matcher) Restore(r iopkg.Reader) error {
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshotpkg.Matcher {
-	stores := []snapshotpkg.Store{
-		snapshotpkg.Event[ceqKeptOrder]{
-			Name:   "Order",
-			Fields: []string{"_ Order false d1a38c091730"},
-			Point:  func(e *ceqKeptOrder) []any { return []any{&e.Whole} },
-		}.In(&m.keptOrder),
+	stores := map[string]snapshotpkg.Store{
+		"Order": snapshotpkg.StoredIn(&m.keptOrder, "Order", "_ Order false d1a38c091730"),
 	}
 	return &snapshotpkg.Matcher{
 		Core:    &m.core,
 		Queries: ceqQueries,
 		Tables: []snapshotpkg.Table{
-			m.teleportTable(stores),
+			m.teleportTable(),
 			m.heavyTable(stores),
 		},
 		Held: []snapshotpkg.Held{
-			snapshotpkg.Event[ceqFlatOrderEvent]{
-				Name:   "Order",
-				Fields: []string{"PlacedAt time", "Customer string", "_ Order false d1a38c091730", "Cancelled time?", "Session int", "Note string?", "Status int", "Quantity int", "Price float", "Bytes int", "Delay duration", "Place.X float", "Place.Y float", "Ship.City string?", "Ship.Floor int?", "From ip?", "Place geo.Point false 75ba532bba6c", "Ship Address true 318dc5cce5d6"},
-				Point: func(e *ceqFlatOrderEvent) []any {
-					return []any{&e.PlacedAt, &e.Customer, &e.Whole, &e.Cancelled, &e.Session, &e.Note, &e.Status, &e.Quantity, &e.Price, &e.Bytes, &e.Delay, &e.PlaceX, &e.PlaceY, &e.ShipCity, &e.ShipFloor, &e.From, &e.Place, &e.Ship}
-				},
-			}.Waiting(&m.heldOrder, 0),
+			snapshotpkg.HeldIn(&m.inboxOrder, "Order", "PlacedAt time", "Customer string", "_ Order false d1a38c091730", "Cancelled time?", "Session int", "Note string?", "Status int", "Quantity int", "Price float", "Bytes int", "Delay duration", "Place.X float", "Place.Y float", "Ship.City string?", "Ship.Floor int?", "From ip?", "Place geo.Point false 75ba532bba6c", "Ship Address true 318dc5cce5d6"),
 		},
 	}
 }
@@ -1106,39 +779,6 @@ func (m *Matcher) state() *snapshotpkg.Matcher {
 // ceqKeptOrder is what runs read of a stored Order.
 type ceqKeptOrder struct {
 	Whole Order
-}
-
-// callAbs calls Abs. If that panics, the matcher has failed.
-func (m *Matcher) callAbs(arg1 int64) (result bool) {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	value := Abs(int8(arg1))
-	returned = true
-	return value
-}
-
-// callGeoDistance calls geo.Distance. If that panics, the matcher has failed.
-func (m *Matcher) callGeoDistance(arg1 ceqTypeGeoPoint, arg2 ceqTypeGeoPoint) (result float64) {
-	returned := false
-	defer m.core.FailUnless(&returned)
-	value := geo.Distance(arg1, arg2)
-	returned = true
-	return value
-}
-
-// appendOrder adds the event on offer to a list. However many lists take it, it is stored once.
-func (m *Matcher) appendOrder(list runtimepkg.List, e *ceqFlatOrderEvent) runtimepkg.List {
-	if kept := m.keptOrder.Store(); kept != nil {
-		*kept = ceqKeptOrder{
-			Whole: m.keepGoOrder(e.Whole),
-		}
-	}
-	return m.keptOrder.Append(list)
-}
-
-// heavyJudgeAfterO finishes the queries that end here, and reports whether none wants the thread any more.
-func (m *Matcher) heavyJudgeAfterO(k *ceqBySession, t *ceqHeavyState, start, now int64, e *ceqFlatOrderEvent) bool {
-	return t.rounds1 >= 2 && (m.finishHeavy(k, t, start, now) || !(t.rounds1 < 2))
 }
 
 // listOrderWhole lays out the latest n events of a list, for a match.
@@ -1242,6 +882,55 @@ func (m *Matcher) tryShare(present bool, arg1 int64, arg2 int64) (result int64) 
 	returned := false
 	defer m.core.FailUnless(&returned)
 	value := Share(arg1, arg2)
+	returned = true
+	return value
+}
+
+// teleportDrop ends a run.
+func (m *Matcher) teleportDrop(k *ceqByCustomer, id uint32, r *ceqTeleportRun) {
+	m.teleportRuns.Drop(&k.teleport, id, r)
+}
+
+// callGeoDistance calls geo.Distance. If that panics, the matcher has failed.
+func (m *Matcher) callGeoDistance(arg1 ceqTypeGeoPoint, arg2 ceqTypeGeoPoint) (result float64) {
+	returned := false
+	defer m.core.FailUnless(&returned)
+	value := geo.Distance(arg1, arg2)
+	returned = true
+	return value
+}
+
+// appendOrder adds the event on offer to a list. However many lists take it, it is stored once.
+func (m *Matcher) appendOrder(list runtimepkg.List, e *ceqFlatOrderEvent) runtimepkg.List {
+	if kept := m.keptOrder.Store(); kept != nil {
+		*kept = ceqKeptOrder{
+			Whole: m.keepGoOrder(e.Whole),
+		}
+	}
+	return m.keptOrder.Append(list)
+}
+
+// heavyDrop ends a run.
+func (m *Matcher) heavyDrop(k *ceqBySession, id uint32, r *ceqHeavyRun) {
+	k.heavyAfterO = runtimepkg.Pick(k.heavyAfterO == id, r.Next, k.heavyAfterO)
+	m.keptOrder.Release(r.State.oEvents)
+	m.heavyRuns.Drop(&k.heavy, id, r)
+	if k.heavy.Len == 0 {
+		m.keptOrder.Release(k.heavyTotalsAfterO.oEvents)
+		k.heavyTotalsAfterO.oEvents = 0
+	}
+}
+
+// heavyJudgeAfterO finishes the queries that end here, and reports whether none wants the thread any more.
+func (m *Matcher) heavyJudgeAfterO(k *ceqBySession, t *ceqHeavyState, start, now int64, e *ceqFlatOrderEvent) bool {
+	return t.rounds1 >= 2 && (m.finishHeavy(t, start, now) || !(t.rounds1 < 2))
+}
+
+// callAbs calls Abs. If that panics, the matcher has failed.
+func (m *Matcher) callAbs(arg1 int64) (result bool) {
+	returned := false
+	defer m.core.FailUnless(&returned)
+	value := Abs(int8(arg1))
 	returned = true
 	return value
 }
