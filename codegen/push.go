@@ -74,6 +74,9 @@ func (g *generator) emitOffer(in *plan.Event) {
 	if in.Delivers {
 		routes.Append(deliverPending())
 	}
+	if body.Append(g.withTests(in, routes)); in.Inline {
+		body = lines("runtime.Inline(func() {\n$\n})", body)
+	}
 	g.method(goname.Offer(e), "takes an event through the queries, and delivers their matches.",
-		"(e *$, now int64) {\n$\n}", g.names.Event(e), append(body, g.withTests(in, routes)...))
+		"(e *$, now int64) {\n$\n}", g.names.Event(e), body)
 }

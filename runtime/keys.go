@@ -97,21 +97,28 @@ func (t *Keys[K, S]) Bucket(hash uint32) *uint32 {
 func (t *Keys[K, S]) At(id uint32) *Entry[K, S] { return t.entries.at(id) }
 
 // Find returns the id of a key and its state, or 0 and a zero state.
-func (t *Keys[K, S]) Find(key K, hash uint32) (uint32, *S) {
-	id, _ := t.seek(*t.Bucket(hash), key)
-	return id, &t.entries.at(id).State
+func (t *Keys[K, S]) Find(key K, hash uint32) (id uint32, state *S) {
+	inline(func() {
+		id, _ = t.seek(*t.Bucket(hash), key)
+		state = &t.entries.at(id).State
+	})
+	return id, state
 }
 
 // FindOrInsert is Find, but adds a missing key if insert is set. It also reports whether it did.
 func (t *Keys[K, S]) FindOrInsert(key K, hash uint32, insert bool) (id uint32, state *S, added bool) {
-	if t.Full() {
-		t.Grow()
-	}
-	bucket := t.Bucket(hash)
-	id, last := t.seek(*bucket, key)
-	fresh := t.InsertIf(key, hash, Mask(id == 0)&Mask(insert))
-	last.Append(bucket, fresh)
-	return id | fresh, &t.entries.at(id | fresh).State, fresh != 0
+	inline(func() {
+		if t.Full() {
+			t.Grow()
+		}
+		bucket := t.Bucket(hash)
+		found, last := t.seek(*bucket, key)
+		fresh := t.InsertIf(key, hash, Mask(found == 0 && insert))
+		last.Append(bucket, fresh)
+		id, added = found|fresh, fresh != 0
+		state = &t.entries.at(id).State
+	})
+	return id, state, added
 }
 
 // seek follows a chain to a key. If that is missing, it returns 0 and the chain's last entry.
@@ -156,15 +163,17 @@ func (t *Keys[K, S]) Add(key K, hash uint32) uint32 {
 
 // Remove frees the entry with this id.
 func (t *Keys[K, S]) Remove(id uint32) {
-	e := t.entries.at(id)
-	link := t.Bucket(e.hash)
-	for *link != id {
-		link = &t.entries.at(*link).Next
-	}
-	*link = e.Next
-	*e = Entry[K, S]{Next: t.free}
-	t.free = id
-	t.count--
+	inline(func() {
+		e := t.entries.at(id)
+		link := t.Bucket(e.hash)
+		for *link != id {
+			link = &t.entries.at(*link).Next
+		}
+		*link = e.Next
+		*e = Entry[K, S]{Next: t.free}
+		t.free = id
+		t.count--
+	})
 }
 
 // Grow makes room for one more key, and does a little of any doubling that is due.

@@ -106,15 +106,17 @@ func (p *RunSet[S]) window(tier uint32) *window {
 }
 
 // Open starts a run with a zero state, as the newest of its chain.
-func (p *RunSet[S]) Open(chain *Chain, key uint32, now int64) (uint32, *Run[S]) {
-	p.Prepare()
-	id, r := p.New(key, now)
-	p.Enlist(id, r)
-	p.Link(chain, id, r)
-	p.core.Runs++
-	if !p.first.armed {
-		p.core.arm(&p.first, now, p.Len)
-	}
+func (p *RunSet[S]) Open(chain *Chain, key uint32, now int64) (id uint32, r *Run[S]) {
+	inline(func() {
+		p.Prepare()
+		id, r = p.New(key, now)
+		p.Enlist(id, r)
+		p.Link(chain, id, r)
+		p.core.Runs++
+		if !p.first.armed {
+			p.core.arm(&p.first, now, p.Len)
+		}
+	})
 	return id, r
 }
 
@@ -126,10 +128,12 @@ func (p *RunSet[S]) Drop(chain *Chain, id uint32, r *Run[S]) {
 
 // DropOldest is a quicker Drop, for the oldest run of a chain.
 func (p *RunSet[S]) DropOldest(chain *Chain, id uint32, r *Run[S]) {
-	chain.Shift(r.Next)
-	p.Delist(r)
-	p.Free(id, r)
-	p.core.Runs--
+	inline(func() {
+		chain.Shift(r.Next)
+		p.Delist(r)
+		p.Free(id, r)
+		p.core.Runs--
+	})
 }
 
 // Outlive moves a run on to a later window.

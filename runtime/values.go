@@ -73,12 +73,14 @@ func Time(ns int64) time.Time { return time.Unix(0, ns).UTC() }
 // SetSpan sets the start and end of a match. It writes them in place, which spares each match two
 // calls and a copy.
 func SetSpan(start, end *time.Time, from, to int64) {
-	if from|to < 0 {
-		*start, *end = Time(from), Time(to)
-		return
-	}
-	*start = time.Unix(int64(uint64(from)/1e9), int64(uint64(from)%1e9)).UTC()
-	*end = time.Unix(int64(uint64(to)/1e9), int64(uint64(to)%1e9)).UTC()
+	inline(func() {
+		if from|to < 0 {
+			*start, *end = Time(from), Time(to)
+			return
+		}
+		*start = time.Unix(int64(uint64(from)/1e9), int64(uint64(from)%1e9)).UTC()
+		*end = time.Unix(int64(uint64(to)/1e9), int64(uint64(to)%1e9)).UTC()
+	})
 }
 
 // TimeIn is the inverse of NanosIn, rounded down.

@@ -113,24 +113,26 @@ func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerHeartbeat takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerHeartbeat(e *Heartbeat, now int64) {
-	value := m.core.Seed.Text(e.Sensor)
-	key, k, added := m.bySensor.FindOrInsert(value, m.core.Seed.HashText(value), true)
-	if value.Long != "" && added {
-		m.bySensor.At(key).Key.Long = m.core.Text.Keep(value.Long)
-	}
-	for id, next := k.silent.Oldest, uint32(0); id != 0; id = next {
-		r := m.silentRuns.At(id)
-		next = r.Next
-		m.silentRuns.DropOldest(&k.silent, id, r)
-	}
-	_, r := m.silentRuns.Open(&k.silent, key, now)
-	r.State.lastSensor = m.core.Text.Keep(e.Sensor)
-	if m.core.NearRuns(k.silent.Len) {
-		m.silentRuns.EnforceLimits(key, now)
-	}
-	if k.silent.Len == 0 {
-		m.bySensor.Remove(key)
-	}
+	runtime.Inline(func() {
+		value := m.core.Seed.Text(e.Sensor)
+		key, k, added := m.bySensor.FindOrInsert(value, m.core.Seed.HashText(value), true)
+		if value.Long != "" && added {
+			m.bySensor.At(key).Key.Long = m.core.Text.Keep(value.Long)
+		}
+		for id, next := k.silent.Oldest, uint32(0); id != 0; id = next {
+			r := m.silentRuns.At(id)
+			next = r.Next
+			m.silentRuns.DropOldest(&k.silent, id, r)
+		}
+		_, r := m.silentRuns.Open(&k.silent, key, now)
+		r.State.lastSensor = m.core.Text.Keep(e.Sensor)
+		if m.core.NearRuns(k.silent.Len) {
+			m.silentRuns.EnforceLimits(key, now)
+		}
+		if k.silent.Len == 0 {
+			m.bySensor.Remove(key)
+		}
+	})
 }
 
 // finishSilent judges a match of Silent, and reports it if it stands.

@@ -182,33 +182,35 @@ type ceqTypeGeoFix = geo.Fix
 
 // offerOrder takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerOrder(e *ceqFlatOrderEvent, now int64) {
-	value := m.core.Seed.Text(e.Customer)
-	key, k, added := m.byCustomer.FindOrInsert(value, m.core.Seed.HashText(value), true)
-	if value.Long != "" && added {
-		m.byCustomer.At(key).Key.Long = m.core.Text.Keep(value.Long)
-	}
-	m.core.Turn++
-	for id, next := k.teleport.Oldest, uint32(0); id != 0; id = next {
-		r := m.teleportRuns.At(id)
-		next = r.Next
-		if m.callGeoKilometres(r.State.aPlace, e.Place) > float64(m.params.MaxSpeed*(float64(runtime.Minus(runtime.Nanos(e.PlacedAt), runtime.Nanos(r.State.aPlacedAt)))/3.6e+12)) {
-			// rules.ceq:12: geo.Kilometres(a.Place, Place) > param(max_speed) * (float(PlacedAt - a.PlacedAt) / 3600000000000.0)
-			m.finishTeleport(&r.State, r.Start, now, e)
-			m.teleportDrop(k, id, r)
+	runtime.Inline(func() {
+		value := m.core.Seed.Text(e.Customer)
+		key, k, added := m.byCustomer.FindOrInsert(value, m.core.Seed.HashText(value), true)
+		if value.Long != "" && added {
+			m.byCustomer.At(key).Key.Long = m.core.Text.Keep(value.Long)
 		}
-	}
-	_, r := m.teleportRuns.Open(&k.teleport, key, now)
-	r.State.aPlace = e.Place
-	r.State.aPlacedAt = e.PlacedAt
-	if m.core.NearRuns(k.teleport.Len) {
-		m.teleportRuns.EnforceLimits(key, now)
-	}
-	if k.teleport.Len == 0 {
-		m.byCustomer.Remove(key)
-	}
-	if m.core.Pending() {
-		m.core.Deliver()
-	}
+		m.core.Turn++
+		for id, next := k.teleport.Oldest, uint32(0); id != 0; id = next {
+			r := m.teleportRuns.At(id)
+			next = r.Next
+			if m.callGeoKilometres(r.State.aPlace, e.Place) > float64(m.params.MaxSpeed*(float64(runtime.Minus(runtime.Nanos(e.PlacedAt), runtime.Nanos(r.State.aPlacedAt)))/3.6e+12)) {
+				// rules.ceq:12: geo.Kilometres(a.Place, Place) > param(max_speed) * (float(PlacedAt - a.PlacedAt) / 3600000000000.0)
+				m.finishTeleport(&r.State, r.Start, now, e)
+				m.teleportDrop(k, id, r)
+			}
+		}
+		_, r := m.teleportRuns.Open(&k.teleport, key, now)
+		r.State.aPlace = e.Place
+		r.State.aPlacedAt = e.PlacedAt
+		if m.core.NearRuns(k.teleport.Len) {
+			m.teleportRuns.EnforceLimits(key, now)
+		}
+		if k.teleport.Len == 0 {
+			m.byCustomer.Remove(key)
+		}
+		if m.core.Pending() {
+			m.core.Deliver()
+		}
+	})
 }
 
 // finishTeleport judges a match of Teleport, and reports it if it stands.

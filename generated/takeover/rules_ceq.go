@@ -148,70 +148,74 @@ func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerLogin takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerLogin(e *Login, now int64) {
-	m.keptLogin.Begin()
-	notIPInCIDR10_0_0_0_8 := e.Ok && !runtime.InPrefixes(e.IP, ceqNetworks1) // rules.ceq:10
-	if !e.Ok || notIPInCIDR10_0_0_0_8 {                                      // rules.ceq:8
-		value := m.core.Seed.Text(e.User)
-		key, k, added := m.byUser.FindOrInsert(value, m.core.Seed.HashText(value), !e.Ok)
-		if value.Long != "" && added {
-			m.byUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
-		}
-		if notIPInCIDR10_0_0_0_8 {
-			for k.takeoverAfterF != 0 {
-				r := m.takeoverRuns.At(k.takeoverAfterF)
-				t := r.State
-				t.rounds1 += k.takeoverTotalsAfterF.rounds1
-				t.fCount += k.takeoverTotalsAfterF.fCount
-				if t.rounds1 < 3 {
-					break
+	runtime.Inline(func() {
+		m.keptLogin.Begin()
+		notIPInCIDR10_0_0_0_8 := e.Ok && !runtime.InPrefixes(e.IP, ceqNetworks1) // rules.ceq:10
+		if !e.Ok || notIPInCIDR10_0_0_0_8 {                                      // rules.ceq:8
+			value := m.core.Seed.Text(e.User)
+			key, k, added := m.byUser.FindOrInsert(value, m.core.Seed.HashText(value), !e.Ok)
+			if value.Long != "" && added {
+				m.byUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
+			}
+			if notIPInCIDR10_0_0_0_8 {
+				for k.takeoverAfterF != 0 {
+					r := m.takeoverRuns.At(k.takeoverAfterF)
+					t := r.State
+					t.rounds1 += k.takeoverTotalsAfterF.rounds1
+					t.fCount += k.takeoverTotalsAfterF.fCount
+					if t.rounds1 < 3 {
+						break
+					}
+					r.State = t
+					m.keptLogin.Release(r.State.sEvent)
+					r.State.sEvent = m.appendLogin(0, e)
+					k.takeoverAfterF = r.Next
 				}
-				r.State = t
-				m.keptLogin.Release(r.State.sEvent)
-				r.State.sEvent = m.appendLogin(0, e)
-				k.takeoverAfterF = r.Next
+			}
+			if !e.Ok { // rules.ceq:8
+				id, r := m.takeoverRuns.Open(&k.takeover, key, now)
+				r.State.rounds1 = -k.takeoverTotalsAfterF.rounds1
+				r.State.fCount = -k.takeoverTotalsAfterF.fCount
+				k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == 0, id, k.takeoverAfterF)
+				k.takeoverTotalsAfterF.rounds1++
+				k.takeoverTotalsAfterF.fCount++
+			}
+			if m.core.Near(k.takeover.Len) {
+				m.takeoverRuns.EnforceLimits(key, now)
+			}
+			if runtime.Only(k.takeover.Len == 0, key) != 0 {
+				m.byUser.Remove(key)
 			}
 		}
-		if !e.Ok { // rules.ceq:8
-			id, r := m.takeoverRuns.Open(&k.takeover, key, now)
-			r.State.rounds1 = -k.takeoverTotalsAfterF.rounds1
-			r.State.fCount = -k.takeoverTotalsAfterF.fCount
-			k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == 0, id, k.takeoverAfterF)
-			k.takeoverTotalsAfterF.rounds1++
-			k.takeoverTotalsAfterF.fCount++
-		}
-		if m.core.Near(k.takeover.Len) {
-			m.takeoverRuns.EnforceLimits(key, now)
-		}
-		if runtime.Only(k.takeover.Len == 0, key) != 0 {
-			m.byUser.Remove(key)
-		}
-	}
+	})
 }
 
 // offerTransfer takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerTransfer(e *Transfer, now int64) {
-	if e.Amount > 1000 { // rules.ceq:10
-		value := m.core.Seed.Text(e.User)
-		key, k := m.byUser.Find(value, m.core.Seed.HashText(value))
-		for id, next := k.takeover.Oldest, uint32(0); id != k.takeoverAfterF; id = next {
-			r := m.takeoverRuns.At(id)
-			next = r.Next
-			m.finishTakeover(&r.State, r.Start, now, e)
-			m.keptLogin.Release(r.State.sEvent)
-			m.takeoverRuns.DropOldest(&k.takeover, id, r)
-		}
-		if m.takeoverCleared {
-			for id, next := k.takeover.Oldest, uint32(0); id != 0; id = next {
+	runtime.Inline(func() {
+		if e.Amount > 1000 { // rules.ceq:10
+			value := m.core.Seed.Text(e.User)
+			key, k := m.byUser.Find(value, m.core.Seed.HashText(value))
+			for id, next := k.takeover.Oldest, uint32(0); id != k.takeoverAfterF; id = next {
 				r := m.takeoverRuns.At(id)
 				next = r.Next
-				m.takeoverDrop(k, id, r)
+				m.finishTakeover(&r.State, r.Start, now, e)
+				m.keptLogin.Release(r.State.sEvent)
+				m.takeoverRuns.DropOldest(&k.takeover, id, r)
 			}
-			m.takeoverCleared = false
+			if m.takeoverCleared {
+				for id, next := k.takeover.Oldest, uint32(0); id != 0; id = next {
+					r := m.takeoverRuns.At(id)
+					next = r.Next
+					m.takeoverDrop(k, id, r)
+				}
+				m.takeoverCleared = false
+			}
+			if runtime.Only(k.takeover.Len == 0, key) != 0 {
+				m.byUser.Remove(key)
+			}
 		}
-		if runtime.Only(k.takeover.Len == 0, key) != 0 {
-			m.byUser.Remove(key)
-		}
-	}
+	})
 }
 
 // finishTakeover judges a match of Takeover, and reports it if it stands.

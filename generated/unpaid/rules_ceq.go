@@ -159,53 +159,59 @@ func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerOrder takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerOrder(e *Order, now int64) {
-	value := e.OrderID
-	key, k, _ := m.byOrderID.FindOrInsert(value, m.core.Seed.HashInt(value), true)
-	_, r := m.unpaidRuns.Open(&k.unpaid, key, now)
-	r.State.oTotal = e.Total
-	r.State.oOrderID = e.OrderID
-	r.State.oCustomer = m.core.Text.Keep(e.Customer)
-	if m.core.NearRuns(k.unpaid.Len) {
-		m.unpaidRuns.EnforceLimits(key, now)
-	}
-	if k.unpaid.Len == 0 {
-		m.byOrderID.Remove(key)
-	}
+	runtime.Inline(func() {
+		value := e.OrderID
+		key, k, _ := m.byOrderID.FindOrInsert(value, m.core.Seed.HashInt(value), true)
+		_, r := m.unpaidRuns.Open(&k.unpaid, key, now)
+		r.State.oTotal = e.Total
+		r.State.oOrderID = e.OrderID
+		r.State.oCustomer = m.core.Text.Keep(e.Customer)
+		if m.core.NearRuns(k.unpaid.Len) {
+			m.unpaidRuns.EnforceLimits(key, now)
+		}
+		if k.unpaid.Len == 0 {
+			m.byOrderID.Remove(key)
+		}
+	})
 }
 
 // offerPayment takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerPayment(e *Payment, now int64) {
-	value := e.OrderID
-	key, k := m.byOrderID.Find(value, m.core.Seed.HashInt(value))
-	if key != 0 {
-		for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
-			r := m.unpaidRuns.At(id)
-			next = r.Next
-			if e.Amount >= r.State.oTotal {
-				// rules.ceq:11: amount >= o.total
-				m.unpaidDrop(k, id, r)
+	runtime.Inline(func() {
+		value := e.OrderID
+		key, k := m.byOrderID.Find(value, m.core.Seed.HashInt(value))
+		if key != 0 {
+			for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
+				r := m.unpaidRuns.At(id)
+				next = r.Next
+				if e.Amount >= r.State.oTotal {
+					// rules.ceq:11: amount >= o.total
+					m.unpaidDrop(k, id, r)
+				}
+			}
+			if k.unpaid.Len == 0 {
+				m.byOrderID.Remove(key)
 			}
 		}
-		if k.unpaid.Len == 0 {
-			m.byOrderID.Remove(key)
-		}
-	}
+	})
 }
 
 // offerCancel takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerCancel(e *Cancel, now int64) {
-	value := e.OrderID
-	key, k := m.byOrderID.Find(value, m.core.Seed.HashInt(value))
-	if key != 0 {
-		for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
-			r := m.unpaidRuns.At(id)
-			next = r.Next
-			m.unpaidRuns.DropOldest(&k.unpaid, id, r)
+	runtime.Inline(func() {
+		value := e.OrderID
+		key, k := m.byOrderID.Find(value, m.core.Seed.HashInt(value))
+		if key != 0 {
+			for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
+				r := m.unpaidRuns.At(id)
+				next = r.Next
+				m.unpaidRuns.DropOldest(&k.unpaid, id, r)
+			}
+			if k.unpaid.Len == 0 {
+				m.byOrderID.Remove(key)
+			}
 		}
-		if k.unpaid.Len == 0 {
-			m.byOrderID.Remove(key)
-		}
-	}
+	})
 }
 
 // finishUnpaid judges a match of Unpaid, and reports it if it stands.

@@ -208,23 +208,25 @@ func (m *EditedMatcher) Stats() EditedStats { return m.core.Stats() }
 
 // offerA takes an event through the queries, and delivers their matches.
 func (m *EditedMatcher) offerA(e *EditedA, now int64) {
-	value := m.core.Seed.Text(e.User)
-	key, k, added := m.byUser.FindOrInsert(value, m.core.Seed.HashText(value), true)
-	if value.Long != "" && added {
-		m.byUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
-	}
-	id, r := m.freshRuns.Open(&k.fresh, key, now)
-	k.uses++
-	r.State.alive = ceqEditedFreshQueries{0: 0x3}
-	r.State.aNote = m.core.Text.KeepOptional(e.Note)
-	r.State.aFrom = e.From
-	k.freshAfterA = runtime.Pick(k.freshAfterA == 0, id, k.freshAfterA)
-	if m.core.NearRuns(k.fresh.Len) {
-		m.freshRuns.EnforceLimits(key, now)
-	}
-	if k.uses == 0 {
-		m.byUser.Remove(key)
-	}
+	runtime.Inline(func() {
+		value := m.core.Seed.Text(e.User)
+		key, k, added := m.byUser.FindOrInsert(value, m.core.Seed.HashText(value), true)
+		if value.Long != "" && added {
+			m.byUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
+		}
+		id, r := m.freshRuns.Open(&k.fresh, key, now)
+		k.uses++
+		r.State.alive = ceqEditedFreshQueries{0: 0x3}
+		r.State.aNote = m.core.Text.KeepOptional(e.Note)
+		r.State.aFrom = e.From
+		k.freshAfterA = runtime.Pick(k.freshAfterA == 0, id, k.freshAfterA)
+		if m.core.NearRuns(k.fresh.Len) {
+			m.freshRuns.EnforceLimits(key, now)
+		}
+		if k.uses == 0 {
+			m.byUser.Remove(key)
+		}
+	})
 }
 
 // freshOnB offers an event to one key's runs of Fresh and the 1 that share its runs.

@@ -66,6 +66,9 @@ func (p *Plan) planRoutes(e *Event) {
 		e.Delivers = e.Delivers || p.Outbox && slices.ContainsFunc(t.Families, func(f *Family) bool { return f.completes(e) })
 	}
 	e.keepTests()
+	if r := e.Routes[0]; r.Sole && len(r.Visits) == 1 && r.isInline() && e.Event.Query == nil {
+		e.Inline = len(r.Visits[0].Do.Family.wants(e)) <= mostGuards
+	}
 }
 
 func (t *Table) route(e *Event) *Route {

@@ -30,6 +30,8 @@ type Event struct {
 	Routes []*Route
 	// Delivers says that matches may be waiting once the routes are done.
 	Delivers bool
+	// Inline says that all this is so short that a call would be a good part of the event's time.
+	Inline bool
 
 	filters map[*nfa.Filter]Tests
 }

@@ -169,39 +169,45 @@ func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
-	value := e.Key
-	key, k, _ := m.byKey.FindOrInsert(value, m.core.Seed.HashInt(value), true)
-	id, r := m.w1Runs.Open(&k.w1, key, now)
-	r.State.aValue = e.Value
-	k.w1AfterA = runtime.Pick(k.w1AfterA == 0, id, k.w1AfterA)
-	if m.core.NearRuns(k.w1.Len) {
-		m.w1Runs.EnforceLimits(key, now)
-	}
-	if k.w1.Len == 0 {
-		m.byKey.Remove(key)
-	}
+	runtime.Inline(func() {
+		value := e.Key
+		key, k, _ := m.byKey.FindOrInsert(value, m.core.Seed.HashInt(value), true)
+		id, r := m.w1Runs.Open(&k.w1, key, now)
+		r.State.aValue = e.Value
+		k.w1AfterA = runtime.Pick(k.w1AfterA == 0, id, k.w1AfterA)
+		if m.core.NearRuns(k.w1.Len) {
+			m.w1Runs.EnforceLimits(key, now)
+		}
+		if k.w1.Len == 0 {
+			m.byKey.Remove(key)
+		}
+	})
 }
 
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
-	value := e.Key
-	_, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
-	k.w1AfterA = 0
+	runtime.Inline(func() {
+		value := e.Key
+		_, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
+		k.w1AfterA = 0
+	})
 }
 
 // offerC takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerC(e *C, now int64) {
-	value := e.Key
-	key, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
-	for id, next := k.w1.Oldest, uint32(0); id != k.w1AfterA; id = next {
-		r := m.w1Runs.At(id)
-		next = r.Next
-		m.finishW1(&r.State, r.Start, now, e)
-		m.w1Runs.DropOldest(&k.w1, id, r)
-	}
-	if runtime.Only(k.w1.Len == 0, key) != 0 {
-		m.byKey.Remove(key)
-	}
+	runtime.Inline(func() {
+		value := e.Key
+		key, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
+		for id, next := k.w1.Oldest, uint32(0); id != k.w1AfterA; id = next {
+			r := m.w1Runs.At(id)
+			next = r.Next
+			m.finishW1(&r.State, r.Start, now, e)
+			m.w1Runs.DropOldest(&k.w1, id, r)
+		}
+		if runtime.Only(k.w1.Len == 0, key) != 0 {
+			m.byKey.Remove(key)
+		}
+	})
 }
 
 // finishW1 judges a match of W1, and reports it if it stands.

@@ -169,50 +169,56 @@ func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
-	value := e.Key
-	key, k, _ := m.byKey.FindOrInsert(value, m.core.Seed.HashInt(value), true)
-	id, _ := m.w2Runs.Open(&k.w2, key, now)
-	k.w2AfterA = runtime.Pick(k.w2AfterA == 0, id, k.w2AfterA)
-	if m.core.NearRuns(k.w2.Len) {
-		m.w2Runs.EnforceLimits(key, now)
-	}
-	if k.w2.Len == 0 {
-		m.byKey.Remove(key)
-	}
+	runtime.Inline(func() {
+		value := e.Key
+		key, k, _ := m.byKey.FindOrInsert(value, m.core.Seed.HashInt(value), true)
+		id, _ := m.w2Runs.Open(&k.w2, key, now)
+		k.w2AfterA = runtime.Pick(k.w2AfterA == 0, id, k.w2AfterA)
+		if m.core.NearRuns(k.w2.Len) {
+			m.w2Runs.EnforceLimits(key, now)
+		}
+		if k.w2.Len == 0 {
+			m.byKey.Remove(key)
+		}
+	})
 }
 
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
-	if e.Value > 50 { // w2.ceq:6
-		value := e.Key
-		_, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
-		for k.w2AfterA != 0 {
-			r := m.w2Runs.At(k.w2AfterA)
-			r.State.bCount = -k.w2TotalsAfterB.bCount
-			r.State.bSumValue = -k.w2TotalsAfterB.bSumValue
-			k.w2AfterA = r.Next
+	runtime.Inline(func() {
+		if e.Value > 50 { // w2.ceq:6
+			value := e.Key
+			_, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
+			for k.w2AfterA != 0 {
+				r := m.w2Runs.At(k.w2AfterA)
+				r.State.bCount = -k.w2TotalsAfterB.bCount
+				r.State.bSumValue = -k.w2TotalsAfterB.bSumValue
+				k.w2AfterA = r.Next
+			}
+			k.w2TotalsAfterB.bCount++
+			k.w2TotalsAfterB.bSumValue += e.Value
 		}
-		k.w2TotalsAfterB.bCount++
-		k.w2TotalsAfterB.bSumValue += e.Value
-	}
+	})
 }
 
 // offerC takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerC(e *C, now int64) {
-	value := e.Key
-	key, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
-	for id, next := k.w2.Oldest, uint32(0); id != k.w2AfterA; id = next {
-		r := m.w2Runs.At(id)
-		next = r.Next
-		t := r.State
-		t.bCount += k.w2TotalsAfterB.bCount
-		t.bSumValue += k.w2TotalsAfterB.bSumValue
-		m.finishW2(&t, r.Start, now, e)
-		m.w2Runs.DropOldest(&k.w2, id, r)
-	}
-	if runtime.Only(k.w2.Len == 0, key) != 0 {
-		m.byKey.Remove(key)
-	}
+	runtime.Inline(func() {
+		value := e.Key
+		key, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
+		for id, next := k.w2.Oldest, uint32(0); id != k.w2AfterA; id = next {
+			r := m.w2Runs.At(id)
+			next = r.Next
+			t := r.State
+			t.bCount += k.w2TotalsAfterB.bCount
+			t.bSumValue += k.w2TotalsAfterB.bSumValue
+			m.finishW2(&t, r.Start, now, e)
+			m.w2Runs.DropOldest(&k.w2, id, r)
+		}
+		if runtime.Only(k.w2.Len == 0, key) != 0 {
+			m.byKey.Remove(key)
+		}
+	})
 }
 
 // finishW2 judges a match of W2, and reports it if it stands.

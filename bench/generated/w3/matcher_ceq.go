@@ -169,49 +169,55 @@ func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
-	value := e.Key
-	key, k, _ := m.byKey.FindOrInsert(value, m.core.Seed.HashInt(value), true)
-	_, r := m.w3Runs.Open(&k.w3, key, now)
-	r.State.aValue = e.Value
-	if m.core.NearRuns(k.w3.Len) {
-		m.w3Runs.EnforceLimits(key, now)
-	}
-	if k.w3.Len == 0 {
-		m.byKey.Remove(key)
-	}
+	runtime.Inline(func() {
+		value := e.Key
+		key, k, _ := m.byKey.FindOrInsert(value, m.core.Seed.HashInt(value), true)
+		_, r := m.w3Runs.Open(&k.w3, key, now)
+		r.State.aValue = e.Value
+		if m.core.NearRuns(k.w3.Len) {
+			m.w3Runs.EnforceLimits(key, now)
+		}
+		if k.w3.Len == 0 {
+			m.byKey.Remove(key)
+		}
+	})
 }
 
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
-	value := e.Key
-	key, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
-	if key != 0 {
-		for id, next := k.w3.Oldest, uint32(0); id != 0; id = next {
-			r := m.w3Runs.At(id)
-			next = r.Next
-			m.w3Runs.DropOldest(&k.w3, id, r)
+	runtime.Inline(func() {
+		value := e.Key
+		key, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
+		if key != 0 {
+			for id, next := k.w3.Oldest, uint32(0); id != 0; id = next {
+				r := m.w3Runs.At(id)
+				next = r.Next
+				m.w3Runs.DropOldest(&k.w3, id, r)
+			}
+			if k.w3.Len == 0 {
+				m.byKey.Remove(key)
+			}
 		}
-		if k.w3.Len == 0 {
-			m.byKey.Remove(key)
-		}
-	}
+	})
 }
 
 // offerC takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerC(e *C, now int64) {
-	value := e.Key
-	key, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
-	if key != 0 {
-		for id, next := k.w3.Oldest, uint32(0); id != 0; id = next {
-			r := m.w3Runs.At(id)
-			next = r.Next
-			m.finishW3(&r.State, r.Start, now, e)
-			m.w3Runs.DropOldest(&k.w3, id, r)
+	runtime.Inline(func() {
+		value := e.Key
+		key, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
+		if key != 0 {
+			for id, next := k.w3.Oldest, uint32(0); id != 0; id = next {
+				r := m.w3Runs.At(id)
+				next = r.Next
+				m.finishW3(&r.State, r.Start, now, e)
+				m.w3Runs.DropOldest(&k.w3, id, r)
+			}
+			if k.w3.Len == 0 {
+				m.byKey.Remove(key)
+			}
 		}
-		if k.w3.Len == 0 {
-			m.byKey.Remove(key)
-		}
-	}
+	})
 }
 
 // finishW3 judges a match of W3, and reports it if it stands.

@@ -1755,25 +1755,29 @@ func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
-	value := e.Key
-	key, k, _ := m.byKey.FindOrInsert(value, m.core.Seed.HashInt(value), true)
-	id, r := m.q0Runs.Open(&k.q0, key, now)
-	r.State.alive = ceqQ0Queries{0: 0xffffffffffffffff, 1: 0xfffffffff}
-	r.State.aValue = e.Value
-	k.q0AfterA = runtime.Pick(k.q0AfterA == 0, id, k.q0AfterA)
-	if m.core.NearRuns(k.q0.Len) {
-		m.q0Runs.EnforceLimits(key, now)
-	}
-	if k.q0.Len == 0 {
-		m.byKey.Remove(key)
-	}
+	runtime.Inline(func() {
+		value := e.Key
+		key, k, _ := m.byKey.FindOrInsert(value, m.core.Seed.HashInt(value), true)
+		id, r := m.q0Runs.Open(&k.q0, key, now)
+		r.State.alive = ceqQ0Queries{0: 0xffffffffffffffff, 1: 0xfffffffff}
+		r.State.aValue = e.Value
+		k.q0AfterA = runtime.Pick(k.q0AfterA == 0, id, k.q0AfterA)
+		if m.core.NearRuns(k.q0.Len) {
+			m.q0Runs.EnforceLimits(key, now)
+		}
+		if k.q0.Len == 0 {
+			m.byKey.Remove(key)
+		}
+	})
 }
 
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
-	value := e.Key
-	_, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
-	k.q0AfterA = 0
+	runtime.Inline(func() {
+		value := e.Key
+		_, k := m.byKey.Find(value, m.core.Seed.HashInt(value))
+		k.q0AfterA = 0
+	})
 }
 
 // offerC takes an event through the queries, and delivers their matches.

@@ -428,30 +428,32 @@ func (m *CartMatcher) offerAdd(e *ceqCartFlatAddEvent, now int64) {
 
 // offerPing takes an event through the queries, and delivers their matches.
 func (m *CartMatcher) offerPing(e *ceqCartFlatPingEvent, now int64) {
-	levelUnder0 := e.Level < 0 // carts.ceq:10
-	value := m.core.Seed.Text(e.Device)
-	key, k, added := m.byDevice.FindOrInsert(value, m.core.Seed.HashText(value), levelUnder0)
-	if value.Long != "" && added {
-		m.byDevice.At(key).Key.Long = m.core.Text.Keep(value.Long)
-	}
-	if key != 0 {
-		for id, next := k.low.Oldest, uint32(0); id != 0; id = next {
-			r := m.lowRuns.At(id)
-			next = r.Next
-			m.lowRuns.DropOldest(&k.low, id, r)
+	runtimepkg.Inline(func() {
+		levelUnder0 := e.Level < 0 // carts.ceq:10
+		value := m.core.Seed.Text(e.Device)
+		key, k, added := m.byDevice.FindOrInsert(value, m.core.Seed.HashText(value), levelUnder0)
+		if value.Long != "" && added {
+			m.byDevice.At(key).Key.Long = m.core.Text.Keep(value.Long)
 		}
-		if levelUnder0 {
-			_, r := m.lowRuns.Open(&k.low, key, now)
-			r.State.pDevice = m.core.Text.Keep(e.Device)
-			r.State.pLevel = e.Level
+		if key != 0 {
+			for id, next := k.low.Oldest, uint32(0); id != 0; id = next {
+				r := m.lowRuns.At(id)
+				next = r.Next
+				m.lowRuns.DropOldest(&k.low, id, r)
+			}
+			if levelUnder0 {
+				_, r := m.lowRuns.Open(&k.low, key, now)
+				r.State.pDevice = m.core.Text.Keep(e.Device)
+				r.State.pLevel = e.Level
+			}
+			if m.core.NearRuns(k.low.Len) {
+				m.lowRuns.EnforceLimits(key, now)
+			}
+			if k.low.Len == 0 {
+				m.byDevice.Remove(key)
+			}
 		}
-		if m.core.NearRuns(k.low.Len) {
-			m.lowRuns.EnforceLimits(key, now)
-		}
-		if k.low.Len == 0 {
-			m.byDevice.Remove(key)
-		}
-	}
+	})
 }
 
 // offerLow takes an event through the queries, and delivers their matches.
