@@ -86,7 +86,7 @@ func (f *family) tables() (tables block) {
 		users.Add("{\nQuery: $, Part: \"runs\",\n$\n},", query, f.meaning(meaning))
 		for _, l := range f.Lookbacks {
 			if node, used := meaning.Gaps[l.Gap]; used {
-				facts := map[bool]string{true: `, Facts: []snapshot.Fact{{Name: "event"}}`}[l.Events]
+				facts := code(map[bool]string{true: `, Facts: []snapshot.Fact{{Name: "event"}}`}[l.Events])
 				lookers[l.Gap] = append(lookers[l.Gap], code(`{Query: $, Part: "before $"$},`, query, node, facts))
 			}
 		}
@@ -169,9 +169,9 @@ func (f *family) runTable(users block) block {
 		members.Add("Opened: func($ *$, $ uint32) {\n$\n},", used("k", opened), f.space.state, used("id", opened), opened)
 	}
 	body := lines("var t $\nreturn $", f.stateType, f.strategy.table(code("snapshot.Layout[$, $]{\n$\n}", f.stateType, f.space.state, members)))
-	parameter, argument := "", ""
+	parameter, argument := code(""), ""
 	if body.Mentions("stores") {
-		parameter, argument = "stores map[string]snapshot.Store", "stores"
+		parameter, argument = code("stores map[string]snapshot.Store"), "stores"
 	}
 	f.decls.Add("var $ = []snapshot.User{\n$\n}", userList, users)
 	f.method(name, "describes the runs to snapshots.", "($) snapshot.Table {\n$\n}", parameter, body)

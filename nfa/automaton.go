@@ -12,6 +12,8 @@ type Options struct {
 	Unshared bool
 	// Plain gives each query the general strategy and only the keys that it declares.
 	Plain bool
+	// Large plans the program as a large rule set, with an index and shared code, whatever its size.
+	Large bool
 	// Traced is a query whose runs tell their stories. It is built Plain, and nothing is shared.
 	Traced *ir.Query
 }

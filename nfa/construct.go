@@ -1,13 +1,18 @@
 package nfa
 
+// Places and edges come from Glushkov's construction. Each step of a pattern is one place, and each
+// part of the pattern yields a fragment: the steps that can come first, the places where it can end, and
+// whether it can be empty. A sequence links the ends of one fragment to the first steps of the next.
+// Counters and gaps ride on those links as gates, so no repetition is unrolled, and each operand of an
+// AND gets a region of its own, so no product of states is built.
+
 import (
 	"slices"
 
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
-// fragment is a piece of pattern in Glushkov's construction: the ways in, the ways out, and the way
-// past it with no event. Counters and gaps ride on those ways as gates, so nothing is unrolled.
+// fragment is a piece of pattern: the ways in, the ways out, and the way past it with no event.
 type fragment struct {
 	heads []head
 	tails []tail

@@ -1,5 +1,10 @@
 package nfa
 
+// A NOT guards the gap between two steps. A thread is in a gap at any place from which some way on
+// crosses it. If every way on does, a negated event ends the thread at once and nothing is stored.
+// Otherwise it sets a flag, which shuts the gates of just those ways, and the next step clears it. A
+// condition that names the step after the gap cannot be checked yet, so then the events are listed.
+
 import (
 	"slices"
 

@@ -1,5 +1,8 @@
 package nfa
 
+// Gates are formulas over a thread's places, counters and gaps. They are simplified as they are built,
+// and questions about them are answered by assuming some leaves and seeing whether a constant is left.
+
 import "slices"
 
 // Gate is a condition on a thread's place in the pattern, as opposed to its events.

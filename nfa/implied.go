@@ -1,5 +1,9 @@
 package nfa
 
+// An equality such as b.user = a.user can become part of the key if every step and NOT has one that ties
+// it, through variables that surely hold an event, to the same field of the first. For each field of the
+// first event in turn, a chain of such links is followed through the pattern in order.
+
 import (
 	"slices"
 

@@ -1,5 +1,10 @@
 package nfa
 
+// Queries are merged by putting their patterns in a trie. A pattern is cut at its top-level semicolons,
+// and each piece gets a signature that is equal for pieces that behave alike. Queries with the same key,
+// clauses and first piece form a family. They are numbered depth first, so that the queries below any
+// node of the trie are one range of bits.
+
 import (
 	"fmt"
 	"slices"

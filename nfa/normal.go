@@ -1,5 +1,8 @@
 package nfa
 
+// Two patterns that differ only in how they are written get one normal form: operands of AND and OR are
+// sorted where that breaks no tie, terms are sorted by their text, and variables are numbered as they come.
+
 import (
 	"fmt"
 	"slices"

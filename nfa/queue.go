@@ -1,5 +1,9 @@
 package nfa
 
+// A family can be a queue if no run overtakes an older one. That holds if its resting places form a line,
+// each step takes all the runs of the places just before it, whatever they hold, and each loop keeps only
+// what running totals can stand for. nfa/plan/queue.go says what an event then does.
+
 import (
 	"fmt"
 	"slices"

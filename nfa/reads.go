@@ -1,5 +1,9 @@
 package nfa
 
+// A thread stores only what is read later. Each expression is lowered by replacing its leaves with reads,
+// and each read asks the family for a slot: a copy of one field, a running value, or a list of stored
+// events. Slots are shared by all that ask for the same. The steps then update just those slots.
+
 import (
 	"slices"
 

@@ -1,5 +1,8 @@
 package nfa
 
+// The queries of a family may have different windows. A run passes through them as tiers, the shortest
+// first, and stops being alive for the queries of each as it closes.
+
 import (
 	"cmp"
 	"slices"

@@ -699,7 +699,7 @@ var ceqHeavyUsers = []snapshotpkg.User{
 }
 
 // heavyTable describes the runs to snapshots.
-func (m *Matcher) heavyTable(stores map[string]snapshot.Store) snapshotpkg.Table {
+func (m *Matcher) heavyTable(stores map[string]snapshotpkg.Store) snapshotpkg.Table {
 	var t ceqHeavyState
 	return snapshotpkg.Queue(&m.heavyRuns, snapshotpkg.Layout[ceqHeavyState, ceqBySession]{
 		Users:  ceqHeavyUsers,
