@@ -7,11 +7,17 @@ import (
 	"testing"
 
 	"github.com/cepgen/cepgen/internal/goname"
+	"github.com/cepgen/cepgen/nfa"
 )
 
 // TestAPI runs the Go tests in testdata/api against the query files there. All share one package,
 // and each matcher has its file's name as its prefix.
-func TestAPI(t *testing.T) {
+func TestAPI(t *testing.T) { testAPI(t, nfa.Options{}) }
+
+// A large rule set's plan keeps the same promises, and allocates nothing either.
+func TestAPIOfLargePlan(t *testing.T) { testAPI(t, nfa.Options{Large: true}) }
+
+func testAPI(t *testing.T, options nfa.Options) {
 	m, err := NewModule(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -32,7 +38,7 @@ func TestAPI(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if data, err = (Unit{Program: p}).Generate("api", goname.Exported(stem)); err != nil {
+			if data, err = (Unit{p, options}).Generate("api", goname.Exported(stem)); err != nil {
 				t.Fatal(err)
 			}
 			name = stem + "_ceq.go"

@@ -13,12 +13,13 @@ import (
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first seed of TestRandom")
 	seedCount = flag.Int("seeds", 4, "how many seeds TestRandom tries; each is a file of queries")
-	onlyKind  = flag.String("kind", "", "try only seeds of this kind: mixed, knots, derived, family, crowd, linear or linked")
+	onlyKind  = flag.String("kind", "", "try only seeds of this kind: mixed, knots, derived, family, crowd, many, linear or linked")
 	streams   = flag.Int("streams", 8, "streams for each seed")
 	every     = flag.Uint64("every", 4, "one seed in this many is also built in the other ways below")
 	alone     = flag.Int("alone", 1, "how many of its queries are built alone")
 	traced    = flag.Int("traced", 1, "how many of its queries are built as for --why")
 	unshared  = flag.Bool("unshared", true, "build it without sharing, and every third one without special strategies too")
+	large     = flag.Bool("large", true, "build it as a large rule set")
 	vet       = flag.Bool("vetted", false, "run go vet on the generated code")
 	shrinks   = flag.Int("shrink", 3, "how many mismatches to shrink and print in full")
 )
@@ -35,7 +36,7 @@ type tally struct {
 }
 
 // TestRandom holds generated code to the plain evaluator: with the queries together, without
-// sharing, and alone.
+// sharing, as a large rule set, and alone.
 func TestRandom(t *testing.T) {
 	var seeds []uint64
 	for seed := *firstSeed; len(seeds) < *seedCount; seed++ {
@@ -102,6 +103,11 @@ func (n *tally) trials(t *testing.T, c random.Case) []trial {
 	if *unshared && random.KindOf(c.Seed) != random.Crowd {
 		trials = append(trials, together)
 		trials[1].options = nfa.Options{Unshared: true, Plain: (c.Seed+c.Seed/seedsPerBinary)%3 == 2}
+	}
+	if *large {
+		indexed := together
+		indexed.options = nfa.Options{Large: true}
+		trials = append(trials, indexed)
 	}
 	for _, name := range matching[max(0, len(matching)-*alone):] {
 		trials = append(trials, together.alone(t, name))

@@ -25,10 +25,11 @@ const (
 	Crowd   Kind = "crowd"   // more than 64 that differ mostly in a constant
 	Linear  Kind = "linear"  // plain keyed sequences with running totals, under floods
 	Linked  Kind = "linked"  // no BY, but equalities in WHERE
+	Many    Kind = "many"    // a large rule set: shapes that recur with other constants
 )
 
 // rota gives each seed its kind.
-var rota = []Kind{Mixed, Family, Linear, Derived, Mixed, Linked, Family, Knots, Derived, Linear, Family, Crowd}
+var rota = []Kind{Mixed, Family, Linear, Derived, Mixed, Linked, Family, Knots, Derived, Linear, Many, Crowd}
 
 // KindOf tells what New will write for a seed.
 func KindOf(seed uint64) Kind { return rota[seed%uint64(len(rota))] }
@@ -51,6 +52,9 @@ func (s Source) Compile() (*ir.Program, error) {
 func New(seed uint64, streams int) Case {
 	w := &writer{dice: dice{rand.New(rand.NewPCG(seed, 1))}, Case: Case{Seed: seed}}
 	kind := KindOf(seed)
+	if kind == Many {
+		w.vocabulary = newVocabulary(w.dice)
+	}
 	for range max(streams, probes) {
 		w.Scripts = append(w.Scripts, w.stream(kind))
 	}
@@ -70,6 +74,8 @@ func New(seed uint64, streams int) Case {
 		w.family(10)
 	case Crowd:
 		w.crowd()
+	case Many:
+		w.many()
 	case Linear:
 		w.fill(8, w.linear)
 	case Linked:
@@ -82,6 +88,7 @@ func New(seed uint64, streams int) Case {
 type writer struct {
 	dice
 	Case
+	vocabulary vocabulary // only for Many
 }
 
 func (w *writer) nextName() string { return fmt.Sprintf("Q%d", len(w.Source.Queries)) }

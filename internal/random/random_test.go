@@ -20,6 +20,9 @@ func TestMostQueriesAreValid(t *testing.T) {
 	valid, refused := 0, []error{}
 	for seed := range uint64(2 * len(rota)) {
 		c := New(seed, 0)
+		if n := len(c.Source.Queries); KindOf(seed) == Many && (n < 60 || len(c.Refused) > n/10) {
+			t.Errorf("seed %d: a rule set of %d, with these refused: %v", seed, n, c.Refused)
+		}
 		if KindOf(seed) != Crowd {
 			valid, refused = valid+len(c.Source.Queries), append(refused, c.Refused...)
 		} else if len(c.Source.Queries) <= 64 {

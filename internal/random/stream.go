@@ -18,9 +18,10 @@ type weather struct {
 	oddFloat   string
 	records    int // the chance that an event comes as JSON
 	words      []string
-	steps      []int // seconds from one event to the next
-	stickiness int   // the chance that an event has the type of the one before
-	jitter     int   // the most seconds by which an event is behind
+	vocabulary vocabulary // if set, it takes the place of words
+	steps      []int      // seconds from one event to the next
+	stickiness int        // the chance that an event has the type of the one before
+	jitter     int        // the most seconds by which an event is behind
 }
 
 // origins are just before a midnight, and just before time zero.
@@ -40,6 +41,8 @@ func (w *writer) weather(kind Kind) weather {
 		c.events, c.stickiness, c.steps = w.between(150, 400), pick(w.dice, []int{50, 85, 96}), []int{0, 0, 0, 1}
 	case kind == Crowd:
 		c.events = 200
+	case kind == Many:
+		c.events, c.vocabulary = 150, w.vocabulary
 	case w.chance(15): // enough keys to grow tables, and to free them
 		c.events, c.keys, c.steps = 400, w.between(20, 70), []int{0, 0, 0, 0, 0, 1}
 		if kind != Linear && kind != Linked {
@@ -102,6 +105,12 @@ func (c weather) event(of eventType, id int, at time.Time) script.Call {
 		"ok":   fmt.Sprint(c.chance(60)),
 		"addr": pick(c.dice, addresses),
 		"due":  fmt.Sprint(at.Add(time.Duration(c.between(-3, 3)) * time.Second).UnixNano()),
+	}
+	if c.vocabulary != nil {
+		fields["s"], fields["t"], fields["addr"] = c.vocabulary.value(c.dice), c.vocabulary.value(c.dice), pick(c.dice, edgeAddresses)
+		if c.records == 0 && c.chance(5) { // JSON cannot hold broken UTF-8
+			fields["s"] = c.oneOf("\xff", "\xc4", "\xe2\x84") + fields["s"]
+		}
 	}
 	for _, f := range of.fields {
 		switch {
