@@ -2,8 +2,8 @@
 // XML, CSV and Lines, pull from a slice or from a window on a reader, and allocate nothing once
 // their buffers have grown to the input.
 //
-// The slices that they return alias the input, and are valid until the next pull. Between Hold and
-// Release, and on a slice until the next Reset, all of them stay valid.
+// The slices that they return alias the input, and are valid until the next pull. Those that come
+// after Hold stay valid until Release, and on a slice all others do until the next Reset.
 //
 // An error is sticky: every later pull reports that there is no more, so a decoder need only check
 // Err at the end of a record.

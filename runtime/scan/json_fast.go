@@ -16,26 +16,6 @@ func plainWordsEnd(b []byte, i int) int {
 	return i
 }
 
-// escapedEnd finds the end of a string from a place inside it.
-func escapedEnd(b []byte, i int) int {
-	for {
-		switch i = plainEnd(b, i); {
-		case i+6 > len(b):
-			return gaveUp
-		case b[i] == '"':
-			return i + 1
-		case b[i] != '\\':
-			return gaveUp
-		case isEscapeLetter(b[i+1]):
-			i += 2
-		case b[i+1] == 'u' && hexDigit(b[i+2])|hexDigit(b[i+3])|hexDigit(b[i+4])|hexDigit(b[i+5]) < 16:
-			i += 6
-		default:
-			return gaveUp
-		}
-	}
-}
-
 // bareEnd finds the end of the number or literal at i.
 func bareEnd(b []byte, i int) (end int, kind Kind) {
 	switch rest := b[i:]; {

@@ -37,6 +37,9 @@ const (
 	longestKey = 256
 )
 
+// shortText is how far a string is searched without a call.
+const shortText = 16
+
 // Pick reads the next value, if it is an object on one line whose chosen members are scalars, and
 // lists those in order. Otherwise it reads nothing. The caller must Hold, and the list is reused.
 func (s *JSON) Pick(p *Picker) (picked []Pick, ok bool) {
@@ -63,11 +66,21 @@ func (s *JSON) Pick(p *Picker) (picked []Pick, ok bool) {
 			i = valueEnd(b, i, s.Limits.depth()-len(s.open)-1)
 		case c == '"':
 			start, kind = i+1, Text
-			if end = plainWordsEnd(b, start); end < len(b) && b[end] == '"' {
+			if end = plainWordsEnd(b[:min(start+shortText, len(b))], start); end == start+shortText {
+				end = plainRun(b, end)
+			}
+			if end < len(b) && b[end] != '"' && b[end] != '\\' {
+				end = plainEnd(b, end) // near the end of the window
+			}
+			switch {
+			case end < len(b) && b[end] == '"':
 				i = end + 1
-			} else if i = escapedEnd(b, end); i >= 0 && l.number >= 0 {
-				picked = append(picked, Pick{l.number, Text, s.unescape(b[start : i-1])})
-				kind = Invalid
+			case l.number < 0:
+				i = escapedEnd(b, end)
+			default:
+				var text []byte
+				text, i = s.escapedText(b, start)
+				picked, kind = append(picked, Pick{l.number, Text, text}), Invalid
 			}
 		default:
 			if end = skipDigits(b, i); c == '0' || end == i || end == len(b) || b[end] != ',' && b[end] != '}' {

@@ -3,7 +3,7 @@ package scan
 import (
 	"bytes"
 	"fmt"
-	"strings"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -62,17 +62,13 @@ func (s *JSON) text() []byte {
 	}
 }
 
-const escapeLetters, escapeMeanings = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
-
-func isEscapeLetter(c byte) bool { return c == '"' || strings.IndexByte(escapeLetters, c) >= 0 }
-
 // escapeSize measures the escape that lies at bytes from pos. It is 0 for a wrong one.
 func (s *JSON) escapeSize(at int) int {
 	if !s.need(at + 2) {
 		return 0
 	}
 	switch c := s.buf[s.pos+at+1]; {
-	case isEscapeLetter(c):
+	case meanings[c] != 0:
 		return 2
 	case c == 'u':
 		for i := at + 2; i < at+6; i++ {
@@ -85,32 +81,40 @@ func (s *JSON) escapeSize(at int) int {
 	return 0
 }
 
-// unescape resolves escapes that are known to be right. Half a surrogate pair becomes U+FFFD.
+// unescape resolves escapes that are known to be right.
 func (s *JSON) unescape(raw []byte) []byte {
 	s.recycle()
 	out := s.arena
 	for {
+		out = slices.Grow(out, len(raw))
+		written, read := unescapeRun(out[len(out):cap(out)], raw)
+		out, raw = out[:len(out)+written], raw[read:]
 		i := bytes.IndexByte(raw, '\\')
 		if i < 0 {
 			break
 		}
-		out, raw = append(out, raw[:i]...), raw[i:]
-		if raw[1] != 'u' {
-			out, raw = append(out, escapeMeanings[strings.IndexByte(escapeLetters, raw[1])]), raw[2:]
-			continue
-		}
-		r := hexRune(raw[2:6])
-		raw = raw[6:]
-		if utf16.IsSurrogate(r) && bytes.HasPrefix(raw, []byte(`\u`)) {
-			if pair := utf16.DecodeRune(r, hexRune(raw[2:6])); pair != utf8.RuneError {
-				r, raw = pair, raw[6:]
-			}
-		}
-		out = utf8.AppendRune(out, r)
+		var size int
+		out, size = appendEscape(append(out, raw[:i]...), raw[i:])
+		raw = raw[i+size:]
 	}
 	start := len(s.arena)
 	s.arena = append(out, raw...)
 	return s.arena[start:]
+}
+
+// appendEscape resolves the escape that b starts with, which is known to be right, and measures it.
+// Half a surrogate pair becomes U+FFFD.
+func appendEscape(out, b []byte) (_ []byte, size int) {
+	if b[1] != 'u' {
+		return append(out, meanings[b[1]]), 2
+	}
+	r := hexRune(b[2:6])
+	if utf16.IsSurrogate(r) && len(b) >= 12 && isUnicodeEscape(b[6:]) {
+		if pair := utf16.DecodeRune(r, hexRune(b[8:12])); pair != utf8.RuneError {
+			return utf8.AppendRune(out, pair), 12
+		}
+	}
+	return utf8.AppendRune(out, r), 6
 }
 
 func hexRune(digits []byte) (r rune) {

@@ -39,8 +39,9 @@ type window struct {
 	reader  io.Reader // nil on a slice
 	readErr error     // what ended the reader; io.EOF once that has been reported
 
-	held   bool
-	heldAt int64
+	held      bool
+	heldAt    int64
+	heldArena int // the size of the arena at that time
 
 	own     []byte   // the buffer behind buf, when there is a reader
 	retired [][]byte // earlier buffers that held values point into
@@ -64,15 +65,17 @@ func (w *window) Offset() int64 { return w.base + int64(w.pos) }
 
 // Hold keeps the latest token's values, and all later ones, valid until Release. The bytes read
 // meanwhile count towards the limit on a record's size.
-func (w *window) Hold() { w.held, w.heldAt = true, w.Offset() }
+func (w *window) Hold() { w.held, w.heldAt, w.heldArena = true, w.Offset(), len(w.arena) }
 
 // Release ends a Hold.
 func (w *window) Release() {
-	w.held = false
 	if w.reader != nil {
 		w.spare = append(w.spare, w.retired...)
 		w.retired, w.arena = w.retired[:0], w.arena[:0]
+	} else if w.held {
+		w.arena = w.arena[:w.heldArena]
 	}
+	w.held = false
 }
 
 // Err is the error that stopped the tokenizer: an *Error, or the reader's own.
