@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/alecthomas/participle/v2/lexer"
 
@@ -57,6 +58,7 @@ func hasOddGap(file *syntax.File, span syntax.Span) bool {
 
 // cut turns tokens into parts. One token may be several, as <= is, and several may be one, as a.v is.
 func cut(tokens []lexer.Token) (parts []string) {
+	parts = make([]string, 0, 2*len(tokens))
 	var stretch strings.Builder
 	endStretch := func() {
 		if stretch.Len() > 0 {
@@ -76,11 +78,11 @@ func cut(tokens []lexer.Token) (parts []string) {
 			add(t.Value)
 			continue
 		}
-		for _, r := range t.Value {
+		for at, r := range t.Value {
 			if unicode.IsLetter(r) || unicode.IsNumber(r) || r == '_' || r == '.' {
 				stretch.WriteRune(r)
 			} else {
-				add(string(r))
+				add(t.Value[at : at+utf8.RuneLen(r)])
 			}
 		}
 	}
@@ -89,6 +91,7 @@ func cut(tokens []lexer.Token) (parts []string) {
 }
 
 func join(parts []string, vars []*ir.Var) (all []string) {
+	all = make([]string, 0, len(parts))
 	touching, last, written := "", "", "" // written is last in its own case
 	for _, part := range parts {
 		// Of bare words, only variables can differ by case alone: other names would collide in Go.
