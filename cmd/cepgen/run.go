@@ -141,13 +141,23 @@ func cachedProgram(cmd *cobra.Command, r *rules) (path string, err error) {
 // slowBuild is how long a build may take before the user is told what is going on.
 const slowBuild = 2 * time.Second
 
+// stopSignals lists the signals that end a build. The go command has a process group of its own, so
+// those of a terminal do not reach it.
+func stopSignals() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
+}
+
 // withCache calls build, which a signal cancels so that it can tidy up.
 func withCache(cmd *cobra.Command, build func(context.Context, *buildcache.Cache) error) error {
 	cache, err := buildcache.Open(cepgen.Sources())
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(cmd.Context(), stopSignals()...)
 	defer stop()
 	notice := time.AfterFunc(slowBuild, func() {
 		fmt.Fprintln(cmd.ErrOrStderr(), "cepgen: compiling; the first time can take 20 seconds or more")

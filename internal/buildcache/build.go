@@ -2,6 +2,7 @@ package buildcache
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,8 +18,7 @@ var offline = []string{"GOWORK=off", "GO111MODULE=on", "GOPROXY=off", "GONOPROXY
 
 // build compiles files and hands the executable's temporary path to keep.
 func (c *Cache) build(ctx context.Context, files Files, env []string, keep func(built string) error) error {
-	goCommand, err := exec.LookPath("go")
-	if err != nil {
+	if _, err := exec.LookPath("go"); err != nil {
 		return errors.New("the go command is not on the PATH: install Go, or make a standalone program elsewhere with cepgen build --exe")
 	}
 	module, err := c.module()
@@ -35,14 +35,15 @@ func (c *Cache) build(ctx context.Context, files Files, env []string, keep func(
 		return err
 	}
 	built := filepath.Join(dir, "built.exe")
-	cmd := exec.CommandContext(ctx, goCommand, "build", raceFlag, "-ldflags=-s -w", "-o", built, ".")
-	cmd.Dir = dir
+	// The linker drops the debugging tables, so the compiler need not write the program's.
+	cmd := goCommand(ctx, dir, "build", raceFlag, "-gcflags=-dwarf=false", "-ldflags=-s -w", "-o", built, ".")
 	cmd.Env = append(append(cmd.Environ(), offline...), env...)
+	cmd.Env = append(cmd.Env, "GOTMPDIR="+dir) // a go command that is killed leaves its work files
 	if _, err := os.Stat(filepath.Join(module, "vendor")); err == nil && files[homeFile] == nil {
 		cmd.Env = append(cmd.Env, "GOFLAGS=-mod=vendor -buildvcs=false") // a release brings its libraries
 	}
-	if err := files.relocate(cmd, module); err != nil {
-		return err
+	if err := files.relocate(ctx, cmd, module); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
 	}
 	if output, err := cmd.CombinedOutput(); err != nil {
 		if ctx.Err() != nil {
@@ -54,6 +55,14 @@ func (c *Cache) build(ctx context.Context, files Files, env []string, keep func(
 		return err
 	}
 	return keep(built)
+}
+
+// goCommand prepares the go command. When ctx ends, so do it and the compilers that it has started.
+func goCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir = dir
+	cancelWithChildren(cmd)
+	return cmd
 }
 
 func buildError(err error, output []byte, module string) error {

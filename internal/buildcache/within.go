@@ -2,6 +2,7 @@ package buildcache
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -23,7 +24,7 @@ func (files Files) Within(dir, goMod string) { files[homeFile] = []byte(dir + "\
 
 // relocate changes a command that builds files in cmd.Dir, if they belong in a user's module. That
 // module then gets its cepgen packages from the folder named by module.
-func (files Files) relocate(cmd *exec.Cmd, module string) error {
+func (files Files) relocate(ctx context.Context, cmd *exec.Cmd, module string) error {
 	home, goMod, found := strings.Cut(string(files[homeFile]), "\x00")
 	if !found {
 		return nil
@@ -33,7 +34,7 @@ func (files Files) relocate(cmd *exec.Cmd, module string) error {
 	for name := range files {
 		overlay.Replace[filepath.Join(home, folder, name)] = filepath.Join(cmd.Dir, name)
 	}
-	settings, err := joinModules(goMod, module)
+	settings, err := joinModules(ctx, goMod, module)
 	if err != nil {
 		return err
 	}
@@ -48,7 +49,7 @@ func (files Files) relocate(cmd *exec.Cmd, module string) error {
 }
 
 // joinModules returns the user's go.mod and go.sum, with the module in a folder added.
-func joinModules(goMod, folder string) (Files, error) {
+func joinModules(ctx context.Context, goMod, folder string) (Files, error) {
 	user, userSums, err := readModuleFiles(goMod)
 	if err != nil {
 		return nil, err
@@ -57,7 +58,7 @@ func joinModules(goMod, folder string) (Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	workspaceSums, err := joinWorkspace(user, filepath.Dir(goMod))
+	workspaceSums, err := joinWorkspace(ctx, user, filepath.Dir(goMod))
 	if err != nil {
 		return nil, err
 	}

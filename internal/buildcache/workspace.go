@@ -1,10 +1,10 @@
 package buildcache
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -13,10 +13,8 @@ import (
 
 // joinWorkspace gives a module, as replacements, what its workspace would: -modfile does not go with
 // one. It returns the checksums that the other modules need.
-func joinWorkspace(user *modfile.File, dir string) (sums []byte, err error) {
-	ask := exec.Command("go", "env", "GOWORK")
-	ask.Dir = dir
-	answer, err := ask.Output()
+func joinWorkspace(ctx context.Context, user *modfile.File, dir string) (sums []byte, err error) {
+	answer, err := goCommand(ctx, dir, "env", "GOWORK").Output()
 	if err != nil {
 		return nil, fmt.Errorf("go env GOWORK: %w", err)
 	}
