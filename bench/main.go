@@ -18,6 +18,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cepgen/cepgen/bench/rulesets"
 	"github.com/cepgen/cepgen/bench/suite"
 	"github.com/cepgen/cepgen/internal/gentest"
 )
@@ -48,6 +49,9 @@ func run(sections []suite.Section, dir string) (err error) {
 		}
 		defer os.RemoveAll(dir)
 	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return err
+	}
 	m, err := gentest.NewModule(dir)
 	if err != nil {
 		return err
@@ -75,12 +79,24 @@ func build(m gentest.Module, names []string) error {
 	if _, err := m.Go("build", "github.com/cepgen/cepgen/bench/suite", "github.com/cepgen/cepgen/runtime/..."); err != nil {
 		return err
 	}
-	if len(names) > 0 {
-		if err := buildMatchers(m, names); err != nil {
+	var small, large []string
+	for _, name := range names {
+		if _, found := rulesets.Find(name); found {
+			large = append(large, name)
+		} else {
+			small = append(small, name)
+		}
+	}
+	if len(small) > 0 {
+		if err := buildMatchers(m, small); err != nil {
 			return err
 		}
 	}
-	source, err := render(mainTemplate, names)
+	feeds, err := buildRuleSets(m, large)
+	if err != nil {
+		return err
+	}
+	source, err := render(mainTemplate, append(small, feeds...))
 	if err == nil {
 		err = m.Write("main.go", source)
 	}

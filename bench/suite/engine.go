@@ -2,9 +2,11 @@
 package suite
 
 import (
+	"io"
 	"strings"
 
 	"github.com/cepgen/cepgen/bench/floor"
+	"github.com/cepgen/cepgen/bench/rulesets"
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/decode"
 )
@@ -40,12 +42,22 @@ func (s Stream) named(name func(key int64) string) Stream {
 type Sink struct {
 	Matches int
 	Digest  int64
+
+	kept *[]rulesets.Match // if set, Report lists the matches here instead
 }
 
 // Add takes one match.
 func (s *Sink) Add(query int, x, y int64) {
 	s.Matches++
 	s.Digest = s.Digest*1_000_003 + int64(query)<<40 + x<<20 + y
+}
+
+// Report returns what takes the matches of a rule set.
+func (s *Sink) Report() func(query int, x, end int64) {
+	if s.kept == nil {
+		return s.Add
+	}
+	return func(query int, x, end int64) { *s.kept = append(*s.kept, rulesets.Match{Query: query, X: x, End: end}) }
 }
 
 // Engine is a running matcher.
@@ -56,6 +68,10 @@ type Engine struct {
 	// The way in for text, which the floor lacks.
 	NewDecoder func(input string) *decode.Decoder
 	PushEntry  func(*decode.Batch, *decode.Entry) error
+
+	// The ways in for a rule set that reads records.
+	ReadJSON func(io.Reader) error
+	Records  Records
 }
 
 // Starter makes an Engine.

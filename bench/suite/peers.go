@@ -60,7 +60,7 @@ func runFlink(peer *flink.Installation, workload string, stream Stream, want Sin
 	check(err)
 	e := new(entrant)
 	for _, lap := range laps {
-		if e.sink = (Sink{lap.Matches, lap.Digest}); e.sink != want {
+		if e.sink = (Sink{Matches: lap.Matches, Digest: lap.Digest}); e.sink != want {
 			log.Fatalf("%s: the matches differ: %+v in Flink, against %+v", workload, e.sink, want)
 		}
 		e.times = append(e.times, lap.Time)

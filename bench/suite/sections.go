@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cepgen/cepgen/bench/floor"
+	"github.com/cepgen/cepgen/bench/rulesets"
 )
 
 var (
@@ -28,6 +29,12 @@ var sections = []Section{
 	{"sharing", "1 to 1,000 queries, with and without sharing", []string{
 		"many1", "many1apart", "many10", "many10apart", "many100", "many100apart", "many1000", "many1000apart"}, sharing},
 	{"family", "ten relatives of one AND pattern, with and without sharing", []string{"family", "familyapart"}, family},
+	{"s1", "real detection rules beside json.Unmarshal, if CEPGEN_DATA says where they are", withData(rulesets.S1Given, rulesets.S1Respelled), realRules},
+	{"sigmago", "those rules beside sigma-go", withData(rulesets.S1Given), besideSigmaGo},
+	{"unrelated", "1,000 and 10,000 rules with no prefix in common, beside W1", append(sizes(rulesets.UnrelatedRules, ruleCounts...), "w1"), unrelatedRules},
+	{"lists", "three lists of 50,000 beside lists of 10", sizes(rulesets.ListItems, listLengths...), longLists},
+	{"breadth", "building 300 event types, 100 alternatives, and 1,000 fields", broadSets, broadPrograms},
+	{"folding", "the memory of 500 ILIKEs on long values", []string{foldingSet}, longValues},
 }
 
 func standard(events int) Stream { return Stream{Events: floor.Stream(events, 10_000)} }
