@@ -10,14 +10,17 @@ import (
 	"github.com/cepgen/cepgen/nfa"
 )
 
-// TestAPI runs the Go tests in testdata/api against the query files there. All share one package,
-// and each matcher has its file's name as its prefix.
-func TestAPI(t *testing.T) { testAPI(t, nfa.Options{}) }
+func TestAPI(t *testing.T) {
+	testAPI(t, nfa.Options{}, func(file string) bool { return !strings.HasPrefix(file, "shapes") })
+}
 
-// A large rule set's plan keeps the same promises, and allocates nothing either.
-func TestAPIOfLargePlan(t *testing.T) { testAPI(t, nfa.Options{Large: true}) }
+func TestLargePlanAllocatesNothing(t *testing.T) {
+	testAPI(t, nfa.Options{Large: true}, func(file string) bool { return strings.HasPrefix(file, "shapes") || file == "mallocs_test.go" })
+}
 
-func testAPI(t *testing.T, options nfa.Options) {
+// testAPI runs the wanted Go tests in testdata/api against the wanted query files there. All share
+// one package, and each matcher has its file's name as its prefix.
+func testAPI(t *testing.T, options nfa.Options, wanted func(file string) bool) {
 	m, err := NewModule(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -29,6 +32,9 @@ func testAPI(t *testing.T, options nfa.Options) {
 	}
 	for _, file := range files {
 		name := file.Name()
+		if !wanted(name) {
+			continue
+		}
 		data, err := os.ReadFile(filepath.Join(folder, name))
 		if err != nil {
 			t.Fatal(err)

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
-	"runtime"
-	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -68,22 +66,6 @@ func (l *load) note(err error) {
 	if err != nil {
 		l.refused++
 	}
-}
-
-// TestMain keeps the runtime's own allocations out of the counts.
-func TestMain(m *testing.M) {
-	runtime.GOMAXPROCS(1)
-	debug.SetGCPercent(-1)
-	m.Run()
-}
-
-// mallocs counts exactly, where testing.AllocsPerRun would round down and leave out the first call.
-func mallocs(f func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return after.Mallocs - before.Mallocs
 }
 
 func TestNoAllocation(t *testing.T) {
