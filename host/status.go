@@ -18,6 +18,10 @@ import (
 // stalledAfter is how long a live execution may go without a rest before it counts as unhealthy.
 const stalledAfter = 15 * time.Second
 
+// restPerCount keeps counting to a small share of the time. It visits every query, which for
+// thousands takes longer than matching a batch of events.
+const restPerCount = 20
+
 // status is a copy of an execution's figures, which other goroutines can read.
 type status struct {
 	queries  []string
@@ -27,6 +31,7 @@ type status struct {
 
 	mutex        sync.Mutex
 	published    time.Time
+	nextCount    time.Time
 	stats        runtime.Stats
 	counts       state.Counts
 	newest       int64
@@ -66,11 +71,9 @@ func (s *status) publish(r *execution) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.published, s.newest = time.Now(), r.newest
-	s.stats, s.counts = r.figures()
-	for i, n := range r.out.byQuery {
-		if n > s.matches[i] {
-			s.matches[i], s.lastMatch[i] = n, s.published
-		}
+	if !s.published.Before(s.nextCount) || r.mayBlock() {
+		s.count(r)
+		s.nextCount = s.published.Add(restPerCount * time.Since(s.published))
 	}
 	if k := r.checkpointer; k != nil {
 		s.checkpoints, s.checkpointAt, s.took = k.count, k.written, k.took
@@ -80,6 +83,20 @@ func (s *status) publish(r *execution) {
 			s.feeds = append(s.feeds, source.feed)
 		}
 	}
+}
+
+func (s *status) count(r *execution) {
+	s.stats, s.counts = r.figures()
+	for i, n := range r.out.byQuery {
+		if n > s.matches[i] {
+			s.matches[i], s.lastMatch[i] = n, s.published
+		}
+	}
+}
+
+// mayBlock reports whether the execution may now wait for a pipe, and not publish again for long.
+func (r *execution) mayBlock() bool {
+	return !r.isLive && slices.ContainsFunc(r.sources, func(s *source) bool { return s.kind == finitePipe && s.in.Size == 0 })
 }
 
 func (s *status) problems() (problems []string) {

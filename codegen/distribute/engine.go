@@ -2,11 +2,13 @@ package distribute
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/codegen/gosrc"
+	"github.com/cepgen/cepgen/codegen/program"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa/topology"
@@ -14,38 +16,60 @@ import (
 
 // emitEngine declares a group's matcher as a worker drives it.
 func (g *generator) emitEngine(one *group) {
-	var handlers, cases block
-	for _, q := range one.Queries {
-		if !q.Hidden {
-			handlers.Add("$: $,", goname.Handler(q), one.printer(q))
-		}
-	}
-	for _, tap := range one.Taps {
-		e, q := tap.Event, tap.Query
-		handlers.Add("$: func(m *$) {\nr.Derive($)\n$(r, &m.$)\n},", goname.Handler(q), one.names.Match(q),
-			slices.Index(g.plan.Program.Queries, e.Query), g.emitSend(e, one.names), goname.Column(q.Columns[0]))
-	}
-	for _, f := range one.Feeds {
-		cases.Add("case $:\n$", kind(f), one.take(f, f.Fields))
-		if f.Marked || f.NullKeys != nil {
-			cases.Add("case $: // a marker\n$", kind(f)+1, one.take(f, f.MarkerFields))
-		}
-	}
 	g.decls.Add("$\ntype $ struct{ *$ }", gosrc.Comment("%s runs one partition of %s.", one.engine(), one.Name()), one.engine(), one.names.Public("Matcher"))
 	g.decls.Add(`func $(o runtime.Options, out *$, r *$) $ {
-			return ${$(${
-				$
-			}, o)}
+			var handlers $
+			$
+			return ${$(handlers, o)}
 		}`, one.constructor(), jen.Qual(hostPath, "Output"), wire("Router"), jen.Qual(clusterPath, "Engine"),
-		one.engine(), one.names.Constructor(), one.names.Public("Handlers"), handlers)
+		one.names.Public("Handlers"), g.setHandlers(one), one.engine(), one.names.Constructor())
+
+	choice := gosrc.Dispatch{
+		Table: one.engine() + "Takes", Selector: "event.Kind", Result: jen.Error(),
+		Params: gosrc.Code("m $, f $, now int64", one.engine(), wire("Fields")), Args: "m, f, now",
+	}
+	add := func(kind int, body block) {
+		choice.Cases = append(choice.Cases, gosrc.Case{Value: kind, Label: strconv.Itoa(kind), Body: body})
+	}
+	for _, f := range one.Feeds {
+		add(kind(f), one.take(f, f.Fields))
+		if f.Marked || f.NullKeys != nil {
+			add(kind(f)+1, append(block{gosrc.Comment("A marker.")}, one.take(f, f.MarkerFields)...))
+		}
+	}
+	statement, decls := choice.Code()
 	g.decls.Add(`func (m $) Take(event *$) error {
 			m.core.Text.Borrowed = true // or else one kept string would keep its whole batch
 			f, now := $(event.Fields), event.Stamp.Time
-			switch event.Kind {
 			$
-			}
 			return $
-		}`, one.engine(), wire("Event"), wire("ReadFields"), cases, wire("ErrDamaged"))
+		}`, one.engine(), wire("Event"), wire("ReadFields"), statement, wire("ErrDamaged"))
+	g.decls.Append(decls)
+}
+
+// setHandlers has a group's matches printed, and sent on to the groups that read them.
+func (g *generator) setHandlers(one *group) (code block) {
+	var shared []jen.Code
+	for _, q := range one.Queries {
+		switch {
+		case q.Hidden:
+		case g.printerOf != nil:
+			shared = append(shared, jen.Lit(g.printerOf[q]))
+		default:
+			code.Add("handlers.$ = $", goname.Handler(q), one.printer(q))
+		}
+	}
+	if shared != nil {
+		queries := one.engine() + "Queries"
+		g.decls.Add("var $ = []int{$}", queries, jen.List(shared...))
+		code.Add("$.BindSome(&handlers, out, $)", program.SharedPrinters, queries)
+	}
+	for _, tap := range one.Taps {
+		e, q := tap.Event, tap.Query
+		code.Add("handlers.$ = func(m *$) {\nr.Derive($)\n$(r, &m.$)\n}", goname.Handler(q), one.names.Match(q),
+			slices.Index(g.plan.Program.Queries, e.Query), g.emitSend(e, one.names), goname.Column(q.Columns[0]))
+	}
+	return code
 }
 
 // printer is the handler that prints a query's matches, as the whole program would.

@@ -15,18 +15,19 @@ import (
 // emitRoute declares what an agent does with each event.
 func (g *generator) emitRoute() {
 	var names gosrc.Names
-	var cases block
-	for _, e := range g.plan.Program.Events {
+	choice := gosrc.Dispatch{
+		Table: "ceqAgentRoutes", Selector: "e.Type", Args: "r, b, e",
+		Params: gosrc.Code("r *$, b *$, e *$", wire("Router"), jen.Qual(decodePath, "Batch"), jen.Qual(decodePath, "Entry")),
+	}
+	for i, e := range g.plan.Program.Events {
 		if e.Query == nil && len(g.plan.FeedsOf(e)) > 0 {
-			cases.Add("case $:\n$(r, $[$](b, e))", names.Kind(e), g.emitSend(e, names), jen.Qual(decodePath, "Event"), names.Event(e))
+			send := gosrc.Code("$(r, $[$](b, e))", g.emitSend(e, names), jen.Qual(decodePath, "Event"), names.Event(e))
+			choice.Cases = append(choice.Cases, gosrc.Case{Value: i, Label: names.Kind(e), Body: block{send}})
 		}
 	}
-	g.decls.Add(`// ceqRoute sends a decoded event to the groups that need it.
-		func ceqRoute(r *$, b *$, e *$) {
-			switch e.Type {
-			$
-			}
-		}`, wire("Router"), jen.Qual(decodePath, "Batch"), jen.Qual(decodePath, "Entry"), cases)
+	statement, decls := choice.Code()
+	g.decls.Add("// ceqRoute sends a decoded event to the groups that need it.\nfunc ceqRoute($) {\n$\n}", choice.Params, statement)
+	g.decls.Append(decls)
 }
 
 // emitSend declares the function that sends one type of event, and returns its name.
@@ -69,7 +70,7 @@ func (g *generator) sendTo(f *topology.Feed) block {
 	}
 	var code block
 	code = append(code, gosrc.Comment("To %s.", f.To.Name()))
-	if f.Wanted == nil {
+	if !f.Filtered() {
 		code.Add("{\n$\n}", send(kind(f), f.Fields))
 		return code
 	}

@@ -46,7 +46,14 @@ func generate(p *ir.Program, withMain bool) ([]byte, error) {
 	}
 	emitProgram(f, p, sharding)
 	emitMatcher(f, p)
-	emitPrinters(f, p)
+	if SharesPrinters(p) {
+		emitSharedPrinters(f, Printed(p))
+	} else {
+		emitOwnPrinters(f, Printed(p))
+	}
+	for _, e := range printedWhole(Printed(p)) {
+		emitEventEncoder(f, e)
+	}
 	if sharding.Keys != nil {
 		emitShardKey(f, p, sharding.Keys)
 	}
@@ -83,16 +90,23 @@ func emitProgram(f *jen.File, p *ir.Program, sharding plan.Sharding) {
 		if inputs := declaredInputs(p); inputs != nil {
 			g.Id("Inputs").Op(":").Index().Qual(hostPath, "Input").Custom(lines, inputs...)
 		}
-		g.Id("Queries").Op(":").Index().String().ValuesFunc(func(g *jen.Group) {
-			for _, q := range printed(p) {
-				g.Lit(q.Name)
-			}
-		})
+		g.Id("Queries").Op(":").Add(queryNames(p))
 		g.Id("NewDecoder").Op(":").Id(names.Private("NewDecoder"))
 		g.Id("NewMatcher").Op(":").Id("newHosted")
 		if sharding.Keys != nil {
 			g.Id("ShardKey").Op(":").Id("shardKey")
 			g.Id("ShardFrom").Op(":").Lit(sharding.From)
+		}
+	})
+}
+
+func queryNames(p *ir.Program) jen.Code {
+	if SharesPrinters(p) {
+		return jen.Id(SharedPrinters).Dot("Queries")
+	}
+	return jen.Index().String().ValuesFunc(func(g *jen.Group) {
+		for _, q := range Printed(p) {
+			g.Lit(q.Name)
 		}
 	})
 }
@@ -125,16 +139,24 @@ func emitMatcher(f *jen.File, p *ir.Program) {
 	f.Func().Id("newHosted").Params(
 		jen.Id("o").Id(names.Public("Options")), jen.Id("out").Op("*").Qual(hostPath, "Output"),
 	).Qual(hostPath, "Matcher").BlockFunc(func(g *jen.Group) {
-		queries := printed(p)
-		if len(queries) > 0 {
-			g.Id("p").Op(":=").Id("printer").Values(jen.Id("out"))
-		}
-		g.Id("handlers").Op(":=").Id(names.Public("Handlers")).CustomFunc(lines, func(g *jen.Group) {
-			for _, q := range queries {
-				g.Id(goname.Handler(q)).Op(":").Id("p").Dot(goname.Handler(q))
-			}
-		})
+		declareHandlers(g, p)
 		g.Return(jen.Id("hosted").Values(jen.Id(names.Constructor()).Call(jen.Id("handlers"), jen.Id("o"))))
+	})
+}
+
+func declareHandlers(g *jen.Group, p *ir.Program) {
+	if SharesPrinters(p) {
+		g.Add(gosrc.Code("var handlers $\n$.Bind(&handlers, out)", names.Public("Handlers"), SharedPrinters))
+		return
+	}
+	queries := Printed(p)
+	if len(queries) > 0 {
+		g.Id("p").Op(":=").Id("printer").Values(jen.Id("out"))
+	}
+	g.Id("handlers").Op(":=").Id(names.Public("Handlers")).CustomFunc(lines, func(g *jen.Group) {
+		for _, q := range queries {
+			g.Id(goname.Handler(q)).Op(":").Id("p").Dot(goname.Handler(q))
+		}
 	})
 }
 
@@ -142,7 +164,8 @@ func entryParams() []jen.Code {
 	return []jen.Code{jen.Id("b").Op("*").Qual(decodePath, "Batch"), jen.Id("e").Op("*").Qual(decodePath, "Entry")}
 }
 
-func printed(p *ir.Program) (queries []*ir.Query) {
+// Printed lists the queries that print their matches, as host.Program.Queries does.
+func Printed(p *ir.Program) (queries []*ir.Query) {
 	for _, q := range p.Queries {
 		if !q.Hidden {
 			queries = append(queries, q)

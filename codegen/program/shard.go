@@ -5,35 +5,35 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 )
 
 func emitShardKey(f *jen.File, p *ir.Program, keys map[*ir.Event][]*ir.Field) {
+	choice := gosrc.Dispatch{Table: "ceqShardKeys", Selector: "e.Type", Params: jen.List(entryParams()...), Args: "b, e", Result: jen.Uint64()}
+	for i, e := range p.Events {
+		if keys[e] != nil {
+			choice.Cases = append(choice.Cases, gosrc.Case{Value: i, Label: names.Kind(e), Body: hashStatements(e, keys[e])})
+		}
+	}
+	statement, decls := choice.Code()
 	f.Line()
 	f.Comment("shardKey hashes the key of an event. One that no query sees may go to any shard.")
-	f.Func().Id("shardKey").Params(entryParams()...).Params(jen.Id("hash").Uint64()).Block(
-		jen.Switch(jen.Id("e").Dot("Type")).BlockFunc(func(g *jen.Group) {
-			for _, e := range p.Events {
-				if keys[e] != nil {
-					g.Case(jen.Id(names.Kind(e))).Block(hashStatements(e, keys[e])...)
-				}
-			}
-		}),
-		jen.Return(jen.Id("hash")),
-	)
+	f.Add(gosrc.Code("func shardKey($) uint64 {\n$\nreturn 0\n}\n\n$", choice.Params, statement, decls))
 }
 
-func hashStatements(e *ir.Event, key []*ir.Field) []jen.Code {
-	statements := []jen.Code{jen.Id("event").Op(":=").Qual(decodePath, "Event").Types(jen.Id(names.Event(e))).Call(jen.Id("b"), jen.Id("e"))}
+func hashStatements(e *ir.Event, key []*ir.Field) (statements gosrc.Block) {
+	hash := jen.Lit(0)
+	statements.Add("event := $[$](b, e)", jen.Qual(decodePath, "Event"), names.Event(e))
 	for _, field := range key {
 		part := jen.Id("event").Dot(goname.Field(field))
 		if field.Optional {
 			part.Dot("Value")
 		}
-		statements = append(statements, jen.Id("hash").Op("=").Qual(hostPath, hasher(field.Type.Kind)).Call(jen.Id("hash"), part))
+		hash = jen.Qual(hostPath, hasher(field.Type.Kind)).Call(hash, part)
 	}
-	return statements
+	return append(statements, jen.Return(hash))
 }
 
 // hasher names the host's function that hashes a field of that kind.

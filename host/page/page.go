@@ -1,5 +1,5 @@
 // Package page gathers what a run found, within fixed bounds, and writes it as one HTML page.
-// The code that codegen/report generates fills it in.
+// The matcher that codegen/report generates fills it in.
 package page
 
 import (
@@ -23,6 +23,7 @@ const (
 type Query struct {
 	Name, Text string
 	Key        string // BY, or empty
+	Layout     int    // in Program.Layouts
 }
 
 // Page is a report in the making.
@@ -145,9 +146,8 @@ func (m *Match) Return(columns ...Field) {
 }
 
 // Bind adds a variable's latest events to a match. It has taken count in all.
-func Bind[E any](m *Match, variable string, count int64, events []E, describe func(*E) Event) {
-	for i := range events {
-		e := describe(&events[i])
+func (m *Match) Bind(variable string, count int64, events []Event) {
+	for _, e := range events {
 		e.Variable = variable
 		m.Events = append(m.Events, e)
 		m.spend(e.Fields)

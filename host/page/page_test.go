@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/netip"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -104,7 +106,7 @@ func TestValuesReadApart(t *testing.T) {
 		"ann": Value("", "ann"), `""`: Value("", ""), `"a "`: Value("", "a "), `"a\u202e\xff"`: Value("", "a\u202e\xff"),
 		"0": Value("", math.Copysign(0, -1)), "::1": Value("", netip.IPv6Loopback()), "1m30s": Value("", 90*time.Second),
 		"bob": Value("", name("bob")), `"\u202eb"`: Value("", bytes.NewBufferString("\u202eb")),
-		"[1, 2]": Value("", []int64{1, 2}), "true": Maybe("", runtime.Optional[bool]{Value: true, Valid: true}),
+		"[1, 2]": Value("", []int64{1, 2}), "true": Member{Field: "B", Optional: true}.read(reflect.ValueOf(struct{ B runtime.Optional[bool] }{runtime.Maybe(true, true)})),
 	} {
 		if got.Text != want {
 			t.Errorf("got %s, want %s", got.Text, want)
@@ -129,7 +131,7 @@ func TestAHugeRunMakesASmallPageThatSaysSo(t *testing.T) {
 		at := time.Unix(int64(i), 0)
 		p.Rejected(host.Reject{Place: "in:1", Cause: wide})
 		if m := p.Add(i%(mostDetailed+1), at, at, fmt.Sprint(i)); m != nil {
-			Bind(m, "a", 1000, make([]int, 20), func(*int) Event { return Event{Time: at, Fields: []Field{Value("s", wide)}} })
+			m.Bind("a", 1000, slices.Repeat([]Event{{Time: at, Fields: []Field{Value("s", wide)}}}, 20))
 		}
 	}
 	page := written(t, p, host.Outcome{Counts: state.Counts{Matches: matches, Bad: matches}})

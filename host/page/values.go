@@ -9,21 +9,12 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/host/encode"
-	"github.com/cepgen/cepgen/runtime"
 )
 
 // Value copies a field or a column that is not null. It takes any type, since a field that is bound
 // to a Go struct may have one of the user's own.
 func Value(name string, value any) Field {
 	return Field{Name: name, Text: clip(spell(value), mostValueSize)}
-}
-
-// Maybe is Value for one that may be null.
-func Maybe[T any](name string, value runtime.Optional[T]) Field {
-	if !value.Valid {
-		return Field{Name: name, Null: true}
-	}
-	return Value(name, value.Value)
 }
 
 // keySeparator stands between the parts of a key.

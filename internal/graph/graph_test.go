@@ -135,3 +135,11 @@ func TestLongTextIsCutOffButKeptAsATooltip(t *testing.T) {
 		t.Error("the whole text is nowhere")
 	}
 }
+
+func TestAHugeLabelGivesASmallPicture(t *testing.T) {
+	p := new(Panel)
+	p.Connect(p.Add(&Node{Label: "start"}), p.Add(&Node{Label: "end"}), strings.Repeat("'text', ", 50_000))
+	if size := len((&Graph{Panels: []*Panel{p}}).SVG()); size > 20_000 {
+		t.Errorf("the picture has %d bytes", size)
+	}
+}

@@ -78,10 +78,21 @@ func (c *canvas) text(x, top float64, anchor string, lines []line) {
 	}
 }
 
+// mostTooltip is about what a screen can show, in bytes.
+const mostTooltip = 4000
+
+func tooltip(texts []string) string {
+	text := strings.Join(texts, "; ")
+	if len(text) <= mostTooltip {
+		return text
+	}
+	return strings.ToValidUTF8(text[:mostTooltip], "") + "…"
+}
+
 // open starts a group, whose tooltip has the text that may have been cut off.
 func (c *canvas) open(class string, texts []string) {
 	c.add(`<g class="%s">`, class)
-	if whole := printable(strings.Join(texts, "; ")); whole != "" {
+	if whole := printable(tooltip(texts)); whole != "" {
 		c.add("<title>%s</title>", html.EscapeString(whole))
 	}
 }

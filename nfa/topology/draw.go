@@ -43,8 +43,9 @@ func (p *Plan) Draw() *graph.Graph {
 	return &graph.Graph{Title: "In a cluster", Panels: []*graph.Panel{panel}}
 }
 
-func shortened(lines []string) []string {
-	const most = 8
+func shortened(lines []string) []string { return shortenedTo(8, lines) }
+
+func shortenedTo(most int, lines []string) []string {
 	if len(lines) <= most {
 		return lines
 	}

@@ -8,6 +8,12 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
+// What a line says before it sums up the rest.
+const (
+	mostNamed      = 30   // queries or fields
+	mostFilterText = 1000 // bytes
+)
+
 // Name is how messages refer to g.
 func (g *Group) Name() string { return fmt.Sprintf("group %d", g.Index+1) }
 
@@ -23,7 +29,7 @@ func (p *Plan) Explain() string {
 	var b strings.Builder
 	b.WriteString("In a cluster, agents decode, match trees and filter; workers run these groups of queries.\n")
 	for _, g := range p.Groups {
-		fmt.Fprintf(&b, "  %s, %s: %s\n", g.Name(), g.layout(), strings.Join(g.QueryNames(), ", "))
+		fmt.Fprintf(&b, "  %s, %s: %s\n", g.Name(), g.layout(), strings.Join(shortenedTo(mostNamed, g.QueryNames()), ", "))
 		for _, reason := range shortened(g.Reasons) {
 			fmt.Fprintf(&b, "    since %s\n", reason)
 		}
@@ -70,17 +76,24 @@ func (f *Feed) Details() (details []string) {
 	if f.Key != nil {
 		details = append(details, "by "+joinExprs(f.Key, ", "))
 	}
-	if f.Wanted != nil {
+	if f.Filtered() {
 		ways := spellEach(f.Wanted, func(filter []ir.Expr) string {
 			return ir.FormatExpr(&ir.Call{Op: ir.OpAnd, Args: filter}, nil)
 		})
-		details = append(details, "if "+strings.Join(ways, " OR "))
+		details = append(details, "if "+clipped(strings.Join(ways, " OR ")))
 	}
 	details = append(details, "with "+f.joinFields(f.Fields))
-	if f.Marked {
+	if f.Marked && f.Filtered() {
 		details = append(details, "or else a marker with "+f.joinFields(f.MarkerFields))
 	}
 	return details
+}
+
+func clipped(text string) string {
+	if len(text) <= mostFilterText {
+		return text
+	}
+	return strings.ToValidUTF8(text[:mostFilterText], "") + "…"
 }
 
 func joinExprs(exprs []ir.Expr, joint string) string {
@@ -89,7 +102,7 @@ func joinExprs(exprs []ir.Expr, joint string) string {
 
 func (f *Feed) joinFields(fields []*ir.Field) string {
 	all := append([]*ir.Field{f.Event.Time}, fields...)
-	return strings.Join(spellEach(all, func(f *ir.Field) string { return ir.FormatName(f.Name) }), ", ")
+	return strings.Join(shortenedTo(mostNamed, spellEach(all, func(f *ir.Field) string { return ir.FormatName(f.Name) })), ", ")
 }
 
 func spellEach[T any](items []T, spell func(T) string) []string {

@@ -6,9 +6,13 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
-// mostFilters bounds the alternatives that a sender tries on each event. A matcher indexes its
-// conditions, so past this it is the cheaper place for them.
-const mostFilters = 32
+// A sender tries its conditions one by one, where a matcher indexes them. Past these bounds on one
+// feed's filter, the matcher is the cheaper place for them.
+const (
+	mostFilters     = 32  // alternatives
+	mostCalls       = 256 // operators; a list of any length is one lookup
+	mostCostlyCalls = 16  // those that scan a text, and the like
+)
 
 // Feed is one type of event on its way to a group.
 type Feed struct {
@@ -28,6 +32,26 @@ type Feed struct {
 	NullKeys []ir.Expr
 	// MarkerFields give a marker its keys, and make it fail in the matcher as it did at the sender.
 	MarkerFields []*ir.Field
+
+	costly bool // Wanted has too many operators
+}
+
+// Filtered reports whether the sender applies Wanted. If not, it sends every event whole. A feed
+// whose filter is only too costly keeps its markers, which deployments of version 1 may hold.
+func (f *Feed) Filtered() bool { return f.Wanted != nil && !f.costly }
+
+func isCostly(filters [][]ir.Expr) bool {
+	all, costly := 0, 0
+	for _, cond := range slices.Concat(filters...) {
+		ir.Inspect(cond, func(e ir.Expr) {
+			if call, ok := e.(*ir.Call); ok {
+				if all++; call.Op.Info().Costly {
+					costly++
+				}
+			}
+		})
+	}
+	return all > mostCalls || costly > mostCostlyCalls
 }
 
 func (g *Group) planFeeds(owners map[*ir.Query]*Group) {
@@ -47,16 +71,17 @@ func (g *Group) planFeeds(owners map[*ir.Query]*Group) {
 }
 
 func (f *Feed) planFilter(readers []*ir.Query) {
-	tested := map[*ir.Field]bool{}
+	tested, known := map[*ir.Field]bool{}, map[string]bool{}
 	for _, q := range readers {
 		f.Marked = f.Marked || q.Selection == ir.MatchStrict || q.EventWindow > 0
 		for _, u := range uses(q) {
-			if u.event == f.Event && !f.addUse(u, tested) {
+			if u.event == f.Event && !f.addUse(u, tested, known) {
 				f.Wanted, f.Marked, f.NullKeys = nil, false, nil
 				return
 			}
 		}
 	}
+	f.costly = isCostly(f.Wanted)
 	if f.MarkerFields = chosenFields(f.Event, tested); calls(readers, isGo) {
 		f.MarkerFields = f.Fields // the user's functions must never get values that no event had
 	}
@@ -64,8 +89,9 @@ func (f *Feed) planFilter(readers []*ir.Query) {
 
 func isGo(call *ir.Call) bool { return call.Op == ir.OpGo }
 
-// addUse reports false if the sender cannot tell that an event is of no use.
-func (f *Feed) addUse(u use, tested map[*ir.Field]bool) bool {
+// addUse reports false if the sender cannot tell that an event is of no use. Known holds the texts
+// of the filters so far.
+func (f *Feed) addUse(u use, tested map[*ir.Field]bool, known map[string]bool) bool {
 	var filter []ir.Expr
 	for _, c := range u.conds {
 		if len(c.Awaits) == 0 && portable(c.Expr) {
@@ -73,12 +99,12 @@ func (f *Feed) addUse(u use, tested map[*ir.Field]bool) bool {
 			ir.NoteFields(c.Expr, tested)
 		}
 	}
-	if !slices.ContainsFunc(f.Wanted, func(known []ir.Expr) bool { return slices.EqualFunc(known, filter, sameExpr) }) {
-		f.Wanted = append(f.Wanted, filter)
+	if text := joinExprs(filter, "\n"); !known[text] {
+		known[text], f.Wanted = true, append(f.Wanted, filter)
 	}
 	for _, part := range u.key {
 		ir.NoteFields(part, tested)
-		if ir.Nullable(part, nil) && portable(part) && !slices.ContainsFunc(f.NullKeys, func(known ir.Expr) bool { return sameExpr(known, part) }) {
+		if ir.Nullable(part, nil) && portable(part) && !slices.ContainsFunc(f.NullKeys, func(key ir.Expr) bool { return sameExpr(key, part) }) {
 			f.NullKeys = append(f.NullKeys, part)
 		}
 	}

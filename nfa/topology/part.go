@@ -45,20 +45,23 @@ func newTap(name string, e *ir.Event) Tap {
 
 // Automaton merges the group's queries and taps, as a program of their own.
 func (p *Part) Automaton(o nfa.Options) *nfa.Automaton {
-	own := func(q *ir.Query) bool { return slices.Contains(p.Queries, q) }
+	own := map[*ir.Query]bool{}
+	for _, q := range p.Queries {
+		own[q] = true
+	}
 	program := *p.whole
 	program.Queries = slices.Clone(p.Queries)
 	for _, tap := range p.Taps {
 		program.Queries = append(program.Queries, tap.Query)
 	}
-	program.Inputs = slices.DeleteFunc(slices.Clone(program.Inputs), func(in *ir.Input) bool { return !own(in.Query) })
-	program.Events = slices.DeleteFunc(slices.Clone(program.Events), func(e *ir.Event) bool { return !own(e.Query) })
+	program.Inputs = slices.DeleteFunc(slices.Clone(program.Inputs), func(in *ir.Input) bool { return !own[in.Query] })
+	program.Events = slices.DeleteFunc(slices.Clone(program.Events), func(e *ir.Event) bool { return !own[e.Query] })
 	for _, f := range p.Feeds {
 		program.Events = append(program.Events, f.Event)
 	}
 	a := nfa.Build(&program, o)
 	// The matcher now knows the events of other groups' queries. They must get no decoders.
-	program.Events = slices.DeleteFunc(slices.Clone(program.Events), func(e *ir.Event) bool { return e.Query != nil && !own(e.Query) })
+	program.Events = slices.DeleteFunc(slices.Clone(program.Events), func(e *ir.Event) bool { return e.Query != nil && !own[e.Query] })
 	return a
 }
 

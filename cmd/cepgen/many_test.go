@@ -1,0 +1,90 @@
+//go:build long
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// manyTypes, and twice as many queries, are past the sizes at which a program's parts become tables.
+const manyTypes = 20
+
+// manyRules returns the declarations, and two files of queries that are each too few to share printers.
+func manyRules() (events, first, second string) {
+	columns := []string{"a.n", "a.n AS other", "a.note, b.k", "b.k AS who, a.note", "a AS whole, b.n / 2.0 AS half", "list(b.n) AS all"}
+	for i := range manyTypes {
+		events += fmt.Sprintf("EVENT E%d { ts time(ms), k string, n int, note string? }\n", i)
+		first += fmt.Sprintf("QUERY A%d PATTERN E%[1]d(n > 0) a ; E%[1]d b BY k WITHIN 1m RETURN %s\n", i, columns[i%len(columns)])
+		second += fmt.Sprintf("QUERY `B<%d>` PATTERN E%[1]d a ; E%[1]d(n = 2) b BY k WITHIN 1m RETURN %s\n", i, columns[(i+1)%len(columns)])
+	}
+	return events, first, second
+}
+
+func manyInput() (input string) {
+	for i := range 2 * manyTypes {
+		input += fmt.Sprintf(`{"type":"E%d","ts":%d,"k":"k%[1]d","n":%[3]d}`+"\n", i/2, i, 1+i%2)
+	}
+	return input
+}
+
+func inOrder(output string) string {
+	return strings.Join(slices.Sorted(strings.Lines(output)), "")
+}
+
+func (o outcome) printsInAnyOrder(want string) {
+	o.t.Helper()
+	o.stdout = inOrder(o.stdout)
+	o.prints(inOrder(want))
+}
+
+func TestManyQueriesPrintAsFewDo(t *testing.T) {
+	t.Parallel()
+	events, first, second := manyRules()
+	const apart = "QUERY Apart PATTERN E1 a ; E2 b BY n WITHIN 1m RETURN a AS whole\nQUERY Later PATTERN Apart p RETURN p.start AS since\n"
+	f := newFolder(t, "events.ceq", events, "first.ceq", first, "second.ceq", second, "apart.ceq", apart, "in.jsonl", manyInput())
+	run := func(args ...string) outcome {
+		return f.cepgen(append([]string{"run", "events.ceq", "in.jsonl"}, args...)...).exits(0)
+	}
+	want := run("first.ceq").stdout + run("second.ceq").stdout
+	if lines := strings.Count(want, "\n"); lines != 2*manyTypes {
+		t.Fatalf("%d matches:\n%s", lines, want)
+	}
+	run("first.ceq", "second.ceq").printsInAnyOrder(want)
+	run("first.ceq", "second.ceq", "--workers=8").printsInAnyOrder(want)
+	run("first.ceq", "second.ceq", "--report=out.html").printsInAnyOrder(want)
+	f.says("out.html", "40 matches", "B<19>1 match", "k19 note null k k19 2 events", "E19 b k k19 n 2")
+
+	// A second key makes several groups, each of which has some of the printers.
+	run("first.ceq", "apart.ceq", "second.ceq", "--cluster=2").printsInAnyOrder(want + run("apart.ceq").stdout)
+}
+
+func TestManyConstructorsPrintAsFewDo(t *testing.T) {
+	t.Parallel()
+	rules, want := "create pattern $p (/r{$a, $b});\nin $s 'in.xml';\n", ""
+	for i := range 2 * manyTypes {
+		parts, values := "<x($s.$a)/>, <y($s.$b)/>", "<x>1</x><y>&lt;</y>"
+		if i%2 == 1 {
+			parts, values = "$s.$b, 'and', $s.$a, $s.$b", "&lt;and1&lt;"
+		}
+		rules += fmt.Sprintf("create stream $o%d {<m%[1]d(%s)/>} from $s match $p;\nout $o%[1]d;\n", i, parts)
+		want += fmt.Sprintf("<m%d>%s</m%[1]d>\n", i, values)
+	}
+	newFolder(t, "rules.ceq", rules, "in.xml", "<r><a>1</a><b>&lt;</b></r>").cepgen("run", "rules.ceq").exits(0).prints(want)
+}
+
+func TestRealRulesGiveSmallDrawings(t *testing.T) {
+	dir := os.Getenv("CEPGEN_DATA")
+	if dir == "" {
+		t.Skip("CEPGEN_DATA names no folder of public data")
+	}
+	for _, flag := range []string{"--format=svg", "--format=dot", "--format=mermaid", "--cluster"} {
+		if got := newFolder(t).cepgen("graph", filepath.Join(dir, "sigma/s1.ceq"), flag).exits(0); len(got.stdout) > 100<<10 {
+			t.Errorf("graph %s prints %d bytes", flag, len(got.stdout))
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package program
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/gosrc"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
+)
+
+// mostOwnPrinters is how many queries get a printer each. Those of a larger program share them.
+const mostOwnPrinters = 32
+
+// SharedPrinters names the host.Printers of a program that has one.
+const SharedPrinters = "ceqPrinters"
+
+// SharesPrinters reports whether p has SharedPrinters. Otherwise the type printer has a method for
+// each query.
+func SharesPrinters(p *ir.Program) bool { return len(Printed(p)) > mostOwnPrinters }
+
+func emitOwnPrinters(f *jen.File, queries []*ir.Query) {
+	f.Comment("printer has a handler for each query, which prints a match as one line.")
+	f.Type().Id("printer").Struct(jen.Id("out").Op("*").Qual(hostPath, "Output"))
+	for index, q := range queries {
+		l := newLine(q)
+		if l.named() {
+			l.texts[0] = `{"query":` + quoteJSON(q.Name) + l.texts[0]
+		}
+		f.Line()
+		f.Add(gosrc.Code("func (p printer) $(m *$) {\nb := p.out.Buffer()\n$\np.out.CommitFor($, b)\n}",
+			goname.Handler(q), names.Match(q), l.statements(func(a *appender, i int) { a.text(l.texts[i]) }), index))
+	}
+}
+
+// statements appends the line of the match m to b.
+func (l *line) statements(text func(a *appender, i int)) gosrc.Block {
+	return block(func(a *appender) {
+		for i, v := range l.values {
+			text(a, i)
+			l.notation.value(a, jen.Id("m").Dot(v.name), v.t, v.nullable)
+		}
+		text(a, len(l.values))
+	})
+}
+
+// emitSharedPrinters declares a function for each shape of line, and a table of the texts.
+func emitSharedPrinters(f *jen.File, queries []*ir.Query) {
+	var (
+		functions           = map[string]string{} // by shape
+		forms               = map[string]int{}    // by function and texts
+		named, formOf, rows gosrc.Block
+	)
+	for _, q := range queries {
+		l := newLine(q)
+		shape := l.shape(q)
+		if functions[shape] == "" {
+			functions[shape] = fmt.Sprint("ceqPrint", len(functions)+1)
+			emitSharedPrinter(f, functions[shape], q, l)
+		}
+		form := fmt.Sprintf("%s%q", functions[shape], l.texts)
+		if _, known := forms[form]; !known {
+			forms[form] = len(forms)
+			var texts []jen.Code
+			for _, text := range l.texts {
+				texts = append(texts, literal(text))
+			}
+			rows.Add("{NewHandler: $, Named: $, Texts: []string{$}},", functions[shape], jen.Lit(l.named()), jen.List(texts...))
+		}
+		named, formOf = append(named, jen.Lit(q.Name)), append(formOf, jen.Lit(forms[form]))
+	}
+	f.Add(gosrc.Code("var $ = ${\nQueries: []string{$},\nFormOf: []int{$},\nForms: []${\n$\n},\n}",
+		SharedPrinters, jen.Qual(hostPath, "Printers"), jen.List(named...), jen.List(formOf...), jen.Qual(hostPath, "Form"), rows))
+}
+
+// shape is the same for two queries if one function can print both: their matches are laid out
+// alike, and their lines take the same columns in the same order.
+func (l *line) shape(q *ir.Query) string {
+	var b strings.Builder
+	places := map[string]int{}
+	for i, c := range q.Columns {
+		t := c.Expr.Type()
+		fmt.Fprintf(&b, "%q %p %p %t, ", t, t.Event, t.Go, c.Nullable)
+		places[goname.Column(c)] = i
+	}
+	if !l.named() {
+		b.WriteString("XML")
+		for _, v := range l.values {
+			fmt.Fprint(&b, " ", places[v.name])
+		}
+	}
+	return b.String()
+}
+
+func emitSharedPrinter(f *jen.File, name string, q *ir.Query, l *line) {
+	body := l.statements(func(a *appender, i int) { a.add(gosrc.Code("b = append(b, p.Texts[$]...)", i)) })
+	f.Add(gosrc.Comment("%s prints the matches of %s, and of each query whose columns have the same types.", name, q.Name))
+	f.Add(gosrc.Code(`func $(p *$) any {
+		return func(m *$) {
+			b := p.Out.Buffer()
+			$
+			p.Out.CommitFor(p.Query, b)
+		}
+	}
+	`, name, jen.Qual(hostPath, "Printer"), names.Match(q), body))
+}
+
+// printedWhole lists the types of event that some column holds.
+func printedWhole(queries []*ir.Query) (events []*ir.Event) {
+	for _, q := range queries {
+		for _, c := range q.Columns {
+			if e := c.Expr.Type().Event; e != nil && !slices.Contains(events, e) {
+				events = append(events, e)
+			}
+		}
+	}
+	return events
+}

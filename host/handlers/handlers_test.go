@@ -1,0 +1,45 @@
+package handlers
+
+import "testing"
+
+type (
+	login  struct{ User string }
+	logout struct{ Name string }
+
+	first struct {
+		N      int64
+		Events []login
+	}
+	second struct {
+		Count int64
+		All   []logout
+	}
+	other struct {
+		N      float64
+		Events []login
+	}
+)
+
+func TestOneFunctionServesMatchesOfOneLayout(t *testing.T) {
+	var handlers struct {
+		First  func(*first)
+		Second func(*second)
+		Other  func(*other)
+	}
+	var got []any
+	handler := func(i int) any {
+		return func(m *first) { got = append(got, i, m.N, m.Events[0].User) }
+	}
+	Set(&handlers, 2, handler)
+	handlers.Second(&second{7, []logout{{"ann"}}})
+	if len(got) != 3 || got[0] != 1 || got[1] != int64(7) || got[2] != "ann" || handlers.Other != nil {
+		t.Errorf("got %v", got)
+	}
+
+	defer func() {
+		if recover() == nil {
+			t.Error("a float column was taken for an int")
+		}
+	}()
+	Set(&handlers, 3, handler)
+}
