@@ -32,14 +32,14 @@ type Printer struct {
 	Out   *Output
 }
 
-// Bind sets the fields of a generated Handlers, which has one for each query.
-func (p *Printers) Bind(target any, out *Output) {
-	handlers.Set(target, len(p.Queries), func(query int) any { return p.handler(query, out) })
-}
-
-// BindSome is Bind for a Handlers whose first fields are those of the listed queries.
-func (p *Printers) BindSome(target any, out *Output, queries []int) {
-	handlers.Set(target, len(queries), func(i int) any { return p.handler(queries[i], out) })
+// Bind sets the fields of a generated Handlers. For each field, queries has an index in Queries, or
+// -1 if its matches are not printed.
+func (p *Printers) Bind(target any, out *Output, queries []int) {
+	for field, query := range queries {
+		if query >= 0 {
+			handlers.Set(target, field, p.handler(query, out))
+		}
+	}
 }
 
 func (p *Printers) handler(query int, out *Output) any {

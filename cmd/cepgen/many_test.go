@@ -65,7 +65,14 @@ func TestManyQueriesPrintAsFewDo(t *testing.T) {
 
 func TestManyConstructorsPrintAsFewDo(t *testing.T) {
 	t.Parallel()
-	rules, want := "create pattern $p (/r{$a, $b});\nin $s 'in.xml';\n", ""
+	// The first stream is not printed, but has a handler all the same.
+	rules, want := `create pattern $p (/r{$a, $b});
+		create pattern $q (/h{$c});
+		in $s 'in.xml';
+		create stream $hidden {<h(<c($s.$a)/>)/>} from $s match $p;
+		create stream $last {<z($hidden.$c)/>} from $hidden match $q;
+		out $last;
+	`, ""
 	for i := range 2 * manyTypes {
 		parts, values := "<x($s.$a)/>, <y($s.$b)/>", "<x>1</x><y>&lt;</y>"
 		if i%2 == 1 {
@@ -74,7 +81,11 @@ func TestManyConstructorsPrintAsFewDo(t *testing.T) {
 		rules += fmt.Sprintf("create stream $o%d {<m%[1]d(%s)/>} from $s match $p;\nout $o%[1]d;\n", i, parts)
 		want += fmt.Sprintf("<m%d>%s</m%[1]d>\n", i, values)
 	}
-	newFolder(t, "rules.ceq", rules, "in.xml", "<r><a>1</a><b>&lt;</b></r>").cepgen("run", "rules.ceq").exits(0).prints(want)
+	f := newFolder(t, "rules.ceq", rules, "in.xml", "<r><a>1</a><b>&lt;</b></r>")
+	for _, flag := range []string{"--report=out.html", "--cluster=1"} {
+		f.cepgen("run", "rules.ceq", flag).exits(0).printsInAnyOrder(want + "<z>1</z>\n")
+	}
+	f.says("out.html", "41 matches", "o391 match")
 }
 
 func TestRealRulesGiveSmallDrawings(t *testing.T) {

@@ -36,7 +36,6 @@ type generator struct {
 	groups    []*group
 	constants *expr.Constants
 	decls     block
-	printerOf map[*ir.Query]int // nil unless the program shares its printers
 }
 
 // Generate returns files by name. They belong beside the whole program's matcher, which has the
@@ -44,12 +43,6 @@ type generator struct {
 // Rules is a text that differs for different queries.
 func Generate(plan *topology.Plan, rules string, o nfa.Options) (map[string][]byte, error) {
 	g := &generator{plan: plan, constants: &expr.Constants{Stem: "Route"}}
-	if program.SharesPrinters(plan.Program) {
-		g.printerOf = map[*ir.Query]int{}
-		for i, q := range program.Printed(plan.Program) {
-			g.printerOf[q] = i
-		}
-	}
 	library, err := program.Library(plan.Program)
 	if err != nil {
 		return nil, err

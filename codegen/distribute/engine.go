@@ -49,20 +49,15 @@ func (g *generator) emitEngine(one *group) {
 
 // setHandlers has a group's matches printed, and sent on to the groups that read them.
 func (g *generator) setHandlers(one *group) (code block) {
-	var shared []jen.Code
-	for _, q := range one.Queries {
-		switch {
-		case q.Hidden:
-		case g.printerOf != nil:
-			shared = append(shared, jen.Lit(g.printerOf[q]))
-		default:
-			code.Add("handlers.$ = $", goname.Handler(q), one.printer(q))
+	if p := g.plan.Program; program.SharesPrinters(p) {
+		bind, table := program.BindPrinters(p, one.Queries, one.engine()+"Printed")
+		code, g.decls = block{bind}, append(g.decls, table)
+	} else {
+		for _, q := range one.Queries {
+			if !q.Hidden {
+				code.Add("handlers.$ = $", goname.Handler(q), one.printer(q))
+			}
 		}
-	}
-	if shared != nil {
-		queries := one.engine() + "Queries"
-		g.decls.Add("var $ = []int{$}", queries, jen.List(shared...))
-		code.Add("$.BindSome(&handlers, out, $)", program.SharedPrinters, queries)
 	}
 	for _, tap := range one.Taps {
 		e, q := tap.Event, tap.Query

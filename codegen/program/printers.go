@@ -15,12 +15,30 @@ import (
 // mostOwnPrinters is how many queries get a printer each. Those of a larger program share them.
 const mostOwnPrinters = 32
 
-// SharedPrinters names the host.Printers of a program that has one.
-const SharedPrinters = "ceqPrinters"
+// sharedPrinters names the host.Printers of such a program.
+const sharedPrinters = "ceqPrinters"
 
-// SharesPrinters reports whether p has SharedPrinters. Otherwise the type printer has a method for
-// each query.
-func SharesPrinters(p *ir.Program) bool { return len(Printed(p)) > mostOwnPrinters }
+// SharesPrinters reports whether p's handlers are set by BindPrinters. Otherwise the type printer has
+// a method for each query.
+func SharesPrinters(p *ir.Program) bool { return len(printed(p)) > mostOwnPrinters }
+
+// BindPrinters returns a statement that makes the variable handlers print to out, and the declaration
+// of the table that it needs. The first fields of handlers are those of queries.
+func BindPrinters(p *ir.Program, queries []*ir.Query, table string) (statement, decl jen.Code) {
+	places := map[*ir.Query]int{}
+	for i, q := range printed(p) {
+		places[q] = i
+	}
+	var items []jen.Code
+	for _, q := range queries {
+		place, isPrinted := places[q]
+		if !isPrinted {
+			place = -1
+		}
+		items = append(items, jen.Lit(place))
+	}
+	return gosrc.Code("$.Bind(&handlers, out, $)", sharedPrinters, table), gosrc.Code("var $ = []int{$}", table, jen.List(items...))
+}
 
 func emitOwnPrinters(f *jen.File, queries []*ir.Query) {
 	f.Comment("printer has a handler for each query, which prints a match as one line.")
@@ -73,7 +91,7 @@ func emitSharedPrinters(f *jen.File, queries []*ir.Query) {
 		named, formOf = append(named, jen.Lit(q.Name)), append(formOf, jen.Lit(forms[form]))
 	}
 	f.Add(gosrc.Code("var $ = ${\nQueries: []string{$},\nFormOf: []int{$},\nForms: []${\n$\n},\n}",
-		SharedPrinters, jen.Qual(hostPath, "Printers"), jen.List(named...), jen.List(formOf...), jen.Qual(hostPath, "Form"), rows))
+		sharedPrinters, jen.Qual(hostPath, "Printers"), jen.List(named...), jen.List(formOf...), jen.Qual(hostPath, "Form"), rows))
 }
 
 // shape is the same for two queries if one function can print both: their matches are laid out

@@ -47,11 +47,11 @@ func generate(p *ir.Program, withMain bool) ([]byte, error) {
 	emitProgram(f, p, sharding)
 	emitMatcher(f, p)
 	if SharesPrinters(p) {
-		emitSharedPrinters(f, Printed(p))
+		emitSharedPrinters(f, printed(p))
 	} else {
-		emitOwnPrinters(f, Printed(p))
+		emitOwnPrinters(f, printed(p))
 	}
-	for _, e := range printedWhole(Printed(p)) {
+	for _, e := range printedWhole(printed(p)) {
 		emitEventEncoder(f, e)
 	}
 	if sharding.Keys != nil {
@@ -102,10 +102,10 @@ func emitProgram(f *jen.File, p *ir.Program, sharding plan.Sharding) {
 
 func queryNames(p *ir.Program) jen.Code {
 	if SharesPrinters(p) {
-		return jen.Id(SharedPrinters).Dot("Queries")
+		return jen.Id(sharedPrinters).Dot("Queries")
 	}
 	return jen.Index().String().ValuesFunc(func(g *jen.Group) {
-		for _, q := range Printed(p) {
+		for _, q := range printed(p) {
 			g.Lit(q.Name)
 		}
 	})
@@ -139,17 +139,19 @@ func emitMatcher(f *jen.File, p *ir.Program) {
 	f.Func().Id("newHosted").Params(
 		jen.Id("o").Id(names.Public("Options")), jen.Id("out").Op("*").Qual(hostPath, "Output"),
 	).Qual(hostPath, "Matcher").BlockFunc(func(g *jen.Group) {
-		declareHandlers(g, p)
+		declareHandlers(f, g, p)
 		g.Return(jen.Id("hosted").Values(jen.Id(names.Constructor()).Call(jen.Id("handlers"), jen.Id("o"))))
 	})
 }
 
-func declareHandlers(g *jen.Group, p *ir.Program) {
+func declareHandlers(f *jen.File, g *jen.Group, p *ir.Program) {
 	if SharesPrinters(p) {
-		g.Add(gosrc.Code("var handlers $\n$.Bind(&handlers, out)", names.Public("Handlers"), SharedPrinters))
+		bind, table := BindPrinters(p, p.Queries, "ceqPrinted")
+		g.Add(gosrc.Code("var handlers $\n$", names.Public("Handlers"), bind))
+		f.Add(table)
 		return
 	}
-	queries := Printed(p)
+	queries := printed(p)
 	if len(queries) > 0 {
 		g.Id("p").Op(":=").Id("printer").Values(jen.Id("out"))
 	}
@@ -164,8 +166,7 @@ func entryParams() []jen.Code {
 	return []jen.Code{jen.Id("b").Op("*").Qual(decodePath, "Batch"), jen.Id("e").Op("*").Qual(decodePath, "Entry")}
 }
 
-// Printed lists the queries that print their matches, as host.Program.Queries does.
-func Printed(p *ir.Program) (queries []*ir.Query) {
+func printed(p *ir.Program) (queries []*ir.Query) {
 	for _, q := range p.Queries {
 		if !q.Hidden {
 			queries = append(queries, q)

@@ -12,6 +12,7 @@ import (
 // reportColumns is the columns through which the report tells of one query's matches.
 type reportColumns struct {
 	query    *ir.Query
+	handler  int          // its field in Handlers
 	returned []*ir.Column // the query's own, but for whole events
 	vars     []variable
 }
@@ -22,8 +23,8 @@ type variable struct {
 	key           []*ir.Column // nil if the key is read from another variable
 }
 
-func newReportColumns(q *ir.Query, stem string) *reportColumns {
-	r := &reportColumns{query: q}
+func newReportColumns(q *ir.Query, handler int, stem string) *reportColumns {
+	r := &reportColumns{query: q, handler: handler}
 	r.returned = slices.DeleteFunc(slices.Clone(q.Columns), holdsEvents)
 	sure, columns := ir.Sure(q.Pattern), 0
 	column := func(e ir.Expr) *ir.Column {

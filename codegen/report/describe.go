@@ -35,7 +35,7 @@ func describe(p *ir.Program, queries []*reportColumns) jen.Code {
 			places[text] = len(places)
 			layouts.Add("$,", text)
 		}
-		rows.Add("$,", fmt.Sprintf("{Name: %q, Key: %q, Layout: %d, Text: %q}", r.query.Name, r.by(), places[text], r.query.Text))
+		rows.Add("$,", fmt.Sprintf("{Name: %q, Key: %q, Handler: %d, Layout: %d, Text: %q}", r.query.Name, r.by(), r.handler, places[text], r.query.Text))
 	}
 	return code(`var ceqReported = ${
 		Files: []string{

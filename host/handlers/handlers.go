@@ -7,18 +7,15 @@ import (
 	"reflect"
 )
 
-// Set sets the first count fields of the struct that handlers points to. Field i gets
-// handler(i), a func(*M), where M is laid out as that field's match is but may have other names.
-// So one function can serve every query whose columns have the same types.
-func Set(handlers any, count int, handler func(i int) any) {
-	fields := reflect.ValueOf(handlers).Elem()
-	for i := range count {
-		field, function := fields.Field(i), reflect.ValueOf(handler(i))
-		if !sameLayout(field.Type().In(0), function.Type().In(0)) {
-			panic(fmt.Sprintf("handlers: a %v cannot stand for a %v", function.Type(), field.Type()))
-		}
-		reflect.NewAt(function.Type(), field.Addr().UnsafePointer()).Elem().Set(function)
+// Set sets one field of the struct that handlers points to. The handler is a func(*M), where M is
+// laid out as that field's match is but may have other names. So one function can serve every query
+// whose columns have the same types.
+func Set(handlers any, index int, handler any) {
+	field, function := reflect.ValueOf(handlers).Elem().Field(index), reflect.ValueOf(handler)
+	if !sameLayout(field.Type().In(0), function.Type().In(0)) {
+		panic(fmt.Sprintf("handlers: a %v cannot stand for a %v", function.Type(), field.Type()))
 	}
+	reflect.NewAt(function.Type(), field.Addr().UnsafePointer()).Elem().Set(function)
 }
 
 // sameLayout reports whether a and b differ only in the names of generated structs and their fields.

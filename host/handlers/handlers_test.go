@@ -27,12 +27,10 @@ func TestOneFunctionServesMatchesOfOneLayout(t *testing.T) {
 		Other  func(*other)
 	}
 	var got []any
-	handler := func(i int) any {
-		return func(m *first) { got = append(got, i, m.N, m.Events[0].User) }
-	}
-	Set(&handlers, 2, handler)
+	handler := func(m *first) { got = append(got, m.N, m.Events[0].User) }
+	Set(&handlers, 1, handler)
 	handlers.Second(&second{7, []logout{{"ann"}}})
-	if len(got) != 3 || got[0] != 1 || got[1] != int64(7) || got[2] != "ann" || handlers.Other != nil {
+	if len(got) != 2 || got[0] != int64(7) || got[1] != "ann" || handlers.First != nil {
 		t.Errorf("got %v", got)
 	}
 
@@ -41,5 +39,5 @@ func TestOneFunctionServesMatchesOfOneLayout(t *testing.T) {
 			t.Error("a float column was taken for an int")
 		}
 	}()
-	Set(&handlers, 3, handler)
+	Set(&handlers, 2, handler)
 }

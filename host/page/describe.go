@@ -9,7 +9,7 @@ import (
 // report needs no code for each query or type of event.
 type Program struct {
 	Files   []string
-	Queries []Query // in the order of the fields of Handlers
+	Queries []Query
 	Layouts []Layout
 	Events  []EventType
 }
@@ -44,12 +44,12 @@ type Member struct {
 	As       any // if not nil, a value of the type that the user declared, where the engine holds another
 }
 
-// Bind returns an empty page, and sets each field of a generated Handlers to add its matches to it.
+// Bind returns an empty page, and sets the fields of a generated Handlers to add the matches to it.
 func (p *Program) Bind(handlers any) *Page {
 	page := New(p.Files, p.Queries)
 	fields := reflect.ValueOf(handlers).Elem()
 	for i, q := range p.Queries {
-		field := fields.Field(i)
+		field := fields.Field(q.Handler)
 		field.Set(reflect.MakeFunc(field.Type(), func(args []reflect.Value) []reflect.Value {
 			p.tell(page, i, &p.Layouts[q.Layout], args[0].Elem())
 			return nil

@@ -23,6 +23,7 @@ const (
 type Query struct {
 	Name, Text string
 	Key        string // BY, or empty
+	Handler    int    // its field in Handlers
 	Layout     int    // in Program.Layouts
 }
 

@@ -30,8 +30,8 @@ func (p *Plan) Explain() string {
 	b.WriteString("In a cluster, agents decode, match trees and filter; workers run these groups of queries.\n")
 	for _, g := range p.Groups {
 		fmt.Fprintf(&b, "  %s, %s: %s\n", g.Name(), g.layout(), strings.Join(shortenedTo(mostNamed, g.QueryNames()), ", "))
-		for _, reason := range shortened(g.Reasons) {
-			fmt.Fprintf(&b, "    since %s\n", reason)
+		for _, reason := range shortened(spellEach(g.Reasons, func(reason string) string { return "since " + reason })) {
+			fmt.Fprintf(&b, "    %s\n", reason)
 		}
 		for _, f := range g.Feeds {
 			fmt.Fprintf(&b, "    %s from %s: %s\n", ir.FormatName(f.Event.Name), f.Sender(), strings.Join(f.Details(), "; "))
