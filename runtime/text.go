@@ -3,7 +3,6 @@ package runtime
 import (
 	"hash/maphash"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 	"unsafe"
 )
@@ -18,6 +17,9 @@ type Text struct {
 	chunk   []byte // copies; never overwritten, so they are ordinary strings
 	recent  *[recentCopies]string
 	seed    maphash.Seed
+
+	conversions int // of long strings, since Reset
+	converted   *conversions
 }
 
 const (
@@ -30,6 +32,7 @@ const (
 func (t *Text) Reserve() {
 	t.scratch, t.chunk = make([]byte, 0, 32*chunkSize), make([]byte, 0, 128*chunkSize)
 	t.recent, t.seed = new([recentCopies]string), maphash.MakeSeed()
+	t.converted = new(conversions)
 }
 
 // Keep returns a pushed string in a form that may outlive the push.
@@ -76,31 +79,6 @@ func (t *Text) store(s string) string {
 	return unsafe.String(&t.chunk[len(t.chunk)-len(s)], len(s))
 }
 
-// Reset ends the life of the strings that Lower and Upper returned.
-func (t *Text) Reset() { t.scratch = t.scratch[:0] }
-
-// Lower is strings.ToLower, with a result that lasts until Reset.
-func (t *Text) Lower(s string) string { return t.recase(s, 'A', unicode.LowerCase) }
-
-// Upper is strings.ToUpper, with a result that lasts until Reset.
-func (t *Text) Upper(s string) string { return t.recase(s, 'a', unicode.UpperCase) }
-
-func (t *Text) recase(s string, wrongA byte, wanted int) string {
-	same := 0
-	for same < len(s) && s[same] < utf8.RuneSelf && s[same]-wrongA >= 26 {
-		same++
-	}
-	if same == len(s) {
-		return s
-	}
-	from := len(t.scratch)
-	t.scratch = append(t.scratch, s[:same]...)
-	for _, r := range s[same:] {
-		t.scratch = utf8.AppendRune(t.scratch, unicode.To(wanted, r))
-	}
-	return unsafe.String(&t.scratch[from], len(t.scratch)-from)
-}
-
 // Like reports whether s fits a pattern in which % is any text, _ is one code point, and a
 // backslash makes the next character literal.
 func Like(s, pattern string) bool {
@@ -108,7 +86,10 @@ func Like(s, pattern string) bool {
 	retryText, retryPattern, canRetry := "", "", false
 	for s != "" {
 		if pattern != "" && pattern[0] == '%' {
-			pattern = pattern[1:]
+			if pattern = pattern[1:]; pattern == "" {
+				return true
+			}
+			s = skipTo(s, pattern[0])
 			retryText, retryPattern, canRetry = s, pattern, true
 			continue
 		}
@@ -120,10 +101,21 @@ func Like(s, pattern string) bool {
 			return false
 		}
 		_, size := utf8.DecodeRuneInString(retryText)
-		retryText = retryText[size:]
+		retryText = skipTo(retryText[size:], retryPattern[0])
 		s, pattern = retryText, retryPattern
 	}
 	return strings.TrimLeft(pattern, "%") == ""
+}
+
+// skipTo drops the start of s, where a pattern that begins with this byte cannot match.
+func skipTo(s string, first byte) string {
+	if first >= utf8.RuneSelf || first == '%' || first == '_' || first == '\\' {
+		return s
+	}
+	if at := strings.IndexByte(s, first); at >= 0 {
+		return s[at:]
+	}
+	return ""
 }
 
 // likeOne returns how much of s and of pattern their first items match, or zeros.

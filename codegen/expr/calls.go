@@ -8,6 +8,7 @@ import (
 
 	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa/index"
 )
 
 type operator struct {
@@ -35,6 +36,9 @@ func (s Speller) call(e *ir.Call) Value {
 		return Value{Code: Not(s.Value(e.Args[0]).Valid)}
 	case ir.OpCoalesce:
 		return coalesce(e.Args, s.Value)
+	}
+	if index.IsLargeList(e) {
+		return s.inLargeList(e)
 	}
 	var result Value
 	args := make([]Term, len(e.Args))
