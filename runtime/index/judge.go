@@ -127,7 +127,7 @@ func (s *State) fits(p *pattern) bool {
 	case v.fed != s.epoch || len(v.text) < p.shortest:
 		return false
 	case p.regexp != nil:
-		return p.regexp.MatchString(s.recase(v.text, p.casing))
+		return s.dfa.matches(p.regexp, s.recase(v.text, p.casing))
 	}
 	return runtime.Like(s.recase(v.text, p.casing), p.like)
 }

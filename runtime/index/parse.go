@@ -3,7 +3,6 @@ package index
 import (
 	"fmt"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,7 +55,7 @@ func (p *parsed) item(w *words) {
 		p.atoms, p.conditions = append(p.atoms, atom{}), append(p.conditions, condition{subject: w.number()})
 	case "pattern":
 		w.expect(len(p.patterns))
-		p.patterns = append(p.patterns, w.pattern())
+		p.patterns = append(p.patterns, p.pattern(w))
 	case "opaque":
 		w.expect(p.opaque)
 		p.opaque++
@@ -101,6 +100,18 @@ func (p *parsed) detail(w *words) {
 	default:
 		damaged(keyword)
 	}
+}
+
+func (p *parsed) pattern(w *words) pattern {
+	read := pattern{subject: w.number(), casing: casing(w.oneOf(casingWords))}
+	isLike := w.oneOf([]string{"like", "regexp"}) == 0
+	if read.shortest = int(w.number()); isLike {
+		read.like = w.quoted()
+	} else {
+		read.regexp = compileRegexp(w.quoted(), int32(len(p.regexps)))
+		p.regexps = append(p.regexps, read.regexp)
+	}
+	return read
 }
 
 func (p *parsed) condList(w *words) (conds span) {
@@ -160,14 +171,3 @@ func (w *words) target() target {
 }
 
 func (w *words) trigger() trigger { return trigger{w.number(), w.target()} }
-
-func (w *words) pattern() pattern {
-	p := pattern{subject: w.number(), casing: casing(w.oneOf(casingWords))}
-	isLike := w.oneOf([]string{"like", "regexp"}) == 0
-	if p.shortest = int(w.number()); isLike {
-		p.like = w.quoted()
-	} else {
-		p.regexp = regexp.MustCompile(w.quoted())
-	}
-	return p
-}

@@ -27,6 +27,7 @@ type State struct {
 	fired []int32 // atoms
 	held  []int32 // conditions
 	text  runtime.Text
+	dfa   dfaCache
 }
 
 type value struct {
@@ -36,7 +37,7 @@ type value struct {
 }
 
 // Prepare builds the tables and the state, which the first Begin would do otherwise. After it, an
-// event allocates only as package regexp does, or for space to recase a longer text than ever before.
+// event allocates only for space to recase more text than any before it.
 func (s *State) Prepare(source *Source) {
 	t := source.load()
 	*s = State{
@@ -53,6 +54,7 @@ func (s *State) Prepare(source *Source) {
 		nextEnabled: make([]int32, len(t.enablers)),
 		fired:       make([]int32, 0, len(t.atoms)+1),
 		held:        make([]int32, 0, t.conds),
+		dfa:         newDFACache(t.regexps),
 	}
 	if len(t.marks)+len(t.patterns) > 0 {
 		s.text.ReserveCasing()

@@ -1,9 +1,6 @@
 package index
 
-import (
-	"regexp"
-	"sync"
-)
+import "sync"
 
 // Source is an index as generated code holds it.
 type Source struct {
@@ -28,6 +25,7 @@ type tables struct {
 	keyTests    []keyTest
 	lazyAtoms   []lazyAtom
 	patterns    []pattern
+	regexps     []*regexpProgram
 	branches    []branch
 	subprograms []target
 	rules       []span // of condLists
@@ -113,7 +111,7 @@ type literal struct {
 
 type pattern struct {
 	like     string
-	regexp   *regexp.Regexp // or nil
+	regexp   *regexpProgram // or nil
 	shortest int
 	subject  int32
 	casing   casing
