@@ -98,18 +98,20 @@ func BenchmarkSigma(b *testing.B) {
 			new(index.State).Prepare(&index.Source{V1: p.source.V1})
 		}
 	})
-	b.Run("event", func(b *testing.B) {
-		events := s.recombined(p.Subjects, 1<<14)
-		p.state.Prepare(&p.source)
-		b.ReportAllocs()
-		for i := 0; b.Loop(); i++ {
-			p.state.Begin(&p.source)
-			for _, f := range events[i%len(events)] {
-				p.state.Text(f.subject, f.text)
+	for _, name := range []string{"recombined", "unique"} {
+		b.Run(name, func(b *testing.B) {
+			events := s.recombined(p.Subjects, 1<<14, name == "unique")
+			p.state.Prepare(&p.source)
+			b.ReportAllocs()
+			for i := 0; b.Loop(); i++ {
+				p.state.Begin(&p.source)
+				for _, f := range events[i%len(events)] {
+					p.state.Text(f.subject, f.text)
+				}
+				p.state.Judge(func(int) (_, valid bool) { return false, false }) // two compare one field with another
 			}
-			p.state.Judge(func(int) (_, valid bool) { return false, false }) // two compare one field with another
-		}
-	})
+		})
+	}
 }
 
 type feed struct {
@@ -117,8 +119,9 @@ type feed struct {
 	text    string
 }
 
-// recombined makes events of one's process, another's parent, and a number on the command line.
-func (s sigma) recombined(subjects []plan.Subject, count int) [][]feed {
+// recombined makes events of one's process, another's parent, and a number on the command line. With
+// unique, the number is in every field, so that no text repeats.
+func (s sigma) recombined(subjects []plan.Subject, count int, unique bool) [][]feed {
 	random := rand.New(rand.NewPCG(1, 1))
 	events := make([][]feed, count)
 	for i := range events {
@@ -131,6 +134,8 @@ func (s sigma) recombined(subjects []plan.Subject, count int) [][]feed {
 			if text, ok := from[f].(string); ok {
 				if f.Name == "CommandLine" {
 					text += fmt.Sprint(" ", i)
+				} else if unique {
+					text = text[:len(text)/2] + fmt.Sprint(i) + text[len(text)/2:]
 				}
 				events[i] = append(events[i], feed{place, strings.Clone(text)})
 			}

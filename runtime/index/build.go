@@ -8,24 +8,27 @@ import (
 
 // build makes each subject's lookups, and chooses how each branch tests its atom.
 func (p *parsed) build() *tables {
-	intervals := make([][]interval, len(p.subjects))
+	proving, firing := make([][]interval, len(p.subjects)), make([][]interval, len(p.subjects))
 	for i, c := range p.conditions {
-		s := &p.subjects[c.subject]
+		s, a := &p.subjects[c.subject], p.atoms[i]
 		if c.present {
 			s.present = append(s.present, p.mark(int32(i)))
 		}
-		if p.atoms[i].wakesAny() {
-			s.eager = s.eager || !c.present
-			for _, r := range c.ranges {
-				intervals[c.subject] = append(intervals[c.subject], interval{r.low, r.high, int32(i)})
-			}
+		if !a.wakesAny() {
+			continue
+		}
+		s.eager = s.eager || !c.present
+		list, id := &firing[c.subject], int32(i)
+		if a == (atom{proves: span{a.proves.from, a.proves.from + 1}}) {
+			list, id = &proving[c.subject], p.condLists[a.proves.from]
+		}
+		for _, r := range c.ranges {
+			*list = append(*list, interval{r, id})
 		}
 	}
 	for i := range p.subjects {
 		s := &p.subjects[i]
-		if intervals[i] != nil {
-			s.intervals = newIntervalIndex(intervals[i])
-		}
+		s.proving, s.firing = newIntervalIndex(proving[i]), newIntervalIndex(firing[i])
 		if p.cuts[i] != nil {
 			s.addresses = newAddressKeys(p.cuts[i])
 		}
@@ -63,7 +66,7 @@ func (p *parsed) buildTexts(s *subject, literals []literal) {
 			p.marks = append(p.marks, p.mark(literals[0].atom))
 		}
 		if head.place != whole {
-			s.automata = append(s.automata, newAutomaton(distinct, first))
+			s.automata = append(s.automata, newAutomaton(distinct, first, len(p.subjects)))
 			continue
 		}
 		texts := make([]string, len(distinct))

@@ -25,10 +25,11 @@ const (
 )
 
 const (
-	mostWordsPerRegexp = 128 << 10
-	mostCacheWords     = 2 << 20
-	fewestStates       = 16 // that fit the cache, however large they are
-	wordsPerSlot       = 8
+	statesPerInstruction = 8 // that the cache has room for, within the next two limits
+	mostWordsPerRegexp   = 128 << 10
+	mostCacheWords       = 2 << 20
+	fewestStates         = 16 // that fit the cache, however large they are
+	wordsPerSlot         = 8
 )
 
 // dfaCache holds states of all the expressions of an index. A state is its row, and then its identity:
@@ -55,7 +56,7 @@ func newDFACache(all []*regexpProgram) dfaCache {
 	}
 	size, largest, longest := 0, 0, 0
 	for _, re := range all {
-		size += min(8*len(re.Inst)*re.stateWords(), mostWordsPerRegexp)
+		size += min(statesPerInstruction*len(re.Inst)*re.stateWords(), mostWordsPerRegexp)
 		largest, longest = max(largest, re.stateWords()), max(longest, re.setWords())
 	}
 	size = max(min(size, mostCacheWords), fewestStates*largest)
@@ -74,6 +75,10 @@ func (c *dfaCache) matches(re *regexpProgram, text string) bool {
 	}
 	words := c.words[:cap(c.words)]
 	for at := 0; ; at++ {
+		// While the state stays, no load waits for the one before it.
+		for at < len(text) && text[at] < utf8.RuneSelf && words[state+re.ascii[text[at]]] == state {
+			at++
+		}
 		var class int32
 		switch {
 		case at >= len(text):

@@ -21,14 +21,13 @@ type enabledList struct {
 }
 
 // Judge ends an event. It returns the conditions that hold, each once and in any order, in a slice
-// that the caller may reorder and that lasts until the next Judge. It does not keep opaque, which may
+// that the caller may reorder and that lasts until the next Begin. It does not keep opaque, which may
 // be nil if the index has no such test.
 func (s *State) Judge(opaque Opaque) []int32 {
 	t := s.tables
 	if len(t.enablers) > 0 {
 		s.enable()
 	}
-	s.held = s.held[:0]
 	for _, fired := range s.fired {
 		a := &t.atoms[fired]
 		if s.hold(a.proves); a.wakes.from < a.wakes.to {
@@ -95,7 +94,7 @@ func (s *State) test(b *branch, opaque Opaque) bool {
 		a := s.tables.lazyAtoms[b.operand]
 		if v := &s.values[a.subject]; v.fed == s.epoch && v.scanned != s.epoch {
 			v.scanned = s.epoch
-			s.scan(&s.tables.subjects[a.subject], v.text)
+			s.scanOrRecall(a.subject, v.text)
 		}
 		return s.atoms[a.atom] == s.epoch
 	case patternFits:

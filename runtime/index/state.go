@@ -24,10 +24,11 @@ type State struct {
 	enabled                       []enabledList // by subprogram
 	nextEnabled                   []int32       // by enabler, or -1
 
-	fired []int32 // atoms
-	held  []int32 // conditions
-	text  runtime.Text
-	dfa   dfaCache
+	fired  []int32 // atoms
+	held   []int32 // conditions
+	text   runtime.Text
+	dfa    dfaCache
+	recent recentScans
 }
 
 type value struct {
@@ -53,11 +54,12 @@ func (s *State) Prepare(source *Source) {
 		enabled:     make([]enabledList, len(t.subprograms)),
 		nextEnabled: make([]int32, len(t.enablers)),
 		fired:       make([]int32, 0, len(t.atoms)+1),
-		held:        make([]int32, 0, t.conds),
+		held:        make([]int32, 0, t.conds+1),
 		dfa:         newDFACache(t.regexps),
 	}
 	if len(t.marks)+len(t.patterns) > 0 {
 		s.text.ReserveCasing()
+		s.recent = newRecentScans(len(t.markLists))
 	}
 }
 
@@ -66,7 +68,7 @@ func (s *State) Begin(source *Source) {
 	if s.epoch++; s.epoch <= 1 {
 		s.restart(source)
 	}
-	s.fired = s.fired[:0]
+	s.fired, s.held = s.fired[:0], s.held[:0]
 	s.text.Reset()
 }
 
@@ -90,8 +92,12 @@ func (s *State) restart(source *Source) {
 func (s *State) Int(subject int, n int64) {
 	v := &s.values[subject]
 	v.fed, v.key = s.epoch, n
-	if intervals := s.tables.subjects[subject].intervals; intervals != nil {
-		s.fired = intervals.appendHolding(s.fired, n)
+	lookups := &s.tables.subjects[subject]
+	if lookups.proving != nil {
+		s.held = s.held[:len(lookups.proving.appendHolding(s.held, n))]
+	}
+	if lookups.firing != nil {
+		s.fired = s.fired[:len(lookups.firing.appendHolding(s.fired, n))]
 	}
 }
 
@@ -111,7 +117,7 @@ func (s *State) Text(subject int, text string) {
 	v, lookups := &s.values[subject], &s.tables.subjects[subject]
 	v.fed, v.text = s.epoch, text
 	if s.markAtoms(lookups.present); lookups.eager {
-		s.scan(lookups, text)
+		s.scanOrRecall(int32(subject), text)
 	}
 }
 
@@ -142,7 +148,10 @@ func (s *State) recase(text string, c casing) string {
 func (s *State) markLiteral(literal int32) {
 	t := s.tables
 	s.literals[literal] = s.epoch
-	s.markAtoms(t.marks[t.markLists[literal]:t.markLists[literal+1]])
+	marks := t.marks[t.markLists[literal]:t.markLists[literal+1]]
+	if s.markAtoms(marks); s.recent.keeping {
+		s.recent.keep(marks)
+	}
 }
 
 func (s *State) markAtoms(marks []mark) {

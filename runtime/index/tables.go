@@ -44,8 +44,10 @@ type tables struct {
 type span struct{ from, to int32 }
 
 type subject struct {
-	intervals *intervalIndex // of the atoms that wake something, or nil
-	addresses *addressKeys
+	// The ranges of atoms that only prove one condition give its id at once, and those of other atoms
+	// that wake something give the atom. Either may be nil.
+	proving, firing *intervalIndex
+	addresses       *addressKeys
 
 	automata []*automaton
 	wholes   []wholeTexts

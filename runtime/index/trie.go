@@ -6,14 +6,17 @@ package index
 
 import (
 	"math"
+	"slices"
 	"unicode/utf8"
 )
 
 const (
 	mostSparseEdges = 3
-	// The shallowest levels are dense while they fit so many words for each node, or the least.
+	// The shallowest levels are dense while they fit so many words for each node, or the automaton's
+	// share of the spare words, which lets a small one be dense throughout.
 	denseWordsPerNode = 2
-	leastDenseWords   = 4 << 10
+	spareWords        = 1 << 20
+	mostSpareWords    = 64 << 10
 )
 
 type trieNode struct {
@@ -33,15 +36,15 @@ type trie struct {
 }
 
 // newAutomaton takes distinct literals of one casing, in the order of compareLiterals. None is empty
-// or whole.
-func newAutomaton(literals []literal, first int32) *automaton {
+// or whole. The spare words are divided among so many sharers.
+func newAutomaton(literals []literal, first int32, sharers int) *automaton {
 	if len(literals) > mostLiterals {
 		panic("index: a subject has more literals than an automaton can hold")
 	}
 	t := trie{automaton: &automaton{casing: literals[0].casing, first: first, shorter: make([]int32, len(literals))}}
 	t.assignClasses(literals)
 	t.insert(literals)
-	t.layOut()
+	t.layOut(min(spareWords/sharers, mostSpareWords))
 	t.link()
 	t.start, t.reach = t.step(t.root, textStart), reachOf(literals)
 	return t.automaton
@@ -59,19 +62,24 @@ func reachOf(literals []literal) int {
 	return (longest + 1) * utf8.UTFMax
 }
 
+// assignClasses numbers the commonest bytes first, so that they share a row's cache lines.
 func (t *trie) assignClasses(literals []literal) {
-	t.symbols = int(firstClass)
+	var uses [256]int
+	var used []byte
 	for _, l := range literals {
 		for _, b := range []byte(l.text) {
-			if t.classes[b] != otherByte {
-				continue
-			}
-			t.classes[b] = symbol(t.symbols)
-			if t.symbols++; t.casing != exact && b|0x20-'a' < 26 {
-				t.classes[b^0x20] = t.classes[b]
+			if uses[b]++; uses[b] == 1 {
+				used = append(used, b)
 			}
 		}
 	}
+	slices.SortStableFunc(used, func(a, b byte) int { return uses[b] - uses[a] })
+	for i, b := range used {
+		if t.classes[b] = firstClass + symbol(i); t.casing != exact && b|0x20-'a' < 26 {
+			t.classes[b^0x20] = t.classes[b]
+		}
+	}
+	t.symbols = int(firstClass) + len(used)
 }
 
 func (t *trie) insert(literals []literal) {
@@ -114,14 +122,14 @@ func (t *trie) spell(word []symbol, l literal) []symbol {
 	return word
 }
 
-func (t *trie) layOut() {
+func (t *trie) layOut(spare int) {
 	var levels [64]int
 	for _, n := range t.nodes {
 		if int(n.depth) < len(levels) {
 			levels[n.depth]++
 		}
 	}
-	budget := max(denseWordsPerNode*len(t.nodes), leastDenseWords)
+	budget := max(denseWordsPerNode*len(t.nodes), spare)
 	for depth, nodes := range levels {
 		if budget -= nodes * t.symbols; budget < 0 {
 			break
