@@ -25,9 +25,9 @@ const (
 )
 
 const (
-	statesPerInstruction = 8 // that the cache has room for, within the next two limits
+	statesPerInstruction = 4 // that the cache has room for, within the next two limits
 	mostWordsPerRegexp   = 128 << 10
-	mostCacheWords       = 2 << 20
+	mostCacheWords       = 256 << 10
 	fewestStates         = 16 // that fit the cache, however large they are
 	wordsPerSlot         = 8
 )

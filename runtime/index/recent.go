@@ -1,7 +1,7 @@
 package index
 
 // Most fields of real logs repeat a few values, such as a program's path or its hashes, and to hash
-// and compare a text is about ten times as fast as to scan it. So the marks that a scan made are kept
+// and compare a text is several times as fast as to scan it. So the marks that a scan made are kept
 // with a copy of its text. A text is kept only when it comes a second time, so those that never repeat
 // cost one hash and evict nothing. When the space is full it is emptied.
 
@@ -22,8 +22,9 @@ const (
 
 type recentScans struct {
 	seed    maphash.Seed
-	seen    []uint32 // the hashes of texts that came once
-	scans   []recentScan
+	seen    []uint32     // the hashes of texts that came once
+	scans   []recentScan // a hash table with linear probing
+	kept    int
 	texts   []byte
 	marks   []mark
 	keeping bool // the marks of the scan under way are being added
@@ -53,7 +54,8 @@ func (s *State) scanOrRecall(subject int32, text string) {
 	}
 	wide := maphash.String(r.seed, text) + uint64(subject)*0x9e3779b97f4a7c15
 	hash, slot := uint32(wide)|1, int(wide>>32)&(len(r.scans)-1)
-	for _, at := range [...]int{slot, slot ^ 1} {
+	at := slot
+	for ; r.scans[at].hash != 0; at = (at + 1) & (len(r.scans) - 1) {
 		if known := &r.scans[at]; known.hash == hash && known.subject == subject && string(r.texts[known.text.from:known.text.to]) == text {
 			s.markAtoms(r.marks[known.marks.from:known.marks.to])
 			return
@@ -64,8 +66,8 @@ func (s *State) scanOrRecall(subject int32, text string) {
 		s.scan(lookups, text)
 		return
 	}
-	if len(r.texts)+len(text) > cap(r.texts) || len(r.marks) > cap(r.marks)-cap(r.marks)/largestShare {
-		r.texts, r.marks = r.texts[:0], r.marks[:0]
+	if !r.hasRoom(text) {
+		r.texts, r.marks, r.kept, at = r.texts[:0], r.marks[:0], 0, slot
 		clear(r.scans)
 	}
 	firstMark := len(r.marks)
@@ -75,8 +77,12 @@ func (s *State) scanOrRecall(subject int32, text string) {
 		return
 	}
 	r.keeping, r.texts = false, append(r.texts, text...)
-	r.scans[slot^1] = r.scans[slot]
-	r.scans[slot] = recentScan{hash, subject, span{int32(len(r.texts) - len(text)), int32(len(r.texts))}, span{int32(firstMark), int32(len(r.marks))}}
+	r.kept++
+	r.scans[at] = recentScan{hash, subject, span{int32(len(r.texts) - len(text)), int32(len(r.texts))}, span{int32(firstMark), int32(len(r.marks))}}
+}
+
+func (r *recentScans) hasRoom(text string) bool {
+	return 2*r.kept < len(r.scans) && len(r.texts)+len(text) <= cap(r.texts) && cap(r.marks)-len(r.marks) >= cap(r.marks)/largestShare
 }
 
 // keep adds to the marks of the scan under way, or gives it up if they do not fit.

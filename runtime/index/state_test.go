@@ -50,6 +50,22 @@ func TestScansFindEveryLiteral(t *testing.T) {
 	}
 }
 
+func TestScansWithTooManyMarksAreNotRecalled(t *testing.T) {
+	const conds = 2 * leastRecentBytes / bytesPerMark
+	data := fmt.Sprintf("conds %d\nsubject 0 text\n", conds)
+	for i := range conds {
+		data += fmt.Sprintf("atom %d 0\n\tliteral exact anywhere \"%c\"\n\tproves %[1]d\n", i, 'a'+i%4)
+	}
+	source, s := &Source{V1: data}, State{}
+	for i := range 40 {
+		text := "abcd"[:1+i/3%4]
+		s.Begin(source)
+		if s.Text(0, text); len(s.Judge(nil)) != len(text)*conds/4 {
+			t.Fatalf("event %d: %q proves %d conditions", i, text, len(s.held))
+		}
+	}
+}
+
 func TestStampsDoNotOutliveTheEpochs(t *testing.T) {
 	source := &Source{V1: `
 conds 2
