@@ -108,7 +108,7 @@ func (g *generator) matcherDecls() block {
 				m.init(options)
 				return m
 			}`, n.Constructor(), n.Constructor(), n.Public("Handlers"), n.Public("Options"), g.matcher, g.matcher, g.firstParams()),
-		g.methodDecl("init", "sets up the pools and tables.", "(options $) {\nm.core.Start(options)\n$\n}", n.Public("Options"), g.setup),
+		g.methodDecl("init", "sets up the pools and tables.", "(options $) {\nm.core.Start(options)\n$\n}", n.Public("Options"), g.inParts("init", signature{code(""), ""}, g.setup)),
 	}, pushes...)
 }
 

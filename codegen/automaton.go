@@ -15,7 +15,7 @@ func (f *family) emitAutomaton() {
 	end, members := f.member("End"), f.commonMembers()
 	f.method(end, "ends the oldest run of a key.", "(id uint32, r *$) {\n$\n}", f.runType,
 		f.space.atKeyOfRun(append(f.tell(`Instead("a limit on state was reached")`), f.dropOldest(false)...)))
-	members.Add("Chain: func(key uint32) *runtime.Chain { return $$ },\nEnd: m.$,", f.space.stateAt("key"), strings.TrimPrefix(f.chain, "k"), end)
+	members.Add("Chain: func(key uint32) *runtime.Chain { return $$ },\nEnd: $,", f.space.stateAt("key"), strings.TrimPrefix(f.chain, "k"), end)
 	if size := f.size(); size != nil {
 		members.Add("Size: func(r *$) int {\n$\n},", f.runType, size)
 	}
@@ -31,16 +31,16 @@ func (f *family) emitAutomaton() {
 		members.Add("Independent: true,")
 	}
 	if f.Endless {
-		members.Add("Drain: m.$,", f.emitDrain())
+		members.Add("Drain: $,", f.emitDrain())
 	}
 	f.setup.Add("$.Start(&m.core, runtime.Automaton[$]{\n$\n})", f.runs, f.strategy.runState(), members)
 }
 
 // commonMembers are those that a runtime.Automaton and a runtime.Memo both have.
 func (f *family) commonMembers() block {
-	members := lines("Queries: $,", jen.Lit(f.label))
+	members := lines("Queries: $,", f.labelValue())
 	if f.space.Hashed() {
-		members.Add("Keys: &m.$,", f.space.field)
+		members.Add("Keys: &$,", f.space.field)
 	}
 	return members
 }

@@ -128,7 +128,7 @@ func (g *generator) keepParts(variable string, plan []*ir.Keep, depth int) (body
 		case ir.KeepText:
 			body.Add("runtime.KeepIn(&m.core.Text, &$)", part)
 		case ir.KeepPointer:
-			body.Add("if $ != nil {\n$ = m.$.One($)\n$\n}", part, part, g.copies(k.Element), part, g.keepParts("(*"+part+")", k.Inner, depth+1))
+			body.Add("if $ != nil {\n$ = $.One($)\n$\n}", part, part, g.copies(k.Element), part, g.keepParts("(*"+part+")", k.Inner, depth+1))
 		case ir.KeepMap:
 			item := "item" + i[1:]
 			body.Add("$ = $($)", part, jen.Qual("maps", "Clone"), part)
@@ -137,7 +137,7 @@ func (g *generator) keepParts(variable string, plan []*ir.Keep, depth int) (body
 			}
 		default:
 			if k.Sort == ir.KeepSlice {
-				body.Add("$ = m.$.All($)", part, g.copies(k.Element), part)
+				body.Add("$ = $.All($)", part, g.copies(k.Element), part)
 			}
 			if k.Inner != nil {
 				body.Add("for $ := range $ {\n$\n}", i, part, g.keepParts(part+"["+i+"]", k.Inner, depth+1))
@@ -150,7 +150,7 @@ func (g *generator) keepParts(variable string, plan []*ir.Keep, depth int) (body
 // copies names the matcher's store for copies of one type.
 func (g *generator) copies(element ir.GoCode) string {
 	return g.helper(element, "copies", func(name string) jen.Code {
-		g.fields.Add("$ runtime.Copies[$]", name, gosrc.Go(element))
+		g.addField(name, code("runtime.Copies[$]", gosrc.Go(element)))
 		return jen.Null()
 	})
 }

@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"github.com/dave/jennifer/jen"
+
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa/plan"
@@ -19,23 +21,23 @@ func (g *generator) declareBuffers() {
 	for _, m := range g.Queries {
 		q := m.Query
 		if m.AtOnce {
-			g.fields.Add("$ $", g.soleMatch(m), g.names.Match(q))
+			g.addField(g.soleMatch(m), code("$", g.names.Match(q)))
 			continue
 		}
 		if m.Buffer.First != m {
 			continue
 		}
-		buffer := &matchBuffer{field: g.members.name(m, lower(q.Name)+"Matches"), goType: g.names.Match(q)}
-		g.fields.Add("$ runtime.Buffer[$]", buffer.field, buffer.goType)
+		buffer := &matchBuffer{field: g.name(m, lower(q.Name)+"Matches"), goType: g.names.Match(q)}
+		g.addField(buffer.field, code("runtime.Buffer[$]", buffer.goType))
 		if reserved = append(reserved, buffer.field); q.Output != nil {
-			buffer.events = g.members.name(m, lower(q.Name)+"Events")
-			g.fields.Add("$ runtime.Buffer[$]", buffer.events, g.names.Event(q.Output))
+			buffer.events = g.name(m, lower(q.Name)+"Events")
+			g.addField(buffer.events, code("runtime.Buffer[$]", g.names.Event(q.Output)))
 			reserved = append(reserved, buffer.events)
 		}
 		g.buffers[m.Buffer] = buffer
 	}
 	for _, field := range reserved {
-		g.setup.Add("m.$.Reserve(m.core.Reserve)", field)
+		g.setup.Add("$.Reserve(m.core.Reserve)", field)
 	}
 	if g.Recases {
 		g.setup.Add("if m.core.Reserve > 0 {\nm.core.Text.Reserve()\n}")
@@ -44,44 +46,74 @@ func (g *generator) declareBuffers() {
 
 // soleMatch is the matcher's field for the match of a query whose handler is called at once.
 func (g *generator) soleMatch(m *plan.Query) string {
-	return g.members.name(m, lower(m.Query.Name)+"Match")
+	return g.name(m, lower(m.Query.Name)+"Match")
 }
 
 func deliverPending() block { return lines("if m.core.Pending() {\nm.core.Deliver()\n}") }
 
 // emitDeliver declares the methods through which the runtime delivers the matches that have waited.
 func (g *generator) emitDeliver() {
-	var handle, derive block
-	for _, m := range g.Queries {
-		q, buffer := m.Query, g.buffers[m.Buffer]
-		if m.AtOnce {
-			continue
-		}
-		match := code("&m.$.Items[pending.Index]", buffer.field)
-		if m.Buffer.First != m {
-			match = code("(*$)($)", g.names.Match(q), match)
-		}
-		handle.Add("case $:\nif handle := m.handlers.$; handle != nil {\nhandle($)\n}", g.queryConstant(m), goname.Handler(q), match)
-		var offers block
-		if q.Output != nil {
-			offers.Add("e := &m.$.Items[pending.Index]\nm.$(e, e.$.UnixNano())", buffer.events, goname.Offer(q.Output), goname.Field(q.Output.Time))
-		}
-		if m.Feeds {
-			offers.Add("match := $\nm.$(match, match.End.UnixNano())", match, feedMethod(q))
-		}
-		if len(offers) > 0 {
-			derive.Add("case $:\n$", g.queryConstant(m), offers)
-		}
-	}
 	if !g.Outbox {
 		return
 	}
-	const method = "(pending runtime.PendingMatch) {\nswitch pending.Query {\n$\n}\n}"
-	g.method("handle", "hands a match to its handler.", method, handle)
+	s := signature{code("pending runtime.PendingMatch"), "pending"}
+	var derive []clause
+	for _, m := range g.Queries {
+		var offers block
+		if q := m.Query; q.Output != nil {
+			offers.Add("e := &$.Items[pending.Index]\nm.$(e, e.$.UnixNano())", g.buffers[m.Buffer].events, goname.Offer(q.Output), goname.Field(q.Output.Time))
+		}
+		if m.Feeds {
+			offers.Add("match := $\nm.$(match, match.End.UnixNano())", g.pendingMatch(m), feedMethod(m.Query))
+		}
+		if len(offers) > 0 {
+			derive = append(derive, clause{g.queryConstant(m), offers})
+		}
+	}
+	g.method("handle", "hands a match to its handler.", "($) {\n$\n}", s.parameters, g.handle(s))
 	if len(derive) == 0 {
 		g.setup.Add("m.core.DeliverBy(m.handle, nil)")
 		return
 	}
-	g.method("derive", "offers a match to the queries that read it.", method, derive)
+	g.method("derive", "offers a match to the queries that read it.", "($) {\n$\n}", s.parameters, g.switchInParts("derive", s, "pending.Query", derive))
 	g.setup.Add("m.core.DeliverBy(m.handle, m.derive)")
+}
+
+// pendingMatch points to a query's match in its buffer.
+func (g *generator) pendingMatch(m *plan.Query) jen.Code {
+	match := code("&$.Items[pending.Index]", g.buffers[m.Buffer].field)
+	if m.Buffer.First != m {
+		return code("(*$)($)", g.names.Match(m.Query), match)
+	}
+	return match
+}
+
+func (g *generator) handle(s signature) block {
+	if g.Shapes != nil {
+		return g.handleByBuffer(s)
+	}
+	var clauses []clause
+	for _, m := range g.Queries {
+		if !m.AtOnce {
+			clauses = append(clauses, clause{g.queryConstant(m), lines("if handle := m.handlers.$; handle != nil {\nhandle($)\n}", goname.Handler(m.Query), g.pendingMatch(m))})
+		}
+	}
+	return g.switchInParts("handle", s, "pending.Query", clauses)
+}
+
+// handleByBuffer has code for each buffer, and none for each query.
+func (g *generator) handleByBuffer(s signature) block {
+	var bodies []block
+	for _, b := range g.Buffers {
+		bodies = append(bodies, lines("runtime.Handle(&m.handlers, pending.Query, $)", g.pendingMatch(b.First)))
+	}
+	table := g.global(nil, "BufferOf")
+	if len(bodies) > 1 {
+		numbers := make([]int, len(g.Queries))
+		for i, q := range g.Queries {
+			numbers[i] = q.Buffer.Number
+		}
+		g.extras.Add("// $ gives the buffer of each query's matches.\nvar $ = [...]int32{$}", table, table, numberList(numbers))
+	}
+	return g.chooseInParts("handle", s, table+"[pending.Query]", bodies)
 }

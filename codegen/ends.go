@@ -40,7 +40,7 @@ func (f *family) endsBefore(r *plan.EndRoute) block {
 		body.Add("free := true")
 		goesOn = lines("free = false\ncontinue")
 	}
-	test := expr.And(free, expr.Not(closing), expr.Atom("m.$(r, e)", uses))
+	test := expr.And(free, expr.Not(closing), expr.Atom("$(r, e)", uses))
 	if test.IsFalse() {
 		body = body[:1]
 	}

@@ -16,6 +16,7 @@ import (
 // family spells the automaton of queries that share their runs. Its strings are Go.
 type family struct {
 	*generator
+	*receiver
 	*plan.Family
 	strategy strategy
 	space    *space
@@ -29,29 +30,47 @@ type family struct {
 	seen        string // the key's count of events, for a count window
 	cleared     string // the DISJOINT queries that have reported for the key at hand
 	contexts    map[*plan.Query]string
+	meanings    [][]int // of a shape: by row and query, the number of what its runs mean to snapshots
 	memos       map[*nfa.Memo]*memo
 }
 
-func (g *generator) newFamily(f *plan.Family) *family {
-	first := slices.MinFunc(f.Queries, func(a, b *plan.Query) int { return a.Index - b.Index }).Query
+func (g *generator) addFamily(f *plan.Family, r *receiver) {
 	e := &family{
-		generator: g, Family: f, space: g.spaces[f.Table], stem: goname.Exported(first.Name), label: first.Name,
+		generator: g, receiver: r, Family: f, space: g.spaces[f.Table], stem: stemOf(f), label: labelOf(f),
 		slots: newScope("alive"), contexts: map[*plan.Query]string{}, memos: map[*nfa.Memo]*memo{},
-	}
-	if len(f.Members) > 1 {
-		e.label = fmt.Sprintf("%s and the %d that share its runs", first.Name, len(f.Members)-1)
 	}
 	e.stateType, e.runType, e.setType = g.global(f, e.stem+"State"), g.global(f, e.stem+"Run"), g.global(f, e.stem+"Queries")
 	e.strategy = strategies[f.Strategy](e)
-	return e
+	g.families[f], g.coded = e, append(g.coded, e)
 }
 
-// member names a method or field of the matcher that belongs to this family.
-func (f *family) member(base string) string { return f.members.name(f.Family, lower(f.stem)+base) }
+func firstQuery(f *plan.Family) *ir.Query {
+	return slices.MinFunc(f.Queries, func(a, b *plan.Query) int { return a.Index - b.Index }).Query
+}
+
+func stemOf(f *plan.Family) string { return goname.Exported(firstQuery(f).Name) }
+
+func labelOf(f *plan.Family) string {
+	if len(f.Members) > 1 {
+		return fmt.Sprintf("%s and the %d that share its runs", firstQuery(f).Name, len(f.Members)-1)
+	}
+	return firstQuery(f).Name
+}
+
+// own is the base of a member's name. Only the matcher must tell one family's from another's.
+func (f *family) own(base string) string {
+	if f.Shape != nil {
+		return unexported(base)
+	}
+	return lower(f.stem) + base
+}
+
+// member names a method or field that belongs to this family.
+func (f *family) member(base string) string { return f.name(f.Family, f.own(base)) }
 
 func (f *family) field(base string, goType jen.Code) string {
-	f.fields.Add("$ $", f.member(base), goType)
-	return "m." + f.member(base)
+	f.addField(f.member(base), code("$", goType))
+	return f.member(base)
 }
 
 // declareState declares what the family keeps in the matcher and in each key.
@@ -63,7 +82,7 @@ func (f *family) declareState() {
 	f.runs = f.field("Runs", code("runtime.RunSet[$]", f.strategy.runState()))
 	f.chain = f.space.addChain(f.Family, lower(f.stem))
 	if f.EventWindow > 0 {
-		f.seen = f.space.addField(f.Family, lower(f.stem)+"Seen", jen.Int64())
+		f.seen = f.space.addToKey(f.Family, lower(f.stem)+"Seen", jen.Int64())
 	}
 	f.strategy.declare()
 	if f.Disjoint {
@@ -126,7 +145,7 @@ func (f *family) emitAdd() {
 
 // drop ends run r.
 func (f *family) drop() block {
-	return lines("m.$(k, id, r)", f.helper(f.Family, lower(f.stem)+"Drop", func(name string) jen.Code {
+	return lines("$(k, id, r)", f.helper(f.Family, f.own("Drop"), func(name string) jen.Code {
 		return f.methodDecl(name, "ends a run.", "(k *$, id uint32, r *$) {\n$\n}", f.space.state, f.runType, f.end("Drop", false))
 	}))
 }

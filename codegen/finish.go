@@ -21,16 +21,16 @@ func (f *family) declareMemberState(m *plan.Query) {
 	}
 	switch m.Ranked {
 	case plan.InKey:
-		f.contexts[m] = f.space.addField(m, lower(stem)+"Context", code("runtime.ContextState"))
+		f.contexts[m] = f.space.addToKey(m, lower(stem)+"Context", code("runtime.ContextState"))
 	case plan.InMatcher:
-		name := f.members.name(m, lower(stem)+"Context")
-		f.fields.Add("$ runtime.ContextState", name)
-		f.contexts[m] = "m." + name
+		name := f.name(m, lower(stem)+"Context")
+		f.addField(name, code("runtime.ContextState"))
+		f.contexts[m] = name
 	}
 }
 
 func (f *family) finishMethod(m *plan.Query) string {
-	return f.members.name(m, "finish"+goname.Exported(m.Query.Name))
+	return f.name(m, "finish"+goname.Exported(m.Query.Name))
 }
 
 // passingNames returns the parameter for a passing variable's event, and a test of whether it has one.
@@ -51,9 +51,14 @@ type finisher struct{ key, thread bool }
 // finish is a call that judges and reports a thread at the end of a query's pattern. If the plan asks,
 // it says whether the run is over. The variable, if any, is the one that took the event on offer.
 func (f *family) finish(m *plan.Query, s site, last *ir.Var) term {
+	return f.finishAs(f.queryNumber(m), m, s, last)
+}
+
+// finishAs is finish for any query that has m's result, given Go for its number.
+func (f *family) finishAs(query string, m *plan.Query, s site, last *ir.Var) term {
 	var args []jen.Code
 	if m.Result.SharesResult {
-		args = append(args, code(f.queryConstant(m)))
+		args = append(args, code(query))
 	}
 	if f.finishers[m.Result].key {
 		args = append(args, code("k"))
@@ -71,7 +76,7 @@ func (f *family) finish(m *plan.Query, s site, last *ir.Var) term {
 			args = append(args, jen.Lit(v == last))
 		}
 	}
-	return expr.Atom("m.$($)", f.finishMethod(m.Result), gosrc.List(args...))
+	return expr.Atom("$($)", f.finishMethod(m.Result), gosrc.List(args...))
 }
 
 // leave returns from a finish method, with whether the run is over.
@@ -84,14 +89,14 @@ func leave(m *plan.Query, over string) block {
 
 func (f *family) emitFinish(m *plan.Query) {
 	var parameters []jen.Code
-	query := f.queryConstant(m)
+	query := f.queryNumber(m)
 	if m.SharesResult {
 		parameters, query = append(parameters, code("query int32")), "query"
 	}
 	s, over := site{state: "t", start: "start", end: "end", member: m}, strconv.FormatBool(f.Selection != ir.MatchAny)
 	body, fails := slices.Concat(f.checkWindows(m), f.checkRivals(m)), expr.False
 	if m.Having != nil {
-		fails = expr.Not(f.at(s).Holds(m.Having))
+		fails = expr.Not(f.at(s).Holds(f.withColumns(m.Having)))
 		body.Append(block{origin(m.Query.Pos, m.Query.Having)}, expr.If(fails, append(f.tellHaving(m, s), leave(m, "false")...)))
 	}
 	doc, result := "reports it if it stands.", ""
@@ -123,7 +128,7 @@ func (f *family) emitFinish(m *plan.Query) {
 func (f *family) checkWindows(m *plan.Query) block {
 	closed := expr.False
 	if m.ChecksWindow {
-		closed = expr.Atom("runtime.Expired(start, end, $)", nanoseconds(m.Query.Window))
+		closed = expr.Atom("runtime.Expired(start, end, $)", code("int64($)", f.length(&m.Query.Window)))
 	}
 	if m.CountWindow > 0 {
 		closed = expr.Or(closed, f.pastCount("t", "", m.CountWindow))
@@ -200,9 +205,9 @@ func (f *family) report(m *plan.Query, s site, query string) block {
 	q, buffer := m.Query, f.buffers[m.Buffer]
 	var body block
 	if m.AtOnce {
-		body.Add("match := &m.$", f.soleMatch(m))
+		body.Add("match := &$", f.soleMatch(m))
 	} else {
-		body.Add("match, index := m.$.Next(&m.core.Outbox)", buffer.field)
+		body.Add("match, index := $.Next(&m.core.Outbox)", buffer.field)
 	}
 	body.Add("runtime.SetSpan(&match.Start, &match.End, start, end)")
 	for i, c := range q.Columns {
@@ -212,7 +217,7 @@ func (f *family) report(m *plan.Query, s site, query string) block {
 		return append(body, code("runtime.Report(&m.core, m.handlers.$, match)", goname.Handler(q)))
 	}
 	if q.Output != nil {
-		body.Add("event, _ := m.$.Next(&m.core.Outbox)\nevent.$ = match.End", buffer.events, goname.Field(q.Output.Time))
+		body.Add("event, _ := $.Next(&m.core.Outbox)\nevent.$ = match.End", buffer.events, goname.Field(q.Output.Time))
 		for _, export := range m.Exports {
 			value := f.column(s, export.Expr, export.Field.Optional)
 			if _, empty := export.Expr.(*ir.Const); export.Field.Type.List && !empty {
@@ -237,7 +242,7 @@ func (f *family) column(s site, e ir.Expr, nullable bool) jen.Code {
 		}
 		return code("${}", f.names.Type(t, true))
 	}
-	v := f.at(s).Stored(e)
+	v := f.at(s).Stored(f.withColumns(e))
 	if t.Kind == ir.String && !t.List {
 		v.Code = lasting(v)
 	} else if borrows(t) {

@@ -78,7 +78,7 @@ func (f *family) blocked(s site, gap *nfa.Gap, step *nfa.Step) term {
 		}`, f.stateType, declared, f.slot("t", gap.Slot), trail,
 			let("negated", code("$.Last(list)", trail), append(comments, code("if $ {\nreturn true\n}", test.Code()))))
 	})
-	return expr.Atom("m.$($$)", name, s.pointer, passed)
+	return expr.Atom("$($$)", name, s.pointer, passed)
 }
 
 // lookBack fills the leading gaps of a new run r from what its key remembers.

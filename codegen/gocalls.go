@@ -24,7 +24,7 @@ func (g *generator) goCall(s expr.Speller, e *ir.Call) expr.Value {
 	case ir.Length:
 		v.Code = expr.Atom("int64(len($))", v.Code)
 	default:
-		v.Code, v.Kept = expr.Atom("m.$($)", g.helper(t.Go, "bytesOf"+t.Go.Stem, func(name string) jen.Code {
+		v.Code, v.Kept = expr.Atom("$($)", g.helper(t.Go, "bytesOf"+t.Go.Stem, func(name string) jen.Code {
 			return g.methodDecl(name, "makes a key.", "(v $) string { return m.core.Text.Bytes(v[:]) }", g.names.GoType(t.Go))
 		}), v.Code), true
 	}
@@ -59,8 +59,8 @@ func (g *generator) userCall(s expr.Speller, e *ir.Call) expr.Value {
 		args = append([]any{result.Valid}, args...)
 	}
 	base := map[bool]string{false: "call", true: "try"}[guarded] + goname.Exported(e.Func.Name)
-	method := g.helper(e.Func, base, func(name string) jen.Code { return g.wrapper(name, e.Func, guarded) })
-	result.Code = expr.Atom("m."+method+"("+strings.TrimSuffix(strings.Repeat("$, ", len(args)), ", ")+")", args...)
+	method := g.helper(e.Func, base, func(name string) jen.Code { return g.wrapper(g.bare(name), e.Func, guarded) })
+	result.Code = expr.Atom(method+"("+strings.TrimSuffix(strings.Repeat("$, ", len(args)), ", ")+")", args...)
 	if e.Func.MayFail() {
 		result.Code, result.Valid = expr.Atom("$.Value", result.Code), expr.Atom("$.Valid", result.Code)
 	}

@@ -19,9 +19,9 @@ func (g *generator) keptType(e *ir.Event) string {
 
 // trail is Go for the store of an event type.
 func (g *generator) trail(e *ir.Event) string {
-	return "m." + g.helper(e, "kept"+goname.Exported(e.Name), func(name string) jen.Code {
-		g.fields.Add("$ runtime.Trail[$]", name, g.keptType(e))
-		g.setup.Add("m.$.Init(&m.core)", name)
+	return g.helper(e, "kept"+goname.Exported(e.Name), func(name string) jen.Code {
+		g.addField(name, code("runtime.Trail[$]", g.keptType(e)))
+		g.setup.Add("$.Init(&m.core)", name)
 		if g.keptType(e) == g.names.Event(e) {
 			return jen.Null()
 		}
@@ -43,7 +43,7 @@ func (g *generator) lastingCopy(e *ir.Event, pointer string) term {
 	if !hasStrings(e.Fields) {
 		return expr.Atom("*$", pointer)
 	}
-	return expr.Atom("m.$($)", g.copyMethod(e), pointer)
+	return expr.Atom("$($)", g.copyMethod(e), pointer)
 }
 
 func (g *generator) copyMethod(e *ir.Event) string {
@@ -55,7 +55,7 @@ func (g *generator) copyMethod(e *ir.Event) string {
 
 // appended is a list with the event on offer added.
 func (g *generator) appended(e *ir.Event, list string) jen.Code {
-	return code("m.$($, e)", g.helper(e, "append"+goname.Exported(e.Name), func(name string) jen.Code {
+	return code("$($, e)", g.helper(e, "append"+goname.Exported(e.Name), func(name string) jen.Code {
 		return g.methodDecl(name, "adds the event on offer to a list. However many lists take it, it is stored once.", `(list runtime.List, e *$) runtime.List {
 			if kept := $.Store(); kept != nil {
 				*kept = $
@@ -67,7 +67,7 @@ func (g *generator) appended(e *ir.Event, list string) jen.Code {
 
 // listHas tests whether a list has an event whose field equals that of the event on offer.
 func (g *generator) listHas(e *ir.Event, field *ir.Field, list string) term {
-	return expr.Atom("m.$($, e)", g.helper(field, "has"+goname.Exported(e.Name)+goname.Field(field), func(name string) jen.Code {
+	return expr.Atom("$($, e)", g.helper(field, "has"+goname.Exported(e.Name)+goname.Field(field), func(name string) jen.Code {
 		value := func(event string) jen.Code { return expr.Computed(fieldOf(event, field).Code, field.Type).Code() }
 		return g.methodDecl(name, "reports whether a list already has this event's value.", `(list runtime.List, e *$) bool {
 			for ; list != 0; list = $.Rest(list) {
@@ -87,12 +87,12 @@ func (g *generator) listed(e *ir.Event, field *ir.Field, list string, n jen.Code
 	if field != nil {
 		base, itemType, item, owner.base = base+goname.Field(field), field.Type, fieldOf("kept", field), field.Name
 	}
-	return expr.Atom("m.$($, $)", g.helper(owner, base, func(name string) jen.Code {
-		goType, buffer := g.names.Type(itemType, false), g.members.name(owner, base+"Items")
-		g.fields.Add("$ runtime.Buffer[$]", buffer, goType)
-		g.setup.Add("m.$.Reserve(m.core.Reserve)", buffer)
+	return expr.Atom("$($, $)", g.helper(owner, base, func(name string) jen.Code {
+		goType, buffer := g.names.Type(itemType, false), g.name(owner, base+"Items")
+		g.addField(buffer, code("runtime.Buffer[$]", goType))
+		g.setup.Add("$.Reserve(m.core.Reserve)", buffer)
 		return g.methodDecl(name, "lays out the latest n events of a list, for a match.", `(list runtime.List, n int) []$ {
-			items := m.$.Take(&m.core.Outbox, n)
+			items := $.Take(&m.core.Outbox, n)
 			first := n
 			for range n {
 				kept := $.Last(list)

@@ -17,6 +17,7 @@ import (
 // space spells one table of keys. Queries with no key have one state in place of a table.
 type space struct {
 	*generator
+	*receiver
 	*plan.Table
 	stem    string
 	field   string // of the matcher
@@ -27,7 +28,7 @@ type space struct {
 	keyType jen.Code
 }
 
-func (g *generator) newSpace(ks *plan.Table) *space {
+func (g *generator) addSpace(ks *plan.Table, r *receiver) {
 	stem := "Unkeyed"
 	if len(ks.Kinds) > 0 {
 		stem = "By"
@@ -35,22 +36,22 @@ func (g *generator) newSpace(ks *plan.Table) *space {
 			stem += goname.Exported(describe(part))
 		}
 	}
-	s := &space{generator: g, Table: ks, stem: stem, scope: newScope("uses")}
-	s.field, s.state = g.members.name(ks, goname.Unexported(stem)), g.global(ks, stem)
+	s := &space{generator: g, receiver: r, Table: ks, stem: stem, scope: newScope("uses")}
+	s.field, s.state = r.name(ks, goname.Unexported(stem)), g.global(ks, stem)
 	if s.keyType = jen.Id(g.global(ks, stem+"Key")); len(ks.Kinds) == 1 {
 		s.keyType = keyPartType(ks.Kinds[0])
 	}
-	return s
+	g.spaces[ks], g.codedSpaces = s, append(g.codedSpaces, s)
 }
 
 // addChain gives each key a chain of runs, and returns Go for it.
 func (s *space) addChain(owner any, base string) string {
-	chain := s.addField(owner, base, code("runtime.Chain"))
+	chain := s.addToKey(owner, base, code("runtime.Chain"))
 	s.chains = append(s.chains, chain)
 	return chain
 }
 
-func (s *space) addField(owner any, base string, goType jen.Code) string {
+func (s *space) addToKey(owner any, base string, goType jen.Code) string {
 	name := s.scope.name(owner, base)
 	s.holds.Add("$ $", name, goType)
 	return "k." + name
@@ -67,9 +68,9 @@ func (s *space) counted(change string) block {
 // stateAt is Go for the state of the key with this id.
 func (s *space) stateAt(id string) jen.Code {
 	if !s.Hashed() {
-		return code("&m.$", s.field)
+		return code("&$", s.field)
 	}
-	return code("&m.$.At($).State", s.field, id)
+	return code("&$.At($).State", s.field, id)
 }
 
 // freeIfIdle frees key, whose state is k, if it holds nothing. The method is Remove or Release.
@@ -77,7 +78,7 @@ func (s *space) freeIfIdle(method string) block {
 	if !s.Hashed() {
 		return nil
 	}
-	return lines("if $ == 0 {\nm.$.$(key)\n}", s.uses(), s.field, method)
+	return lines("if $ == 0 {\n$.$(key)\n}", s.uses(), s.field, method)
 }
 
 // atKeyOfRun runs body with the state k of run r's key, and then frees that if it is idle.
@@ -101,11 +102,11 @@ func (s *space) emit() {
 	}
 	s.decls.Add("// $ is what one key holds.\ntype $ struct {\n$\n}", s.state, s.state, s.holds)
 	if !s.Hashed() {
-		s.fields.Add("$ $", s.field, s.state)
+		s.addField(s.field, code("$", s.state))
 		return
 	}
-	s.fields.Add("$ runtime.Keys[$, $]", s.field, s.keyType, s.state)
-	s.setup.Add("m.$.Start(&m.core)", s.field)
+	s.addField(s.field, code("runtime.Keys[$, $]", s.keyType, s.state))
+	s.setup.Add("$.Start(&m.core)", s.field)
 	if len(s.Kinds) > 1 {
 		var parts block
 		for i, kind := range s.Kinds {
@@ -128,17 +129,25 @@ func keyPartType(kind ir.Kind) jen.Code {
 // keyValue is the key of an event under one side.
 type keyValue struct {
 	code    jen.Code
+	parts   []jen.Code
 	valid   term
 	scratch bool
 }
 
 func (s *space) keyOf(side *nfa.Side) keyValue {
-	var key keyValue
-	var parts []jen.Code
+	key := s.keyParts(s.Table, side)
+	if key.code = code("${$}", s.keyType, gosrc.List(key.parts...)); len(key.parts) == 1 {
+		key.code = key.parts[0]
+	}
+	return key
+}
+
+// keyParts is keyOf, but leaves the parts apart.
+func (g *generator) keyParts(table *plan.Table, side *nfa.Side) (key keyValue) {
 	for i, part := range side.Key {
-		v := s.eventSpeller().Value(part)
+		v := g.eventSpeller().Value(part)
 		key.valid, key.scratch = expr.And(key.valid, v.Valid), key.scratch || v.Scratch
-		switch s.Kinds[i] {
+		switch table.Kinds[i] {
 		case ir.String:
 			v.Code = expr.Atom("m.core.Seed.Text($)", v.Code)
 		case ir.Float:
@@ -151,10 +160,7 @@ func (s *space) keyOf(side *nfa.Side) keyValue {
 				v.Code = expr.Atom("int64($)", v.Code)
 			}
 		}
-		parts = append(parts, v.Code.Code())
-	}
-	if key.code = code("${$}", s.keyType, gosrc.List(parts...)); len(parts) == 1 {
-		key.code = parts[0]
+		key.parts = append(key.parts, v.Code.Code())
 	}
 	return key
 }
@@ -172,7 +178,7 @@ func (g *generator) countKeyless(e *plan.Event) block {
 	for _, table := range e.Keyed {
 		none := expr.True
 		for _, side := range table.Sides[e.Event] {
-			none = expr.And(none, expr.Not(g.spaces[table].keyOf(side).valid))
+			none = expr.And(none, expr.Not(g.keyParts(table, side).valid))
 		}
 		keyless = append(keyless, none)
 	}
@@ -184,7 +190,7 @@ func (s *space) hash() string {
 	if len(s.Kinds) == 1 {
 		return "m.core.Seed." + cmp.Or(map[ir.Kind]string{ir.String: "HashText", ir.IP: "HashIP"}[s.Kinds[0]], "HashInt")
 	}
-	return "m." + s.helper(s.Table, "hash"+s.stem, func(name string) jen.Code {
+	return s.helper(s.Table, "hash"+s.stem, func(name string) jen.Code {
 		var words []jen.Code
 		for i, kind := range s.Kinds {
 			switch part := s.part("value", i); kind {

@@ -15,14 +15,14 @@ type memo struct {
 }
 
 func (f *family) declareMemo(m *nfa.Memo, stem string, e *ir.Event) {
-	name := f.members.name(m, lower(stem))
-	o := &memo{all: "m." + name, chain: f.space.addChain(m, lower(stem)), event: e}
+	name := f.name(m, lower(stem))
+	o := &memo{all: name, chain: f.space.addChain(m, lower(stem)), event: e}
 	members := f.commonMembers()
-	members.Add("Window: $,\nChain: func(key uint32) (*runtime.Chain, *uint32) {\nk := $\nreturn &$, &k.uses\n},", duration(m.Window), f.space.stateAt("key"), o.chain)
+	members.Add("Window: $,\nChain: func(key uint32) (*runtime.Chain, *uint32) {\nk := $\nreturn &$, &k.uses\n},", f.length(&m.Window), f.space.stateAt("key"), o.chain)
 	if e != nil {
 		members.Add("Release: $.Release,", f.trail(e))
 	}
-	f.fields.Add("$ runtime.Memos", name)
+	f.addField(name, code("runtime.Memos"))
 	f.setup.Add("$.Start(&m.core, runtime.Memo{\n$\n})", o.all, members)
 	f.memos[m] = o
 }

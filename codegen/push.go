@@ -7,7 +7,7 @@ import (
 )
 
 func (g *generator) inbox(e *plan.Event) string {
-	return g.members.name(e, "inbox"+goname.Exported(e.Event.Name))
+	return g.name(e, "inbox"+goname.Exported(e.Event.Name))
 }
 
 func (g *generator) pushDecls(in *plan.Event) block {
@@ -20,11 +20,11 @@ func (g *generator) pushDecls(in *plan.Event) block {
 	if in.Read {
 		keep := "nil"
 		if hasStrings(e.Fields) {
-			keep = "m." + g.copyMethod(e)
+			keep = g.copyMethod(e)
 		}
-		g.fields.Add("$ runtime.Inbox[$]", g.inbox(in), g.names.Event(e))
-		g.setup.Add("m.$.Start(&m.core, $, m.$, $)", g.inbox(in), g.names.Kind(e), goname.Offer(e), keep)
-		slow, direct = code("m.$.Admit(e, now, inRange)", g.inbox(in)), code("m.core.Admit(now)\nm.$(e, now)\nm.core.Done()", goname.Offer(e))
+		g.addField(g.inbox(in), code("runtime.Inbox"))
+		g.setup.Add("runtime.StartInbox(&$, &m.core, $, m.$, $)", g.inbox(in), g.names.Kind(e), goname.Offer(e), keep)
+		slow, direct = code("runtime.Receive(&$, e, now, inRange)", g.inbox(in)), code("m.core.Admit(now)\nm.$(e, now)\nm.core.Done()", goname.Offer(e))
 	}
 	return block{g.methodDecl(goname.Push(e), pushDoc, `(e *$) error {
 		now, inRange := $
@@ -70,6 +70,9 @@ func (g *generator) emitOffer(in *plan.Event) {
 	}
 	for _, r := range in.Routes {
 		routes.Append(g.spaces[r.Table].offer(r))
+	}
+	if in.Wake != nil {
+		routes.Append(g.wake(in))
 	}
 	if in.Delivers {
 		routes.Append(deliverPending())

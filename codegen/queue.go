@@ -45,14 +45,14 @@ func (f *queue) declare() {
 	for i, planned := range f.Stages {
 		st := &stage{Stage: planned, index: i, first: f.chain + ".Oldest", end: end}
 		if i < len(f.Stages)-1 {
-			st.first = f.space.addField(planned, lower(f.stem)+stageWords(planned), code("uint32 // the oldest run that has come no further"))
+			st.first = f.space.addToKey(planned, lower(f.stem)+stageWords(planned), code("uint32 // the oldest run that has come no further"))
 		}
 		if len(planned.Totals) > 0 {
 			var fields block
 			for _, s := range planned.Totals {
 				fields.Add("$ $", f.slotName(s), f.slotType(s))
 			}
-			st.totals = f.space.addField(planned, lower(f.stem)+"Totals"+stageWords(planned), code("struct {\n$\n}", fields))
+			st.totals = f.space.addToKey(planned, lower(f.stem)+"Totals"+stageWords(planned), code("struct {\n$\n}", fields))
 		}
 		f.stages, end = append(f.stages, st), st.first
 	}

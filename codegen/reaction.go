@@ -17,7 +17,7 @@ func (f *family) callReaction(r *plan.Reaction) block {
 	name := f.member("On" + goname.Exported(e.Name))
 	f.method(name, fmt.Sprintf("offers an event to one key's runs of %s.", f.label),
 		"(key uint32, k *$, e *$, now int64) {\n$\n}", f.space.state, f.names.Event(e), f.react(r))
-	return lines("m.$(key, k, e, now)", name)
+	return lines("$(key, k, e, now)", name)
 }
 
 // react offers an event to the runs of key k.
@@ -81,12 +81,12 @@ func (f *family) advanceEach(e *plan.Event, a plan.RunAdvance, take block) block
 	f.method(advance, "offers an event to one run, and reports whether the run took it.", "(k *$, id uint32, r *$, e *$, now int64$) bool {\n$\n}",
 		f.space.state, f.runType, f.names.Event(e.Event), free, take)
 
-	visit, start, body := lines("m.$(k, id, r, e, now)", advance), lines("id, r := m.$(key, k, now)", f.member("Add")), block{}
+	visit, start, body := lines("$(k, id, r, e, now)", advance), lines("id, r := $(key, k, now)", f.member("Add")), block{}
 	mayStart := f.guard(e, a.Starts)
 	if f.Chronicle {
 		body.Add("free := true // no older run has taken the event")
-		start.Add("m.$(k, id, r, e, now, free)", advance)
-		visit, mayStart = lines("free = !m.$(k, id, r, e, now, free) && free", advance), expr.And(expr.Atom("free"), mayStart)
+		start.Add("$(k, id, r, e, now, free)", advance)
+		visit, mayStart = lines("free = !$(k, id, r, e, now, free) && free", advance), expr.And(expr.Atom("free"), mayStart)
 	} else {
 		start.Append(visit)
 	}
@@ -102,11 +102,11 @@ func (f *family) pastCount(state, more string, window int) term {
 // retire ends run r for the queries in a set, and for good if it has no others. It is a call that
 // reports whether the run is still alive.
 func (f *family) retire(set string) term {
-	name := f.helper(f.Family, lower(f.stem)+"Retire", func(name string) jen.Code {
+	name := f.helper(f.Family, f.own("Retire"), func(name string) jen.Code {
 		return f.methodDecl(name, "ends a run for some of its queries, and reports whether others still want it.",
 			"(k *$, id uint32, r *$, queries *$) bool {\n$\n}", f.space.state, f.runType, f.setType, f.strategy.retire())
 	})
-	return expr.Atom("m.$(k, id, r, &$)", name, set)
+	return expr.Atom("$(k, id, r, &$)", name, set)
 }
 
 // clearDisjoint ends all of a key's runs for the DISJOINT queries that have just reported.

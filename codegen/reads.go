@@ -48,6 +48,8 @@ func (f *family) at(s site) expr.Speller {
 		switch e := e.(type) {
 		case *ir.FieldRef:
 			return fieldOf(s.hand, e.Field)
+		case *plan.Column:
+			return keptValue(f.columnName(e), false)
 		case *ir.Bound:
 			if e.End {
 				return expr.Value{Code: expr.Atom("runtime.Time($)", s.end)}
@@ -153,7 +155,7 @@ func (f *family) holds(s site, conds []*nfa.Cond) (all term, comments block) {
 			}
 			checked = expr.And(checked, came)
 		}
-		all, comments = expr.And(all, expr.Or(expr.Not(checked), f.at(s).Holds(c.Expr))), append(comments, origin(c.Pos, c.Source))
+		all, comments = expr.And(all, expr.Or(expr.Not(checked), f.at(s).Holds(f.withColumns(c.Expr)))), append(comments, origin(c.Pos, c.Source))
 	}
 	return all, comments
 }

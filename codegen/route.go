@@ -27,7 +27,7 @@ func (s *space) offer(r *plan.Route) block {
 		}
 		return expr.True, spelled[reaction]
 	})
-	name := s.members.name(s.Table, "route"+goname.Exported(r.Event.Event.Name)+s.stem)
+	name := s.name(s.Table, "route"+goname.Exported(r.Event.Event.Name)+s.stem)
 	return append(body, expr.If(s.guard(r.Event, r.When), s.route(name, r, visit))...)
 }
 
@@ -50,12 +50,12 @@ func (s *space) route(name string, r *plan.Route, visit block) block {
 		return expr.If(valid, visit)
 	}
 	s.method(name, doc, "(e *$, now int64) {\n$\n}", event, visit)
-	return expr.If(valid, lines("m.$(e, now)", name))
+	return expr.If(valid, lines("$(e, now)", name))
 }
 
 // find looks up the key in the variable value, and visits it.
 func (s *space) find(r *plan.Route, visit block) block {
-	table, inserts := "m."+s.field, s.guard(r.Event, r.Probe.Inserts)
+	table, inserts := s.field, s.guard(r.Event, r.Probe.Inserts)
 	switch {
 	case !r.Probe.Frees:
 	case r.Probe.Blind && !inserts.IsTrue():
@@ -103,7 +103,7 @@ func (s *space) eachSide(route string, r *plan.Route) block {
 				offer.Add("$ = $", test, same(i, j).Code())
 			}
 		}
-		offer.Add("m.$(e, now, value$)", route, i)
+		offer.Add("$(e, now, value$)", route, i)
 		body.Append(expr.If(first, offer))
 	}
 	return lines("{\n$\n}", body)

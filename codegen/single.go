@@ -24,7 +24,7 @@ func (f single) advance(r *plan.Reaction) block {
 // take offers an event to one run, and returns whether the run took it.
 func (f single) take(e *plan.Event, a *plan.SingleAdvance) block {
 	free, took := f.chronicleTest(), lines("return true")
-	body := f.byPlace(atRun, f.Root, func(p *nfa.Place) block {
+	body := f.byPlaces(atRun, f.Root, a.Alike, func(p *nfa.Place) block {
 		place := a.Places[p.ID]
 		tried, left := f.tryLeaves(atRun, e, place.Leaves, append(f.drop(), took...))
 		if !left {

@@ -3,6 +3,7 @@ package codegen
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -14,23 +15,12 @@ import (
 
 // emitSnapshots declares Snapshot and Restore, and describes the matcher's state to them.
 func (g *generator) emitSnapshots() {
-	var numbers, queries, tables, held, stores block
+	var numbers, queries block
 	for i, q := range g.Queries {
 		if numbers.Add(g.queryConstant(q)); i == 0 {
 			numbers[0] = code("$ = iota", g.queryConstant(q))
 		}
 		queries.Add("$: {Name: $, Print: $},", g.queryConstant(q), jen.Lit(q.Query.Name), jen.Lit(q.Fingerprint()))
-	}
-	for _, f := range g.Families {
-		tables.Append(g.families[f].tables())
-	}
-	for _, e := range g.Events {
-		if e.Read && e.Event.Query == nil {
-			held.Add("snapshot.HeldIn(&m.$, $),", g.inbox(e), describeEvent(e.Event, e.Event.Fields))
-		}
-		if e.Stored {
-			stores.Add("$: snapshot.StoredIn(&$, $),", jen.Lit(e.Event.Name), g.trail(e.Event), describeEvent(e.Event, e.Kept))
-		}
 	}
 	queryList := g.global(nil, "Queries")
 	if len(numbers) > 0 {
@@ -39,21 +29,37 @@ func (g *generator) emitSnapshots() {
 	g.decls.Add("var $ = []snapshot.Query{\n$\n}", queryList, queries)
 	g.method("Snapshot", "writes all that the matcher holds, so that Restore can go on from here.", "(w io.Writer) error { return snapshot.Write(w, m.state()) }")
 	g.method("Restore", "replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.", `(r io.Reader) error {
-		return snapshot.Restore(r, m.state(), func() {
+		return snapshot.Read(r, m.state, func() {
 			options := m.core.Options
 			*m = ${handlers: m.handlers, decoding: m.decoding$}
 			m.init(options)
 		})
 	}`, g.matcher, g.keptParams())
-	members := lines("Core: &m.core,\nQueries: $,", queryList)
-	if len(tables) > 0 {
-		members.Add("Tables: []snapshot.Table{\n$\n},", tables)
+	g.emitState(queryList)
+}
+
+// emitState declares the method that gathers the descriptions of all that the matcher holds.
+func (g *generator) emitState(queryList string) {
+	var parts block
+	for _, e := range g.Events {
+		if e.Read && e.Event.Query == nil {
+			parts.Add("s.AddHeld(snapshot.HeldIn(&$, $))", g.inbox(e), describeEvent(e.Event, e.Event.Fields))
+		}
+		if e.Stored {
+			parts.Add("s.AddStore(snapshot.StoredIn(&$, $))", g.trail(e.Event), describeEvent(e.Event, e.Kept))
+		}
 	}
-	if len(held) > 0 {
-		members.Add("Held: []snapshot.Held{\n$\n},", held)
+	for _, f := range g.coded {
+		switch {
+		case !f.Strategy.HasRuns:
+		case f.Shape != nil:
+			parts.Add("for i := range $ {\n$[i].$(s)\n}", f.rows(), f.rows(), f.bare(f.emitDescribe()))
+		default:
+			parts.Add("$(s)", f.emitDescribe())
+		}
 	}
-	g.method("state", "describes the matcher to snapshots.", "() *snapshot.Matcher {\n$\n}",
-		let("stores", code("map[string]snapshot.Store{\n$\n}", stores), lines("return &snapshot.Matcher{\n$\n}", members)))
+	g.method("state", "describes the matcher to snapshots.", "() *snapshot.Matcher {\ns := &snapshot.Matcher{Core: &m.core, Queries: $}\n$\nreturn s\n}",
+		queryList, g.inParts("state", signature{code("s *snapshot.Matcher"), "s"}, parts))
 }
 
 func describeEvent(e *ir.Event, fields []*ir.Field) jen.Code {
@@ -64,40 +70,55 @@ func describeEvent(e *ir.Event, fields []*ir.Field) jen.Code {
 	return gosrc.List(names...)
 }
 
-func storeOf(e *ir.Event) jen.Code { return code("stores[$]", jen.Lit(e.Name)) }
+func storeOf(e *ir.Event) jen.Code { return code("s.Store($)", jen.Lit(e.Name)) }
 
 // keys is Go for the snapshot.Keys of the table.
 func (s *space) keys() jen.Code {
 	if !s.Hashed() {
-		return code("snapshot.NoKeys(&m.$)", s.field)
+		return code("snapshot.NoKeys(&$)", s.field)
 	}
-	return code("snapshot.KeysIn(&m.$, $, $)", s.field, len(s.Kinds), s.hash())
+	return code("snapshot.KeysIn(&$, $, $)", s.field, len(s.Kinds), s.hash())
 }
 
-// tables returns the snapshot.Table of each of a family's memos, and of its runs.
-func (f *family) tables() (tables block) {
-	if !f.Strategy.HasRuns {
-		return nil
-	}
-	var users block
+// emitDescribe declares the method that describes a family's memos and runs, and returns its name.
+func (f *family) emitDescribe() string {
+	var body block
 	lookers := map[*nfa.Gap]block{}
 	for _, q := range f.Queries {
-		meaning, query := q.Meaning(), f.queryConstant(q)
-		users.Add("{\nQuery: $, Part: \"runs\",\n$\n},", query, f.meaning(meaning))
+		query := f.queryNumber(q)
+		if f.Shape != nil {
+			query = "int(" + query + ")"
+		}
 		for _, l := range f.Lookbacks {
-			if node, used := meaning.Gaps[l.Gap]; used {
+			if node, used := q.Meaning().Gaps[l.Gap]; used {
 				facts := code(map[bool]string{true: `, Facts: []snapshot.Fact{{Name: "event"}}`}[l.Events])
 				lookers[l.Gap] = append(lookers[l.Gap], code(`{Query: $, Part: "before $"$},`, query, node, facts))
 			}
 		}
 		if q.Quiet != nil {
-			tables.Append(f.memoTable(f.memos[q.Quiet], lines(`{Query: $, Part: "quiet"},`, query)))
+			body.Append(f.memoTable(f.memos[q.Quiet], lines(`{Query: $, Part: "quiet"},`, query)))
 		}
 	}
 	for _, l := range f.Lookbacks {
-		tables.Append(f.memoTable(f.memos[l.Lookback], lookers[l.Gap]))
+		body.Append(f.memoTable(f.memos[l.Lookback], lookers[l.Gap]))
 	}
-	return append(tables, f.runTable(users)...)
+	body.Add("var t $\ns.AddTable($)", f.stateType, f.strategy.table(f.layout()))
+	f.method(f.member("Describe"), "describes the runs to snapshots.", "(s *snapshot.Matcher) {\n$\n}", body)
+	return f.member("Describe")
+}
+
+// users is Go for what the runs mean to each query.
+func (f *family) users() jen.Code {
+	if f.Shape != nil {
+		return f.shapeUsers()
+	}
+	var users block
+	for _, q := range f.Queries {
+		users.Add("{\nQuery: $, Part: \"runs\",\n$\n},", f.queryConstant(q), f.meaning(q.Meaning(), f.Saved))
+	}
+	list := f.global(f.Family, f.stem+"Users")
+	f.decls.Add("var $ = []snapshot.User{\n$\n}", list, users)
+	return code(list)
 }
 
 func (f *family) memoTable(o *memo, users block) block {
@@ -105,17 +126,17 @@ func (f *family) memoTable(o *memo, users block) block {
 	if o.event != nil {
 		store = storeOf(o.event)
 	}
-	return lines("snapshot.Memos(&$, $, $, []snapshot.User{\n$\n}),", o.all, f.space.keys(), store, users)
+	return lines("s.AddTable(snapshot.Memos(&$, $, $, []snapshot.User{\n$\n}))", o.all, f.space.keys(), store, users)
 }
 
 // meaning is the members of a snapshot.User that tie places and slots to the query as written.
-func (f *family) meaning(m nfa.Meaning) (members block) {
+func (f *family) meaning(m nfa.Meaning, saved []*nfa.Slot) (members block) {
 	if len(m.Places) > 0 {
 		members.Add("Places: $,", f.placeList(m.Places))
 	}
 	var facts []jen.Code
 	for _, slot := range m.Slots {
-		fact := code("Name: $, Slot: $", jen.Lit(slot.Name), slices.Index(f.Saved, slot.Slot))
+		fact := code("Name: $, Slot: $", strconv.Quote(slot.Name), slices.Index(saved, slot.Slot))
 		if slot.Places != nil {
 			fact = code("$, Places: $", fact, f.placeList(slot.Places))
 		}
@@ -133,15 +154,18 @@ func (f *family) meaning(m nfa.Meaning) (members block) {
 func (f *family) placeList(places []nfa.PlaceMeaning) jen.Code {
 	items := make([]string, len(places))
 	for i, p := range places {
-		items[i] = fmt.Sprintf("{Value: %s, Node: %d}", f.placeName(p.Place), p.Node)
+		value := strconv.Itoa(p.Place.ID)
+		if f.Shape == nil {
+			value = f.placeName(p.Place)
+		}
+		items[i] = fmt.Sprintf("{Value: %s, Node: %d}", value, p.Node)
 	}
 	return code("[]snapshot.Place{$}", strings.Join(items, ", "))
 }
 
-// runTable declares the method that describes the runs, and returns a call of it.
-func (f *family) runTable(users block) block {
-	name, userList := f.member("Table"), f.global(f.Family, f.stem+"Users")
-	members := lines("Users: $,\nKeys: $,\nThread: &t,", userList, f.space.keys())
+// layout is the snapshot.Layout of the threads, which pass through the variable t.
+func (f *family) layout() jen.Code {
+	members := lines("Users: $,\nKeys: $,\nThread: &t,", f.users(), f.space.keys())
 	var slots []jen.Code
 	for _, s := range f.Saved {
 		switch {
@@ -168,12 +192,5 @@ func (f *family) runTable(users block) block {
 	if opened := append(f.space.counted("++"), f.tell("Begin(id)")...); len(opened) > 0 {
 		members.Add("Opened: func($ *$, $ uint32) {\n$\n},", used("k", opened), f.space.state, used("id", opened), opened)
 	}
-	body := lines("var t $\nreturn $", f.stateType, f.strategy.table(code("snapshot.Layout[$, $]{\n$\n}", f.stateType, f.space.state, members)))
-	parameter, argument := code(""), ""
-	if body.Mentions("stores") {
-		parameter, argument = code("stores map[string]snapshot.Store"), "stores"
-	}
-	f.decls.Add("var $ = []snapshot.User{\n$\n}", userList, users)
-	f.method(name, "describes the runs to snapshots.", "($) snapshot.Table {\n$\n}", parameter, body)
-	return lines("m.$($),", name, argument)
+	return code("snapshot.Layout[$, $]{\n$\n}", f.stateType, f.space.state, members)
 }

@@ -1,6 +1,9 @@
 package codegen
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
@@ -53,10 +56,19 @@ func (f *family) emitPlaces(l *nfa.Region) {
 
 // byPlace switches on a region of a thread, with a case for each place that has code.
 func (f *family) byPlace(s site, l *nfa.Region, body func(*nfa.Place) block) block {
+	return f.byPlaces(s, l, slices.Collect(slices.Chunk(l.Places, 1)), body)
+}
+
+// byPlaces is byPlace for groups of places, each of which has the code of its first.
+func (f *family) byPlaces(s site, l *nfa.Region, groups [][]*nfa.Place, body func(*nfa.Place) block) block {
 	var cases block
-	for _, p := range l.Places {
-		if inner := body(p); len(inner) > 0 {
-			cases.Add("case $:\n$", f.placeName(p), inner)
+	for _, group := range groups {
+		if inner := body(group[0]); len(inner) > 0 {
+			labels := make([]string, len(group))
+			for i, p := range group {
+				labels[i] = f.placeName(p)
+			}
+			cases.Add("case $:\n$", strings.Join(labels, ", "), inner)
 		}
 	}
 	if len(cases) == 0 {
@@ -102,7 +114,7 @@ func (f *family) move(s site, e *plan.Event, edge *plan.Try) block {
 		body.Append(f.block(s, e, b))
 	}
 	for _, set := range edge.Sets {
-		if set.Place != edge.From || set.Place == nil {
+		if set.Place != edge.From || set.Place == nil || edge.ForOthers {
 			body.Append(f.assign(s.state, set))
 		}
 	}
@@ -137,6 +149,9 @@ func (f *family) tryLeaves(s site, e *plan.Event, leaves *plan.Tries, end block)
 		}
 		return append(calls, setOf(owners...).removeFrom(s.alive)...)
 	})
+	for _, table := range leaves.Tables {
+		body.Append(f.leafTable(s, table))
+	}
 	if !f.Sets || len(body) == 0 {
 		return body, always
 	}
@@ -155,7 +170,7 @@ func (f *family) arrive(s site, a *plan.Arrival) term {
 	if p.Step != nil {
 		declared, passed, last = ", e *"+f.names.Event(p.Step.Var.Event), ", e", p.Step.Var
 	}
-	name := f.helper(p, lower(f.stem)+"Judge"+placeWords(p), func(name string) jen.Code {
+	name := f.helper(p, f.own("Judge"+placeWords(p)), func(name string) jen.Code {
 		inside := atThread
 		inside.start = "start"
 		var body block
@@ -168,7 +183,7 @@ func (f *family) arrive(s site, a *plan.Arrival) term {
 		return f.methodDecl(name, "finishes the queries that end here, and reports whether none wants the thread any more.",
 			"(k *$, t *$, start, now int64$) bool {\n$\n}", f.space.state, f.stateType, declared, body)
 	})
-	return expr.Atom("m.$(k, $, $, now$)", name, s.pointer, s.start, passed)
+	return expr.Atom("$(k, $, $, now$)", name, s.pointer, s.start, passed)
 }
 
 func (f *family) judge(s site, exit *nfa.Exit, last *ir.Var) block {

@@ -3,6 +3,7 @@ package codegen
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cepgen/cepgen/codegen/expr"
@@ -16,11 +17,11 @@ import (
 // testField names the member of an event type's tests that holds one of them.
 func (g *generator) testField(e *plan.Event, owner any, base string) (name, selector string) {
 	name = g.tests[e].name(owner, base)
-	return name, "m." + g.testsOf(e) + "." + name
+	return name, g.testsOf(e) + "." + name
 }
 
 func (g *generator) testsOf(e *plan.Event) string {
-	return g.members.name(e, "on"+goname.Exported(e.Event.Name))
+	return g.name(e, "on"+goname.Exported(e.Event.Name))
 }
 
 // testName names a test's result, and returns Go for it.
@@ -58,6 +59,8 @@ func (g *generator) switchTag(e *plan.Event, s *plan.Switch) string {
 
 func caseLabel(t *plan.Test) term {
 	switch {
+	case t.Kind == plan.Indexed:
+		return expr.Constant(strconv.Itoa(t.Number))
 	case t.Switch.Direct:
 		return expr.LiteralTerm(t.Value)
 	case t.Value.T.Kind == ir.Int:
@@ -70,6 +73,8 @@ func caseLabel(t *plan.Test) term {
 func (g *generator) passes(e *plan.Event, tests plan.Tests) (all term) {
 	for _, t := range tests {
 		switch {
+		case t.Kind == plan.Indexed:
+			all = expr.And(all, fits(t))
 		case t.Kind == plan.Case:
 			all = expr.And(all, expr.Equal(expr.Atom(g.switchTag(e, t.Switch)), caseLabel(t)))
 		case t.Kept == plan.Nowhere:
@@ -95,6 +100,9 @@ func (g *generator) guard(e *plan.Event, guard plan.Guard) term {
 
 func (g *generator) anyCase(e *plan.Event, cases plan.Tests) term {
 	sw := cases[0].Switch
+	if sw.Expr == nil {
+		return expr.Test("len(q.listed) > 0")
+	}
 	if !sw.Direct {
 		return expr.Test("$ != 0", g.switchTag(e, sw))
 	}
@@ -137,7 +145,7 @@ func (g *generator) withTests(e *plan.Event, routes block) block {
 	}
 	slices.Reverse(computed)
 	if slices.Reverse(fields); len(fields) > 0 {
-		g.fields.Add("$ struct {\n$\n}", g.testsOf(e), fields)
+		g.addField(g.testsOf(e), code("struct {\n$\n}", fields))
 	}
 	return slices.Concat(numbers, computed, body)
 }
@@ -175,7 +183,11 @@ func dispatch[T any](g *generator, e *plan.Event, d plan.Dispatch[T], spell func
 			}
 			clauses.Add("case $:\n$", caseLabel(clause.Case).Code(), body)
 		}
-		out.Add("switch $ {\n$\n}", g.switchTag(e, choice.Cases[0].Case.Switch), clauses)
+		if sw := choice.Cases[0].Case.Switch; sw.Expr == nil {
+			out.Add("for _, filter := range q.listed {\nswitch filter {\n$\n}\n}", clauses)
+		} else {
+			out.Add("switch $ {\n$\n}", g.switchTag(e, sw), clauses)
+		}
 	}
 	return out, always
 }

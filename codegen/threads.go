@@ -31,11 +31,11 @@ func (f *threads) size() []string     { return []string{"int(r.State.Len) - 1"} 
 func (f *threads) begin() block       { return lines("r.State.First, _ = $.Add()\nr.State.Len = 1", f.pool) }
 
 func (f *threads) end(unlink block, _ bool) block {
-	return append(lines("for r.State.First != 0 {\nr.State.First = m.$(r.State.First)\n}", f.freeThread()), unlink...)
+	return append(lines("for r.State.First != 0 {\nr.State.First = $(r.State.First)\n}", f.freeThread()), unlink...)
 }
 
 func (f *threads) retire() block {
-	return lines("$ = *queries\nreturn m.$(k, id, r, false)", f.ended, f.prune())
+	return lines("$ = *queries\nreturn $(k, id, r, false)", f.ended, f.prune())
 }
 
 func (f *threads) settle(s site, q querySet, finish, stuck term) block {
@@ -84,21 +84,21 @@ func (f *threads) take(e *plan.Event, a *plan.ThreadsAdvance) block {
 				}
 			}`, before, visit, judge)
 	}
-	weave := lines("threads.Weave(&r.State)\n$\nm.$(k, id, r, true)", judge, f.prune())
+	weave := lines("threads.Weave(&r.State)\n$\n$(k, id, r, true)", judge, f.prune())
 	if f.Selection == ir.MatchAny {
-		weave = lines("ties := threads.Weave(&r.State)\n$\nm.$(k, id, r, ties)", judge, f.prune())
+		weave = lines("ties := threads.Weave(&r.State)\n$\n$(k, id, r, ties)", judge, f.prune())
 	}
 	return append(f.tellVisit(), code(`threads, lost := &$, false
 		threads.Branches = threads.Branches[:0]
 		for next := r.State.First; next != 0; {
 			thread := threads.At(next)
-			m.$(thread, &thread.State, e$)
+			$(thread, &thread.State, e$)
 			threads.Stay(next, thread)
 			lost, next = lost || $, thread.Next
 		}
 		if len(threads.Branches) == int(r.State.Len) {
 			if lost {
-				m.$(k, id, r, false)
+				$(k, id, r, false)
 			}
 			return false
 		}
@@ -133,7 +133,7 @@ func (f *threads) eachThread(each block) block {
 func (f *threads) emitFork(e *plan.Event, a *plan.ThreadsAdvance) string {
 	name := f.member("Fork" + goname.Exported(e.Event.Name))
 	declared, _ := f.chronicleParameter()
-	body := f.byPlace(atThread, f.Root, func(p *nfa.Place) block {
+	body := f.byPlaces(atThread, f.Root, a.Alike, func(p *nfa.Place) block {
 		place := a.Places[p.ID]
 		stay := &stay{f.family, place.Stay}
 		forks, _ := f.try(atThread, e, place.Forks, func(edge *plan.Try) block {
@@ -228,7 +228,7 @@ func (s *stay) settle() block {
 }
 
 func (f *threads) freeThread() string {
-	return f.helper(f.Family, lower(f.stem)+"Free", func(name string) jen.Code {
+	return f.helper(f.Family, f.own("Free"), func(name string) jen.Code {
 		return f.methodDecl(name, "frees a thread, and returns the next.", `(id uint32) uint32 {
 			thread := $.At(id)
 			next := thread.Next
@@ -263,7 +263,7 @@ func (f *threads) declareFuture() (goType string, value jen.Code) {
 }
 
 func (f *threads) prune() string {
-	return f.helper(f.Family, lower(f.stem)+"Prune", func(name string) jen.Code {
+	return f.helper(f.Family, f.own("Prune"), func(name string) jen.Code {
 		futureType, future := f.declareFuture()
 		futures := f.field("Futures", code("runtime.Futures[$, $]", futureType, f.setType))
 		f.setup.Add("$.Init(m.core.Reserve)", futures)
@@ -280,7 +280,7 @@ func (f *threads) prune() string {
 					runtime.Unite(served[:], t.alive[:])
 				}
 				if runtime.Empty(t.alive[:]) {
-					*link = m.$(*link)
+					*link = $(*link)
 					r.State.Len--
 				} else {
 					link = &thread.Next
@@ -297,7 +297,7 @@ func (f *threads) prune() string {
 			$
 			return false
 		}`, f.space.state, f.runType, futures, f.pool, f.ended, futures, future, f.freeThread(), f.ended, f.setType,
-			f.tell(`Instead("it passed the limit on threads")`), jen.Lit(f.label), f.tellExpected(), f.drop())
+			f.tell(`Instead("it passed the limit on threads")`), f.labelValue(), f.tellExpected(), f.drop())
 	})
 }
 

@@ -107,7 +107,7 @@ func (f *queue) foldIfNeeded(st *stage) block {
 	if st.Unfolded == nil {
 		return nil
 	}
-	name := f.helper(st, lower(f.stem)+"Fold"+stageWords(st.Stage), func(name string) jen.Code {
+	name := f.helper(st, f.own("Fold"+stageWords(st.Stage)), func(name string) jen.Code {
 		var whole, partial, restart block
 		for _, s := range st.folded() {
 			whole.Append(f.combine("r.State", st.totals, s))
@@ -131,7 +131,7 @@ func (f *queue) foldIfNeeded(st *stage) block {
 			$
 		}`, f.space.state, f.stateType, f.newest(st), f.runs, unfolded, partial, unfolded, whole, st.first, restart)
 	})
-	return lines("if $ {\nm.$(k)\n}", f.slot("r.State", st.Unfolded), name)
+	return lines("if $ {\n$(k)\n}", f.slot("r.State", st.Unfolded), name)
 }
 
 // releaseTotals lets go of the key's own lists once it has no runs.

@@ -97,7 +97,7 @@ func (f *family) tellKey() block {
 	}
 	var parts []jen.Code
 	for i, kind := range f.space.Kinds {
-		value := code(keyPartValues[kind], f.space.part("m."+f.space.field+".At(key).Key", i))
+		value := code(keyPartValues[kind], f.space.part(f.space.field+".At(key).Key", i))
 		if shown := f.space.shownType(i); shown != "" {
 			value = code("$($)", shown, value)
 		}
@@ -190,11 +190,12 @@ func (r *reasons) code() block {
 // failedConditions gives a reason for each condition of a step or a NOT.
 func (f *family) failedConditions(method string, v *ir.Var, filter *nfa.Filter, conds []*nfa.Cond) *reasons {
 	r := &reasons{f: f, method: method, v: v, keyed: expr.True}
-	e := f.Event(v.Event)
+	e, s := f.Event(v.Event), f.eventSpeller()
+	for _, p := range plan.CheapestFirst(filter) {
+		r.unless(s.Holds(p.Expr), untrue(p.Pos, p.Expr), operandValues(s, p.Expr, p.Expr)...)
+	}
 	for _, t := range e.TestsOf(filter) {
-		if s := f.eventSpeller(); t.Kind != plan.Side {
-			r.unless(s.Holds(t.Expr), untrue(t.Pos, t.Expr), operandValues(s, t.Expr, t.Expr)...)
-		} else {
+		if t.Kind == plan.Side {
 			r.keyed = f.passes(e, plan.Tests{t})
 		}
 	}

@@ -26,12 +26,10 @@ func duration(d time.Duration) jen.Code {
 	return code(expr.Whole(int64(d)))
 }
 
-func nanoseconds(d time.Duration) jen.Code { return code("int64($)", duration(d)) }
-
 // window describes one of the family's windows to the runtime.
 func (f *family) window(i int) jen.Code {
 	w := f.Windows[i]
-	members := []jen.Code{code("Length: $", duration(w.Window))}
+	members := []jen.Code{code("Length: $", f.length(&w.Window))}
 	if w.Exact {
 		members = append(members, code("Exact: true"))
 	}
@@ -39,7 +37,7 @@ func (f *family) window(i int) jen.Code {
 		members = append(members, code("Level: $", w.Level))
 	}
 	if w.Window != ir.Forever && (!w.Last || w.Reports || f.Traced) {
-		members = append(members, code("Close: m.$", f.emitClose(i)))
+		members = append(members, code("Close: $", f.emitClose(i)))
 	}
 	return code("{$}", gosrc.List(members...))
 }
@@ -59,7 +57,7 @@ func (f *family) emitClose(i int) string {
 	if w.Reports {
 		body.Append(f.clearDisjoint())
 	}
-	f.method(name, fmt.Sprintf("closes the window of %s on a run of %s.", ir.FormatDuration(w.Window), f.label),
+	f.method(name, fmt.Sprintf("closes a window on a run of %s.", f.label),
 		"(id uint32, r *$, at int64) {\n$\n}", f.runType, f.space.atKeyOfRun(body))
 	return name
 }
@@ -70,10 +68,10 @@ func (f *family) completeBy(suffix, end string, completions plan.Completions) bl
 		return nil
 	}
 	body := f.strategy.complete(completions)
-	name := f.helper(f.Family, lower(f.stem)+suffix, func(name string) jen.Code {
+	name := f.helper(f.Family, f.own(suffix), func(name string) jen.Code {
 		return f.methodDecl(name, "finishes the queries that a run completes by ending.", "(k *$, id uint32, r *$, now int64) {\n$\n}", f.space.state, f.runType, body)
 	})
-	return append(f.tell("Judge(id)"), code("m.$(k, id, r, $)", name, end))
+	return append(f.tell("Judge(id)"), code("$(k, id, r, $)", name, end))
 }
 
 // completeAt runs then, with a call that finishes it, for each query that a thread completes.

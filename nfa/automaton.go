@@ -14,9 +14,12 @@ type Options struct {
 	Plain bool
 	// Large plans the program as a large rule set, with an index and shared code, whatever its size.
 	Large bool
-	// Traced is a query whose runs tell their stories. It is built Plain, and nothing is shared.
+	// Traced is a query whose runs tell their stories. It is built Plain, and shares nothing.
 	Traced *ir.Query
 }
+
+// alone reports whether a query is to share nothing.
+func (o Options) alone(q *ir.Query) bool { return o.Unshared || o.Traced == q }
 
 func (o Options) plain(q *ir.Query) bool { return o.Plain || o.Traced == q }
 
@@ -27,6 +30,8 @@ type Automaton struct {
 	Families []*Family
 	Spaces   []*KeySpace
 	Inputs   []*Input // one for each event type, derived ones too
+	// Large says that there are too many rules to offer each event to all. See large.go.
+	Large bool
 
 	options Options
 	inputs  map[*ir.Event]*Input
@@ -34,13 +39,16 @@ type Automaton struct {
 
 // Family is the queries that start alike. Their patterns form a tree whose trunk they share, and
 // one stored run serves all of them.
+//
+// The tag shape:"-", here and in all that a family refers to, marks what its generated code does not
+// depend on. See nfa/plan/shapewalk.go.
 type Family struct {
-	Number    int       // from 1
+	Number    int       `shape:"-"` // from 1
 	Members   []*Member // in the order of their bits, so that each branch owns a range
 	Space     *KeySpace
 	Selection ir.Selection
 	Strategy  *Strategy
-	Why       string // what rules out a faster strategy
+	Why       string `shape:"-"` // what rules out a faster strategy
 	// Independent says that no event visits a run once it has started, so that a key may have any number.
 	Independent bool
 	Traced      bool // it is offered every event that it sees, and its windows close on time
@@ -51,7 +59,7 @@ type Family struct {
 	Slots  []*Slot
 	Stages []*Stage // of the Queue strategy, from the youngest runs to the oldest
 
-	Sees        []*ir.Event
+	Sees        []*ir.Event `shape:"-"`
 	Until       *Filter
 	EventWindow int   // the largest count window, or 0
 	FirstSeen   *Slot // with a count window: the key's count of events when the run started
@@ -66,7 +74,7 @@ type Family struct {
 // Member is one query in its family. Its expressions name the family's variables and read slots.
 type Member struct {
 	Query  *ir.Query
-	Index  int // as declared
+	Index  int `shape:"-"` // as declared
 	Level  int
 	Family *Family
 	Bit    int
@@ -132,7 +140,6 @@ func (a *Automaton) Input(e *ir.Event) *Input { return a.inputs[e] }
 
 // Build merges the queries of a program.
 func Build(p *ir.Program, o Options) *Automaton {
-	o.Unshared = o.Unshared || o.Traced != nil
 	a := &Automaton{Program: p, options: o}
 	a.listInputs()
 	a.formFamilies()
@@ -147,6 +154,8 @@ func Build(p *ir.Program, o Options) *Automaton {
 		f.chooseStrategy(o.plain(f.Members[0].Query))
 		a.planWindows(f)
 	}
-	a.planDelivery()
+	if !a.Large {
+		a.planDelivery()
+	}
 	return a
 }

@@ -65,20 +65,21 @@ func join(op GateOp, parts []*Gate) *Gate {
 }
 
 func (g *Gate) addOnce(part *Gate) {
-	if !slices.ContainsFunc(g.Parts, part.equal) {
+	if !slices.ContainsFunc(g.Parts, part.Equal) {
 		g.Parts = append(g.Parts, part)
 	}
 }
 
-func (g *Gate) equal(other *Gate) bool {
+// Equal reports whether two gates are the same formula.
+func (g *Gate) Equal(other *Gate) bool {
 	return g.Op == other.Op && g.Place == other.Place && g.Slot == other.Slot && g.N == other.N &&
-		g.Gap == other.Gap && slices.EqualFunc(g.Parts, other.Parts, (*Gate).equal)
+		g.Gap == other.Gap && slices.EqualFunc(g.Parts, other.Parts, (*Gate).Equal)
 }
 
 // butNot is g where other is shut.
 func (g *Gate) butNot(other *Gate) *Gate {
 	switch {
-	case other.Open() || g.equal(other):
+	case other.Open() || g.Equal(other):
 		return shut
 	case other.Shut():
 		return g

@@ -9,20 +9,21 @@ import (
 
 // KeySpace is one table of keys, and the families that keep their runs in it.
 type KeySpace struct {
-	Number   int       // from 1
+	Number   int       `shape:"-"` // from 1
 	Kinds    []ir.Kind // of the key's parts; none for queries with no key
 	Families []*Family
 	// Sides gives the keys of each event type. There are several only where two variables of one
 	// type have different keys.
 	Sides    map[*ir.Event][]*Side
 	twoSided bool
+	alone    bool // no other query may use it
 }
 
 // Side is one way to compute an event's key.
 type Side struct {
-	Key       []ir.Expr
+	Key       []ir.Expr  `shape:"literal"`
 	Declared  bool       // some query wrote it in BY, so a null is worth counting
-	Predicate *Predicate // among several sides: the event is on offer under this one's key
+	Predicate *Predicate `shape:"-"` // among several sides: the event is on offer under this one's key
 }
 
 func keyText(key []ir.Expr) string {
@@ -70,8 +71,9 @@ func ownSpace(m *Member) *KeySpace {
 // spaceFor finds a table that a query can share, or gives it its own.
 func (a *Automaton) spaceFor(m *Member) *KeySpace {
 	own := ownSpace(m)
+	own.alone = a.options.alone(m.Query)
 	for _, s := range a.Spaces {
-		if !a.options.Unshared && s.accepts(own) {
+		if !a.options.alone(m.Query) && !s.alone && s.accepts(own) {
 			s.absorb(own)
 			return s
 		}

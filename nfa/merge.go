@@ -42,19 +42,32 @@ type kinship struct {
 
 func (a *Automaton) formFamilies() {
 	levels := a.Program.Levels()
-	families := map[kinship]*Family{}
+	var kinships []kinship
 	for i, q := range a.Program.Queries {
 		m := &Member{Query: q, Index: i, Level: levels[q], normal: normalize(q, !a.options.plain(q))}
-		a.Members = append(a.Members, m)
-		kin := a.kinship(m)
+		a.Members, kinships = append(a.Members, m), append(kinships, a.kinship(m))
+	}
+	a.Large = a.isLarge(kinships)
+	families := map[kinship]*Family{}
+	for i, m := range a.Members {
+		q, kin := m.Query, kinships[i]
+		if _, oneStep := m.normal.pattern.(*ir.Step); oneStep && a.Large {
+			kin.loner = m // it has no runs to share, and the index shares its filter
+		}
 		if families[kin] == nil {
-			f := &Family{Number: len(a.Families) + 1, Space: kin.space, Selection: q.Selection, Independent: m.normal.independent, Traced: q == a.options.Traced, roles: map[role]*ir.Var{}, slots: map[slotKey]*Slot{}}
+			f := &Family{
+				Number: len(a.Families) + 1, Space: kin.space, Selection: q.Selection, Independent: m.normal.independent,
+				Traced: q == a.options.Traced, roles: map[role]*ir.Var{}, slots: map[slotKey]*Slot{},
+			}
 			families[kin], a.Families, kin.space.Families = f, append(a.Families, f), append(kin.space.Families, f)
 		}
 		families[kin].adopt(m)
 	}
 	for _, f := range a.Families {
 		f.numberMembers(&f.trie)
+	}
+	if a.Large {
+		a.partSpaces()
 	}
 }
 
@@ -64,7 +77,7 @@ func (a *Automaton) kinship(m *Member) kinship {
 	tries := slices.ContainsFunc(ir.Find[*ir.Step](q.Pattern), func(s *ir.Step) bool { return s.Any })
 	// Under CHRONICLE the runs themselves differ. END reports before other queries see an event. A
 	// copy that ANY leaves behind is not the copy that an opened alternative does.
-	if a.options.Unshared || q.Context == ir.Chronicle || len(ir.Find[*ir.End](q.Pattern)) > 0 || tries && mayOpen(q.Pattern) {
+	if a.options.alone(q) || q.Context == ir.Chronicle || len(ir.Find[*ir.End](q.Pattern)) > 0 || tries && mayOpen(q.Pattern) {
 		kin.loner = m
 	}
 	kin.clauses = fmt.Sprint(tries, q.EventWindow > 0, m.normal.independent)

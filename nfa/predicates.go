@@ -69,7 +69,7 @@ func (a *Automaton) filter(f *Family, e *ir.Event, conds []*ir.Cond) (*Filter, [
 		text := func(e ir.Expr) string { return ir.FormatExpr(e, nil) }
 		test := orderTerms(c.Expr, text)
 		key := predicateKey{text: text(test)}
-		if a.options.Unshared {
+		if a.options.alone(f.Members[0].Query) {
 			key.owner = f
 		}
 		if in.predicates[key] == nil {

@@ -24,7 +24,7 @@ func (r *Read) Type() ir.Type { return r.Source.Type() }
 // Cond is a condition that reads a thread.
 type Cond struct {
 	Pos    ir.Pos
-	Source ir.Expr
+	Source ir.Expr `shape:"-"`
 	Expr   ir.Expr
 	// Awaits holds groups of flags. The condition holds until each group has one that is set.
 	Awaits [][]*Slot
@@ -62,6 +62,9 @@ func (r *reader) seen(v *ir.Var) *Slot {
 func (r *reader) lower(e ir.Expr) ir.Expr {
 	return ir.Rewrite(e, func(e ir.Expr) ir.Expr {
 		switch e := e.(type) {
+		case *ir.Const:
+			own := *e // so that the plan can tell each place in which it stands
+			return &own
 		case *ir.FieldRef:
 			if e.Var != nil {
 				return r.field(e, e.Var, e.Field)

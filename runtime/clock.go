@@ -12,8 +12,8 @@ import (
 
 // parts are what a matcher has registered with its core.
 type parts struct {
-	inboxes []func(id uint32, at int64) // by kind: offers a held event, and frees it
-	windows []*window                   // by timer
+	inboxes []*Inbox  // by kind
+	windows []*window // by timer
 	endless []endless
 	census  []func(*Stats)
 }
@@ -62,7 +62,7 @@ func (c *Core) Skip(now int64) {
 	c.Counts.Events++
 }
 
-// Pass is Inbox.Admit for an event of a type that no query reads.
+// Pass is Receive for an event of a type that no query reads.
 func (c *Core) Pass(now int64, inRange bool) error {
 	if err := c.Accept(now, inRange); err != nil {
 		return err
@@ -77,7 +77,7 @@ func (c *Core) release() {
 	for c.Ready() {
 		held := c.Release()
 		c.closeWindows(held.At)
-		c.inboxes[held.Kind](held.ID, held.At)
+		c.inboxes[held.Kind].release(held.ID, held.At)
 	}
 	c.closeWindows(c.Clock)
 }
@@ -111,48 +111,4 @@ func (c *Core) closeAll() {
 		c.closeWindows(Never)
 		done = !slices.ContainsFunc(c.endless, func(e endless) bool { return *e.runs > 0 })
 	}
-}
-
-// Inbox is the slow way in for the events of one type.
-type Inbox[E any] struct {
-	Held  Pool[E]
-	Kind  uint32
-	core  *Core
-	offer func(*E, int64)
-	keep  func(*E) E
-}
-
-// Start registers the inbox. The function offer takes an event through the queries, and keep, which
-// is nil for events that refer to nothing, returns a copy that outlives the push.
-func (b *Inbox[E]) Start(c *Core, kind uint32, offer func(e *E, now int64), keep func(*E) E) {
-	b.core, b.Kind, b.offer, b.keep = c, kind, offer, keep
-	b.Held.Reserve(c.ReserveHeld() + 1)
-	c.inboxes = append(c.inboxes, make([]func(uint32, int64), max(int(kind)+1-len(c.inboxes), 0))...)
-	c.inboxes[kind] = b.release
-}
-
-// Admit takes an event that is not Direct. It works on a copy, so that e does not escape to the heap.
-func (b *Inbox[E]) Admit(e *E, now int64, inRange bool) error {
-	c := b.core
-	if err := c.Accept(now, inRange); err != nil {
-		return err
-	}
-	id, held := b.Held.Get()
-	if *held = *e; c.Reorders() {
-		if b.keep != nil {
-			*held = b.keep(held)
-		}
-		c.Hold(Waiting{At: now, Kind: b.Kind, ID: id})
-		c.release()
-	} else {
-		c.closeWindows(now)
-		b.release(id, now)
-	}
-	c.Leave()
-	return nil
-}
-
-func (b *Inbox[E]) release(id uint32, at int64) {
-	b.offer(b.Held.At(id), at)
-	b.Held.Put(id)
 }

@@ -40,7 +40,7 @@ func (b *buckets) at(hash uint32) *uint32 {
 }
 
 const (
-	minBuckets     = 64
+	minBuckets     = 128
 	splitPerInsert = 8
 )
 
@@ -179,7 +179,7 @@ func (t *Keys[K, S]) Remove(id uint32) {
 // Grow makes room for one more key, and does a little of any doubling that is due.
 func (t *Keys[K, S]) Grow() {
 	if t.free == 0 {
-		t.free = t.entries.extend()
+		t.free = t.entries.ids.extend()
 	}
 	if size := int(t.buckets.mask) + 1; t.unsplit == 0 && t.Len() >= capacity(size) {
 		t.old, t.unsplit, t.buckets = t.buckets, uint32(size), newBuckets(2*size)
@@ -193,6 +193,6 @@ func (t *Keys[K, S]) Grow() {
 		}
 	}
 	if t.roomy = 0; t.unsplit == 0 {
-		t.old, t.roomy = buckets{}, min(t.entries.used-1, uint32(capacity(int(t.buckets.mask)+1)))
+		t.old, t.roomy = buckets{}, min(t.entries.ids.used-1, uint32(capacity(int(t.buckets.mask)+1)))
 	}
 }

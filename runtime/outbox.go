@@ -3,6 +3,7 @@ package runtime
 import (
 	"cmp"
 	"slices"
+	"unsafe"
 )
 
 // Outbox holds matches until the event that completed them has been through every query. They are
@@ -133,4 +134,13 @@ type ContextState struct {
 	Turn, Visit uint64
 	Position    int  // RECENT: of the match to withdraw for a newer one
 	Held        bool // LONGEST: HAVING held for the oldest run; RECENT: Position is set
+}
+
+// Handle hands a match to a query's handler, if it has one. H is a struct with one handler for each
+// query, as declared, and that of this query takes a struct that is laid out as M is. A switch over the
+// queries would do the same, but its code would grow with them.
+func Handle[H, M any](handlers *H, query int32, match *M) {
+	if handle := unsafe.Slice((*func(*M))(unsafe.Pointer(handlers)), unsafe.Sizeof(*handlers)/pointerSize)[query]; handle != nil {
+		handle(match)
+	}
 }

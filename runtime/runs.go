@@ -44,7 +44,7 @@ func (p *Runs[S]) Prepare() {
 }
 
 //go:noinline
-func (p *Runs[S]) grow() { p.free = p.items.extend() }
+func (p *Runs[S]) grow() { p.free = p.items.ids.extend() }
 
 // Add starts a run with a zero state, as the newest of its chain.
 func (p *Runs[S]) Add(chain *Chain, key uint32, start int64) (uint32, *Run[S]) {

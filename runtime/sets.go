@@ -25,3 +25,14 @@ func Empty(set []uint64) bool {
 	}
 	return true
 }
+
+// Take removes a member from set, and reports whether it was there.
+func Take(set []uint64, member int32) bool {
+	word, bit := &set[member/64], uint64(1)<<(member%64)
+	was := *word&bit != 0
+	*word &^= bit
+	return was
+}
+
+// Span is the members from Lo up to, but not including, Hi.
+type Span struct{ Lo, Hi int32 }

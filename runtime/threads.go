@@ -59,7 +59,7 @@ func (p *Threads[S]) At(id uint32) *Thread[S] { return p.items.at(id) }
 func (p *Threads[S]) Add() (uint32, *Thread[S]) {
 	id := p.free
 	if id == 0 {
-		id = p.items.extend()
+		id = p.items.ids.extend()
 	}
 	t := p.items.at(id)
 	p.free, t.Next = t.Next, 0

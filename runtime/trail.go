@@ -49,7 +49,7 @@ func (t *Trail[E]) Store() *E {
 		return nil
 	}
 	if t.current = t.freeEvent; t.current == 0 {
-		t.current = t.events.extend()
+		t.current = t.events.ids.extend()
 	}
 	kept := t.events.at(t.current)
 	t.freeEvent, kept.refs = kept.refs, 0
@@ -71,7 +71,7 @@ func (t *Trail[E]) extend(l List, event uint32) List {
 	}
 	id := t.freeCell
 	if id == 0 {
-		id = List(t.cells.extend())
+		id = List(t.cells.ids.extend())
 	}
 	c := t.cell(id)
 	t.freeCell = c.rest

@@ -40,3 +40,40 @@ func (t *Keys[K, S]) Draft(key K, hash, missing uint32) (id uint32) {
 func UsualTimeIn(n, unit int64) (int64, bool) {
 	return n * unit, uint64(n) < uint64((maxSecond+1)*1e9/unit)
 }
+
+// Pool recycles values of one type. Its zero value works.
+type Pool[T any] struct {
+	items pages[pooled[T]]
+	free  uint32 // one more than the first free id
+}
+
+type pooled[T any] struct {
+	value T
+	next  uint32
+}
+
+// Reserve makes room for n values. It is for a pool that has not been used.
+func (p *Pool[T]) Reserve(n int) { p.items.init(0, n) }
+
+// Get returns a zero value and its id.
+func (p *Pool[T]) Get() (uint32, *T) {
+	if p.items.ids.item == nil {
+		p.Reserve(0)
+	}
+	if p.free == 0 {
+		p.free = p.items.ids.extend() + 1
+	}
+	id := p.free - 1
+	item := p.items.at(id)
+	p.free = item.next
+	return id, &item.value
+}
+
+// At returns the value with this id.
+func (p *Pool[T]) At(id uint32) *T { return &p.items.at(id).value }
+
+// Put recycles a value.
+func (p *Pool[T]) Put(id uint32) {
+	*p.items.at(id) = pooled[T]{next: p.free}
+	p.free = id + 1
+}

@@ -151,3 +151,16 @@ func Comment(format string, args ...any) *jen.Statement {
 	}
 	return jen.Id(strings.TrimRight("//"+text, " \t"))
 }
+
+// Text returns the text of the templates in b, which is all of it but for literals and imported names.
+func (b Block) Text() (text string) {
+	for _, c := range b {
+		switch c := c.(type) {
+		case *jen.Statement:
+			text += Block(*c).Text()
+		case verbatim:
+			text += c.text
+		}
+	}
+	return text
+}

@@ -60,7 +60,7 @@ type Matcher struct {
 	silentMatch    SilentMatch
 	silentRuns     runtime.RunSet[ceqSilentState]
 	bySensor       runtime.Keys[runtime.TextKey, ceqBySensor]
-	inboxHeartbeat runtime.Inbox[Heartbeat]
+	inboxHeartbeat runtime.Inbox
 	handlers       Handlers
 	decoding       *ceqDecoding
 }
@@ -84,14 +84,14 @@ func (m *Matcher) init(options Options) {
 		Waits:   true,
 	})
 	m.bySensor.Start(&m.core)
-	m.inboxHeartbeat.Start(&m.core, ceqKindHeartbeat, m.offerHeartbeat, m.copyHeartbeat)
+	runtime.StartInbox(&m.inboxHeartbeat, &m.core, ceqKindHeartbeat, m.offerHeartbeat, m.copyHeartbeat)
 }
 
 // PushHeartbeat matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushHeartbeat(e *Heartbeat) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxHeartbeat.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxHeartbeat, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerHeartbeat(e, now)
@@ -166,7 +166,7 @@ func (m *Matcher) silentEnd(id uint32, r *ceqSilentRun) {
 	}
 }
 
-// silentClose closes the window of 1m on a run of Silent.
+// silentClose closes a window on a run of Silent.
 func (m *Matcher) silentClose(id uint32, r *ceqSilentRun, at int64) {
 	key := r.Key
 	k := &m.bySensor.At(key).State
@@ -180,27 +180,6 @@ func (m *Matcher) silentClose(id uint32, r *ceqSilentRun, at int64) {
 // ceqBySensor is what one key holds.
 type ceqBySensor struct {
 	silent runtime.Chain
-}
-
-var ceqSilentUsers = []snapshot.User{
-	{
-		Query: ceqQuerySilent, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqSilentAfterLast, Node: 2}},
-		Facts:  []snapshot.Fact{{Name: "last.sensor", Slot: 0}},
-	},
-}
-
-// silentTable describes the runs to snapshots.
-func (m *Matcher) silentTable() snapshot.Table {
-	var t ceqSilentState
-	return snapshot.Queue(&m.silentRuns, snapshot.Layout[ceqSilentState, ceqBySensor]{
-		Users:  ceqSilentUsers,
-		Keys:   snapshot.KeysIn(&m.bySensor, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Slots:  []any{&t.lastSensor},
-	}, []snapshot.Stage[ceqSilentState, ceqBySensor]{
-		{Place: ceqSilentAfterLast},
-	})
 }
 
 // The queries, as declared.
@@ -217,25 +196,40 @@ func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Restore(r, m.state(), func() {
+	return snapshot.Read(r, m.state, func() {
 		options := m.core.Options
 		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
 		m.init(options)
 	})
 }
 
+var ceqSilentUsers = []snapshot.User{
+	{
+		Query: ceqQuerySilent, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqSilentAfterLast, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "last.sensor", Slot: 0}},
+	},
+}
+
+// silentDescribe describes the runs to snapshots.
+func (m *Matcher) silentDescribe(s *snapshot.Matcher) {
+	var t ceqSilentState
+	s.AddTable(snapshot.Queue(&m.silentRuns, snapshot.Layout[ceqSilentState, ceqBySensor]{
+		Users:  ceqSilentUsers,
+		Keys:   snapshot.KeysIn(&m.bySensor, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.lastSensor},
+	}, []snapshot.Stage[ceqSilentState, ceqBySensor]{
+		{Place: ceqSilentAfterLast},
+	}))
+}
+
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	return &snapshot.Matcher{
-		Core:    &m.core,
-		Queries: ceqQueries,
-		Tables: []snapshot.Table{
-			m.silentTable(),
-		},
-		Held: []snapshot.Held{
-			snapshot.HeldIn(&m.inboxHeartbeat, "Heartbeat", "ts time", "sensor string"),
-		},
-	}
+	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
+	s.AddHeld(snapshot.HeldIn(&m.inboxHeartbeat, "Heartbeat", "ts time", "sensor string"))
+	m.silentDescribe(s)
+	return s
 }
 
 // silentTimeout1 finishes the queries that a run completes by ending.

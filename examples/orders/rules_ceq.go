@@ -70,7 +70,7 @@ type Matcher struct {
 	teleportRuns    runtime.RunSet[ceqTeleportState]
 	teleportContext runtime.ContextState
 	byCustomer      runtime.Keys[runtime.TextKey, ceqByCustomer]
-	inboxOrder      runtime.Inbox[ceqFlatOrderEvent]
+	inboxOrder      runtime.Inbox
 	params          ceqParams
 	handlers        Handlers
 	decoding        *ceqDecoding
@@ -96,14 +96,14 @@ func (m *Matcher) init(options Options) {
 	})
 	m.byCustomer.Start(&m.core)
 	m.core.DeliverBy(m.handle, nil)
-	m.inboxOrder.Start(&m.core, ceqKindOrder, m.offerOrder, m.copyOrder)
+	runtime.StartInbox(&m.inboxOrder, &m.core, ceqKindOrder, m.offerOrder, m.copyOrder)
 }
 
 // pushFlatOrder matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) pushFlatOrder(e *ceqFlatOrderEvent) error {
 	now, inRange := runtime.EventTime(e.PlacedAt)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxOrder.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxOrder, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerOrder(e, now)
@@ -274,27 +274,6 @@ func (m *Matcher) handle(pending runtime.PendingMatch) {
 	}
 }
 
-var ceqTeleportUsers = []snapshot.User{
-	{
-		Query: ceqQueryTeleport, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqTeleportAfterA, Node: 2}},
-		Facts:  []snapshot.Fact{{Name: "a.Place", Slot: 0}, {Name: "a.PlacedAt", Slot: 1}},
-	},
-}
-
-// teleportTable describes the runs to snapshots.
-func (m *Matcher) teleportTable() snapshot.Table {
-	var t ceqTeleportState
-	return snapshot.Queue(&m.teleportRuns, snapshot.Layout[ceqTeleportState, ceqByCustomer]{
-		Users:  ceqTeleportUsers,
-		Keys:   snapshot.KeysIn(&m.byCustomer, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Slots:  []any{&t.aPlace, &t.aPlacedAt},
-	}, []snapshot.Stage[ceqTeleportState, ceqByCustomer]{
-		{Place: ceqTeleportAfterA},
-	})
-}
-
 // The queries, as declared.
 const (
 	ceqQueryTeleport = iota
@@ -309,25 +288,40 @@ func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Restore(r, m.state(), func() {
+	return snapshot.Read(r, m.state, func() {
 		options := m.core.Options
 		*m = Matcher{handlers: m.handlers, decoding: m.decoding, params: m.params}
 		m.init(options)
 	})
 }
 
+var ceqTeleportUsers = []snapshot.User{
+	{
+		Query: ceqQueryTeleport, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqTeleportAfterA, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "a.Place", Slot: 0}, {Name: "a.PlacedAt", Slot: 1}},
+	},
+}
+
+// teleportDescribe describes the runs to snapshots.
+func (m *Matcher) teleportDescribe(s *snapshot.Matcher) {
+	var t ceqTeleportState
+	s.AddTable(snapshot.Queue(&m.teleportRuns, snapshot.Layout[ceqTeleportState, ceqByCustomer]{
+		Users:  ceqTeleportUsers,
+		Keys:   snapshot.KeysIn(&m.byCustomer, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.aPlace, &t.aPlacedAt},
+	}, []snapshot.Stage[ceqTeleportState, ceqByCustomer]{
+		{Place: ceqTeleportAfterA},
+	}))
+}
+
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	return &snapshot.Matcher{
-		Core:    &m.core,
-		Queries: ceqQueries,
-		Tables: []snapshot.Table{
-			m.teleportTable(),
-		},
-		Held: []snapshot.Held{
-			snapshot.HeldIn(&m.inboxOrder, "Order", "PlacedAt time", "Customer string", "Place geo.Fix false 00cc30dad2b5", "Place.Lat float", "Place.Lon float"),
-		},
-	}
+	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
+	s.AddHeld(snapshot.HeldIn(&m.inboxOrder, "Order", "PlacedAt time", "Customer string", "Place geo.Fix false 00cc30dad2b5", "Place.Lat float", "Place.Lon float"))
+	m.teleportDescribe(s)
+	return s
 }
 
 // callGeoKilometres calls geo.Kilometres. If that panics, the matcher has failed.

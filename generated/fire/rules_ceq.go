@@ -79,8 +79,8 @@ type Matcher struct {
 		celsiusOver45 bool
 	}
 	byRoom     runtime.Keys[runtime.TextKey, ceqByRoom]
-	inboxSmoke runtime.Inbox[Smoke]
-	inboxHeat  runtime.Inbox[Heat]
+	inboxSmoke runtime.Inbox
+	inboxHeat  runtime.Inbox
 	handlers   Handlers
 	decoding   *ceqDecoding
 }
@@ -103,15 +103,15 @@ func (m *Matcher) init(options Options) {
 		Windows: []runtime.Window[ceqFireState]{{Length: 2 * time.Minute}},
 	})
 	m.byRoom.Start(&m.core)
-	m.inboxSmoke.Start(&m.core, ceqKindSmoke, m.offerSmoke, m.copySmoke)
-	m.inboxHeat.Start(&m.core, ceqKindHeat, m.offerHeat, m.copyHeat)
+	runtime.StartInbox(&m.inboxSmoke, &m.core, ceqKindSmoke, m.offerSmoke, m.copySmoke)
+	runtime.StartInbox(&m.inboxHeat, &m.core, ceqKindHeat, m.offerHeat, m.copyHeat)
 }
 
 // PushSmoke matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushSmoke(e *Smoke) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxSmoke.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxSmoke, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerSmoke(e, now)
@@ -123,7 +123,7 @@ func (m *Matcher) PushSmoke(e *Smoke) error {
 func (m *Matcher) PushHeat(e *Heat) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxHeat.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxHeat, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerHeat(e, now)
@@ -359,26 +359,6 @@ type ceqByRoom struct {
 	fire runtime.Chain
 }
 
-var ceqFireUsers = []snapshot.User{
-	{
-		Query: ceqQueryFire, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqFireInWarmAndS, Node: 1}},
-		Facts:  []snapshot.Fact{{Name: "operand 3", Slot: 4, Places: []snapshot.Place{{Value: ceqFireAfterWarm, Node: 4}, {Value: ceqFireAfterHot, Node: 5}, {Value: ceqFireBeforeWarm, Node: 0}}}, {Name: "operand 2", Slot: 5, Places: []snapshot.Place{{Value: ceqFireAfterS, Node: 2}, {Value: ceqFireBeforeS, Node: 0}}}, {Name: "warm.celsius", Slot: 0}, {Name: "s.room", Slot: 1}, {Name: "s.density", Slot: 2}, {Name: "hot.celsius", Slot: 3}},
-	},
-}
-
-// fireTable describes the runs to snapshots.
-func (m *Matcher) fireTable() snapshot.Table {
-	var t ceqFireState
-	return snapshot.Single(&m.fireRuns, snapshot.Layout[ceqFireState, ceqByRoom]{
-		Users:  ceqFireUsers,
-		Keys:   snapshot.KeysIn(&m.byRoom, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Slots:  []any{&t.warmCelsius, &t.sRoom, &t.sDensity, &t.hotCelsius, &t.operand1, &t.operand2},
-		Place:  &t.place,
-	})
-}
-
 // The queries, as declared.
 const (
 	ceqQueryFire = iota
@@ -393,26 +373,40 @@ func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Restore(r, m.state(), func() {
+	return snapshot.Read(r, m.state, func() {
 		options := m.core.Options
 		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
 		m.init(options)
 	})
 }
 
+var ceqFireUsers = []snapshot.User{
+	{
+		Query: ceqQueryFire, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqFireInWarmAndS, Node: 1}},
+		Facts:  []snapshot.Fact{{Name: "operand 3", Slot: 4, Places: []snapshot.Place{{Value: ceqFireAfterWarm, Node: 4}, {Value: ceqFireAfterHot, Node: 5}, {Value: ceqFireBeforeWarm, Node: 0}}}, {Name: "operand 2", Slot: 5, Places: []snapshot.Place{{Value: ceqFireAfterS, Node: 2}, {Value: ceqFireBeforeS, Node: 0}}}, {Name: "warm.celsius", Slot: 0}, {Name: "s.room", Slot: 1}, {Name: "s.density", Slot: 2}, {Name: "hot.celsius", Slot: 3}},
+	},
+}
+
+// fireDescribe describes the runs to snapshots.
+func (m *Matcher) fireDescribe(s *snapshot.Matcher) {
+	var t ceqFireState
+	s.AddTable(snapshot.Single(&m.fireRuns, snapshot.Layout[ceqFireState, ceqByRoom]{
+		Users:  ceqFireUsers,
+		Keys:   snapshot.KeysIn(&m.byRoom, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.warmCelsius, &t.sRoom, &t.sDensity, &t.hotCelsius, &t.operand1, &t.operand2},
+		Place:  &t.place,
+	}))
+}
+
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	return &snapshot.Matcher{
-		Core:    &m.core,
-		Queries: ceqQueries,
-		Tables: []snapshot.Table{
-			m.fireTable(),
-		},
-		Held: []snapshot.Held{
-			snapshot.HeldIn(&m.inboxSmoke, "Smoke", "ts time", "room string", "density float"),
-			snapshot.HeldIn(&m.inboxHeat, "Heat", "ts time", "room string", "celsius float"),
-		},
-	}
+	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
+	s.AddHeld(snapshot.HeldIn(&m.inboxSmoke, "Smoke", "ts time", "room string", "density float"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxHeat, "Heat", "ts time", "room string", "celsius float"))
+	m.fireDescribe(s)
+	return s
 }
 
 // fireDrop ends a run.

@@ -64,7 +64,7 @@ type Matcher struct {
 	alarmsRuns       runtime.RunSet[ceqAlarmsState]
 	alarmsContext    runtime.ContextState
 	byHotRoom        runtime.Keys[runtime.TextKey, ceqByHotRoom]
-	inboxReadingsHot runtime.Inbox[ReadingsHot]
+	inboxReadingsHot runtime.Inbox
 	handlers         Handlers
 	decoding         *ceqDecoding
 }
@@ -87,14 +87,14 @@ func (m *Matcher) init(options Options) {
 		Windows: []runtime.Window[ceqAlarmsState]{{Length: 1 * time.Minute}},
 	})
 	m.byHotRoom.Start(&m.core)
-	m.inboxReadingsHot.Start(&m.core, ceqKindReadingsHot, m.offerReadingsHot, m.copyReadingsHot)
+	runtime.StartInbox(&m.inboxReadingsHot, &m.core, ceqKindReadingsHot, m.offerReadingsHot, m.copyReadingsHot)
 }
 
 // PushReadingsHot matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushReadingsHot(e *ReadingsHot) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxReadingsHot.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxReadingsHot, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerReadingsHot(e, now)
@@ -246,26 +246,6 @@ type ceqByHotRoom struct {
 	alarms runtime.Chain
 }
 
-var ceqAlarmsUsers = []snapshot.User{
-	{
-		Query: ceqQueryAlarms, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqAlarmsAfterHot, Node: 2}},
-		Facts:  []snapshot.Fact{{Name: "count(hot)", Slot: 0}, {Name: "hot.hot_room", Slot: 1}, {Name: "has(hot)", Slot: 4}, {Name: "hot.hot_celsius", Slot: 2}, {Name: "hot.hot_time", Slot: 3}},
-	},
-}
-
-// alarmsTable describes the runs to snapshots.
-func (m *Matcher) alarmsTable() snapshot.Table {
-	var t ceqAlarmsState
-	return snapshot.Single(&m.alarmsRuns, snapshot.Layout[ceqAlarmsState, ceqByHotRoom]{
-		Users:  ceqAlarmsUsers,
-		Keys:   snapshot.KeysIn(&m.byHotRoom, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Slots:  []any{&t.hotCount, &t.hotHotRoom, &t.hotHotCelsius, &t.hotHotTime, &t.hotSeen},
-		Place:  &t.place,
-	})
-}
-
 // The queries, as declared.
 const (
 	ceqQueryAlarms = iota
@@ -280,25 +260,39 @@ func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Restore(r, m.state(), func() {
+	return snapshot.Read(r, m.state, func() {
 		options := m.core.Options
 		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
 		m.init(options)
 	})
 }
 
+var ceqAlarmsUsers = []snapshot.User{
+	{
+		Query: ceqQueryAlarms, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqAlarmsAfterHot, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "count(hot)", Slot: 0}, {Name: "hot.hot_room", Slot: 1}, {Name: "has(hot)", Slot: 4}, {Name: "hot.hot_celsius", Slot: 2}, {Name: "hot.hot_time", Slot: 3}},
+	},
+}
+
+// alarmsDescribe describes the runs to snapshots.
+func (m *Matcher) alarmsDescribe(s *snapshot.Matcher) {
+	var t ceqAlarmsState
+	s.AddTable(snapshot.Single(&m.alarmsRuns, snapshot.Layout[ceqAlarmsState, ceqByHotRoom]{
+		Users:  ceqAlarmsUsers,
+		Keys:   snapshot.KeysIn(&m.byHotRoom, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.hotCount, &t.hotHotRoom, &t.hotHotCelsius, &t.hotHotTime, &t.hotSeen},
+		Place:  &t.place,
+	}))
+}
+
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	return &snapshot.Matcher{
-		Core:    &m.core,
-		Queries: ceqQueries,
-		Tables: []snapshot.Table{
-			m.alarmsTable(),
-		},
-		Held: []snapshot.Held{
-			snapshot.HeldIn(&m.inboxReadingsHot, "readings_hot", "ts time", "hot bool", "hot_room string?", "hot_celsius string?", "hot_time string?"),
-		},
-	}
+	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
+	s.AddHeld(snapshot.HeldIn(&m.inboxReadingsHot, "readings_hot", "ts time", "hot bool", "hot_room string?", "hot_celsius string?", "hot_time string?"))
+	m.alarmsDescribe(s)
+	return s
 }
 
 // alarmsDrop ends a run.

@@ -78,8 +78,8 @@ type Matcher struct {
 	takeoverCleared bool
 	keptLogin       runtime.Trail[ceqKeptLogin]
 	byUser          runtime.Keys[runtime.TextKey, ceqByUser]
-	inboxLogin      runtime.Inbox[Login]
-	inboxTransfer   runtime.Inbox[Transfer]
+	inboxLogin      runtime.Inbox
+	inboxTransfer   runtime.Inbox
 	handlers        Handlers
 	decoding        *ceqDecoding
 }
@@ -106,15 +106,15 @@ func (m *Matcher) init(options Options) {
 		Windows: []runtime.Window[ceqTakeoverState]{{Length: 10 * time.Minute}},
 	})
 	m.byUser.Start(&m.core)
-	m.inboxLogin.Start(&m.core, ceqKindLogin, m.offerLogin, m.copyLogin)
-	m.inboxTransfer.Start(&m.core, ceqKindTransfer, m.offerTransfer, m.copyTransfer)
+	runtime.StartInbox(&m.inboxLogin, &m.core, ceqKindLogin, m.offerLogin, m.copyLogin)
+	runtime.StartInbox(&m.inboxTransfer, &m.core, ceqKindTransfer, m.offerTransfer, m.copyTransfer)
 }
 
 // PushLogin matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushLogin(e *Login) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxLogin.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxLogin, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerLogin(e, now)
@@ -126,7 +126,7 @@ func (m *Matcher) PushLogin(e *Login) error {
 func (m *Matcher) PushTransfer(e *Transfer) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxTransfer.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxTransfer, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerTransfer(e, now)
@@ -275,37 +275,6 @@ type ceqByUser struct {
 	}
 }
 
-var ceqTakeoverUsers = []snapshot.User{
-	{
-		Query: ceqQueryTakeover, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqTakeoverAfterF, Node: 3}, {Value: ceqTakeoverAfterS, Node: 4}},
-		Facts:  []snapshot.Fact{{Name: "rounds 2", Slot: 0, Most: 3}, {Name: "event(s)", Slot: 2}, {Name: "count(f)", Slot: 1}},
-	},
-}
-
-// takeoverTable describes the runs to snapshots.
-func (m *Matcher) takeoverTable(stores map[string]snapshot.Store) snapshot.Table {
-	var t ceqTakeoverState
-	return snapshot.Queue(&m.takeoverRuns, snapshot.Layout[ceqTakeoverState, ceqByUser]{
-		Users:  ceqTakeoverUsers,
-		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Slots:  []any{&t.rounds1, &t.fCount, snapshot.List{Store: stores["Login"], List: &t.sEvent}},
-	}, []snapshot.Stage[ceqTakeoverState, ceqByUser]{
-		{
-			Place:  ceqTakeoverAfterF,
-			First:  func(k *ceqByUser) *uint32 { return &k.takeoverAfterF },
-			Rounds: &t.rounds1,
-			Read: func(k *ceqByUser, r *ceqTakeoverRun) {
-				t = r.State
-				t.rounds1 += k.takeoverTotalsAfterF.rounds1
-				t.fCount += k.takeoverTotalsAfterF.fCount
-			},
-		},
-		{Place: ceqTakeoverAfterS},
-	})
-}
-
 // The queries, as declared.
 const (
 	ceqQueryTakeover = iota
@@ -320,29 +289,52 @@ func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Restore(r, m.state(), func() {
+	return snapshot.Read(r, m.state, func() {
 		options := m.core.Options
 		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
 		m.init(options)
 	})
 }
 
+var ceqTakeoverUsers = []snapshot.User{
+	{
+		Query: ceqQueryTakeover, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqTakeoverAfterF, Node: 3}, {Value: ceqTakeoverAfterS, Node: 4}},
+		Facts:  []snapshot.Fact{{Name: "rounds 2", Slot: 0, Most: 3}, {Name: "event(s)", Slot: 2}, {Name: "count(f)", Slot: 1}},
+	},
+}
+
+// takeoverDescribe describes the runs to snapshots.
+func (m *Matcher) takeoverDescribe(s *snapshot.Matcher) {
+	var t ceqTakeoverState
+	s.AddTable(snapshot.Queue(&m.takeoverRuns, snapshot.Layout[ceqTakeoverState, ceqByUser]{
+		Users:  ceqTakeoverUsers,
+		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.rounds1, &t.fCount, snapshot.List{Store: s.Store("Login"), List: &t.sEvent}},
+	}, []snapshot.Stage[ceqTakeoverState, ceqByUser]{
+		{
+			Place:  ceqTakeoverAfterF,
+			First:  func(k *ceqByUser) *uint32 { return &k.takeoverAfterF },
+			Rounds: &t.rounds1,
+			Read: func(k *ceqByUser, r *ceqTakeoverRun) {
+				t = r.State
+				t.rounds1 += k.takeoverTotalsAfterF.rounds1
+				t.fCount += k.takeoverTotalsAfterF.fCount
+			},
+		},
+		{Place: ceqTakeoverAfterS},
+	}))
+}
+
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := map[string]snapshot.Store{
-		"Login": snapshot.StoredIn(&m.keptLogin, "Login", "user string", "ip ip"),
-	}
-	return &snapshot.Matcher{
-		Core:    &m.core,
-		Queries: ceqQueries,
-		Tables: []snapshot.Table{
-			m.takeoverTable(stores),
-		},
-		Held: []snapshot.Held{
-			snapshot.HeldIn(&m.inboxLogin, "Login", "ts time", "user string", "ip ip", "ok bool"),
-			snapshot.HeldIn(&m.inboxTransfer, "Transfer", "ts time", "user string", "amount float", "note string?"),
-		},
-	}
+	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
+	s.AddHeld(snapshot.HeldIn(&m.inboxLogin, "Login", "ts time", "user string", "ip ip", "ok bool"))
+	s.AddStore(snapshot.StoredIn(&m.keptLogin, "Login", "user string", "ip ip"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxTransfer, "Transfer", "ts time", "user string", "amount float", "note string?"))
+	m.takeoverDescribe(s)
+	return s
 }
 
 // ceqKeptLogin is what runs read of a stored Login.

@@ -123,11 +123,11 @@ type Matcher struct {
 	keptLoginsLogin        runtime.Trail[ceqKeptLoginsLogin]
 	byFailureUser          runtime.Keys[runtime.TextKey, ceqByFailureUser]
 	bySuspectUser          runtime.Keys[runtime.TextKey, ceqBySuspectUser]
-	inboxFailuresFailure   runtime.Inbox[FailuresFailure]
-	inboxLoginsLogin       runtime.Inbox[LoginsLogin]
-	inboxResetsReset       runtime.Inbox[ResetsReset]
-	inboxTransfersTransfer runtime.Inbox[TransfersTransfer]
-	inboxPurchasesPurchase runtime.Inbox[PurchasesPurchase]
+	inboxFailuresFailure   runtime.Inbox
+	inboxLoginsLogin       runtime.Inbox
+	inboxResetsReset       runtime.Inbox
+	inboxTransfersTransfer runtime.Inbox
+	inboxPurchasesPurchase runtime.Inbox
 	handlers               Handlers
 	decoding               *ceqDecoding
 }
@@ -164,18 +164,18 @@ func (m *Matcher) init(options Options) {
 	m.byFailureUser.Start(&m.core)
 	m.bySuspectUser.Start(&m.core)
 	m.core.DeliverBy(m.handle, m.derive)
-	m.inboxFailuresFailure.Start(&m.core, ceqKindFailuresFailure, m.offerFailuresFailure, m.copyFailuresFailure)
-	m.inboxLoginsLogin.Start(&m.core, ceqKindLoginsLogin, m.offerLoginsLogin, m.copyLoginsLogin)
-	m.inboxResetsReset.Start(&m.core, ceqKindResetsReset, m.offerResetsReset, m.copyResetsReset)
-	m.inboxTransfersTransfer.Start(&m.core, ceqKindTransfersTransfer, m.offerTransfersTransfer, m.copyTransfersTransfer)
-	m.inboxPurchasesPurchase.Start(&m.core, ceqKindPurchasesPurchase, m.offerPurchasesPurchase, m.copyPurchasesPurchase)
+	runtime.StartInbox(&m.inboxFailuresFailure, &m.core, ceqKindFailuresFailure, m.offerFailuresFailure, m.copyFailuresFailure)
+	runtime.StartInbox(&m.inboxLoginsLogin, &m.core, ceqKindLoginsLogin, m.offerLoginsLogin, m.copyLoginsLogin)
+	runtime.StartInbox(&m.inboxResetsReset, &m.core, ceqKindResetsReset, m.offerResetsReset, m.copyResetsReset)
+	runtime.StartInbox(&m.inboxTransfersTransfer, &m.core, ceqKindTransfersTransfer, m.offerTransfersTransfer, m.copyTransfersTransfer)
+	runtime.StartInbox(&m.inboxPurchasesPurchase, &m.core, ceqKindPurchasesPurchase, m.offerPurchasesPurchase, m.copyPurchasesPurchase)
 }
 
 // PushFailuresFailure matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushFailuresFailure(e *FailuresFailure) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxFailuresFailure.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxFailuresFailure, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerFailuresFailure(e, now)
@@ -187,7 +187,7 @@ func (m *Matcher) PushFailuresFailure(e *FailuresFailure) error {
 func (m *Matcher) PushLoginsLogin(e *LoginsLogin) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxLoginsLogin.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxLoginsLogin, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerLoginsLogin(e, now)
@@ -199,7 +199,7 @@ func (m *Matcher) PushLoginsLogin(e *LoginsLogin) error {
 func (m *Matcher) PushResetsReset(e *ResetsReset) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxResetsReset.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxResetsReset, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerResetsReset(e, now)
@@ -211,7 +211,7 @@ func (m *Matcher) PushResetsReset(e *ResetsReset) error {
 func (m *Matcher) PushTransfersTransfer(e *TransfersTransfer) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxTransfersTransfer.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxTransfersTransfer, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerTransfersTransfer(e, now)
@@ -223,7 +223,7 @@ func (m *Matcher) PushTransfersTransfer(e *TransfersTransfer) error {
 func (m *Matcher) PushPurchasesPurchase(e *PurchasesPurchase) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxPurchasesPurchase.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxPurchasesPurchase, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerPurchasesPurchase(e, now)
@@ -677,46 +677,6 @@ func (m *Matcher) derive(pending runtime.PendingMatch) {
 	}
 }
 
-var ceqSuspectsUsers = []snapshot.User{
-	{
-		Query: ceqQuerySuspects, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqSuspectsAfterFailure, Node: 3}, {Value: ceqSuspectsAfterLogin, Node: 4}},
-		Facts:  []snapshot.Fact{{Name: "count(failure)", Slot: 0}, {Name: "event(login)", Slot: 1}},
-	},
-}
-
-// suspectsTable describes the runs to snapshots.
-func (m *Matcher) suspectsTable(stores map[string]snapshot.Store) snapshot.Table {
-	var t ceqSuspectsState
-	return snapshot.Single(&m.suspectsRuns, snapshot.Layout[ceqSuspectsState, ceqByFailureUser]{
-		Users:  ceqSuspectsUsers,
-		Keys:   snapshot.KeysIn(&m.byFailureUser, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Slots:  []any{&t.failureCount, snapshot.List{Store: stores["logins_login"], List: &t.loginEvent}},
-		Place:  &t.place,
-	})
-}
-
-var ceqTheftsUsers = []snapshot.User{
-	{
-		Query: ceqQueryThefts, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqTheftsAfterSuspect, Node: 2}},
-		Facts:  []snapshot.Fact{{Name: "suspect.suspect_user", Slot: 0}, {Name: "suspect.suspect_time", Slot: 1}},
-	},
-}
-
-// theftsTable describes the runs to snapshots.
-func (m *Matcher) theftsTable() snapshot.Table {
-	var t ceqTheftsState
-	return snapshot.Single(&m.theftsRuns, snapshot.Layout[ceqTheftsState, ceqBySuspectUser]{
-		Users:  ceqTheftsUsers,
-		Keys:   snapshot.KeysIn(&m.bySuspectUser, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Slots:  []any{&t.suspectSuspectUser, &t.suspectSuspectTime},
-		Place:  &t.place,
-	})
-}
-
 // The queries, as declared.
 const (
 	ceqQuerySuspects = iota
@@ -733,33 +693,65 @@ func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Restore(r, m.state(), func() {
+	return snapshot.Read(r, m.state, func() {
 		options := m.core.Options
 		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
 		m.init(options)
 	})
 }
 
+var ceqSuspectsUsers = []snapshot.User{
+	{
+		Query: ceqQuerySuspects, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqSuspectsAfterFailure, Node: 3}, {Value: ceqSuspectsAfterLogin, Node: 4}},
+		Facts:  []snapshot.Fact{{Name: "count(failure)", Slot: 0}, {Name: "event(login)", Slot: 1}},
+	},
+}
+
+// suspectsDescribe describes the runs to snapshots.
+func (m *Matcher) suspectsDescribe(s *snapshot.Matcher) {
+	var t ceqSuspectsState
+	s.AddTable(snapshot.Single(&m.suspectsRuns, snapshot.Layout[ceqSuspectsState, ceqByFailureUser]{
+		Users:  ceqSuspectsUsers,
+		Keys:   snapshot.KeysIn(&m.byFailureUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.failureCount, snapshot.List{Store: s.Store("logins_login"), List: &t.loginEvent}},
+		Place:  &t.place,
+	}))
+}
+
+var ceqTheftsUsers = []snapshot.User{
+	{
+		Query: ceqQueryThefts, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqTheftsAfterSuspect, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "suspect.suspect_user", Slot: 0}, {Name: "suspect.suspect_time", Slot: 1}},
+	},
+}
+
+// theftsDescribe describes the runs to snapshots.
+func (m *Matcher) theftsDescribe(s *snapshot.Matcher) {
+	var t ceqTheftsState
+	s.AddTable(snapshot.Single(&m.theftsRuns, snapshot.Layout[ceqTheftsState, ceqBySuspectUser]{
+		Users:  ceqTheftsUsers,
+		Keys:   snapshot.KeysIn(&m.bySuspectUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.suspectSuspectUser, &t.suspectSuspectTime},
+		Place:  &t.place,
+	}))
+}
+
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := map[string]snapshot.Store{
-		"logins_login": snapshot.StoredIn(&m.keptLoginsLogin, "logins_login", "login_user string?", "login_time string?"),
-	}
-	return &snapshot.Matcher{
-		Core:    &m.core,
-		Queries: ceqQueries,
-		Tables: []snapshot.Table{
-			m.suspectsTable(stores),
-			m.theftsTable(),
-		},
-		Held: []snapshot.Held{
-			snapshot.HeldIn(&m.inboxFailuresFailure, "failures_failure", "ts time", "failure bool", "failure_user string?"),
-			snapshot.HeldIn(&m.inboxLoginsLogin, "logins_login", "ts time", "login bool", "login_user string?", "login_time string?"),
-			snapshot.HeldIn(&m.inboxResetsReset, "resets_reset", "ts time", "reset bool", "reset_user string?"),
-			snapshot.HeldIn(&m.inboxTransfersTransfer, "transfers_transfer", "ts time", "transfer bool", "transfer_user string?"),
-			snapshot.HeldIn(&m.inboxPurchasesPurchase, "purchases_purchase", "ts time", "purchase bool", "purchase_user string?"),
-		},
-	}
+	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
+	s.AddHeld(snapshot.HeldIn(&m.inboxFailuresFailure, "failures_failure", "ts time", "failure bool", "failure_user string?"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxLoginsLogin, "logins_login", "ts time", "login bool", "login_user string?", "login_time string?"))
+	s.AddStore(snapshot.StoredIn(&m.keptLoginsLogin, "logins_login", "login_user string?", "login_time string?"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxResetsReset, "resets_reset", "ts time", "reset bool", "reset_user string?"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxTransfersTransfer, "transfers_transfer", "ts time", "transfer bool", "transfer_user string?"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxPurchasesPurchase, "purchases_purchase", "ts time", "purchase bool", "purchase_user string?"))
+	m.suspectsDescribe(s)
+	m.theftsDescribe(s)
+	return s
 }
 
 // ceqKeptLoginsLogin is what runs read of a stored logins_login.

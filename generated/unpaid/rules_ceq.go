@@ -78,9 +78,9 @@ type Matcher struct {
 	unpaidMatch  UnpaidMatch
 	unpaidRuns   runtime.RunSet[ceqUnpaidState]
 	byOrderID    runtime.Keys[int64, ceqByOrderID]
-	inboxOrder   runtime.Inbox[Order]
-	inboxPayment runtime.Inbox[Payment]
-	inboxCancel  runtime.Inbox[Cancel]
+	inboxOrder   runtime.Inbox
+	inboxPayment runtime.Inbox
+	inboxCancel  runtime.Inbox
 	handlers     Handlers
 	decoding     *ceqDecoding
 }
@@ -104,16 +104,16 @@ func (m *Matcher) init(options Options) {
 		Waits:   true,
 	})
 	m.byOrderID.Start(&m.core)
-	m.inboxOrder.Start(&m.core, ceqKindOrder, m.offerOrder, m.copyOrder)
-	m.inboxPayment.Start(&m.core, ceqKindPayment, m.offerPayment, nil)
-	m.inboxCancel.Start(&m.core, ceqKindCancel, m.offerCancel, nil)
+	runtime.StartInbox(&m.inboxOrder, &m.core, ceqKindOrder, m.offerOrder, m.copyOrder)
+	runtime.StartInbox(&m.inboxPayment, &m.core, ceqKindPayment, m.offerPayment, nil)
+	runtime.StartInbox(&m.inboxCancel, &m.core, ceqKindCancel, m.offerCancel, nil)
 }
 
 // PushOrder matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushOrder(e *Order) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxOrder.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxOrder, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerOrder(e, now)
@@ -125,7 +125,7 @@ func (m *Matcher) PushOrder(e *Order) error {
 func (m *Matcher) PushPayment(e *Payment) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxPayment.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxPayment, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerPayment(e, now)
@@ -137,7 +137,7 @@ func (m *Matcher) PushPayment(e *Payment) error {
 func (m *Matcher) PushCancel(e *Cancel) error {
 	now, inRange := runtime.EventTime(e.Ts)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxCancel.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxCancel, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerCancel(e, now)
@@ -249,7 +249,7 @@ func (m *Matcher) unpaidEnd(id uint32, r *ceqUnpaidRun) {
 	}
 }
 
-// unpaidClose closes the window of 1h on a run of Unpaid.
+// unpaidClose closes a window on a run of Unpaid.
 func (m *Matcher) unpaidClose(id uint32, r *ceqUnpaidRun, at int64) {
 	key := r.Key
 	k := &m.byOrderID.At(key).State
@@ -263,27 +263,6 @@ func (m *Matcher) unpaidClose(id uint32, r *ceqUnpaidRun, at int64) {
 // ceqByOrderID is what one key holds.
 type ceqByOrderID struct {
 	unpaid runtime.Chain
-}
-
-var ceqUnpaidUsers = []snapshot.User{
-	{
-		Query: ceqQueryUnpaid, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqUnpaidAfterO, Node: 2}},
-		Facts:  []snapshot.Fact{{Name: "o.total", Slot: 0}, {Name: "o.order_id", Slot: 1}, {Name: "o.customer", Slot: 2}},
-	},
-}
-
-// unpaidTable describes the runs to snapshots.
-func (m *Matcher) unpaidTable() snapshot.Table {
-	var t ceqUnpaidState
-	return snapshot.Queue(&m.unpaidRuns, snapshot.Layout[ceqUnpaidState, ceqByOrderID]{
-		Users:  ceqUnpaidUsers,
-		Keys:   snapshot.KeysIn(&m.byOrderID, 1, m.core.Seed.HashInt),
-		Thread: &t,
-		Slots:  []any{&t.oTotal, &t.oOrderID, &t.oCustomer},
-	}, []snapshot.Stage[ceqUnpaidState, ceqByOrderID]{
-		{Place: ceqUnpaidAfterO},
-	})
 }
 
 // The queries, as declared.
@@ -300,27 +279,42 @@ func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Restore(r, m.state(), func() {
+	return snapshot.Read(r, m.state, func() {
 		options := m.core.Options
 		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
 		m.init(options)
 	})
 }
 
+var ceqUnpaidUsers = []snapshot.User{
+	{
+		Query: ceqQueryUnpaid, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqUnpaidAfterO, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "o.total", Slot: 0}, {Name: "o.order_id", Slot: 1}, {Name: "o.customer", Slot: 2}},
+	},
+}
+
+// unpaidDescribe describes the runs to snapshots.
+func (m *Matcher) unpaidDescribe(s *snapshot.Matcher) {
+	var t ceqUnpaidState
+	s.AddTable(snapshot.Queue(&m.unpaidRuns, snapshot.Layout[ceqUnpaidState, ceqByOrderID]{
+		Users:  ceqUnpaidUsers,
+		Keys:   snapshot.KeysIn(&m.byOrderID, 1, m.core.Seed.HashInt),
+		Thread: &t,
+		Slots:  []any{&t.oTotal, &t.oOrderID, &t.oCustomer},
+	}, []snapshot.Stage[ceqUnpaidState, ceqByOrderID]{
+		{Place: ceqUnpaidAfterO},
+	}))
+}
+
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	return &snapshot.Matcher{
-		Core:    &m.core,
-		Queries: ceqQueries,
-		Tables: []snapshot.Table{
-			m.unpaidTable(),
-		},
-		Held: []snapshot.Held{
-			snapshot.HeldIn(&m.inboxOrder, "Order", "ts time", "order_id int", "customer string", "total float"),
-			snapshot.HeldIn(&m.inboxPayment, "Payment", "ts time", "order_id int", "amount float"),
-			snapshot.HeldIn(&m.inboxCancel, "Cancel", "ts time", "order_id int"),
-		},
-	}
+	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
+	s.AddHeld(snapshot.HeldIn(&m.inboxOrder, "Order", "ts time", "order_id int", "customer string", "total float"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxPayment, "Payment", "ts time", "order_id int", "amount float"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxCancel, "Cancel", "ts time", "order_id int"))
+	m.unpaidDescribe(s)
+	return s
 }
 
 // unpaidDrop ends a run.

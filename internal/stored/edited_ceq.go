@@ -118,9 +118,9 @@ type EditedMatcher struct {
 	freshRuns     runtime.RunSet[ceqEditedFreshState]
 	totalsRuns    runtime.RunSet[ceqEditedTotalsState]
 	byUser        runtime.Keys[runtime.TextKey, ceqEditedByUser]
-	inboxA        runtime.Inbox[EditedA]
-	inboxB        runtime.Inbox[EditedB]
-	inboxC        runtime.Inbox[EditedC]
+	inboxA        runtime.Inbox
+	inboxB        runtime.Inbox
+	inboxC        runtime.Inbox
 	handlers      EditedHandlers
 	decoding      *ceqEditedDecoding
 }
@@ -153,16 +153,16 @@ func (m *EditedMatcher) init(options EditedOptions) {
 	})
 	m.byUser.Start(&m.core)
 	m.core.DeliverBy(m.handle, nil)
-	m.inboxA.Start(&m.core, ceqEditedKindA, m.offerA, m.copyA)
-	m.inboxB.Start(&m.core, ceqEditedKindB, m.offerB, m.copyB)
-	m.inboxC.Start(&m.core, ceqEditedKindC, m.offerC, m.copyC)
+	runtime.StartInbox(&m.inboxA, &m.core, ceqEditedKindA, m.offerA, m.copyA)
+	runtime.StartInbox(&m.inboxB, &m.core, ceqEditedKindB, m.offerB, m.copyB)
+	runtime.StartInbox(&m.inboxC, &m.core, ceqEditedKindC, m.offerC, m.copyC)
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *EditedMatcher) PushA(e *EditedA) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxA.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxA, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerA(e, now)
@@ -174,7 +174,7 @@ func (m *EditedMatcher) PushA(e *EditedA) error {
 func (m *EditedMatcher) PushB(e *EditedB) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxB.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxB, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerB(e, now)
@@ -186,7 +186,7 @@ func (m *EditedMatcher) PushB(e *EditedB) error {
 func (m *EditedMatcher) PushC(e *EditedC) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxC.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxC, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerC(e, now)
@@ -447,71 +447,6 @@ func (m *EditedMatcher) handle(pending runtime.PendingMatch) {
 	}
 }
 
-var ceqEditedFreshUsers = []snapshot.User{
-	{
-		Query: ceqEditedQueryFresh, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqEditedFreshAfterA, Node: 2}, {Value: ceqEditedFreshAfterB, Node: 3}},
-	},
-	{
-		Query: ceqEditedQuerySteps, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqEditedFreshAfterA, Node: 2}, {Value: ceqEditedFreshAfterB, Node: 3}},
-		Facts:  []snapshot.Fact{{Name: "a.note", Slot: 0}, {Name: "a.from", Slot: 1}, {Name: "b.due", Slot: 2}},
-	},
-}
-
-// freshTable describes the runs to snapshots.
-func (m *EditedMatcher) freshTable() snapshot.Table {
-	var t ceqEditedFreshState
-	return snapshot.Queue(&m.freshRuns, snapshot.Layout[ceqEditedFreshState, ceqEditedByUser]{
-		Users:  ceqEditedFreshUsers,
-		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Slots:  []any{&t.aNote, &t.aFrom, &t.bDue},
-		Alive:  t.alive[:],
-		Opened: func(k *ceqEditedByUser, _ uint32) {
-			k.uses++
-		},
-	}, []snapshot.Stage[ceqEditedFreshState, ceqEditedByUser]{
-		{
-			Place: ceqEditedFreshAfterA,
-			First: func(k *ceqEditedByUser) *uint32 { return &k.freshAfterA },
-		},
-		{Place: ceqEditedFreshAfterB},
-	})
-}
-
-var ceqEditedTotalsUsers = []snapshot.User{
-	{
-		Query: ceqEditedQueryTotals, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqEditedTotalsAfterB, Node: 3}},
-		Facts:  []snapshot.Fact{{Name: "rounds 2", Slot: 0, Most: 3}, {Name: "count(b)", Slot: 1}},
-	},
-}
-
-// totalsTable describes the runs to snapshots.
-func (m *EditedMatcher) totalsTable() snapshot.Table {
-	var t ceqEditedTotalsState
-	return snapshot.Queue(&m.totalsRuns, snapshot.Layout[ceqEditedTotalsState, ceqEditedByUser]{
-		Users:  ceqEditedTotalsUsers,
-		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Slots:  []any{&t.rounds1, &t.bCount},
-		Opened: func(k *ceqEditedByUser, _ uint32) {
-			k.uses++
-		},
-	}, []snapshot.Stage[ceqEditedTotalsState, ceqEditedByUser]{
-		{
-			Place:  ceqEditedTotalsAfterB,
-			Rounds: &t.rounds1,
-			Read: func(k *ceqEditedByUser, r *ceqEditedTotalsRun) {
-				t = r.State
-				t.rounds1 += k.totalsTotalsAfterB.rounds1
-				t.bCount += k.totalsTotalsAfterB.bCount
-			},
-		},
-	})
-}
-
 // The queries, as declared.
 const (
 	ceqEditedQueryFresh = iota
@@ -530,28 +465,87 @@ func (m *EditedMatcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *EditedMatcher) Restore(r io.Reader) error {
-	return snapshot.Restore(r, m.state(), func() {
+	return snapshot.Read(r, m.state, func() {
 		options := m.core.Options
 		*m = EditedMatcher{handlers: m.handlers, decoding: m.decoding}
 		m.init(options)
 	})
 }
 
+var ceqEditedFreshUsers = []snapshot.User{
+	{
+		Query: ceqEditedQueryFresh, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqEditedFreshAfterA, Node: 2}, {Value: ceqEditedFreshAfterB, Node: 3}},
+	},
+	{
+		Query: ceqEditedQuerySteps, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqEditedFreshAfterA, Node: 2}, {Value: ceqEditedFreshAfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "a.note", Slot: 0}, {Name: "a.from", Slot: 1}, {Name: "b.due", Slot: 2}},
+	},
+}
+
+// freshDescribe describes the runs to snapshots.
+func (m *EditedMatcher) freshDescribe(s *snapshot.Matcher) {
+	var t ceqEditedFreshState
+	s.AddTable(snapshot.Queue(&m.freshRuns, snapshot.Layout[ceqEditedFreshState, ceqEditedByUser]{
+		Users:  ceqEditedFreshUsers,
+		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.aNote, &t.aFrom, &t.bDue},
+		Alive:  t.alive[:],
+		Opened: func(k *ceqEditedByUser, _ uint32) {
+			k.uses++
+		},
+	}, []snapshot.Stage[ceqEditedFreshState, ceqEditedByUser]{
+		{
+			Place: ceqEditedFreshAfterA,
+			First: func(k *ceqEditedByUser) *uint32 { return &k.freshAfterA },
+		},
+		{Place: ceqEditedFreshAfterB},
+	}))
+}
+
+var ceqEditedTotalsUsers = []snapshot.User{
+	{
+		Query: ceqEditedQueryTotals, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqEditedTotalsAfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "rounds 2", Slot: 0, Most: 3}, {Name: "count(b)", Slot: 1}},
+	},
+}
+
+// totalsDescribe describes the runs to snapshots.
+func (m *EditedMatcher) totalsDescribe(s *snapshot.Matcher) {
+	var t ceqEditedTotalsState
+	s.AddTable(snapshot.Queue(&m.totalsRuns, snapshot.Layout[ceqEditedTotalsState, ceqEditedByUser]{
+		Users:  ceqEditedTotalsUsers,
+		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.rounds1, &t.bCount},
+		Opened: func(k *ceqEditedByUser, _ uint32) {
+			k.uses++
+		},
+	}, []snapshot.Stage[ceqEditedTotalsState, ceqEditedByUser]{
+		{
+			Place:  ceqEditedTotalsAfterB,
+			Rounds: &t.rounds1,
+			Read: func(k *ceqEditedByUser, r *ceqEditedTotalsRun) {
+				t = r.State
+				t.rounds1 += k.totalsTotalsAfterB.rounds1
+				t.bCount += k.totalsTotalsAfterB.bCount
+			},
+		},
+	}))
+}
+
 // state describes the matcher to snapshots.
 func (m *EditedMatcher) state() *snapshot.Matcher {
-	return &snapshot.Matcher{
-		Core:    &m.core,
-		Queries: ceqEditedQueries,
-		Tables: []snapshot.Table{
-			m.freshTable(),
-			m.totalsTable(),
-		},
-		Held: []snapshot.Held{
-			snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "user string", "n int", "x float", "note string?", "from ip", "agent string?"),
-			snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "user string", "n int", "x float", "due time?"),
-			snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "user string", "n int", "ok bool"),
-		},
-	}
+	s := &snapshot.Matcher{Core: &m.core, Queries: ceqEditedQueries}
+	s.AddHeld(snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "user string", "n int", "x float", "note string?", "from ip", "agent string?"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "user string", "n int", "x float", "due time?"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "user string", "n int", "ok bool"))
+	m.freshDescribe(s)
+	m.totalsDescribe(s)
+	return s
 }
 
 // freshDrop ends a run.

@@ -221,9 +221,9 @@ type Matcher struct {
 	threadsFutures  runtime.Futures[ceqThreadsFuture, ceqThreadsQueries]
 	byUser          runtime.Keys[runtime.TextKey, ceqByUser]
 	unkeyed         ceqUnkeyed
-	inboxA          runtime.Inbox[A]
-	inboxB          runtime.Inbox[B]
-	inboxC          runtime.Inbox[C]
+	inboxA          runtime.Inbox
+	inboxB          runtime.Inbox
+	inboxC          runtime.Inbox
 	handlers        Handlers
 	decoding        *ceqDecoding
 }
@@ -329,16 +329,16 @@ func (m *Matcher) init(options Options) {
 	})
 	m.byUser.Start(&m.core)
 	m.core.DeliverBy(m.handle, m.derive)
-	m.inboxA.Start(&m.core, ceqKindA, m.offerA, m.copyA)
-	m.inboxB.Start(&m.core, ceqKindB, m.offerB, m.copyB)
-	m.inboxC.Start(&m.core, ceqKindC, m.offerC, m.copyC)
+	runtime.StartInbox(&m.inboxA, &m.core, ceqKindA, m.offerA, m.copyA)
+	runtime.StartInbox(&m.inboxB, &m.core, ceqKindB, m.offerB, m.copyB)
+	runtime.StartInbox(&m.inboxC, &m.core, ceqKindC, m.offerC, m.copyC)
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxA.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxA, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerA(e, now)
@@ -350,7 +350,7 @@ func (m *Matcher) PushA(e *A) error {
 func (m *Matcher) PushB(e *B) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxB.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxB, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerB(e, now)
@@ -362,7 +362,7 @@ func (m *Matcher) PushB(e *B) error {
 func (m *Matcher) PushC(e *C) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxC.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxC, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerC(e, now)
@@ -1216,7 +1216,7 @@ func (m *Matcher) absentEnd(id uint32, r *ceqAbsentRun) {
 	}
 }
 
-// absentClose closes the window of 3s on a run of Absent.
+// absentClose closes a window on a run of Absent.
 func (m *Matcher) absentClose(id uint32, r *ceqAbsentRun, at int64) {
 	key := r.Key
 	k := &m.byUser.At(key).State
@@ -1354,6 +1354,39 @@ func (m *Matcher) derive(pending runtime.PendingMatch) {
 	}
 }
 
+// The queries, as declared.
+const (
+	ceqQuerySteps = iota
+	ceqQueryShares
+	ceqQueryTotals
+	ceqQueryThreads
+	ceqQueryAbsent
+	ceqQueryLinked
+	ceqQueryReader
+)
+
+var ceqQueries = []snapshot.Query{
+	ceqQuerySteps:   {Name: "Steps", Print: "dc1474a89883410d"},
+	ceqQueryShares:  {Name: "Shares", Print: "66d34eee1cfe7eb3"},
+	ceqQueryTotals:  {Name: "Totals", Print: "2ea3b3572aedec47"},
+	ceqQueryThreads: {Name: "Threads", Print: "7f69196d619808cd"},
+	ceqQueryAbsent:  {Name: "Absent", Print: "42248fb629b25a88"},
+	ceqQueryLinked:  {Name: "Linked", Print: "1a55e66dde170d7c"},
+	ceqQueryReader:  {Name: "Reader", Print: "1410e9fff5321e51"},
+}
+
+// Snapshot writes all that the matcher holds, so that Restore can go on from here.
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+
+// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
+func (m *Matcher) Restore(r io.Reader) error {
+	return snapshot.Read(r, m.state, func() {
+		options := m.core.Options
+		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+		m.init(options)
+	})
+}
+
 var ceqStepsUsers = []snapshot.User{
 	{
 		Query: ceqQuerySteps, Part: "runs",
@@ -1367,10 +1400,10 @@ var ceqStepsUsers = []snapshot.User{
 	},
 }
 
-// stepsTable describes the runs to snapshots.
-func (m *Matcher) stepsTable() snapshot.Table {
+// stepsDescribe describes the runs to snapshots.
+func (m *Matcher) stepsDescribe(s *snapshot.Matcher) {
 	var t ceqStepsState
-	return snapshot.Queue(&m.stepsRuns, snapshot.Layout[ceqStepsState, ceqByUser]{
+	s.AddTable(snapshot.Queue(&m.stepsRuns, snapshot.Layout[ceqStepsState, ceqByUser]{
 		Users:  ceqStepsUsers,
 		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
 		Thread: &t,
@@ -1385,7 +1418,7 @@ func (m *Matcher) stepsTable() snapshot.Table {
 			First: func(k *ceqByUser) *uint32 { return &k.stepsAfterA },
 		},
 		{Place: ceqStepsAfterB},
-	})
+	}))
 }
 
 var ceqTotalsUsers = []snapshot.User{
@@ -1396,14 +1429,14 @@ var ceqTotalsUsers = []snapshot.User{
 	},
 }
 
-// totalsTable describes the runs to snapshots.
-func (m *Matcher) totalsTable(stores map[string]snapshot.Store) snapshot.Table {
+// totalsDescribe describes the runs to snapshots.
+func (m *Matcher) totalsDescribe(s *snapshot.Matcher) {
 	var t ceqTotalsState
-	return snapshot.Queue(&m.totalsRuns, snapshot.Layout[ceqTotalsState, ceqByUser]{
+	s.AddTable(snapshot.Queue(&m.totalsRuns, snapshot.Layout[ceqTotalsState, ceqByUser]{
 		Users:  ceqTotalsUsers,
 		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
 		Thread: &t,
-		Slots:  []any{&t.rounds1, &t.bCount, &t.bTotalX, &t.bTotalN, &t.bMaxX, snapshot.List{Store: stores["B"], List: &t.bEvents, Length: &t.bCount}},
+		Slots:  []any{&t.rounds1, &t.bCount, &t.bTotalX, &t.bTotalN, &t.bMaxX, snapshot.List{Store: s.Store("B"), List: &t.bEvents, Length: &t.bCount}},
 		Opened: func(k *ceqByUser, _ uint32) {
 			k.uses++
 		},
@@ -1433,7 +1466,7 @@ func (m *Matcher) totalsTable(stores map[string]snapshot.Store) snapshot.Table {
 				t.bEvents = 0
 			},
 		},
-	})
+	}))
 }
 
 var ceqThreadsUsers = []snapshot.User{
@@ -1444,20 +1477,20 @@ var ceqThreadsUsers = []snapshot.User{
 	},
 }
 
-// threadsTable describes the runs to snapshots.
-func (m *Matcher) threadsTable(stores map[string]snapshot.Store) snapshot.Table {
+// threadsDescribe describes the runs to snapshots.
+func (m *Matcher) threadsDescribe(s *snapshot.Matcher) {
 	var t ceqThreadsState
-	return snapshot.Threads(&m.threadsRuns, &m.threadsThreads, snapshot.Layout[ceqThreadsState, ceqByUser]{
+	s.AddTable(snapshot.Threads(&m.threadsRuns, &m.threadsThreads, snapshot.Layout[ceqThreadsState, ceqByUser]{
 		Users:  ceqThreadsUsers,
 		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
 		Thread: &t,
-		Slots:  []any{&t.an, &t.bFirstX, snapshot.List{Store: stores["B"], List: &t.bDistinctN}, &t.operand1, &t.operand2, &t.nBlocked, &t.bSeen},
+		Slots:  []any{&t.an, &t.bFirstX, snapshot.List{Store: s.Store("B"), List: &t.bDistinctN}, &t.operand1, &t.operand2, &t.nBlocked, &t.bSeen},
 		Alive:  t.alive[:],
 		Place:  &t.place,
 		Opened: func(k *ceqByUser, _ uint32) {
 			k.uses++
 		},
-	})
+	}))
 }
 
 var ceqAbsentUsers = []snapshot.User{
@@ -1468,19 +1501,25 @@ var ceqAbsentUsers = []snapshot.User{
 	},
 }
 
-// absentTable describes the runs to snapshots.
-func (m *Matcher) absentTable(stores map[string]snapshot.Store) snapshot.Table {
+// absentDescribe describes the runs to snapshots.
+func (m *Matcher) absentDescribe(s *snapshot.Matcher) {
+	s.AddTable(snapshot.Memos(&m.absentQuiet, snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText), nil, []snapshot.User{
+		{Query: ceqQueryAbsent, Part: "quiet"},
+	}))
+	s.AddTable(snapshot.Memos(&m.absentRecentN, snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText), s.Store("C"), []snapshot.User{
+		{Query: ceqQueryAbsent, Part: "before 2", Facts: []snapshot.Fact{{Name: "event"}}},
+	}))
 	var t ceqAbsentState
-	return snapshot.Single(&m.absentRuns, snapshot.Layout[ceqAbsentState, ceqByUser]{
+	s.AddTable(snapshot.Single(&m.absentRuns, snapshot.Layout[ceqAbsentState, ceqByUser]{
 		Users:  ceqAbsentUsers,
 		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
 		Thread: &t,
-		Slots:  []any{&t.an, snapshot.List{Store: stores["C"], List: &t.nBlockers}, snapshot.List{Store: stores["A"], List: &t.aEvent}, &t.aSeen},
+		Slots:  []any{&t.an, snapshot.List{Store: s.Store("C"), List: &t.nBlockers}, snapshot.List{Store: s.Store("A"), List: &t.aEvent}, &t.aSeen},
 		Place:  &t.place,
 		Opened: func(k *ceqByUser, _ uint32) {
 			k.uses++
 		},
-	})
+	}))
 }
 
 var ceqLinkedUsers = []snapshot.User{
@@ -1491,10 +1530,10 @@ var ceqLinkedUsers = []snapshot.User{
 	},
 }
 
-// linkedTable describes the runs to snapshots.
-func (m *Matcher) linkedTable() snapshot.Table {
+// linkedDescribe describes the runs to snapshots.
+func (m *Matcher) linkedDescribe(s *snapshot.Matcher) {
 	var t ceqLinkedState
-	return snapshot.Queue(&m.linkedRuns, snapshot.Layout[ceqLinkedState, ceqUnkeyed]{
+	s.AddTable(snapshot.Queue(&m.linkedRuns, snapshot.Layout[ceqLinkedState, ceqUnkeyed]{
 		Users:     ceqLinkedUsers,
 		Keys:      snapshot.NoKeys(&m.unkeyed),
 		Thread:    &t,
@@ -1506,7 +1545,7 @@ func (m *Matcher) linkedTable() snapshot.Table {
 		},
 	}, []snapshot.Stage[ceqLinkedState, ceqUnkeyed]{
 		{Place: ceqLinkedAfterC},
-	})
+	}))
 }
 
 var ceqReaderUsers = []snapshot.User{
@@ -1517,14 +1556,14 @@ var ceqReaderUsers = []snapshot.User{
 	},
 }
 
-// readerTable describes the runs to snapshots.
-func (m *Matcher) readerTable(stores map[string]snapshot.Store) snapshot.Table {
+// readerDescribe describes the runs to snapshots.
+func (m *Matcher) readerDescribe(s *snapshot.Matcher) {
 	var t ceqReaderState
-	return snapshot.Queue(&m.readerRuns, snapshot.Layout[ceqReaderState, ceqUnkeyed]{
+	s.AddTable(snapshot.Queue(&m.readerRuns, snapshot.Layout[ceqReaderState, ceqUnkeyed]{
 		Users:  ceqReaderUsers,
 		Keys:   snapshot.NoKeys(&m.unkeyed),
 		Thread: &t,
-		Slots:  []any{&t.rounds1, &t.sCount, snapshot.List{Store: stores["Steps"], List: &t.sEvents, Length: &t.sCount}},
+		Slots:  []any{&t.rounds1, &t.sCount, snapshot.List{Store: s.Store("Steps"), List: &t.sEvents, Length: &t.sCount}},
 		Opened: func(k *ceqUnkeyed, _ uint32) {
 			k.uses++
 		},
@@ -1549,73 +1588,26 @@ func (m *Matcher) readerTable(stores map[string]snapshot.Store) snapshot.Table {
 			},
 		},
 		{Place: ceqReaderAfterS},
-	})
-}
-
-// The queries, as declared.
-const (
-	ceqQuerySteps = iota
-	ceqQueryShares
-	ceqQueryTotals
-	ceqQueryThreads
-	ceqQueryAbsent
-	ceqQueryLinked
-	ceqQueryReader
-)
-
-var ceqQueries = []snapshot.Query{
-	ceqQuerySteps:   {Name: "Steps", Print: "dc1474a89883410d"},
-	ceqQueryShares:  {Name: "Shares", Print: "66d34eee1cfe7eb3"},
-	ceqQueryTotals:  {Name: "Totals", Print: "2ea3b3572aedec47"},
-	ceqQueryThreads: {Name: "Threads", Print: "7f69196d619808cd"},
-	ceqQueryAbsent:  {Name: "Absent", Print: "42248fb629b25a88"},
-	ceqQueryLinked:  {Name: "Linked", Print: "1a55e66dde170d7c"},
-	ceqQueryReader:  {Name: "Reader", Print: "1410e9fff5321e51"},
-}
-
-// Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
-
-// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Restore(r, m.state(), func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+	}))
 }
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	stores := map[string]snapshot.Store{
-		"A":     snapshot.StoredIn(&m.keptA, "A", "ts time(ms)", "user string", "n int", "x float", "note string?", "from ip"),
-		"B":     snapshot.StoredIn(&m.keptB, "B", "n int"),
-		"C":     snapshot.StoredIn(&m.keptC, "C", "n int"),
-		"Steps": snapshot.StoredIn(&m.keptSteps, "Steps", "n int"),
-	}
-	return &snapshot.Matcher{
-		Core:    &m.core,
-		Queries: ceqQueries,
-		Tables: []snapshot.Table{
-			m.stepsTable(),
-			m.totalsTable(stores),
-			m.threadsTable(stores),
-			snapshot.Memos(&m.absentQuiet, snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText), nil, []snapshot.User{
-				{Query: ceqQueryAbsent, Part: "quiet"},
-			}),
-			snapshot.Memos(&m.absentRecentN, snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText), stores["C"], []snapshot.User{
-				{Query: ceqQueryAbsent, Part: "before 2", Facts: []snapshot.Fact{{Name: "event"}}},
-			}),
-			m.absentTable(stores),
-			m.linkedTable(),
-			m.readerTable(stores),
-		},
-		Held: []snapshot.Held{
-			snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "user string", "n int", "x float", "note string?", "from ip"),
-			snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "user string", "n int", "x float", "due time?"),
-			snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "user string", "n int", "ok bool"),
-		},
-	}
+	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
+	s.AddHeld(snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "user string", "n int", "x float", "note string?", "from ip"))
+	s.AddStore(snapshot.StoredIn(&m.keptA, "A", "ts time(ms)", "user string", "n int", "x float", "note string?", "from ip"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "user string", "n int", "x float", "due time?"))
+	s.AddStore(snapshot.StoredIn(&m.keptB, "B", "n int"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "user string", "n int", "ok bool"))
+	s.AddStore(snapshot.StoredIn(&m.keptC, "C", "n int"))
+	s.AddStore(snapshot.StoredIn(&m.keptSteps, "Steps", "n int"))
+	m.stepsDescribe(s)
+	m.totalsDescribe(s)
+	m.threadsDescribe(s)
+	m.absentDescribe(s)
+	m.linkedDescribe(s)
+	m.readerDescribe(s)
+	return s
 }
 
 // ceqKeptC is what runs read of a stored C.

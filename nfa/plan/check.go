@@ -15,6 +15,9 @@ func (p *Plan) Check() error {
 		for _, r := range e.Routes {
 			c.checkRoute(r)
 		}
+		if e.Wake != nil {
+			c.checkWake(e)
+		}
 	}
 	for _, f := range p.Families {
 		for _, step := range f.Steps {
@@ -74,5 +77,19 @@ func (c *checker) checkRoute(r *Route) {
 		if len(f.opensKey(r.Event)) > 0 {
 			c.require(!r.Probe.Inserts.IsNever() && r.Probe.Frees, "%s starts runs of automaton %d, but its key is not added or not freed", name, f.Number)
 		}
+	}
+}
+
+func (c *checker) checkWake(e *Event) {
+	for _, entry := range e.Wake.Entries {
+		c.checkRoute(entry.Route)
+	}
+	for _, v := range e.Wake.Visits {
+		f, entry := v.Family, e.Wake.Entries[v.Entry]
+		model := entry.Family
+		c.reached[visit{f, e}] = c.reached[visit{model, entry.Event}] && (v.Filters > 0 || v.Due != WhenFit)
+		c.require(model == f.Shape.Model() && v.Filters == len(model.filtersOn(entry.Event.Event)) && f.Strategy == model.Strategy &&
+			len(f.Steps) == len(model.Steps) && len(f.Stored) == len(model.Stored) && f.Queries[0].Buffer == model.Queries[0].Buffer,
+			"automaton %d does not fit the code of automaton %d", f.Number, model.Number)
 	}
 }

@@ -36,6 +36,14 @@ type Family struct {
 	// AtEnd is what END completes.
 	AtEnd Completions
 
+	// In a large rule set, it is a row of a shape. Only the model has the rest.
+	Shape   *Shape
+	Row     int
+	Entries []*Entry // for each of its event types
+	// Watches says that some events are due only while it has runs.
+	Watches bool
+
+	own      differences
 	strategy strategy
 }
 

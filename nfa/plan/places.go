@@ -12,6 +12,7 @@ type Tries struct {
 	// Inside holds, for each operand of an AND, the tries of each of its places.
 	Inside [][]*Tries
 	Edges  Dispatch[*Try]
+	Tables []*LeafTable
 }
 
 // Try is one edge: what it asks of a thread beyond its filter, and what taking it does.
@@ -20,6 +21,8 @@ type Try struct {
 	Owners []*Query
 	// Narrows says that its step serves only some of the queries that its place does.
 	Narrows bool
+	// ForOthers says that it also stands for the edges of other places, so even a loop must set the place.
+	ForOthers bool
 	// Spendable says that a copy may have stopped waiting for its step.
 	Spendable bool
 	// Blocks are the gaps of other operands that this same event may qualify for.
@@ -78,6 +81,9 @@ func (f *Family) tries(s scope, p *nfa.Place, wanted func(*nfa.Edge) bool) *Trie
 			branches = append(branches, on(s, edge.To.Filter, f.try(s, edge)))
 		}
 	}
+	if !f.Strategy.Splits {
+		t.Tables, branches = tabulate(branches)
+	}
 	t.Edges = dispatch(branches)
 	return t
 }
@@ -113,4 +119,38 @@ func (f *Family) watches(s scope, p *nfa.Place) Dispatch[Watch] {
 		}
 	}
 	return dispatch(branches)
+}
+
+// alike groups the places at which an event does the same, as all do in (A | B | C){3}. The code of a
+// group's first place serves the others.
+func (f *Family) alike(e *Event) (groups [][]*nfa.Place) {
+	first := map[*nfa.Step][]int{} // the groups, by the step of their first edge
+	for _, p := range f.Root.Places {
+		edges, i := edgesOn(p, e), -1
+		if p != f.Start() && !f.Traced && len(edges) > 0 && len(p.Regions)+len(p.Watches)+len(p.Spent) == 0 {
+			known := first[edges[0].To]
+			if j := slices.IndexFunc(known, func(g int) bool {
+				return groups[g][0].Owners == p.Owners && slices.EqualFunc(edgesOn(groups[g][0], e), edges, sameEffect)
+			}); j >= 0 {
+				i = known[j]
+			} else {
+				first[edges[0].To] = append(known, len(groups))
+			}
+		}
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], p)
+	}
+	return groups
+}
+
+func sameEffect(a, b *nfa.Edge) bool {
+	return a.To == b.To && a.Round == b.Round && a.Opens == b.Opens && a.Gate.Equal(b.Gate) && slices.Equal(a.Sets, b.Sets) && len(a.Keeps)+len(b.Keeps) == 0
+}
+
+func (t *Tries) standForOthers() {
+	for try := range t.Edges.All {
+		try.ForOthers = true
+	}
 }

@@ -9,6 +9,8 @@
 //	Reaction  for each family in that table that the event can move
 //	Advance   what the family's strategy does to the key's runs
 //
+// In a large rule set, an index stands before the routes and wakes only some: see wake.go and shape.go.
+//
 // Each strategy has one file: instant.go, queue.go, single.go and threads.go. The documentation of
 // package nfa has a glossary, and follows one query from its text to its plan.
 package plan
@@ -28,6 +30,8 @@ type Plan struct {
 	Families []*Family
 	Queries  []*Query // as declared
 	Buffers  []*Buffer
+	// Shapes is nil unless the rule set is large. Events then have a Wake in place of tests and routes.
+	Shapes   []*Shape
 	Sharding Sharding
 
 	// Recases says that some expression makes a string, in space that each event uses again.
@@ -59,7 +63,7 @@ func Build(a *nfa.Automaton) *Plan {
 		Recases: a.Uses(ir.OpLower, ir.OpUpper, ir.OpILike), events: map[*ir.Event]*Event{},
 	}
 	for _, in := range a.Inputs {
-		p.events[in.Event] = newEvent(in, slices.Index(a.Program.Events, in.Event))
+		p.events[in.Event] = newEvent(in, a.Large)
 		p.Events = append(p.Events, p.events[in.Event])
 	}
 	for _, space := range a.Spaces {
@@ -68,6 +72,10 @@ func Build(a *nfa.Automaton) *Plan {
 	p.planQueries(a.Members)
 	for _, f := range a.Families {
 		p.addFamily(f)
+	}
+	if a.Large {
+		p.planWakes()
+		return p
 	}
 	for _, e := range p.Events {
 		p.planRoutes(e)

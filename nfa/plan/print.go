@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 // Explain describes what each type of event does.
 func (p *Plan) Explain() string {
 	var sections []string
+	if p.Shapes != nil {
+		sections = append(sections, p.explainShapes())
+	}
 	for _, e := range p.Events {
 		if e.Read {
 			sections = append(sections, fmt.Sprintf("event %s\n%s\n", e.Event.Name, strings.Join(indented(e.describe()), "\n")))
@@ -27,7 +31,47 @@ func indented(lines []string) []string {
 	return lines
 }
 
+func (p *Plan) explainShapes() string {
+	lines := []string{fmt.Sprintf("large rule set: %d automata share the code of %d", len(p.Families), len(p.Shapes))}
+	for _, s := range p.Shapes {
+		if len(s.Rows) > 1 {
+			var members []*nfa.Member
+			for _, f := range s.Rows {
+				members = append(members, f.Members...)
+			}
+			lines = append(lines, fmt.Sprintf("  automaton %d serves %s", s.Model().Number, nfa.Names(members)))
+		}
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func (w *Wake) describe() (lines []string) {
+	lines = append(lines, fmt.Sprintf("filters: %d, of automata: %d", len(w.Conds), len(w.Visits)))
+	tried := w.Conds
+	if w.Index != nil {
+		lines, tried = append(lines, w.Index.Explain()...), nil
+		for _, id := range w.Index.Always {
+			tried = append(tried, w.Conds[id])
+		}
+	}
+	for _, cond := range tried {
+		lines = append(lines, fmt.Sprintf("every event tries the filter of %s at %s:%d", nfa.Names(cond.Visit.Family.Members), filepath.Base(cond.Pos.File), cond.Pos.Line))
+	}
+	for _, v := range w.Visits {
+		switch names := nfa.Names(v.Family.Members); v.Due {
+		case EveryEvent:
+			lines = append(lines, "every event visits "+names)
+		case WhenRunning:
+			lines = append(lines, "every event visits "+names+", while it has runs")
+		}
+	}
+	return lines
+}
+
 func (e *Event) describe() (lines []string) {
+	if e.Wake != nil {
+		return e.Wake.describe()
+	}
 	for _, s := range e.Switches {
 		lines = append(lines, fmt.Sprintf("one switch on %s, with %d cases", ir.FormatExpr(s.Expr, nil), len(s.Cases)))
 	}

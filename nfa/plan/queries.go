@@ -41,7 +41,8 @@ const (
 
 // Buffer holds waiting matches whose structs convert to one another.
 type Buffer struct {
-	First *Query // the struct is this query's
+	First  *Query // the struct is this query's
+	Number int    // in Plan.Buffers
 }
 
 func (p *Plan) planQueries(members []*nfa.Member) {
@@ -65,7 +66,7 @@ func (p *Plan) planQueries(members []*nfa.Member) {
 			layout = m.Query.Name // its events lie in step with its matches
 		}
 		if buffers[layout] == nil {
-			buffers[layout] = &Buffer{First: q}
+			buffers[layout] = &Buffer{First: q, Number: len(p.Buffers)}
 			p.Buffers = append(p.Buffers, buffers[layout])
 		}
 		q.Buffer, p.Outbox = buffers[layout], true

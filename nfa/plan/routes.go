@@ -60,7 +60,7 @@ func (p *Plan) planRoutes(e *Event) {
 		e.Ends = append(e.Ends, q.Family.endRoute(e))
 	}
 	for _, t := range tables {
-		r := t.route(e)
+		r := t.route(scope{Event: e})
 		r.Sole = len(tables) == 1 && len(e.Ends) == 0 && len(r.Sides) == 1
 		e.Routes = append(e.Routes, r)
 		e.Delivers = e.Delivers || p.Outbox && slices.ContainsFunc(t.Families, func(f *Family) bool { return f.completes(e) })
@@ -71,9 +71,9 @@ func (p *Plan) planRoutes(e *Event) {
 	}
 }
 
-func (t *Table) route(e *Event) *Route {
+func (t *Table) route(s scope) *Route {
+	e := s.Event
 	r := &Route{Event: e, Table: t, Sides: t.Sides[e.Event]}
-	s := scope{Event: e}
 	var instant []Branch[*InstantMatch]
 	var wanted, opening []*nfa.Filter
 	var woken []*Family

@@ -12,6 +12,7 @@ import (
 type SingleAdvance struct {
 	RunAdvance
 	Places []*SinglePlace // by ID
+	Alike  [][]*nfa.Place
 }
 
 // SinglePlace is what an event does to a run at one place. The first of these that applies is all.
@@ -28,9 +29,14 @@ func (f single) advance(s scope) Advance {
 	if !happens {
 		return nil
 	}
-	a := &SingleAdvance{RunAdvance: runs}
+	a := &SingleAdvance{RunAdvance: runs, Alike: f.alike(s.Event)}
 	for _, p := range f.Root.Places {
 		a.Places = append(a.Places, &SinglePlace{f.tries(s, p, isLeaf), f.tries(s, p, isNotLeaf), f.watchesOfWaiting(s, p)})
+	}
+	for _, group := range a.Alike {
+		if len(group) > 1 {
+			a.Places[group[0].ID].Moves.standForOthers()
+		}
 	}
 	return a
 }

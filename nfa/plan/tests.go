@@ -15,7 +15,6 @@ import (
 // Event is what happens to each event of one type.
 type Event struct {
 	*nfa.Input
-	Kind int // its index in Program.Events, or -1
 	// Read says that some query sees it. The others only move the clock.
 	Read bool
 
@@ -33,6 +32,8 @@ type Event struct {
 	// Inline says that all this is so short that a call would be a good part of the event's time.
 	Inline bool
 
+	Wake *Wake // in a large rule set
+
 	filters map[*nfa.Filter]Tests
 }
 
@@ -41,7 +42,8 @@ type Test struct {
 	*nfa.Predicate
 	Kind TestKind
 
-	// A Case has its switch, its constant, and its number there, from 1.
+	// A Case has its switch, its constant, and its number there, from 1. An Indexed test has its number
+	// in its family, from 0, and perhaps a switch.
 	Switch *Switch
 	Value  *ir.Const
 	Number int
@@ -63,6 +65,7 @@ const (
 	Comparison                 // in a few instructions
 	Call                       // by a search, a function or a regular expression
 	Side                       // by the route, as it offers the event under each of its keys
+	Indexed                    // as a whole filter, before the family is woken
 )
 
 var costs = [...]int{Case: 0, Comparison: 1, Side: 1, Call: 2}
@@ -81,13 +84,14 @@ type Tests []*Test
 
 // Case returns the first test if it is a case of a switch, or nil.
 func (t Tests) Case() *Test {
-	if len(t) > 0 && t[0].Kind == Case {
+	if len(t) > 0 && t[0].Switch != nil {
 		return t[0]
 	}
 	return nil
 }
 
-// Switch is an expression that many predicates compare with different constants.
+// Switch is an expression that many predicates compare with different constants. With no Expr, it goes
+// through the filters of a family that the event fits.
 type Switch struct {
 	Expr  ir.Expr
 	Cases []*Test
@@ -103,18 +107,21 @@ const (
 // TestsOf returns the tests of a filter, the cheapest first.
 func (e *Event) TestsOf(filter *nfa.Filter) Tests { return e.filters[filter] }
 
-func newEvent(in *nfa.Input, kind int) *Event {
-	e := &Event{Input: in, Kind: kind, filters: map[*nfa.Filter]Tests{}}
+func newEvent(in *nfa.Input, large bool) *Event {
+	e := &Event{Input: in, filters: map[*nfa.Filter]Tests{}}
 	tests := map[*nfa.Predicate]*Test{}
 	for _, predicate := range in.Predicates {
-		tests[predicate] = &Test{Predicate: predicate, Kind: kindOf(predicate)}
-		e.Tests = append(e.Tests, tests[predicate])
+		if !large || predicate.Side != nil {
+			tests[predicate] = &Test{Predicate: predicate, Kind: kindOf(predicate), Kept: InField}
+			e.Tests = append(e.Tests, tests[predicate])
+		}
 	}
 	e.findSwitches()
 	for _, filter := range in.Filters {
 		for _, predicate := range filter.Predicates {
-			test := tests[predicate]
-			e.filters[filter], test.users = append(e.filters[filter], test), append(test.users, filter)
+			if test := tests[predicate]; test != nil {
+				e.filters[filter], test.users = append(e.filters[filter], test), append(test.users, filter)
+			}
 		}
 		slices.SortStableFunc(e.filters[filter], byCost)
 	}
@@ -151,14 +158,11 @@ func (e *Event) findSwitches() {
 	switches := map[subject]*Switch{}
 	var all []*Switch
 	for _, test := range e.Tests {
-		call, ok := test.Expr.(*ir.Call)
-		if !ok || call.Op != ir.OpEq {
+		constant := nfa.CaseOf(test.Expr)
+		if constant == nil {
 			continue
 		}
-		constant, ok := call.Args[1].(*ir.Const)
-		if !ok || constant.Null || constant.T.Kind != ir.Int && constant.T.Kind != ir.String {
-			continue
-		}
+		call := test.Expr.(*ir.Call)
 		key := subject{ir.FormatExpr(call.Args[0], nil), test.Owner}
 		if switches[key] == nil {
 			ref, isField := call.Args[0].(*ir.FieldRef)
@@ -224,14 +228,11 @@ func (e *Event) keepTests() {
 	}
 	for _, t := range e.Tests {
 		switch {
-		case t.Kind == Case:
 		case t.Kind == Side || t.Under != nil:
-			t.Kept = InField
-		case isFlag(t.Expr) || oneFunction && t.reads <= 1:
+		case t.Kind == Case || isFlag(t.Expr) || oneFunction && t.reads <= 1:
+			t.Kept = Nowhere
 		case oneFunction:
 			t.Kept = InLocal
-		default:
-			t.Kept = InField
 		}
 	}
 }

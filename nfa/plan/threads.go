@@ -15,6 +15,7 @@ import (
 type ThreadsAdvance struct {
 	RunAdvance
 	Places []*ThreadPlace // by ID
+	Alike  [][]*nfa.Place
 }
 
 // ThreadPlace is what an event does to a thread at one place.
@@ -43,13 +44,18 @@ func (f threads) advance(s scope) Advance {
 	if !happens {
 		return nil
 	}
-	a := &ThreadsAdvance{RunAdvance: runs}
+	a := &ThreadsAdvance{RunAdvance: runs, Alike: f.alike(s.Event)}
 	for _, p := range f.Root.Places {
 		place := &ThreadPlace{Forks: f.tries(s, p, anyEdge), Stay: f.stay(s.Event, p), Watches: f.watchesOfWaiting(s, p)}
 		if p.Step == nil || p.Step.Var.Event == s.Input.Event {
 			place.Arrives = arrival(p)
 		}
 		a.Places = append(a.Places, place)
+	}
+	for _, group := range a.Alike {
+		if len(group) > 1 {
+			a.Places[group[0].ID].Forks.standForOthers()
+		}
 	}
 	return a
 }

@@ -1,6 +1,7 @@
 package snapshot
 
 // Generated code says where its values lie, and the functions of this file and of runs.go make the tables of that.
+// They are not inlined, since a large matcher has hundreds of calls of them to compile.
 
 import (
 	"reflect"
@@ -8,9 +9,35 @@ import (
 	"github.com/cepgen/cepgen/runtime"
 )
 
-// fieldsOf points to the fields of a struct, in order.
-func fieldsOf[T any](value *T) []any {
-	v := reflect.ValueOf(value).Elem()
+// AddTable adds to Tables.
+//
+//go:noinline
+func (m *Matcher) AddTable(t Table) { m.Tables = append(m.Tables, t) }
+
+// AddHeld adds to Held.
+//
+//go:noinline
+func (m *Matcher) AddHeld(h Held) { m.Held = append(m.Held, h) }
+
+// AddStore makes a store known to Store.
+//
+//go:noinline
+func (m *Matcher) AddStore(s Store) {
+	if m.stores == nil {
+		m.stores = map[string]Store{}
+	}
+	name, _ := s.describe()
+	m.stores[name] = s
+}
+
+// Store returns the store of an event type.
+//
+//go:noinline
+func (m *Matcher) Store(event string) Store { return m.stores[event] }
+
+// fieldsOf points to the fields of a struct, in order, given a pointer to it.
+func fieldsOf(pointer reflect.Value) []any {
+	v := pointer.Elem()
 	pointers := make([]any, v.NumField())
 	for i := range pointers {
 		field := v.Field(i)
@@ -20,13 +47,30 @@ func fieldsOf[T any](value *T) []any {
 }
 
 // StoredIn describes the events that runs keep. The names are those of E's fields, in order.
+//
+//go:noinline
 func StoredIn[E any](events *runtime.Trail[E], name string, fields ...string) Store {
-	return Event[E]{name, fields, fieldsOf[E]}.In(events)
+	return &store{
+		name: name, fields: fields, events: events,
+		last:  func(l runtime.List) []any { return fieldsOf(reflect.ValueOf(events.Last(l))) },
+		next:  func() []any { return fieldsOf(reflect.ValueOf(events.Store())) },
+		spare: func() []any { return fieldsOf(reflect.ValueOf(new(E))) },
+	}
 }
 
 // HeldIn is StoredIn for the events that wait out the lateness.
-func HeldIn[E any](inbox *runtime.Inbox[E], name string, fields ...string) Held {
-	return Event[E]{name, fields, fieldsOf[E]}.Waiting(&inbox.Held, inbox.Kind)
+//
+//go:noinline
+func HeldIn(inbox *runtime.Inbox, name string, fields ...string) Held {
+	at := func(id uint32) []any { return fieldsOf(reflect.NewAt(inbox.Type, inbox.At(id))) }
+	return Held{
+		kind: inbox.Kind, name: name, fields: fields, at: at,
+		spare: func() []any { return fieldsOf(reflect.New(inbox.Type)) },
+		add: func() (uint32, []any) {
+			id := inbox.Add()
+			return id, at(id)
+		},
+	}
 }
 
 // Keys is a table of keys, each with a state of type K. They pass one at a time through parts.
@@ -37,6 +81,8 @@ type Keys[K any] struct {
 }
 
 // KeysIn describes a table. A key of several parts is a struct of them.
+//
+//go:noinline
 func KeysIn[V comparable, K any](table *runtime.Keys[V, K], parts int, hash func(V) uint32) Keys[K] {
 	value := new(V)
 	keys := Keys[K]{
@@ -51,7 +97,7 @@ func KeysIn[V comparable, K any](table *runtime.Keys[V, K], parts int, hash func
 		},
 	}
 	if parts > 1 {
-		keys.parts = fieldsOf(value)
+		keys.parts = fieldsOf(reflect.ValueOf(value))
 	}
 	return keys
 }
@@ -82,4 +128,14 @@ func Memos[K any](memos *runtime.Memos, keys Keys[K], store Store, users []User)
 		t.Slots = []any{List{Store: store, List: &event}}
 	}
 	return t
+}
+
+// UsersOf returns the users of a table whose automaton shares its code. Each has one of some meanings.
+func UsersOf(queries, chosen []int32, meanings []User) []User {
+	users := make([]User, len(queries))
+	for i, query := range queries {
+		users[i] = meanings[chosen[i]]
+		users[i].Query = int(query)
+	}
+	return users
 }

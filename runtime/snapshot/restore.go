@@ -8,9 +8,10 @@ import (
 	"github.com/cepgen/cepgen/runtime"
 )
 
-// Restore replaces a matcher's state with a snapshot's. It calls reset, which must make the matcher
+// Read replaces a matcher's state with a snapshot's. It calls reset, which must make the matcher
 // new, only once the whole snapshot has been found good.
-func Restore(r io.Reader, m *Matcher, reset func()) error {
+func Read(r io.Reader, describe func() *Matcher, reset func()) error {
+	m := describe()
 	if m.Core.InHandler() {
 		return runtime.ErrBusy
 	}
@@ -32,7 +33,7 @@ func Restore(r io.Reader, m *Matcher, reset func()) error {
 		return err
 	}
 	reset()
-	l.trial = false
+	l.matcher, l.trial = describe(), false
 	l.load()
 	if m.Core.OnDropped != nil {
 		for _, name := range dropped {

@@ -33,6 +33,8 @@ type Matcher struct {
 	Queries []Query
 	Tables  []Table
 	Held    []Held
+
+	stores map[string]Store
 }
 
 // Query identifies a query, and the version of it that made its state.
@@ -100,6 +102,8 @@ type Store interface {
 }
 
 type trail interface {
+	Begin()
+	Append(runtime.List) runtime.List
 	Len(runtime.List) int
 	Rest(runtime.List) runtime.List
 	EventID(runtime.List) uint32
@@ -109,29 +113,23 @@ type trail interface {
 	Release(runtime.List)
 }
 
-// Event describes a struct of events: its fields' names, and a function that points to them.
-type Event[E any] struct {
-	Name   string
-	Fields []string
-	Point  func(*E) []any
+type store struct {
+	name   string
+	fields []string
+	events trail
+	// These point to the fields of a list's latest event, of a new one, and of one that is not stored.
+	last        func(runtime.List) []any
+	next, spare func() []any
 }
 
-type store[E any] struct {
-	Event[E]
-	events *runtime.Trail[E]
-}
+func (s *store) describe() (string, []string)  { return s.name, s.fields }
+func (s *store) trail() trail                  { return s.events }
+func (s *store) fieldsOf(l runtime.List) []any { return s.last(l) }
+func (s *store) scratch() []any                { return s.spare() }
 
-// In returns the store of such events.
-func (e Event[E]) In(events *runtime.Trail[E]) Store { return &store[E]{e, events} }
-
-func (s *store[E]) describe() (string, []string)  { return s.Name, s.Fields }
-func (s *store[E]) trail() trail                  { return s.events }
-func (s *store[E]) fieldsOf(l runtime.List) []any { return s.Point(s.events.Last(l)) }
-func (s *store[E]) scratch() []any                { return s.Point(new(E)) }
-
-func (s *store[E]) add() (runtime.List, []any) {
+func (s *store) add() (runtime.List, []any) {
 	s.events.Begin()
-	fields := s.Point(s.events.Store())
+	fields := s.next()
 	return s.events.Append(0), fields
 }
 
@@ -143,19 +141,6 @@ type Held struct {
 	at     func(id uint32) []any
 	add    func() (uint32, []any)
 	spare  func() []any
-}
-
-// Waiting describes the pool in which such events wait, and their Kind in runtime.Waiting.
-func (e Event[E]) Waiting(pool *runtime.Pool[E], kind uint32) Held {
-	return Held{
-		kind: kind, name: e.Name, fields: e.Fields,
-		at:    func(id uint32) []any { return e.Point(pool.At(id)) },
-		spare: func() []any { return e.Point(new(E)) },
-		add: func() (uint32, []any) {
-			id, event := pool.Get()
-			return id, e.Point(event)
-		},
-	}
 }
 
 func counters(s *runtime.Stats) []*int64 {

@@ -79,9 +79,9 @@ type Matcher struct {
 	w2Match  W2Match
 	w2Runs   runtime.RunSet[ceqW2State]
 	byKey    runtime.Keys[int64, ceqByKey]
-	inboxA   runtime.Inbox[A]
-	inboxB   runtime.Inbox[B]
-	inboxC   runtime.Inbox[C]
+	inboxA   runtime.Inbox
+	inboxB   runtime.Inbox
+	inboxC   runtime.Inbox
 	handlers Handlers
 	decoding *ceqDecoding
 }
@@ -104,16 +104,16 @@ func (m *Matcher) init(options Options) {
 		Windows: []runtime.Window[ceqW2State]{{Length: 30 * time.Second}},
 	})
 	m.byKey.Start(&m.core)
-	m.inboxA.Start(&m.core, ceqKindA, m.offerA, nil)
-	m.inboxB.Start(&m.core, ceqKindB, m.offerB, nil)
-	m.inboxC.Start(&m.core, ceqKindC, m.offerC, nil)
+	runtime.StartInbox(&m.inboxA, &m.core, ceqKindA, m.offerA, nil)
+	runtime.StartInbox(&m.inboxB, &m.core, ceqKindB, m.offerB, nil)
+	runtime.StartInbox(&m.inboxC, &m.core, ceqKindC, m.offerC, nil)
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxA.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxA, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerA(e, now)
@@ -125,7 +125,7 @@ func (m *Matcher) PushA(e *A) error {
 func (m *Matcher) PushB(e *B) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxB.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxB, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerB(e, now)
@@ -137,7 +137,7 @@ func (m *Matcher) PushB(e *B) error {
 func (m *Matcher) PushC(e *C) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxC.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxC, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerC(e, now)
@@ -270,6 +270,27 @@ type ceqByKey struct {
 	}
 }
 
+// The queries, as declared.
+const (
+	ceqQueryW2 = iota
+)
+
+var ceqQueries = []snapshot.Query{
+	ceqQueryW2: {Name: "W2", Print: "e37d244a6addfd73"},
+}
+
+// Snapshot writes all that the matcher holds, so that Restore can go on from here.
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+
+// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
+func (m *Matcher) Restore(r io.Reader) error {
+	return snapshot.Read(r, m.state, func() {
+		options := m.core.Options
+		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+		m.init(options)
+	})
+}
+
 var ceqW2Users = []snapshot.User{
 	{
 		Query: ceqQueryW2, Part: "runs",
@@ -278,10 +299,10 @@ var ceqW2Users = []snapshot.User{
 	},
 }
 
-// w2Table describes the runs to snapshots.
-func (m *Matcher) w2Table() snapshot.Table {
+// w2Describe describes the runs to snapshots.
+func (m *Matcher) w2Describe(s *snapshot.Matcher) {
 	var t ceqW2State
-	return snapshot.Queue(&m.w2Runs, snapshot.Layout[ceqW2State, ceqByKey]{
+	s.AddTable(snapshot.Queue(&m.w2Runs, snapshot.Layout[ceqW2State, ceqByKey]{
 		Users:  ceqW2Users,
 		Keys:   snapshot.KeysIn(&m.byKey, 1, m.core.Seed.HashInt),
 		Thread: &t,
@@ -299,44 +320,17 @@ func (m *Matcher) w2Table() snapshot.Table {
 				t.bSumValue += k.w2TotalsAfterB.bSumValue
 			},
 		},
-	})
-}
-
-// The queries, as declared.
-const (
-	ceqQueryW2 = iota
-)
-
-var ceqQueries = []snapshot.Query{
-	ceqQueryW2: {Name: "W2", Print: "e37d244a6addfd73"},
-}
-
-// Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
-
-// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Restore(r, m.state(), func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+	}))
 }
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	return &snapshot.Matcher{
-		Core:    &m.core,
-		Queries: ceqQueries,
-		Tables: []snapshot.Table{
-			m.w2Table(),
-		},
-		Held: []snapshot.Held{
-			snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "key int", "value int"),
-			snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "key int", "value int"),
-			snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "key int", "value int"),
-		},
-	}
+	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
+	s.AddHeld(snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "key int", "value int"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "key int", "value int"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "key int", "value int"))
+	m.w2Describe(s)
+	return s
 }
 
 // PushJSON pushes the events of the JSON records in data.

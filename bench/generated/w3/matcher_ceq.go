@@ -79,9 +79,9 @@ type Matcher struct {
 	w3Match  W3Match
 	w3Runs   runtime.RunSet[ceqW3State]
 	byKey    runtime.Keys[int64, ceqByKey]
-	inboxA   runtime.Inbox[A]
-	inboxB   runtime.Inbox[B]
-	inboxC   runtime.Inbox[C]
+	inboxA   runtime.Inbox
+	inboxB   runtime.Inbox
+	inboxC   runtime.Inbox
 	handlers Handlers
 	decoding *ceqDecoding
 }
@@ -104,16 +104,16 @@ func (m *Matcher) init(options Options) {
 		Windows: []runtime.Window[ceqW3State]{{Length: 30 * time.Second}},
 	})
 	m.byKey.Start(&m.core)
-	m.inboxA.Start(&m.core, ceqKindA, m.offerA, nil)
-	m.inboxB.Start(&m.core, ceqKindB, m.offerB, nil)
-	m.inboxC.Start(&m.core, ceqKindC, m.offerC, nil)
+	runtime.StartInbox(&m.inboxA, &m.core, ceqKindA, m.offerA, nil)
+	runtime.StartInbox(&m.inboxB, &m.core, ceqKindB, m.offerB, nil)
+	runtime.StartInbox(&m.inboxC, &m.core, ceqKindC, m.offerC, nil)
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxA.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxA, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerA(e, now)
@@ -125,7 +125,7 @@ func (m *Matcher) PushA(e *A) error {
 func (m *Matcher) PushB(e *B) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxB.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxB, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerB(e, now)
@@ -137,7 +137,7 @@ func (m *Matcher) PushB(e *B) error {
 func (m *Matcher) PushC(e *C) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxC.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxC, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerC(e, now)
@@ -261,27 +261,6 @@ type ceqByKey struct {
 	w3 runtime.Chain
 }
 
-var ceqW3Users = []snapshot.User{
-	{
-		Query: ceqQueryW3, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqW3AfterA, Node: 2}},
-		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
-	},
-}
-
-// w3Table describes the runs to snapshots.
-func (m *Matcher) w3Table() snapshot.Table {
-	var t ceqW3State
-	return snapshot.Queue(&m.w3Runs, snapshot.Layout[ceqW3State, ceqByKey]{
-		Users:  ceqW3Users,
-		Keys:   snapshot.KeysIn(&m.byKey, 1, m.core.Seed.HashInt),
-		Thread: &t,
-		Slots:  []any{&t.aValue},
-	}, []snapshot.Stage[ceqW3State, ceqByKey]{
-		{Place: ceqW3AfterA},
-	})
-}
-
 // The queries, as declared.
 const (
 	ceqQueryW3 = iota
@@ -296,27 +275,42 @@ func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Restore(r, m.state(), func() {
+	return snapshot.Read(r, m.state, func() {
 		options := m.core.Options
 		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
 		m.init(options)
 	})
 }
 
+var ceqW3Users = []snapshot.User{
+	{
+		Query: ceqQueryW3, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqW3AfterA, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "a.value", Slot: 0}},
+	},
+}
+
+// w3Describe describes the runs to snapshots.
+func (m *Matcher) w3Describe(s *snapshot.Matcher) {
+	var t ceqW3State
+	s.AddTable(snapshot.Queue(&m.w3Runs, snapshot.Layout[ceqW3State, ceqByKey]{
+		Users:  ceqW3Users,
+		Keys:   snapshot.KeysIn(&m.byKey, 1, m.core.Seed.HashInt),
+		Thread: &t,
+		Slots:  []any{&t.aValue},
+	}, []snapshot.Stage[ceqW3State, ceqByKey]{
+		{Place: ceqW3AfterA},
+	}))
+}
+
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	return &snapshot.Matcher{
-		Core:    &m.core,
-		Queries: ceqQueries,
-		Tables: []snapshot.Table{
-			m.w3Table(),
-		},
-		Held: []snapshot.Held{
-			snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "key int", "value int"),
-			snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "key int", "value int"),
-			snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "key int", "value int"),
-		},
-	}
+	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
+	s.AddHeld(snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "key int", "value int"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "key int", "value int"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "key int", "value int"))
+	m.w3Describe(s)
+	return s
 }
 
 // PushJSON pushes the events of the JSON records in data.

@@ -1663,9 +1663,9 @@ type Matcher struct {
 	q0Matches runtime.Buffer[Q0Match]
 	q0Runs    runtime.RunSet[ceqQ0State]
 	byKey     runtime.Keys[int64, ceqByKey]
-	inboxA    runtime.Inbox[A]
-	inboxB    runtime.Inbox[B]
-	inboxC    runtime.Inbox[C]
+	inboxA    runtime.Inbox
+	inboxB    runtime.Inbox
+	inboxC    runtime.Inbox
 	handlers  Handlers
 	decoding  *ceqDecoding
 }
@@ -1690,16 +1690,16 @@ func (m *Matcher) init(options Options) {
 	})
 	m.byKey.Start(&m.core)
 	m.core.DeliverBy(m.handle, nil)
-	m.inboxA.Start(&m.core, ceqKindA, m.offerA, nil)
-	m.inboxB.Start(&m.core, ceqKindB, m.offerB, nil)
-	m.inboxC.Start(&m.core, ceqKindC, m.offerC, nil)
+	runtime.StartInbox(&m.inboxA, &m.core, ceqKindA, m.offerA, nil)
+	runtime.StartInbox(&m.inboxB, &m.core, ceqKindB, m.offerB, nil)
+	runtime.StartInbox(&m.inboxC, &m.core, ceqKindC, m.offerC, nil)
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxA.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxA, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerA(e, now)
@@ -1711,7 +1711,7 @@ func (m *Matcher) PushA(e *A) error {
 func (m *Matcher) PushB(e *B) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxB.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxB, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerB(e, now)
@@ -1723,7 +1723,7 @@ func (m *Matcher) PushB(e *B) error {
 func (m *Matcher) PushC(e *C) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxC.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxC, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerC(e, now)
@@ -2452,408 +2452,231 @@ type ceqByKey struct {
 
 // handle hands a match to its handler.
 func (m *Matcher) handle(pending runtime.PendingMatch) {
-	switch pending.Query {
-	case ceqQueryQ0:
-		if handle := m.handlers.Q0; handle != nil {
-			handle(&m.q0Matches.Items[pending.Index])
-		}
-	case ceqQueryQ1:
-		if handle := m.handlers.Q1; handle != nil {
-			handle((*Q1Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ2:
-		if handle := m.handlers.Q2; handle != nil {
-			handle((*Q2Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ3:
-		if handle := m.handlers.Q3; handle != nil {
-			handle((*Q3Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ4:
-		if handle := m.handlers.Q4; handle != nil {
-			handle((*Q4Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ5:
-		if handle := m.handlers.Q5; handle != nil {
-			handle((*Q5Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ6:
-		if handle := m.handlers.Q6; handle != nil {
-			handle((*Q6Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ7:
-		if handle := m.handlers.Q7; handle != nil {
-			handle((*Q7Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ8:
-		if handle := m.handlers.Q8; handle != nil {
-			handle((*Q8Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ9:
-		if handle := m.handlers.Q9; handle != nil {
-			handle((*Q9Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ10:
-		if handle := m.handlers.Q10; handle != nil {
-			handle((*Q10Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ11:
-		if handle := m.handlers.Q11; handle != nil {
-			handle((*Q11Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ12:
-		if handle := m.handlers.Q12; handle != nil {
-			handle((*Q12Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ13:
-		if handle := m.handlers.Q13; handle != nil {
-			handle((*Q13Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ14:
-		if handle := m.handlers.Q14; handle != nil {
-			handle((*Q14Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ15:
-		if handle := m.handlers.Q15; handle != nil {
-			handle((*Q15Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ16:
-		if handle := m.handlers.Q16; handle != nil {
-			handle((*Q16Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ17:
-		if handle := m.handlers.Q17; handle != nil {
-			handle((*Q17Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ18:
-		if handle := m.handlers.Q18; handle != nil {
-			handle((*Q18Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ19:
-		if handle := m.handlers.Q19; handle != nil {
-			handle((*Q19Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ20:
-		if handle := m.handlers.Q20; handle != nil {
-			handle((*Q20Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ21:
-		if handle := m.handlers.Q21; handle != nil {
-			handle((*Q21Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ22:
-		if handle := m.handlers.Q22; handle != nil {
-			handle((*Q22Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ23:
-		if handle := m.handlers.Q23; handle != nil {
-			handle((*Q23Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ24:
-		if handle := m.handlers.Q24; handle != nil {
-			handle((*Q24Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ25:
-		if handle := m.handlers.Q25; handle != nil {
-			handle((*Q25Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ26:
-		if handle := m.handlers.Q26; handle != nil {
-			handle((*Q26Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ27:
-		if handle := m.handlers.Q27; handle != nil {
-			handle((*Q27Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ28:
-		if handle := m.handlers.Q28; handle != nil {
-			handle((*Q28Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ29:
-		if handle := m.handlers.Q29; handle != nil {
-			handle((*Q29Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ30:
-		if handle := m.handlers.Q30; handle != nil {
-			handle((*Q30Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ31:
-		if handle := m.handlers.Q31; handle != nil {
-			handle((*Q31Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ32:
-		if handle := m.handlers.Q32; handle != nil {
-			handle((*Q32Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ33:
-		if handle := m.handlers.Q33; handle != nil {
-			handle((*Q33Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ34:
-		if handle := m.handlers.Q34; handle != nil {
-			handle((*Q34Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ35:
-		if handle := m.handlers.Q35; handle != nil {
-			handle((*Q35Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ36:
-		if handle := m.handlers.Q36; handle != nil {
-			handle((*Q36Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ37:
-		if handle := m.handlers.Q37; handle != nil {
-			handle((*Q37Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ38:
-		if handle := m.handlers.Q38; handle != nil {
-			handle((*Q38Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ39:
-		if handle := m.handlers.Q39; handle != nil {
-			handle((*Q39Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ40:
-		if handle := m.handlers.Q40; handle != nil {
-			handle((*Q40Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ41:
-		if handle := m.handlers.Q41; handle != nil {
-			handle((*Q41Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ42:
-		if handle := m.handlers.Q42; handle != nil {
-			handle((*Q42Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ43:
-		if handle := m.handlers.Q43; handle != nil {
-			handle((*Q43Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ44:
-		if handle := m.handlers.Q44; handle != nil {
-			handle((*Q44Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ45:
-		if handle := m.handlers.Q45; handle != nil {
-			handle((*Q45Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ46:
-		if handle := m.handlers.Q46; handle != nil {
-			handle((*Q46Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ47:
-		if handle := m.handlers.Q47; handle != nil {
-			handle((*Q47Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ48:
-		if handle := m.handlers.Q48; handle != nil {
-			handle((*Q48Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ49:
-		if handle := m.handlers.Q49; handle != nil {
-			handle((*Q49Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ50:
-		if handle := m.handlers.Q50; handle != nil {
-			handle((*Q50Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ51:
-		if handle := m.handlers.Q51; handle != nil {
-			handle((*Q51Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ52:
-		if handle := m.handlers.Q52; handle != nil {
-			handle((*Q52Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ53:
-		if handle := m.handlers.Q53; handle != nil {
-			handle((*Q53Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ54:
-		if handle := m.handlers.Q54; handle != nil {
-			handle((*Q54Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ55:
-		if handle := m.handlers.Q55; handle != nil {
-			handle((*Q55Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ56:
-		if handle := m.handlers.Q56; handle != nil {
-			handle((*Q56Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ57:
-		if handle := m.handlers.Q57; handle != nil {
-			handle((*Q57Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ58:
-		if handle := m.handlers.Q58; handle != nil {
-			handle((*Q58Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ59:
-		if handle := m.handlers.Q59; handle != nil {
-			handle((*Q59Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ60:
-		if handle := m.handlers.Q60; handle != nil {
-			handle((*Q60Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ61:
-		if handle := m.handlers.Q61; handle != nil {
-			handle((*Q61Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ62:
-		if handle := m.handlers.Q62; handle != nil {
-			handle((*Q62Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ63:
-		if handle := m.handlers.Q63; handle != nil {
-			handle((*Q63Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ64:
-		if handle := m.handlers.Q64; handle != nil {
-			handle((*Q64Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ65:
-		if handle := m.handlers.Q65; handle != nil {
-			handle((*Q65Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ66:
-		if handle := m.handlers.Q66; handle != nil {
-			handle((*Q66Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ67:
-		if handle := m.handlers.Q67; handle != nil {
-			handle((*Q67Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ68:
-		if handle := m.handlers.Q68; handle != nil {
-			handle((*Q68Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ69:
-		if handle := m.handlers.Q69; handle != nil {
-			handle((*Q69Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ70:
-		if handle := m.handlers.Q70; handle != nil {
-			handle((*Q70Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ71:
-		if handle := m.handlers.Q71; handle != nil {
-			handle((*Q71Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ72:
-		if handle := m.handlers.Q72; handle != nil {
-			handle((*Q72Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ73:
-		if handle := m.handlers.Q73; handle != nil {
-			handle((*Q73Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ74:
-		if handle := m.handlers.Q74; handle != nil {
-			handle((*Q74Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ75:
-		if handle := m.handlers.Q75; handle != nil {
-			handle((*Q75Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ76:
-		if handle := m.handlers.Q76; handle != nil {
-			handle((*Q76Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ77:
-		if handle := m.handlers.Q77; handle != nil {
-			handle((*Q77Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ78:
-		if handle := m.handlers.Q78; handle != nil {
-			handle((*Q78Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ79:
-		if handle := m.handlers.Q79; handle != nil {
-			handle((*Q79Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ80:
-		if handle := m.handlers.Q80; handle != nil {
-			handle((*Q80Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ81:
-		if handle := m.handlers.Q81; handle != nil {
-			handle((*Q81Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ82:
-		if handle := m.handlers.Q82; handle != nil {
-			handle((*Q82Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ83:
-		if handle := m.handlers.Q83; handle != nil {
-			handle((*Q83Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ84:
-		if handle := m.handlers.Q84; handle != nil {
-			handle((*Q84Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ85:
-		if handle := m.handlers.Q85; handle != nil {
-			handle((*Q85Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ86:
-		if handle := m.handlers.Q86; handle != nil {
-			handle((*Q86Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ87:
-		if handle := m.handlers.Q87; handle != nil {
-			handle((*Q87Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ88:
-		if handle := m.handlers.Q88; handle != nil {
-			handle((*Q88Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ89:
-		if handle := m.handlers.Q89; handle != nil {
-			handle((*Q89Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ90:
-		if handle := m.handlers.Q90; handle != nil {
-			handle((*Q90Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ91:
-		if handle := m.handlers.Q91; handle != nil {
-			handle((*Q91Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ92:
-		if handle := m.handlers.Q92; handle != nil {
-			handle((*Q92Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ93:
-		if handle := m.handlers.Q93; handle != nil {
-			handle((*Q93Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ94:
-		if handle := m.handlers.Q94; handle != nil {
-			handle((*Q94Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ95:
-		if handle := m.handlers.Q95; handle != nil {
-			handle((*Q95Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ96:
-		if handle := m.handlers.Q96; handle != nil {
-			handle((*Q96Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ97:
-		if handle := m.handlers.Q97; handle != nil {
-			handle((*Q97Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ98:
-		if handle := m.handlers.Q98; handle != nil {
-			handle((*Q98Match)(&m.q0Matches.Items[pending.Index]))
-		}
-	case ceqQueryQ99:
-		if handle := m.handlers.Q99; handle != nil {
-			handle((*Q99Match)(&m.q0Matches.Items[pending.Index]))
-		}
+	switch {
+	case pending.Query <= ceqQueryQ63:
+		m.handlePart1(pending)
+	case pending.Query <= ceqQueryQ99:
+		m.handlePart2(pending)
 	}
+}
+
+// The queries, as declared.
+const (
+	ceqQueryQ0 = iota
+	ceqQueryQ1
+	ceqQueryQ2
+	ceqQueryQ3
+	ceqQueryQ4
+	ceqQueryQ5
+	ceqQueryQ6
+	ceqQueryQ7
+	ceqQueryQ8
+	ceqQueryQ9
+	ceqQueryQ10
+	ceqQueryQ11
+	ceqQueryQ12
+	ceqQueryQ13
+	ceqQueryQ14
+	ceqQueryQ15
+	ceqQueryQ16
+	ceqQueryQ17
+	ceqQueryQ18
+	ceqQueryQ19
+	ceqQueryQ20
+	ceqQueryQ21
+	ceqQueryQ22
+	ceqQueryQ23
+	ceqQueryQ24
+	ceqQueryQ25
+	ceqQueryQ26
+	ceqQueryQ27
+	ceqQueryQ28
+	ceqQueryQ29
+	ceqQueryQ30
+	ceqQueryQ31
+	ceqQueryQ32
+	ceqQueryQ33
+	ceqQueryQ34
+	ceqQueryQ35
+	ceqQueryQ36
+	ceqQueryQ37
+	ceqQueryQ38
+	ceqQueryQ39
+	ceqQueryQ40
+	ceqQueryQ41
+	ceqQueryQ42
+	ceqQueryQ43
+	ceqQueryQ44
+	ceqQueryQ45
+	ceqQueryQ46
+	ceqQueryQ47
+	ceqQueryQ48
+	ceqQueryQ49
+	ceqQueryQ50
+	ceqQueryQ51
+	ceqQueryQ52
+	ceqQueryQ53
+	ceqQueryQ54
+	ceqQueryQ55
+	ceqQueryQ56
+	ceqQueryQ57
+	ceqQueryQ58
+	ceqQueryQ59
+	ceqQueryQ60
+	ceqQueryQ61
+	ceqQueryQ62
+	ceqQueryQ63
+	ceqQueryQ64
+	ceqQueryQ65
+	ceqQueryQ66
+	ceqQueryQ67
+	ceqQueryQ68
+	ceqQueryQ69
+	ceqQueryQ70
+	ceqQueryQ71
+	ceqQueryQ72
+	ceqQueryQ73
+	ceqQueryQ74
+	ceqQueryQ75
+	ceqQueryQ76
+	ceqQueryQ77
+	ceqQueryQ78
+	ceqQueryQ79
+	ceqQueryQ80
+	ceqQueryQ81
+	ceqQueryQ82
+	ceqQueryQ83
+	ceqQueryQ84
+	ceqQueryQ85
+	ceqQueryQ86
+	ceqQueryQ87
+	ceqQueryQ88
+	ceqQueryQ89
+	ceqQueryQ90
+	ceqQueryQ91
+	ceqQueryQ92
+	ceqQueryQ93
+	ceqQueryQ94
+	ceqQueryQ95
+	ceqQueryQ96
+	ceqQueryQ97
+	ceqQueryQ98
+	ceqQueryQ99
+)
+
+var ceqQueries = []snapshot.Query{
+	ceqQueryQ0:  {Name: "Q0", Print: "9c79710c0335230a"},
+	ceqQueryQ1:  {Name: "Q1", Print: "bfc36a09b2e8d2ca"},
+	ceqQueryQ2:  {Name: "Q2", Print: "a87bf99396ed68a5"},
+	ceqQueryQ3:  {Name: "Q3", Print: "e929c45753c8bc86"},
+	ceqQueryQ4:  {Name: "Q4", Print: "e4ad75964e637357"},
+	ceqQueryQ5:  {Name: "Q5", Print: "27ec8990b8566273"},
+	ceqQueryQ6:  {Name: "Q6", Print: "8418e963d1d88b5b"},
+	ceqQueryQ7:  {Name: "Q7", Print: "97861ffcef5e3336"},
+	ceqQueryQ8:  {Name: "Q8", Print: "80c8f7cc12a5fad8"},
+	ceqQueryQ9:  {Name: "Q9", Print: "ddd025e970c08b22"},
+	ceqQueryQ10: {Name: "Q10", Print: "1a6f0e25d04a582e"},
+	ceqQueryQ11: {Name: "Q11", Print: "95240cc51a2367ea"},
+	ceqQueryQ12: {Name: "Q12", Print: "b85fb3db399f5bb7"},
+	ceqQueryQ13: {Name: "Q13", Print: "ebd7363eefdf74a4"},
+	ceqQueryQ14: {Name: "Q14", Print: "a5fd6a4db6030942"},
+	ceqQueryQ15: {Name: "Q15", Print: "8a82cd27b77c2d7f"},
+	ceqQueryQ16: {Name: "Q16", Print: "330af24cb20f5001"},
+	ceqQueryQ17: {Name: "Q17", Print: "5c31f42d8c3914b5"},
+	ceqQueryQ18: {Name: "Q18", Print: "271741dc62bfd1dc"},
+	ceqQueryQ19: {Name: "Q19", Print: "d78bbb1f4d25ecb1"},
+	ceqQueryQ20: {Name: "Q20", Print: "1236e54ed5a8276a"},
+	ceqQueryQ21: {Name: "Q21", Print: "72ebc9d89b28a55c"},
+	ceqQueryQ22: {Name: "Q22", Print: "7989bea04b8552bc"},
+	ceqQueryQ23: {Name: "Q23", Print: "331c2757df3bb3d9"},
+	ceqQueryQ24: {Name: "Q24", Print: "47938010d017ca60"},
+	ceqQueryQ25: {Name: "Q25", Print: "48867580ff737b08"},
+	ceqQueryQ26: {Name: "Q26", Print: "7c71dc7f50e123c1"},
+	ceqQueryQ27: {Name: "Q27", Print: "048d4c6af4e1994b"},
+	ceqQueryQ28: {Name: "Q28", Print: "671e24f9addc0d6a"},
+	ceqQueryQ29: {Name: "Q29", Print: "f9180d92cd63f3df"},
+	ceqQueryQ30: {Name: "Q30", Print: "a50a0ff2a3fcb18a"},
+	ceqQueryQ31: {Name: "Q31", Print: "23055bbec93ba84e"},
+	ceqQueryQ32: {Name: "Q32", Print: "7334f7daff83e8f6"},
+	ceqQueryQ33: {Name: "Q33", Print: "65b2037477a78e07"},
+	ceqQueryQ34: {Name: "Q34", Print: "7d13ce5f048f0ede"},
+	ceqQueryQ35: {Name: "Q35", Print: "a76808ba0f71b68a"},
+	ceqQueryQ36: {Name: "Q36", Print: "bd933c89ca1297a1"},
+	ceqQueryQ37: {Name: "Q37", Print: "af951cfc5bc065b9"},
+	ceqQueryQ38: {Name: "Q38", Print: "204eeec37b8c1524"},
+	ceqQueryQ39: {Name: "Q39", Print: "a772e225bb028cbc"},
+	ceqQueryQ40: {Name: "Q40", Print: "571b7aa9b90f1864"},
+	ceqQueryQ41: {Name: "Q41", Print: "810ba439e7519c73"},
+	ceqQueryQ42: {Name: "Q42", Print: "5d103ffafdb180d5"},
+	ceqQueryQ43: {Name: "Q43", Print: "b787aa0583806776"},
+	ceqQueryQ44: {Name: "Q44", Print: "3f78b1b2d10a6061"},
+	ceqQueryQ45: {Name: "Q45", Print: "63cb81cad45a7efb"},
+	ceqQueryQ46: {Name: "Q46", Print: "1f79858f819f212b"},
+	ceqQueryQ47: {Name: "Q47", Print: "a68f86e9fa092baf"},
+	ceqQueryQ48: {Name: "Q48", Print: "171bb9ad786af861"},
+	ceqQueryQ49: {Name: "Q49", Print: "75fdc5bd308dc312"},
+	ceqQueryQ50: {Name: "Q50", Print: "8e3a224aa1664552"},
+	ceqQueryQ51: {Name: "Q51", Print: "d10d43f1fcef526f"},
+	ceqQueryQ52: {Name: "Q52", Print: "4eea7337dc6a2047"},
+	ceqQueryQ53: {Name: "Q53", Print: "2a8db0f37cfe42a3"},
+	ceqQueryQ54: {Name: "Q54", Print: "8ddc00268f68aa59"},
+	ceqQueryQ55: {Name: "Q55", Print: "ec17b7e1bed6b35e"},
+	ceqQueryQ56: {Name: "Q56", Print: "66b46c8348439758"},
+	ceqQueryQ57: {Name: "Q57", Print: "f53b851f1950dae3"},
+	ceqQueryQ58: {Name: "Q58", Print: "b0125099db8188f6"},
+	ceqQueryQ59: {Name: "Q59", Print: "17640ffa2da601c3"},
+	ceqQueryQ60: {Name: "Q60", Print: "1a6772e215213445"},
+	ceqQueryQ61: {Name: "Q61", Print: "6d1a8050a83a40e1"},
+	ceqQueryQ62: {Name: "Q62", Print: "688903bb73cb1d0f"},
+	ceqQueryQ63: {Name: "Q63", Print: "8cfdfc981e1a2cd5"},
+	ceqQueryQ64: {Name: "Q64", Print: "45201eed409ec4d0"},
+	ceqQueryQ65: {Name: "Q65", Print: "4efe612631dc82fa"},
+	ceqQueryQ66: {Name: "Q66", Print: "67c7c008fa62f4e7"},
+	ceqQueryQ67: {Name: "Q67", Print: "bcb2cc409dd825af"},
+	ceqQueryQ68: {Name: "Q68", Print: "5ac640d6a5dbf769"},
+	ceqQueryQ69: {Name: "Q69", Print: "5d4a1082d4348c35"},
+	ceqQueryQ70: {Name: "Q70", Print: "7d0bbf2a8602abc1"},
+	ceqQueryQ71: {Name: "Q71", Print: "7536f61560b4eb4e"},
+	ceqQueryQ72: {Name: "Q72", Print: "5e2d47d7f67317fb"},
+	ceqQueryQ73: {Name: "Q73", Print: "4cd9dc5389494e2b"},
+	ceqQueryQ74: {Name: "Q74", Print: "464620a6e22c1d42"},
+	ceqQueryQ75: {Name: "Q75", Print: "6937d003e886a0db"},
+	ceqQueryQ76: {Name: "Q76", Print: "8698f2b5257b7cb6"},
+	ceqQueryQ77: {Name: "Q77", Print: "8444e29fd74fdb6d"},
+	ceqQueryQ78: {Name: "Q78", Print: "6d001385887ffa14"},
+	ceqQueryQ79: {Name: "Q79", Print: "38cb53759bee0040"},
+	ceqQueryQ80: {Name: "Q80", Print: "b8ac74029abac695"},
+	ceqQueryQ81: {Name: "Q81", Print: "52786db4adec38c6"},
+	ceqQueryQ82: {Name: "Q82", Print: "36fea50189df2c58"},
+	ceqQueryQ83: {Name: "Q83", Print: "f023006dd03cf0a0"},
+	ceqQueryQ84: {Name: "Q84", Print: "84ee6ae0f1447013"},
+	ceqQueryQ85: {Name: "Q85", Print: "2bd23c8d9b526022"},
+	ceqQueryQ86: {Name: "Q86", Print: "88028df35725bd55"},
+	ceqQueryQ87: {Name: "Q87", Print: "190ca66a40a1c3b0"},
+	ceqQueryQ88: {Name: "Q88", Print: "d00b9fa0fdc12e83"},
+	ceqQueryQ89: {Name: "Q89", Print: "0e6348c97cfd2ea6"},
+	ceqQueryQ90: {Name: "Q90", Print: "aa7dc2d0b37cdbb4"},
+	ceqQueryQ91: {Name: "Q91", Print: "dca9ce9019ac17fb"},
+	ceqQueryQ92: {Name: "Q92", Print: "971d52b92d755b3c"},
+	ceqQueryQ93: {Name: "Q93", Print: "c9e4f92d8de262b0"},
+	ceqQueryQ94: {Name: "Q94", Print: "eeb6126f1c5b793a"},
+	ceqQueryQ95: {Name: "Q95", Print: "ed89728a0749172d"},
+	ceqQueryQ96: {Name: "Q96", Print: "c5bc0e56849c1b4a"},
+	ceqQueryQ97: {Name: "Q97", Print: "6adcaf032a565d2a"},
+	ceqQueryQ98: {Name: "Q98", Print: "265012adc2fbb9d8"},
+	ceqQueryQ99: {Name: "Q99", Print: "cebc6474bc86020e"},
+}
+
+// Snapshot writes all that the matcher holds, so that Restore can go on from here.
+func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+
+// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
+func (m *Matcher) Restore(r io.Reader) error {
+	return snapshot.Read(r, m.state, func() {
+		options := m.core.Options
+		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+		m.init(options)
+	})
 }
 
 var ceqQ0Users = []snapshot.User{
@@ -3359,10 +3182,10 @@ var ceqQ0Users = []snapshot.User{
 	},
 }
 
-// q0Table describes the runs to snapshots.
-func (m *Matcher) q0Table() snapshot.Table {
+// q0Describe describes the runs to snapshots.
+func (m *Matcher) q0Describe(s *snapshot.Matcher) {
 	var t ceqQ0State
-	return snapshot.Queue(&m.q0Runs, snapshot.Layout[ceqQ0State, ceqByKey]{
+	s.AddTable(snapshot.Queue(&m.q0Runs, snapshot.Layout[ceqQ0State, ceqByKey]{
 		Users:  ceqQ0Users,
 		Keys:   snapshot.KeysIn(&m.byKey, 1, m.core.Seed.HashInt),
 		Thread: &t,
@@ -3374,248 +3197,435 @@ func (m *Matcher) q0Table() snapshot.Table {
 			First: func(k *ceqByKey) *uint32 { return &k.q0AfterA },
 		},
 		{Place: ceqQ0AfterB},
-	})
-}
-
-// The queries, as declared.
-const (
-	ceqQueryQ0 = iota
-	ceqQueryQ1
-	ceqQueryQ2
-	ceqQueryQ3
-	ceqQueryQ4
-	ceqQueryQ5
-	ceqQueryQ6
-	ceqQueryQ7
-	ceqQueryQ8
-	ceqQueryQ9
-	ceqQueryQ10
-	ceqQueryQ11
-	ceqQueryQ12
-	ceqQueryQ13
-	ceqQueryQ14
-	ceqQueryQ15
-	ceqQueryQ16
-	ceqQueryQ17
-	ceqQueryQ18
-	ceqQueryQ19
-	ceqQueryQ20
-	ceqQueryQ21
-	ceqQueryQ22
-	ceqQueryQ23
-	ceqQueryQ24
-	ceqQueryQ25
-	ceqQueryQ26
-	ceqQueryQ27
-	ceqQueryQ28
-	ceqQueryQ29
-	ceqQueryQ30
-	ceqQueryQ31
-	ceqQueryQ32
-	ceqQueryQ33
-	ceqQueryQ34
-	ceqQueryQ35
-	ceqQueryQ36
-	ceqQueryQ37
-	ceqQueryQ38
-	ceqQueryQ39
-	ceqQueryQ40
-	ceqQueryQ41
-	ceqQueryQ42
-	ceqQueryQ43
-	ceqQueryQ44
-	ceqQueryQ45
-	ceqQueryQ46
-	ceqQueryQ47
-	ceqQueryQ48
-	ceqQueryQ49
-	ceqQueryQ50
-	ceqQueryQ51
-	ceqQueryQ52
-	ceqQueryQ53
-	ceqQueryQ54
-	ceqQueryQ55
-	ceqQueryQ56
-	ceqQueryQ57
-	ceqQueryQ58
-	ceqQueryQ59
-	ceqQueryQ60
-	ceqQueryQ61
-	ceqQueryQ62
-	ceqQueryQ63
-	ceqQueryQ64
-	ceqQueryQ65
-	ceqQueryQ66
-	ceqQueryQ67
-	ceqQueryQ68
-	ceqQueryQ69
-	ceqQueryQ70
-	ceqQueryQ71
-	ceqQueryQ72
-	ceqQueryQ73
-	ceqQueryQ74
-	ceqQueryQ75
-	ceqQueryQ76
-	ceqQueryQ77
-	ceqQueryQ78
-	ceqQueryQ79
-	ceqQueryQ80
-	ceqQueryQ81
-	ceqQueryQ82
-	ceqQueryQ83
-	ceqQueryQ84
-	ceqQueryQ85
-	ceqQueryQ86
-	ceqQueryQ87
-	ceqQueryQ88
-	ceqQueryQ89
-	ceqQueryQ90
-	ceqQueryQ91
-	ceqQueryQ92
-	ceqQueryQ93
-	ceqQueryQ94
-	ceqQueryQ95
-	ceqQueryQ96
-	ceqQueryQ97
-	ceqQueryQ98
-	ceqQueryQ99
-)
-
-var ceqQueries = []snapshot.Query{
-	ceqQueryQ0:  {Name: "Q0", Print: "9c79710c0335230a"},
-	ceqQueryQ1:  {Name: "Q1", Print: "bfc36a09b2e8d2ca"},
-	ceqQueryQ2:  {Name: "Q2", Print: "a87bf99396ed68a5"},
-	ceqQueryQ3:  {Name: "Q3", Print: "e929c45753c8bc86"},
-	ceqQueryQ4:  {Name: "Q4", Print: "e4ad75964e637357"},
-	ceqQueryQ5:  {Name: "Q5", Print: "27ec8990b8566273"},
-	ceqQueryQ6:  {Name: "Q6", Print: "8418e963d1d88b5b"},
-	ceqQueryQ7:  {Name: "Q7", Print: "97861ffcef5e3336"},
-	ceqQueryQ8:  {Name: "Q8", Print: "80c8f7cc12a5fad8"},
-	ceqQueryQ9:  {Name: "Q9", Print: "ddd025e970c08b22"},
-	ceqQueryQ10: {Name: "Q10", Print: "1a6f0e25d04a582e"},
-	ceqQueryQ11: {Name: "Q11", Print: "95240cc51a2367ea"},
-	ceqQueryQ12: {Name: "Q12", Print: "b85fb3db399f5bb7"},
-	ceqQueryQ13: {Name: "Q13", Print: "ebd7363eefdf74a4"},
-	ceqQueryQ14: {Name: "Q14", Print: "a5fd6a4db6030942"},
-	ceqQueryQ15: {Name: "Q15", Print: "8a82cd27b77c2d7f"},
-	ceqQueryQ16: {Name: "Q16", Print: "330af24cb20f5001"},
-	ceqQueryQ17: {Name: "Q17", Print: "5c31f42d8c3914b5"},
-	ceqQueryQ18: {Name: "Q18", Print: "271741dc62bfd1dc"},
-	ceqQueryQ19: {Name: "Q19", Print: "d78bbb1f4d25ecb1"},
-	ceqQueryQ20: {Name: "Q20", Print: "1236e54ed5a8276a"},
-	ceqQueryQ21: {Name: "Q21", Print: "72ebc9d89b28a55c"},
-	ceqQueryQ22: {Name: "Q22", Print: "7989bea04b8552bc"},
-	ceqQueryQ23: {Name: "Q23", Print: "331c2757df3bb3d9"},
-	ceqQueryQ24: {Name: "Q24", Print: "47938010d017ca60"},
-	ceqQueryQ25: {Name: "Q25", Print: "48867580ff737b08"},
-	ceqQueryQ26: {Name: "Q26", Print: "7c71dc7f50e123c1"},
-	ceqQueryQ27: {Name: "Q27", Print: "048d4c6af4e1994b"},
-	ceqQueryQ28: {Name: "Q28", Print: "671e24f9addc0d6a"},
-	ceqQueryQ29: {Name: "Q29", Print: "f9180d92cd63f3df"},
-	ceqQueryQ30: {Name: "Q30", Print: "a50a0ff2a3fcb18a"},
-	ceqQueryQ31: {Name: "Q31", Print: "23055bbec93ba84e"},
-	ceqQueryQ32: {Name: "Q32", Print: "7334f7daff83e8f6"},
-	ceqQueryQ33: {Name: "Q33", Print: "65b2037477a78e07"},
-	ceqQueryQ34: {Name: "Q34", Print: "7d13ce5f048f0ede"},
-	ceqQueryQ35: {Name: "Q35", Print: "a76808ba0f71b68a"},
-	ceqQueryQ36: {Name: "Q36", Print: "bd933c89ca1297a1"},
-	ceqQueryQ37: {Name: "Q37", Print: "af951cfc5bc065b9"},
-	ceqQueryQ38: {Name: "Q38", Print: "204eeec37b8c1524"},
-	ceqQueryQ39: {Name: "Q39", Print: "a772e225bb028cbc"},
-	ceqQueryQ40: {Name: "Q40", Print: "571b7aa9b90f1864"},
-	ceqQueryQ41: {Name: "Q41", Print: "810ba439e7519c73"},
-	ceqQueryQ42: {Name: "Q42", Print: "5d103ffafdb180d5"},
-	ceqQueryQ43: {Name: "Q43", Print: "b787aa0583806776"},
-	ceqQueryQ44: {Name: "Q44", Print: "3f78b1b2d10a6061"},
-	ceqQueryQ45: {Name: "Q45", Print: "63cb81cad45a7efb"},
-	ceqQueryQ46: {Name: "Q46", Print: "1f79858f819f212b"},
-	ceqQueryQ47: {Name: "Q47", Print: "a68f86e9fa092baf"},
-	ceqQueryQ48: {Name: "Q48", Print: "171bb9ad786af861"},
-	ceqQueryQ49: {Name: "Q49", Print: "75fdc5bd308dc312"},
-	ceqQueryQ50: {Name: "Q50", Print: "8e3a224aa1664552"},
-	ceqQueryQ51: {Name: "Q51", Print: "d10d43f1fcef526f"},
-	ceqQueryQ52: {Name: "Q52", Print: "4eea7337dc6a2047"},
-	ceqQueryQ53: {Name: "Q53", Print: "2a8db0f37cfe42a3"},
-	ceqQueryQ54: {Name: "Q54", Print: "8ddc00268f68aa59"},
-	ceqQueryQ55: {Name: "Q55", Print: "ec17b7e1bed6b35e"},
-	ceqQueryQ56: {Name: "Q56", Print: "66b46c8348439758"},
-	ceqQueryQ57: {Name: "Q57", Print: "f53b851f1950dae3"},
-	ceqQueryQ58: {Name: "Q58", Print: "b0125099db8188f6"},
-	ceqQueryQ59: {Name: "Q59", Print: "17640ffa2da601c3"},
-	ceqQueryQ60: {Name: "Q60", Print: "1a6772e215213445"},
-	ceqQueryQ61: {Name: "Q61", Print: "6d1a8050a83a40e1"},
-	ceqQueryQ62: {Name: "Q62", Print: "688903bb73cb1d0f"},
-	ceqQueryQ63: {Name: "Q63", Print: "8cfdfc981e1a2cd5"},
-	ceqQueryQ64: {Name: "Q64", Print: "45201eed409ec4d0"},
-	ceqQueryQ65: {Name: "Q65", Print: "4efe612631dc82fa"},
-	ceqQueryQ66: {Name: "Q66", Print: "67c7c008fa62f4e7"},
-	ceqQueryQ67: {Name: "Q67", Print: "bcb2cc409dd825af"},
-	ceqQueryQ68: {Name: "Q68", Print: "5ac640d6a5dbf769"},
-	ceqQueryQ69: {Name: "Q69", Print: "5d4a1082d4348c35"},
-	ceqQueryQ70: {Name: "Q70", Print: "7d0bbf2a8602abc1"},
-	ceqQueryQ71: {Name: "Q71", Print: "7536f61560b4eb4e"},
-	ceqQueryQ72: {Name: "Q72", Print: "5e2d47d7f67317fb"},
-	ceqQueryQ73: {Name: "Q73", Print: "4cd9dc5389494e2b"},
-	ceqQueryQ74: {Name: "Q74", Print: "464620a6e22c1d42"},
-	ceqQueryQ75: {Name: "Q75", Print: "6937d003e886a0db"},
-	ceqQueryQ76: {Name: "Q76", Print: "8698f2b5257b7cb6"},
-	ceqQueryQ77: {Name: "Q77", Print: "8444e29fd74fdb6d"},
-	ceqQueryQ78: {Name: "Q78", Print: "6d001385887ffa14"},
-	ceqQueryQ79: {Name: "Q79", Print: "38cb53759bee0040"},
-	ceqQueryQ80: {Name: "Q80", Print: "b8ac74029abac695"},
-	ceqQueryQ81: {Name: "Q81", Print: "52786db4adec38c6"},
-	ceqQueryQ82: {Name: "Q82", Print: "36fea50189df2c58"},
-	ceqQueryQ83: {Name: "Q83", Print: "f023006dd03cf0a0"},
-	ceqQueryQ84: {Name: "Q84", Print: "84ee6ae0f1447013"},
-	ceqQueryQ85: {Name: "Q85", Print: "2bd23c8d9b526022"},
-	ceqQueryQ86: {Name: "Q86", Print: "88028df35725bd55"},
-	ceqQueryQ87: {Name: "Q87", Print: "190ca66a40a1c3b0"},
-	ceqQueryQ88: {Name: "Q88", Print: "d00b9fa0fdc12e83"},
-	ceqQueryQ89: {Name: "Q89", Print: "0e6348c97cfd2ea6"},
-	ceqQueryQ90: {Name: "Q90", Print: "aa7dc2d0b37cdbb4"},
-	ceqQueryQ91: {Name: "Q91", Print: "dca9ce9019ac17fb"},
-	ceqQueryQ92: {Name: "Q92", Print: "971d52b92d755b3c"},
-	ceqQueryQ93: {Name: "Q93", Print: "c9e4f92d8de262b0"},
-	ceqQueryQ94: {Name: "Q94", Print: "eeb6126f1c5b793a"},
-	ceqQueryQ95: {Name: "Q95", Print: "ed89728a0749172d"},
-	ceqQueryQ96: {Name: "Q96", Print: "c5bc0e56849c1b4a"},
-	ceqQueryQ97: {Name: "Q97", Print: "6adcaf032a565d2a"},
-	ceqQueryQ98: {Name: "Q98", Print: "265012adc2fbb9d8"},
-	ceqQueryQ99: {Name: "Q99", Print: "cebc6474bc86020e"},
-}
-
-// Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
-
-// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Restore(r, m.state(), func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+	}))
 }
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	return &snapshot.Matcher{
-		Core:    &m.core,
-		Queries: ceqQueries,
-		Tables: []snapshot.Table{
-			m.q0Table(),
-		},
-		Held: []snapshot.Held{
-			snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "key int", "value int"),
-			snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "key int", "value int"),
-			snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "key int", "value int"),
-		},
-	}
+	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
+	s.AddHeld(snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "key int", "value int"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "key int", "value int"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "key int", "value int"))
+	m.q0Describe(s)
+	return s
 }
 
 // q0Drop ends a run.
 func (m *Matcher) q0Drop(k *ceqByKey, id uint32, r *ceqQ0Run) {
 	k.q0AfterA = runtime.Pick(k.q0AfterA == id, r.Next, k.q0AfterA)
 	m.q0Runs.Drop(&k.q0, id, r)
+}
+
+// handlePart1 is a part of a long method.
+func (m *Matcher) handlePart1(pending runtime.PendingMatch) {
+	switch pending.Query {
+	case ceqQueryQ0:
+		if handle := m.handlers.Q0; handle != nil {
+			handle(&m.q0Matches.Items[pending.Index])
+		}
+	case ceqQueryQ1:
+		if handle := m.handlers.Q1; handle != nil {
+			handle((*Q1Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ2:
+		if handle := m.handlers.Q2; handle != nil {
+			handle((*Q2Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ3:
+		if handle := m.handlers.Q3; handle != nil {
+			handle((*Q3Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ4:
+		if handle := m.handlers.Q4; handle != nil {
+			handle((*Q4Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ5:
+		if handle := m.handlers.Q5; handle != nil {
+			handle((*Q5Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ6:
+		if handle := m.handlers.Q6; handle != nil {
+			handle((*Q6Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ7:
+		if handle := m.handlers.Q7; handle != nil {
+			handle((*Q7Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ8:
+		if handle := m.handlers.Q8; handle != nil {
+			handle((*Q8Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ9:
+		if handle := m.handlers.Q9; handle != nil {
+			handle((*Q9Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ10:
+		if handle := m.handlers.Q10; handle != nil {
+			handle((*Q10Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ11:
+		if handle := m.handlers.Q11; handle != nil {
+			handle((*Q11Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ12:
+		if handle := m.handlers.Q12; handle != nil {
+			handle((*Q12Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ13:
+		if handle := m.handlers.Q13; handle != nil {
+			handle((*Q13Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ14:
+		if handle := m.handlers.Q14; handle != nil {
+			handle((*Q14Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ15:
+		if handle := m.handlers.Q15; handle != nil {
+			handle((*Q15Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ16:
+		if handle := m.handlers.Q16; handle != nil {
+			handle((*Q16Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ17:
+		if handle := m.handlers.Q17; handle != nil {
+			handle((*Q17Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ18:
+		if handle := m.handlers.Q18; handle != nil {
+			handle((*Q18Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ19:
+		if handle := m.handlers.Q19; handle != nil {
+			handle((*Q19Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ20:
+		if handle := m.handlers.Q20; handle != nil {
+			handle((*Q20Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ21:
+		if handle := m.handlers.Q21; handle != nil {
+			handle((*Q21Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ22:
+		if handle := m.handlers.Q22; handle != nil {
+			handle((*Q22Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ23:
+		if handle := m.handlers.Q23; handle != nil {
+			handle((*Q23Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ24:
+		if handle := m.handlers.Q24; handle != nil {
+			handle((*Q24Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ25:
+		if handle := m.handlers.Q25; handle != nil {
+			handle((*Q25Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ26:
+		if handle := m.handlers.Q26; handle != nil {
+			handle((*Q26Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ27:
+		if handle := m.handlers.Q27; handle != nil {
+			handle((*Q27Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ28:
+		if handle := m.handlers.Q28; handle != nil {
+			handle((*Q28Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ29:
+		if handle := m.handlers.Q29; handle != nil {
+			handle((*Q29Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ30:
+		if handle := m.handlers.Q30; handle != nil {
+			handle((*Q30Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ31:
+		if handle := m.handlers.Q31; handle != nil {
+			handle((*Q31Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ32:
+		if handle := m.handlers.Q32; handle != nil {
+			handle((*Q32Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ33:
+		if handle := m.handlers.Q33; handle != nil {
+			handle((*Q33Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ34:
+		if handle := m.handlers.Q34; handle != nil {
+			handle((*Q34Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ35:
+		if handle := m.handlers.Q35; handle != nil {
+			handle((*Q35Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ36:
+		if handle := m.handlers.Q36; handle != nil {
+			handle((*Q36Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ37:
+		if handle := m.handlers.Q37; handle != nil {
+			handle((*Q37Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ38:
+		if handle := m.handlers.Q38; handle != nil {
+			handle((*Q38Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ39:
+		if handle := m.handlers.Q39; handle != nil {
+			handle((*Q39Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ40:
+		if handle := m.handlers.Q40; handle != nil {
+			handle((*Q40Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ41:
+		if handle := m.handlers.Q41; handle != nil {
+			handle((*Q41Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ42:
+		if handle := m.handlers.Q42; handle != nil {
+			handle((*Q42Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ43:
+		if handle := m.handlers.Q43; handle != nil {
+			handle((*Q43Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ44:
+		if handle := m.handlers.Q44; handle != nil {
+			handle((*Q44Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ45:
+		if handle := m.handlers.Q45; handle != nil {
+			handle((*Q45Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ46:
+		if handle := m.handlers.Q46; handle != nil {
+			handle((*Q46Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ47:
+		if handle := m.handlers.Q47; handle != nil {
+			handle((*Q47Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ48:
+		if handle := m.handlers.Q48; handle != nil {
+			handle((*Q48Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ49:
+		if handle := m.handlers.Q49; handle != nil {
+			handle((*Q49Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ50:
+		if handle := m.handlers.Q50; handle != nil {
+			handle((*Q50Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ51:
+		if handle := m.handlers.Q51; handle != nil {
+			handle((*Q51Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ52:
+		if handle := m.handlers.Q52; handle != nil {
+			handle((*Q52Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ53:
+		if handle := m.handlers.Q53; handle != nil {
+			handle((*Q53Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ54:
+		if handle := m.handlers.Q54; handle != nil {
+			handle((*Q54Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ55:
+		if handle := m.handlers.Q55; handle != nil {
+			handle((*Q55Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ56:
+		if handle := m.handlers.Q56; handle != nil {
+			handle((*Q56Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ57:
+		if handle := m.handlers.Q57; handle != nil {
+			handle((*Q57Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ58:
+		if handle := m.handlers.Q58; handle != nil {
+			handle((*Q58Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ59:
+		if handle := m.handlers.Q59; handle != nil {
+			handle((*Q59Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ60:
+		if handle := m.handlers.Q60; handle != nil {
+			handle((*Q60Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ61:
+		if handle := m.handlers.Q61; handle != nil {
+			handle((*Q61Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ62:
+		if handle := m.handlers.Q62; handle != nil {
+			handle((*Q62Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ63:
+		if handle := m.handlers.Q63; handle != nil {
+			handle((*Q63Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	}
+}
+
+// handlePart2 is a part of a long method.
+func (m *Matcher) handlePart2(pending runtime.PendingMatch) {
+	switch pending.Query {
+	case ceqQueryQ64:
+		if handle := m.handlers.Q64; handle != nil {
+			handle((*Q64Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ65:
+		if handle := m.handlers.Q65; handle != nil {
+			handle((*Q65Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ66:
+		if handle := m.handlers.Q66; handle != nil {
+			handle((*Q66Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ67:
+		if handle := m.handlers.Q67; handle != nil {
+			handle((*Q67Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ68:
+		if handle := m.handlers.Q68; handle != nil {
+			handle((*Q68Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ69:
+		if handle := m.handlers.Q69; handle != nil {
+			handle((*Q69Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ70:
+		if handle := m.handlers.Q70; handle != nil {
+			handle((*Q70Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ71:
+		if handle := m.handlers.Q71; handle != nil {
+			handle((*Q71Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ72:
+		if handle := m.handlers.Q72; handle != nil {
+			handle((*Q72Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ73:
+		if handle := m.handlers.Q73; handle != nil {
+			handle((*Q73Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ74:
+		if handle := m.handlers.Q74; handle != nil {
+			handle((*Q74Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ75:
+		if handle := m.handlers.Q75; handle != nil {
+			handle((*Q75Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ76:
+		if handle := m.handlers.Q76; handle != nil {
+			handle((*Q76Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ77:
+		if handle := m.handlers.Q77; handle != nil {
+			handle((*Q77Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ78:
+		if handle := m.handlers.Q78; handle != nil {
+			handle((*Q78Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ79:
+		if handle := m.handlers.Q79; handle != nil {
+			handle((*Q79Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ80:
+		if handle := m.handlers.Q80; handle != nil {
+			handle((*Q80Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ81:
+		if handle := m.handlers.Q81; handle != nil {
+			handle((*Q81Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ82:
+		if handle := m.handlers.Q82; handle != nil {
+			handle((*Q82Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ83:
+		if handle := m.handlers.Q83; handle != nil {
+			handle((*Q83Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ84:
+		if handle := m.handlers.Q84; handle != nil {
+			handle((*Q84Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ85:
+		if handle := m.handlers.Q85; handle != nil {
+			handle((*Q85Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ86:
+		if handle := m.handlers.Q86; handle != nil {
+			handle((*Q86Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ87:
+		if handle := m.handlers.Q87; handle != nil {
+			handle((*Q87Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ88:
+		if handle := m.handlers.Q88; handle != nil {
+			handle((*Q88Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ89:
+		if handle := m.handlers.Q89; handle != nil {
+			handle((*Q89Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ90:
+		if handle := m.handlers.Q90; handle != nil {
+			handle((*Q90Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ91:
+		if handle := m.handlers.Q91; handle != nil {
+			handle((*Q91Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ92:
+		if handle := m.handlers.Q92; handle != nil {
+			handle((*Q92Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ93:
+		if handle := m.handlers.Q93; handle != nil {
+			handle((*Q93Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ94:
+		if handle := m.handlers.Q94; handle != nil {
+			handle((*Q94Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ95:
+		if handle := m.handlers.Q95; handle != nil {
+			handle((*Q95Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ96:
+		if handle := m.handlers.Q96; handle != nil {
+			handle((*Q96Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ97:
+		if handle := m.handlers.Q97; handle != nil {
+			handle((*Q97Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ98:
+		if handle := m.handlers.Q98; handle != nil {
+			handle((*Q98Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	case ceqQueryQ99:
+		if handle := m.handlers.Q99; handle != nil {
+			handle((*Q99Match)(&m.q0Matches.Items[pending.Index]))
+		}
+	}
 }
 
 func ceqInSet1(v int64) bool {

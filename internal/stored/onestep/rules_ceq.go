@@ -105,7 +105,7 @@ type Matcher struct {
 	pairRuns   runtime.RunSet[ceqPairState]
 	byUser     runtime.Keys[runtime.TextKey, ceqByUser]
 	unkeyed    ceqUnkeyed
-	inboxA     runtime.Inbox[A]
+	inboxA     runtime.Inbox
 	handlers   Handlers
 	decoding   *ceqDecoding
 }
@@ -147,14 +147,14 @@ func (m *Matcher) init(options Options) {
 	})
 	m.byUser.Start(&m.core)
 	m.core.DeliverBy(m.handle, nil)
-	m.inboxA.Start(&m.core, ceqKindA, m.offerA, m.copyA)
+	runtime.StartInbox(&m.inboxA, &m.core, ceqKindA, m.offerA, m.copyA)
 }
 
 // PushA matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) PushA(e *A) error {
 	now, inRange := runtime.EventTimeIn(e.Ts, 1_000_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxA.Admit(e, now, inRange)
+		return runtime.Receive(&m.inboxA, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerA(e, now)
@@ -255,20 +255,20 @@ func (m *Matcher) finishNow(start, end int64, lastA *A) {
 	m.core.Enqueue(ceqQueryNow, index)
 }
 
-// finishLater judges a match of Later, and reports it if it stands.
-func (m *Matcher) finishLater(t *ceqLaterState, start, end int64) {
-	match, index := m.nowMatches.Next(&m.core.Outbox)
-	runtime.SetSpan(&match.Start, &match.End, start, end)
-	match.N = t.an
-	m.core.Enqueue(ceqQueryLater, index)
-}
-
 // finishLaterBy judges a match of LaterBy, and reports it if it stands.
 func (m *Matcher) finishLaterBy(t *ceqNowState, start, end int64) {
 	match, index := m.nowMatches.Next(&m.core.Outbox)
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.N = t.an
 	m.core.Enqueue(ceqQueryLaterBy, index)
+}
+
+// finishLater judges a match of Later, and reports it if it stands.
+func (m *Matcher) finishLater(t *ceqLaterState, start, end int64) {
+	match, index := m.nowMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.N = t.an
+	m.core.Enqueue(ceqQueryLater, index)
 }
 
 // finishPair judges a match of Pair, and reports it if it stands.
@@ -319,7 +319,7 @@ func (m *Matcher) nowEnd(id uint32, r *ceqNowRun) {
 	}
 }
 
-// nowClose1 closes the window of 1m on a run of Now and the 1 that share its runs.
+// nowClose1 closes a window on a run of Now and the 1 that share its runs.
 func (m *Matcher) nowClose1(id uint32, r *ceqNowRun, at int64) {
 	key := r.Key
 	k := &m.byUser.At(key).State
@@ -351,7 +351,7 @@ func (m *Matcher) laterEnd(id uint32, r *ceqLaterRun) {
 	m.laterRuns.DropOldest(&k.later, id, r)
 }
 
-// laterClose closes the window of 1m on a run of Later.
+// laterClose closes a window on a run of Later.
 func (m *Matcher) laterClose(id uint32, r *ceqLaterRun, at int64) {
 	k := &m.unkeyed
 	m.laterTimeout1(k, id, r, at)
@@ -416,77 +416,6 @@ func (m *Matcher) handle(pending runtime.PendingMatch) {
 	}
 }
 
-var ceqNowUsers = []snapshot.User{
-	{
-		Query: ceqQueryNow, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqNowAfterA, Node: 1}},
-	},
-	{
-		Query: ceqQueryLaterBy, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqNowAfterA, Node: 2}},
-		Facts:  []snapshot.Fact{{Name: "a.n", Slot: 0}},
-	},
-}
-
-// nowTable describes the runs to snapshots.
-func (m *Matcher) nowTable() snapshot.Table {
-	var t ceqNowState
-	return snapshot.Single(&m.nowRuns, snapshot.Layout[ceqNowState, ceqByUser]{
-		Users:  ceqNowUsers,
-		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Slots:  []any{&t.an},
-		Alive:  t.alive[:],
-		Place:  &t.place,
-		Opened: func(k *ceqByUser, _ uint32) {
-			k.uses++
-		},
-	})
-}
-
-var ceqLaterUsers = []snapshot.User{
-	{
-		Query: ceqQueryLater, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqLaterAfterA, Node: 2}},
-		Facts:  []snapshot.Fact{{Name: "a.n", Slot: 0}},
-	},
-}
-
-// laterTable describes the runs to snapshots.
-func (m *Matcher) laterTable() snapshot.Table {
-	var t ceqLaterState
-	return snapshot.Queue(&m.laterRuns, snapshot.Layout[ceqLaterState, ceqUnkeyed]{
-		Users:  ceqLaterUsers,
-		Keys:   snapshot.NoKeys(&m.unkeyed),
-		Thread: &t,
-		Slots:  []any{&t.an},
-	}, []snapshot.Stage[ceqLaterState, ceqUnkeyed]{
-		{Place: ceqLaterAfterA},
-	})
-}
-
-var ceqPairUsers = []snapshot.User{
-	{
-		Query: ceqQueryPair, Part: "runs",
-		Places: []snapshot.Place{{Value: ceqPairAfterA, Node: 2}},
-	},
-}
-
-// pairTable describes the runs to snapshots.
-func (m *Matcher) pairTable() snapshot.Table {
-	var t ceqPairState
-	return snapshot.Queue(&m.pairRuns, snapshot.Layout[ceqPairState, ceqByUser]{
-		Users:  ceqPairUsers,
-		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Opened: func(k *ceqByUser, _ uint32) {
-			k.uses++
-		},
-	}, []snapshot.Stage[ceqPairState, ceqByUser]{
-		{Place: ceqPairAfterA},
-	})
-}
-
 // The queries, as declared.
 const (
 	ceqQueryNow = iota
@@ -507,27 +436,92 @@ func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Restore(r, m.state(), func() {
+	return snapshot.Read(r, m.state, func() {
 		options := m.core.Options
 		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
 		m.init(options)
 	})
 }
 
+var ceqNowUsers = []snapshot.User{
+	{
+		Query: ceqQueryNow, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqNowAfterA, Node: 1}},
+	},
+	{
+		Query: ceqQueryLaterBy, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqNowAfterA, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "a.n", Slot: 0}},
+	},
+}
+
+// nowDescribe describes the runs to snapshots.
+func (m *Matcher) nowDescribe(s *snapshot.Matcher) {
+	var t ceqNowState
+	s.AddTable(snapshot.Single(&m.nowRuns, snapshot.Layout[ceqNowState, ceqByUser]{
+		Users:  ceqNowUsers,
+		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.an},
+		Alive:  t.alive[:],
+		Place:  &t.place,
+		Opened: func(k *ceqByUser, _ uint32) {
+			k.uses++
+		},
+	}))
+}
+
+var ceqLaterUsers = []snapshot.User{
+	{
+		Query: ceqQueryLater, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqLaterAfterA, Node: 2}},
+		Facts:  []snapshot.Fact{{Name: "a.n", Slot: 0}},
+	},
+}
+
+// laterDescribe describes the runs to snapshots.
+func (m *Matcher) laterDescribe(s *snapshot.Matcher) {
+	var t ceqLaterState
+	s.AddTable(snapshot.Queue(&m.laterRuns, snapshot.Layout[ceqLaterState, ceqUnkeyed]{
+		Users:  ceqLaterUsers,
+		Keys:   snapshot.NoKeys(&m.unkeyed),
+		Thread: &t,
+		Slots:  []any{&t.an},
+	}, []snapshot.Stage[ceqLaterState, ceqUnkeyed]{
+		{Place: ceqLaterAfterA},
+	}))
+}
+
+var ceqPairUsers = []snapshot.User{
+	{
+		Query: ceqQueryPair, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqPairAfterA, Node: 2}},
+	},
+}
+
+// pairDescribe describes the runs to snapshots.
+func (m *Matcher) pairDescribe(s *snapshot.Matcher) {
+	var t ceqPairState
+	s.AddTable(snapshot.Queue(&m.pairRuns, snapshot.Layout[ceqPairState, ceqByUser]{
+		Users:  ceqPairUsers,
+		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Opened: func(k *ceqByUser, _ uint32) {
+			k.uses++
+		},
+	}, []snapshot.Stage[ceqPairState, ceqByUser]{
+		{Place: ceqPairAfterA},
+	}))
+}
+
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshot.Matcher {
-	return &snapshot.Matcher{
-		Core:    &m.core,
-		Queries: ceqQueries,
-		Tables: []snapshot.Table{
-			m.nowTable(),
-			m.laterTable(),
-			m.pairTable(),
-		},
-		Held: []snapshot.Held{
-			snapshot.HeldIn(&m.inboxA, "A", "ts time(s)", "user string", "n int"),
-		},
-	}
+	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
+	s.AddHeld(snapshot.HeldIn(&m.inboxA, "A", "ts time(s)", "user string", "n int"))
+	m.nowDescribe(s)
+	m.laterDescribe(s)
+	m.pairDescribe(s)
+	return s
 }
 
 // nowDrop ends a run.

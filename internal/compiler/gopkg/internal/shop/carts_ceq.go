@@ -132,8 +132,8 @@ type CartMatcher struct {
 	byBytesID  runtimepkg.Keys[runtimepkg.TextKey, ceqCartByBytesID]
 	byDevice   runtimepkg.Keys[runtimepkg.TextKey, ceqCartByDevice]
 	byDevice_2 runtimepkg.Keys[runtimepkg.TextKey, ceqCartByDevice_2]
-	inboxAdd   runtimepkg.Inbox[ceqCartFlatAddEvent]
-	inboxPing  runtimepkg.Inbox[ceqCartFlatPingEvent]
+	inboxAdd   runtimepkg.Inbox
+	inboxPing  runtimepkg.Inbox
 	copies     runtimepkg.Copies[string]
 	copies_2   runtimepkg.Copies[int]
 	copies_3   runtimepkg.Copies[*uint16]
@@ -185,15 +185,15 @@ func (m *CartMatcher) init(options CartOptions) {
 	m.byDevice.Start(&m.core)
 	m.byDevice_2.Start(&m.core)
 	m.core.DeliverBy(m.handle, m.derive)
-	m.inboxAdd.Start(&m.core, ceqCartKindAdd, m.offerAdd, m.copyAdd)
-	m.inboxPing.Start(&m.core, ceqCartKindPing, m.offerPing, m.copyPing)
+	runtimepkg.StartInbox(&m.inboxAdd, &m.core, ceqCartKindAdd, m.offerAdd, m.copyAdd)
+	runtimepkg.StartInbox(&m.inboxPing, &m.core, ceqCartKindPing, m.offerPing, m.copyPing)
 }
 
 // pushFlatAdd matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *CartMatcher) pushFlatAdd(e *ceqCartFlatAddEvent) error {
 	now, inRange := runtimepkg.EventTimeIn(e.Millis, 1_000_000)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxAdd.Admit(e, now, inRange)
+		return runtimepkg.Receive(&m.inboxAdd, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerAdd(e, now)
@@ -205,7 +205,7 @@ func (m *CartMatcher) pushFlatAdd(e *ceqCartFlatAddEvent) error {
 func (m *CartMatcher) pushFlatPing(e *ceqCartFlatPingEvent) error {
 	now, inRange := runtimepkg.EventTime(e.Seen)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxPing.Admit(e, now, inRange)
+		return runtimepkg.Receive(&m.inboxPing, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerPing(e, now)
@@ -612,7 +612,7 @@ func (m *CartMatcher) lowEnd(id uint32, r *ceqCartLowRun) {
 	}
 }
 
-// lowClose closes the window of 1m on a run of Low.
+// lowClose closes a window on a run of Low.
 func (m *CartMatcher) lowClose(id uint32, r *ceqCartLowRun, at int64) {
 	key := r.Key
 	k := &m.byDevice.At(key).State
@@ -687,80 +687,6 @@ func (m *CartMatcher) derive(pending runtimepkg.PendingMatch) {
 	}
 }
 
-var ceqCartGiftUsers = []snapshotpkg.User{
-	{
-		Query: ceqCartQueryGift, Part: "runs",
-		Places: []snapshotpkg.Place{{Value: ceqCartGiftAfterA, Node: 2}, {Value: ceqCartGiftAfterB, Node: 4}},
-		Facts:  []snapshotpkg.Fact{{Name: "a.Tags", Slot: 0}, {Name: "a._", Slot: 1}, {Name: "a.ID", Slot: 3}, {Name: "a.Due", Slot: 2}},
-	},
-}
-
-// giftTable describes the runs to snapshots.
-func (m *CartMatcher) giftTable() snapshotpkg.Table {
-	var t ceqCartGiftState
-	return snapshotpkg.Threads(&m.giftRuns, &m.giftThreads, snapshotpkg.Layout[ceqCartGiftState, ceqCartByBytesID]{
-		Users:  ceqCartGiftUsers,
-		Keys:   snapshotpkg.KeysIn(&m.byBytesID, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Slots:  []any{&t.aTags, &t.a, &t.aDue, &t.aid},
-		Alive:  t.alive[:],
-		Place:  &t.place,
-	})
-}
-
-var ceqCartLowUsers = []snapshotpkg.User{
-	{
-		Query: ceqCartQueryLow, Part: "runs",
-		Places: []snapshotpkg.Place{{Value: ceqCartLowAfterP, Node: 2}},
-		Facts:  []snapshotpkg.Fact{{Name: "p.Device", Slot: 0}, {Name: "p.Level", Slot: 1}},
-	},
-}
-
-// lowTable describes the runs to snapshots.
-func (m *CartMatcher) lowTable() snapshotpkg.Table {
-	var t ceqCartLowState
-	return snapshotpkg.Queue(&m.lowRuns, snapshotpkg.Layout[ceqCartLowState, ceqCartByDevice]{
-		Users:  ceqCartLowUsers,
-		Keys:   snapshotpkg.KeysIn(&m.byDevice, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Slots:  []any{&t.pDevice, &t.pLevel},
-	}, []snapshotpkg.Stage[ceqCartLowState, ceqCartByDevice]{
-		{Place: ceqCartLowAfterP},
-	})
-}
-
-var ceqCartAgainUsers = []snapshotpkg.User{
-	{
-		Query: ceqCartQueryAgain, Part: "runs",
-		Places: []snapshotpkg.Place{{Value: ceqCartAgainAfterL, Node: 2}},
-		Facts:  []snapshotpkg.Fact{{Name: "rounds 1", Slot: 0, Most: 2}, {Name: "sum(l.Level)", Slot: 1}},
-	},
-}
-
-// againTable describes the runs to snapshots.
-func (m *CartMatcher) againTable() snapshotpkg.Table {
-	var t ceqCartAgainState
-	return snapshotpkg.Queue(&m.againRuns, snapshotpkg.Layout[ceqCartAgainState, ceqCartByDevice_2]{
-		Users:  ceqCartAgainUsers,
-		Keys:   snapshotpkg.KeysIn(&m.byDevice_2, 1, m.core.Seed.HashText),
-		Thread: &t,
-		Slots:  []any{&t.rounds1, &t.lSumLevel},
-	}, []snapshotpkg.Stage[ceqCartAgainState, ceqCartByDevice_2]{
-		{
-			Place:      ceqCartAgainAfterL,
-			First:      func(k *ceqCartByDevice_2) *uint32 { return &k.againAfterL },
-			Rounds:     &t.rounds1,
-			MostRounds: 2,
-			Read: func(k *ceqCartByDevice_2, r *ceqCartAgainRun) {
-				t = r.State
-				t.rounds1 += k.againTotalsAfterL.rounds1
-				t.lSumLevel += k.againTotalsAfterL.lSumLevel
-			},
-		},
-		{Place: ceqCartAgainAfterL},
-	})
-}
-
 // The queries, as declared.
 const (
 	ceqCartQueryGift = iota
@@ -779,28 +705,96 @@ func (m *CartMatcher) Snapshot(w iopkg.Writer) error { return snapshotpkg.Write(
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
 func (m *CartMatcher) Restore(r iopkg.Reader) error {
-	return snapshotpkg.Restore(r, m.state(), func() {
+	return snapshotpkg.Read(r, m.state, func() {
 		options := m.core.Options
 		*m = CartMatcher{handlers: m.handlers, decoding: m.decoding}
 		m.init(options)
 	})
 }
 
+var ceqCartGiftUsers = []snapshotpkg.User{
+	{
+		Query: ceqCartQueryGift, Part: "runs",
+		Places: []snapshotpkg.Place{{Value: ceqCartGiftAfterA, Node: 2}, {Value: ceqCartGiftAfterB, Node: 4}},
+		Facts:  []snapshotpkg.Fact{{Name: "a.Tags", Slot: 0}, {Name: "a._", Slot: 1}, {Name: "a.ID", Slot: 3}, {Name: "a.Due", Slot: 2}},
+	},
+}
+
+// giftDescribe describes the runs to snapshots.
+func (m *CartMatcher) giftDescribe(s *snapshotpkg.Matcher) {
+	var t ceqCartGiftState
+	s.AddTable(snapshotpkg.Threads(&m.giftRuns, &m.giftThreads, snapshotpkg.Layout[ceqCartGiftState, ceqCartByBytesID]{
+		Users:  ceqCartGiftUsers,
+		Keys:   snapshotpkg.KeysIn(&m.byBytesID, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.aTags, &t.a, &t.aDue, &t.aid},
+		Alive:  t.alive[:],
+		Place:  &t.place,
+	}))
+}
+
+var ceqCartLowUsers = []snapshotpkg.User{
+	{
+		Query: ceqCartQueryLow, Part: "runs",
+		Places: []snapshotpkg.Place{{Value: ceqCartLowAfterP, Node: 2}},
+		Facts:  []snapshotpkg.Fact{{Name: "p.Device", Slot: 0}, {Name: "p.Level", Slot: 1}},
+	},
+}
+
+// lowDescribe describes the runs to snapshots.
+func (m *CartMatcher) lowDescribe(s *snapshotpkg.Matcher) {
+	var t ceqCartLowState
+	s.AddTable(snapshotpkg.Queue(&m.lowRuns, snapshotpkg.Layout[ceqCartLowState, ceqCartByDevice]{
+		Users:  ceqCartLowUsers,
+		Keys:   snapshotpkg.KeysIn(&m.byDevice, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.pDevice, &t.pLevel},
+	}, []snapshotpkg.Stage[ceqCartLowState, ceqCartByDevice]{
+		{Place: ceqCartLowAfterP},
+	}))
+}
+
+var ceqCartAgainUsers = []snapshotpkg.User{
+	{
+		Query: ceqCartQueryAgain, Part: "runs",
+		Places: []snapshotpkg.Place{{Value: ceqCartAgainAfterL, Node: 2}},
+		Facts:  []snapshotpkg.Fact{{Name: "rounds 1", Slot: 0, Most: 2}, {Name: "sum(l.Level)", Slot: 1}},
+	},
+}
+
+// againDescribe describes the runs to snapshots.
+func (m *CartMatcher) againDescribe(s *snapshotpkg.Matcher) {
+	var t ceqCartAgainState
+	s.AddTable(snapshotpkg.Queue(&m.againRuns, snapshotpkg.Layout[ceqCartAgainState, ceqCartByDevice_2]{
+		Users:  ceqCartAgainUsers,
+		Keys:   snapshotpkg.KeysIn(&m.byDevice_2, 1, m.core.Seed.HashText),
+		Thread: &t,
+		Slots:  []any{&t.rounds1, &t.lSumLevel},
+	}, []snapshotpkg.Stage[ceqCartAgainState, ceqCartByDevice_2]{
+		{
+			Place:      ceqCartAgainAfterL,
+			First:      func(k *ceqCartByDevice_2) *uint32 { return &k.againAfterL },
+			Rounds:     &t.rounds1,
+			MostRounds: 2,
+			Read: func(k *ceqCartByDevice_2, r *ceqCartAgainRun) {
+				t = r.State
+				t.rounds1 += k.againTotalsAfterL.rounds1
+				t.lSumLevel += k.againTotalsAfterL.lSumLevel
+			},
+		},
+		{Place: ceqCartAgainAfterL},
+	}))
+}
+
 // state describes the matcher to snapshots.
 func (m *CartMatcher) state() *snapshotpkg.Matcher {
-	return &snapshotpkg.Matcher{
-		Core:    &m.core,
-		Queries: ceqCartQueries,
-		Tables: []snapshotpkg.Table{
-			m.giftTable(),
-			m.lowTable(),
-			m.againTable(),
-		},
-		Held: []snapshotpkg.Held{
-			snapshotpkg.HeldIn(&m.inboxAdd, "Add", "Millis time(ms)", "ID UUID false 96a0916a8ea7", "_ event false a3fdbfa65b1a", "Due time", "Tags []string false 840da87c424a", "depth int?", "Via ip"),
-			snapshotpkg.HeldIn(&m.inboxPing, "Ping", "Seen time", "Device string", "Level int"),
-		},
-	}
+	s := &snapshotpkg.Matcher{Core: &m.core, Queries: ceqCartQueries}
+	s.AddHeld(snapshotpkg.HeldIn(&m.inboxAdd, "Add", "Millis time(ms)", "ID UUID false 96a0916a8ea7", "_ event false a3fdbfa65b1a", "Due time", "Tags []string false 840da87c424a", "depth int?", "Via ip"))
+	s.AddHeld(snapshotpkg.HeldIn(&m.inboxPing, "Ping", "Seen time", "Device string", "Level int"))
+	m.giftDescribe(s)
+	m.lowDescribe(s)
+	m.againDescribe(s)
+	return s
 }
 
 // callLater calls Later. If that panics, the matcher has failed.

@@ -164,7 +164,7 @@ type Matcher struct {
 	}
 	byCustomer runtimepkg.Keys[runtimepkg.TextKey, ceqByCustomer]
 	bySession  runtimepkg.Keys[int64, ceqBySession]
-	inboxOrder runtimepkg.Inbox[ceqFlatOrderEvent]
+	inboxOrder runtimepkg.Inbox
 	params     ceqParams
 	copies     runtimepkg.Copies[time.Time]
 	copies_2   runtimepkg.Copies[Extra]
@@ -215,14 +215,14 @@ func (m *Matcher) init(options Options) {
 	m.byCustomer.Start(&m.core)
 	m.bySession.Start(&m.core)
 	m.core.DeliverBy(m.handle, nil)
-	m.inboxOrder.Start(&m.core, ceqKindOrder, m.offerOrder, m.copyOrder)
+	runtimepkg.StartInbox(&m.inboxOrder, &m.core, ceqKindOrder, m.offerOrder, m.copyOrder)
 }
 
 // pushFlatOrder matches one event. It keeps no pointer to e. An event that is late changes nothing, and is an error.
 func (m *Matcher) pushFlatOrder(e *ceqFlatOrderEvent) error {
 	now, inRange := runtimepkg.EventTime(e.PlacedAt)
 	if !inRange || !m.core.Direct(now) {
-		return m.inboxOrder.Admit(e, now, inRange)
+		return runtimepkg.Receive(&m.inboxOrder, e, now, inRange)
 	}
 	m.core.Admit(now)
 	m.offerOrder(e, now)
@@ -669,6 +669,33 @@ func (m *Matcher) handle(pending runtimepkg.PendingMatch) {
 	}
 }
 
+// The queries, as declared.
+const (
+	ceqQueryTeleport = iota
+	ceqQueryFields
+	ceqQueryHeavy
+	ceqQueryCalls
+)
+
+var ceqQueries = []snapshotpkg.Query{
+	ceqQueryTeleport: {Name: "Teleport", Print: "c9cc6e36e080e3a3"},
+	ceqQueryFields:   {Name: "Fields", Print: "ec43af7c34dd7f5a"},
+	ceqQueryHeavy:    {Name: "Heavy", Print: "6305fbe53183d040"},
+	ceqQueryCalls:    {Name: "Calls", Print: "d1c350b9c4b137f0"},
+}
+
+// Snapshot writes all that the matcher holds, so that Restore can go on from here.
+func (m *Matcher) Snapshot(w iopkg.Writer) error { return snapshotpkg.Write(w, m.state()) }
+
+// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
+func (m *Matcher) Restore(r iopkg.Reader) error {
+	return snapshotpkg.Read(r, m.state, func() {
+		options := m.core.Options
+		*m = Matcher{handlers: m.handlers, decoding: m.decoding, params: m.params}
+		m.init(options)
+	})
+}
+
 var ceqTeleportUsers = []snapshotpkg.User{
 	{
 		Query: ceqQueryTeleport, Part: "runs",
@@ -677,17 +704,17 @@ var ceqTeleportUsers = []snapshotpkg.User{
 	},
 }
 
-// teleportTable describes the runs to snapshots.
-func (m *Matcher) teleportTable() snapshotpkg.Table {
+// teleportDescribe describes the runs to snapshots.
+func (m *Matcher) teleportDescribe(s *snapshotpkg.Matcher) {
 	var t ceqTeleportState
-	return snapshotpkg.Queue(&m.teleportRuns, snapshotpkg.Layout[ceqTeleportState, ceqByCustomer]{
+	s.AddTable(snapshotpkg.Queue(&m.teleportRuns, snapshotpkg.Layout[ceqTeleportState, ceqByCustomer]{
 		Users:  ceqTeleportUsers,
 		Keys:   snapshotpkg.KeysIn(&m.byCustomer, 1, m.core.Seed.HashText),
 		Thread: &t,
 		Slots:  []any{&t.aPlace, &t.aPlacedAt, &t.a},
 	}, []snapshotpkg.Stage[ceqTeleportState, ceqByCustomer]{
 		{Place: ceqTeleportAfterA},
-	})
+	}))
 }
 
 var ceqHeavyUsers = []snapshotpkg.User{
@@ -698,14 +725,14 @@ var ceqHeavyUsers = []snapshotpkg.User{
 	},
 }
 
-// heavyTable describes the runs to snapshots.
-func (m *Matcher) heavyTable(stores map[string]snapshotpkg.Store) snapshotpkg.Table {
+// heavyDescribe describes the runs to snapshots.
+func (m *Matcher) heavyDescribe(s *snapshotpkg.Matcher) {
 	var t ceqHeavyState
-	return snapshotpkg.Queue(&m.heavyRuns, snapshotpkg.Layout[ceqHeavyState, ceqBySession]{
+	s.AddTable(snapshotpkg.Queue(&m.heavyRuns, snapshotpkg.Layout[ceqHeavyState, ceqBySession]{
 		Users:  ceqHeavyUsers,
 		Keys:   snapshotpkg.KeysIn(&m.bySession, 1, m.core.Seed.HashInt),
 		Thread: &t,
-		Slots:  []any{&t.rounds1, &t.oSumBytes, &t.oCount, snapshotpkg.List{Store: stores["Order"], List: &t.oEvents, Length: &t.oCount}},
+		Slots:  []any{&t.rounds1, &t.oSumBytes, &t.oCount, snapshotpkg.List{Store: s.Store("Order"), List: &t.oEvents, Length: &t.oCount}},
 	}, []snapshotpkg.Stage[ceqHeavyState, ceqBySession]{
 		{
 			Place:      ceqHeavyAfterO,
@@ -728,52 +755,17 @@ func (m *Matcher) heavyTable(stores map[string]snapshotpkg.Store) snapshotpkg.Ta
 			},
 		},
 		{Place: ceqHeavyAfterO},
-	})
-}
-
-// The queries, as declared.
-const (
-	ceqQueryTeleport = iota
-	ceqQueryFields
-	ceqQueryHeavy
-	ceqQueryCalls
-)
-
-var ceqQueries = []snapshotpkg.Query{
-	ceqQueryTeleport: {Name: "Teleport", Print: "c9cc6e36e080e3a3"},
-	ceqQueryFields:   {Name: "Fields", Print: "ec43af7c34dd7f5a"},
-	ceqQueryHeavy:    {Name: "Heavy", Print: "6305fbe53183d040"},
-	ceqQueryCalls:    {Name: "Calls", Print: "d1c350b9c4b137f0"},
-}
-
-// Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w iopkg.Writer) error { return snapshotpkg.Write(w, m.state()) }
-
-// Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r iopkg.Reader) error {
-	return snapshotpkg.Restore(r, m.state(), func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding, params: m.params}
-		m.init(options)
-	})
+	}))
 }
 
 // state describes the matcher to snapshots.
 func (m *Matcher) state() *snapshotpkg.Matcher {
-	stores := map[string]snapshotpkg.Store{
-		"Order": snapshotpkg.StoredIn(&m.keptOrder, "Order", "_ Order false d1a38c091730"),
-	}
-	return &snapshotpkg.Matcher{
-		Core:    &m.core,
-		Queries: ceqQueries,
-		Tables: []snapshotpkg.Table{
-			m.teleportTable(),
-			m.heavyTable(stores),
-		},
-		Held: []snapshotpkg.Held{
-			snapshotpkg.HeldIn(&m.inboxOrder, "Order", "PlacedAt time", "Customer string", "_ Order false d1a38c091730", "Cancelled time?", "Session int", "Note string?", "Status int", "Quantity int", "Price float", "Bytes int", "Delay duration", "Place.X float", "Place.Y float", "Ship.City string?", "Ship.Floor int?", "From ip?", "Place geo.Point false 75ba532bba6c", "Ship Address true 318dc5cce5d6"),
-		},
-	}
+	s := &snapshotpkg.Matcher{Core: &m.core, Queries: ceqQueries}
+	s.AddHeld(snapshotpkg.HeldIn(&m.inboxOrder, "Order", "PlacedAt time", "Customer string", "_ Order false d1a38c091730", "Cancelled time?", "Session int", "Note string?", "Status int", "Quantity int", "Price float", "Bytes int", "Delay duration", "Place.X float", "Place.Y float", "Ship.City string?", "Ship.Floor int?", "From ip?", "Place geo.Point false 75ba532bba6c", "Ship Address true 318dc5cce5d6"))
+	s.AddStore(snapshotpkg.StoredIn(&m.keptOrder, "Order", "_ Order false d1a38c091730"))
+	m.teleportDescribe(s)
+	m.heavyDescribe(s)
+	return s
 }
 
 // ceqKeptOrder is what runs read of a stored Order.
