@@ -83,8 +83,9 @@ func (e *emitter) decoding() (declarations gosrc.Block) {
 	var fields, values gosrc.Block
 	for _, s := range e.plan.Built {
 		fields.Add("$ *ceq.Built", builtField(s))
-		values.Add("$: ceq.NewBuilt($),", builtField(s), e.decoders[s])
+		values.Add("m.decoding.$ = ceq.NewBuilt($)", builtField(s), e.decoders[s])
 	}
+	values = e.sequence(parts{words: "Decoders", parameters: "m *" + matcher, arguments: "m"}, values)
 	declarations.Add("$\nfunc (m *$) Intake() *$ { return m.decoders().intake }", doc, matcher, jen.Qual(runtimePath, "Intake"))
 	declarations.Add(`// $ holds the decoders of input, and of the documents that queries build.
 		type $ struct {
@@ -93,10 +94,8 @@ func (e *emitter) decoding() (declarations gosrc.Block) {
 		}`, decoding, decoding, fields)
 	declarations.Add(`func (m *$) decoders() *$ {
 			if m.decoding == nil {
-				m.decoding = &${
-					intake: $,
-					$
-				}
+				m.decoding = &${intake: $}
+				$
 			}
 			return m.decoding
 		}`, matcher, decoding, decoding, intake, values)
@@ -108,6 +107,12 @@ func (e *emitter) newDecoder() {
 	var body gosrc.Block
 	if read := e.plan.Read; len(read) == 1 {
 		body.Add("if input != $ {\nreturn nil\n}\nreturn $", jen.Lit(inputName(read[0])), e.decoders[read[0]])
+	} else if len(read) > e.plan.Limits.Function {
+		var rows gosrc.Block
+		for _, s := range read {
+			rows.Add("{Name: $, New: $},", jen.Lit(inputName(s)), e.makers[s])
+		}
+		body.Add("return ceq.NewNamed($, input)", e.table("Inputs", "ceq.Input", rows))
 	} else {
 		var inputs []branch
 		for _, s := range read {
@@ -123,9 +128,13 @@ func (e *emitter) newDecoder() {
 }
 
 func (e *emitter) pushEntry() gosrc.Block {
-	var kinds []branch
+	var kinds []numbered
 	for _, event := range e.plan.Pushed {
-		kinds = append(kinds, when(jen.Id(e.names.Kind(event)), "err = m.$(ceq.Event[$](b, e))", goname.Push(event), e.names.Event(event)))
+		kinds = append(kinds, e.onKind(event, gosrc.Code("err = m.$($)", goname.Push(event), e.entryEvent(event))))
+	}
+	p := parts{
+		words: "PushEntry", parameters: "m *" + e.names.Public("Matcher") + ", b *ceq.Batch, e *ceq.Entry", arguments: "m, b, e",
+		result: "err", resultType: "error",
 	}
 	return gosrc.Block{gosrc.Code(`// pushEntry pushes a decoded event, whose strings belong to its batch.
 		func (m *$) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
@@ -134,17 +143,25 @@ func (e *emitter) pushEntry() gosrc.Block {
 			$
 			m.core.Text.Borrowed = borrowed
 			return err
-		}`, e.names.Public("Matcher"), dispatch("e.Type", kinds))}
+		}`, e.names.Public("Matcher"), e.choice(p, "e.Type", kinds))}
+}
+
+func (e *emitter) onKind(event *ir.Event, body jen.Code) numbered {
+	return numbered{e.kinds[event], jen.Id(e.names.Kind(event)), body}
+}
+
+// entryEvent spells the event of the entry e in the batch b.
+func (e *emitter) entryEvent(event *ir.Event) jen.Code {
+	if e.plan.ManyEvents {
+		return gosrc.Code("(*$)(b.Pointer(e))", e.names.Event(event))
+	}
+	return gosrc.Code("ceq.Event[$](b, e)", e.names.Event(event))
 }
 
 // feed spells the method that hands q's matches, as documents, to the streams that read them.
 func (e *emitter) feed(q *ir.Query, sources []*tree.Source) jen.Code {
 	var body gosrc.Block
 	for i, s := range sources {
-		var cases gosrc.Block
-		for _, event := range s.Events {
-			cases.Add("case $:\nm.$(ceq.Event[$](b, e), now)", e.names.Kind(event), goname.Offer(event), e.names.Event(event))
-		}
 		assign := "="
 		if i == 0 {
 			assign = ":="
@@ -158,7 +175,7 @@ func (e *emitter) feed(q *ir.Query, sources []*tree.Source) jen.Code {
 				case ceq.Rejected: // a pattern took more work than the limit allows
 					m.core.Counts.Evicted++
 				}
-			}`, assign, builtField(s), construct(q.Constructor), cases)
+			}`, assign, builtField(s), construct(q.Constructor), e.offers(s))
 	}
 	name := "feed" + goname.Exported(q.Name)
 	return gosrc.Code(`// $ hands a match, as a document, to the streams that read it.
@@ -168,6 +185,23 @@ func (e *emitter) feed(q *ir.Query, sources []*tree.Source) jen.Code {
 			$
 			m.core.Text.Borrowed = borrowed
 		}`, name, e.names.Public("Matcher"), name, e.names.Match(q), body)
+}
+
+// offers spells the cases that hand the events of a built stream to the matcher.
+func (e *emitter) offers(s *tree.Source) (cases gosrc.Block) {
+	var kinds []numbered
+	for _, event := range s.Events {
+		kinds = append(kinds, e.onKind(event, gosrc.Code("m.$($, now)", goname.Offer(event), e.entryEvent(event))))
+	}
+	if len(kinds) > e.plan.Limits.Function {
+		p := parts{words: "OfferEntry", parameters: "m *" + e.names.Public("Matcher") + ", b *ceq.Batch, e *ceq.Entry, now int64", arguments: "m, b, e, now"}
+		cases.Add("default:\n$", e.choice(p, "e.Type", kinds))
+		return cases
+	}
+	for _, kind := range kinds {
+		cases.Add("case $:\n$", kind.value, kind.body)
+	}
+	return cases
 }
 
 func construct(element *ir.Element) (calls gosrc.Block) {

@@ -38,10 +38,10 @@ func newTreeEmitter(e *emitter, s *tree.Source, stem string) *treeEmitter {
 	}
 }
 
-// automaton declares all that a decode.Automaton needs, and spells it.
-func (e *treeEmitter) automaton() jen.Code {
+// automaton declares all that a decode.Automaton needs, and spells it. Names spells the source's.
+func (e *treeEmitter) automaton(names string) jen.Code {
 	a := e.source.Automaton
-	lookup := e.declareTags()
+	lookup := e.declareTags(names)
 	e.declareStates()
 	slots := e.declareSlots()
 	var members gosrc.Block
@@ -58,10 +58,18 @@ func (e *treeEmitter) automaton() jen.Code {
 	if a.Prefixed {
 		members.Add("Prefixed: true,")
 	}
-	if e.source.Input == nil {
-		members.Add("Select: $,", e.selection())
-	} else {
+	switch {
+	case e.source.Input != nil:
 		members.Append(e.streams())
+	case e.source.Index == nil:
+		members.Add("Select: $,", e.selection())
+	default:
+		if members.Add("Selectors: $,", e.selectors()); e.source.Tagged != nil {
+			members.Add("IsEvent: $,", e.tagSet("IsEventTag", e.source.Tagged))
+		}
+	}
+	if x := e.source.Index; x != nil {
+		members.Add("Index: $,", e.index(e.stem+"PatternProbes", x))
 	}
 	if slots != "" {
 		members.Add("Bindings: $,", slots)
@@ -75,15 +83,18 @@ func (e *treeEmitter) automaton() jen.Code {
 }
 
 // declareTags declares a constant for each name, and returns the function that looks one up.
-func (e *treeEmitter) declareTags() string {
+func (e *treeEmitter) declareTags(allNames string) string {
 	var constants []string
 	var names []branch
 	for _, name := range e.source.Names {
 		e.tags[name] = e.name(e.stem + "Tag" + goname.Exported(name))
 		constants, names = append(constants, e.tags[name]), append(names, when(jen.Lit(name), "return $", e.tags[name]))
 	}
-	lookup := e.name(e.stem + "FindTag")
 	e.enumerate("The tags of the names that are read, in the order of the decoder's Names.", "ceq.Tag = iota + 1", constants)
+	if e.source.Tabled {
+		return "ceq.FindTag(" + allNames + ")"
+	}
+	lookup := e.name(e.stem + "FindTag")
 	e.declare("func $(name []byte) ceq.Tag {\n$\n}", lookup, lookUp("string(name)", names, "0"))
 	return lookup
 }
@@ -153,6 +164,9 @@ func flags(s *tree.State) string {
 }
 
 func (e *treeEmitter) transitions() string {
+	if e.source.Tabled {
+		return "ceq.FindChild(" + e.rows() + ")"
+	}
 	var parents []branch
 	for _, row := range e.source.Automaton.Rows() {
 		var states []jen.Code
@@ -176,6 +190,11 @@ func (e *treeEmitter) transitions() string {
 // tagSet declares a function that says whether a tag is one of the given.
 func (e *treeEmitter) tagSet(purpose string, tags []string) string {
 	return e.once(purpose, e.stem+purpose, func(name string) {
+		if e.source.Tabled && len(tags) > mostCompared {
+			list := e.name(e.stem + purpose + "List")
+			e.declare("var $ = $\n\nvar $ = ceq.HasTag($)", list, e.tagSlice(tags), name, list)
+			return
+		}
 		var body gosrc.Block
 		switch {
 		case len(tags) == 0:
@@ -226,19 +245,52 @@ func (e *treeEmitter) selects(event *ir.Event) jen.Code {
 
 func (e *treeEmitter) nodeReader(event *ir.Event) string {
 	name := e.name("Decode" + goname.Exported(event.Name))
-	e.declare("func $(t *ceq.Tree, n ceq.Node) {\n$\n}", name, e.build("t", event, func(f *ir.Field) jen.Code {
+	if l := e.source.Layouts[event]; l != nil {
+		e.declare("func $(t *ceq.Tree, n ceq.Node) { t.Build(n, $) }", name, e.nodeLayout(event, l))
+		return name
+	}
+	e.declare("func $(t *ceq.Tree, n ceq.Node) {\n$\n}", name, e.build("t", parts{parameters: "t *ceq.Tree, n ceq.Node", arguments: "t, n"}, event, func(f *ir.Field) jen.Code {
 		return gosrc.Code("t.Value($)", e.first(tree.FieldPath(f)))
 	}))
 	return name
+}
+
+func (e *treeEmitter) nodeLayout(event *ir.Event, l *tree.Layout) string {
+	fieldIndex := ""
+	if l.Index != nil {
+		fieldIndex = e.index("ProbesOf"+goname.Exported(event.Name), l.Index)
+	}
+	return e.layout(event, fieldIndex, func(f *ir.Field) jen.Code {
+		path := tree.FieldPath(f)
+		if e.direct(path) != nil && len(path.Steps) == 1 && path.Steps[0].Axis == ir.ChildOrAttribute {
+			return gosrc.Code("Tag: $", e.tags[path.Steps[0].Name])
+		}
+		if e.isData(path) {
+			return gosrc.Code("Path: $", e.steps(path))
+		}
+		return gosrc.Code("Find: $", e.finder(path))
+	})
 }
 
 // streams spells the members of a decode.Automaton that serve stream statements.
 func (e *treeEmitter) streams() (members gosrc.Block) {
 	var streams gosrc.Block
 	for _, s := range e.source.Streams {
-		streams.Add("{Fit: $, Read: $, Patterns: $},", e.streamFit(s), e.streamReader(s), len(s.Patterns))
+		if e.source.Index == nil {
+			streams.Add("{Fit: $, Read: $, Patterns: $},", e.streamFit(s), e.streamReader(s), len(s.Patterns))
+			continue
+		}
+		var tries gosrc.Block
+		for _, p := range s.Patterns {
+			tries.Add("$,", e.pattern(p.Matcher).row())
+		}
+		streams.Add("{Read: $, Tries: []ceq.Pattern{\n$\n}},", e.streamReader(s), tries)
 	}
-	members.Add("Streams: []ceq.Stream{\n$\n},", streams)
+	if e.source.Index == nil {
+		members.Add("Streams: []ceq.Stream{\n$\n},", streams)
+	} else {
+		members.Add("Streams: $,", e.table(e.stem+"Streams", "ceq.Stream", streams))
+	}
 	if path := e.source.Input.Time; path != nil {
 		members.Add("Time: func(t *ceq.Tree, n ceq.Node) ceq.Node { return $ },", e.first(path))
 	}
@@ -263,20 +315,30 @@ func (e *treeEmitter) streamFit(s tree.Stream) string {
 
 func (e *treeEmitter) streamReader(s tree.Stream) string {
 	event := s.Event
-	var body gosrc.Block
-	body.Add("e := ceq.Begin[$](&t.Builder, $)\ne.$ = at", e.names.Event(event), e.names.Kind(event), goname.Field(event.Time))
+	body := e.begin("t", event)
+	body.Add("e.$ = at", goname.Field(event.Time))
+	fits := e.filling(parts{parameters: "t *ceq.Tree, fits []ceq.Fit", arguments: "t, fits"}, event)
+	var statements gosrc.Block
+	var cases []numbered
 	for i, p := range s.Patterns {
+		var fills, captures gosrc.Block
 		for _, f := range p.Flags {
-			body.Add("e.$ = fits[$] == ceq.Selected", goname.Field(f), i)
+			fills.Add("e.$ = fits[$] == ceq.Selected", goname.Field(f), i)
 		}
-		var captures gosrc.Block
 		for _, f := range p.Values {
 			captures = append(captures, e.capture(f))
 		}
-		if len(captures) > 0 {
-			body.Add("if fits[$] != ceq.Unfit {\n$\n}", i, captures)
+		if captures = e.sequence(fits, captures); s.Sparse {
+			cases = append(cases, numbered{i, jen.Lit(i), gosrc.Code("$", append(fills, captures...))})
+		} else if statements.Append(fills); len(captures) > 0 {
+			statements.Add("if fits[$] != ceq.Unfit {\n$\n}", i, captures)
 		}
 	}
+	if s.Sparse {
+		fits.parameters, fits.arguments = fits.parameters+", pattern int", fits.arguments+", pattern"
+		statements.Add("for _, pattern := range t.Fitting() {\n$\n}", e.choice(fits, "pattern", cases))
+	}
+	body.Append(statements)
 	name := e.name("Decode" + goname.Exported(event.Name))
 	e.declare("func $(t *ceq.Tree, fits []ceq.Fit, at time.Time) {\n$\nt.End($, at.UnixNano())\n}", name, body, jen.Lit(event.Name))
 	return name

@@ -25,12 +25,15 @@ func (e *treeEmitter) predicate(cond ir.Expr, want bool) expr.Term {
 			terms = append(terms, e.predicate(arg, want))
 		}
 		if call.Op == ir.OpAnd == want {
-			return expr.And(terms...)
+			return e.joined(expr.And, terms)
 		}
-		return expr.Or(terms...)
+		return e.joined(expr.Or, terms)
 	}
 	c := &comparison{treeEmitter: e, Comparison: tree.NewComparison(cond), notFalse: !want}
-	if want {
+	switch {
+	case c.isValueTest():
+		return e.valueTest(c.Comparison, want)
+	case want:
 		return c.choose(nil).inline
 	}
 	return expr.Not(c.choose(nil).inline)
@@ -43,7 +46,7 @@ func (e *treeEmitter) predicateFunction(cond ir.Expr) string {
 		return ""
 	}
 	c := &comparison{treeEmitter: e, Comparison: tree.NewComparison(cond)}
-	if len(c.Paths) == 0 || len(c.Paths[0].Steps) == 0 {
+	if len(c.Paths) == 0 || len(c.Paths[0].Steps) == 0 || c.isValueTest() {
 		return ""
 	}
 	return c.function(0)
@@ -55,6 +58,8 @@ type comparison struct {
 	*tree.Comparison
 	notFalse bool
 }
+
+func (c *comparison) isValueTest() bool { return c.source.PathsAreData && c.Reads != tree.ReadsNothing }
 
 // choose spells the test, given the nodes chosen for the first paths.
 func (c *comparison) choose(chosen []string) test {

@@ -21,11 +21,15 @@ import (
 const runtimePath = gosrc.Runtime + "/decode"
 
 // Emit adds the decoders of p to the matcher's file.
-func Emit(f *jen.File, p *ir.Program, n gosrc.Names) {
+func Emit(f *jen.File, p *ir.Program, n gosrc.Names) { EmitPlan(f, p, tree.Build(p), n) }
+
+// EmitPlan is Emit with a plan of the caller's.
+func EmitPlan(f *jen.File, p *ir.Program, plan *tree.Plan, n gosrc.Names) {
 	f.ImportAlias(runtimePath, "ceq")
 	e := &emitter{
-		names: n, program: p, plan: tree.Build(p), taken: map[string]int{}, queries: map[string]bool{},
+		names: n, program: p, plan: plan, taken: map[string]int{}, queries: map[string]bool{},
 		constants: &expr.Constants{Names: n, Stem: "Tree"}, decoders: map[*tree.Source]jen.Code{},
+		makers: map[*tree.Source]string{}, kinds: map[*ir.Event]int{},
 	}
 	for _, q := range p.Queries {
 		e.queries[goname.Exported(q.Name)] = true
@@ -38,7 +42,8 @@ func Emit(f *jen.File, p *ir.Program, n gosrc.Names) {
 		e.source(s)
 	}
 	e.newDecoder()
-	for _, declaration := range slices.Concat(e.api(), e.declarations, e.constants.Decls) {
+	api := e.api()
+	for _, declaration := range slices.Concat(api, e.declarations, e.constants.Decls) {
 		f.Add(declaration).Line()
 	}
 }
@@ -48,11 +53,13 @@ type emitter struct {
 	program  *ir.Program
 	plan     *tree.Plan
 	decoders map[*tree.Source]jen.Code // makes each source's decoder
+	makers   map[*tree.Source]string   // the function that does, if there is one
 
 	constants    *expr.Constants
 	declarations gosrc.Block
 	taken        map[string]int
 	queries      map[string]bool // their Go names
+	kinds        map[*ir.Event]int
 }
 
 // name returns a package-level name that is not yet taken.
@@ -89,7 +96,8 @@ func (e *emitter) declare(format string, args ...any) { e.declarations.Add(forma
 
 func (e *emitter) declareKinds() {
 	var kinds []string
-	for _, event := range e.program.Events {
+	for i, event := range e.program.Events {
+		e.kinds[event] = i
 		kinds = append(kinds, e.names.Kind(event))
 		e.taken[e.names.Kind(event)] = 1
 	}
@@ -106,9 +114,18 @@ func (e *emitter) source(s *tree.Source) {
 		stem = goname.Exported(s.Input.Name)
 	}
 	records := e.newRecordEmitter(s)
-	members := gosrc.Block{gosrc.Code("Names: $,", stringSlice(s.Names))}
+	names := stringSlice(s.Names)
+	if s.Tabled {
+		variable := e.name(stem + "ReadNames")
+		e.declare("var $ = $", variable, names)
+		names = variable
+	}
+	members := gosrc.Block{gosrc.Code("Names: $,", names)}
+	if s.Sparse {
+		members.Add("Sparse: true,")
+	}
 	if s.Automaton != nil {
-		members.Add("Tree: $,", newTreeEmitter(e, s, stem).automaton())
+		members.Add("Tree: $,", newTreeEmitter(e, s, stem).automaton(names))
 	} else {
 		members.Append(records.readers())
 	}
@@ -120,5 +137,5 @@ func (e *emitter) source(s *tree.Source) {
 	}
 	name := e.name("Make" + stem + "Decoder")
 	e.declare("func $() *ceq.Decoder {\nreturn $\n}", name, decoder)
-	e.decoders[s] = gosrc.Code("$()", name)
+	e.decoders[s], e.makers[s] = gosrc.Code("$()", name), name
 }

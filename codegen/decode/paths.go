@@ -65,9 +65,28 @@ func (e *treeEmitter) first(p *ir.Path) jen.Code {
 	if node := e.direct(p); node != nil {
 		return node
 	}
-	return gosrc.Code("$(t, n)", e.once("first "+p.String(), "Find"+words(p.Steps), func(name string) {
-		e.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) ceq.Node {\n$\n}", gosrc.Comment("%s", p), name, e.search(p))
-	}))
+	if e.isData(p) {
+		return gosrc.Code("t.Along(n, $)", e.steps(p))
+	}
+	return gosrc.Code("$(t, n)", e.finder(p))
+}
+
+// isData reports whether the runtime finds the first node on a path.
+func (e *treeEmitter) isData(p *ir.Path) bool {
+	return e.source.PathsAreData && p.Up == 0 && len(p.Steps) > 0 && tree.InDocumentOrder(p)
+}
+
+// finder declares the function that gives the first node on a path.
+func (e *treeEmitter) finder(p *ir.Path) string {
+	return e.once("first "+p.String(), "Find"+words(p.Steps), func(name string) {
+		var body gosrc.Block
+		if node := e.direct(p); node != nil {
+			body.Add("return $", node)
+		} else {
+			body = e.search(p)
+		}
+		e.declare("$\nfunc $(t *ceq.Tree, n ceq.Node) ceq.Node {\n$\n}", gosrc.Comment("%s", p), name, body)
+	})
 }
 
 // direct spells the first node on a path that needs no function, or returns nil.

@@ -43,14 +43,18 @@ func (e *emitter) newRecordEmitter(s *tree.Source) *recordEmitter {
 // readers spells the members of a decode.Program that read flat records.
 func (e *recordEmitter) readers() (members gosrc.Block) {
 	var readers []branch
+	var rows gosrc.Block
 	for _, event := range e.source.Events {
 		reader := e.reader(event)
 		readers = append(readers, when(jen.Lit(event.Name), "return $", reader))
+		rows.Add("{Name: $, Read: $},", jen.Lit(event.Name), reader)
 		if event == e.source.Untyped {
 			members.Add("Untyped: $,", reader)
 		}
 	}
-	if len(readers) > 0 {
+	if len(readers) > 1 && e.source.Tabled {
+		members.Add("Reader: ceq.FindReader($),", e.table("Readers", "ceq.Reader", rows))
+	} else if len(readers) > 0 {
 		members.Add("Reader: func(name []byte) func(*ceq.Record) {\n$\n},", lookUp("string(name)", readers, "nil"))
 	}
 	return members
@@ -62,8 +66,15 @@ func (e *recordEmitter) lines() (members gosrc.Block) {
 	for _, event := range e.source.Lines {
 		lines.Add("{Pattern: $, Read: $},", jen.Lit(event.Line), e.reader(event))
 	}
-	if len(lines) > 0 {
+	if len(lines) > 0 && e.source.Tabled {
+		members.Add("Lines: $,", e.table("Lines", "ceq.Line", lines))
+	} else if len(lines) > 0 {
 		members.Add("Lines: []ceq.Line{\n$\n},", lines)
+	}
+	if x := e.source.LineIndex; x != nil {
+		name := e.name("LineLiterals")
+		e.declare("// $ finds the lines' expressions that may match.\nvar $ = $", name, name, conditions(x))
+		members.Add("LineIndex: &$,", name)
 	}
 	return members
 }
@@ -71,7 +82,17 @@ func (e *recordEmitter) lines() (members gosrc.Block) {
 // reader declares the function that builds an event from a record's cells.
 func (e *recordEmitter) reader(event *ir.Event) string {
 	name := e.name("Decode" + goname.Exported(event.Name))
-	e.declare("func $(r *ceq.Record) {\n$\n}", name, e.build("r", event, func(f *ir.Field) jen.Code {
+	if e.source.Layouts[event] != nil {
+		e.declare("func $(r *ceq.Record) { r.Build($) }", name, e.layout(event, "", func(f *ir.Field) jen.Code {
+			cell, orAttribute := e.source.Cell(f)
+			if orAttribute {
+				return gosrc.Code("Cell: $", e.cells[cell])
+			}
+			return gosrc.Code("Cell: $, ChildOnly: true", e.cells[cell])
+		}))
+		return name
+	}
+	e.declare("func $(r *ceq.Record) {\n$\n}", name, e.build("r", parts{parameters: "r *ceq.Record", arguments: "r"}, event, func(f *ir.Field) jen.Code {
 		cell, orAttribute := e.source.Cell(f)
 		if orAttribute {
 			return gosrc.Code("r.Cell($)", e.cells[cell])
@@ -82,12 +103,11 @@ func (e *recordEmitter) reader(event *ir.Event) string {
 }
 
 // build spells the statements that make a declared event. The variable builder embeds a
-// decode.Builder, and value gives a field's *decode.Value.
-func (e *emitter) build(builder string, event *ir.Event, value func(*ir.Field) jen.Code) (body gosrc.Block) {
+// decode.Builder, and value gives a field's *decode.Value from the variables that p names.
+func (e *emitter) build(builder string, p parts, event *ir.Event, value func(*ir.Field) jen.Code) (body gosrc.Block) {
 	if event.Struct != nil && event.Struct.Unreadable != "" {
 		return gosrc.Block{gosrc.Code("$.Refuse($, $)", builder, jen.Lit(event.Name), jen.Lit(event.Struct.Unreadable))}
 	}
-	body.Add("e := ceq.Begin[$](&$.Builder, $)", e.names.Event(event), builder, e.names.Kind(event))
 	for _, f := range event.Fields {
 		if f.Origin != nil {
 			if f.Type.Kind != ir.Go {
@@ -106,12 +126,29 @@ func (e *emitter) build(builder string, event *ir.Event, value func(*ir.Field) j
 		body.Add("if v := $; v.$() {\ne.$.Set($.$)\n}", value(f), has, goname.Field(f), builder, conversion(event, f, jen.Id("v")))
 	}
 	body.Append(e.assemble(event))
+	body = append(e.begin(builder, event), e.sequence(e.filling(p, event), body)...)
 	nanoseconds := gosrc.Code("e.$.UnixNano()", goname.Field(event.Time))
 	if unit := event.Time.Type.Unit; unit != 0 {
 		nanoseconds = gosrc.Code("e.$*int64($)", goname.Field(event.Time), unitName(unit))
 	}
 	body.Add("$.End($, $)", builder, jen.Lit(event.Name), nanoseconds)
 	return body
+}
+
+// begin spells the statements that start an event, as the variable e.
+func (e *emitter) begin(builder string, event *ir.Event) (body gosrc.Block) {
+	name := e.names.Event(event)
+	if e.plan.ManyEvents {
+		body.Add("e := (*$)($.Start($, (*$)(nil)))\n*e = ${}", name, builder, e.names.Kind(event), name, name)
+	} else {
+		body.Add("e := ceq.Begin[$](&$.Builder, $)", name, builder, e.names.Kind(event))
+	}
+	return body
+}
+
+// filling gives parts the event that they fill.
+func (e *emitter) filling(p parts, event *ir.Event) parts {
+	return parts{words: "Decode" + goname.Exported(event.Name), parameters: p.parameters + ", e *" + e.names.Event(event), arguments: p.arguments + ", e"}
 }
 
 func unitName(unit time.Duration) jen.Code {

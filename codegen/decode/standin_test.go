@@ -15,13 +15,14 @@ import (
 	"github.com/cepgen/cepgen/compiler"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
+	"github.com/cepgen/cepgen/nfa/tree"
 )
 
 //go:generate go test . -run Fresh -update
 
 var update = flag.Bool("update", false, "write the generated files of internal/sample")
 
-func compile(t *testing.T, name, text string) *ir.Program {
+func compile(t testing.TB, name, text string) *ir.Program {
 	t.Helper()
 	p, diagnostics := compiler.Compile([]compiler.Source{{Name: name, Text: text}}, compiler.Options{})
 	if err := diagnostics.Err(); err != nil {
@@ -31,7 +32,7 @@ func compile(t *testing.T, name, text string) *ir.Program {
 }
 
 // withStandIn generates the decoders of p beside a matcher that only hands each event to Take.
-func withStandIn(t *testing.T, p *ir.Program, pkg, prefix string) []byte {
+func withStandIn(t testing.TB, p *ir.Program, pkg, prefix string, limits tree.Limits) []byte {
 	t.Helper()
 	n := gosrc.NewNames(prefix)
 	f := jen.NewFile(pkg)
@@ -46,7 +47,7 @@ func withStandIn(t *testing.T, p *ir.Program, pkg, prefix string) []byte {
 		f.Add(gosrc.Code("type $ struct {\n$\n}\n", n.Event(e), fields))
 		f.Add(gosrc.Code("func (m *$) $(e *$) error { return m.Take(e) }\n", n.Public("Matcher"), goname.Push(e), n.Event(e)))
 	}
-	decode.Emit(f, p, n)
+	decode.EmitPlan(f, p, tree.BuildWithin(p, limits), n)
 	var code bytes.Buffer
 	if err := f.Render(&code); err != nil {
 		t.Fatal(err)
@@ -65,7 +66,7 @@ func TestSampleIsFresh(t *testing.T) {
 			t.Fatal(err)
 		}
 		stem := strings.TrimSuffix(path, ".ceq")
-		code := withStandIn(t, compile(t, path, string(text)), "sample", goname.Exported(filepath.Base(stem)))
+		code := withStandIn(t, compile(t, path, string(text)), "sample", goname.Exported(filepath.Base(stem)), tree.UsualLimits)
 		if *update {
 			if err := os.WriteFile(stem+"_ceq.go", code, 0o644); err != nil {
 				t.Fatal(err)

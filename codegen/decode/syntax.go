@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -65,24 +66,33 @@ func (e *emitter) enumerate(doc, first string, names []string) {
 	}
 }
 
-// stringSlice spells a []string. A long one takes several lines.
-func stringSlice(texts []string) jen.Code {
-	const longestLine = 90
-	var rows [][]jen.Code
-	width := longestLine
+// stringSlice spells a []string.
+func stringSlice(texts []string) string {
+	var literals []string
 	for _, text := range texts {
-		size := len(text) + len(`"", `)
+		literals = append(literals, strconv.Quote(text))
+	}
+	return wrapped("[]string", literals)
+}
+
+// wrapped spells a composite literal from its type and its items, in Go. A long one takes several lines.
+func wrapped(literalType string, items []string) string {
+	const longestLine = 90
+	var rows [][]string
+	width := longestLine
+	for _, item := range items {
+		size := len(item) + len(", ")
 		if width += size; width > longestLine {
 			rows, width = append(rows, nil), size
 		}
-		rows[len(rows)-1] = append(rows[len(rows)-1], jen.Lit(text))
+		rows[len(rows)-1] = append(rows[len(rows)-1], item)
 	}
-	if len(rows) == 1 {
-		return jen.Index().String().Values(rows[0]...)
+	if len(rows) <= 1 {
+		return literalType + "{" + strings.Join(items, ", ") + "}"
 	}
-	var lines gosrc.Block
+	var lines strings.Builder
 	for _, row := range rows {
-		lines.Add("$,", jen.List(row...))
+		lines.WriteString(strings.Join(row, ", ") + ",\n")
 	}
-	return gosrc.Code("[]string{\n$\n}", lines)
+	return literalType + "{\n" + lines.String() + "}"
 }

@@ -855,10 +855,8 @@ type ceqDecoding struct {
 
 func (m *Matcher) decoders() *ceqDecoding {
 	if m.decoding == nil {
-		m.decoding = &ceqDecoding{
-			intake:        ceq.NewIntake(ceqNewDecoder, m.pushEntry),
-			builtSuspects: ceq.NewBuilt(ceqMakeSuspectsDecoder()),
-		}
+		m.decoding = &ceqDecoding{intake: ceq.NewIntake(ceqNewDecoder, m.pushEntry)}
+		m.decoding.builtSuspects = ceq.NewBuilt(ceqMakeSuspectsDecoder())
 	}
 	return m.decoding
 }

@@ -57,7 +57,7 @@ func isBare(e *ir.Event) bool { return e.From == nil && e.Input == nil }
 func (r *reader) names(top *Node) bool {
 	return slices.ContainsFunc(r.events, func(e *ir.Event) bool {
 		return isBare(e) && top.is(e.Name) ||
-			slices.ContainsFunc(patterns(e), func(p *ir.TreePattern) bool { return top.is(p.Root.Path.Steps[0].Name) })
+			slices.ContainsFunc(patterns(e), func(p *ir.TreePattern) bool { return !p.Bare && top.is(p.Root.Path.Steps[0].Name) })
 	})
 }
 

@@ -28,6 +28,10 @@ func match(p *ir.TreePattern, document, n *Node, shapeOnly bool) *attempt {
 	document.Parent = above
 
 	a := &attempt{p, shapeOnly, map[*ir.Binding][]*Node{}}
+	if p.Bare && len(p.Bindings) > 0 {
+		a.bound[p.Bindings[0]] = []*Node{n}
+		reached = reached && a.termsHold(p.Bindings[0])
+	}
 	if reached && a.braces(p.Root.Children, n, func() bool { return a.termsHold(nil) }) {
 		return a
 	}

@@ -51,12 +51,42 @@ func (r *Random) Declarations() string {
 	return b.String() + "PATTERN a x WITHIN 1s RETURN x.ts\n"
 }
 
-// Streams returns a program of stream statements over the input s.
-func (r *Random) Streams() string {
+// Overlapping returns that many declarations, most of which test the same few paths.
+func (r *Random) Overlapping(count int) string {
+	var b strings.Builder
+	b.WriteString("EVENT a { ts time, k string? }\nEVENT b { ts time, c float? }\n")
+	for i := range count {
+		tested := func() string { return r.pick("a", "b", "*", "*", "p:a") + "[" + r.overlap(2) + "]" }
+		selector := r.pick("/"+tested(), "//"+tested(), "/"+tested()+"/"+r.name(), "/"+tested()+"//"+tested(), "//"+tested()+"/"+tested(), r.selector())
+		fmt.Fprintf(&b, "EVENT E%d FROM %s { ts time, f string? = %s }\n", i, selector, r.fieldPath())
+	}
+	return b.String() + "PATTERN a x WITHIN 1s RETURN x.ts\n"
+}
+
+func (r *Random) overlap(depth int) string {
+	path := r.pick("./a", "./b", "./c", "@k", "@k", "./*", ".", "./a/b", ".//c", "./a[@k = 1]", "./b/@k")
+	switch n := r.IntN(12); {
+	case depth > 0 && n < 4:
+		return "(" + r.overlap(depth-1) + r.pick(" AND ", " OR ") + r.overlap(depth-1) + ")"
+	case depth > 0 && n < 5:
+		return "NOT " + r.overlap(depth-1)
+	case n < 6:
+		return "(" + path + r.pick(" > 1", " >= 3", " > 2") + " AND " + path + r.pick(" < 3", " <= 2", " < 10") + ")"
+	case n < 7:
+		return r.pick("upper("+path+") = 'XY'", "contains("+path+", 'y')", "starts_with(lower("+path+"), '1')", "2 < "+path, "len("+path+") = 2",
+			"coalesce("+path+", 'x') = 'x'", path+" < 9007199254740993")
+	case n < 9:
+		return path + r.pick(" = ''", " = '1'", " IN ('x', '10')", " LIKE '_y'", " LIKE '%'", " MATCHES '^x?y|0'", " < 'x'", " = true", " = 10")
+	}
+	return path + r.test()
+}
+
+// Streams returns a program of up to that many stream statements over the input s.
+func (r *Random) Streams(most int) string {
 	var b strings.Builder
 	var pairs []string
 	fmt.Fprintf(&b, "in $s 'input'%s;\n", r.maybe(20, func() string { return " time @ts" }))
-	for i := range 1 + r.IntN(3) {
+	for i := range 1 + r.IntN(most) {
 		r.bindings = nil
 		fmt.Fprintf(&b, "create pattern $p%d (%s{%s})", i, r.selector(), r.siblings(3, true))
 		if len(r.bindings) > 0 && r.chance(80) {

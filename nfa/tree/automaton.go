@@ -10,7 +10,8 @@ import (
 // The subset construction turns the graph into an automaton. A state is the set of edges that a
 // node's children may take, with what is done with the node itself. A deep edge stays in the set all
 // the way down. A node that no edge takes, and under which none can be taken, has no state and is
-// skipped.
+// skipped. Where many deep edges stay, the states that have them share one state's transitions, and
+// list only the tags that their other edges take.
 
 // An automaton may have baseStates states, and statesPerEdge more for each step of the program.
 // Beyond that it holds every node, which costs memory but changes no result.
@@ -18,6 +19,9 @@ const (
 	baseStates    = 1000
 	statesPerEdge = 4
 )
+
+// mostWork bounds the edges that are visited in all. The states that are left then hold every node.
+const mostWork = 20_000_000
 
 // Automaton gives each node a state, from its parent's state and its tag.
 type Automaton struct {
@@ -39,6 +43,7 @@ type State struct {
 	Handling
 	Cases []Case
 	Other *State // for any other tag
+	Like  *State // if set, any other tag leads where it does from here
 
 	edges []*edge
 }
@@ -58,7 +63,7 @@ type Case struct {
 }
 
 // Leaf reports whether nothing inside the node is named.
-func (s *State) Leaf() bool { return len(s.Cases) == 0 && s.Other == nil }
+func (s *State) Leaf() bool { return len(s.Cases) == 0 && s.Other == nil && s.Like == nil }
 
 // Rows groups the states that are not leaves, so that those with the same transitions stand together.
 func (a *Automaton) Rows() (rows [][]*State) {
@@ -87,6 +92,9 @@ func (s *State) transitions() string {
 	if s.Other != nil {
 		moves = append(moves, fmt.Sprint("* ", s.Other.Number))
 	}
+	if s.Like != nil {
+		moves = append(moves, fmt.Sprint("like ", s.Like.Number))
+	}
 	slices.Sort(moves)
 	return strings.Join(moves, ",")
 }
@@ -96,16 +104,25 @@ type subsets struct {
 	known      map[string]*State
 	prefixed   map[string][]string // the program's names that have a prefix or an @, by what follows it
 	limit      int
+	mostCases  int // that a state has for its deep edges, rather than share them
+	work       int
+	alike      map[effect]*edge // the first edge to any child that has it
 	everything *State
 }
 
-func determinise(g *graph) *Automaton {
+// effect is all that an edge does, if nothing follows it.
+type effect struct {
+	valued, candidate bool
+	keep, keepInside  Retention
+}
+
+func determinise(g *graph, mostCases int) *Automaton {
 	a := &Automaton{Documents: g.documents.list, AnyDocument: g.anyDocument}
 	if g.anyDocument {
 		a.Shadowed = g.rooted
 	}
-	b := &subsets{Automaton: a, known: map[string]*State{}, limit: baseStates + statesPerEdge*g.edges}
-	b.prefixed = map[string][]string{}
+	b := &subsets{Automaton: a, known: map[string]*State{}, limit: baseStates + statesPerEdge*g.edges, mostCases: mostCases}
+	b.prefixed, b.alike = map[string][]string{}, map[effect]*edge{}
 	for _, name := range g.names.list {
 		if _, local, ok := strings.Cut(name, ":"); ok {
 			a.Prefixed, b.prefixed[local] = true, append(b.prefixed[local], name)
@@ -122,7 +139,11 @@ func determinise(g *graph) *Automaton {
 	}
 	for i := 0; i < len(a.States); i++ {
 		s := a.States[i]
-		if s != b.everything {
+		switch {
+		case s == b.everything:
+		case b.work > mostWork && !b.isStart(s) && len(s.edges) > 0:
+			s.Other = b.holdEverything()
+		default:
 			b.expand(s)
 		}
 		if s == a.RecordStart {
@@ -138,13 +159,55 @@ func (b *subsets) add(way []string, h Handling, edges []*edge) *State {
 	return s
 }
 
+func (b *subsets) isStart(s *State) bool { return s == b.XMLStart || s == b.RecordStart }
+
+// isOwn reports whether an edge takes a name, and only among children.
+func isOwn(e *edge) bool { return !e.deep && e.name != "" }
+
+// shared returns a state with all of s's edges but its own, if those are many and it is not s itself.
+func (b *subsets) shared(s *State) *State {
+	edges := slices.DeleteFunc(slices.Clone(s.edges), isOwn)
+	if len(edges) <= b.mostCases || b.isStart(s) {
+		return nil
+	}
+	for i, e := range edges {
+		// Each pattern with braces has an edge to any child, and most of those do the same.
+		if !e.deep && len(e.to.edges) == 0 {
+			effect := effect{e.to.valued, e.to.candidate, e.to.keep, e.to.keepInside}
+			b.alike[effect] = cmp.Or(b.alike[effect], e)
+			edges[i] = b.alike[effect]
+		}
+	}
+	slices.SortFunc(edges, byID)
+	if edges = slices.Compact(edges); s.Handling == (Handling{}) && slices.Equal(edges, s.edges) {
+		return nil
+	}
+	key := identity(Handling{}, edges)
+	if b.known[key] == nil {
+		b.known[key] = b.add(s.Way, Handling{}, edges)
+	}
+	return b.known[key]
+}
+
 func (b *subsets) expand(s *State) {
+	s.Like = b.shared(s)
+	own := map[string]bool{}
+	for _, e := range s.edges {
+		if isOwn(e) {
+			own[e.name] = true
+			for _, name := range b.prefixed[e.name] {
+				own[name] = true
+			}
+		}
+	}
 	var tags nameSet
 	var wild []*edge
 	takers := map[string][]*edge{}
 	take := func(tag string, e *edge) {
-		tags.add(tag)
-		takers[tag] = append(takers[tag], e)
+		if s.Like == nil || own[tag] {
+			tags.add(tag)
+			takers[tag] = append(takers[tag], e)
+		}
 	}
 	for _, e := range s.edges {
 		if e.name == "" {
@@ -156,7 +219,9 @@ func (b *subsets) expand(s *State) {
 			take(name, e)
 		}
 	}
-	s.Other = b.successor(s, "", wild)
+	if s.Like == nil {
+		s.Other = b.successor(s, "", wild)
+	}
 	cases := map[*State]int{}
 	for _, tag := range tags.list {
 		to := b.successor(s, tag, slices.Concat(takers[tag], wild))
@@ -171,7 +236,8 @@ func (b *subsets) expand(s *State) {
 
 // successor returns the state of a child that the given edges of its parent take.
 func (b *subsets) successor(parent *State, tag string, taken []*edge) *State {
-	isDocument := parent == b.XMLStart || parent == b.RecordStart
+	isDocument := b.isStart(parent)
+	b.work += len(parent.edges)
 	h := Handling{Named: len(taken) > 0}
 	var edges []*edge
 	insideEvent := false
@@ -193,7 +259,7 @@ func (b *subsets) successor(parent *State, tag string, taken []*edge) *State {
 	if !h.Named && len(edges) == 0 {
 		return nil
 	}
-	slices.SortFunc(edges, func(a, b *edge) int { return cmp.Compare(a.id, b.id) })
+	slices.SortFunc(edges, byID)
 	edges = slices.Compact(edges)
 
 	key := identity(h, edges)
@@ -205,6 +271,8 @@ func (b *subsets) successor(parent *State, tag string, taken []*edge) *State {
 	}
 	return b.known[key]
 }
+
+func byID(a, b *edge) int { return cmp.Compare(a.id, b.id) }
 
 func identity(h Handling, edges []*edge) string {
 	key := fmt.Append(nil, h)

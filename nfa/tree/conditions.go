@@ -39,6 +39,9 @@ type Comparison struct {
 	Paths []*ir.Path // each once
 	// ToleratesNull says that it might be true though one of its nodes is missing.
 	ToleratesNull bool
+	// Reads is ReadsText or ReadsNumber if all that it knows of the tree is that value of one node, which
+	// its only path has steps to, and it is null if that is.
+	Reads Reading
 }
 
 // NewComparison finds the paths of cond.
@@ -49,7 +52,37 @@ func NewComparison(cond ir.Expr) *Comparison {
 			c.Paths = append(c.Paths, text.Path)
 		}
 	})
+	if len(c.Paths) == 1 && len(c.Paths[0].Steps) > 0 && !c.ToleratesNull {
+		c.Reads = onlyReading(cond)
+	}
 	return c
+}
+
+func onlyReading(cond ir.Expr) Reading {
+	texts, numbers, others := 0, 0, 0
+	ir.Inspect(cond, func(e ir.Expr) {
+		switch e := e.(type) {
+		case *ir.NodeText:
+			texts++
+		case *ir.NodeExists:
+			others++
+		case *ir.Call:
+			if e.Op == ir.OpCompareInt || e.Op == ir.OpCompareText {
+				others++
+			} else if e.Op == ir.OpNumber {
+				if _, ok := e.Args[0].(*ir.NodeText); ok {
+					numbers++
+				}
+			}
+		}
+	})
+	switch {
+	case others == 0 && numbers == 0:
+		return ReadsText
+	case others == 0 && numbers == texts:
+		return ReadsNumber
+	}
+	return ReadsNothing
 }
 
 // Index returns the place in Paths of the path that is written like p, or -1.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa/index"
 )
 
 // Plan says how a program's inputs are decoded.
@@ -23,6 +24,10 @@ type Plan struct {
 	Producers []Producer
 	// Pushed are the events that come from outside the matcher.
 	Pushed []*ir.Event
+
+	Limits Limits
+	// ManyEvents says that no type may have code of its own where data will do, nor use a generic function.
+	ManyEvents bool
 }
 
 // Producer is a query whose matches, as documents, some sources read.
@@ -45,6 +50,16 @@ type Source struct {
 	// Automaton is nil if every event is a flat record, whose fields can go straight to cells.
 	Automaton *Automaton
 
+	// Tabled says that names and transitions are looked up in tables, and not by switches.
+	Tabled bool
+	// Layouts has the events that are built from a description. Sparse says that some are flat.
+	Layouts map[*ir.Event]*Layout
+	Sparse  bool
+	// LineIndex finds the Lines that may match, by their places. It is nil if all are tried.
+	LineIndex *index.Index
+
+	cells map[string]int // by name
+
 	// The rest is set only with an Automaton.
 
 	// Selectors holds the matcher of each event that has a FROM, and Tagged names the other
@@ -55,12 +70,17 @@ type Source struct {
 	Streams []Stream
 	// Slots are the lists of nodes that the matchers bind.
 	Slots []*Slot
+	// Index finds the patterns that may fit a node. It is nil if all are tried.
+	Index *Index
+	// PathsAreData says that the runtime follows the paths that it can, in place of loops for each.
+	PathsAreData bool
 }
 
 // Stream is an event of a stream statement.
 type Stream struct {
 	Event    *ir.Event
 	Patterns []StreamPattern
+	Sparse   bool // only the patterns that fit are visited to fill the event
 }
 
 // StreamPattern is a pattern with the fields that it fills.
@@ -71,7 +91,10 @@ type StreamPattern struct {
 }
 
 // Build plans the decoders of p.
-func Build(p *ir.Program) *Plan {
+func Build(p *ir.Program) *Plan { return BuildWithin(p, UsualLimits) }
+
+// BuildWithin is Build with other limits.
+func BuildWithin(p *ir.Program, limits Limits) *Plan {
 	declared := &Source{}
 	byInput := map[*ir.Input][]*ir.Event{}
 	for _, e := range p.Events {
@@ -84,7 +107,7 @@ func Build(p *ir.Program) *Plan {
 			declared.Events = append(declared.Events, e)
 		}
 	}
-	plan := &Plan{}
+	plan := &Plan{Limits: limits, ManyEvents: hasManyEvents(p, limits)}
 	if count := len(declared.Events) + len(declared.Lines); count > 0 {
 		if count == 1 && len(declared.Events) == 1 && declared.Events[0].From == nil {
 			declared.Untyped = declared.Events[0]
@@ -97,7 +120,8 @@ func Build(p *ir.Program) *Plan {
 		}
 	}
 	for _, s := range plan.Sources {
-		s.plan()
+		s.plan(limits)
+		plan.fit(s)
 	}
 	plan.connect(p)
 	return plan
@@ -124,13 +148,13 @@ func (plan *Plan) connect(p *ir.Program) {
 	plan.Pushed = slices.DeleteFunc(slices.Clone(p.Events), func(e *ir.Event) bool { return e.Query != nil })
 }
 
-func (s *Source) plan() {
+func (s *Source) plan(limits Limits) {
 	names := nameSet{list: []string{"type"}, has: map[string]bool{"type": true}}
 	flat := s.Lines
 	if s.Input == nil && !slices.ContainsFunc(s.Events, needsTree) {
 		flat = slices.Concat(s.Events, s.Lines)
 	} else {
-		s.Automaton = determinise(newGraph(s, &names))
+		s.Automaton = determinise(newGraph(s, &names), limits.Names)
 		s.planMatchers()
 	}
 	for _, e := range flat {
@@ -138,7 +162,10 @@ func (s *Source) plan() {
 			names.add(FieldPath(f).Steps[0].Name)
 		}
 	}
-	s.Names = names.list
+	s.Names, s.cells = names.list, map[string]int{}
+	for cell, name := range s.Names {
+		s.cells[name] = cell
+	}
 	for _, e := range flat {
 		for _, f := range e.Fields {
 			cell, _ := s.Cell(f)
@@ -193,9 +220,9 @@ func newStreamPattern(e *ir.Event, m *Matcher) StreamPattern {
 
 // Cell returns the index in Names of the name that fills a field of a flat record, and says whether
 // an attribute may fill it too.
-func (s *Source) Cell(f *ir.Field) (index int, orAttribute bool) {
+func (s *Source) Cell(f *ir.Field) (cell int, orAttribute bool) {
 	step := FieldPath(f).Steps[0]
-	return slices.Index(s.Names, step.Name), step.Axis != ir.Child
+	return s.cells[step.Name], step.Axis != ir.Child
 }
 
 func needsTree(e *ir.Event) bool {

@@ -1,9 +1,6 @@
 package decode
 
-import (
-	"slices"
-	"unsafe"
-)
+import "unsafe"
 
 // A batch keeps the events of each type in a slice of that type's struct, and one list of entries
 // gives their order across types. Strings point into the input if that outlives the batch, and into
@@ -30,28 +27,21 @@ type Batch struct {
 	Unselected int      // entries that stand for such records, since those break stream statements' runs
 	ByArrival  bool     // some entries have the time of their arrival, for want of another
 
-	tables []table
+	tables []table // by type
+	inUse  []int32 // the types that have events
 	causes []error
 	text   arena
 }
-
-// table holds the events of one type.
-type table interface{ reset() }
-
-type tableOf[E any] struct{ events []E }
-
-func (t *tableOf[E]) reset() { t.events = t.events[:0] }
 
 // Reset empties b and keeps its storage. Its events and their strings are no longer valid.
 func (b *Batch) Reset() {
 	b.Entries, b.PassedOver, b.Seen, b.Unselected, b.ByArrival = b.Entries[:0], 0, nil, 0, false
 	b.causes = b.causes[:0]
 	b.text.reset()
-	for _, t := range b.tables {
-		if t != nil {
-			t.reset()
-		}
+	for _, eventType := range b.inUse {
+		b.tables[eventType].reset()
 	}
+	b.inUse = b.inUse[:0]
 }
 
 // Empty reports whether b has nothing to tell.
@@ -68,24 +58,14 @@ func (b *Batch) Reject(line int, offset int64, cause error) {
 
 // Event returns the event that e stands for. E must be the struct of e.Type.
 func Event[E any](b *Batch, e *Entry) *E {
-	return &b.tables[e.Type].(*tableOf[E]).events[e.index]
+	t := &b.tables[e.Type]
+	_ = t.null.(*E)
+	return (*E)(t.at(e.index))
 }
 
-// grow makes room for one more event of a type, and returns it, zeroed, with its index.
-func grow[E any](b *Batch, eventType int32) (*E, int32) {
-	if missing := int(eventType) + 1 - len(b.tables); missing > 0 {
-		b.tables = slices.Concat(b.tables, make([]table, missing))
-	}
-	t, ok := b.tables[eventType].(*tableOf[E])
-	if !ok {
-		t = new(tableOf[E])
-		b.tables[eventType] = t
-	}
-	var zero E
-	t.events = append(t.events, zero)
-	last := len(t.events) - 1
-	return &t.events[last], int32(last)
-}
+// Pointer is Event for programs with many types, in which each use of a generic function would take
+// long to compile.
+func (b *Batch) Pointer(e *Entry) unsafe.Pointer { return b.tables[e.Type].at(e.index) }
 
 // arena stores text until it is reset. When it grows, earlier text stays in the old storage.
 type arena struct {

@@ -25,17 +25,24 @@ func (t *Tree) Tag(n Node) runtime.Optional[string] {
 }
 
 // Number returns the text of n as a number, or null if it spells none.
-func (t *Tree) Number(n Node) (f runtime.Optional[float64]) {
-	var err error
-	switch v := t.Value(n); v.kind {
-	case number:
-		f.Value, err = scan.Float(v.text)
-		f.Valid = err == nil
-	case text:
-		f.Value, f.Valid, err = t.values.Number(v.text)
-		t.ambiguity = cmp.Or(t.ambiguity, err)
+func (t *Tree) Number(n Node) runtime.Optional[float64] {
+	t.exhausted(n)
+	f, ambiguity := t.number(&t.nodes[n])
+	if t.ambiguity == nil {
+		t.ambiguity = ambiguity
 	}
 	return f
+}
+
+func (t *Tree) number(n *node) (f runtime.Optional[float64], ambiguity error) {
+	switch content := t.text[n.value.start:n.value.end]; n.kind {
+	case number:
+		value, err := scan.Float(content)
+		f = runtime.Optional[float64]{Value: value, Valid: err == nil}
+	case text:
+		f.Value, f.Valid, ambiguity = t.values.Number(content)
+	}
+	return f, ambiguity
 }
 
 // Compare compares two nodes: as numbers if both spell one, or else as text.

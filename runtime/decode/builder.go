@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"time"
+	"unsafe"
 
 	"github.com/cepgen/cepgen/runtime/scan"
 )
@@ -91,9 +92,36 @@ type Builder struct {
 
 // Begin starts an event of the type with that index.
 func Begin[E any](b *Builder, eventType int32) *E {
-	event, index := grow[E](b.batch, eventType)
-	b.entry.Type, b.entry.index = eventType, index
+	t := b.batch.table(eventType)
+	if _, ok := t.null.(*E); !ok {
+		t.assign((*E)(nil))
+	}
+	var zero E
+	event := (*E)(b.add(t, eventType))
+	*event = zero
 	return event
+}
+
+// Start is Begin for programs with many types. Null is a nil pointer to the event's struct, and the
+// caller clears the event.
+func (b *Builder) Start(eventType int32, null any) unsafe.Pointer {
+	t := b.batch.table(eventType)
+	if t.null != null {
+		t.assign(null)
+	}
+	return b.add(t, eventType)
+}
+
+func (b *Builder) add(t *table, eventType int32) unsafe.Pointer {
+	if t.used == 0 {
+		b.batch.inUse = append(b.batch.inUse, eventType)
+	}
+	if t.used == t.room {
+		t.grow()
+	}
+	b.entry.Type, b.entry.index = eventType, t.used
+	t.used++
+	return t.at(b.entry.index)
 }
 
 // End adds the event to the batch with its time, or rejects the record if a field was at fault.

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"io"
 
+	"github.com/cepgen/cepgen/runtime/index"
 	"github.com/cepgen/cepgen/runtime/scan"
 )
 
@@ -23,6 +24,10 @@ type Program struct {
 	// Record, and the first is "type".
 	Names []string
 	Lines []Line
+	// LineIndex, if set, finds the Lines that may match. The ids of its conditions are their places.
+	LineIndex *Conditions
+	// Sparse says that some flat event has a Layout, which asks which cells a record has.
+	Sparse bool
 
 	// Tree is set if the program has selectors or paths. Otherwise Reader and Untyped serve.
 	Tree *Automaton
@@ -63,6 +68,7 @@ type Decoder struct {
 	lines scan.Lines
 
 	linePatterns []linePattern
+	lineIndex    index.State
 	reader       flushingReader
 	documentTag  []byte
 	cells        [][]byte

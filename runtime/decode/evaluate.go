@@ -18,6 +18,7 @@ type evaluation struct {
 
 	steps     int // that are left; at 0 every search comes up empty
 	memos     []memo
+	inMemory  []int // the memos that have a node
 	searches  []search
 	bound     [][]Node
 	shapeOnly bool
@@ -50,10 +51,14 @@ const (
 func (t *Tree) evaluate(n Node) {
 	t.prepare(n)
 	entries := len(t.batch.Entries)
-	if t.automaton.Select != nil {
-		t.automaton.Select(t, n)
+	switch a := t.automaton; {
+	case a.Select != nil:
+		a.Select(t, n)
+	case a.Selectors != nil:
+		t.selectIndexed(n)
+	default:
+		t.selectStreams(n)
 	}
-	t.selectStreams(n)
 	t.checkEvaluation(entries)
 }
 
@@ -88,11 +93,27 @@ func (t *Tree) await(n Node) {
 
 func (t *Tree) forget(from Node) {
 	t.searches = t.searches[:0]
-	for i := range t.memos {
+	t.drops++
+	kept := 0
+	for _, i := range t.inMemory {
 		if t.memos[i].node >= from {
 			t.memos[i].node = None
+		} else {
+			t.inMemory[kept] = i
+			kept++
 		}
 	}
+	t.inMemory = t.inMemory[:kept]
+}
+
+func (t *Tree) remember(index int, m memo) {
+	if m.node == None {
+		return
+	}
+	if t.memos[index].node == None {
+		t.inMemory = append(t.inMemory, index)
+	}
+	t.memos[index] = m
 }
 
 // Recall returns test(t, n), and remembers it in the memo with that index.
@@ -102,7 +123,7 @@ func (t *Tree) Recall(index int, n Node, test func(*Tree, Node) bool) bool {
 	}
 	verdict := test(t, n)
 	if t.awaited == None {
-		t.memos[index] = memo{node: n, verdict: verdict}
+		t.remember(index, memo{node: n, verdict: verdict})
 	}
 	return verdict
 }
@@ -110,11 +131,12 @@ func (t *Tree) Recall(index int, n Node, test func(*Tree, Node) bool) bool {
 // Only returns the node to which children with these tags lead from n, if it is plain that there is
 // just one, and otherwise None. It remembers that in the memo with that index.
 func (t *Tree) Only(index int, n Node, tags ...Tag) Node {
-	m := &t.memos[index]
-	if m.node != n {
-		m.node, m.only = n, t.only(n, tags)
+	if m := &t.memos[index]; m.node == n {
+		return m.only
 	}
-	return m.only
+	only := t.only(n, tags)
+	t.remember(index, memo{node: n, only: only})
+	return only
 }
 
 // Fields calls read, which builds the event of the selected node n. What it finds is final, since

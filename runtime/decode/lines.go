@@ -11,29 +11,24 @@ type Line struct {
 	Read    func(*Record)
 }
 
+// linePattern is a Line that is ready to run.
 type linePattern struct {
 	*regexp.Regexp
 	groups []column
-	read   func(*Record)
 }
 
-func compileLines(p *Program) []linePattern {
-	var patterns []linePattern
-	for _, line := range p.Lines {
-		pattern := linePattern{Regexp: regexp.MustCompile(line.Pattern), read: line.Read}
-		for group, name := range pattern.SubexpNames() {
-			if cell := slices.Index(p.Names, name); name != "" && cell >= 0 {
-				pattern.groups = append(pattern.groups, column{group, cell})
-			}
+func (p *linePattern) compile(source string, names *nameTable) {
+	p.Regexp = regexp.MustCompile(source)
+	for group, name := range p.SubexpNames() {
+		if cell := names.find(bytesOf(name)); name != "" && cell >= 0 {
+			p.groups = append(p.groups, column{group, cell})
 		}
-		patterns = append(patterns, pattern)
 	}
-	return patterns
 }
 
 func (d *Decoder) runLines() {
 	if d.linePatterns == nil {
-		d.linePatterns = compileLines(&d.program)
+		d.linePatterns = make([]linePattern, len(d.program.Lines))
 	}
 	s, out := &d.lines, &d.out
 	for out.ready() && s.Next() {
@@ -43,17 +38,35 @@ func (d *Decoder) runLines() {
 			out.broken(err, s.Line(), s.Offset())
 			continue
 		}
-		for i := range d.linePatterns {
-			d.record.readLine(&d.linePatterns[i], s.Text())
-		}
-		if !out.fitted {
+		if d.readLine(s.Text()); !out.fitted {
 			out.passOver(describeLine, s.Text())
 		}
 	}
 	out.brokenEnd(s.Err(), s.Offset())
 }
 
-func (r *Record) readLine(p *linePattern, line []byte) {
+// readLine tries the declarations in order: all, or those whose literals the line shows.
+func (d *Decoder) readLine(line []byte) {
+	if d.program.LineIndex == nil {
+		for i := range d.linePatterns {
+			d.tryLine(i, line)
+		}
+		return
+	}
+	d.lineIndex.Begin(d.program.LineIndex)
+	d.lineIndex.Text(0, alias(line))
+	woken := d.lineIndex.Judge(nil)
+	slices.Sort(woken)
+	for _, i := range woken {
+		d.tryLine(int(i), line)
+	}
+}
+
+func (d *Decoder) tryLine(i int, line []byte) {
+	r, p := &d.record, &d.linePatterns[i]
+	if p.Regexp == nil {
+		p.compile(d.program.Lines[i].Pattern, &r.names)
+	}
 	spans := p.FindSubmatchIndex(line)
 	if spans == nil {
 		return
@@ -64,5 +77,5 @@ func (r *Record) readLine(p *linePattern, line []byte) {
 			r.setChild(g.cell, cellKind(line[start:end]), line[start:end])
 		}
 	}
-	p.read(r)
+	d.program.Lines[i].Read(r)
 }

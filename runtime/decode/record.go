@@ -18,6 +18,8 @@ type Record struct {
 	// A cell belongs to this record if it has this stamp, from an attribute, or the next, from a
 	// child. So cells need no clearing, a child replaces an attribute, and the first of each stays.
 	stamp    uint64
+	filled   []int   // the cells of this record, if the program is Sparse
+	present  []int32 // the fields that those fill
 	columns  []column
 	picker   scan.Picker
 	missing  Value
@@ -44,10 +46,18 @@ func (r *Record) ChildCell(i int) *Value {
 	return &r.missing
 }
 
-func (r *Record) clear() { r.stamp += 2 }
+func (r *Record) clear() { r.stamp, r.filled = r.stamp+2, r.filled[:0] }
+
+// note records that a cell has been filled.
+func (r *Record) note(cell int) {
+	if r.program.Sparse {
+		r.filled = append(r.filled, cell)
+	}
+}
 
 func (r *Record) setChild(cell int, k kind, content []byte) {
 	r.cells[cell].fill(r.stamp+1, k, content)
+	r.note(cell)
 }
 
 func (v *Value) fill(stamp uint64, k kind, content []byte) {
@@ -82,6 +92,11 @@ func (r *Record) readJSON(s *scan.JSON) {
 		p := &picked[i]
 		r.setMember(p.Number, jsonKind(p.Kind), p.Text)
 	}
+	if r.program.Sparse {
+		for i := range picked {
+			r.note(picked[i].Number >> 1)
+		}
+	}
 	if (isObject || r.readMembers(s)) && s.Err() == nil {
 		r.offset = s.Offset()
 		r.dispatch()
@@ -99,6 +114,7 @@ func (r *Record) readMembers(s *scan.JSON) bool {
 			s.Skip()
 		} else if k, content := firstValue(s); k != absent {
 			r.setMember(member, k, content)
+			r.note(member >> 1)
 		}
 	}
 	return true
@@ -188,6 +204,11 @@ func (r *Record) readBareRow(row []byte, starts []int) {
 		v, content := &cells[c.cell], row[starts[c.index]:starts[c.index+1]-1]
 		v.text, v.kind, v.stamp = content, cellKind(content), stamp
 	}
+	if r.program.Sparse {
+		for _, c := range r.columns {
+			r.note(c.cell)
+		}
+	}
 	r.dispatch()
 }
 
@@ -229,6 +250,7 @@ func (r *Record) readXML(s *scan.XML) {
 	for _, a := range s.Attrs() {
 		if cell := r.names.find(a.Name); cell >= 0 {
 			r.cells[cell].fill(r.stamp, text, a.Value)
+			r.note(cell)
 		}
 	}
 	for s.Child() {

@@ -19,6 +19,8 @@ type Stream struct {
 	// Read builds the event from the bindings that Fit left.
 	Read     func(t *Tree, fits []Fit, at time.Time)
 	Patterns int
+	// Tries stand in for Fit if the automaton has an Index.
+	Tries []Pattern
 }
 
 // streams is the part of a Tree that serves stream statements.
@@ -44,7 +46,11 @@ const (
 
 var errNoTime = errors.New("the document has no time, though earlier ones of this input had")
 
-func (t *Tree) fit(s *Stream, n Node) Fit {
+func (t *Tree) fit(stream int, n Node) Fit {
+	s := &t.automaton.Streams[stream]
+	if s.Fit == nil {
+		return t.fitEntries(stream, n, t.entriesOf(stream, n))
+	}
 	t.fits = append(t.fits[:0], make([]Fit, s.Patterns)...)
 	if n == None {
 		return Unfit
@@ -59,25 +65,31 @@ func (t *Tree) fit(s *Stream, n Node) Fit {
 
 func (t *Tree) selectStreams(n Node) {
 	t.taken = t.taken[:0]
-	for i := range t.automaton.Streams {
-		s := &t.automaton.Streams[i]
-		fit := t.fit(s, n)
-		switch {
-		case t.awaited != None:
-			return
-		case fit == Selected:
-			t.taken = append(t.taken, i)
-			t.emit(s, n, true)
-		case fit == Shaped && !t.shaped[i] && !t.selected[i]:
-			t.shaped[i] = true
-			for a := n; a > root; a = t.Parent(a) {
-				t.nodes[a].pinned = true
-			}
+	if t.automaton.Index != nil {
+		t.selectIndexedStreams(n)
+	} else {
+		for i := 0; i < len(t.automaton.Streams) && t.awaited == None; i++ {
+			t.take(i, n, t.fit(i, n))
 		}
 	}
 	if t.awaited == None {
 		for _, i := range t.taken {
 			t.selected[i] = true
+		}
+	}
+}
+
+// take acts on how n fits a stream, unless that may yet change.
+func (t *Tree) take(stream int, n Node, fit Fit) {
+	switch {
+	case t.awaited != None:
+	case fit == Selected:
+		t.taken = append(t.taken, stream)
+		t.emit(&t.automaton.Streams[stream], n, true)
+	case fit == Shaped && !t.shaped[stream] && !t.selected[stream]:
+		t.shaped[stream] = true
+		for a := n; a > root; a = t.Parent(a) {
+			t.nodes[a].pinned = true
 		}
 	}
 }
@@ -91,7 +103,7 @@ func (t *Tree) finishStreams() {
 		}
 		s, entries := &t.automaton.Streams[i], len(t.batch.Entries)
 		t.prepare(t.document)
-		t.emit(s, t.firstShaped(s, t.shaped[i]), false)
+		t.emit(s, t.firstShaped(i), false)
 		t.checkEvaluation(entries)
 	}
 	added := t.batch.Entries[before:]
@@ -100,15 +112,15 @@ func (t *Tree) finishStreams() {
 	}
 }
 
-// firstShaped returns the first node that has the shape of one of s's patterns, with its bindings
-// set, or else the document.
-func (t *Tree) firstShaped(s *Stream, exists bool) Node {
-	for n := t.document; exists && int(n) < len(t.nodes); n++ {
-		if t.nodes[n].pinned && t.nodes[n].state&Candidate != 0 && t.fit(s, n) == Shaped {
+// firstShaped returns the first node that has the shape of one of a stream's patterns, with its
+// bindings set, or else the document.
+func (t *Tree) firstShaped(stream int) Node {
+	for n := t.document; t.shaped[stream] && int(n) < len(t.nodes); n++ {
+		if t.nodes[n].pinned && t.nodes[n].state&Candidate != 0 && t.fit(stream, n) == Shaped {
 			return n
 		}
 	}
-	t.fit(s, None)
+	t.fit(stream, None)
 	return t.document
 }
 

@@ -56,6 +56,12 @@ type Automaton struct {
 	TimeLayout string
 
 	Bindings, Memos int // how many there are
+
+	// Index, if set, finds the patterns that may fit a node. Its entries are the Selectors, which then
+	// stand in for Select, or else two for each of the Tries of the Streams.
+	Index     *Index
+	Selectors []Selector
+	IsEvent   func(Tag) bool // for IsOutermost, if a Selector has a Tag
 }
 
 // Tag is a name that the program has: its index in Names, plus one. Other names are 0.
@@ -141,6 +147,7 @@ type Tree struct {
 	elements
 	evaluation
 	streams
+	indexing
 }
 
 // tagState says how much is known of a JSON record's tag, since its type may come last.
@@ -158,6 +165,7 @@ func newTree(p *Program, out *output) *Tree {
 	t.memos = make([]memo, p.Tree.Memos)
 	t.selected = make([]bool, len(p.Tree.Streams))
 	t.shaped = make([]bool, len(p.Tree.Streams))
+	t.prepareIndex()
 	for i, name := range []string{"ts", "time", "timestamp"} {
 		t.timeTags[i] = p.Tree.Tag([]byte(name))
 	}

@@ -28,6 +28,8 @@ type Case struct {
 	Program int
 	Format  scan.Format
 	Input   string
+	Header  []string // of CSV
+	Causes  bool     // as for a Player
 }
 
 // Player decodes one input after another with the same decoder.
@@ -99,7 +101,9 @@ func Main(programs ...NewProgram) {
 	}
 	var lines [][]string
 	for _, c := range cases {
-		lines = append(lines, players[c.Program].Play(scan.Config{Format: c.Format}, c.Input))
+		player := players[c.Program]
+		player.Causes = c.Causes
+		lines = append(lines, player.Play(scan.Config{Format: c.Format, Dialect: scan.Dialect{Delimiter: ',', Header: c.Header}}, c.Input))
 	}
 	if err := json.NewEncoder(os.Stdout).Encode(lines); err != nil {
 		log.Fatal(err)

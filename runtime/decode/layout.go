@@ -1,0 +1,216 @@
+package decode
+
+import (
+	"net/netip"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/cepgen/cepgen/runtime"
+)
+
+// A large program describes its events as data, where a small one has a statement for each field.
+// The fields' types and offsets are read from the struct once. An event is then built from its
+// required fields and those that the record has, in the order declared, so that the same fault is
+// reported first. The others are null already: see table.
+
+// Layout says how to build a declared event.
+type Layout struct {
+	Event  string
+	Kind   int32
+	Struct any // a nil pointer to it
+	Fields []Field
+	Time   int // the place in Fields of the event's time
+	// Index, if set, finds the fields that a node may have. Its entries are their places.
+	Index *Index
+
+	once     sync.Once
+	stores   []store         // by field
+	required []int32         // fields
+	optional map[int][]int32 // fields, by cell
+}
+
+// Field says where a field is found, and how it is read.
+type Field struct {
+	Name, Go string // in the declaration, and in the struct
+	// Cell is the field's place in a Record, which an attribute may fill unless ChildOnly is set.
+	Cell      int
+	ChildOnly bool
+	// In a tree, the field is the first node on Path, or the one that Find gives, or else the member
+	// with that Tag.
+	Tag  Tag
+	Path []Step
+	Find func(t *Tree, n Node) Node
+
+	Layout string        // of a time
+	Unit   time.Duration // of a time that is a number
+}
+
+type fieldKind uint8
+
+const (
+	stringField fieldKind = iota
+	wholeField
+	floatField
+	boolField
+	addressField
+	timeField
+)
+
+var fieldKinds = map[reflect.Type]fieldKind{
+	reflect.TypeFor[string](): stringField, reflect.TypeFor[int64](): wholeField, reflect.TypeFor[float64](): floatField,
+	reflect.TypeFor[bool](): boolField, reflect.TypeFor[netip.Addr](): addressField, reflect.TypeFor[time.Time](): timeField,
+}
+
+// store is where and what a field is in its struct.
+type store struct {
+	offset   uintptr
+	kind     fieldKind
+	optional bool
+}
+
+func (l *Layout) resolve() {
+	members := map[string]reflect.StructField{}
+	for member := range reflect.TypeOf(l.Struct).Elem().Fields() {
+		members[member.Name] = member
+	}
+	l.optional = map[int][]int32{}
+	for i, f := range l.Fields {
+		member := members[f.Go]
+		kind, required := fieldKinds[member.Type]
+		if required {
+			l.required = append(l.required, int32(i))
+		} else {
+			value, _ := member.Type.FieldByName("Value")
+			kind, l.optional[f.Cell] = fieldKinds[value.Type], append(l.optional[f.Cell], int32(i))
+		}
+		l.stores = append(l.stores, store{member.Offset, kind, !required})
+	}
+}
+
+// Build makes an event from the record's cells.
+func (r *Record) Build(l *Layout) {
+	event := r.startLayout(l)
+	if len(l.optional) <= len(r.filled) {
+		for i := range l.Fields {
+			r.read(l, i, event, r.cellOf(&l.Fields[i]))
+		}
+	} else {
+		r.present = append(r.present[:0], l.required...)
+		for _, cell := range r.filled {
+			r.present = append(r.present, l.optional[cell]...)
+		}
+		slices.Sort(r.present)
+		for _, i := range slices.Compact(r.present) {
+			r.read(l, int(i), event, r.cellOf(&l.Fields[i]))
+		}
+	}
+	r.endLayout(l, event)
+}
+
+func (r *Record) cellOf(f *Field) *Value {
+	if f.ChildOnly {
+		return r.ChildCell(f.Cell)
+	}
+	return r.Cell(f.Cell)
+}
+
+// Build makes an event from the selected node n.
+func (t *Tree) Build(n Node, l *Layout) {
+	event := t.startLayout(l)
+	if l.Index == nil {
+		for i := range l.Fields {
+			t.read(l, i, event, t.valueOf(n, &l.Fields[i]))
+		}
+	} else {
+		for _, i := range t.fieldWaker(l.Index).wake(n) {
+			t.read(l, int(i), event, t.valueOf(n, &l.Fields[i]))
+		}
+	}
+	t.endLayout(l, event)
+}
+
+func (t *Tree) valueOf(n Node, f *Field) *Value {
+	switch {
+	case f.Path != nil:
+		return t.Value(t.Along(n, f.Path))
+	case f.Find != nil:
+		return t.Value(f.Find(t, n))
+	}
+	return t.Value(t.Member(n, f.Tag))
+}
+
+func (b *Builder) startLayout(l *Layout) unsafe.Pointer {
+	l.once.Do(l.resolve)
+	return b.Start(l.Kind, l.Struct)
+}
+
+func (b *Builder) endLayout(l *Layout, event unsafe.Pointer) {
+	at := unsafe.Add(event, l.stores[l.Time].offset)
+	if unit := l.Fields[l.Time].Unit; unit != 0 {
+		b.End(l.Event, *(*int64)(at)*int64(unit))
+	} else {
+		b.End(l.Event, (*time.Time)(at).UnixNano())
+	}
+}
+
+// read converts a value to the field with that place.
+func (b *Builder) read(l *Layout, i int, event unsafe.Pointer, v *Value) {
+	f, s := &l.Fields[i], l.stores[i]
+	if s.optional {
+		if !v.HasText() || s.kind != stringField && !v.HasValue() {
+			return
+		}
+		t := &b.batch.tables[l.Kind]
+		t.set = append(t.set, storedField{uintptr(b.entry.index)*t.size + s.offset, s.kind})
+	}
+	switch at := unsafe.Add(event, s.offset); {
+	case s.kind == stringField:
+		put(at, s.optional, b.String(v, f.Name))
+	case f.Unit != 0:
+		put(at, s.optional, b.UnitTime(v, f.Name, f.Unit))
+	case s.kind == wholeField:
+		put(at, s.optional, b.Int(v, f.Name))
+	case s.kind == floatField:
+		put(at, s.optional, b.Float(v, f.Name))
+	case s.kind == boolField:
+		put(at, s.optional, b.Bool(v, f.Name))
+	case s.kind == addressField:
+		put(at, s.optional, b.IP(v, f.Name))
+	case i != l.Time:
+		put(at, s.optional, b.Date(v, f.Name, f.Layout))
+	case f.Layout != "":
+		put(at, s.optional, b.LayoutTime(v, f.Name, f.Layout))
+	default:
+		put(at, s.optional, b.Time(v, f.Name))
+	}
+}
+
+func put[T any](at unsafe.Pointer, optional bool, value T) {
+	if optional {
+		(*runtime.Optional[T])(at).Set(value)
+	} else {
+		*(*T)(at) = value
+	}
+}
+
+func clearOptional(at unsafe.Pointer, kind fieldKind) {
+	switch kind {
+	case stringField:
+		unset[string](at)
+	case wholeField:
+		unset[int64](at)
+	case floatField:
+		unset[float64](at)
+	case boolField:
+		unset[bool](at)
+	case addressField:
+		unset[netip.Addr](at)
+	case timeField:
+		unset[time.Time](at)
+	}
+}
+
+func unset[T any](at unsafe.Pointer) { *(*runtime.Optional[T])(at) = runtime.Optional[T]{} }

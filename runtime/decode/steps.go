@@ -1,0 +1,94 @@
+package decode
+
+// A large program holds its paths as data, where a small one spells nested loops for each. These
+// functions make the same searches in the same order. Inlined, each call would add a closure to compile.
+
+// Step is one step of a path. Passes may be nil.
+type Step struct {
+	Axis   Axis
+	Tag    Tag
+	Passes func(*Tree, Node) bool
+}
+
+// Axis says where a Step looks.
+type Axis uint8
+
+const (
+	ToChild Axis = iota
+	ToDescendant
+	ToAttribute
+	ToMember // the children, and then the attributes
+)
+
+// Along returns the first node that a search along a path reaches from n, or None.
+//
+//go:noinline
+func (t *Tree) Along(n Node, path []Step) Node {
+	return t.find(n, path, func(Node) bool { return true })
+}
+
+// SomeText reports whether the text of some node on a path passes a test.
+//
+//go:noinline
+func (t *Tree) SomeText(n Node, path []Step, test func(*Tree, string) bool) bool {
+	return t.find(n, path, func(n Node) bool { return t.textPasses(n, test) }) != None
+}
+
+// SomeNumber is SomeText for the nodes that are numbers.
+//
+//go:noinline
+func (t *Tree) SomeNumber(n Node, path []Step, test func(*Tree, float64) bool) bool {
+	return t.find(n, path, func(n Node) bool { return t.numberPasses(n, test) }) != None
+}
+
+// EveryText reports whether a path has nodes, and each has a text that passes a test.
+//
+//go:noinline
+func (t *Tree) EveryText(n Node, path []Step, test func(*Tree, string) bool) bool {
+	return t.find(n, path, func(n Node) bool { return !t.textPasses(n, test) }) == None && t.Along(n, path) != None
+}
+
+// EveryNumber is EveryText for numbers.
+//
+//go:noinline
+func (t *Tree) EveryNumber(n Node, path []Step, test func(*Tree, float64) bool) bool {
+	return t.find(n, path, func(n Node) bool { return !t.numberPasses(n, test) }) == None && t.Along(n, path) != None
+}
+
+func (t *Tree) textPasses(n Node, test func(*Tree, string) bool) bool {
+	v := t.Text(n)
+	return v.Valid && test(t, v.Value)
+}
+
+func (t *Tree) numberPasses(n Node, test func(*Tree, float64) bool) bool {
+	v := t.Number(n)
+	return v.Valid && test(t, v.Value)
+}
+
+// find returns the first node on a path, which has steps, that is wanted.
+func (t *Tree) find(from Node, path []Step, wanted func(Node) bool) Node {
+	s := &path[0]
+	for axis, n := s.Axis, None; ; {
+		switch axis {
+		case ToDescendant:
+			n = t.Descendant(from, n, s.Tag)
+		case ToAttribute:
+			n = t.Attribute(from, n, s.Tag)
+		default:
+			n = t.Child(from, n, s.Tag)
+		}
+		switch {
+		case n == None && axis == ToMember:
+			axis = ToAttribute
+		case n == None:
+			return None
+		case s.Passes != nil && !s.Passes(t, n):
+		case len(path) > 1:
+			if found := t.find(n, path[1:], wanted); found != None {
+				return found
+			}
+		case wanted(n):
+			return n
+		}
+	}
+}
