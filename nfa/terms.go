@@ -1,6 +1,7 @@
 package nfa
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -62,28 +63,50 @@ func orderTerms(e ir.Expr, text func(ir.Expr) string) ir.Expr {
 		}
 		return "1" + text(e)
 	}
-	compare := func(a, b ir.Expr) int { return strings.Compare(rank(a), rank(b)) }
 	return ir.Rewrite(flatten(e), func(e ir.Expr) ir.Expr {
 		call, ok := e.(*ir.Call)
 		if !ok {
 			return e
 		}
-		if op := call.Op.Info().Mirrored; op != ir.NoOp && compare(call.Args[0], call.Args[1]) > 0 {
+		if op := call.Op.Info().Mirrored; op != ir.NoOp && rank(call.Args[0]) > rank(call.Args[1]) {
 			call.Op = op
 			slices.Reverse(call.Args)
 		}
 		switch call.Op {
 		case ir.OpAnd, ir.OpOr:
-			slices.SortStableFunc(call.Args, compare)
-			call.Args = slices.CompactFunc(call.Args, func(a, b ir.Expr) bool { return compare(a, b) == 0 })
+			call.Args = termsOf(slices.CompactFunc(sortedBy(rank, call.Args), func(a, b rankedTerm) bool { return a.rank == b.rank }))
 			if len(call.Args) == 1 {
 				return call.Args[0]
 			}
 		case ir.OpIn, ir.OpInCIDR:
-			slices.SortFunc(call.Args[1:], compare)
+			copy(call.Args[1:], termsOf(sortedBy(rank, call.Args[1:])))
 		}
 		return call
 	})
+}
+
+type rankedTerm struct {
+	rank  string
+	place int
+	term  ir.Expr
+}
+
+// sortedBy is a stable sort that ranks each term once, since that prints it.
+func sortedBy(rank func(ir.Expr) string, terms []ir.Expr) []rankedTerm {
+	ranked := make([]rankedTerm, len(terms))
+	for i, term := range terms {
+		ranked[i] = rankedTerm{rank(term), i, term}
+	}
+	slices.SortFunc(ranked, func(a, b rankedTerm) int { return cmp.Or(strings.Compare(a.rank, b.rank), a.place-b.place) })
+	return ranked
+}
+
+func termsOf(ranked []rankedTerm) []ir.Expr {
+	terms := make([]ir.Expr, len(ranked))
+	for i, r := range ranked {
+		terms[i] = r.term
+	}
+	return terms
 }
 
 // onEventAlone reports whether e reads nothing that a thread holds.

@@ -219,10 +219,17 @@ func formatConst(c *Const) string {
 }
 
 func formatString(s string) string {
-	if strings.ContainsFunc(s, func(r rune) bool { return r == '\'' || r == unicode.ReplacementChar || !unicode.IsPrint(r) }) {
+	if strings.ContainsFunc(s, needsEscape) {
 		return strconv.Quote(s)
 	}
 	return "'" + s + "'"
+}
+
+func needsEscape(r rune) bool {
+	if ' ' <= r && r <= '~' {
+		return r == '\''
+	}
+	return r == unicode.ReplacementChar || !unicode.IsPrint(r)
 }
 
 // pattern prints n. Every nested group gets parentheses, so that no reader needs the precedence.
