@@ -16,6 +16,7 @@ type parts struct {
 	windows []*window // by timer
 	endless []endless
 	census  []func(*Stats)
+	waiters []waiter
 }
 
 // endless is an automaton with an END that only draining brings.

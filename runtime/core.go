@@ -114,9 +114,7 @@ func (c *Core) FailUnless(returned *bool) {
 func (c *Core) Stats() Stats {
 	if c.Enter() == nil {
 		for _, w := range c.windows {
-			if !w.exact {
-				w.close(c.Clock)
-			}
+			c.sweep(w)
 		}
 		c.Leave()
 	}

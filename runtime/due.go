@@ -16,3 +16,38 @@ func (c *Core) NextDue(limit int64, windows bool) (int64, bool) {
 	}
 	return due + max(int64(c.Lateness), 0), true
 }
+
+// waiter is an automaton whose runs the closing of a window could complete.
+type waiter struct {
+	runs  *int
+	first *window
+	later []window
+}
+
+// Waits reports whether Stats would count any run as waiting. It stops at the first automaton that
+// has one, and sweeps no other, so it can be asked for each window that closes.
+func (c *Core) Waits() bool {
+	sweeps := c.Enter() == nil
+	if sweeps {
+		defer c.Leave()
+	}
+	for _, w := range c.waiters {
+		if *w.runs > 0 && sweeps {
+			c.sweep(w.first)
+			for i := range w.later {
+				c.sweep(&w.later[i])
+			}
+		}
+		if *w.runs > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// sweep ends the runs of a window that need not close on time, and has not.
+func (c *Core) sweep(w *window) {
+	if !w.exact {
+		w.close(c.Clock)
+	}
+}

@@ -92,6 +92,7 @@ func (p *RunSet[S]) Start(c *Core, a Automaton[S]) {
 	}
 	if a.Waits {
 		c.census = append(c.census, func(s *Stats) { s.Waiting += p.Len })
+		c.waiters = append(c.waiters, waiter{&p.Len, &p.first, p.later})
 	}
 	if a.Drain != nil {
 		c.endless = append(c.endless, endless{int(a.Windows[0].Level), p.drain, &p.Len})

@@ -133,7 +133,7 @@ func emitMatcher(f *jen.File, p *ir.Program) {
 	)
 	f.Line()
 	f.Func().Params(jen.Id("h").Id("hosted")).Id("NextDue").Params(jen.Id("limit").Int64()).Params(jen.Int64(), jen.Bool()).Block(
-		jen.Return(jen.Id("h").Dot("core").Dot("NextDue").Call(jen.Id("limit"), jen.Id("h").Dot("Stats").Call().Dot("Waiting").Op(">").Lit(0))),
+		jen.Return(jen.Id("h").Dot("core").Dot("NextDue").Call(jen.Id("limit"), jen.Id("h").Dot("core").Dot("Waits").Call())),
 	)
 	f.Line()
 	f.Func().Id("newHosted").Params(
