@@ -99,3 +99,16 @@ func TestRealRulesGiveSmallDrawings(t *testing.T) {
 		}
 	}
 }
+
+func TestAReportOnManyCombinationsOfTypesShowsTheLatestEvents(t *testing.T) {
+	t.Parallel()
+	rules := "EVENT Z { ts time, k string, ip ip? }\n"
+	for i := range manyTypes {
+		rules += fmt.Sprintf("EVENT E%d { ts time(ms), k string, n int, note string? }\n", i)
+		rules += fmt.Sprintf("QUERY Q%d PATTERN E%[1]d a{2} ; (Z b | E%[1]d(n = 9) c) BY k WITHIN 1m\n", i)
+	}
+	input := manyInput() + `{"type":"Z","ts":"1970-01-01T00:00:01Z","k":"k7","ip":"::1"}` + "\n"
+	f := newFolder(t, "rules.ceq", rules, "in.jsonl", input)
+	f.cepgen("run", "rules.ceq", "in.jsonl", "--report=out.html").exits(0).mentions(`"Q7"`)
+	f.says("out.html", "Q71 match", "3 events in 986ms", "Left out: 1 earlier event of a.", "+1ms E7 a k k7 n 2 ", "+986ms Z b k k7 ip ::1")
+}

@@ -20,13 +20,13 @@ func describe(p *ir.Program, queries []*reportColumns) jen.Code {
 	for _, file := range p.Files {
 		files.Add("$,", jen.Lit(filepath.Base(file)))
 	}
-	types := map[*ir.Event]int{}
-	typeOf := func(e *ir.Event) int {
-		if _, known := types[e]; !known {
-			types[e] = len(types)
-			events.Add("$,", eventType(e))
+	types := map[string]int{}
+	typeOf := func(description string) int {
+		if _, known := types[description]; !known {
+			types[description] = len(types)
+			events.Add("$,", description)
 		}
-		return types[e]
+		return types[description]
 	}
 	places := map[string]int{}
 	for _, r := range queries {
@@ -35,7 +35,7 @@ func describe(p *ir.Program, queries []*reportColumns) jen.Code {
 			places[text] = len(places)
 			layouts.Add("$,", text)
 		}
-		rows.Add("$,", fmt.Sprintf("{Name: %q, Key: %q, Handler: %d, Layout: %d, Text: %q}", r.query.Name, r.by(), r.handler, places[text], r.query.Text))
+		rows.Add("$,", fmt.Sprintf("{Name: %q, Key: %q, Handler: %d, Layout: %d, Text: %q}", r.query.Name, r.by(), r.handler, places[text], clipped(r.query.Text)))
 	}
 	return code(`var ceqReported = ${
 		Files: []string{
@@ -53,29 +53,56 @@ func describe(p *ir.Program, queries []*reportColumns) jen.Code {
 	}
 
 	type (
-		ceqPageMembers = []$
-		ceqPageVariables = []$
+		ceqPageMember = $
+		ceqPageVariable = $
 	)`, page("Program"), files, page("Query"), rows, page("Layout"), layouts, page("EventType"), events, page("Member"), page("Variable"))
 }
 
-func (r *reportColumns) layout(typeOf func(*ir.Event) int) string {
+// mostText is how much of a query's text a page shows, in bytes. One with a long list has megabytes.
+const mostText = 20_000
+
+func clipped(text string) string {
+	if len(text) <= mostText {
+		return text
+	}
+	return strings.ToValidUTF8(text[:mostText], "") + "…"
+}
+
+func (r *reportColumns) layout(typeOf func(description string) int) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "{Columns: %s, Variables: ceqPageVariables{\n", columnMembers(r.returned))
+	fmt.Fprintf(&b, "{Columns: %s, Variables: []ceqPageVariable{\n", columnMembers(r.returned))
 	for _, v := range r.vars {
-		fmt.Fprintf(&b, "{Name: %q, Type: %d, Count: %q, Events: %q, Key: %s},\n",
-			v.Name, typeOf(v.Event), goname.Column(v.count), goname.Column(v.events), columnMembers(v.key))
+		fmt.Fprintf(&b, "{Name: %q, Count: %q, Key: %s, ", v.Name, goname.Column(v.count), columnMembers(v.key))
+		if v.events != nil {
+			fmt.Fprintf(&b, "Events: %q, Type: %d},\n", goname.Column(v.events), typeOf(eventType(v.Event)))
+		} else {
+			fmt.Fprintf(&b, "Type: %d},\n", typeOf(latestType(v)))
+		}
 	}
 	return b.String() + "}}"
 }
 
+// eventType describes an event in its own struct.
 func eventType(e *ir.Event) string {
-	var shown []string
-	for _, f := range e.Fields {
-		if f != e.Time && isShown(f) {
-			shown = append(shown, member(fieldName(f), goname.Field(f), f.Optional, f.Origin))
-		}
+	var all []string
+	for _, f := range append([]*ir.Field{e.Time}, shownFields(e)...) {
+		all = append(all, member(fieldName(f), goname.Field(f), f.Optional, f.Origin))
 	}
-	return fmt.Sprintf("{Name: %q, Time: %q, Unit: %d, Fields: %s}", typeName(e), goname.Field(e.Time), e.Time.Type.Unit, members(shown))
+	return describeEvent(e, all)
+}
+
+// latestType describes an event whose fields are columns of a match.
+func latestType(v variable) string {
+	var all []string
+	for _, c := range v.latest {
+		f := fieldOf(c.Expr)
+		all = append(all, member(fieldName(f), goname.Column(c), c.Nullable, f.Origin))
+	}
+	return describeEvent(v.Event, all)
+}
+
+func describeEvent(e *ir.Event, timeThenFields []string) string {
+	return fmt.Sprintf("{Name: %q, Time: ceqPageMember%s, Unit: %d, Fields: %s}", typeName(e), timeThenFields[0], e.Time.Type.Unit, members(timeThenFields[1:]))
 }
 
 func columnMembers(columns []*ir.Column) string {
@@ -90,7 +117,7 @@ func members(all []string) string {
 	if all == nil {
 		return "nil"
 	}
-	return "ceqPageMembers{" + strings.Join(all, ", ") + "}"
+	return "[]ceqPageMember{" + strings.Join(all, ", ") + "}"
 }
 
 // member spells a page.Member. The origin is nil unless the value is that of a struct's field.
