@@ -58,5 +58,5 @@ func (f *family) size() block {
 }
 
 func (f *family) listLen(state string, s *nfa.Slot) string {
-	return fmt.Sprintf("%s.Len(%s)", f.trail(s.Var.Event), f.slot(state, s))
+	return fmt.Sprintf("%s.Len(%s)", f.lists(s.Var.Event), f.slot(state, s))
 }

@@ -105,7 +105,7 @@ func (g *generator) handle(s signature) block {
 func (g *generator) handleByBuffer(s signature) block {
 	var bodies []block
 	for _, b := range g.Buffers {
-		bodies = append(bodies, lines("runtime.Handle(&m.handlers, pending.Query, $)", g.pendingMatch(b.First)))
+		bodies = append(bodies, lines("runtime.Handle(&m.handlers, pending.Query, unsafe.Pointer($))", g.pendingMatch(b.First)))
 	}
 	table := g.global(nil, "BufferOf")
 	if len(bodies) > 1 {

@@ -28,7 +28,7 @@ func (f *family) endsBefore(r *plan.EndRoute) block {
 		})
 		return body
 	})
-	f.method(uses, "reports whether a run could take an event.", "(r *$, e *$) bool {\n$\nreturn false\n}", f.runType, f.names.Event(e), tries)
+	f.method(uses, "reports whether a run could take an event.", "(r *$, e *$) bool {\n$\nreturn false\n}", f.runType, f.eventType(e), tries)
 
 	closing := f.guard(r.Event, r.Until)
 	if f.EventWindow > 0 {

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -30,6 +31,7 @@ type family struct {
 	seen        string // the key's count of events, for a count window
 	cleared     string // the DISJOINT queries that have reported for the key at hand
 	contexts    map[*plan.Query]string
+	namesEvents bool    // of a shape: its rows must name their event types to snapshots
 	meanings    [][]int // of a shape: by row and query, the number of what its runs mean to snapshots
 	memos       map[*nfa.Memo]*memo
 }
@@ -60,7 +62,7 @@ func labelOf(f *plan.Family) string {
 // own is the base of a member's name. Only the matcher must tell one family's from another's.
 func (f *family) own(base string) string {
 	if f.Shape != nil {
-		return unexported(base)
+		return goname.Unexported(base)
 	}
 	return lower(f.stem) + base
 }
@@ -80,9 +82,9 @@ func (f *family) declareState() {
 	}
 	f.declareTracer()
 	f.runs = f.field("Runs", code("runtime.RunSet[$]", f.strategy.runState()))
-	f.chain = f.space.addChain(f.Family, lower(f.stem))
+	f.chain = f.space.addChain(f.Family, cmp.Or(f.own(""), "runs"))
 	if f.EventWindow > 0 {
-		f.seen = f.space.addToKey(f.Family, lower(f.stem)+"Seen", jen.Int64())
+		f.seen = f.space.addToKey(f.Family, f.own("Seen"), jen.Int64())
 	}
 	f.strategy.declare()
 	if f.Disjoint {
@@ -115,13 +117,13 @@ func (f *family) emit() {
 func (f *family) emitTypes() {
 	var fields block
 	if f.Sets {
-		f.decls.Add("// $ has a bit for each query that shares these runs.\ntype $ [$]uint64", f.setType, f.setType, f.SetWords())
-		fields.Add("alive $", f.setType)
+		f.decls.Add("// $ has a bit for each query that shares these runs.\ntype $ = [$]uint64", f.setType, f.setType, f.SetWords())
+		fields.Add("alive [$]uint64", f.SetWords())
 	}
 	for _, s := range f.Stored {
 		fields.Add("$ $", f.slotName(s), f.slotType(s))
 	}
-	f.decls.Add("$\ntype $ struct {\n$\n}", gosrc.Comment("%s is what a thread holds for %s. Strategy: %s.", f.stateType, f.label, f.Strategy), f.stateType, fields)
+	f.declareStruct(gosrc.Comment("%s is what a thread holds for %s. Strategy: %s.", f.stateType, f.label, f.Strategy), f.stateType, fields)
 	f.decls.Add("type $ = runtime.Run[$]", f.runType, f.strategy.runState())
 	f.emitPlaces(f.Root)
 }

@@ -70,7 +70,7 @@ func (f *family) finishAs(query string, m *plan.Query, s site, last *ir.Var) ter
 	for _, v := range m.Result.Passing {
 		event := code("e")
 		if v != last {
-			event = code("&${}", f.names.Event(v.Event))
+			event = code("&${}", f.eventType(v.Event))
 		}
 		if args = append(args, event); !m.Result.Sure[v] {
 			args = append(args, jen.Lit(v == last))
@@ -118,7 +118,7 @@ func (f *family) emitFinish(m *plan.Query) {
 	parameters = append(parameters, code("start, end int64"))
 	for _, v := range m.Passing {
 		event, present := passingNames(m, v)
-		if parameters = append(parameters, code("$ *$", event, f.names.Event(v.Event))); !present.IsTrue() {
+		if parameters = append(parameters, code("$ *$", event, f.eventType(v.Event))); !present.IsTrue() {
 			parameters = append(parameters, code("$ bool", present.Code()))
 		}
 	}
@@ -204,9 +204,12 @@ func (f *family) suppress(m *plan.Query, over string) block {
 func (f *family) report(m *plan.Query, s site, query string) block {
 	q, buffer := m.Query, f.buffers[m.Buffer]
 	var body block
-	if m.AtOnce {
+	switch {
+	case m.AtOnce:
 		body.Add("match := &$", f.soleMatch(m))
-	} else {
+	case f.Shape != nil && m.Buffer.First != m:
+		body.Add("next, index := $.Next(&m.core.Outbox)\nmatch := (*$)(unsafe.Pointer(next))", buffer.field, f.names.Match(q))
+	default:
 		body.Add("match, index := $.Next(&m.core.Outbox)", buffer.field)
 	}
 	body.Add("runtime.SetSpan(&match.Start, &match.End, start, end)")

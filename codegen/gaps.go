@@ -61,7 +61,7 @@ func (f *family) blocked(s site, gap *nfa.Gap, step *nfa.Step) term {
 	base, declared, passed := lower(f.stem)+goname.Exported(gap.Var.Name)+"Blocks", "", ""
 	if step != nil {
 		inside.ahead = step.Var
-		base, declared, passed = base+goname.Exported(step.Var.Name), ", e *"+f.names.Event(step.Var.Event), ", e"
+		base, declared, passed = base+goname.Exported(step.Var.Name), ", e *"+f.eventType(step.Var.Event), ", e"
 	}
 	type crossing struct {
 		gap   *nfa.Gap
@@ -69,14 +69,14 @@ func (f *family) blocked(s site, gap *nfa.Gap, step *nfa.Step) term {
 	}
 	name := f.helper(crossing{gap, inside.ahead}, base, func(name string) jen.Code {
 		test, comments := f.holds(inside, gap.Deferred)
-		trail := f.trail(gap.Var.Event)
+		lists := f.lists(gap.Var.Event)
 		return f.methodDecl(name, "reports whether an event in the gap qualifies, now that the step after it is known.", `(t *$$) bool {
 			for list := $; list != 0; list = $.Rest(list) {
 				$
 			}
 			return false
-		}`, f.stateType, declared, f.slot("t", gap.Slot), trail,
-			let("negated", code("$.Last(list)", trail), append(comments, code("if $ {\nreturn true\n}", test.Code()))))
+		}`, f.stateType, declared, f.slot("t", gap.Slot), lists,
+			let("negated", code("$.Last(list)", f.kept(gap.Var.Event)), append(comments, code("if $ {\nreturn true\n}", test.Code()))))
 	})
 	return expr.Atom("$($$)", name, s.pointer, passed)
 }
@@ -89,12 +89,12 @@ func (f *family) lookBack() block {
 		memo, slot := f.memos[gap.Lookback], f.slot(s.state, gap.Slot)
 		mark := lines("$ = true", slot)
 		if gap.Slot.IsList() {
-			mark = lines("$ = $.AppendLast($, memo.State)", slot, f.trail(gap.Var.Event), slot)
+			mark = lines("$ = $.AppendLast($, memo.State)", slot, f.lists(gap.Var.Event), slot)
 		}
 		test, comments := f.holds(s, gap.Conds)
 		check := append(comments, expr.If(expr.And(expr.Atom("$.Counts(memo, now)", memo.all), test), mark)...)
 		if check.Mentions("negated") {
-			check = declare(check, code("$.Last(memo.State)", f.trail(gap.Var.Event)), "negated")
+			check = declare(check, code("$.Last(memo.State)", f.kept(gap.Var.Event)), "negated")
 		}
 		if len(check) > len(comments) {
 			body.Add("for next := $.Oldest; next != 0; {\nmemo := $.At(next)\nnext = memo.Next\n$\n}", memo.chain, memo.all, check)

@@ -58,6 +58,7 @@ type generator struct {
 	tests     map[*plan.Event]*scope
 	buffers   map[*plan.Buffer]*matchBuffer
 	finishers map[*plan.Query]finisher
+	structs   map[string]string // in a large rule set: the first type with each list of fields
 
 	// The families and tables that have code, in order. In a large rule set they are the models'.
 	coded       []*family
@@ -105,8 +106,10 @@ func newGenerator(p *plan.Plan, names gosrc.Names) *generator {
 		spaces:       map[*plan.Table]*space{},
 		tests:        map[*plan.Event]*scope{},
 		buffers:      map[*plan.Buffer]*matchBuffer{},
+		structs:      map[string]string{},
 		finishers:    map[*plan.Query]finisher{},
 	}
+	g.eventType = names.Event
 	for _, in := range p.Events {
 		g.members.reserve(goname.Offer(in.Event))
 		g.tests[in] = newScope()

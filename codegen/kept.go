@@ -17,17 +17,30 @@ func (g *generator) keptType(e *ir.Event) string {
 	return g.global(e, "Kept"+goname.Exported(e.Name))
 }
 
-// trail is Go for the store of an event type.
-func (g *generator) trail(e *ir.Event) string {
+// lists is Go for the lists of an event type.
+func (g *generator) lists(e *ir.Event) string { return g.kept(g.Event(e).Twin.Event) + ".Lists" }
+
+// kept is Go for the store of an event type.
+func (g *generator) kept(e *ir.Event) string {
+	if twin := g.Event(e).Twin.Event; twin != e {
+		return g.helper(e, "kept"+goname.Exported(e.Name), func(name string) jen.Code {
+			return code("$\n\n$", g.keptStruct(e), g.methodDecl(name, "is the store that it shares with "+twin.Name+".",
+				"() *runtime.Kept[$] { return (*runtime.Kept[$])(unsafe.Pointer(&$)) }", g.keptType(e), g.keptType(e), g.kept(twin)))
+		}) + "()"
+	}
 	return g.helper(e, "kept"+goname.Exported(e.Name), func(name string) jen.Code {
-		g.addField(name, code("runtime.Trail[$]", g.keptType(e)))
-		g.setup.Add("$.Init(&m.core)", name)
-		if g.keptType(e) == g.names.Event(e) {
-			return jen.Null()
-		}
-		return code("$\ntype $ struct {\n$\n}", gosrc.Comment("%s is what runs read of a stored %s.", g.keptType(e), e.Name),
-			g.keptType(e), g.fieldDecls(g.Event(e).Kept))
+		g.addField(name, code("runtime.Kept[$]", g.keptType(e)))
+		g.setup.Add("$.Start(&m.core)", name)
+		return g.keptStruct(e)
 	})
+}
+
+func (g *generator) keptStruct(e *ir.Event) jen.Code {
+	if g.keptType(e) == g.names.Event(e) {
+		return jen.Null()
+	}
+	return code("$\ntype $ struct {\n$\n}", gosrc.Comment("%s is what runs read of a stored %s.", g.keptType(e), e.Name),
+		g.keptType(e), g.fieldDecls(g.Event(e).Kept))
 }
 
 func copyFields(goType, event string, fields []*ir.Field) jen.Code {
@@ -61,7 +74,7 @@ func (g *generator) appended(e *ir.Event, list string) jen.Code {
 				*kept = $
 			}
 			return $.Append(list)
-		}`, g.names.Event(e), g.trail(e), copyFields(g.keptType(e), "e", g.Event(e).Kept), g.trail(e))
+		}`, g.names.Event(e), g.kept(e), copyFields(g.keptType(e), "e", g.Event(e).Kept), g.lists(e))
 	}), list)
 }
 
@@ -76,7 +89,7 @@ func (g *generator) listHas(e *ir.Event, field *ir.Field, list string) term {
 				}
 			}
 			return false
-		}`, g.names.Event(e), g.trail(e), value(g.trail(e)+".Last(list)"), value("e"))
+		}`, g.names.Event(e), g.lists(e), value(g.kept(e)+".Last(list)"), value("e"))
 	}), list)
 }
 
@@ -100,6 +113,6 @@ func (g *generator) listed(e *ir.Event, field *ir.Field, list string, n jen.Code
 				list = $.Rest(list)
 			}
 			return items[first:]
-		}`, goType, buffer, g.trail(e), expr.If(item.Valid, lines("first--\nitems[first] = $", item.Code.Code())), g.trail(e))
+		}`, goType, buffer, g.kept(e), expr.If(item.Valid, lines("first--\nitems[first] = $", item.Code.Code())), g.lists(e))
 	}), list, n)
 }

@@ -25,6 +25,7 @@ type space struct {
 	scope   *scope // of its fields
 	holds   block
 	chains  []string
+	keyName string // of a key of several parts
 	keyType jen.Code
 }
 
@@ -38,7 +39,8 @@ func (g *generator) addSpace(ks *plan.Table, r *receiver) {
 	}
 	s := &space{generator: g, receiver: r, Table: ks, stem: stem, scope: newScope("uses")}
 	s.field, s.state = r.name(ks, goname.Unexported(stem)), g.global(ks, stem)
-	if s.keyType = jen.Id(g.global(ks, stem+"Key")); len(ks.Kinds) == 1 {
+	s.keyName = g.global(ks, stem+"Key")
+	if s.keyType = jen.Id(s.keyName); len(ks.Kinds) == 1 {
 		s.keyType = keyPartType(ks.Kinds[0])
 	}
 	g.spaces[ks], g.codedSpaces = s, append(g.codedSpaces, s)
@@ -100,7 +102,7 @@ func (s *space) emit() {
 	if len(s.counted("++")) > 0 {
 		s.holds.Add("uses uint32 // the runs in all the chains")
 	}
-	s.decls.Add("// $ is what one key holds.\ntype $ struct {\n$\n}", s.state, s.state, s.holds)
+	s.declareStruct(gosrc.Comment("%s is what one key holds.", s.state), s.state, s.holds)
 	if !s.Hashed() {
 		s.addField(s.field, code("$", s.state))
 		return
@@ -112,7 +114,7 @@ func (s *space) emit() {
 		for i, kind := range s.Kinds {
 			parts.Add("part$ $", i+1, keyPartType(kind))
 		}
-		s.decls.Add("type $ struct {\n$\n}", s.keyType, parts)
+		s.declareStruct(gosrc.Comment("%s is a key of several parts.", s.keyName), s.keyName, parts)
 	}
 }
 

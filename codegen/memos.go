@@ -20,7 +20,7 @@ func (f *family) declareMemo(m *nfa.Memo, stem string, e *ir.Event) {
 	members := f.commonMembers()
 	members.Add("Window: $,\nChain: func(key uint32) (*runtime.Chain, *uint32) {\nk := $\nreturn &$, &k.uses\n},", f.length(&m.Window), f.space.stateAt("key"), o.chain)
 	if e != nil {
-		members.Add("Release: $.Release,", f.trail(e))
+		members.Add("Release: $.Release,", f.lists(e))
 	}
 	f.addField(name, code("runtime.Memos"))
 	f.setup.Add("$.Start(&m.core, runtime.Memo{\n$\n})", o.all, members)

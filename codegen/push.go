@@ -61,8 +61,8 @@ func (g *generator) emitOffer(in *plan.Event) {
 	if g.Recases {
 		body.Add("m.core.Text.Reset()")
 	}
-	if in.Stored {
-		body.Add("$.Begin()", g.trail(e))
+	if in.Stored && in.Wake == nil {
+		body.Add("$.Begin()", g.lists(e))
 	}
 	routes := g.countKeyless(in)
 	for _, r := range in.Ends {

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -45,17 +46,25 @@ func (f *queue) declare() {
 	for i, planned := range f.Stages {
 		st := &stage{Stage: planned, index: i, first: f.chain + ".Oldest", end: end}
 		if i < len(f.Stages)-1 {
-			st.first = f.space.addToKey(planned, lower(f.stem)+stageWords(planned), code("uint32 // the oldest run that has come no further"))
+			st.first = f.space.addToKey(planned, f.own(f.stageName(i)), code("uint32 // the oldest run that has come no further"))
 		}
 		if len(planned.Totals) > 0 {
 			var fields block
 			for _, s := range planned.Totals {
 				fields.Add("$ $", f.slotName(s), f.slotType(s))
 			}
-			st.totals = f.space.addToKey(planned, lower(f.stem)+"Totals"+stageWords(planned), code("struct {\n$\n}", fields))
+			st.totals = f.space.addToKey(planned, f.own("Totals"+f.stageName(i)), code("struct {\n$\n}", fields))
 		}
 		f.stages, end = append(f.stages, st), st.first
 	}
+}
+
+// stageName is stageWords, but for a shape, whose structs must not depend on its variables' names.
+func (f *queue) stageName(i int) string {
+	if f.Shape != nil {
+		return fmt.Sprint("Stage", i+1)
+	}
+	return stageWords(f.Stages[i])
 }
 
 func stageWords(s *nfa.Stage) string {
@@ -176,7 +185,7 @@ func (f *queue) shift(from, to *stage, gate *nfa.Gate, enter block) block {
 	if len(from.Totals) > 0 {
 		body = f.view(from, append(f.breakUnless(f.site(from), gate), code("r.State = t")))
 		for _, list := range from.lists() {
-			body.Add("$.Retain($)", f.trail(list.Var.Event), f.slot("t", list))
+			body.Add("$.Retain($)", f.lists(list.Var.Event), f.slot("t", list))
 		}
 	}
 	return lines("for $ != $ {\nr := $.At($)\n$\n}", from.first, from.end, f.runs, from.first, slices.Concat(body, enter, moveBoundaries("r.Next")))
@@ -246,8 +255,8 @@ func (f *queue) shareTotals(st *stage) block {
 		own, total := f.slot("t", s), f.slot(st.totals, s)
 		switch {
 		case s.IsList():
-			trail := f.trail(s.Var.Event)
-			body.Add("if $.Len($) > $.Len($) {\n$, $ = $, $\n}", trail, own, trail, total, own, total, total, own)
+			lists := f.lists(s.Var.Event)
+			body.Add("if $.Len($) > $.Len($) {\n$, $ = $, $\n}", lists, own, lists, total, own, total, total, own)
 			body.Append(f.assign("t", nfa.Assign{Slot: s}))
 		case s.Kind == nfa.Latest:
 			body.Add("if $ != $ {\n$ = $\n}", own, f.slot("none", s), total, own)

@@ -16,7 +16,7 @@ func (f *family) callReaction(r *plan.Reaction) block {
 	e := r.Event.Event
 	name := f.member("On" + goname.Exported(e.Name))
 	f.method(name, fmt.Sprintf("offers an event to one key's runs of %s.", f.label),
-		"(key uint32, k *$, e *$, now int64) {\n$\n}", f.space.state, f.names.Event(e), f.react(r))
+		"(key uint32, k *$, e *$, now int64) {\n$\n}", f.space.state, f.eventType(e), f.react(r))
 	return lines("$(key, k, e, now)", name)
 }
 
@@ -79,7 +79,7 @@ func (f *family) advanceEach(e *plan.Event, a plan.RunAdvance, take block) block
 	advance := f.member("Take" + goname.Exported(e.Event.Name))
 	free, _ := f.chronicleParameter()
 	f.method(advance, "offers an event to one run, and reports whether the run took it.", "(k *$, id uint32, r *$, e *$, now int64$) bool {\n$\n}",
-		f.space.state, f.runType, f.names.Event(e.Event), free, take)
+		f.space.state, f.runType, f.eventType(e.Event), free, take)
 
 	visit, start, body := lines("$(k, id, r, e, now)", advance), lines("id, r := $(key, k, now)", f.member("Add")), block{}
 	mayStart := f.guard(e, a.Starts)

@@ -95,7 +95,7 @@ func (f *family) readField(s site, slot *nfa.Slot, v *ir.Var, field *ir.Field) e
 		value.Valid = expr.And(present, value.Valid)
 		return value
 	case slot.IsList():
-		value = fieldOf(f.trail(v.Event)+".Last("+f.slot(s.state, slot)+")", field)
+		value = fieldOf(f.kept(v.Event)+".Last("+f.slot(s.state, slot)+")", field)
 	default:
 		value = unwrap(f.slot(s.state, slot), field.Optional && !field.Type.List)
 	}
@@ -113,12 +113,12 @@ func (f *family) readEvent(s site, slot *nfa.Slot, ref *ir.VarRef) expr.Value {
 		return f.readList(s, slot, nil)
 	}
 	list := f.slot(s.state, slot)
-	return expr.Value{Code: expr.Atom("*$.Last($)", f.trail(e), list), Valid: expr.Test("$ != 0", list)}
+	return expr.Value{Code: expr.Atom("*$.Last($)", f.kept(e), list), Valid: expr.Test("$ != 0", list)}
 }
 
 func (f *family) readList(s site, slot *nfa.Slot, field *ir.Field) expr.Value {
 	list := f.slot(s.state, slot)
-	length := code("$.Len($)", f.trail(slot.Var.Event), list)
+	length := code("$.Len($)", f.lists(slot.Var.Event), list)
 	if slot.Length != nil {
 		length = code("int($)", f.slot(s.state, slot.Length))
 	}
@@ -139,7 +139,7 @@ func (f *family) readAggregate(s site, r *nfa.Read, a *ir.Aggregate) expr.Value 
 	case a.Type().List:
 		return f.readList(s, r.Slot, a.Field)
 	case a.Distinct:
-		return expr.Value{Code: expr.Atom("int64($.Len($))", f.trail(a.Var.Event), f.slot(s.state, r.Slot))}
+		return expr.Value{Code: expr.Atom("int64($.Len($))", f.lists(a.Var.Event), f.slot(s.state, r.Slot))}
 	}
 	return f.readField(s, r.Slot, a.Var, a.Field)
 }

@@ -9,18 +9,20 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/gosrc"
+	"github.com/cepgen/cepgen/compiler/ir"
 )
 
 // receiver is a struct that has generated methods: the matcher, as m, or in a large rule set the
 // automaton of one row of a shape, as q. Its members go by their selectors, such as m.byUser.
 type receiver struct {
-	out      *declarations
-	variable string
-	goType   string
-	members  *scope
-	fields   block
-	setup    block // the statements that start it
-	made     map[nameKey]bool
+	out       *declarations
+	variable  string
+	goType    string
+	members   *scope
+	fields    block
+	setup     block // the statements that start it
+	made      map[nameKey]bool
+	eventType func(*ir.Event) string // the struct in which its methods take an event
 }
 
 // declarations are those that follow the API.

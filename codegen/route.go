@@ -34,7 +34,7 @@ func (s *space) offer(r *plan.Route) block {
 // route returns code that finds an event's key, adds it if need be, and visits it as key and k.
 func (s *space) route(name string, r *plan.Route, visit block) block {
 	const doc = "finds an event's key for the queries that use it."
-	event := s.names.Event(r.Event.Event)
+	event := s.eventType(r.Event.Event)
 	valid := expr.True
 	switch {
 	case !s.Hashed():

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa/plan"
 )
 
@@ -18,7 +20,15 @@ import (
 
 func (g *generator) addShape(s *plan.Shape) {
 	model := s.Model()
-	r := newReceiver(g.declarations, "q", g.global(s, stemOf(model)+"Shape"), "m", "fits", "listed", "start", "number", "label", "queries", "meanings")
+	r := newReceiver(g.declarations, "q", g.global(s, stemOf(model)+"Shape"), "m", "fits", "listed", "start", "number", "label", "queries", "meanings", "events")
+	views := map[*ir.Event]string{}
+	for _, in := range model.Entries {
+		if e := in.Event.Event; in.View {
+			views[e] = g.global(in, stemOf(model)+"View"+goname.Exported(e.Name))
+			g.extras.Add("// $ is what the automata of one shape read of an event.\ntype $ struct {\n$\n}", views[e], views[e], g.fieldDecls(in.Fields))
+		}
+	}
+	r.eventType = func(e *ir.Event) string { return cmp.Or(views[e], g.names.Event(e)) }
 	g.addSpace(model.Table, r)
 	g.addFamily(model, r)
 }
@@ -71,6 +81,9 @@ func (f *family) emitShape() {
 	if f.Strategy.HasRuns {
 		columns.Add("meanings [$]int32 // of each query, to snapshots", len(f.Queries))
 	}
+	if f.namesEvents {
+		columns.Add("events [$]string", len(f.Entries))
+	}
 	for _, c := range f.Shape.Columns {
 		columns.Add("$ $", f.bare(f.columnName(c)), f.names.Type(c.Type(), false))
 	}
@@ -108,6 +121,13 @@ func (f *family) row(other *plan.Family) jen.Code {
 	if f.Strategy.HasRuns {
 		values = append(values, code("[...]int32{$}", numberList(f.meanings[other.Row])))
 	}
+	if f.namesEvents {
+		var names []jen.Code
+		for _, e := range other.EventTypes() {
+			names = append(names, jen.Lit(e.Name))
+		}
+		values = append(values, code("[...]string{$}", gosrc.List(names...)))
+	}
 	for _, c := range f.Shape.Columns {
 		if value := c.Values[other.Row]; c.IsWindow {
 			values = append(values, duration(time.Duration(value.Int)))
@@ -138,4 +158,18 @@ func (f *family) shapeUsers() jen.Code {
 	table := f.global(f.Family, f.stem+"Meanings")
 	f.decls.Add("var $ = []snapshot.User{\n$\n}", table, distinct)
 	return code("snapshot.UsersOf(q.queries[:], q.meanings[:], $)", table)
+}
+
+// declareStruct declares a type that the runtime's generic types are given. Each instance of those
+// takes the Go compiler a third of a second, so in a large rule set equal structs are one type.
+func (g *generator) declareStruct(doc jen.Code, name string, fields block) {
+	if g.Shapes != nil {
+		text := fmt.Sprintf("%#v", code("type _ struct {\n$\n}", fields))
+		if first, known := g.structs[text]; known {
+			g.decls.Add("$\ntype $ = $", doc, name, first)
+			return
+		}
+		g.structs[text] = name
+	}
+	g.decls.Add("$\ntype $ struct {\n$\n}", doc, name, fields)
 }

@@ -1,7 +1,9 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -17,6 +19,8 @@ func (f *family) slotName(s *nfa.Slot) string {
 	}
 	words := s.Word()
 	switch {
+	case f.Shape != nil: // so that shapes can have one struct
+		return f.slots.name(s, fmt.Sprint(cmp.Or(words, "value"), slices.Index(f.Stored, s)+1))
 	case s.Var != nil:
 		words = s.Var.Name + " " + words
 	case s.Event != nil:
@@ -75,7 +79,7 @@ func (f *family) update(state string, s *nfa.Slot) block {
 	case nfa.Running:
 		return accumulators[s.Accumulator].add(slot, s.Field, field)
 	case nfa.LatestEvent:
-		return lines("$.Release($)\n$ = $", f.trail(s.Var.Event), slot, slot, f.appended(s.Var.Event, "0"))
+		return lines("$.Release($)\n$ = $", f.lists(s.Var.Event), slot, slot, f.appended(s.Var.Event, "0"))
 	case nfa.Events:
 		return lines("$ = $", slot, f.appended(s.Var.Event, slot))
 	case nfa.Distinct:
@@ -94,7 +98,7 @@ func (f *family) assign(state string, set nfa.Assign) block {
 	case set.Place != nil:
 		return lines("$ = $", slot, f.placeName(set.Place))
 	case set.Slot.IsList():
-		return lines("$.Release($)\n$ = 0", f.trail(set.Slot.Var.Event), slot, slot)
+		return lines("$.Release($)\n$ = 0", f.lists(set.Slot.Var.Event), slot, slot)
 	case set.Slot.Content() != nfa.Flag:
 		return lines("$ = $", slot, set.Value)
 	}
@@ -104,7 +108,7 @@ func (f *family) assign(state string, set nfa.Assign) block {
 func (f *family) eachList(method, state string) block {
 	var body block
 	for _, s := range f.Lists {
-		body.Add("$.$($)", f.trail(s.Var.Event), method, f.slot(state, s))
+		body.Add("$.$($)", f.lists(s.Var.Event), method, f.slot(state, s))
 	}
 	return body
 }

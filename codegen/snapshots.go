@@ -46,7 +46,7 @@ func (g *generator) emitState(queryList string) {
 			parts.Add("s.AddHeld(snapshot.HeldIn(&$, $))", g.inbox(e), describeEvent(e.Event, e.Event.Fields))
 		}
 		if e.Stored {
-			parts.Add("s.AddStore(snapshot.StoredIn(&$, $))", g.trail(e.Event), describeEvent(e.Event, e.Kept))
+			parts.Add("s.AddStore(snapshot.StoredIn(&$, $))", g.lists(e.Event), describeEvent(e.Event, e.Kept))
 		}
 	}
 	for _, f := range g.coded {
@@ -70,7 +70,13 @@ func describeEvent(e *ir.Event, fields []*ir.Field) jen.Code {
 	return gosrc.List(names...)
 }
 
-func storeOf(e *ir.Event) jen.Code { return code("s.Store($)", jen.Lit(e.Name)) }
+func (f *family) storeOf(e *ir.Event) jen.Code {
+	if f.Shape == nil {
+		return code("s.Store($)", jen.Lit(e.Name))
+	}
+	f.namesEvents = true
+	return code("s.Store(q.events[$])", slices.Index(f.EventTypes(), e))
+}
 
 // keys is Go for the snapshot.Keys of the table.
 func (s *space) keys() jen.Code {
@@ -124,7 +130,7 @@ func (f *family) users() jen.Code {
 func (f *family) memoTable(o *memo, users block) block {
 	var store jen.Code = jen.Nil()
 	if o.event != nil {
-		store = storeOf(o.event)
+		store = f.storeOf(o.event)
 	}
 	return lines("s.AddTable(snapshot.Memos(&$, $, $, []snapshot.User{\n$\n}))", o.all, f.space.keys(), store, users)
 }
@@ -170,9 +176,9 @@ func (f *family) layout() jen.Code {
 	for _, s := range f.Saved {
 		switch {
 		case s.Length != nil:
-			slots = append(slots, code("snapshot.List{Store: $, List: &$, Length: &$}", storeOf(s.Var.Event), f.slot("t", s), f.slot("t", s.Length)))
+			slots = append(slots, code("snapshot.List{Store: $, List: &$, Length: &$}", f.storeOf(s.Var.Event), f.slot("t", s), f.slot("t", s.Length)))
 		case s.IsList():
-			slots = append(slots, code("snapshot.List{Store: $, List: &$}", storeOf(s.Var.Event), f.slot("t", s)))
+			slots = append(slots, code("snapshot.List{Store: $, List: &$}", f.storeOf(s.Var.Event), f.slot("t", s)))
 		default:
 			slots = append(slots, code("&$", f.slot("t", s)))
 		}

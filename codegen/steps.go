@@ -168,7 +168,7 @@ func (f *family) arrive(s site, a *plan.Arrival) term {
 	var declared, passed string
 	var last *ir.Var
 	if p.Step != nil {
-		declared, passed, last = ", e *"+f.names.Event(p.Step.Var.Event), ", e", p.Step.Var
+		declared, passed, last = ", e *"+f.eventType(p.Step.Var.Event), ", e", p.Step.Var
 	}
 	name := f.helper(p, f.own("Judge"+placeWords(p)), func(name string) jen.Code {
 		inside := atThread

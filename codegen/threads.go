@@ -156,7 +156,7 @@ func (f *threads) emitFork(e *plan.Event, a *plan.ThreadsAdvance) string {
 		body.Add("t.alive = ${}", f.setType)
 	}
 	f.method(name, "forks a thread for each step that takes the event, and decides whether the thread itself stays.",
-		"(thread *runtime.Thread[$], t *$, e *$$) {\n$\n}", f.stateType, f.stateType, f.names.Event(e.Event), declared, body)
+		"(thread *runtime.Thread[$], t *$, e *$$) {\n$\n}", f.stateType, f.stateType, f.eventType(e.Event), declared, body)
 	return name
 }
 

@@ -83,7 +83,7 @@ func (f *queue) absorb(st *stage) block {
 			body.Add("$++", total)
 		case s.IsList():
 			oldest := f.slot(f.runs+".At("+st.first+").State", s.Length)
-			occupied.Add("$ = $.Trim($, int($+$))", total, f.trail(s.Var.Event), total, oldest, f.slot(st.totals, s.Length))
+			occupied.Add("$ = $.Trim($, int($+$))", total, f.lists(s.Var.Event), total, oldest, f.slot(st.totals, s.Length))
 			occupied.Append(f.update(st.totals, s))
 		default:
 			body.Append(f.update(st.totals, s))

@@ -39,10 +39,10 @@ func (g *generator) wake(e *plan.Event) block {
 		if v.Due != plan.WhenFit {
 			due = code(", Due: " + dueNames[v.Due])
 		}
-		if w.Entries[v.Entry].Lists {
+		if w.Calls[v.Call].Lists {
 			due = code("$, Lists: true", due)
 		}
-		visits.Add("{Automaton: $, Code: $, Row: $, Filters: $$},", v.Family.Number, v.Entry, v.Family.Row, v.Filters, due)
+		visits.Add("{Automaton: $, Code: $, Row: $, Filters: $$},", v.Family.Number, v.Call, v.Family.Row, v.Filters, due)
 	}
 	g.extras.Add("var $ = [...]runtime.Visit{\n$\n}", table, visits)
 	g.addField(waker, code("runtime.Waker"))
@@ -53,6 +53,9 @@ func (g *generator) wake(e *plan.Event) block {
 		ends := g.global(e, stem+"Ends")
 		g.extras.Add("var $ = [...]int32{$}", ends, numberList(w.Ends))
 		body.Add("for _, i := range $ {\nv := $.Visit(i)\n$\n$\n}", ends, waker, g.visit(e, "endBefore"+stem, (*family).endEntry), deliverPending())
+	}
+	if e.Stored { // only now, since the matches of END may have brought a twin
+		body.Add("$.Begin()", g.lists(e.Event))
 	}
 	body.Add("for _, v := range $.Due() {\n$\n}", waker, g.visit(e, "visit"+stem, (*family).entry))
 	return body
@@ -80,12 +83,18 @@ func (g *generator) fitFilters(e *plan.Event, waker string) (body block) {
 // visit takes an event into the code of the visit v, by a method that entry returns, if any.
 func (g *generator) visit(e *plan.Event, name string, entry func(*family, *plan.Entry) string) block {
 	var clauses []clause
-	for i, in := range e.Wake.Entries {
-		f, event := g.families[in.Family], "e"
-		if in.Event != e {
-			event = fmt.Sprintf("(*%s)(e)", g.names.Event(in.Event.Event))
+	for i, call := range e.Wake.Calls {
+		f, event := g.families[call.Family], code("e")
+		if call.View {
+			values := make([]string, len(call.Arguments))
+			for j, field := range call.Arguments {
+				values[j] = "e." + goname.Field(field)
+			}
+			event = code("&${$}", f.eventType(call.Event.Event), strings.Join(values, ", "))
+		} else if call.Event != e {
+			event = code("(*$)(unsafe.Pointer(e))", g.names.Event(call.Event.Event))
 		}
-		if method := entry(f, in); method != "" {
+		if method := entry(f, call.Entry); method != "" {
 			clauses = append(clauses, clause{strconv.Itoa(i), lines("$[v.Row].$(v, $, now)", f.rows(), f.bare(method), event)})
 		}
 	}
@@ -118,7 +127,7 @@ func (f *family) entryMethod(in *plan.Entry, verb, doc string, body func() block
 		if in.Lists {
 			fits.Add("q.listed = v.Listed")
 		}
-		return f.methodDecl(name, doc, "(v *runtime.Woken, e *$, now int64) {\n$\n$\n}", f.names.Event(in.Event.Event), fits, body())
+		return f.methodDecl(name, doc, "(v *runtime.Woken, e *$, now int64) {\n$\n$\n}", f.eventType(in.Event.Event), fits, body())
 	})
 }
 

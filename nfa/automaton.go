@@ -105,7 +105,7 @@ type Member struct {
 
 // Export is one field of the event that a match becomes.
 type Export struct {
-	Field *ir.Field
+	Field *ir.Field `shape:"-"` // such a query shares with none
 	Expr  ir.Expr
 }
 

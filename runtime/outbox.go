@@ -137,10 +137,10 @@ type ContextState struct {
 }
 
 // Handle hands a match to a query's handler, if it has one. H is a struct with one handler for each
-// query, as declared, and that of this query takes a struct that is laid out as M is. A switch over the
+// query, as declared, and that of this query takes a struct that is laid out as the match is. A switch over the
 // queries would do the same, but its code would grow with them.
-func Handle[H, M any](handlers *H, query int32, match *M) {
-	if handle := unsafe.Slice((*func(*M))(unsafe.Pointer(handlers)), unsafe.Sizeof(*handlers)/pointerSize)[query]; handle != nil {
+func Handle[H any](handlers *H, query int32, match unsafe.Pointer) {
+	if handle := unsafe.Slice((*func(unsafe.Pointer))(unsafe.Pointer(handlers)), unsafe.Sizeof(*handlers)/pointerSize)[query]; handle != nil {
 		handle(match)
 	}
 }

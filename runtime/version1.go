@@ -1,5 +1,7 @@
 package runtime
 
+import "unsafe"
+
 // Files generated for version 1 use these names. Nothing else may.
 
 // Letter is a PendingMatch.
@@ -77,3 +79,17 @@ func (p *Pool[T]) Put(id uint32) {
 	*p.items.at(id) = pooled[T]{next: p.free}
 	p.free = id + 1
 }
+
+// Trail is a Kept and its Lists.
+type Trail[E any] struct{ Lists }
+
+func (t *Trail[E]) kept() *Kept[E] { return (*Kept[E])(unsafe.Pointer(t)) }
+
+// Init is Kept.Start.
+func (t *Trail[E]) Init(core *Core) { t.kept().Start(core) }
+
+// Store is Kept.Store.
+func (t *Trail[E]) Store() *E { return t.kept().Store() }
+
+// Last is Kept.Last.
+func (t *Trail[E]) Last(l List) *E { return t.kept().Last(l) }

@@ -30,9 +30,9 @@ var (
 	importPaths = map[string]string{
 		"runtime": Runtime, "snapshot": Runtime + "/snapshot", "trace": Runtime + "/trace",
 		"io": "io", "math": "math", "netip": "net/netip", "regexp": "regexp",
-		"slices": "slices", "strings": "strings", "time": "time", "utf8": "unicode/utf8",
+		"slices": "slices", "strings": "strings", "time": "time", "utf8": "unicode/utf8", "unsafe": "unsafe",
 	}
-	holeOrImport = regexp.MustCompile(`\$|\b(runtime|snapshot|trace|io|math|netip|regexp|slices|strings|time|utf8)\.([A-Z]\w*)`)
+	holeOrImport = regexp.MustCompile(`\$|\b(runtime|snapshot|trace|io|math|netip|regexp|slices|strings|time|unsafe|utf8)\.([A-Z]\w*)`)
 )
 
 // Code builds a statement from Go text, so that an emitter shows the shape of its output. Packages

@@ -55,7 +55,7 @@ func ShownType(origin *ir.Origin) string {
 // NameImports gives each package that a file may import its own name, unless the file's package
 // declares that name.
 func NameImports(file *jen.File, p *ir.Program) {
-	names := map[string]string{Runtime + "/param": "param", "fmt": "fmt", "maps": "maps", "unsafe": "unsafe"}
+	names := map[string]string{Runtime + "/param": "param", Runtime + "/index": "index", "fmt": "fmt", "maps": "maps"}
 	for name, path := range importPaths {
 		names[path] = name
 	}

@@ -76,7 +76,7 @@ type Matcher struct {
 	takeoverMatch   TakeoverMatch
 	takeoverRuns    runtime.RunSet[ceqTakeoverState]
 	takeoverCleared bool
-	keptLogin       runtime.Trail[ceqKeptLogin]
+	keptLogin       runtime.Kept[ceqKeptLogin]
 	byUser          runtime.Keys[runtime.TextKey, ceqByUser]
 	inboxLogin      runtime.Inbox
 	inboxTransfer   runtime.Inbox
@@ -94,14 +94,14 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
 	m.core.Start(options)
-	m.keptLogin.Init(&m.core)
+	m.keptLogin.Start(&m.core)
 	m.takeoverRuns.Start(&m.core, runtime.Automaton[ceqTakeoverState]{
 		Queries: "Takeover",
 		Keys:    &m.byUser,
 		Chain:   func(key uint32) *runtime.Chain { return &m.byUser.At(key).State.takeover },
 		End:     m.takeoverEnd,
 		Size: func(r *ceqTakeoverRun) int {
-			return m.keptLogin.Len(r.State.sEvent)
+			return m.keptLogin.Lists.Len(r.State.sEvent)
 		},
 		Windows: []runtime.Window[ceqTakeoverState]{{Length: 10 * time.Minute}},
 	})
@@ -149,7 +149,7 @@ func (m *Matcher) Stats() Stats { return m.core.Stats() }
 // offerLogin takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerLogin(e *Login, now int64) {
 	runtime.Inline(func() {
-		m.keptLogin.Begin()
+		m.keptLogin.Lists.Begin()
 		notIPInCIDR10_0_0_0_8 := e.Ok && !runtime.InPrefixes(e.IP, ceqNetworks1) // rules.ceq:10
 		if !e.Ok || notIPInCIDR10_0_0_0_8 {                                      // rules.ceq:8
 			value := m.core.Seed.Text(e.User)
@@ -167,7 +167,7 @@ func (m *Matcher) offerLogin(e *Login, now int64) {
 						break
 					}
 					r.State = t
-					m.keptLogin.Release(r.State.sEvent)
+					m.keptLogin.Lists.Release(r.State.sEvent)
 					r.State.sEvent = m.appendLogin(0, e)
 					k.takeoverAfterF = r.Next
 				}
@@ -200,7 +200,7 @@ func (m *Matcher) offerTransfer(e *Transfer, now int64) {
 				r := m.takeoverRuns.At(id)
 				next = r.Next
 				m.finishTakeover(&r.State, r.Start, now, e)
-				m.keptLogin.Release(r.State.sEvent)
+				m.keptLogin.Lists.Release(r.State.sEvent)
 				m.takeoverRuns.DropOldest(&k.takeover, id, r)
 			}
 			if m.takeoverCleared {
@@ -258,7 +258,7 @@ func (m *Matcher) takeoverEnd(id uint32, r *ceqTakeoverRun) {
 	key := r.Key
 	k := &m.byUser.At(key).State
 	k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == id, r.Next, k.takeoverAfterF)
-	m.keptLogin.Release(r.State.sEvent)
+	m.keptLogin.Lists.Release(r.State.sEvent)
 	m.takeoverRuns.DropOldest(&k.takeover, id, r)
 	if k.takeover.Len == 0 {
 		m.byUser.Release(key)
@@ -331,7 +331,7 @@ func (m *Matcher) takeoverDescribe(s *snapshot.Matcher) {
 func (m *Matcher) state() *snapshot.Matcher {
 	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
 	s.AddHeld(snapshot.HeldIn(&m.inboxLogin, "Login", "ts time", "user string", "ip ip", "ok bool"))
-	s.AddStore(snapshot.StoredIn(&m.keptLogin, "Login", "user string", "ip ip"))
+	s.AddStore(snapshot.StoredIn(&m.keptLogin.Lists, "Login", "user string", "ip ip"))
 	s.AddHeld(snapshot.HeldIn(&m.inboxTransfer, "Transfer", "ts time", "user string", "amount float", "note string?"))
 	m.takeoverDescribe(s)
 	return s
@@ -351,13 +351,13 @@ func (m *Matcher) appendLogin(list runtime.List, e *Login) runtime.List {
 			IP:   e.IP,
 		}
 	}
-	return m.keptLogin.Append(list)
+	return m.keptLogin.Lists.Append(list)
 }
 
 // takeoverDrop ends a run.
 func (m *Matcher) takeoverDrop(k *ceqByUser, id uint32, r *ceqTakeoverRun) {
 	k.takeoverAfterF = runtime.Pick(k.takeoverAfterF == id, r.Next, k.takeoverAfterF)
-	m.keptLogin.Release(r.State.sEvent)
+	m.keptLogin.Lists.Release(r.State.sEvent)
 	m.takeoverRuns.Drop(&k.takeover, id, r)
 }
 

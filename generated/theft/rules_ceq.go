@@ -120,7 +120,7 @@ type Matcher struct {
 	suspectsContext        runtime.ContextState
 	theftsRuns             runtime.RunSet[ceqTheftsState]
 	theftsContext          runtime.ContextState
-	keptLoginsLogin        runtime.Trail[ceqKeptLoginsLogin]
+	keptLoginsLogin        runtime.Kept[ceqKeptLoginsLogin]
 	byFailureUser          runtime.Keys[runtime.TextKey, ceqByFailureUser]
 	bySuspectUser          runtime.Keys[runtime.TextKey, ceqBySuspectUser]
 	inboxFailuresFailure   runtime.Inbox
@@ -143,14 +143,14 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 func (m *Matcher) init(options Options) {
 	m.core.Start(options)
 	m.suspectsMatches.Reserve(m.core.Reserve)
-	m.keptLoginsLogin.Init(&m.core)
+	m.keptLoginsLogin.Start(&m.core)
 	m.suspectsRuns.Start(&m.core, runtime.Automaton[ceqSuspectsState]{
 		Queries: "suspects",
 		Keys:    &m.byFailureUser,
 		Chain:   func(key uint32) *runtime.Chain { return &m.byFailureUser.At(key).State.suspects },
 		End:     m.suspectsEnd,
 		Size: func(r *ceqSuspectsRun) int {
-			return m.keptLoginsLogin.Len(r.State.loginEvent)
+			return m.keptLoginsLogin.Lists.Len(r.State.loginEvent)
 		},
 		Windows: []runtime.Window[ceqSuspectsState]{{Length: 2 * time.Minute}},
 	})
@@ -305,14 +305,14 @@ func (m *Matcher) suspectsTakeLoginsLogin(k *ceqByFailureUser, id uint32, r *ceq
 	case ceqSuspectsStart:
 		if e.Login { // rules.ceq:20
 			r.State.place = ceqSuspectsAfterLogin
-			m.keptLoginsLogin.Release(r.State.loginEvent)
+			m.keptLoginsLogin.Lists.Release(r.State.loginEvent)
 			r.State.loginEvent = m.appendLoginsLogin(0, e)
 			return true
 		}
 	case ceqSuspectsAfterFailure:
 		if e.Login { // rules.ceq:20
 			r.State.place = ceqSuspectsAfterLogin
-			m.keptLoginsLogin.Release(r.State.loginEvent)
+			m.keptLoginsLogin.Lists.Release(r.State.loginEvent)
 			r.State.loginEvent = m.appendLoginsLogin(0, e)
 			return true
 		}
@@ -340,7 +340,7 @@ func (m *Matcher) suspectsOnLoginsLogin(key uint32, k *ceqByFailureUser, e *Logi
 
 // offerLoginsLogin takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerLoginsLogin(e *LoginsLogin, now int64) {
-	m.keptLoginsLogin.Begin()
+	m.keptLoginsLogin.Lists.Begin()
 	if !e.LoginUser.Valid {
 		m.core.Counts.Keyless++
 	}
@@ -608,7 +608,7 @@ func (m *Matcher) suspectsAdd(key uint32, k *ceqByFailureUser, now int64) (uint3
 func (m *Matcher) suspectsEnd(id uint32, r *ceqSuspectsRun) {
 	key := r.Key
 	k := &m.byFailureUser.At(key).State
-	m.keptLoginsLogin.Release(r.State.loginEvent)
+	m.keptLoginsLogin.Lists.Release(r.State.loginEvent)
 	m.suspectsRuns.DropOldest(&k.suspects, id, r)
 	if k.suspects.Len == 0 {
 		m.byFailureUser.Release(key)
@@ -745,7 +745,7 @@ func (m *Matcher) state() *snapshot.Matcher {
 	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
 	s.AddHeld(snapshot.HeldIn(&m.inboxFailuresFailure, "failures_failure", "ts time", "failure bool", "failure_user string?"))
 	s.AddHeld(snapshot.HeldIn(&m.inboxLoginsLogin, "logins_login", "ts time", "login bool", "login_user string?", "login_time string?"))
-	s.AddStore(snapshot.StoredIn(&m.keptLoginsLogin, "logins_login", "login_user string?", "login_time string?"))
+	s.AddStore(snapshot.StoredIn(&m.keptLoginsLogin.Lists, "logins_login", "login_user string?", "login_time string?"))
 	s.AddHeld(snapshot.HeldIn(&m.inboxResetsReset, "resets_reset", "ts time", "reset bool", "reset_user string?"))
 	s.AddHeld(snapshot.HeldIn(&m.inboxTransfersTransfer, "transfers_transfer", "ts time", "transfer bool", "transfer_user string?"))
 	s.AddHeld(snapshot.HeldIn(&m.inboxPurchasesPurchase, "purchases_purchase", "ts time", "purchase bool", "purchase_user string?"))
@@ -762,7 +762,7 @@ type ceqKeptLoginsLogin struct {
 
 // suspectsDrop ends a run.
 func (m *Matcher) suspectsDrop(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun) {
-	m.keptLoginsLogin.Release(r.State.loginEvent)
+	m.keptLoginsLogin.Lists.Release(r.State.loginEvent)
 	m.suspectsRuns.Drop(&k.suspects, id, r)
 }
 
@@ -774,7 +774,7 @@ func (m *Matcher) appendLoginsLogin(list runtime.List, e *LoginsLogin) runtime.L
 			LoginTime: m.core.Text.KeepOptional(e.LoginTime),
 		}
 	}
-	return m.keptLoginsLogin.Append(list)
+	return m.keptLoginsLogin.Lists.Append(list)
 }
 
 // theftsDrop ends a run.

@@ -363,11 +363,11 @@ func (m *EditedMatcher) finishTotals(t *ceqEditedTotalsState, start, end int64, 
 }
 
 // ceqEditedFreshQueries has a bit for each query that shares these runs.
-type ceqEditedFreshQueries [1]uint64
+type ceqEditedFreshQueries = [1]uint64
 
 // ceqEditedFreshState is what a thread holds for Fresh and the 1 that share its runs. Strategy: queue.
 type ceqEditedFreshState struct {
-	alive ceqEditedFreshQueries
+	alive [1]uint64
 	aNote EditedOptional[string]
 	aFrom netip.Addr
 	bDue  EditedOptional[time.Time]

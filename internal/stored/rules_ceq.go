@@ -209,14 +209,14 @@ type Matcher struct {
 	threadsEnded    ceqThreadsQueries
 	absentRuns      runtime.RunSet[ceqAbsentState]
 	absentQuiet     runtime.Memos
-	keptC           runtime.Trail[ceqKeptC]
+	keptC           runtime.Kept[ceqKeptC]
 	absentRecentN   runtime.Memos
 	linkedRuns      runtime.RunSet[ceqLinkedState]
 	readerRuns      runtime.RunSet[ceqReaderState]
-	keptB           runtime.Trail[ceqKeptB]
+	keptB           runtime.Kept[ceqKeptB]
 	listBNItems     runtime.Buffer[int64]
-	keptA           runtime.Trail[A]
-	keptSteps       runtime.Trail[ceqKeptSteps]
+	keptA           runtime.Kept[A]
+	keptSteps       runtime.Kept[ceqKeptSteps]
 	listStepsNItems runtime.Buffer[int64]
 	threadsFutures  runtime.Futures[ceqThreadsFuture, ceqThreadsQueries]
 	byUser          runtime.Keys[runtime.TextKey, ceqByUser]
@@ -255,7 +255,7 @@ func (m *Matcher) init(options Options) {
 			return &k.absentQuiet, &k.uses
 		},
 	})
-	m.keptC.Init(&m.core)
+	m.keptC.Start(&m.core)
 	m.absentRecentN.Start(&m.core, runtime.Memo{
 		Queries: "Absent",
 		Keys:    &m.byUser,
@@ -264,12 +264,12 @@ func (m *Matcher) init(options Options) {
 			k := &m.byUser.At(key).State
 			return &k.absentRecentN, &k.uses
 		},
-		Release: m.keptC.Release,
+		Release: m.keptC.Lists.Release,
 	})
-	m.keptB.Init(&m.core)
+	m.keptB.Start(&m.core)
 	m.listBNItems.Reserve(m.core.Reserve)
-	m.keptA.Init(&m.core)
-	m.keptSteps.Init(&m.core)
+	m.keptA.Start(&m.core)
+	m.keptSteps.Start(&m.core)
 	m.listStepsNItems.Reserve(m.core.Reserve)
 	m.threadsFutures.Init(m.core.Reserve)
 	m.stepsRuns.Start(&m.core, runtime.Automaton[ceqStepsState]{
@@ -286,7 +286,7 @@ func (m *Matcher) init(options Options) {
 		End:     m.totalsEnd,
 		Size: func(r *ceqTotalsRun) int {
 			k := &m.byUser.At(r.Key).State
-			return m.keptB.Len(r.State.bEvents) + m.keptB.Len(k.totalsTotalsAfterB.bEvents)
+			return m.keptB.Lists.Len(r.State.bEvents) + m.keptB.Lists.Len(k.totalsTotalsAfterB.bEvents)
 		},
 		Windows: []runtime.Window[ceqTotalsState]{{Length: 9 * time.Second}},
 	})
@@ -296,7 +296,7 @@ func (m *Matcher) init(options Options) {
 		Chain:   func(key uint32) *runtime.Chain { return &m.byUser.At(key).State.threads },
 		End:     m.threadsEnd,
 		Size: func(r *ceqThreadsRun) int {
-			return m.keptB.Len(m.threadsThreads.At(r.State.First).State.bDistinctN) + int(r.State.Len) - 1
+			return m.keptB.Lists.Len(m.threadsThreads.At(r.State.First).State.bDistinctN) + int(r.State.Len) - 1
 		},
 		Windows: []runtime.Window[runtime.Bundle]{{Length: 7 * time.Second}},
 	})
@@ -306,7 +306,7 @@ func (m *Matcher) init(options Options) {
 		Chain:   func(key uint32) *runtime.Chain { return &m.byUser.At(key).State.absent },
 		End:     m.absentEnd,
 		Size: func(r *ceqAbsentRun) int {
-			return m.keptC.Len(r.State.nBlockers) + m.keptA.Len(r.State.aEvent)
+			return m.keptC.Lists.Len(r.State.nBlockers) + m.keptA.Lists.Len(r.State.aEvent)
 		},
 		Windows: []runtime.Window[ceqAbsentState]{{Length: 3 * time.Second, Exact: true, Close: m.absentClose}},
 		Waits:   true,
@@ -323,7 +323,7 @@ func (m *Matcher) init(options Options) {
 		End:     m.readerEnd,
 		Size: func(r *ceqReaderRun) int {
 			k := &m.unkeyed
-			return m.keptSteps.Len(r.State.sEvents) + m.keptSteps.Len(k.readerTotalsAfterS.sEvents)
+			return m.keptSteps.Lists.Len(r.State.sEvents) + m.keptSteps.Lists.Len(k.readerTotalsAfterS.sEvents)
 		},
 		Windows: []runtime.Window[ceqReaderState]{{Length: 9 * time.Second, Level: 1}},
 	})
@@ -402,7 +402,7 @@ func (m *Matcher) threadsForkA(thread *runtime.Thread[ceqThreadsState], t *ceqTh
 	case ceqThreadsStart:
 		{
 			fork := m.threadsThreads.Fork(thread, 0)
-			m.keptB.Retain(fork.bDistinctN)
+			m.keptB.Lists.Retain(fork.bDistinctN)
 			fork.place = ceqThreadsInAAndB
 			fork.operand1 = ceqThreadsAfterA
 			fork.an = e.N
@@ -415,7 +415,7 @@ func (m *Matcher) threadsForkA(thread *runtime.Thread[ceqThreadsState], t *ceqTh
 		case ceqThreadsBeforeA:
 			{
 				fork := m.threadsThreads.Fork(thread, 0)
-				m.keptB.Retain(fork.bDistinctN)
+				m.keptB.Lists.Retain(fork.bDistinctN)
 				fork.operand1 = ceqThreadsAfterA
 				fork.nBlocked = false
 				fork.an = e.N
@@ -426,7 +426,7 @@ func (m *Matcher) threadsForkA(thread *runtime.Thread[ceqThreadsState], t *ceqTh
 			// rules.ceq:11: n > a.n
 			{
 				fork := m.threadsThreads.Fork(thread, 2)
-				m.keptB.Retain(fork.bDistinctN)
+				m.keptB.Lists.Retain(fork.bDistinctN)
 				fork.operand1 = 0
 				fork.operand2 = 0
 				fork.place = ceqThreadsAfterZ
@@ -492,10 +492,10 @@ func (m *Matcher) absentTakeA(k *ceqByUser, id uint32, r *ceqAbsentRun, e *A, no
 	case ceqAbsentStart:
 		if !m.absentNBlocksA(&r.State, e) {
 			r.State.place = ceqAbsentAfterA
-			m.keptC.Release(r.State.nBlockers)
+			m.keptC.Lists.Release(r.State.nBlockers)
 			r.State.nBlockers = 0
 			r.State.an = e.N
-			m.keptA.Release(r.State.aEvent)
+			m.keptA.Lists.Release(r.State.aEvent)
 			r.State.aEvent = m.appendA(0, e)
 			r.State.aSeen = true
 			return true
@@ -554,7 +554,7 @@ func (m *Matcher) routeAUnkeyed(e *A, now int64) {
 
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
-	m.keptA.Begin()
+	m.keptA.Lists.Begin()
 	m.routeAByUser(e, now)
 	m.routeAUnkeyed(e, now)
 	if m.core.Pending() {
@@ -588,7 +588,7 @@ func (m *Matcher) totalsOnB(key uint32, k *ceqByUser, e *B, now int64) {
 		k.totalsTotalsAfterB.bMaxX.Set(e.X)
 	}
 	if k.totals.Oldest != 0 {
-		k.totalsTotalsAfterB.bEvents = m.keptB.Trim(k.totalsTotalsAfterB.bEvents, int(m.totalsRuns.At(k.totals.Oldest).State.bCount+k.totalsTotalsAfterB.bCount))
+		k.totalsTotalsAfterB.bEvents = m.keptB.Lists.Trim(k.totalsTotalsAfterB.bEvents, int(m.totalsRuns.At(k.totals.Oldest).State.bCount+k.totalsTotalsAfterB.bCount))
 		k.totalsTotalsAfterB.bEvents = m.appendB(k.totalsTotalsAfterB.bEvents, e)
 		if r := m.totalsRuns.At(k.totals.Newest); r.State.bUnfolded {
 			r.State.bTotalX.Add(e.X)
@@ -609,7 +609,7 @@ func (m *Matcher) threadsForkB(thread *runtime.Thread[ceqThreadsState], t *ceqTh
 	case ceqThreadsStart:
 		{
 			fork := m.threadsThreads.Fork(thread, 1)
-			m.keptB.Retain(fork.bDistinctN)
+			m.keptB.Lists.Retain(fork.bDistinctN)
 			fork.place = ceqThreadsInAAndB
 			fork.operand2 = ceqThreadsAfterB
 			if !fork.bSeen {
@@ -627,7 +627,7 @@ func (m *Matcher) threadsForkB(thread *runtime.Thread[ceqThreadsState], t *ceqTh
 		case ceqThreadsBeforeB:
 			{
 				fork := m.threadsThreads.Fork(thread, 1)
-				m.keptB.Retain(fork.bDistinctN)
+				m.keptB.Lists.Retain(fork.bDistinctN)
 				fork.operand2 = ceqThreadsAfterB
 				fork.nBlocked = false
 				if !fork.bSeen {
@@ -642,7 +642,7 @@ func (m *Matcher) threadsForkB(thread *runtime.Thread[ceqThreadsState], t *ceqTh
 		case ceqThreadsAfterB:
 			{
 				fork := m.threadsThreads.Fork(thread, 1)
-				m.keptB.Retain(fork.bDistinctN)
+				m.keptB.Lists.Retain(fork.bDistinctN)
 				fork.nBlocked = false
 				if !fork.bSeen {
 					fork.bFirstX = e.X
@@ -714,7 +714,7 @@ func (m *Matcher) absentOnB(key uint32, k *ceqByUser, e *B, now int64) {
 
 // offerB takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerB(e *B, now int64) {
-	m.keptB.Begin()
+	m.keptB.Lists.Begin()
 	value := m.core.Seed.Text(e.User)
 	key, k, added := m.byUser.FindOrInsert(value, m.core.Seed.HashText(value), true)
 	if value.Long != "" && added {
@@ -774,11 +774,11 @@ func (m *Matcher) totalsOnC(key uint32, k *ceqByUser, e *C, now int64) {
 			if r.State.bUnfolded {
 				m.totalsFoldAfterB(k)
 			}
-			m.keptB.Release(r.State.bEvents)
+			m.keptB.Lists.Release(r.State.bEvents)
 			m.totalsRuns.DropOldest(&k.totals, id, r)
 			k.uses--
 			if k.totals.Len == 0 {
-				m.keptB.Release(k.totalsTotalsAfterB.bEvents)
+				m.keptB.Lists.Release(k.totalsTotalsAfterB.bEvents)
 				k.totalsTotalsAfterB.bEvents = 0
 			}
 		}
@@ -877,7 +877,7 @@ func (m *Matcher) routeCUnkeyed(e *C, now int64) {
 
 // offerC takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerC(e *C, now int64) {
-	m.keptC.Begin()
+	m.keptC.Lists.Begin()
 	m.routeCByUser(e, now)
 	m.routeCUnkeyed(e, now)
 	if m.core.Pending() {
@@ -887,7 +887,7 @@ func (m *Matcher) offerC(e *C, now int64) {
 
 // offerSteps takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerSteps(e *StepsEvent, now int64) {
-	m.keptSteps.Begin()
+	m.keptSteps.Lists.Begin()
 	key := uint32(0)
 	k := &m.unkeyed
 	id, r := m.readerRuns.Open(&k.reader, key, now)
@@ -898,7 +898,7 @@ func (m *Matcher) offerSteps(e *StepsEvent, now int64) {
 	k.readerTotalsAfterS.rounds1++
 	k.readerTotalsAfterS.sCount++
 	if k.readerAfterS != 0 {
-		k.readerTotalsAfterS.sEvents = m.keptSteps.Trim(k.readerTotalsAfterS.sEvents, int(m.readerRuns.At(k.readerAfterS).State.sCount+k.readerTotalsAfterS.sCount))
+		k.readerTotalsAfterS.sEvents = m.keptSteps.Lists.Trim(k.readerTotalsAfterS.sEvents, int(m.readerRuns.At(k.readerAfterS).State.sCount+k.readerTotalsAfterS.sCount))
 		k.readerTotalsAfterS.sEvents = m.appendSteps(k.readerTotalsAfterS.sEvents, e)
 	}
 	for id, next := k.readerAfterS, uint32(0); id != 0; id = next {
@@ -925,7 +925,7 @@ func (m *Matcher) offerSteps(e *StepsEvent, now int64) {
 			break
 		}
 		r.State = t
-		m.keptSteps.Retain(t.sEvents)
+		m.keptSteps.Lists.Retain(t.sEvents)
 		k.readerAfterS = r.Next
 	}
 	if m.core.Near(k.reader.Len) {
@@ -996,7 +996,7 @@ func (m *Matcher) finishThreads(t *ceqThreadsState, start, end int64, lastZ *A) 
 	match, index := m.threadsMatches.Next(&m.core.Outbox)
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.N = t.an
-	match.Kinds = int64(m.keptB.Len(t.bDistinctN))
+	match.Kinds = int64(m.keptB.Lists.Len(t.bDistinctN))
 	match.Opening = t.bFirstX
 	m.core.Enqueue(ceqQueryThreads, index)
 	return true
@@ -1038,11 +1038,11 @@ func (m *Matcher) finishReader(t *ceqReaderState, start, end int64) bool {
 }
 
 // ceqStepsQueries has a bit for each query that shares these runs.
-type ceqStepsQueries [1]uint64
+type ceqStepsQueries = [1]uint64
 
 // ceqStepsState is what a thread holds for Steps and the 1 that share its runs. Strategy: queue.
 type ceqStepsState struct {
-	alive ceqStepsQueries
+	alive [1]uint64
 	aNote Optional[string]
 	aFrom netip.Addr
 	bDue  Optional[time.Time]
@@ -1099,11 +1099,11 @@ func (m *Matcher) totalsEnd(id uint32, r *ceqTotalsRun) {
 	if r.State.bUnfolded {
 		m.totalsFoldAfterB(k)
 	}
-	m.keptB.Release(r.State.bEvents)
+	m.keptB.Lists.Release(r.State.bEvents)
 	m.totalsRuns.DropOldest(&k.totals, id, r)
 	k.uses--
 	if k.totals.Len == 0 {
-		m.keptB.Release(k.totalsTotalsAfterB.bEvents)
+		m.keptB.Lists.Release(k.totalsTotalsAfterB.bEvents)
 		k.totalsTotalsAfterB.bEvents = 0
 	}
 	if k.uses == 0 {
@@ -1112,11 +1112,11 @@ func (m *Matcher) totalsEnd(id uint32, r *ceqTotalsRun) {
 }
 
 // ceqThreadsQueries has a bit for each query that shares these runs.
-type ceqThreadsQueries [1]uint64
+type ceqThreadsQueries = [1]uint64
 
 // ceqThreadsState is what a thread holds for Threads. Strategy: threads.
 type ceqThreadsState struct {
-	alive      ceqThreadsQueries
+	alive      [1]uint64
 	an         int64
 	bFirstX    float64
 	bDistinctN runtime.List
@@ -1197,7 +1197,7 @@ func (m *Matcher) absentAdd(key uint32, k *ceqByUser, now int64) (uint32, *ceqAb
 		memo := m.absentRecentN.At(next)
 		next = memo.Next
 		if m.absentRecentN.Counts(memo, now) {
-			r.State.nBlockers = m.keptC.AppendLast(r.State.nBlockers, memo.State)
+			r.State.nBlockers = m.keptC.Lists.AppendLast(r.State.nBlockers, memo.State)
 		}
 	}
 	return id, r
@@ -1207,8 +1207,8 @@ func (m *Matcher) absentAdd(key uint32, k *ceqByUser, now int64) (uint32, *ceqAb
 func (m *Matcher) absentEnd(id uint32, r *ceqAbsentRun) {
 	key := r.Key
 	k := &m.byUser.At(key).State
-	m.keptC.Release(r.State.nBlockers)
-	m.keptA.Release(r.State.aEvent)
+	m.keptC.Lists.Release(r.State.nBlockers)
+	m.keptA.Lists.Release(r.State.aEvent)
 	m.absentRuns.DropOldest(&k.absent, id, r)
 	k.uses--
 	if k.uses == 0 {
@@ -1221,8 +1221,8 @@ func (m *Matcher) absentClose(id uint32, r *ceqAbsentRun, at int64) {
 	key := r.Key
 	k := &m.byUser.At(key).State
 	m.absentTimeout1(k, id, r, at)
-	m.keptC.Release(r.State.nBlockers)
-	m.keptA.Release(r.State.aEvent)
+	m.keptC.Lists.Release(r.State.nBlockers)
+	m.keptA.Lists.Release(r.State.aEvent)
 	m.absentRuns.DropOldest(&k.absent, id, r)
 	k.uses--
 	if k.uses == 0 {
@@ -1272,11 +1272,11 @@ const (
 func (m *Matcher) readerEnd(id uint32, r *ceqReaderRun) {
 	k := &m.unkeyed
 	k.readerAfterS = runtime.Pick(k.readerAfterS == id, r.Next, k.readerAfterS)
-	m.keptSteps.Release(r.State.sEvents)
+	m.keptSteps.Lists.Release(r.State.sEvents)
 	m.readerRuns.DropOldest(&k.reader, id, r)
 	k.uses--
 	if k.reader.Len == 0 {
-		m.keptSteps.Release(k.readerTotalsAfterS.sEvents)
+		m.keptSteps.Lists.Release(k.readerTotalsAfterS.sEvents)
 		k.readerTotalsAfterS.sEvents = 0
 	}
 }
@@ -1459,10 +1459,10 @@ func (m *Matcher) totalsDescribe(s *snapshot.Matcher) {
 				t.bEvents = k.totalsTotalsAfterB.bEvents
 			},
 			Share: func(k *ceqByUser) {
-				if m.keptB.Len(t.bEvents) > m.keptB.Len(k.totalsTotalsAfterB.bEvents) {
+				if m.keptB.Lists.Len(t.bEvents) > m.keptB.Lists.Len(k.totalsTotalsAfterB.bEvents) {
 					t.bEvents, k.totalsTotalsAfterB.bEvents = k.totalsTotalsAfterB.bEvents, t.bEvents
 				}
-				m.keptB.Release(t.bEvents)
+				m.keptB.Lists.Release(t.bEvents)
 				t.bEvents = 0
 			},
 		},
@@ -1580,10 +1580,10 @@ func (m *Matcher) readerDescribe(s *snapshot.Matcher) {
 				t.sEvents = k.readerTotalsAfterS.sEvents
 			},
 			Share: func(k *ceqUnkeyed) {
-				if m.keptSteps.Len(t.sEvents) > m.keptSteps.Len(k.readerTotalsAfterS.sEvents) {
+				if m.keptSteps.Lists.Len(t.sEvents) > m.keptSteps.Lists.Len(k.readerTotalsAfterS.sEvents) {
 					t.sEvents, k.readerTotalsAfterS.sEvents = k.readerTotalsAfterS.sEvents, t.sEvents
 				}
-				m.keptSteps.Release(t.sEvents)
+				m.keptSteps.Lists.Release(t.sEvents)
 				t.sEvents = 0
 			},
 		},
@@ -1595,12 +1595,12 @@ func (m *Matcher) readerDescribe(s *snapshot.Matcher) {
 func (m *Matcher) state() *snapshot.Matcher {
 	s := &snapshot.Matcher{Core: &m.core, Queries: ceqQueries}
 	s.AddHeld(snapshot.HeldIn(&m.inboxA, "A", "ts time(ms)", "user string", "n int", "x float", "note string?", "from ip"))
-	s.AddStore(snapshot.StoredIn(&m.keptA, "A", "ts time(ms)", "user string", "n int", "x float", "note string?", "from ip"))
+	s.AddStore(snapshot.StoredIn(&m.keptA.Lists, "A", "ts time(ms)", "user string", "n int", "x float", "note string?", "from ip"))
 	s.AddHeld(snapshot.HeldIn(&m.inboxB, "B", "ts time(ms)", "user string", "n int", "x float", "due time?"))
-	s.AddStore(snapshot.StoredIn(&m.keptB, "B", "n int"))
+	s.AddStore(snapshot.StoredIn(&m.keptB.Lists, "B", "n int"))
 	s.AddHeld(snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "user string", "n int", "ok bool"))
-	s.AddStore(snapshot.StoredIn(&m.keptC, "C", "n int"))
-	s.AddStore(snapshot.StoredIn(&m.keptSteps, "Steps", "n int"))
+	s.AddStore(snapshot.StoredIn(&m.keptC.Lists, "C", "n int"))
+	s.AddStore(snapshot.StoredIn(&m.keptSteps.Lists, "Steps", "n int"))
 	m.stepsDescribe(s)
 	m.totalsDescribe(s)
 	m.threadsDescribe(s)
@@ -1628,7 +1628,7 @@ func (m *Matcher) listBN(list runtime.List, n int) []int64 {
 		kept := m.keptB.Last(list)
 		first--
 		items[first] = kept.N
-		list = m.keptB.Rest(list)
+		list = m.keptB.Lists.Rest(list)
 	}
 	return items[first:]
 }
@@ -1646,7 +1646,7 @@ func (m *Matcher) listStepsN(list runtime.List, n int) []int64 {
 		kept := m.keptSteps.Last(list)
 		first--
 		items[first] = kept.N
-		list = m.keptSteps.Rest(list)
+		list = m.keptSteps.Lists.Rest(list)
 	}
 	return items[first:]
 }
@@ -1675,7 +1675,7 @@ type ceqThreadsFuture struct {
 func (m *Matcher) threadsFree(id uint32) uint32 {
 	thread := m.threadsThreads.At(id)
 	next := thread.Next
-	m.keptB.Release(thread.State.bDistinctN)
+	m.keptB.Lists.Release(thread.State.bDistinctN)
 	m.threadsThreads.Remove(id)
 	return next
 }
@@ -1726,15 +1726,15 @@ func (m *Matcher) threadsPrune(k *ceqByUser, id uint32, r *ceqThreadsRun, merge 
 
 // absentDrop ends a run.
 func (m *Matcher) absentDrop(k *ceqByUser, id uint32, r *ceqAbsentRun) {
-	m.keptC.Release(r.State.nBlockers)
-	m.keptA.Release(r.State.aEvent)
+	m.keptC.Lists.Release(r.State.nBlockers)
+	m.keptA.Lists.Release(r.State.aEvent)
 	m.absentRuns.Drop(&k.absent, id, r)
 	k.uses--
 }
 
 // absentNBlocksA reports whether an event in the gap qualifies, now that the step after it is known.
 func (m *Matcher) absentNBlocksA(t *ceqAbsentState, e *A) bool {
-	for list := t.nBlockers; list != 0; list = m.keptC.Rest(list) {
+	for list := t.nBlockers; list != 0; list = m.keptC.Lists.Rest(list) {
 		negated := m.keptC.Last(list)
 		// rules.ceq:12: n > next(a.n)
 		if negated.N > e.N {
@@ -1756,7 +1756,7 @@ func (m *Matcher) appendA(list runtime.List, e *A) runtime.List {
 			From: e.From,
 		}
 	}
-	return m.keptA.Append(list)
+	return m.keptA.Lists.Append(list)
 }
 
 // linkedDrop ends a run.
@@ -1772,12 +1772,12 @@ func (m *Matcher) appendB(list runtime.List, e *B) runtime.List {
 			N: e.N,
 		}
 	}
-	return m.keptB.Append(list)
+	return m.keptB.Lists.Append(list)
 }
 
 // hasBN reports whether a list already has this event's value.
 func (m *Matcher) hasBN(list runtime.List, e *B) bool {
-	for ; list != 0; list = m.keptB.Rest(list) {
+	for ; list != 0; list = m.keptB.Lists.Rest(list) {
 		if m.keptB.Last(list).N == e.N {
 			return true
 		}
@@ -1826,7 +1826,7 @@ func (m *Matcher) appendC(list runtime.List, e *C) runtime.List {
 			N: e.N,
 		}
 	}
-	return m.keptC.Append(list)
+	return m.keptC.Lists.Append(list)
 }
 
 // appendSteps adds the event on offer to a list. However many lists take it, it is stored once.
@@ -1836,17 +1836,17 @@ func (m *Matcher) appendSteps(list runtime.List, e *StepsEvent) runtime.List {
 			N: e.N,
 		}
 	}
-	return m.keptSteps.Append(list)
+	return m.keptSteps.Lists.Append(list)
 }
 
 // readerDrop ends a run.
 func (m *Matcher) readerDrop(k *ceqUnkeyed, id uint32, r *ceqReaderRun) {
 	k.readerAfterS = runtime.Pick(k.readerAfterS == id, r.Next, k.readerAfterS)
-	m.keptSteps.Release(r.State.sEvents)
+	m.keptSteps.Lists.Release(r.State.sEvents)
 	m.readerRuns.Drop(&k.reader, id, r)
 	k.uses--
 	if k.reader.Len == 0 {
-		m.keptSteps.Release(k.readerTotalsAfterS.sEvents)
+		m.keptSteps.Lists.Release(k.readerTotalsAfterS.sEvents)
 		k.readerTotalsAfterS.sEvents = 0
 	}
 }

@@ -81,11 +81,12 @@ func (c *checker) checkRoute(r *Route) {
 }
 
 func (c *checker) checkWake(e *Event) {
-	for _, entry := range e.Wake.Entries {
-		c.checkRoute(entry.Route)
+	for _, call := range e.Wake.Calls {
+		c.checkRoute(call.Route)
+		c.require(len(call.Arguments) == len(call.Fields), "%s does not fit the code of automaton %d", e.Event.Name, call.Family.Number)
 	}
 	for _, v := range e.Wake.Visits {
-		f, entry := v.Family, e.Wake.Entries[v.Entry]
+		f, entry := v.Family, e.Wake.Calls[v.Call]
 		model := entry.Family
 		c.reached[visit{f, e}] = c.reached[visit{model, entry.Event}] && (v.Filters > 0 || v.Due != WhenFit)
 		c.require(model == f.Shape.Model() && v.Filters == len(model.filtersOn(entry.Event.Event)) && f.Strategy == model.Strategy &&

@@ -66,10 +66,13 @@ func Build(a *nfa.Automaton) *Plan {
 		p.events[in.Event] = newEvent(in, a.Large)
 		p.Events = append(p.Events, p.events[in.Event])
 	}
+	if a.Large {
+		p.findTwins()
+	}
 	for _, space := range a.Spaces {
 		p.Tables = append(p.Tables, &Table{KeySpace: space})
 	}
-	p.planQueries(a.Members)
+	p.planQueries(a.Members, a.Large)
 	for _, f := range a.Families {
 		p.addFamily(f)
 	}

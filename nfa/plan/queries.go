@@ -39,13 +39,13 @@ const (
 	InKey
 )
 
-// Buffer holds waiting matches whose structs convert to one another.
+// Buffer holds waiting matches whose structs are alike.
 type Buffer struct {
 	First  *Query // the struct is this query's
 	Number int    // in Plan.Buffers
 }
 
-func (p *Plan) planQueries(members []*nfa.Member) {
+func (p *Plan) planQueries(members []*nfa.Member, large bool) {
 	buffers, fed := map[string]*Buffer{}, map[*ir.Query]bool{}
 	for _, e := range p.Program.Events {
 		fed[e.Query] = fed[e.Query] || e.Query != nil && e != e.Query.Output
@@ -61,7 +61,7 @@ func (p *Plan) planQueries(members []*nfa.Member) {
 		if p.Queries = append(p.Queries, q); m.AtOnce {
 			continue
 		}
-		layout := columnLayout(m.Query)
+		layout := p.columnLayout(m.Query, !large || q.Feeds)
 		if m.Query.Output != nil {
 			layout = m.Query.Name // its events lie in step with its matches
 		}
@@ -92,11 +92,18 @@ func ranked(m *nfa.Member) Ranked {
 	return NotRanked
 }
 
-// columnLayout is equal for queries whose match structs convert to one another.
-func columnLayout(q *ir.Query) string {
+// columnLayout is equal for queries whose match structs lie alike in memory, or if named, convert to
+// one another.
+func (p *Plan) columnLayout(q *ir.Query, named bool) string {
 	var b strings.Builder
 	for _, c := range q.Columns {
-		fmt.Fprintf(&b, "%s %q %t\n", goname.Column(c), c.Expr.Type(), c.Nullable && !c.Expr.Type().List)
+		t := c.Expr.Type()
+		if named {
+			b.WriteString(goname.Column(c))
+		} else if t.Kind == ir.Record {
+			t.Event = p.Event(t.Event).Twin.Event
+		}
+		fmt.Fprintf(&b, " %q %t\n", t, c.Nullable && !t.List)
 	}
 	return b.String()
 }

@@ -2,7 +2,8 @@ package plan
 
 // In a large rule set, families whose code would be the same share it. They may differ in their
 // filters, which the index judges, in their constants and windows, which go into a table with a row
-// for each family, and in event types whose structs convert to one another.
+// for each family, in the names of their columns, and in which event types and fields they read, so long as those
+// fields have the same types.
 
 import (
 	"fmt"
@@ -11,7 +12,6 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/compiler/ir"
-	"github.com/cepgen/cepgen/internal/goname"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -53,23 +53,22 @@ func (s *Shape) Window(window *time.Duration) *Column { return s.windows[window]
 // differences are what a family need not have in common with its shape, in the order of the walk.
 type differences struct {
 	events    []*ir.Event
+	fields    map[*ir.Event][]*ir.Field
 	filters   []*nfa.Filter
 	constants []*ir.Const
 	windows   []*time.Duration
 }
 
 func (p *Plan) findShapes() {
-	shapes, layouts := map[string]*Shape{}, map[*ir.Event]int{}
-	numbers := map[string]int{}
+	shapes, owners := map[string]*Shape{}, map[*ir.Field]*ir.Event{}
 	for _, e := range p.Events {
-		layout := structLayout(e.Event)
-		if numbers[layout] == 0 {
-			numbers[layout] = len(numbers) + 1
+		for _, field := range e.Event.Fields {
+			owners[field] = e.Event
 		}
-		layouts[e.Event] = numbers[layout]
 	}
 	for _, f := range p.Families {
-		w := &shapeWalk{visited: map[any]int{}, layouts: layouts, exactEvents: f.namesEventTypes()}
+		w := &shapeWalk{visited: map[any]int{}, owners: owners, plan: p, whole: f.takesWholeEvents()}
+		w.fields = map[*ir.Event][]*ir.Field{}
 		w.family(f)
 		if shapes[string(w.text)] == nil {
 			shapes[string(w.text)] = &Shape{}
@@ -83,19 +82,6 @@ func (p *Plan) findShapes() {
 	}
 }
 
-// structLayout is equal for events whose structs convert to one another.
-func structLayout(e *ir.Event) string {
-	var text []byte
-	for _, f := range e.Fields {
-		text = appendField(text, f)
-	}
-	return string(text)
-}
-
-func appendField(text []byte, f *ir.Field) []byte {
-	return appendType(strconv.AppendBool(append(text, goname.Field(f)+" "...), f.Optional), f.Type)
-}
-
 func appendType(text []byte, t ir.Type) []byte {
 	if t.Event != nil || t.Go != nil {
 		text = fmt.Appendf(text, "%p%p", t.Event, t.Go)
@@ -103,14 +89,17 @@ func appendType(text []byte, t ir.Type) []byte {
 	return append(strconv.AppendBool(strconv.AppendInt(append(text, byte(t.Kind)), int64(t.Unit), 10), t.List), ';')
 }
 
-// namesEventTypes reports whether the family's code is tied to its very event types: it stores
-// events, which each type does in a place of its own, or has them in its matches.
-func (f *Family) namesEventTypes() bool {
-	return len(f.Lists) > 0 || slices.ContainsFunc(f.Lookbacks, func(l *Lookback) bool { return l.Events }) ||
+// takesWholeEvents reports whether the family's code stores events or has them in its matches, so
+// that it can serve only the twins of its event types.
+func (f *Family) takesWholeEvents() bool {
+	return f.Traced || len(f.Lists) > 0 || slices.ContainsFunc(f.Lookbacks, func(l *Lookback) bool { return l.Events }) ||
 		slices.ContainsFunc(f.Queries, func(q *Query) bool {
 			return slices.ContainsFunc(q.Columns, func(c ir.Expr) bool { return c.Type().Kind == ir.Record })
 		})
 }
+
+// EventTypes returns a family's event types, in the order in which its shape's Entries take them.
+func (f *Family) EventTypes() []*ir.Event { return f.own.events }
 
 func (s *Shape) findColumns() {
 	s.constants, s.windows = map[*ir.Const]*Column{}, map[*time.Duration]*Column{}
@@ -138,5 +127,19 @@ func (s *Shape) findColumns() {
 	}
 	for i, c := range s.Model().own.constants {
 		s.constants[c] = column(false, func(d differences) *ir.Const { return d.constants[i] })
+	}
+}
+
+func (p *Plan) findTwins() {
+	first := map[string]*Event{}
+	for _, e := range p.Events {
+		layout := strconv.AppendBool(nil, e.Stored)
+		for _, f := range e.Event.Fields {
+			layout = appendType(strconv.AppendBool(strconv.AppendBool(layout, f.Optional), slices.Contains(e.Kept, f)), f.Type)
+		}
+		if first[string(layout)] == nil {
+			first[string(layout)] = e
+		}
+		e.Twin = first[string(layout)]
 	}
 }

@@ -19,11 +19,12 @@ import (
 
 type shapeWalk struct {
 	differences
-	text        []byte
-	visited     map[any]int // pointers of any type
-	maps        []reflect.Value
-	layouts     map[*ir.Event]int
-	exactEvents bool
+	text    []byte
+	visited map[any]int // pointers of any type
+	maps    []reflect.Value
+	owners  map[*ir.Field]*ir.Event
+	plan    *Plan
+	whole   bool // see takesWholeEvents
 }
 
 func (w *shapeWalk) number(n int) { w.text = append(strconv.AppendInt(w.text, int64(n), 10), ' ') }
@@ -34,6 +35,9 @@ func (w *shapeWalk) identity(v reflect.Value) { w.number(int(v.Pointer())) }
 func (w *shapeWalk) family(f *Family) {
 	if f.Traced {
 		w.identity(reflect.ValueOf(f))
+	}
+	for _, q := range f.Queries {
+		w.number(q.Buffer.Number)
 	}
 	w.value(reflect.ValueOf(f.Family), true)
 	// A map has no order until its keys have been numbered.
@@ -65,7 +69,7 @@ func (w *shapeWalk) value(v reflect.Value, free bool) {
 			w.pointer(v, free)
 		}
 	case reflect.Struct:
-		w.fields(v, free)
+		w.members(v, free)
 	case reflect.Slice:
 		w.number(v.Len())
 		for i := range v.Len() {
@@ -95,7 +99,7 @@ func (w *shapeWalk) window(window *time.Duration) {
 	}
 }
 
-func (w *shapeWalk) fields(v reflect.Value, free bool) {
+func (w *shapeWalk) members(v reflect.Value, free bool) {
 	switch t := v.Type(); t {
 	case reflect.TypeFor[ir.Pos]():
 	case reflect.TypeFor[ir.Type]():
@@ -113,8 +117,6 @@ func (w *shapeWalk) pointer(v reflect.Value, free bool) {
 		w.constant(p, free)
 	case *ir.Call:
 		w.call(p, free)
-	case *ir.Field:
-		w.text = appendField(w.text, p)
 	case *ir.Param:
 		w.identity(v)
 	default:
@@ -133,10 +135,15 @@ func (w *shapeWalk) firstVisit(v reflect.Value) {
 	case *ir.Var:
 		w.value(reflect.ValueOf(p.Event), false)
 	case *ir.Event:
-		if w.events = append(w.events, p); w.exactEvents {
-			w.identity(v)
+		if w.events = append(w.events, p); w.whole {
+			w.identity(reflect.ValueOf(w.plan.Event(p).Twin))
 		}
-		w.number(w.layouts[p])
+	case *ir.Field:
+		if w.text = appendType(strconv.AppendBool(w.text, p.Optional), p.Type); w.whole {
+			w.number(slices.Index(w.owners[p].Fields, p))
+		}
+		w.value(reflect.ValueOf(w.owners[p]), false)
+		w.fields[w.owners[p]] = append(w.fields[w.owners[p]], p)
 	case *nfa.Filter:
 		w.value(reflect.ValueOf(p.Event), false)
 		if w.text = strconv.AppendBool(w.text, hasConditions(p)); hasConditions(p) {
@@ -150,7 +157,7 @@ func (w *shapeWalk) firstVisit(v reflect.Value) {
 	case *ir.Query:
 		w.query(p)
 	default:
-		w.fields(v.Elem(), true)
+		w.members(v.Elem(), true)
 	}
 }
 
@@ -162,7 +169,6 @@ func (w *shapeWalk) query(q *ir.Query) {
 	w.number(int(q.Context))
 	w.number(q.EventWindow)
 	w.window(&q.Window)
-	w.text = append(w.text, columnLayout(q)...)
 }
 
 func (w *shapeWalk) call(call *ir.Call, free bool) {

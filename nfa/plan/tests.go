@@ -33,6 +33,9 @@ type Event struct {
 	Inline bool
 
 	Wake *Wake // in a large rule set
+	// Twin is the first type whose events, whole and as stored, lie in memory as these do. The two
+	// share a store, and code that takes one whole can take the other. In a small program it is itself.
+	Twin *Event
 
 	filters map[*nfa.Filter]Tests
 }
@@ -109,6 +112,7 @@ func (e *Event) TestsOf(filter *nfa.Filter) Tests { return e.filters[filter] }
 
 func newEvent(in *nfa.Input, large bool) *Event {
 	e := &Event{Input: in, filters: map[*nfa.Filter]Tests{}}
+	e.Twin = e
 	tests := map[*nfa.Predicate]*Test{}
 	for _, predicate := range in.Predicates {
 		if !large || predicate.Side != nil {

@@ -5,6 +5,7 @@ package plan
 // conditions holds, and which then takes its model's route. There a filter is only a bit to test.
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/cepgen/cepgen/compiler/ir"
@@ -20,10 +21,10 @@ const mostUnlisted = 8
 
 // Wake is how an event finds the families that it can move.
 type Wake struct {
-	Conds   []Cond       // those of each visit in turn
-	Index   *index.Index // of Conds; nil if they are few
-	Visits  []*Visit
-	Entries []*Entry // those that the visits take
+	Conds  []Cond       // those of each visit in turn
+	Index  *index.Index // of Conds; nil if they are few
+	Visits []*Visit
+	Calls  []*EntryCall // those that the visits make
 	// Ends are the places in Visits of the families in which END can happen, each after those that it reads.
 	Ends []int
 }
@@ -38,7 +39,7 @@ type Cond struct {
 // Visit is one family's part in an event type.
 type Visit struct {
 	Family  *Family
-	Entry   int // in Wake.Entries
+	Call    int // in Wake.Calls
 	Filters int
 	Due     Due
 }
@@ -52,12 +53,22 @@ const (
 	EveryEvent
 )
 
+// EntryCall takes an event into a shape's code.
+type EntryCall struct {
+	*Entry
+	Arguments []*ir.Field // of the event, for the entry's Fields
+}
+
 // Entry is the way into a shape's code for one of the model's event types.
 type Entry struct {
 	*Route
 	Family *Family   // the model
 	End    *EndRoute // or nil
 	Due    Due
+	// View says that the rows differ in their event types or in the Fields that they read, so that the
+	// code takes a struct of just those. Otherwise it takes its own event, or a twin of that.
+	View   bool
+	Fields []*ir.Field
 	// Lists says that there are so many filters that those which are fit come as a list.
 	Lists bool
 	// Rouses says that a run may start, after which some visits of the family are due for every event.
@@ -80,17 +91,22 @@ func (p *Plan) planWakes() {
 	for _, s := range p.Shapes {
 		p.planEntries(s.Model())
 	}
-	entries := map[*Event]map[*Entry]int{}
+	type call struct {
+		event     *Event
+		entry     *Entry
+		arguments string
+	}
+	calls := map[call]int{}
 	for _, f := range p.Families {
 		for role, entry := range f.Shape.Model().Entries {
 			e := p.Event(f.own.events[role])
-			if entries[e] == nil {
-				entries[e] = map[*Entry]int{}
+			arguments := f.own.fields[e.Event]
+			entry.View = entry.View || !f.takesWholeEvents() && (e != entry.Event || !slices.Equal(arguments, entry.Fields))
+			c := call{e, entry, fmt.Sprint(arguments)}
+			if _, known := calls[c]; !known {
+				calls[c], e.Wake.Calls = len(e.Wake.Calls), append(e.Wake.Calls, &EntryCall{entry, arguments})
 			}
-			if _, known := entries[e][entry]; !known {
-				entries[e][entry], e.Wake.Entries = len(e.Wake.Entries), append(e.Wake.Entries, entry)
-			}
-			e.addVisit(&Visit{Family: f, Entry: entries[e][entry], Due: entry.Due})
+			e.addVisit(&Visit{Family: f, Call: calls[c], Due: entry.Due})
 			e.Delivers = e.Delivers || entry.Family.completes(entry.Event)
 		}
 	}
@@ -103,7 +119,7 @@ func (p *Plan) planEntries(model *Family) {
 	for _, event := range model.own.events {
 		e := p.Event(event)
 		filters, wanted := model.filtersOn(event), model.wants(e)
-		entry := &Entry{Family: model, Lists: len(filters) > mostUnlisted, Due: model.due(e)}
+		entry := &Entry{Family: model, Fields: model.own.fields[event], Lists: len(filters) > mostUnlisted, Due: model.due(e)}
 		e.numberFilters(filters, entry.Lists && model.Sets)
 		s := scope{Event: e}
 		if len(filters) == len(distinct(wanted)) && entry.Due == WhenFit {
@@ -186,7 +202,7 @@ func (e *Event) addVisit(v *Visit) {
 		cond.Visit, v.Filters = v, v.Filters+1
 		w.Conds = append(w.Conds, cond)
 	}
-	if w.Entries[v.Entry].End != nil {
+	if w.Calls[v.Call].End != nil {
 		w.Ends = append(w.Ends, len(w.Visits))
 	}
 	w.Visits, e.Read = append(w.Visits, v), true

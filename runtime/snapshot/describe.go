@@ -46,15 +46,15 @@ func fieldsOf(pointer reflect.Value) []any {
 	return pointers
 }
 
-// StoredIn describes the events that runs keep. The names are those of E's fields, in order.
+// StoredIn describes the events that runs keep. The names are those of their fields, in order.
 //
 //go:noinline
-func StoredIn[E any](events *runtime.Trail[E], name string, fields ...string) Store {
+func StoredIn(lists *runtime.Lists, name string, fields ...string) Store {
 	return &store{
-		name: name, fields: fields, events: events,
-		last:  func(l runtime.List) []any { return fieldsOf(reflect.ValueOf(events.Last(l))) },
-		next:  func() []any { return fieldsOf(reflect.ValueOf(events.Store())) },
-		spare: func() []any { return fieldsOf(reflect.ValueOf(new(E))) },
+		name: name, fields: fields, events: lists,
+		last:  func(l runtime.List) []any { return fieldsOf(lists.LastEvent(l)) },
+		next:  func() []any { return fieldsOf(lists.NewEvent()) },
+		spare: func() []any { return fieldsOf(reflect.New(lists.LastEvent(0).Type().Elem())) },
 	}
 }
 

@@ -2316,11 +2316,11 @@ func (m *Matcher) finishQ0(query int32, t *ceqQ0State, start, end int64, lastC *
 }
 
 // ceqQ0Queries has a bit for each query that shares these runs.
-type ceqQ0Queries [2]uint64
+type ceqQ0Queries = [2]uint64
 
 // ceqQ0State is what a thread holds for Q0 and the 99 that share its runs. Strategy: queue.
 type ceqQ0State struct {
-	alive  ceqQ0Queries
+	alive  [2]uint64
 	aValue int64
 }
 

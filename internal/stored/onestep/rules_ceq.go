@@ -283,11 +283,11 @@ func (m *Matcher) finishPair(start, end int64, lastB *A) {
 }
 
 // ceqNowQueries has a bit for each query that shares these runs.
-type ceqNowQueries [1]uint64
+type ceqNowQueries = [1]uint64
 
 // ceqNowState is what a thread holds for Now and the 1 that share its runs. Strategy: single thread.
 type ceqNowState struct {
-	alive ceqNowQueries
+	alive [1]uint64
 	an    int64
 	place uint8
 }

@@ -544,11 +544,11 @@ func (m *CartMatcher) finishAgain(t *ceqCartAgainState, start, end int64) bool {
 }
 
 // ceqCartGiftQueries has a bit for each query that shares these runs.
-type ceqCartGiftQueries [1]uint64
+type ceqCartGiftQueries = [1]uint64
 
 // ceqCartGiftState is what a thread holds for Gift. Strategy: threads.
 type ceqCartGiftState struct {
-	alive ceqCartGiftQueries
+	alive [1]uint64
 	aTags ceqCartTypeListOfString
 	a     ceqCartTypeEvent
 	aDue  time.Time

@@ -151,7 +151,7 @@ type Matcher struct {
 	teleportRuns        runtimepkg.RunSet[ceqTeleportState]
 	teleportContext     runtimepkg.ContextState
 	heavyRuns           runtimepkg.RunSet[ceqHeavyState]
-	keptOrder           runtimepkg.Trail[ceqKeptOrder]
+	keptOrder           runtimepkg.Kept[ceqKeptOrder]
 	listOrderWholeItems runtimepkg.Buffer[Order]
 	onOrder             struct {
 		delayUnderParamGrace       bool
@@ -192,7 +192,7 @@ func (m *Matcher) init(options Options) {
 	if m.core.Reserve > 0 {
 		m.core.Text.Reserve()
 	}
-	m.keptOrder.Init(&m.core)
+	m.keptOrder.Start(&m.core)
 	m.listOrderWholeItems.Reserve(m.core.Reserve)
 	m.teleportRuns.Start(&m.core, runtimepkg.Automaton[ceqTeleportState]{
 		Queries: "Teleport",
@@ -208,7 +208,7 @@ func (m *Matcher) init(options Options) {
 		End:     m.heavyEnd,
 		Size: func(r *ceqHeavyRun) int {
 			k := &m.bySession.At(r.Key).State
-			return m.keptOrder.Len(r.State.oEvents) + m.keptOrder.Len(k.heavyTotalsAfterO.oEvents)
+			return m.keptOrder.Lists.Len(r.State.oEvents) + m.keptOrder.Lists.Len(k.heavyTotalsAfterO.oEvents)
 		},
 		Windows: []runtimepkg.Window[ceqHeavyState]{{Length: 1 * time.Minute}},
 	})
@@ -440,7 +440,7 @@ func (m *Matcher) routeOrderBySession(e *ceqFlatOrderEvent, now int64) {
 	k.heavyTotalsAfterO.oSumBytes += e.Bytes
 	k.heavyTotalsAfterO.oCount++
 	if k.heavyAfterO != 0 {
-		k.heavyTotalsAfterO.oEvents = m.keptOrder.Trim(k.heavyTotalsAfterO.oEvents, int(m.heavyRuns.At(k.heavyAfterO).State.oCount+k.heavyTotalsAfterO.oCount))
+		k.heavyTotalsAfterO.oEvents = m.keptOrder.Lists.Trim(k.heavyTotalsAfterO.oEvents, int(m.heavyRuns.At(k.heavyAfterO).State.oCount+k.heavyTotalsAfterO.oCount))
 		k.heavyTotalsAfterO.oEvents = m.appendOrder(k.heavyTotalsAfterO.oEvents, e)
 	}
 	for id, next := k.heavyAfterO, uint32(0); id != 0; id = next {
@@ -469,7 +469,7 @@ func (m *Matcher) routeOrderBySession(e *ceqFlatOrderEvent, now int64) {
 			break
 		}
 		r.State = t
-		m.keptOrder.Retain(t.oEvents)
+		m.keptOrder.Lists.Retain(t.oEvents)
 		k.heavyAfterO = r.Next
 	}
 	if m.core.Near(k.heavy.Len) {
@@ -483,7 +483,7 @@ func (m *Matcher) routeOrderBySession(e *ceqFlatOrderEvent, now int64) {
 // offerOrder takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerOrder(e *ceqFlatOrderEvent, now int64) {
 	m.core.Text.Reset()
-	m.keptOrder.Begin()
+	m.keptOrder.Lists.Begin()
 	m.onOrder.delayUnderParamGrace = int64(e.Delay) < int64(m.params.Grace)   // orders.ceq:12
 	m.onOrder.placeXUnder100 = e.PlaceX < 100                                 // orders.ceq:12
 	m.onOrder.priceIs0_10000000149011612 = e.Price == 0.10000000149011612     // orders.ceq:12
@@ -619,10 +619,10 @@ func (m *Matcher) heavyEnd(id uint32, r *ceqHeavyRun) {
 	key := r.Key
 	k := &m.bySession.At(key).State
 	k.heavyAfterO = runtimepkg.Pick(k.heavyAfterO == id, r.Next, k.heavyAfterO)
-	m.keptOrder.Release(r.State.oEvents)
+	m.keptOrder.Lists.Release(r.State.oEvents)
 	m.heavyRuns.DropOldest(&k.heavy, id, r)
 	if k.heavy.Len == 0 {
-		m.keptOrder.Release(k.heavyTotalsAfterO.oEvents)
+		m.keptOrder.Lists.Release(k.heavyTotalsAfterO.oEvents)
 		k.heavyTotalsAfterO.oEvents = 0
 	}
 	if k.heavy.Len == 0 {
@@ -747,10 +747,10 @@ func (m *Matcher) heavyDescribe(s *snapshotpkg.Matcher) {
 				t.oEvents = k.heavyTotalsAfterO.oEvents
 			},
 			Share: func(k *ceqBySession) {
-				if m.keptOrder.Len(t.oEvents) > m.keptOrder.Len(k.heavyTotalsAfterO.oEvents) {
+				if m.keptOrder.Lists.Len(t.oEvents) > m.keptOrder.Lists.Len(k.heavyTotalsAfterO.oEvents) {
 					t.oEvents, k.heavyTotalsAfterO.oEvents = k.heavyTotalsAfterO.oEvents, t.oEvents
 				}
-				m.keptOrder.Release(t.oEvents)
+				m.keptOrder.Lists.Release(t.oEvents)
 				t.oEvents = 0
 			},
 		},
@@ -762,7 +762,7 @@ func (m *Matcher) heavyDescribe(s *snapshotpkg.Matcher) {
 func (m *Matcher) state() *snapshotpkg.Matcher {
 	s := &snapshotpkg.Matcher{Core: &m.core, Queries: ceqQueries}
 	s.AddHeld(snapshotpkg.HeldIn(&m.inboxOrder, "Order", "PlacedAt time", "Customer string", "_ Order false d1a38c091730", "Cancelled time?", "Session int", "Note string?", "Status int", "Quantity int", "Price float", "Bytes int", "Delay duration", "Place.X float", "Place.Y float", "Ship.City string?", "Ship.Floor int?", "From ip?", "Place geo.Point false 75ba532bba6c", "Ship Address true 318dc5cce5d6"))
-	s.AddStore(snapshotpkg.StoredIn(&m.keptOrder, "Order", "_ Order false d1a38c091730"))
+	s.AddStore(snapshotpkg.StoredIn(&m.keptOrder.Lists, "Order", "_ Order false d1a38c091730"))
 	m.teleportDescribe(s)
 	m.heavyDescribe(s)
 	return s
@@ -781,7 +781,7 @@ func (m *Matcher) listOrderWhole(list runtimepkg.List, n int) []Order {
 		kept := m.keptOrder.Last(list)
 		first--
 		items[first] = kept.Whole
-		list = m.keptOrder.Rest(list)
+		list = m.keptOrder.Lists.Rest(list)
 	}
 	return items[first:]
 }
@@ -899,16 +899,16 @@ func (m *Matcher) appendOrder(list runtimepkg.List, e *ceqFlatOrderEvent) runtim
 			Whole: m.keepGoOrder(e.Whole),
 		}
 	}
-	return m.keptOrder.Append(list)
+	return m.keptOrder.Lists.Append(list)
 }
 
 // heavyDrop ends a run.
 func (m *Matcher) heavyDrop(k *ceqBySession, id uint32, r *ceqHeavyRun) {
 	k.heavyAfterO = runtimepkg.Pick(k.heavyAfterO == id, r.Next, k.heavyAfterO)
-	m.keptOrder.Release(r.State.oEvents)
+	m.keptOrder.Lists.Release(r.State.oEvents)
 	m.heavyRuns.Drop(&k.heavy, id, r)
 	if k.heavy.Len == 0 {
-		m.keptOrder.Release(k.heavyTotalsAfterO.oEvents)
+		m.keptOrder.Lists.Release(k.heavyTotalsAfterO.oEvents)
 		k.heavyTotalsAfterO.oEvents = 0
 	}
 }

@@ -42,7 +42,7 @@ func TestTrailAgreesWithSlicesAndFreesEverything(t *testing.T) {
 	for _, l := range lists {
 		trail.Release(l)
 	}
-	if core.Held != 0 || trail.events.ids.used > 1000 {
-		t.Errorf("%d cells are held, and %d events were made room for", core.Held, trail.events.ids.used)
+	if core.Held != 0 || trail.events.used > 1000 {
+		t.Errorf("%d cells are held, and %d events were made room for", core.Held, trail.events.used)
 	}
 }
