@@ -100,7 +100,7 @@ func TestRealRulesGiveSmallDrawings(t *testing.T) {
 	}
 }
 
-func TestAReportOnManyCombinationsOfTypesShowsTheLatestEvents(t *testing.T) {
+func TestAReportOnManyCombinationsOfTypesShowsEveryEvent(t *testing.T) {
 	t.Parallel()
 	rules := "EVENT Z { ts time, k string, ip ip? }\n"
 	for i := range manyTypes {
@@ -110,5 +110,5 @@ func TestAReportOnManyCombinationsOfTypesShowsTheLatestEvents(t *testing.T) {
 	input := manyInput() + `{"type":"Z","ts":"1970-01-01T00:00:01Z","k":"k7","ip":"::1"}` + "\n"
 	f := newFolder(t, "rules.ceq", rules, "in.jsonl", input)
 	f.cepgen("run", "rules.ceq", "in.jsonl", "--report=out.html").exits(0).mentions(`"Q7"`)
-	f.says("out.html", "Q71 match", "3 events in 986ms", "Left out: 1 earlier event of a.", "+1ms E7 a k k7 n 2 ", "+986ms Z b k k7 ip ::1")
+	f.says("out.html", "Q71 match", "3 events in 986ms", "+0s E7 a k k7 n 1 ", "+1ms E7 a k k7 n 2 ", "+986ms Z b k k7 ip ::1")
 }

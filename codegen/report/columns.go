@@ -19,13 +19,11 @@ type reportColumns struct {
 
 type variable struct {
 	*ir.Var
-	count  *ir.Column
-	events *ir.Column   // nil if it is read field by field
-	latest []*ir.Column // otherwise: the time of its latest event, and then its shown fields
-	key    []*ir.Column // nil if the key is read from another variable
+	count, events *ir.Column
+	key           []*ir.Column // nil if the key is read from another variable
 }
 
-func newReportColumns(q *ir.Query, handler int, stem string, whole func(*ir.Query, *ir.Var) bool) *reportColumns {
+func newReportColumns(q *ir.Query, handler int, stem string) *reportColumns {
 	r := &reportColumns{query: q, handler: handler}
 	r.returned = slices.DeleteFunc(slices.Clone(q.Columns), holdsEvents)
 	sure, columns := ir.Sure(q.Pattern), 0
@@ -38,14 +36,7 @@ func newReportColumns(q *ir.Query, handler int, stem string, whole func(*ir.Quer
 		if v.Negated {
 			continue
 		}
-		told := variable{Var: v, count: column(&ir.Aggregate{Func: ir.Count, Var: v})}
-		if whole(q, v) {
-			told.events = column(&ir.VarRef{Var: v, List: true})
-		} else {
-			for _, f := range append([]*ir.Field{v.Event.Time}, shownFields(v.Event)...) {
-				told.latest = append(told.latest, column(&ir.FieldRef{Var: v, Field: f}))
-			}
-		}
+		told := variable{Var: v, count: column(&ir.Aggregate{Func: ir.Count, Var: v}), events: column(&ir.VarRef{Var: v, List: true})}
 		for _, part := range v.Key {
 			if keyed == i || keyed < 0 {
 				told.key = append(told.key, column(readFrom(v, part)))
@@ -75,10 +66,6 @@ func fieldOf(e ir.Expr) *ir.Field {
 
 func isWholeStruct(f *ir.Field) bool { return f != nil && f.Origin != nil && len(f.Origin.Steps) == 0 }
 
-func shownFields(e *ir.Event) []*ir.Field {
-	return slices.DeleteFunc(slices.Clone(e.Fields), func(f *ir.Field) bool { return f == e.Time || !isShown(f) })
-}
-
 // isShown leaves out the fields that say which patterns chose a node, and those that repeat others.
 func isShown(f *ir.Field) bool {
 	selects := f.Capture != nil && f.Capture.Value == nil
@@ -98,10 +85,7 @@ func readFrom(v *ir.Var, e ir.Expr) ir.Expr {
 func (r *reportColumns) all() []*ir.Column {
 	columns := slices.Clone(r.returned)
 	for _, v := range r.vars {
-		if columns = append(columns, v.count); v.events != nil {
-			columns = append(columns, v.events)
-		}
-		columns = append(append(columns, v.latest...), v.key...)
+		columns = append(append(columns, v.count, v.events), v.key...)
 	}
 	return columns
 }

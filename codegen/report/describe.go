@@ -20,13 +20,13 @@ func describe(p *ir.Program, queries []*reportColumns) jen.Code {
 	for _, file := range p.Files {
 		files.Add("$,", jen.Lit(filepath.Base(file)))
 	}
-	types := map[string]int{}
-	typeOf := func(description string) int {
-		if _, known := types[description]; !known {
-			types[description] = len(types)
-			events.Add("$,", description)
+	types := map[*ir.Event]int{}
+	typeOf := func(e *ir.Event) int {
+		if _, known := types[e]; !known {
+			types[e] = len(types)
+			events.Add("$,", eventType(e))
 		}
-		return types[description]
+		return types[e]
 	}
 	places := map[string]int{}
 	for _, r := range queries {
@@ -53,8 +53,8 @@ func describe(p *ir.Program, queries []*reportColumns) jen.Code {
 	}
 
 	type (
-		ceqPageMember = $
-		ceqPageVariable = $
+		ceqPageMembers = []$
+		ceqPageVariables = []$
 	)`, page("Program"), files, page("Query"), rows, page("Layout"), layouts, page("EventType"), events, page("Member"), page("Variable"))
 }
 
@@ -68,41 +68,24 @@ func clipped(text string) string {
 	return strings.ToValidUTF8(text[:mostText], "") + "…"
 }
 
-func (r *reportColumns) layout(typeOf func(description string) int) string {
+func (r *reportColumns) layout(typeOf func(*ir.Event) int) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "{Columns: %s, Variables: []ceqPageVariable{\n", columnMembers(r.returned))
+	fmt.Fprintf(&b, "{Columns: %s, Variables: ceqPageVariables{\n", columnMembers(r.returned))
 	for _, v := range r.vars {
-		fmt.Fprintf(&b, "{Name: %q, Count: %q, Key: %s, ", v.Name, goname.Column(v.count), columnMembers(v.key))
-		if v.events != nil {
-			fmt.Fprintf(&b, "Events: %q, Type: %d},\n", goname.Column(v.events), typeOf(eventType(v.Event)))
-		} else {
-			fmt.Fprintf(&b, "Type: %d},\n", typeOf(latestType(v)))
-		}
+		fmt.Fprintf(&b, "{Name: %q, Type: %d, Count: %q, Events: %q, Key: %s},\n",
+			v.Name, typeOf(v.Event), goname.Column(v.count), goname.Column(v.events), columnMembers(v.key))
 	}
 	return b.String() + "}}"
 }
 
-// eventType describes an event in its own struct.
 func eventType(e *ir.Event) string {
-	var all []string
-	for _, f := range append([]*ir.Field{e.Time}, shownFields(e)...) {
-		all = append(all, member(fieldName(f), goname.Field(f), f.Optional, f.Origin))
+	var shown []string
+	for _, f := range e.Fields {
+		if f != e.Time && isShown(f) {
+			shown = append(shown, member(fieldName(f), goname.Field(f), f.Optional, f.Origin))
+		}
 	}
-	return describeEvent(e, all)
-}
-
-// latestType describes an event whose fields are columns of a match.
-func latestType(v variable) string {
-	var all []string
-	for _, c := range v.latest {
-		f := fieldOf(c.Expr)
-		all = append(all, member(fieldName(f), goname.Column(c), c.Nullable, f.Origin))
-	}
-	return describeEvent(v.Event, all)
-}
-
-func describeEvent(e *ir.Event, timeThenFields []string) string {
-	return fmt.Sprintf("{Name: %q, Time: ceqPageMember%s, Unit: %d, Fields: %s}", typeName(e), timeThenFields[0], e.Time.Type.Unit, members(timeThenFields[1:]))
+	return fmt.Sprintf("{Name: %q, Time: %q, Unit: %d, Fields: %s}", typeName(e), goname.Field(e.Time), e.Time.Type.Unit, members(shown))
 }
 
 func columnMembers(columns []*ir.Column) string {
@@ -117,7 +100,7 @@ func members(all []string) string {
 	if all == nil {
 		return "nil"
 	}
-	return "[]ceqPageMember{" + strings.Join(all, ", ") + "}"
+	return "ceqPageMembers{" + strings.Join(all, ", ") + "}"
 }
 
 // member spells a page.Member. The origin is nil unless the value is that of a struct's field.

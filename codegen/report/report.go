@@ -38,10 +38,9 @@ func page(name string) *jen.Statement { return jen.Qual(pagePath, name) }
 func Generate(p *ir.Program, o nfa.Options) (map[string][]byte, error) {
 	p = p.Clone()
 	e := &emitter{program: p, names: gosrc.NewNames(freeStem(p))}
-	whole := chooseWhole(p.Queries)
 	for i, q := range p.Queries {
 		if !q.Hidden {
-			r := newReportColumns(q, i, e.names.Prefix, whole)
+			r := newReportColumns(q, i, e.names.Prefix)
 			e.queries, q.Columns = append(e.queries, r), r.all()
 		}
 	}

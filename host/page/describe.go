@@ -22,18 +22,17 @@ type Layout struct {
 
 // Variable names the fields that tell of one variable of a pattern.
 type Variable struct {
-	Name   string
-	Type   int      // in Program.Events
-	Count  string   // how many events it took
-	Events string   // the latest of them; if empty, Type finds the last one's fields in the match itself
-	Key    []Member // nil if another variable tells the key
+	Name          string
+	Type          int      // in Program.Events
+	Count, Events string   // how many events it took, and the latest of them
+	Key           []Member // nil if another variable tells the key
 }
 
-// EventType says what the page shows of an event.
+// EventType says what the page shows of an event's struct.
 type EventType struct {
 	Name   string
-	Time   Member
-	Unit   time.Duration // of the time, if it is a number
+	Time   string        // the field
+	Unit   time.Duration // of that field, if it is a number
 	Fields []Member
 }
 
@@ -73,22 +72,17 @@ func (p *Program) tell(page *Page, query int, layout *Layout, m reflect.Value) {
 	}
 	match.Return(read(m, layout.Columns)...)
 	for _, v := range layout.Variables {
-		count := m.FieldByName(v.Count).Int()
 		var events []Event
-		if v.Events != "" {
-			for _, e := range m.FieldByName(v.Events).Seq2() {
-				events = append(events, p.Events[v.Type].describe(e))
-			}
-		} else if count > 0 {
-			events = append(events, p.Events[v.Type].describe(m))
+		for _, e := range m.FieldByName(v.Events).Seq2() {
+			events = append(events, p.Events[v.Type].describe(e))
 		}
-		match.Bind(v.Name, count, events)
+		match.Bind(v.Name, m.FieldByName(v.Count).Int(), events)
 	}
 }
 
 func (t *EventType) describe(e reflect.Value) Event {
 	described := Event{Type: t.Name, Fields: read(e, t.Fields)}
-	if at, _ := t.Time.value(e); t.Unit != 0 {
+	if at := e.FieldByName(t.Time); t.Unit != 0 {
 		described.Time = time.Unix(0, at.Int()*int64(t.Unit))
 	} else {
 		described.Time = timeOf(at)
@@ -106,17 +100,13 @@ func read(from reflect.Value, members []Member) []Field {
 	return fields
 }
 
-func (m Member) value(from reflect.Value) (v reflect.Value, valid bool) {
-	if v = from.FieldByName(m.Field); m.Optional {
-		return v.FieldByName("Value"), v.FieldByName("Valid").Bool()
-	}
-	return v, true
-}
-
 func (m Member) read(from reflect.Value) Field {
-	v, valid := m.value(from)
-	if !valid {
-		return Field{Name: m.Name, Null: true}
+	v := from.FieldByName(m.Field)
+	if m.Optional {
+		if !v.FieldByName("Valid").Bool() {
+			return Field{Name: m.Name, Null: true}
+		}
+		v = v.FieldByName("Value")
 	}
 	if m.As != nil {
 		v = v.Convert(reflect.TypeOf(m.As))
