@@ -52,10 +52,10 @@ func (p *parser) unexpected(found lexer.Token, expected string, chunk []lexer.To
 var ruleWords = func() map[string]string {
 	words := map[string]string{}
 	for text, rules := range map[string]string{
-		"an expression":                       "expr item",
+		"an expression":                       "expr disjunction conjunction negation sum product operand item",
 		"a pattern":                           "pattern eitherpattern thenpattern bothpattern notpattern",
 		"an event type":                       "steppattern trigger",
-		"a name":                              "name nodename typename param",
+		"a name":                              "name member nodename typename param",
 		"a Go type, such as Order or geo.Fix": "binding",
 		"a package's path in quotes":          "import",
 		"a name that starts with $":           "dollarname treepattern input stream",
@@ -64,6 +64,8 @@ var ruleWords = func() map[string]string {
 		"a path":                              "path",
 		"a string":                            "text",
 		"a number":                            "literal",
+		"IN, BETWEEN, LIKE, ILIKE or MATCHES": "namedtest",
+		"a list in parentheses, or CIDR":      "valuelist",
 		"a type such as int, string or time":  "fieldtype",
 		"a layout in quotes, s, ms, us or ns": "timeformat",
 		"a duration, n EVENTS or FOREVER":     "window",

@@ -1,245 +1,102 @@
 package syntax
 
 import (
-	"errors"
 	"strings"
 
-	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// Expressions are read by hand: they are nearly all the text of a large rule set, and participle
-// takes some 20 µs over each operand. From the loosest binding to the tightest:
-//
-//	disjunction = conjunction { OR conjunction }
-//	conjunction = negation { AND negation }
-//	negation    = NOT negation | sum { test }
-//	test        = comparator sum | IS [NOT] NULL | [NOT] namedTest
-//	namedTest   = IN [CIDR] "(" list ")" | BETWEEN sum AND sum | (LIKE | ILIKE | MATCHES) sum
-//	sum         = product { ("+" | "-") product }
-//	product     = operand { ("*" | "/" | "%") operand }
-//	operand     = literal | path | name { "." name } [ arguments ] | "-" operand | "(" disjunction ")"
-//	arguments   = "(" [DISTINCT] [ "*" | list ] ")"
-//	list        = disjunction { "," disjunction }
-//
-// No two alternatives start with the same token, so nothing is read twice.
+// The grammar of expressions, from the loosest binding to the tightest. No two alternatives start
+// with the same token, so the parser never backtracks.
+
+type disjunction struct {
+	Parts []*conjunction `parser:"@@ ('OR' @@)*"`
+}
+
+type conjunction struct {
+	Parts []*negation `parser:"@@ ('AND' @@)*"`
+}
+
+type negation struct {
+	Pos     lexer.Position
+	Negated *negation `parser:"  'NOT' @@"`
+	Left    *sum      `parser:"| @@"`
+	Tests   []*test   `parser:"  @@*"`
+}
 
 var testWords = []string{"IS", "NOT", "IN", "BETWEEN", "LIKE", "ILIKE", "MATCHES"}
 
-// exprRule reads one rule of the grammar. If the next token cannot start it, it takes nothing and
-// returns participle.NextMatch.
-type exprRule func(*lexer.PeekingLexer) (Expr, error)
-
-// required reads a rule that must follow.
-func required(rule exprRule, lex *lexer.PeekingLexer) (Expr, error) {
-	e, err := rule(lex)
-	if errors.Is(err, participle.NextMatch) {
-		return nil, missing(lex, "an expression")
-	}
-	return e, err
+type test struct {
+	Pos      lexer.Position
+	Compare  string     `parser:"  @('=' | '!=' | '<>' | '<' | '<=' | '>' | '>=')"`
+	Right    *sum       `parser:"  @@"`
+	IsNot    bool       `parser:"| 'IS' @'NOT'? 'NULL'"`
+	Negated  *namedTest `parser:"| 'NOT' @@"`
+	Affirmed *namedTest `parser:"| @@"`
 }
 
-// series reads a rule once or more, with a separator between, and appends what it reads to list.
-func series(list []Expr, rule exprRule, separator string, lex *lexer.PeekingLexer) ([]Expr, error) {
-	for {
-		e, err := required(rule, lex)
-		if list = append(list, e); err != nil || !accept(lex, separator) {
-			return list, err
-		}
-	}
+type namedTest struct {
+	In      *valueList `parser:"  'IN' @@"`
+	Bounds  []*sum     `parser:"| 'BETWEEN' @@ 'AND' @@"`
+	Match   string     `parser:"| @('LIKE' | 'ILIKE' | 'MATCHES')"`
+	Against *sum       `parser:"  @@"`
 }
 
-func closeParenthesis(lex *lexer.PeekingLexer) error {
-	if !accept(lex, ")") {
-		return missing(lex, `")"`)
-	}
-	return nil
+type valueList struct {
+	CIDR  bool           `parser:"(@'CIDR' '(' | '(')"`
+	Items []*disjunction `parser:"@@ (',' @@)* ')'"`
 }
 
-func parseExpr(lex *lexer.PeekingLexer) (Expr, error) {
-	return parseLogical("OR", parseConjunction, lex)
+type sum struct {
+	First *product  `parser:"@@"`
+	Rest  []*addend `parser:"@@*"`
 }
 
-func parseConjunction(lex *lexer.PeekingLexer) (Expr, error) {
-	return parseLogical("AND", parseNegation, lex)
+type addend struct {
+	Op      lexer.Token `parser:"@('+' | '-')"`
+	Operand *product    `parser:"@@"`
 }
 
-func parseLogical(op string, part exprRule, lex *lexer.PeekingLexer) (Expr, error) {
-	first, err := part(lex)
-	if err != nil || !accept(lex, op) {
-		return first, err
-	}
-	args, err := series([]Expr{first}, part, op, lex)
-	return &Operation{Start: first.At(), Pos: first.At(), Op: op, Args: args}, err
+type product struct {
+	First *operand  `parser:"@@"`
+	Rest  []*factor `parser:"@@*"`
 }
 
-func parseNegation(lex *lexer.PeekingLexer) (Expr, error) {
-	if pos := lex.Peek().Pos; accept(lex, "NOT") {
-		negated, err := required(parseNegation, lex)
-		return prefix(pos, "NOT", negated), err
-	}
-	e, err := parseSum(lex)
-	for equated := false; err == nil; {
-		switch t := *lex.Peek(); {
-		case equated && accept(lex, "="): // the sides of a key
-			var side Expr
-			side, err = required(parseSum, lex)
-			chain := e.(*Operation)
-			chain.Args = append(chain.Args, side)
-		case is(t, "=", "!=", "<>", "<", "<=", ">", ">=") || is(t, testWords...):
-			e, err = parseTest(e, lex)
-			equated = t.Value == "="
-		default:
-			return e, nil
-		}
-	}
-	return nil, err
+type factor struct {
+	Op      lexer.Token `parser:"@('*' | '/' | '%')"`
+	Operand *operand    `parser:"@@"`
 }
 
-func parseTest(left Expr, lex *lexer.PeekingLexer) (Expr, error) {
-	switch t := *lex.Peek(); {
-	case t.Type == SymbolToken:
-		lex.Next()
-		right, err := required(parseSum, lex)
-		return infix(t.Pos, strings.Replace(t.Value, "<>", "!=", 1), left, right), err
-	case accept(lex, "IS"):
-		e := infix(t.Pos, "IS NULL", left)
-		if accept(lex, "NOT") {
-			e = infix(t.Pos, "NOT", e)
-		}
-		if !accept(lex, "NULL") {
-			return nil, missing(lex, "NULL")
-		}
-		return e, nil
-	case accept(lex, "NOT"):
-		e, err := parseNamedTest(t.Pos, left, lex)
-		if err != nil {
-			return nil, err
-		}
-		return infix(t.Pos, "NOT", e), nil
-	default:
-		return parseNamedTest(t.Pos, left, lex)
-	}
+type operand struct {
+	Pos      lexer.Position
+	Literal  *Literal     `parser:"  @@"`
+	Path     *operandPath `parser:"| @@"`
+	Name     *operandName `parser:"| @@"`
+	Members  []member     `parser:"  ('.' @@)*"`
+	Call     *arguments   `parser:"  @@?"`
+	Opposite *operand     `parser:"| '-' @@"`
+	Inner    *disjunction `parser:"| '(' @@ ')'"`
 }
 
-func parseNamedTest(pos lexer.Position, left Expr, lex *lexer.PeekingLexer) (Expr, error) {
-	switch {
-	case accept(lex, "IN"):
-		return parseMembership(pos, left, lex)
-	case accept(lex, "BETWEEN"):
-		low, err := required(parseSum, lex)
-		if err != nil {
-			return nil, err
-		}
-		if !accept(lex, "AND") {
-			return nil, missing(lex, "AND")
-		}
-		high, err := required(parseSum, lex)
-		return infix(pos, "BETWEEN", left, low, high), err
-	}
-	for _, op := range []string{"LIKE", "ILIKE", "MATCHES"} {
-		if accept(lex, op) {
-			pattern, err := required(parseSum, lex)
-			return infix(pos, op, left, pattern), err
-		}
-	}
-	return nil, missing(lex, "IN, BETWEEN, LIKE, ILIKE or MATCHES")
+type arguments struct {
+	Distinct bool           `parser:"'(' @'DISTINCT'?"`
+	Star     bool           `parser:"( @'*'"`
+	Args     []*disjunction `parser:"| @@ (',' @@)* )? ')'"`
 }
 
-func parseMembership(pos lexer.Position, left Expr, lex *lexer.PeekingLexer) (Expr, error) {
-	op, expected := "IN", "a list in parentheses, or CIDR"
-	if accept(lex, "CIDR") {
-		op, expected = "IN CIDR", `"("`
-	}
-	if !accept(lex, "(") {
-		return nil, missing(lex, expected)
-	}
-	args, err := series([]Expr{left}, parseExpr, ",", lex)
-	if err != nil {
-		return nil, err
-	}
-	return infix(pos, op, args...), closeParenthesis(lex)
+// member is a name after a dot.
+type member struct{ Name }
+
+func (m *member) Parse(lex *lexer.PeekingLexer) error {
+	return m.parseIf(isName(*lex.Peek()) || lex.Peek().Type == DollarToken, lex)
 }
 
-func parseSum(lex *lexer.PeekingLexer) (Expr, error) {
-	return parseArithmetic(parseProduct, lex, "+", "-")
-}
-
-func parseProduct(lex *lexer.PeekingLexer) (Expr, error) {
-	return parseArithmetic(parseOperand, lex, "*", "/", "%")
-}
-
-func parseArithmetic(part exprRule, lex *lexer.PeekingLexer, operators ...string) (Expr, error) {
-	e, err := part(lex)
-	for err == nil && is(*lex.Peek(), operators...) {
-		op := *lex.Next()
-		var right Expr
-		right, err = required(part, lex)
-		e = infix(op.Pos, op.Value, e, right)
+func trees[G interface{ tree() T }, T Node](rules []G) []T {
+	nodes := make([]T, len(rules))
+	for i, rule := range rules {
+		nodes[i] = rule.tree()
 	}
-	return e, err
-}
-
-func parseOperand(lex *lexer.PeekingLexer) (Expr, error) {
-	var (
-		literal Literal
-		path    operandPath
-		name    operandName
-	)
-	if err := literal.Parse(lex); !errors.Is(err, participle.NextMatch) {
-		return new(literal), err
-	}
-	if err := path.Parse(lex); !errors.Is(err, participle.NextMatch) {
-		return new(path.Path), err
-	}
-	if err := name.Parse(lex); err == nil {
-		return parseReference(name.Name, lex)
-	} else if !errors.Is(err, participle.NextMatch) {
-		return nil, err
-	}
-	switch pos := lex.Peek().Pos; {
-	case accept(lex, "-"):
-		opposite, err := required(parseOperand, lex)
-		return prefix(pos, "-", opposite), err
-	case accept(lex, "("):
-		inner, err := required(parseExpr, lex)
-		if err != nil {
-			return nil, err
-		}
-		return inner, closeParenthesis(lex)
-	}
-	return nil, participle.NextMatch
-}
-
-// parseReference reads the members and arguments that follow a name.
-func parseReference(first Name, lex *lexer.PeekingLexer) (Expr, error) {
-	ref := &Ref{Parts: []Name{first}}
-	for accept(lex, ".") {
-		if t := *lex.Peek(); !isName(t) && t.Type != DollarToken {
-			return nil, missing(lex, "a name")
-		}
-		var member Name
-		if err := member.parseIf(true, lex); err != nil {
-			return nil, err
-		}
-		ref.Parts = append(ref.Parts, member)
-	}
-	if !accept(lex, "(") {
-		return ref, nil
-	}
-	call := &Call{Func: Name{Pos: ref.At(), Text: ref.String()}, Distinct: accept(lex, "DISTINCT")}
-	if call.Star = accept(lex, "*"); !call.Star {
-		arg, err := parseExpr(lex)
-		if err == nil {
-			if call.Args = []Expr{arg}; accept(lex, ",") {
-				call.Args, err = series(call.Args, parseExpr, ",", lex)
-			}
-		}
-		if err != nil && !errors.Is(err, participle.NextMatch) {
-			return nil, err
-		}
-	}
-	return call, closeParenthesis(lex)
+	return nodes
 }
 
 func infix(pos lexer.Position, op string, args ...Expr) Expr {
@@ -248,6 +105,98 @@ func infix(pos lexer.Position, op string, args ...Expr) Expr {
 
 func prefix(pos lexer.Position, op string, arg Expr) Expr {
 	return &Operation{Start: place(pos), Pos: place(pos), Op: op, Args: []Expr{arg}}
+}
+
+func logical(op string, args []Expr) Expr {
+	if len(args) == 1 {
+		return args[0]
+	}
+	return &Operation{Start: args[0].At(), Pos: args[0].At(), Op: op, Args: args}
+}
+
+func (g *disjunction) tree() Expr { return logical("OR", trees(g.Parts)) }
+func (g *conjunction) tree() Expr { return logical("AND", trees(g.Parts)) }
+
+func (g *negation) tree() Expr {
+	if g.Negated != nil {
+		return prefix(g.Pos, "NOT", g.Negated.tree())
+	}
+	e := g.Left.tree()
+	for i, t := range g.Tests {
+		if i > 0 && t.Compare == "=" && g.Tests[i-1].Compare == "=" { // the sides of a key
+			chain := e.(*Operation)
+			chain.Args = append(chain.Args, t.Right.tree())
+			continue
+		}
+		e = t.apply(e)
+	}
+	return e
+}
+
+func (t *test) apply(left Expr) Expr {
+	switch {
+	case t.Compare == "<>":
+		return infix(t.Pos, "!=", left, t.Right.tree())
+	case t.Compare != "":
+		return infix(t.Pos, t.Compare, left, t.Right.tree())
+	case t.Affirmed != nil:
+		return t.Affirmed.apply(t.Pos, left)
+	case t.Negated != nil:
+		return infix(t.Pos, "NOT", t.Negated.apply(t.Pos, left))
+	case t.IsNot:
+		return infix(t.Pos, "NOT", infix(t.Pos, "IS NULL", left))
+	}
+	return infix(t.Pos, "IS NULL", left)
+}
+
+func (t *namedTest) apply(pos lexer.Position, left Expr) Expr {
+	switch {
+	case t.In != nil && t.In.CIDR:
+		return infix(pos, "IN CIDR", append([]Expr{left}, trees(t.In.Items)...)...)
+	case t.In != nil:
+		return infix(pos, "IN", append([]Expr{left}, trees(t.In.Items)...)...)
+	case t.Bounds != nil:
+		return infix(pos, "BETWEEN", left, t.Bounds[0].tree(), t.Bounds[1].tree())
+	}
+	return infix(pos, strings.ToUpper(t.Match), left, t.Against.tree())
+}
+
+func (g *sum) tree() Expr {
+	e := g.First.tree()
+	for _, next := range g.Rest {
+		e = infix(next.Op.Pos, next.Op.Value, e, next.Operand.tree())
+	}
+	return e
+}
+
+func (g *product) tree() Expr {
+	e := g.First.tree()
+	for _, next := range g.Rest {
+		e = infix(next.Op.Pos, next.Op.Value, e, next.Operand.tree())
+	}
+	return e
+}
+
+func (g *operand) tree() Expr {
+	switch {
+	case g.Literal != nil:
+		return g.Literal
+	case g.Path != nil:
+		return &g.Path.Path
+	case g.Opposite != nil:
+		return prefix(g.Pos, "-", g.Opposite.tree())
+	case g.Inner != nil:
+		return g.Inner.tree()
+	}
+	ref := &Ref{Parts: []Name{g.Name.Name}}
+	for _, m := range g.Members {
+		ref.Parts = append(ref.Parts, m.Name)
+	}
+	if g.Call == nil {
+		return ref
+	}
+	name := Name{Pos: ref.At(), Text: ref.String()}
+	return &Call{Func: name, Distinct: g.Call.Distinct, Star: g.Call.Star, Args: trees(g.Call.Args)}
 }
 
 func (e *Ref) String() string {

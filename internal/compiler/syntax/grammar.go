@@ -10,14 +10,15 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// parsers are built on first use. Statements reach patterns through functions that turn the
-// grammar's levels of precedence into plain trees, and expressions through parseExpr.
+// parsers are built on first use. Statements reach expressions and patterns through functions that
+// turn the grammar's levels of precedence into plain trees.
 var parsers struct {
-	once      sync.Once
-	statement *participle.Parser[Statement]
-	stream    *participle.Parser[StreamStatement]
-	pattern   *participle.Parser[eitherPattern]
-	regular   *participle.Parser[eitherRegular]
+	once       sync.Once
+	statement  *participle.Parser[Statement]
+	stream     *participle.Parser[StreamStatement]
+	expression *participle.Parser[disjunction]
+	pattern    *participle.Parser[eitherPattern]
+	regular    *participle.Parser[eitherRegular]
 }
 
 func buildParsers() {
@@ -31,16 +32,13 @@ func buildParsers() {
 	}
 	parsers.statement = participle.MustBuild[Statement](options...)
 	parsers.stream = participle.MustBuild[StreamStatement](options...)
+	parsers.expression = participle.MustBuild[disjunction](options...)
 	parsers.pattern = participle.MustBuild[eitherPattern](options...)
 	parsers.regular = participle.MustBuild[eitherRegular](options...)
 }
 
-func trees[G interface{ tree() T }, T Node](rules []G) []T {
-	nodes := make([]T, len(rules))
-	for i, rule := range rules {
-		nodes[i] = rule.tree()
-	}
-	return nodes
+func parseExpr(lex *lexer.PeekingLexer) (Expr, error) {
+	return parseTree[Expr](parsers.expression, lex)
 }
 
 // rule is a pointer to a grammar's struct, which can give its tree.
