@@ -77,10 +77,14 @@ func (c *Core) Pass(now int64, inRange bool) error {
 func (c *Core) release() {
 	for c.Ready() {
 		held := c.Release()
-		c.closeWindows(held.At)
+		if held.At > c.Due {
+			c.closeWindows(held.At)
+		}
 		c.inboxes[held.Kind].release(held.ID, held.At)
 	}
-	c.closeWindows(c.Clock)
+	if c.Clock > c.Due {
+		c.closeWindows(c.Clock)
+	}
 }
 
 // closeWindows closes the windows that end before now, in the order in which they do.

@@ -25,9 +25,8 @@ type Core struct {
 	Turn, Visit uint64
 
 	Options
-	reorder heap
+	reorder heldQueue
 	newest  int64
-	arrived uint64
 	threads int
 	limits
 	parts
@@ -55,9 +54,9 @@ func (c *Core) Init(o Options, timers int) {
 	c.fewRuns = min(c.nearRuns, o.MaxRunsPerKey)
 	c.Timers.init(timers)
 	c.Outbox.init(o.Reserve)
+	c.reorder.init(int64(o.Lateness), o.Reserve)
 	if o.Lateness > 0 {
 		c.state = reordering
-		c.reorder = make(heap, 0, o.Reserve)
 	}
 }
 
@@ -119,7 +118,7 @@ func (c *Core) Stats() Stats {
 		c.Leave()
 	}
 	stats := c.Counts
-	stats.Runs, stats.Held = c.Runs, c.Held+len(c.reorder)
+	stats.Runs, stats.Held = c.Runs, c.Held+c.reorder.len
 	for _, count := range c.census {
 		count(&stats)
 	}

@@ -8,8 +8,8 @@ func (c *Core) NextDue(limit int64, windows bool) (int64, bool) {
 	if windows && c.Due < Never {
 		due = c.Due + 1
 	}
-	if len(c.reorder) > 0 {
-		due = min(due, c.reorder[0].at)
+	if c.reorder.len > 0 {
+		due = min(due, c.reorder.first)
 	}
 	if due == Never || due > c.horizon(limit) {
 		return 0, false

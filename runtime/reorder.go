@@ -1,9 +1,6 @@
 package runtime
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // Accept enters the matcher for an event that is not Direct, or says why it is refused. The
 // caller then holds the event, if a query reads its type, and releases what is ready.
@@ -17,7 +14,7 @@ func (c *Core) Accept(now int64, inRange bool) error {
 	case now < c.Clock:
 		c.Counts.Late++
 		err = ErrLate
-	case len(c.reorder) >= c.MaxHeld && min(now, c.reorder[0].at) > c.horizon(now):
+	case c.reorder.len >= c.MaxHeld && min(now, c.reorder.first) > c.horizon(now):
 		err = ErrHeldLimit
 	default:
 		c.Counts.Events++
@@ -52,19 +49,13 @@ type Waiting struct {
 }
 
 // Hold queues an event. Equal times keep their order of arrival.
-func (c *Core) Hold(w Waiting) {
-	c.arrived++
-	c.reorder.push(heapItem{w.At, c.arrived, w.Kind, w.ID})
-}
+func (c *Core) Hold(w Waiting) { c.reorder.push(w) }
 
 // Ready reports whether the clock has reached a held event.
-func (c *Core) Ready() bool { return len(c.reorder) > 0 && c.reorder[0].at <= c.Clock }
+func (c *Core) Ready() bool { return c.reorder.len > 0 && c.reorder.first <= c.Clock }
 
 // Release takes the earliest held event.
-func (c *Core) Release() Waiting {
-	item := c.reorder.pop()
-	return Waiting{item.at, item.kind, item.id}
-}
+func (c *Core) Release() Waiting { return c.reorder.pop() }
 
 // ReserveHeld is the number of events of each type to make room for.
 func (c *Core) ReserveHeld() int { return Pick(c.Lateness > 0, c.Reserve, 0) }
@@ -73,14 +64,7 @@ func (c *Core) ReserveHeld() int { return Pick(c.Lateness > 0, c.Reserve, 0) }
 func (c *Core) Newest() int64 { return max(c.newest, c.Clock) }
 
 // AllWaiting returns the held events, in the order in which they will be released.
-func (c *Core) AllWaiting() []Waiting {
-	rest := Core{reorder: slices.Clone(c.reorder)}
-	all := make([]Waiting, len(rest.reorder))
-	for i := range all {
-		all[i] = rest.Release()
-	}
-	return all
-}
+func (c *Core) AllWaiting() []Waiting { return c.reorder.all() }
 
 // HoldRestored is Hold for an event from a snapshot, which may have had more lateness than this
 // matcher allows.
