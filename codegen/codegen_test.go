@@ -1,10 +1,12 @@
 package codegen
 
 import (
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/cepgen/cepgen/compiler"
@@ -63,5 +65,20 @@ func TestConditionsAreNamedTruly(t *testing.T) {
 		if got := describe(over); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestNoFunctionGrowsWithTheRuleSet(t *testing.T) {
+	const rules = 600
+	var text strings.Builder
+	text.WriteString("EVENT A { ts time, key int, n int }\nEVENT B { ts time, key int, n int }\n")
+	for i := range rules {
+		fmt.Fprintf(&text, "EVENT E%d { ts time, key int, n%[1]d int }\n", i)
+		fmt.Fprintf(&text, "QUERY Own%d PATTERN E%[1]d(n%[1]d > 1) a ; E%[1]d b BY key WITHIN 1m\n", i)
+		fmt.Fprintf(&text, "QUERY Apart%d PATTERN A(n = %[1]d) a ; NOT B(n > %[1]d) BY key WITHIN %ds RETURN a.n\n", i, i+1)
+		fmt.Fprintf(&text, "QUERY Alike%d PATTERN B a ; A(n BETWEEN %[1]d AND %d) b BY key WITHIN 1m RETURN b.n\n", i, i+9)
+	}
+	if name, lines := longestFunction(generated(t, text.String())); lines > rules/2 {
+		t.Errorf("%s has %d lines", name, lines)
 	}
 }

@@ -87,6 +87,7 @@ func (f *family) declareState() {
 		f.seen = f.space.addToKey(f.Family, f.own("Seen"), jen.Int64())
 	}
 	f.strategy.declare()
+	f.declareWaitlists()
 	if f.Disjoint {
 		goType := jen.Bool()
 		if f.Sets {
@@ -103,6 +104,9 @@ func (f *family) declareState() {
 			listed = l.Var.Event
 		}
 		f.declareMemo(l.Lookback, f.stem+"Recent"+goname.Exported(l.Var.Name), listed)
+		if l.Lookup != nil {
+			f.setup.Add("$.Waits.Start(&m.core)", f.memos[l.Lookback].all)
+		}
 	}
 }
 
@@ -141,8 +145,9 @@ func (f *family) add(then block) block {
 }
 
 func (f *family) emitAdd() {
-	f.method(f.member("Add"), "starts a run that has no events yet.", "(key uint32, k *$, now int64) (uint32, *$) {\n$\n}",
-		f.space.state, f.runType, f.add(append(f.lookBack(), code("return id, r"))))
+	parameter, _ := f.firstEvent()
+	f.method(f.member("Add"), "starts a run that has no events yet.", "(key uint32, k *$, now int64$) (uint32, *$) {\n$\n}",
+		f.space.state, parameter, f.runType, f.add(append(f.lookBack(), code("return id, r"))))
 }
 
 // drop ends run r.
@@ -158,7 +163,7 @@ func (f *family) dropOldest(inLastStage bool) block { return f.end("DropOldest",
 // end releases all that run r holds, and unlinks it with a method of runtime.RunSet.
 func (f *family) end(method string, inLastStage bool) block {
 	unlink := append(lines("$.$(&$, id, r)", f.runs, method, f.chain), f.space.counted("--")...)
-	return append(f.tell("End(id)"), f.strategy.end(unlink, inLastStage)...)
+	return slices.Concat(f.tell("End(id)"), f.leaveWaitlists(), f.strategy.end(unlink, inLastStage))
 }
 
 // walk runs body for the runs of a key, from one id up to another. The body may end its run.

@@ -96,9 +96,24 @@ func (f *family) lookBack() block {
 		if check.Mentions("negated") {
 			check = declare(check, code("$.Last(memo.State)", f.kept(gap.Var.Event)), "negated")
 		}
-		if len(check) > len(comments) {
-			body.Add("for next := $.Oldest; next != 0; {\nmemo := $.At(next)\nnext = memo.Next\n$\n}", memo.chain, memo.all, check)
+		if len(check) == len(comments) {
+			continue
 		}
+		each := lines("for next := $.Oldest; next != 0; {\nmemo := $.At(next)\nnext = memo.Next\n$\n}", memo.chain, memo.all, check)
+		if gap.Lookup != nil {
+			each = lines("if $.Len > runtime.FewRuns {\n$\n} else {\n$\n}", memo.chain, f.lookUpBlocker(gap, mark), each)
+		}
+		body.Append(each)
 	}
 	return body
+}
+
+// firstEvent is the parameter by which lookBack sees a run's first event, if it looks blockers up.
+func (f *family) firstEvent() (declaration, argument string) {
+	for _, gap := range f.Lookbacks {
+		if gap.Lookup != nil {
+			return ", e *" + f.eventType(gap.First.Event), ", e"
+		}
+	}
+	return "", ""
 }

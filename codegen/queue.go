@@ -101,8 +101,11 @@ func (f *queue) advance(r *plan.Reaction) (body block) {
 		if a.Visit != nil {
 			body.Append(f.visitStage(f.stage(a.Stage), r.Event, a.Visit))
 		}
+		if st := f.stage(a.Stage); a.Strict != nil {
+			body.Append(expr.If(expr.Not(f.guard(r.Event, *a.Strict)), f.walk(st.first, st.end, f.drop())))
+		}
 		if a.Entry != nil {
-			body.Append(expr.If(f.guard(r.Event, a.Entry.When), f.enterStage(f.stage(a.Stage), a.Entry)))
+			body.Append(expr.If(f.guard(r.Event, a.Entry.When), f.enterStage(f.stage(a.Stage), r.Event, a.Entry)))
 		}
 	}
 	return body
@@ -125,10 +128,15 @@ func (f *queue) visitStage(st *stage, e *plan.Event, v *plan.StageVisit) block {
 	if !left {
 		body.Append(f.watch(s, e, v.Watches, end(v.Watches.Len(), false)))
 	}
+	var stop block
 	if v.While != nil {
-		body = append(f.breakUnless(s, v.While), body...)
+		stop = f.breakUnless(s, v.While)
 	}
-	return expr.If(f.guard(e, v.When), f.walk(st.first, st.end, f.view(st, body)))
+	visit := f.walk(st.first, st.end, f.view(st, slices.Concat(stop, body)))
+	if v.Search != nil {
+		visit = f.lookUpInStage(st, e, v.Search.List, visit, f.awaits(v.Search.List, atRun, st.Place), f.find(e, v.Search), f.view(st, slices.Concat(stop, body)))
+	}
+	return expr.If(f.guard(e, v.When), visit)
 }
 
 func (f *queue) breakUnless(s site, gate *nfa.Gate) block {
@@ -138,7 +146,7 @@ func (f *queue) breakUnless(s site, gate *nfa.Gate) block {
 	return expr.If(expr.Not(f.gate(s, gate, nil)), lines("break"))
 }
 
-func (f *queue) enterStage(to *stage, entry *plan.StageEntry) block {
+func (f *queue) enterStage(to *stage, e *plan.Event, entry *plan.StageEntry) block {
 	judged := entry.Arrives != nil
 	var body block
 	oldest := to.first
@@ -161,7 +169,7 @@ func (f *queue) enterStage(to *stage, entry *plan.StageEntry) block {
 	}
 	body.Append(f.absorb(to))
 	if judged {
-		body.Append(f.judgeStage(to, oldest, entry.Arrives))
+		body.Append(f.judgeStage(to, e, oldest, entry))
 	}
 	if entry.Full != nil {
 		body.Append(f.shift(to, f.stages[to.index+1], entry.Full, nil))
@@ -189,17 +197,6 @@ func (f *queue) shift(from, to *stage, gate *nfa.Gate, enter block) block {
 		}
 	}
 	return lines("for $ != $ {\nr := $.At($)\n$\n}", from.first, from.end, f.runs, from.first, slices.Concat(body, enter, moveBoundaries("r.Next")))
-}
-
-func (f *queue) judgeStage(st *stage, oldest string, a *plan.Arrival) block {
-	s := f.site(st)
-	body, end := f.breakUnless(s, a.Exits[0].Now), f.drop()
-	if len(st.Totals) > 0 && f.Sets {
-		body.Add("if $ {\n$\n} else {\nr.State.alive = t.alive\n}", f.arrive(s, a).Code(), end)
-	} else {
-		body.Append(expr.If(f.arrive(s, a), end))
-	}
-	return f.walk(oldest, st.end, f.view(st, body))
 }
 
 // atPlaces runs code for the place of run r, which is the oldest of its key.

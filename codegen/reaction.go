@@ -81,16 +81,26 @@ func (f *family) advanceEach(e *plan.Event, a plan.RunAdvance, take block) block
 	f.method(advance, "offers an event to one run, and reports whether the run took it.", "(k *$, id uint32, r *$, e *$, now int64$) bool {\n$\n}",
 		f.space.state, f.runType, f.eventType(e.Event), free, take)
 
-	visit, start, body := lines("$(k, id, r, e, now)", advance), lines("id, r := $(key, k, now)", f.member("Add")), block{}
+	_, first := f.firstEvent()
+	visit, start, body := lines("$(k, id, r, e, now)", advance), lines("id, r := $(key, k, now$)", f.member("Add"), first), block{}
 	mayStart := f.guard(e, a.Starts)
 	if f.Chronicle {
-		body.Add("free := true // no older run has taken the event")
 		start.Add("$(k, id, r, e, now, free)", advance)
 		visit, mayStart = lines("free = !$(k, id, r, e, now, free) && free", advance), expr.And(expr.Atom("free"), mayStart)
+		if a.UntilTaken {
+			visit = lines("if free = !$(k, id, r, e, now, free); !free {\nbreak\n}", advance)
+		}
 	} else {
 		start.Append(visit)
 	}
-	body.Append(expr.If(f.guard(e, a.Moves), f.walkAll(visit)), expr.If(mayStart, start))
+	moves := f.walkAll(visit)
+	if a.Search != nil {
+		moves = f.lookUpEach(e, a.Search, visit)
+	}
+	body.Append(expr.If(f.guard(e, a.Moves), moves), expr.If(mayStart, start))
+	if f.Chronicle {
+		return append(lines("free := true // no older run has taken the event"), body...)
+	}
 	return body
 }
 

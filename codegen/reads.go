@@ -147,17 +147,21 @@ func (f *family) readAggregate(s site, r *nfa.Read, a *ir.Aggregate) expr.Value 
 // holds tests conditions that read a thread. It also returns comments that say where they are from.
 func (f *family) holds(s site, conds []*nfa.Cond) (all term, comments block) {
 	for _, c := range conds {
-		checked := expr.True
-		for _, flags := range c.Awaits {
-			came := expr.False
-			for _, flag := range flags {
-				came = expr.Or(came, expr.Atom(f.slot(s.state, flag)))
-			}
-			checked = expr.And(checked, came)
-		}
-		all, comments = expr.And(all, expr.Or(expr.Not(checked), f.at(s).Holds(f.withColumns(c.Expr)))), append(comments, origin(c.Pos, c.Source))
+		all, comments = expr.And(all, expr.Or(expr.Not(f.isChecked(s, c)), f.at(s).Holds(f.withColumns(c.Expr)))), append(comments, origin(c.Pos, c.Source))
 	}
 	return all, comments
+}
+
+// isChecked tests whether all the steps that a condition waits for have come.
+func (f *family) isChecked(s site, c *nfa.Cond) (checked term) {
+	for _, flags := range c.Awaits {
+		came := expr.False
+		for _, flag := range flags {
+			came = expr.Or(came, expr.Atom(f.slot(s.state, flag)))
+		}
+		checked = expr.And(checked, came)
+	}
+	return checked
 }
 
 // gate tests a thread's place. The step is the one being tried, if any.

@@ -95,16 +95,20 @@ func (f *family) try(s site, e *plan.Event, tries *plan.Tries, take func(*plan.T
 
 // usable tests all that an edge asks of a thread.
 func (f *family) usable(s site, edge *plan.Try) (term, block) {
+	conds, comments := f.holds(s, edge.Conds())
+	return expr.And(f.serves(s, edge), f.gate(s, edge.Gate, edge.To), conds), comments
+}
+
+// serves tests whether a thread is still there for an edge's step.
+func (f *family) serves(s site, edge *plan.Try) (test term) {
 	step := edge.To
-	test := expr.True
 	if f.Sets && edge.Narrows {
 		test = setOf(edge.Owners...).meets(s.alive)
 	}
 	if edge.Spendable {
 		test = expr.And(test, expr.Not(expr.Atom(f.slot(s.state, step.Spent))))
 	}
-	conds, comments := f.holds(s, edge.Conds())
-	return expr.And(test, f.gate(s, edge.Gate, step), conds), comments
+	return test
 }
 
 // move makes a thread, which is as it was before the event, take an edge.

@@ -17,7 +17,9 @@ func (a *Automaton) Explain() string {
 		m.explain(&b)
 	}
 	for _, f := range a.Families {
-		f.explain(&b)
+		if f.Strategy.HasRuns || !a.Large { // or it would only repeat its query
+			f.explain(&b)
+		}
 	}
 	return strings.TrimSuffix(b.String(), "\n")
 }

@@ -80,6 +80,11 @@ func (a *Automaton) kinship(m *Member) kinship {
 	if a.options.alone(q) || q.Context == ir.Chronicle || len(ir.Find[*ir.End](q.Pattern)) > 0 || tries && mayOpen(q.Pattern) {
 		kin.loner = m
 	}
+	// Which runs of a last loop need judging depends on the query's own HAVING.
+	all := elements(m.normal.pattern)
+	if loop, ok := all[len(all)-1].(*ir.Repeat); ok && loop.Max == ir.Unbounded && q.Having != nil {
+		kin.loner = m
+	}
 	kin.clauses = fmt.Sprint(tries, q.EventWindow > 0, m.normal.independent)
 	if q.Selection == ir.MatchStrict || q.EventWindow > 0 {
 		var seen []string

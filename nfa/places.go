@@ -127,8 +127,8 @@ func (p *Place) reach() *Gate {
 	return allOf(p.Region.Parent.reach(), &Gate{Op: At, Place: p})
 }
 
-// enabled is open for the threads at e.From.Top() that may use e.
-func (e *Edge) enabled() *Gate { return allOf(e.From.reach(), e.Gate) }
+// Enabled is open for the threads at e.From.Top() that may use e.
+func (e *Edge) Enabled() *Gate { return allOf(e.From.reach(), e.Gate) }
 
 func (l *Region) addPlace(owners Range) *Place {
 	p := &Place{ID: len(l.Places), Region: l, Owners: owners}
@@ -147,7 +147,7 @@ func (p *Place) addExit(m *Member, way *Gate) {
 	var ways []*Gate
 	for _, e := range p.AllEdges() {
 		if e.To.Owners.Has(m) {
-			ways = append(ways, e.enabled())
+			ways = append(ways, e.Enabled())
 		}
 	}
 	if exit.GoesOn = someOf(ways...).with(open, Clear); !exit.Clock.Shut() || !exit.End.Shut() {
@@ -192,6 +192,6 @@ func (p *Place) hasRival(e *Edge, edges []*Edge) bool {
 
 // excludes reports whether no thread may use both edges.
 func (e *Edge) excludes(other *Edge) bool {
-	a, b := e.enabled(), other.enabled()
+	a, b := e.Enabled(), other.Enabled()
 	return a.excludes(b) || b.excludes(a)
 }

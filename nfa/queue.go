@@ -28,8 +28,11 @@ type Stage struct {
 const mostStages = 8
 
 func (f *Family) whyNoQueue() string {
-	if f.Selection != ir.MatchNext || f.Context() == ir.Chronicle {
+	if f.Selection == ir.MatchAny || f.Context() == ir.Chronicle {
 		return "runs do not all get each event"
+	}
+	if f.Members[0].Ends {
+		return "END is judged for each run"
 	}
 	places := f.restingPlaces()
 	switch {

@@ -8,7 +8,7 @@ import (
 
 // Awaited is open for the threads at e.From.Top() that are waiting for e's step, whether or not a
 // NOT has since barred the way.
-func (e *Edge) Awaited() *Gate { return e.enabled().with(open, Clear) }
+func (e *Edge) Awaited() *Gate { return e.Enabled().with(open, Clear) }
 
 // Obstacle says in words what is wrong with a thread that a gate keeps out. It is for a family of one.
 func (f *Family) Obstacle(g *Gate) string {

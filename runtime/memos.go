@@ -18,6 +18,7 @@ type Memo struct {
 type Memos struct {
 	Runs[List]
 	Memo   Memo
+	Waits  Waitlist // if a condition on the events is a lookup
 	core   *Core
 	window window
 }
@@ -84,6 +85,7 @@ func (p *Memos) Forget(key uint32) {
 	} else {
 		p.Memo.Release(memo.State)
 	}
+	p.Waits.Remove(chain.Oldest)
 	p.Remove(chain, chain.Oldest, memo)
 	*uses--
 }

@@ -71,6 +71,7 @@ type Matcher struct {
 	core        runtime.Core
 	fireMatch   FireMatch
 	fireRuns    runtime.RunSet[ceqFireState]
+	fireWaits   runtime.Waitlist
 	fireCleared bool
 	onSmoke     struct {
 		densityOver0_1 bool
@@ -95,6 +96,7 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
 	m.core.Start(options)
+	m.fireWaits.Start(&m.core)
 	m.fireRuns.Start(&m.core, runtime.Automaton[ceqFireState]{
 		Queries: "Fire",
 		Keys:    &m.byRoom,
@@ -170,12 +172,32 @@ func (m *Matcher) fireTakeSmoke(k *ceqByRoom, id uint32, r *ceqFireRun, e *Smoke
 	return false
 }
 
+// fireLookUpSmoke offers an event to those of a key's many runs that wait for it.
+func (m *Matcher) fireLookUpSmoke(key uint32, k *ceqByRoom, e *Smoke, now int64) {
+	for id := runtime.Unlisted(&m.fireWaits, &m.fireRuns.Runs, k.fire.Oldest, k.fire.Newest); id != 0; id = m.fireRuns.At(id).Next {
+		r := m.fireRuns.At(id)
+		m.fireAwait(key, id, r)
+	}
+	m.fireWaits.Find(runtime.Way{Key: key, Number: 4}, 0)
+	for _, id := range m.fireWaits.Found(k.fire.Oldest) {
+		r := m.fireRuns.At(id)
+		m.fireTakeSmoke(k, id, r, e, now)
+		if m.fireWaits.Lists(id) {
+			m.fireAwait(key, id, r)
+		}
+	}
+}
+
 // fireOnSmoke offers an event to one key's runs of Fire.
 func (m *Matcher) fireOnSmoke(key uint32, k *ceqByRoom, e *Smoke, now int64) {
-	for id, next := k.fire.Oldest, uint32(0); id != 0; id = next {
-		r := m.fireRuns.At(id)
-		next = r.Next
-		m.fireTakeSmoke(k, id, r, e, now)
+	if k.fire.Len > runtime.FewRuns || m.fireWaits.Lists(k.fire.Oldest) {
+		m.fireLookUpSmoke(key, k, e, now)
+	} else {
+		for id, next := k.fire.Oldest, uint32(0); id != 0; id = next {
+			r := m.fireRuns.At(id)
+			next = r.Next
+			m.fireTakeSmoke(k, id, r, e, now)
+		}
 	}
 	id, r := m.fireAdd(key, k, now)
 	m.fireTakeSmoke(k, id, r, e, now)
@@ -248,12 +270,35 @@ func (m *Matcher) fireTakeHeat(k *ceqByRoom, id uint32, r *ceqFireRun, e *Heat, 
 	return false
 }
 
+// fireLookUpHeat offers an event to those of a key's many runs that wait for it.
+func (m *Matcher) fireLookUpHeat(key uint32, k *ceqByRoom, e *Heat, now int64) {
+	for id := runtime.Unlisted(&m.fireWaits, &m.fireRuns.Runs, k.fire.Oldest, k.fire.Newest); id != 0; id = m.fireRuns.At(id).Next {
+		r := m.fireRuns.At(id)
+		m.fireAwait(key, id, r)
+	}
+	if m.onHeat.celsiusOver45 {
+		m.fireWaits.Find(runtime.Way{Key: key, Number: 0}, 0)
+	}
+	m.fireWaits.Find(runtime.Way{Key: key, Number: 3}, runtime.Below.FloatLeast(e.Celsius, 0))
+	for _, id := range m.fireWaits.Found(k.fire.Oldest) {
+		r := m.fireRuns.At(id)
+		m.fireTakeHeat(k, id, r, e, now)
+		if m.fireWaits.Lists(id) {
+			m.fireAwait(key, id, r)
+		}
+	}
+}
+
 // fireOnHeat offers an event to one key's runs of Fire.
 func (m *Matcher) fireOnHeat(key uint32, k *ceqByRoom, e *Heat, now int64) {
-	for id, next := k.fire.Oldest, uint32(0); id != 0; id = next {
-		r := m.fireRuns.At(id)
-		next = r.Next
-		m.fireTakeHeat(k, id, r, e, now)
+	if k.fire.Len > runtime.FewRuns || m.fireWaits.Lists(k.fire.Oldest) {
+		m.fireLookUpHeat(key, k, e, now)
+	} else {
+		for id, next := k.fire.Oldest, uint32(0); id != 0; id = next {
+			r := m.fireRuns.At(id)
+			next = r.Next
+			m.fireTakeHeat(k, id, r, e, now)
+		}
 	}
 	if m.onHeat.celsiusOver45 {
 		id, r := m.fireAdd(key, k, now)
@@ -348,6 +393,7 @@ func (m *Matcher) fireAdd(key uint32, k *ceqByRoom, now int64) (uint32, *ceqFire
 func (m *Matcher) fireEnd(id uint32, r *ceqFireRun) {
 	key := r.Key
 	k := &m.byRoom.At(key).State
+	m.fireWaits.Remove(id)
 	m.fireRuns.DropOldest(&k.fire, id, r)
 	if k.fire.Len == 0 {
 		m.byRoom.Release(key)
@@ -411,12 +457,30 @@ func (m *Matcher) state() *snapshot.Matcher {
 
 // fireDrop ends a run.
 func (m *Matcher) fireDrop(k *ceqByRoom, id uint32, r *ceqFireRun) {
+	m.fireWaits.Remove(id)
 	m.fireRuns.Drop(&k.fire, id, r)
 }
 
 // fireJudgeInWarmAndS finishes the queries that end here, and reports whether none wants the thread any more.
 func (m *Matcher) fireJudgeInWarmAndS(k *ceqByRoom, t *ceqFireState, start, now int64) bool {
 	return t.operand1 == ceqFireAfterHot && t.operand2 == ceqFireAfterS && (m.finishFire(t, start, now) || !(t.operand1 == ceqFireBeforeWarm || t.operand1 == ceqFireAfterWarm || t.operand2 == ceqFireBeforeS))
+}
+
+// fireAwait says what a run waits for.
+func (m *Matcher) fireAwait(key, id uint32, r *ceqFireRun) {
+	m.fireWaits.Begin(id)
+	switch r.State.place {
+	case ceqFireInWarmAndS:
+		if r.State.operand1 == ceqFireBeforeWarm {
+			m.fireWaits.Await(id, runtime.Way{Key: key, Number: 0}, 0)
+		}
+		if r.State.operand1 == ceqFireAfterWarm {
+			m.fireWaits.Await(id, runtime.Way{Key: key, Number: 3}, runtime.Below.FloatRank(r.State.warmCelsius+10.0))
+		}
+		if r.State.operand2 == ceqFireBeforeS {
+			m.fireWaits.Await(id, runtime.Way{Key: key, Number: 4}, 0)
+		}
+	}
 }
 
 // copySmoke returns a copy that borrows no text.

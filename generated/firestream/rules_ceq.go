@@ -114,74 +114,58 @@ func (m *Matcher) Drain() error { return m.core.Drain() }
 // Stats returns the matcher's counters.
 func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
-// alarmsTakeReadingsHot offers an event to one run, and reports whether the run took it.
-func (m *Matcher) alarmsTakeReadingsHot(k *ceqByHotRoom, id uint32, r *ceqAlarmsRun, e *ReadingsHot, now int64) bool {
-	switch r.State.place {
-	case ceqAlarmsStart:
-		if e.Hot { // rules.ceq:11
-			r.State.place = ceqAlarmsAfterHot
-			r.State.hotHotRoom = m.core.Text.KeepOptional(e.HotRoom)
-			r.State.hotHotCelsius = m.core.Text.KeepOptional(e.HotCelsius)
-			r.State.hotHotTime = m.core.Text.KeepOptional(e.HotTime)
-			r.State.hotCount++
-			r.State.hotSeen = true
-			if m.alarmsJudgeAfterHot(k, &r.State, r.Start, now, e) {
-				m.alarmsDrop(k, id, r)
-			}
-			return true
-		}
-	case ceqAlarmsAfterHot:
-		if e.Hot { // rules.ceq:11
-			r.State.hotHotRoom = m.core.Text.KeepOptional(e.HotRoom)
-			r.State.hotHotCelsius = m.core.Text.KeepOptional(e.HotCelsius)
-			r.State.hotHotTime = m.core.Text.KeepOptional(e.HotTime)
-			r.State.hotCount++
-			r.State.hotSeen = true
-			if m.alarmsJudgeAfterHot(k, &r.State, r.Start, now, e) {
-				m.alarmsDrop(k, id, r)
-			}
-			return true
-		}
-	}
-	m.alarmsDrop(k, id, r)
-	return false
-}
-
-// alarmsOnReadingsHot offers an event to one key's runs of alarms.
-func (m *Matcher) alarmsOnReadingsHot(key uint32, k *ceqByHotRoom, e *ReadingsHot, now int64) {
-	m.core.Turn++
-	for id, next := k.alarms.Oldest, uint32(0); id != 0; id = next {
-		r := m.alarmsRuns.At(id)
-		next = r.Next
-		m.alarmsTakeReadingsHot(k, id, r, e, now)
-	}
-	if e.Hot { // rules.ceq:11
-		id, r := m.alarmsAdd(key, k, now)
-		m.alarmsTakeReadingsHot(k, id, r, e, now)
-	}
-	if m.core.NearRuns(k.alarms.Len) {
-		m.alarmsRuns.EnforceLimits(key, now)
-	}
-}
-
 // offerReadingsHot takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerReadingsHot(e *ReadingsHot, now int64) {
-	if !e.HotRoom.Valid {
-		m.core.Counts.Keyless++
-	}
-	if e.HotRoom.Valid {
-		value := m.core.Seed.Text(e.HotRoom.Value)
-		key, k, added := m.byHotRoom.FindOrInsert(value, m.core.Seed.HashText(value), e.Hot)
-		if value.Long != "" && added {
-			m.byHotRoom.At(key).Key.Long = m.core.Text.Keep(value.Long)
+	runtime.Inline(func() {
+		if !e.HotRoom.Valid {
+			m.core.Counts.Keyless++
 		}
-		if key != 0 {
-			m.alarmsOnReadingsHot(key, k, e, now)
-			if k.alarms.Len == 0 {
-				m.byHotRoom.Remove(key)
+		if e.HotRoom.Valid {
+			value := m.core.Seed.Text(e.HotRoom.Value)
+			key, k, added := m.byHotRoom.FindOrInsert(value, m.core.Seed.HashText(value), e.Hot)
+			if value.Long != "" && added {
+				m.byHotRoom.At(key).Key.Long = m.core.Text.Keep(value.Long)
+			}
+			if key != 0 {
+				m.core.Turn++
+				if !e.Hot { // rules.ceq:11
+					for id, next := k.alarms.Oldest, uint32(0); id != 0; id = next {
+						r := m.alarmsRuns.At(id)
+						next = r.Next
+						m.alarmsDrop(k, id, r)
+					}
+				}
+				if e.Hot { // rules.ceq:11
+					_, r := m.alarmsRuns.Open(&k.alarms, key, now)
+					r.State.hotSeen = true
+					r.State.hotCount = -k.alarmsTotalsAfterHot.hotCount
+					k.alarmsTotalsAfterHot.hotHotRoom = m.core.Text.KeepOptional(e.HotRoom)
+					k.alarmsTotalsAfterHot.hotHotCelsius = m.core.Text.KeepOptional(e.HotCelsius)
+					k.alarmsTotalsAfterHot.hotHotTime = m.core.Text.KeepOptional(e.HotTime)
+					k.alarmsTotalsAfterHot.hotCount++
+					for id, next := k.alarms.Oldest, uint32(0); id != 0; id = next {
+						r := m.alarmsRuns.At(id)
+						next = r.Next
+						t := r.State
+						t.hotHotRoom = k.alarmsTotalsAfterHot.hotHotRoom
+						t.hotHotCelsius = k.alarmsTotalsAfterHot.hotHotCelsius
+						t.hotHotTime = k.alarmsTotalsAfterHot.hotHotTime
+						t.hotCount += k.alarmsTotalsAfterHot.hotCount
+						if !m.alarmsJudgeAfterHot(k, &t, r.Start, now, e) {
+							break
+						}
+						m.alarmsDrop(k, id, r)
+					}
+				}
+				if m.core.NearRuns(k.alarms.Len) {
+					m.alarmsRuns.EnforceLimits(key, now)
+				}
+				if k.alarms.Len == 0 {
+					m.byHotRoom.Remove(key)
+				}
 			}
 		}
-	}
+	})
 }
 
 // finishAlarms judges a match of alarms, and reports it if it stands, and says whether its run is over.
@@ -207,13 +191,12 @@ func (m *Matcher) finishAlarms(t *ceqAlarmsState, start, end int64) bool {
 	return true
 }
 
-// ceqAlarmsState is what a thread holds for alarms. Strategy: single thread.
+// ceqAlarmsState is what a thread holds for alarms. Strategy: queue.
 type ceqAlarmsState struct {
 	hotCount      int64
 	hotHotRoom    Optional[string]
 	hotHotCelsius Optional[string]
 	hotHotTime    Optional[string]
-	place         uint8
 	hotSeen       bool
 }
 
@@ -224,12 +207,6 @@ const (
 	ceqAlarmsStart = iota
 	ceqAlarmsAfterHot
 )
-
-// alarmsAdd starts a run that has no events yet.
-func (m *Matcher) alarmsAdd(key uint32, k *ceqByHotRoom, now int64) (uint32, *ceqAlarmsRun) {
-	id, r := m.alarmsRuns.Open(&k.alarms, key, now)
-	return id, r
-}
 
 // alarmsEnd ends the oldest run of a key.
 func (m *Matcher) alarmsEnd(id uint32, r *ceqAlarmsRun) {
@@ -243,7 +220,13 @@ func (m *Matcher) alarmsEnd(id uint32, r *ceqAlarmsRun) {
 
 // ceqByHotRoom is what one key holds.
 type ceqByHotRoom struct {
-	alarms runtime.Chain
+	alarms               runtime.Chain
+	alarmsTotalsAfterHot struct {
+		hotHotRoom    Optional[string]
+		hotHotCelsius Optional[string]
+		hotHotTime    Optional[string]
+		hotCount      int64
+	}
 }
 
 // The queries, as declared.
@@ -278,12 +261,34 @@ var ceqAlarmsUsers = []snapshot.User{
 // alarmsDescribe describes the runs to snapshots.
 func (m *Matcher) alarmsDescribe(s *snapshot.Matcher) {
 	var t ceqAlarmsState
-	s.AddTable(snapshot.Single(&m.alarmsRuns, snapshot.Layout[ceqAlarmsState, ceqByHotRoom]{
+	s.AddTable(snapshot.Queue(&m.alarmsRuns, snapshot.Layout[ceqAlarmsState, ceqByHotRoom]{
 		Users:  ceqAlarmsUsers,
 		Keys:   snapshot.KeysIn(&m.byHotRoom, 1, m.core.Seed.HashText),
 		Thread: &t,
 		Slots:  []any{&t.hotCount, &t.hotHotRoom, &t.hotHotCelsius, &t.hotHotTime, &t.hotSeen},
-		Place:  &t.place,
+	}, []snapshot.Stage[ceqAlarmsState, ceqByHotRoom]{
+		{
+			Place: ceqAlarmsAfterHot,
+			Read: func(k *ceqByHotRoom, r *ceqAlarmsRun) {
+				t = r.State
+				t.hotHotRoom = k.alarmsTotalsAfterHot.hotHotRoom
+				t.hotHotCelsius = k.alarmsTotalsAfterHot.hotHotCelsius
+				t.hotHotTime = k.alarmsTotalsAfterHot.hotHotTime
+				t.hotCount += k.alarmsTotalsAfterHot.hotCount
+			},
+			Share: func(k *ceqByHotRoom) {
+				none := ceqAlarmsState{}
+				if t.hotHotRoom != none.hotHotRoom {
+					k.alarmsTotalsAfterHot.hotHotRoom = t.hotHotRoom
+				}
+				if t.hotHotCelsius != none.hotHotCelsius {
+					k.alarmsTotalsAfterHot.hotHotCelsius = t.hotHotCelsius
+				}
+				if t.hotHotTime != none.hotHotTime {
+					k.alarmsTotalsAfterHot.hotHotTime = t.hotHotTime
+				}
+			},
+		},
 	}))
 }
 

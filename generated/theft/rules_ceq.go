@@ -243,196 +243,132 @@ func (m *Matcher) Drain() error { return m.core.Drain() }
 // Stats returns the matcher's counters.
 func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
-// suspectsTakeFailuresFailure offers an event to one run, and reports whether the run took it.
-func (m *Matcher) suspectsTakeFailuresFailure(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun, e *FailuresFailure, now int64) bool {
-	switch r.State.place {
-	case ceqSuspectsStart:
-		if e.Failure { // rules.ceq:20
-			r.State.place = ceqSuspectsAfterFailure
-			r.State.failureCount++
-			return true
-		}
-	case ceqSuspectsAfterFailure:
-		if e.Failure { // rules.ceq:20
-			r.State.failureCount++
-			return true
-		}
-	}
-	m.suspectsDrop(k, id, r)
-	return false
-}
-
-// suspectsOnFailuresFailure offers an event to one key's runs of suspects.
-func (m *Matcher) suspectsOnFailuresFailure(key uint32, k *ceqByFailureUser, e *FailuresFailure, now int64) {
-	m.core.Turn++
-	for id, next := k.suspects.Oldest, uint32(0); id != 0; id = next {
-		r := m.suspectsRuns.At(id)
-		next = r.Next
-		m.suspectsTakeFailuresFailure(k, id, r, e, now)
-	}
-	if e.Failure { // rules.ceq:20
-		id, r := m.suspectsAdd(key, k, now)
-		m.suspectsTakeFailuresFailure(k, id, r, e, now)
-	}
-	if m.core.Near(k.suspects.Len) {
-		m.suspectsRuns.EnforceLimits(key, now)
-	}
-}
-
 // offerFailuresFailure takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerFailuresFailure(e *FailuresFailure, now int64) {
-	if !e.FailureUser.Valid {
-		m.core.Counts.Keyless++
-	}
-	if e.FailureUser.Valid {
-		value := m.core.Seed.Text(e.FailureUser.Value)
-		key, k, added := m.byFailureUser.FindOrInsert(value, m.core.Seed.HashText(value), e.Failure)
-		if value.Long != "" && added {
-			m.byFailureUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
+	runtime.Inline(func() {
+		if !e.FailureUser.Valid {
+			m.core.Counts.Keyless++
 		}
-		if key != 0 {
-			m.suspectsOnFailuresFailure(key, k, e, now)
-			if k.suspects.Len == 0 {
+		if e.FailureUser.Valid {
+			value := m.core.Seed.Text(e.FailureUser.Value)
+			key, k, added := m.byFailureUser.FindOrInsert(value, m.core.Seed.HashText(value), e.Failure)
+			if value.Long != "" && added {
+				m.byFailureUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
+			}
+			m.core.Turn++
+			for id, next := k.suspects.Oldest, uint32(0); id != k.suspectsAfterFailure; id = next {
+				r := m.suspectsRuns.At(id)
+				next = r.Next
+				m.suspectsDrop(k, id, r)
+			}
+			if !e.Failure { // rules.ceq:20
+				for id, next := k.suspectsAfterFailure, uint32(0); id != 0; id = next {
+					r := m.suspectsRuns.At(id)
+					next = r.Next
+					m.suspectsDrop(k, id, r)
+				}
+			}
+			if e.Failure { // rules.ceq:20
+				id, r := m.suspectsRuns.Open(&k.suspects, key, now)
+				r.State.failureCount = -k.suspectsTotalsAfterFailure.failureCount
+				k.suspectsAfterFailure = runtime.Pick(k.suspectsAfterFailure == 0, id, k.suspectsAfterFailure)
+				k.suspectsTotalsAfterFailure.failureCount++
+			}
+			if m.core.Near(k.suspects.Len) {
+				m.suspectsRuns.EnforceLimits(key, now)
+			}
+			if runtime.Only(k.suspects.Len == 0, key) != 0 {
 				m.byFailureUser.Remove(key)
 			}
 		}
-	}
-}
-
-// suspectsTakeLoginsLogin offers an event to one run, and reports whether the run took it.
-func (m *Matcher) suspectsTakeLoginsLogin(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun, e *LoginsLogin, now int64) bool {
-	switch r.State.place {
-	case ceqSuspectsStart:
-		if e.Login { // rules.ceq:20
-			r.State.place = ceqSuspectsAfterLogin
-			m.keptLoginsLogin.Lists.Release(r.State.loginEvent)
-			r.State.loginEvent = m.appendLoginsLogin(0, e)
-			return true
-		}
-	case ceqSuspectsAfterFailure:
-		if e.Login { // rules.ceq:20
-			r.State.place = ceqSuspectsAfterLogin
-			m.keptLoginsLogin.Lists.Release(r.State.loginEvent)
-			r.State.loginEvent = m.appendLoginsLogin(0, e)
-			return true
-		}
-	}
-	m.suspectsDrop(k, id, r)
-	return false
-}
-
-// suspectsOnLoginsLogin offers an event to one key's runs of suspects.
-func (m *Matcher) suspectsOnLoginsLogin(key uint32, k *ceqByFailureUser, e *LoginsLogin, now int64) {
-	m.core.Turn++
-	for id, next := k.suspects.Oldest, uint32(0); id != 0; id = next {
-		r := m.suspectsRuns.At(id)
-		next = r.Next
-		m.suspectsTakeLoginsLogin(k, id, r, e, now)
-	}
-	if e.Login { // rules.ceq:20
-		id, r := m.suspectsAdd(key, k, now)
-		m.suspectsTakeLoginsLogin(k, id, r, e, now)
-	}
-	if m.core.Near(k.suspects.Len) {
-		m.suspectsRuns.EnforceLimits(key, now)
-	}
+	})
 }
 
 // offerLoginsLogin takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerLoginsLogin(e *LoginsLogin, now int64) {
-	m.keptLoginsLogin.Lists.Begin()
-	if !e.LoginUser.Valid {
-		m.core.Counts.Keyless++
-	}
-	if e.LoginUser.Valid {
-		value := m.core.Seed.Text(e.LoginUser.Value)
-		key, k, added := m.byFailureUser.FindOrInsert(value, m.core.Seed.HashText(value), e.Login)
-		if value.Long != "" && added {
-			m.byFailureUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
+	runtime.Inline(func() {
+		m.keptLoginsLogin.Lists.Begin()
+		if !e.LoginUser.Valid {
+			m.core.Counts.Keyless++
 		}
-		if key != 0 {
-			m.suspectsOnLoginsLogin(key, k, e, now)
-			if k.suspects.Len == 0 {
+		if e.LoginUser.Valid {
+			value := m.core.Seed.Text(e.LoginUser.Value)
+			key, k, added := m.byFailureUser.FindOrInsert(value, m.core.Seed.HashText(value), e.Login)
+			if value.Long != "" && added {
+				m.byFailureUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
+			}
+			m.core.Turn++
+			for id, next := k.suspects.Oldest, uint32(0); id != k.suspectsAfterFailure; id = next {
+				r := m.suspectsRuns.At(id)
+				next = r.Next
+				m.suspectsDrop(k, id, r)
+			}
+			if e.Login { // rules.ceq:20
+				for k.suspectsAfterFailure != 0 {
+					r := m.suspectsRuns.At(k.suspectsAfterFailure)
+					t := r.State
+					t.failureCount += k.suspectsTotalsAfterFailure.failureCount
+					r.State = t
+					m.keptLoginsLogin.Lists.Release(r.State.loginEvent)
+					r.State.loginEvent = m.appendLoginsLogin(0, e)
+					k.suspectsAfterFailure = r.Next
+				}
+				_, r := m.suspectsRuns.Open(&k.suspects, key, now)
+				m.keptLoginsLogin.Lists.Release(r.State.loginEvent)
+				r.State.loginEvent = m.appendLoginsLogin(0, e)
+			}
+			for id, next := k.suspectsAfterFailure, uint32(0); id != 0; id = next {
+				r := m.suspectsRuns.At(id)
+				next = r.Next
+				m.suspectsDrop(k, id, r)
+			}
+			if m.core.Near(k.suspects.Len) {
+				m.suspectsRuns.EnforceLimits(key, now)
+			}
+			if runtime.Only(k.suspects.Len == 0, key) != 0 {
 				m.byFailureUser.Remove(key)
 			}
 		}
-	}
-}
-
-// suspectsTakeResetsReset offers an event to one run, and reports whether the run took it.
-func (m *Matcher) suspectsTakeResetsReset(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun, e *ResetsReset, now int64) bool {
-	switch r.State.place {
-	case ceqSuspectsAfterLogin:
-		if e.Reset { // rules.ceq:20
-			m.finishSuspects(&r.State, r.Start, now, e)
-			m.suspectsDrop(k, id, r)
-			return true
-		}
-	}
-	m.suspectsDrop(k, id, r)
-	return false
-}
-
-// suspectsOnResetsReset offers an event to one key's runs of suspects.
-func (m *Matcher) suspectsOnResetsReset(key uint32, k *ceqByFailureUser, e *ResetsReset, now int64) {
-	m.core.Turn++
-	for id, next := k.suspects.Oldest, uint32(0); id != 0; id = next {
-		r := m.suspectsRuns.At(id)
-		next = r.Next
-		m.suspectsTakeResetsReset(k, id, r, e, now)
-	}
+	})
 }
 
 // offerResetsReset takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerResetsReset(e *ResetsReset, now int64) {
-	if !e.ResetUser.Valid {
-		m.core.Counts.Keyless++
-	}
-	if e.ResetUser.Valid {
-		value := m.core.Seed.Text(e.ResetUser.Value)
-		key, k := m.byFailureUser.Find(value, m.core.Seed.HashText(value))
-		if key != 0 {
-			m.suspectsOnResetsReset(key, k, e, now)
-			if k.suspects.Len == 0 {
+	runtime.Inline(func() {
+		if !e.ResetUser.Valid {
+			m.core.Counts.Keyless++
+		}
+		if e.ResetUser.Valid {
+			value := m.core.Seed.Text(e.ResetUser.Value)
+			key, k := m.byFailureUser.Find(value, m.core.Seed.HashText(value))
+			m.core.Turn++
+			if e.Reset { // rules.ceq:20
+				for id, next := k.suspects.Oldest, uint32(0); id != k.suspectsAfterFailure; id = next {
+					r := m.suspectsRuns.At(id)
+					next = r.Next
+					m.finishSuspects(&r.State, r.Start, now, e)
+					m.keptLoginsLogin.Lists.Release(r.State.loginEvent)
+					m.suspectsRuns.DropOldest(&k.suspects, id, r)
+				}
+			}
+			for id, next := k.suspects.Oldest, uint32(0); id != k.suspectsAfterFailure; id = next {
+				r := m.suspectsRuns.At(id)
+				next = r.Next
+				m.suspectsDrop(k, id, r)
+			}
+			for id, next := k.suspectsAfterFailure, uint32(0); id != 0; id = next {
+				r := m.suspectsRuns.At(id)
+				next = r.Next
+				m.suspectsDrop(k, id, r)
+			}
+			if runtime.Only(k.suspects.Len == 0, key) != 0 {
 				m.byFailureUser.Remove(key)
 			}
 		}
-	}
-	if m.core.Pending() {
-		m.core.Deliver()
-	}
-}
-
-// theftsTakeSuspectsSuspect offers an event to one run, and reports whether the run took it.
-func (m *Matcher) theftsTakeSuspectsSuspect(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun, e *SuspectsSuspect, now int64) bool {
-	switch r.State.place {
-	case ceqTheftsStart:
-		if e.Suspect { // rules.ceq:25
-			r.State.place = ceqTheftsAfterSuspect
-			r.State.suspectSuspectUser = m.core.Text.KeepOptional(e.SuspectUser)
-			r.State.suspectSuspectTime = m.core.Text.KeepOptional(e.SuspectTime)
-			return true
+		if m.core.Pending() {
+			m.core.Deliver()
 		}
-	}
-	m.theftsDrop(k, id, r)
-	return false
-}
-
-// theftsOnSuspectsSuspect offers an event to one key's runs of thefts.
-func (m *Matcher) theftsOnSuspectsSuspect(key uint32, k *ceqBySuspectUser, e *SuspectsSuspect, now int64) {
-	m.core.Turn++
-	for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
-		r := m.theftsRuns.At(id)
-		next = r.Next
-		m.theftsTakeSuspectsSuspect(k, id, r, e, now)
-	}
-	if e.Suspect { // rules.ceq:25
-		id, r := m.theftsAdd(key, k, now)
-		m.theftsTakeSuspectsSuspect(k, id, r, e, now)
-	}
-	if m.core.NearRuns(k.thefts.Len) {
-		m.theftsRuns.EnforceLimits(key, now)
-	}
+	})
 }
 
 // offerSuspectsSuspect takes an event through the queries, and delivers their matches.
@@ -447,100 +383,95 @@ func (m *Matcher) offerSuspectsSuspect(e *SuspectsSuspect, now int64) {
 			m.bySuspectUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
 		}
 		if key != 0 {
-			m.theftsOnSuspectsSuspect(key, k, e, now)
+			m.core.Turn++
+			for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
+				r := m.theftsRuns.At(id)
+				next = r.Next
+				m.theftsDrop(k, id, r)
+			}
+			if e.Suspect { // rules.ceq:25
+				_, r := m.theftsRuns.Open(&k.thefts, key, now)
+				r.State.suspectSuspectUser = m.core.Text.KeepOptional(e.SuspectUser)
+				r.State.suspectSuspectTime = m.core.Text.KeepOptional(e.SuspectTime)
+			}
+			if m.core.NearRuns(k.thefts.Len) {
+				m.theftsRuns.EnforceLimits(key, now)
+			}
 			if k.thefts.Len == 0 {
 				m.bySuspectUser.Remove(key)
 			}
 		}
-	}
-}
-
-// theftsTakeTransfersTransfer offers an event to one run, and reports whether the run took it.
-func (m *Matcher) theftsTakeTransfersTransfer(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun, e *TransfersTransfer, now int64) bool {
-	switch r.State.place {
-	case ceqTheftsAfterSuspect:
-		if e.Transfer { // rules.ceq:25
-			m.finishThefts(&r.State, r.Start, now, &PurchasesPurchase{}, false, e, true)
-			m.theftsDrop(k, id, r)
-			return true
-		}
-	}
-	m.theftsDrop(k, id, r)
-	return false
-}
-
-// theftsOnTransfersTransfer offers an event to one key's runs of thefts.
-func (m *Matcher) theftsOnTransfersTransfer(key uint32, k *ceqBySuspectUser, e *TransfersTransfer, now int64) {
-	m.core.Turn++
-	for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
-		r := m.theftsRuns.At(id)
-		next = r.Next
-		m.theftsTakeTransfersTransfer(k, id, r, e, now)
 	}
 }
 
 // offerTransfersTransfer takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerTransfersTransfer(e *TransfersTransfer, now int64) {
-	if !e.TransferUser.Valid {
-		m.core.Counts.Keyless++
-	}
-	if e.TransferUser.Valid {
-		value := m.core.Seed.Text(e.TransferUser.Value)
-		key, k := m.bySuspectUser.Find(value, m.core.Seed.HashText(value))
-		if key != 0 {
-			m.theftsOnTransfersTransfer(key, k, e, now)
-			if k.thefts.Len == 0 {
-				m.bySuspectUser.Remove(key)
+	runtime.Inline(func() {
+		if !e.TransferUser.Valid {
+			m.core.Counts.Keyless++
+		}
+		if e.TransferUser.Valid {
+			value := m.core.Seed.Text(e.TransferUser.Value)
+			key, k := m.bySuspectUser.Find(value, m.core.Seed.HashText(value))
+			if key != 0 {
+				m.core.Turn++
+				if e.Transfer { // rules.ceq:25
+					for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
+						r := m.theftsRuns.At(id)
+						next = r.Next
+						m.finishThefts(&r.State, r.Start, now, &PurchasesPurchase{}, false, e, true)
+						m.theftsRuns.DropOldest(&k.thefts, id, r)
+					}
+				}
+				for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
+					r := m.theftsRuns.At(id)
+					next = r.Next
+					m.theftsDrop(k, id, r)
+				}
+				if k.thefts.Len == 0 {
+					m.bySuspectUser.Remove(key)
+				}
 			}
 		}
-	}
-	if m.core.Pending() {
-		m.core.Deliver()
-	}
-}
-
-// theftsTakePurchasesPurchase offers an event to one run, and reports whether the run took it.
-func (m *Matcher) theftsTakePurchasesPurchase(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun, e *PurchasesPurchase, now int64) bool {
-	switch r.State.place {
-	case ceqTheftsAfterSuspect:
-		if e.Purchase { // rules.ceq:25
-			m.finishThefts(&r.State, r.Start, now, e, true, &TransfersTransfer{}, false)
-			m.theftsDrop(k, id, r)
-			return true
+		if m.core.Pending() {
+			m.core.Deliver()
 		}
-	}
-	m.theftsDrop(k, id, r)
-	return false
-}
-
-// theftsOnPurchasesPurchase offers an event to one key's runs of thefts.
-func (m *Matcher) theftsOnPurchasesPurchase(key uint32, k *ceqBySuspectUser, e *PurchasesPurchase, now int64) {
-	m.core.Turn++
-	for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
-		r := m.theftsRuns.At(id)
-		next = r.Next
-		m.theftsTakePurchasesPurchase(k, id, r, e, now)
-	}
+	})
 }
 
 // offerPurchasesPurchase takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerPurchasesPurchase(e *PurchasesPurchase, now int64) {
-	if !e.PurchaseUser.Valid {
-		m.core.Counts.Keyless++
-	}
-	if e.PurchaseUser.Valid {
-		value := m.core.Seed.Text(e.PurchaseUser.Value)
-		key, k := m.bySuspectUser.Find(value, m.core.Seed.HashText(value))
-		if key != 0 {
-			m.theftsOnPurchasesPurchase(key, k, e, now)
-			if k.thefts.Len == 0 {
-				m.bySuspectUser.Remove(key)
+	runtime.Inline(func() {
+		if !e.PurchaseUser.Valid {
+			m.core.Counts.Keyless++
+		}
+		if e.PurchaseUser.Valid {
+			value := m.core.Seed.Text(e.PurchaseUser.Value)
+			key, k := m.bySuspectUser.Find(value, m.core.Seed.HashText(value))
+			if key != 0 {
+				m.core.Turn++
+				if e.Purchase { // rules.ceq:25
+					for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
+						r := m.theftsRuns.At(id)
+						next = r.Next
+						m.finishThefts(&r.State, r.Start, now, e, true, &TransfersTransfer{}, false)
+						m.theftsRuns.DropOldest(&k.thefts, id, r)
+					}
+				}
+				for id, next := k.thefts.Oldest, uint32(0); id != 0; id = next {
+					r := m.theftsRuns.At(id)
+					next = r.Next
+					m.theftsDrop(k, id, r)
+				}
+				if k.thefts.Len == 0 {
+					m.bySuspectUser.Remove(key)
+				}
 			}
 		}
-	}
-	if m.core.Pending() {
-		m.core.Deliver()
-	}
+		if m.core.Pending() {
+			m.core.Deliver()
+		}
+	})
 }
 
 // finishSuspects judges a match of suspects, and reports it if it stands.
@@ -581,11 +512,10 @@ func (m *Matcher) finishThefts(t *ceqTheftsState, start, end int64, lastPurchase
 	runtime.Report(&m.core, m.handlers.Thefts, match)
 }
 
-// ceqSuspectsState is what a thread holds for suspects. Strategy: single thread.
+// ceqSuspectsState is what a thread holds for suspects. Strategy: queue.
 type ceqSuspectsState struct {
 	failureCount int64
 	loginEvent   runtime.List
-	place        uint8
 }
 
 type ceqSuspectsRun = runtime.Run[ceqSuspectsState]
@@ -598,16 +528,11 @@ const (
 	ceqSuspectsAfterReset
 )
 
-// suspectsAdd starts a run that has no events yet.
-func (m *Matcher) suspectsAdd(key uint32, k *ceqByFailureUser, now int64) (uint32, *ceqSuspectsRun) {
-	id, r := m.suspectsRuns.Open(&k.suspects, key, now)
-	return id, r
-}
-
 // suspectsEnd ends the oldest run of a key.
 func (m *Matcher) suspectsEnd(id uint32, r *ceqSuspectsRun) {
 	key := r.Key
 	k := &m.byFailureUser.At(key).State
+	k.suspectsAfterFailure = runtime.Pick(k.suspectsAfterFailure == id, r.Next, k.suspectsAfterFailure)
 	m.keptLoginsLogin.Lists.Release(r.State.loginEvent)
 	m.suspectsRuns.DropOldest(&k.suspects, id, r)
 	if k.suspects.Len == 0 {
@@ -615,11 +540,10 @@ func (m *Matcher) suspectsEnd(id uint32, r *ceqSuspectsRun) {
 	}
 }
 
-// ceqTheftsState is what a thread holds for thefts. Strategy: single thread.
+// ceqTheftsState is what a thread holds for thefts. Strategy: queue.
 type ceqTheftsState struct {
 	suspectSuspectUser Optional[string]
 	suspectSuspectTime Optional[string]
-	place              uint8
 }
 
 type ceqTheftsRun = runtime.Run[ceqTheftsState]
@@ -631,12 +555,6 @@ const (
 	ceqTheftsAfterPurchase
 	ceqTheftsAfterTransfer
 )
-
-// theftsAdd starts a run that has no events yet.
-func (m *Matcher) theftsAdd(key uint32, k *ceqBySuspectUser, now int64) (uint32, *ceqTheftsRun) {
-	id, r := m.theftsRuns.Open(&k.thefts, key, now)
-	return id, r
-}
 
 // theftsEnd ends the oldest run of a key.
 func (m *Matcher) theftsEnd(id uint32, r *ceqTheftsRun) {
@@ -650,7 +568,11 @@ func (m *Matcher) theftsEnd(id uint32, r *ceqTheftsRun) {
 
 // ceqByFailureUser is what one key holds.
 type ceqByFailureUser struct {
-	suspects runtime.Chain
+	suspects                   runtime.Chain
+	suspectsAfterFailure       uint32 // the oldest run that has come no further
+	suspectsTotalsAfterFailure struct {
+		failureCount int64
+	}
 }
 
 // ceqBySuspectUser is what one key holds.
@@ -711,12 +633,21 @@ var ceqSuspectsUsers = []snapshot.User{
 // suspectsDescribe describes the runs to snapshots.
 func (m *Matcher) suspectsDescribe(s *snapshot.Matcher) {
 	var t ceqSuspectsState
-	s.AddTable(snapshot.Single(&m.suspectsRuns, snapshot.Layout[ceqSuspectsState, ceqByFailureUser]{
+	s.AddTable(snapshot.Queue(&m.suspectsRuns, snapshot.Layout[ceqSuspectsState, ceqByFailureUser]{
 		Users:  ceqSuspectsUsers,
 		Keys:   snapshot.KeysIn(&m.byFailureUser, 1, m.core.Seed.HashText),
 		Thread: &t,
 		Slots:  []any{&t.failureCount, snapshot.List{Store: s.Store("logins_login"), List: &t.loginEvent}},
-		Place:  &t.place,
+	}, []snapshot.Stage[ceqSuspectsState, ceqByFailureUser]{
+		{
+			Place: ceqSuspectsAfterFailure,
+			First: func(k *ceqByFailureUser) *uint32 { return &k.suspectsAfterFailure },
+			Read: func(k *ceqByFailureUser, r *ceqSuspectsRun) {
+				t = r.State
+				t.failureCount += k.suspectsTotalsAfterFailure.failureCount
+			},
+		},
+		{Place: ceqSuspectsAfterLogin},
 	}))
 }
 
@@ -731,12 +662,13 @@ var ceqTheftsUsers = []snapshot.User{
 // theftsDescribe describes the runs to snapshots.
 func (m *Matcher) theftsDescribe(s *snapshot.Matcher) {
 	var t ceqTheftsState
-	s.AddTable(snapshot.Single(&m.theftsRuns, snapshot.Layout[ceqTheftsState, ceqBySuspectUser]{
+	s.AddTable(snapshot.Queue(&m.theftsRuns, snapshot.Layout[ceqTheftsState, ceqBySuspectUser]{
 		Users:  ceqTheftsUsers,
 		Keys:   snapshot.KeysIn(&m.bySuspectUser, 1, m.core.Seed.HashText),
 		Thread: &t,
 		Slots:  []any{&t.suspectSuspectUser, &t.suspectSuspectTime},
-		Place:  &t.place,
+	}, []snapshot.Stage[ceqTheftsState, ceqBySuspectUser]{
+		{Place: ceqTheftsAfterSuspect},
 	}))
 }
 
@@ -762,6 +694,7 @@ type ceqKeptLoginsLogin struct {
 
 // suspectsDrop ends a run.
 func (m *Matcher) suspectsDrop(k *ceqByFailureUser, id uint32, r *ceqSuspectsRun) {
+	k.suspectsAfterFailure = runtime.Pick(k.suspectsAfterFailure == id, r.Next, k.suspectsAfterFailure)
 	m.keptLoginsLogin.Lists.Release(r.State.loginEvent)
 	m.suspectsRuns.Drop(&k.suspects, id, r)
 }

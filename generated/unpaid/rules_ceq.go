@@ -77,6 +77,7 @@ type Matcher struct {
 	core         runtime.Core
 	unpaidMatch  UnpaidMatch
 	unpaidRuns   runtime.RunSet[ceqUnpaidState]
+	unpaidWaits  runtime.Waitlist
 	byOrderID    runtime.Keys[int64, ceqByOrderID]
 	inboxOrder   runtime.Inbox
 	inboxPayment runtime.Inbox
@@ -95,6 +96,7 @@ func NewMatcher(handlers Handlers, options Options) *Matcher {
 // init sets up the pools and tables.
 func (m *Matcher) init(options Options) {
 	m.core.Start(options)
+	m.unpaidWaits.Start(&m.core)
 	m.unpaidRuns.Start(&m.core, runtime.Automaton[ceqUnpaidState]{
 		Queries: "Unpaid",
 		Keys:    &m.byOrderID,
@@ -175,18 +177,39 @@ func (m *Matcher) offerOrder(e *Order, now int64) {
 	})
 }
 
+// unpaidLookUpPayment visits those of a stage's many runs that an event may end.
+func (m *Matcher) unpaidLookUpPayment(key uint32, k *ceqByOrderID, e *Payment, now int64) {
+	for id := runtime.Unlisted(&m.unpaidWaits, &m.unpaidRuns.Runs, k.unpaid.Oldest, k.unpaid.Newest); id != 0; id = m.unpaidRuns.At(id).Next {
+		r := m.unpaidRuns.At(id)
+		m.unpaidWaits.Begin(id)
+		m.unpaidWaits.Await(id, runtime.Way{Key: key, Number: 1}, runtime.AtMost.FloatRank(r.State.oTotal))
+	}
+	m.unpaidWaits.Find(runtime.Way{Key: key, Number: 1}, runtime.AtMost.FloatLeast(e.Amount, 0))
+	for _, id := range m.unpaidWaits.Found(k.unpaid.Oldest) {
+		r := m.unpaidRuns.At(id)
+		if e.Amount >= r.State.oTotal {
+			// rules.ceq:11: amount >= o.total
+			m.unpaidDrop(k, id, r)
+		}
+	}
+}
+
 // offerPayment takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerPayment(e *Payment, now int64) {
 	runtime.Inline(func() {
 		value := e.OrderID
 		key, k := m.byOrderID.Find(value, m.core.Seed.HashInt(value))
 		if key != 0 {
-			for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
-				r := m.unpaidRuns.At(id)
-				next = r.Next
-				if e.Amount >= r.State.oTotal {
-					// rules.ceq:11: amount >= o.total
-					m.unpaidDrop(k, id, r)
+			if k.unpaid.Len > runtime.FewRuns && k.unpaid.Oldest != 0 {
+				m.unpaidLookUpPayment(key, k, e, now)
+			} else {
+				for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
+					r := m.unpaidRuns.At(id)
+					next = r.Next
+					if e.Amount >= r.State.oTotal {
+						// rules.ceq:11: amount >= o.total
+						m.unpaidDrop(k, id, r)
+					}
 				}
 			}
 			if k.unpaid.Len == 0 {
@@ -205,6 +228,7 @@ func (m *Matcher) offerCancel(e *Cancel, now int64) {
 			for id, next := k.unpaid.Oldest, uint32(0); id != 0; id = next {
 				r := m.unpaidRuns.At(id)
 				next = r.Next
+				m.unpaidWaits.Remove(id)
 				m.unpaidRuns.DropOldest(&k.unpaid, id, r)
 			}
 			if k.unpaid.Len == 0 {
@@ -243,6 +267,7 @@ const (
 func (m *Matcher) unpaidEnd(id uint32, r *ceqUnpaidRun) {
 	key := r.Key
 	k := &m.byOrderID.At(key).State
+	m.unpaidWaits.Remove(id)
 	m.unpaidRuns.DropOldest(&k.unpaid, id, r)
 	if k.unpaid.Len == 0 {
 		m.byOrderID.Release(key)
@@ -254,6 +279,7 @@ func (m *Matcher) unpaidClose(id uint32, r *ceqUnpaidRun, at int64) {
 	key := r.Key
 	k := &m.byOrderID.At(key).State
 	m.unpaidTimeout1(k, id, r, at)
+	m.unpaidWaits.Remove(id)
 	m.unpaidRuns.DropOldest(&k.unpaid, id, r)
 	if k.unpaid.Len == 0 {
 		m.byOrderID.Release(key)
@@ -319,6 +345,7 @@ func (m *Matcher) state() *snapshot.Matcher {
 
 // unpaidDrop ends a run.
 func (m *Matcher) unpaidDrop(k *ceqByOrderID, id uint32, r *ceqUnpaidRun) {
+	m.unpaidWaits.Remove(id)
 	m.unpaidRuns.Drop(&k.unpaid, id, r)
 }
 

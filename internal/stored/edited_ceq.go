@@ -548,13 +548,6 @@ func (m *EditedMatcher) state() *snapshot.Matcher {
 	return s
 }
 
-// freshDrop ends a run.
-func (m *EditedMatcher) freshDrop(k *ceqEditedByUser, id uint32, r *ceqEditedFreshRun) {
-	k.freshAfterA = runtime.Pick(k.freshAfterA == id, r.Next, k.freshAfterA)
-	m.freshRuns.Drop(&k.fresh, id, r)
-	k.uses--
-}
-
 // freshJudgeAfterB finishes the queries that end here, and reports whether none wants the thread any more.
 func (m *EditedMatcher) freshJudgeAfterB(k *ceqEditedByUser, t *ceqEditedFreshState, start, now int64, e *EditedB) bool {
 	if t.alive[0]&0x1 != 0 {
@@ -562,6 +555,13 @@ func (m *EditedMatcher) freshJudgeAfterB(k *ceqEditedByUser, t *ceqEditedFreshSt
 		t.alive[0] &^= 0x1
 	}
 	return runtime.Empty(t.alive[:])
+}
+
+// freshDrop ends a run.
+func (m *EditedMatcher) freshDrop(k *ceqEditedByUser, id uint32, r *ceqEditedFreshRun) {
+	k.freshAfterA = runtime.Pick(k.freshAfterA == id, r.Next, k.freshAfterA)
+	m.freshRuns.Drop(&k.fresh, id, r)
+	k.uses--
 }
 
 // copyA returns a copy that borrows no text.

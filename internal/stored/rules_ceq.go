@@ -208,10 +208,12 @@ type Matcher struct {
 	threadsThreads  runtime.Threads[ceqThreadsState]
 	threadsEnded    ceqThreadsQueries
 	absentRuns      runtime.RunSet[ceqAbsentState]
+	absentWaits     runtime.Waitlist
 	absentQuiet     runtime.Memos
 	keptC           runtime.Kept[ceqKeptC]
 	absentRecentN   runtime.Memos
 	linkedRuns      runtime.RunSet[ceqLinkedState]
+	linkedWaits     runtime.Waitlist
 	readerRuns      runtime.RunSet[ceqReaderState]
 	keptB           runtime.Kept[ceqKeptB]
 	listBNItems     runtime.Buffer[int64]
@@ -246,6 +248,7 @@ func (m *Matcher) init(options Options) {
 	m.linkedMatches.Reserve(m.core.Reserve)
 	m.readerMatches.Reserve(m.core.Reserve)
 	m.threadsThreads.Init(&m.core)
+	m.absentWaits.Start(&m.core)
 	m.absentQuiet.Start(&m.core, runtime.Memo{
 		Queries: "Absent",
 		Keys:    &m.byUser,
@@ -266,6 +269,8 @@ func (m *Matcher) init(options Options) {
 		},
 		Release: m.keptC.Lists.Release,
 	})
+	m.absentRecentN.Waits.Start(&m.core)
+	m.linkedWaits.Start(&m.core)
 	m.keptB.Start(&m.core)
 	m.listBNItems.Reserve(m.core.Reserve)
 	m.keptA.Start(&m.core)
@@ -507,7 +512,7 @@ func (m *Matcher) absentTakeA(k *ceqByUser, id uint32, r *ceqAbsentRun, e *A, no
 
 // absentOnA offers an event to one key's runs of Absent.
 func (m *Matcher) absentOnA(key uint32, k *ceqByUser, e *A, now int64) {
-	id, r := m.absentAdd(key, k, now)
+	id, r := m.absentAdd(key, k, now, e)
 	m.absentTakeA(k, id, r, e, now)
 	if m.core.Near(k.absent.Len) {
 		m.absentRuns.EnforceLimits(key, now)
@@ -529,8 +534,27 @@ func (m *Matcher) routeAByUser(e *A, now int64) {
 	}
 }
 
+// linkedLookUpA visits those of a stage's many runs that an event may end.
+func (m *Matcher) linkedLookUpA(key uint32, k *ceqUnkeyed, e *A, now int64) {
+	for id := runtime.Unlisted(&m.linkedWaits, &m.linkedRuns.Runs, k.linked.Oldest, k.linked.Newest); id != 0; id = m.linkedRuns.At(id).Next {
+		r := m.linkedRuns.At(id)
+		m.linkedWaits.Begin(id)
+		m.linkedWaits.Await(id, runtime.Way{Key: key, Number: 1, Hash: runtime.WholeHash(r.State.cn)}, 0)
+	}
+	m.linkedWaits.Find(runtime.Way{Key: key, Number: 1, Hash: runtime.WholeHash(e.N)}, 0)
+	for _, id := range m.linkedWaits.Found(k.linked.Oldest) {
+		r := m.linkedRuns.At(id)
+		if e.N == r.State.cn {
+			// rules.ceq:13: n = c.n
+			m.finishLinked(&r.State, r.Start, now, e)
+			m.linkedDrop(k, id, r)
+		}
+	}
+}
+
 // routeAUnkeyed finds an event's key for the queries that use it.
 func (m *Matcher) routeAUnkeyed(e *A, now int64) {
+	key := uint32(0)
 	k := &m.unkeyed
 	k.linkedSeen++
 	for id, next := k.linked.Oldest, uint32(0); id != 0; id = next {
@@ -541,13 +565,17 @@ func (m *Matcher) routeAUnkeyed(e *A, now int64) {
 		}
 		m.linkedDrop(k, id, r)
 	}
-	for id, next := k.linked.Oldest, uint32(0); id != 0; id = next {
-		r := m.linkedRuns.At(id)
-		next = r.Next
-		if e.N == r.State.cn {
-			// rules.ceq:13: n = c.n
-			m.finishLinked(&r.State, r.Start, now, e)
-			m.linkedDrop(k, id, r)
+	if k.linked.Len > runtime.FewRuns && k.linked.Oldest != 0 {
+		m.linkedLookUpA(key, k, e, now)
+	} else {
+		for id, next := k.linked.Oldest, uint32(0); id != 0; id = next {
+			r := m.linkedRuns.At(id)
+			next = r.Next
+			if e.N == r.State.cn {
+				// rules.ceq:13: n = c.n
+				m.finishLinked(&r.State, r.Start, now, e)
+				m.linkedDrop(k, id, r)
+			}
 		}
 	}
 }
@@ -703,12 +731,32 @@ func (m *Matcher) absentTakeB(k *ceqByUser, id uint32, r *ceqAbsentRun, e *B, no
 	return false
 }
 
+// absentLookUpB offers an event to those of a key's many runs that wait for it.
+func (m *Matcher) absentLookUpB(key uint32, k *ceqByUser, e *B, now int64) {
+	for id := runtime.Unlisted(&m.absentWaits, &m.absentRuns.Runs, k.absent.Oldest, k.absent.Newest); id != 0; id = m.absentRuns.At(id).Next {
+		r := m.absentRuns.At(id)
+		m.absentAwait(key, id, r)
+	}
+	m.absentWaits.Find(runtime.Way{Key: key, Number: 0}, 0)
+	for _, id := range m.absentWaits.Found(k.absent.Oldest) {
+		r := m.absentRuns.At(id)
+		m.absentTakeB(k, id, r, e, now)
+		if m.absentWaits.Lists(id) {
+			m.absentAwait(key, id, r)
+		}
+	}
+}
+
 // absentOnB offers an event to one key's runs of Absent.
 func (m *Matcher) absentOnB(key uint32, k *ceqByUser, e *B, now int64) {
-	for id, next := k.absent.Oldest, uint32(0); id != 0; id = next {
-		r := m.absentRuns.At(id)
-		next = r.Next
-		m.absentTakeB(k, id, r, e, now)
+	if k.absent.Len > runtime.FewRuns || m.absentWaits.Lists(k.absent.Oldest) {
+		m.absentLookUpB(key, k, e, now)
+	} else {
+		for id, next := k.absent.Oldest, uint32(0); id != 0; id = next {
+			r := m.absentRuns.At(id)
+			next = r.Next
+			m.absentTakeB(k, id, r, e, now)
+		}
 	}
 }
 
@@ -1190,14 +1238,31 @@ const (
 )
 
 // absentAdd starts a run that has no events yet.
-func (m *Matcher) absentAdd(key uint32, k *ceqByUser, now int64) (uint32, *ceqAbsentRun) {
+func (m *Matcher) absentAdd(key uint32, k *ceqByUser, now int64, e *A) (uint32, *ceqAbsentRun) {
 	id, r := m.absentRuns.Open(&k.absent, key, now)
 	k.uses++
-	for next := k.absentRecentN.Oldest; next != 0; {
-		memo := m.absentRecentN.At(next)
-		next = memo.Next
-		if m.absentRecentN.Counts(memo, now) {
-			r.State.nBlockers = m.keptC.Lists.AppendLast(r.State.nBlockers, memo.State)
+	if k.absentRecentN.Len > runtime.FewRuns {
+		for id := runtime.Unlisted(&m.absentRecentN.Waits, &m.absentRecentN.Runs, k.absentRecentN.Oldest, k.absentRecentN.Newest); id != 0; id = m.absentRecentN.At(id).Next {
+			m.absentRecentN.Waits.Begin(id)
+			memo := m.absentRecentN.At(id)
+			negated := m.keptC.Last(memo.State)
+			m.absentRecentN.Waits.Await(id, runtime.Way{Key: key, Number: 0}, runtime.Above.Rank(negated.N))
+		}
+		m.absentRecentN.Waits.Search(runtime.Way{Key: key, Number: 0}, runtime.Above.Least(e.N, 0), func(id uint32) (blocks bool) {
+			memo := m.absentRecentN.At(id)
+			negated := m.keptC.Last(memo.State)
+			if blocks = m.absentRecentN.Counts(memo, now) && negated.N > e.N; blocks {
+				r.State.nBlockers = m.keptC.Lists.AppendLast(r.State.nBlockers, memo.State)
+			}
+			return blocks
+		})
+	} else {
+		for next := k.absentRecentN.Oldest; next != 0; {
+			memo := m.absentRecentN.At(next)
+			next = memo.Next
+			if m.absentRecentN.Counts(memo, now) {
+				r.State.nBlockers = m.keptC.Lists.AppendLast(r.State.nBlockers, memo.State)
+			}
 		}
 	}
 	return id, r
@@ -1207,6 +1272,7 @@ func (m *Matcher) absentAdd(key uint32, k *ceqByUser, now int64) (uint32, *ceqAb
 func (m *Matcher) absentEnd(id uint32, r *ceqAbsentRun) {
 	key := r.Key
 	k := &m.byUser.At(key).State
+	m.absentWaits.Remove(id)
 	m.keptC.Lists.Release(r.State.nBlockers)
 	m.keptA.Lists.Release(r.State.aEvent)
 	m.absentRuns.DropOldest(&k.absent, id, r)
@@ -1221,6 +1287,7 @@ func (m *Matcher) absentClose(id uint32, r *ceqAbsentRun, at int64) {
 	key := r.Key
 	k := &m.byUser.At(key).State
 	m.absentTimeout1(k, id, r, at)
+	m.absentWaits.Remove(id)
 	m.keptC.Lists.Release(r.State.nBlockers)
 	m.keptA.Lists.Release(r.State.aEvent)
 	m.absentRuns.DropOldest(&k.absent, id, r)
@@ -1249,6 +1316,7 @@ const (
 // linkedEnd ends the oldest run of a key.
 func (m *Matcher) linkedEnd(id uint32, r *ceqLinkedRun) {
 	k := &m.unkeyed
+	m.linkedWaits.Remove(id)
 	m.linkedRuns.DropOldest(&k.linked, id, r)
 	k.uses--
 }
@@ -1726,6 +1794,7 @@ func (m *Matcher) threadsPrune(k *ceqByUser, id uint32, r *ceqThreadsRun, merge 
 
 // absentDrop ends a run.
 func (m *Matcher) absentDrop(k *ceqByUser, id uint32, r *ceqAbsentRun) {
+	m.absentWaits.Remove(id)
 	m.keptC.Lists.Release(r.State.nBlockers)
 	m.keptA.Lists.Release(r.State.aEvent)
 	m.absentRuns.Drop(&k.absent, id, r)
@@ -1761,6 +1830,7 @@ func (m *Matcher) appendA(list runtime.List, e *A) runtime.List {
 
 // linkedDrop ends a run.
 func (m *Matcher) linkedDrop(k *ceqUnkeyed, id uint32, r *ceqLinkedRun) {
+	m.linkedWaits.Remove(id)
 	m.linkedRuns.Drop(&k.linked, id, r)
 	k.uses--
 }
@@ -1783,6 +1853,15 @@ func (m *Matcher) hasBN(list runtime.List, e *B) bool {
 		}
 	}
 	return false
+}
+
+// absentAwait says what a run waits for.
+func (m *Matcher) absentAwait(key, id uint32, r *ceqAbsentRun) {
+	m.absentWaits.Begin(id)
+	switch r.State.place {
+	case ceqAbsentAfterA:
+		m.absentWaits.Await(id, runtime.Way{Key: key, Number: 0}, 0)
+	}
 }
 
 // stepsDrop ends a run.
@@ -1839,6 +1918,11 @@ func (m *Matcher) appendSteps(list runtime.List, e *StepsEvent) runtime.List {
 	return m.keptSteps.Lists.Append(list)
 }
 
+// readerJudgeAfterS finishes the queries that end here, and reports whether none wants the thread any more.
+func (m *Matcher) readerJudgeAfterS(k *ceqUnkeyed, t *ceqReaderState, start, now int64, e *StepsEvent) bool {
+	return t.rounds1 >= 2 && (m.finishReader(t, start, now) || !(t.rounds1 < 2))
+}
+
 // readerDrop ends a run.
 func (m *Matcher) readerDrop(k *ceqUnkeyed, id uint32, r *ceqReaderRun) {
 	k.readerAfterS = runtime.Pick(k.readerAfterS == id, r.Next, k.readerAfterS)
@@ -1849,11 +1933,6 @@ func (m *Matcher) readerDrop(k *ceqUnkeyed, id uint32, r *ceqReaderRun) {
 		m.keptSteps.Lists.Release(k.readerTotalsAfterS.sEvents)
 		k.readerTotalsAfterS.sEvents = 0
 	}
-}
-
-// readerJudgeAfterS finishes the queries that end here, and reports whether none wants the thread any more.
-func (m *Matcher) readerJudgeAfterS(k *ceqUnkeyed, t *ceqReaderState, start, now int64, e *StepsEvent) bool {
-	return t.rounds1 >= 2 && (m.finishReader(t, start, now) || !(t.rounds1 < 2))
 }
 
 // absentTimeout1 finishes the queries that a run completes by ending.

@@ -32,6 +32,10 @@ type Family struct {
 	// Endless says that it has an END which no window brings.
 	Endless bool
 
+	Waitlists []*Waitlist
+	// Cliffs say why some event must visit every run of its key, however many there are.
+	Cliffs []string
+
 	Windows []*Window
 	// AtEnd is what END completes.
 	AtEnd Completions
@@ -52,6 +56,11 @@ type Lookback struct {
 	*nfa.Gap
 	// Events says that the events are remembered, and not only the time of the latest.
 	Events bool
+	// Lookup, if set, finds those that may block a run whose First event is on offer. Obstacle, if set,
+	// says that all are gone through.
+	Lookup   *Lookup
+	First    *ir.Var
+	Obstacle string
 }
 
 // Window is what happens as one of a family's windows closes on a run.
@@ -108,7 +117,8 @@ func (p *Plan) addFamily(automaton *nfa.Family) {
 	}
 	for _, gap := range f.Gaps {
 		if gap.Lookback != nil {
-			f.Lookbacks = append(f.Lookbacks, &Lookback{gap, len(gap.Conds)+len(gap.Deferred) > 0})
+			f.Lookbacks = append(f.Lookbacks, &Lookback{Gap: gap, Events: len(gap.Conds)+len(gap.Deferred) > 0})
+			f.findLookup(f.Lookbacks[len(f.Lookbacks)-1])
 		}
 	}
 	f.planWindows()

@@ -88,12 +88,18 @@ func (f *Family) tries(s scope, p *nfa.Place, wanted func(*nfa.Edge) bool) *Trie
 	return t
 }
 
-func (f *Family) try(s scope, edge *nfa.Edge) *Try {
+func (f *Family) tryOf(edge *nfa.Edge) *Try {
 	step := edge.To
-	t := &Try{
+	return &Try{
 		Edge: edge, Owners: f.in(step.Owners), Narrows: step.Owners != edge.From.Owners, Arrives: arrival(step.Place.Top()),
 		Spendable: step.Spent != nil && slices.Contains(edge.From.Top().Spent, step.Spent),
 	}
+}
+
+func (f *Family) watchOf(w nfa.Watch) Watch { return Watch{w, len(w.Doomed) < len(f.In(w.Gap.Owners))} }
+
+func (f *Family) try(s scope, edge *nfa.Edge) *Try {
+	t := f.tryOf(edge)
 	for _, kept := range edge.Keeps {
 		if kept.Gap.Var.Event == s.Input.Event {
 			t.Blocks = append(t.Blocks, on(s, kept.Gap.Filter, kept.Gap))
@@ -113,7 +119,7 @@ func arrival(p *nfa.Place) *Arrival {
 func (f *Family) watches(s scope, p *nfa.Place) Dispatch[Watch] {
 	var branches []Branch[Watch]
 	for _, w := range watchesOn(p, s.Event) {
-		b := on(s, w.Gap.Filter, Watch{w, len(w.Doomed) < len(f.In(w.Gap.Owners))})
+		b := on(s, w.Gap.Filter, f.watchOf(w))
 		if branches = append(branches, b); b.When.IsAlways() && len(w.Gap.Conds) == 0 && len(w.Doomed) > 0 && !f.Sets {
 			break // the run has surely ended
 		}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -65,5 +66,41 @@ func TestCheckFindsFaults(t *testing.T) {
 		if damage(p); p.Check() == nil || !strings.Contains(p.Check().Error(), want) {
 			t.Errorf("got %v, want %q", p.Check(), want)
 		}
+	}
+}
+
+func TestExplainSaysWhereEveryRunIsVisited(t *testing.T) {
+	for query, want := range map[string]string{
+		"Transfer a ; Transfer b WHERE b.amount - a.amount > 5":                                  "",
+		"Login a AND Transfer b":                                                                 "",
+		"Login a ; ANY Login b ; Transfer c WHERE b.agent = a.agent AND c.amount = len(b.agent)": "",
+		"NOT Login a ; Login b WHERE a.agent = b.agent":                                          "",
+		"Transfer t+ HAVING max(t.amount) > 5 AND avg(t.amount) < 9":                             "",
+		"Login(NOT ok) f{3,} ; Login(ok) s MATCH STRICT":                                         "",
+		"Transfer t+ HAVING avg(t.amount) > 5":                                                   "holds a t.amount beyond its bound",
+		"Transfer t+ HAVING avg(t.amount) > max(t.amount) / 2":                                   "no term of HAVING",
+		"Transfer a ; Transfer b WHERE b.amount * a.amount > 5":                                  "no condition on b compares",
+		"Login a ; ANY Transfer b ; Login c":                                                     "each run takes every b",
+		"NOT Login a ; Login b WHERE contains(a.agent, b.agent)":                                 "compared with every earlier a",
+	} {
+		got := Build(automatonOf(t, logins+"PATTERN "+query+" BY user WITHIN 1m")).explainCliffs()
+		if !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: got %q, want %q", query, got, want)
+		}
+	}
+}
+
+func TestRulesOfOneShapeShareTheirCode(t *testing.T) {
+	text := logins
+	for i := range 40 {
+		text += fmt.Sprintf("QUERY A%d PATTERN Login(agent LIKE '%%x%[1]d%%') a ; Transfer(amount > %[1]d) b BY user WHERE b.amount > len(a.agent) + %d WITHIN %[2]ds RETURN b.user\n", i, i+1)
+		text += fmt.Sprintf("QUERY B%d PATTERN Login(agent = 'y%[1]d') a RETURN a.%s\n", i, []string{"user", "agent"}[i%2])
+	}
+	p := Build(automatonOf(t, text+"QUERY Odd PATTERN Login(len(agent) > len(user)) a RETURN a.user"))
+	if len(p.Shapes) != 2 || len(p.Shapes[0].Columns) != 2 {
+		t.Errorf("got\n%s", p.explainShapes())
+	}
+	if got := p.Explain(); strings.Count(got, "every event") != 1 || !strings.Contains(got, "every event tries the filter of Odd") {
+		t.Errorf("got\n%s", got)
 	}
 }

@@ -16,6 +16,9 @@ func (p *Plan) Explain() string {
 	if p.Shapes != nil {
 		sections = append(sections, p.explainShapes())
 	}
+	if cliffs := p.explainCliffs(); cliffs != "" {
+		sections = append(sections, cliffs)
+	}
 	for _, e := range p.Events {
 		if e.Read {
 			sections = append(sections, fmt.Sprintf("event %s\n%s\n", e.Event.Name, strings.Join(indented(e.describe()), "\n")))
@@ -29,6 +32,33 @@ func indented(lines []string) []string {
 		lines[i] = "  " + lines[i]
 	}
 	return lines
+}
+
+// explainCliffs names the queries whose cost grows with the open runs of a key.
+func (p *Plan) explainCliffs() string {
+	var b strings.Builder
+	for _, f := range p.Families {
+		model := f
+		if f.Shape != nil {
+			model = f.Shape.Model()
+		}
+		for _, why := range model.Cliffs {
+			fmt.Fprintf(&b, "%s may visit every run of a key: %s\n", nfa.Names(f.Members), why)
+		}
+		for _, l := range f.Lookbacks {
+			if l.Obstacle != "" {
+				fmt.Fprintf(&b, "%s may visit all that a key remembers: %s\n", nfa.Names(f.Members), l.Obstacle)
+			}
+		}
+	}
+	return b.String()
+}
+
+func (s *Search) verb() string {
+	if s == nil {
+		return "visit"
+	}
+	return "look up"
 }
 
 func (p *Plan) explainShapes() string {
@@ -143,7 +173,7 @@ func (r *Reaction) describe() (lines []string) {
 
 func (a RunAdvance) describe(unit string) (lines []string) {
 	if !a.Moves.IsNever() {
-		lines = append(lines, a.Moves.clause()+"visit each "+unit)
+		lines = append(lines, a.Moves.clause()+a.Search.verb()+" each "+unit)
 	}
 	if !a.Starts.IsNever() {
 		lines = append(lines, a.Starts.clause()+"start a run")

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/nfa"
 )
 
@@ -20,7 +21,9 @@ type QueueAdvance struct{ Stages []StageAdvance }
 type StageAdvance struct {
 	Stage *nfa.Stage
 	Visit *StageVisit
-	Entry *StageEntry
+	// Strict, if set, ends the runs that are left in the stage, unless the event passes it and so is one more round.
+	Strict *Guard
+	Entry  *StageEntry
 }
 
 // StageVisit offers an event to each run of a stage, for the steps and gaps that end runs.
@@ -32,6 +35,8 @@ type StageVisit struct {
 	While *nfa.Gate
 	// OldestFirst says that each run that ends is the oldest of its key, which is quicker to remove.
 	OldestFirst bool
+	// Search, if set, finds the runs to visit, where the key has many.
+	Search *Search
 }
 
 // StageEntry moves runs into a stage, starts one there, and lets them all take its step.
@@ -40,6 +45,7 @@ type StageEntry struct {
 	Shifts  []Shift
 	Starts  bool
 	Arrives *Arrival // or nil
+	Judging Judging
 	// Full, if set, lets through the runs that have had all their rounds, and so go on to the next stage.
 	Full *nfa.Gate
 }
@@ -55,7 +61,7 @@ type queue struct{ *Family }
 func (f queue) advance(s scope) Advance {
 	a := &QueueAdvance{}
 	for i, st := range slices.Backward(f.Stages) {
-		a.Stages = append(a.Stages, StageAdvance{st, f.visit(s, st), f.entry(s, st, f.Stages[:i])})
+		a.Stages = append(a.Stages, StageAdvance{st, f.visit(s, st), f.strict(s, st), f.entry(s, st, f.Stages[:i])})
 	}
 	return a
 }
@@ -63,6 +69,9 @@ func (f queue) advance(s scope) Advance {
 func (f queue) visit(s scope, st *nfa.Stage) *StageVisit {
 	e := s.Event
 	leaves, watches := where(edgesOn(st.Place, e), isLeaf), watchesOn(st.Place, e)
+	if f.Selection == ir.MatchStrict {
+		watches = nil // a negated event ends the run as any other does
+	}
 	filters := filtersOf(leaves)
 	for _, w := range watches {
 		filters = append(filters, w.Gap.Filter)
@@ -71,7 +80,8 @@ func (f queue) visit(s scope, st *nfa.Stage) *StageVisit {
 		return nil
 	}
 	eachRun := s.behind(e.mayPass(filters)).repeated()
-	v := &StageVisit{When: s.ask(e.mayPass(filters)), Leaves: f.tries(eachRun, st.Place, isLeaf), Watches: f.watches(eachRun, st.Place)}
+	v := &StageVisit{When: s.ask(e.mayPass(filters)), Leaves: f.tries(eachRun, st.Place, isLeaf), Watches: f.watchesOfWaiting(eachRun, st.Place)}
+	v.Search = f.searchStage(eachRun, st, leaves, watches)
 	if len(watches) == 0 {
 		v.While = leaves[0].Gate
 	}
@@ -82,12 +92,24 @@ func (f queue) visit(s scope, st *nfa.Stage) *StageVisit {
 	return v
 }
 
+func (f queue) strict(s scope, st *nfa.Stage) *Guard {
+	if f.Selection != ir.MatchStrict {
+		return nil
+	}
+	var round Guard
+	if st.Loop != nil && st.Place.Step.Var.Event == s.Input.Event {
+		round = s.exactly(st.Place.Step.Filter)
+	}
+	return &round
+}
+
 func (f queue) entry(s scope, st *nfa.Stage, earlier []*nfa.Stage) *StageEntry {
 	step := st.Place.Step
 	if st.Full || step.Var.Event != s.Input.Event {
 		return nil
 	}
 	entry := &StageEntry{When: s.exactly(step.Filter), Starts: f.Start().EdgeTo(step) != nil, Arrives: arrival(st.Place)}
+	entry.Judging = f.judging(st, entry.Arrives)
 	for _, from := range slices.Backward(earlier) {
 		if edge := from.Place.EdgeTo(step); edge != nil {
 			entry.Shifts = append(entry.Shifts, Shift{from, edge.Gate})
@@ -101,7 +123,7 @@ func (f queue) entry(s scope, st *nfa.Stage, earlier []*nfa.Stage) *StageEntry {
 
 func (f queue) outline(e *Event) outline {
 	o := outline{short: true, blind: len(f.Stages) > 1}
-	o.endsRuns = f.completes(e) || f.EventWindow > 0 || f.Until != nil || len(f.Lists) > 0 && f.grows(e) ||
+	o.endsRuns = f.completes(e) || f.Selection == ir.MatchStrict || f.EventWindow > 0 || f.Until != nil || len(f.Lists) > 0 && f.grows(e) ||
 		slices.ContainsFunc(f.Root.Places, func(p *nfa.Place) bool { return len(watchesOn(p, e)) > 0 })
 	return o
 }
@@ -109,7 +131,10 @@ func (f queue) outline(e *Event) outline {
 func (a *QueueAdvance) describe() (lines []string) {
 	for _, s := range a.Stages {
 		if s.Visit != nil {
-			lines = append(lines, fmt.Sprintf("%svisit the runs in state %s", s.Visit.When.clause(), s.Stage.Place))
+			lines = append(lines, fmt.Sprintf("%s%s the runs in state %s", s.Visit.When.clause(), s.Visit.Search.verb(), s.Stage.Place))
+		}
+		if s.Strict != nil && !s.Strict.IsAlways() {
+			lines = append(lines, fmt.Sprintf("end the runs in state %s that cannot use it", s.Stage.Place))
 		}
 		switch entry := s.Entry; {
 		case entry == nil:

@@ -119,7 +119,13 @@ func (f *Family) wants(e *Event) []*nfa.Filter {
 }
 
 // RunAdvance offers an event to each of a key's runs in turn, and then to a new one.
-type RunAdvance struct{ Moves, Starts Guard }
+type RunAdvance struct {
+	Moves, Starts Guard
+	// Search, if set, finds the runs to offer it to, where the key has many.
+	Search *Search
+	// UntilTaken says that the runs after the one that takes it are left as they are.
+	UntilTaken bool
+}
 
 func (f *Family) runAdvance(s scope) (a RunAdvance, happens bool) {
 	moves, starts := f.moves(s.Event), f.starts(s.Event)
@@ -129,5 +135,10 @@ func (f *Family) runAdvance(s scope) (a RunAdvance, happens bool) {
 		}
 		return s.ask(s.mayPass(filters))
 	}
-	return RunAdvance{guard(moves), guard(starts)}, len(moves)+len(starts) > 0
+	a = RunAdvance{Moves: guard(moves), Starts: guard(starts)}
+	a.UntilTaken = f.Chronicle && !f.Traced && f.Selection == ir.MatchNext && !slices.ContainsFunc(f.Gaps, func(g *nfa.Gap) bool { return g.Var.Event == s.Input.Event })
+	if list := f.waitlist(); list != nil && len(moves) > 0 {
+		a.Search = list.search(s)
+	}
+	return a, len(moves)+len(starts) > 0
 }

@@ -883,15 +883,15 @@ func (m *CartMatcher) callValue(arg1 ceqCartTypeListOfString, arg2 string) (resu
 	return value_
 }
 
+// againJudgeAfterL finishes the queries that end here, and reports whether none wants the thread any more.
+func (m *CartMatcher) againJudgeAfterL(k *ceqCartByDevice_2, t *ceqCartAgainState, start, now int64, e *CartLowEvent) bool {
+	return t.rounds1 >= 2 && (m.finishAgain(t, start, now) || !(t.rounds1 < 2))
+}
+
 // againDrop ends a run.
 func (m *CartMatcher) againDrop(k *ceqCartByDevice_2, id uint32, r *ceqCartAgainRun) {
 	k.againAfterL = runtimepkg.Pick(k.againAfterL == id, r.Next, k.againAfterL)
 	m.againRuns.Drop(&k.again, id, r)
-}
-
-// againJudgeAfterL finishes the queries that end here, and reports whether none wants the thread any more.
-func (m *CartMatcher) againJudgeAfterL(k *ceqCartByDevice_2, t *ceqCartAgainState, start, now int64, e *CartLowEvent) bool {
-	return t.rounds1 >= 2 && (m.finishAgain(t, start, now) || !(t.rounds1 < 2))
 }
 
 // lowTimeout1 finishes the queries that a run completes by ending.

@@ -902,6 +902,11 @@ func (m *Matcher) appendOrder(list runtimepkg.List, e *ceqFlatOrderEvent) runtim
 	return m.keptOrder.Lists.Append(list)
 }
 
+// heavyJudgeAfterO finishes the queries that end here, and reports whether none wants the thread any more.
+func (m *Matcher) heavyJudgeAfterO(k *ceqBySession, t *ceqHeavyState, start, now int64, e *ceqFlatOrderEvent) bool {
+	return t.rounds1 >= 2 && (m.finishHeavy(t, start, now) || !(t.rounds1 < 2))
+}
+
 // heavyDrop ends a run.
 func (m *Matcher) heavyDrop(k *ceqBySession, id uint32, r *ceqHeavyRun) {
 	k.heavyAfterO = runtimepkg.Pick(k.heavyAfterO == id, r.Next, k.heavyAfterO)
@@ -911,11 +916,6 @@ func (m *Matcher) heavyDrop(k *ceqBySession, id uint32, r *ceqHeavyRun) {
 		m.keptOrder.Lists.Release(k.heavyTotalsAfterO.oEvents)
 		k.heavyTotalsAfterO.oEvents = 0
 	}
-}
-
-// heavyJudgeAfterO finishes the queries that end here, and reports whether none wants the thread any more.
-func (m *Matcher) heavyJudgeAfterO(k *ceqBySession, t *ceqHeavyState, start, now int64, e *ceqFlatOrderEvent) bool {
-	return t.rounds1 >= 2 && (m.finishHeavy(t, start, now) || !(t.rounds1 < 2))
 }
 
 // callAbs calls Abs. If that panics, the matcher has failed.

@@ -1,0 +1,205 @@
+package plan
+
+// The runs of a loop hold suffixes of one list of events, so an older run's count, maximum and span are
+// at least a younger one's. If HAVING needs such a value to be large enough, judging can go from the
+// oldest run and stop at the first that falls short. A sum of floats grows in that way while no term is
+// negative. A whole sum is a total of the key plus a value that the run has held since it entered, so
+// there the runs that reach a bound are looked up by that value, whatever the signs. Failing all that,
+// an average or an extreme can pass a bound only in the runs that hold a value which does.
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/nfa"
+)
+
+// Judging says which runs of a looping stage need be put to HAVING. The zero value stands for all.
+type Judging struct {
+	// OnlyOldest says that the others are not judged if the oldest fails, as under LONGEST.
+	OnlyOldest bool
+	// While, if set, fails for every run that is younger than one for which it fails.
+	While ir.Expr
+	// Outlier, if set, limits that to the runs that hold no such value. With no While, they all fail.
+	Outlier *Outlier
+
+	// Sum, if set, is a whole sum that must compare with Lookup.Probe. List holds the runs by it.
+	Sum    *nfa.Slot
+	Lookup *Lookup
+	List   *Waitlist
+}
+
+// Outlier is a value of a field that is not strictly below a bound, or above it.
+type Outlier struct {
+	Field *ir.Field
+	High  bool
+	Bound ir.Expr // nil for 0, which is itself no outlier
+}
+
+func (f queue) judging(st *nfa.Stage, a *Arrival) Judging {
+	if a == nil || st.Loop == nil || !st.Loop.Gate.Open() {
+		return Judging{} // a run is judged only a bounded number of times
+	}
+	q := f.Queries[a.Exits[0].Member.Bit]
+	switch {
+	case f.Sets && every(a.Exits, func(exit *nfa.Exit) bool { return exit.Member.Having == nil }) || !f.Sets && q.Having == nil:
+		return Judging{} // every run that is judged ends
+	case f.Sets:
+		f.addCliff("queries that share their runs each have to judge them")
+		return Judging{}
+	case q.Context == ir.Longest:
+		return Judging{OnlyOldest: true}
+	}
+	terms := []ir.Expr{q.Having}
+	for i := 0; i < len(terms); i++ {
+		if and, ok := terms[i].(*ir.Call); ok && and.Op == ir.OpAnd {
+			terms = append(terms, and.Args...)
+		}
+	}
+	loop := st.Place.Step.Var
+	for _, term := range terms {
+		if while := easesWithAge(term, loop); while != nil {
+			return Judging{While: while}
+		}
+	}
+	for _, term := range terms {
+		if j, found := f.judgingBySum(term, loop); found {
+			return j
+		}
+	}
+	for _, term := range terms {
+		if outlier := outlierFor(term, loop); outlier != nil {
+			f.addCliff(fmt.Sprintf("HAVING is judged for each run that holds a %s.%s beyond its bound", loop.Name, outlier.Field.Name))
+			return Judging{Outlier: outlier}
+		}
+	}
+	f.addCliff(fmt.Sprintf("no term of HAVING compares an aggregate of %s with a bound", loop.Name))
+	return Judging{}
+}
+
+// trend says how a value of an older run compares with a younger run's.
+type trend uint8
+
+const (
+	unknown trend = iota
+	steady
+	rises
+	falls
+)
+
+var opposite = [...]trend{unknown: unknown, steady: steady, rises: falls, falls: rises}
+
+func (t trend) plus(other trend) trend {
+	switch {
+	case t == steady:
+		return other
+	case other == steady || other == t:
+		return t
+	}
+	return unknown
+}
+
+func isSteady(e ir.Expr) bool {
+	r := readsOf(e)
+	return !r.run && !r.calls
+}
+
+func trendOf(e ir.Expr, loop *ir.Var) trend {
+	switch e := e.(type) {
+	case *ir.Bound:
+		return map[bool]trend{true: steady, false: falls}[e.End]
+	case *nfa.Read:
+		if a, ok := e.Source.(*ir.Aggregate); ok && a.Var == loop {
+			return map[ir.AggregateFunc]trend{ir.Count: rises, ir.Max: rises, ir.Min: falls}[a.Func]
+		}
+	case *ir.Call:
+		switch {
+		case isSteady(e):
+		case e.Op == ir.OpConvert && e.T.Kind == ir.Float:
+			return trendOf(e.Args[0], loop)
+		case e.Op == ir.OpSub && e.Args[0].Type().Kind == ir.Time: // which stops at the ends, and does not wrap around
+			return trendOf(e.Args[0], loop).plus(opposite[trendOf(e.Args[1], loop)])
+		}
+	}
+	if isSteady(e) {
+		return steady
+	}
+	return unknown
+}
+
+// easesWithAge returns a condition that follows from term, and that holds for a run if it does for any
+// younger one. It is nil if there is none.
+func easesWithAge(term ir.Expr, loop *ir.Var) ir.Expr {
+	call, ok := term.(*ir.Call)
+	switch {
+	case !ok:
+		return nil
+	case call.Op == ir.OpOr:
+		either := &ir.Call{Op: ir.OpOr, T: call.T}
+		for _, arg := range call.Args {
+			if either.Args = append(either.Args, easesWithAge(arg, loop)); either.Args[len(either.Args)-1] == nil {
+				return nil
+			}
+		}
+		return either
+	case !call.Op.Info().Compares || call.Op == ir.OpNe:
+		return nil
+	}
+	left, right := trendOf(call.Args[0], loop), trendOf(call.Args[1], loop)
+	if left != steady && right != steady {
+		return nil // a NaN on one side could hide a younger run
+	}
+	switch t := left.plus(opposite[right]); {
+	case t == rises && (call.Op == ir.OpGt || call.Op == ir.OpGe), t == falls && (call.Op == ir.OpLt || call.Op == ir.OpLe):
+		return call
+	case t == rises && call.Op == ir.OpEq:
+		return &ir.Call{Op: ir.OpGe, Args: call.Args, T: call.T}
+	case t == falls && call.Op == ir.OpEq:
+		return &ir.Call{Op: ir.OpLe, Args: call.Args, T: call.T}
+	}
+	return nil
+}
+
+// boundOn takes apart a term that compares one of some aggregates of the loop with a steady value.
+func boundOn(term ir.Expr, loop *ir.Var, funcs ...ir.AggregateFunc) (*Lookup, *ir.Aggregate) {
+	var found *ir.Aggregate
+	l := sides{probe: isSteady, stored: func(e ir.Expr) bool {
+		if read, ok := e.(*nfa.Read); ok {
+			found, _ = read.Source.(*ir.Aggregate)
+			return found != nil && found.Var == loop && slices.Contains(funcs, found.Func)
+		}
+		return false
+	}}.lookup(term)
+	if l == nil || l.Offset != nil {
+		return nil, nil
+	}
+	return l, found
+}
+
+func (f queue) judgingBySum(term ir.Expr, loop *ir.Var) (j Judging, found bool) {
+	l, a := boundOn(term, loop, ir.Sum)
+	if l == nil {
+		return j, false
+	}
+	if sum := l.Stored.(*nfa.Read).Running[0]; sum.InLoop() == nfa.Subtracted {
+		j = Judging{Sum: sum, Lookup: l, List: &Waitlist{}}
+		f.Waitlists = append(f.Waitlists, j.List)
+		return j, true
+	}
+	if l.Op == ir.OpEq {
+		return j, false
+	}
+	j = Judging{While: term, Outlier: &Outlier{Field: a.Field, High: l.Op == ir.OpLt || l.Op == ir.OpLe}}
+	f.addCliff(fmt.Sprintf("a sum of floats is judged for each run that holds a %s %s.%s", map[bool]string{false: "negative", true: "positive"}[j.Outlier.High], loop.Name, a.Field.Name))
+	return j, true
+}
+
+// outlierFor returns what a run must hold for a term to be true of its average, minimum or maximum.
+func outlierFor(term ir.Expr, loop *ir.Var) *Outlier {
+	l, a := boundOn(term, loop, ir.Avg, ir.Min, ir.Max)
+	if l == nil || a.Field.Type.Kind != ir.Int && a.Field.Type.Kind != ir.Float {
+		return nil
+	}
+	return &Outlier{Field: a.Field, High: l.Op != ir.OpLt && l.Op != ir.OpLe, Bound: l.Probe}
+}
