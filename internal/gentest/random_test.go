@@ -13,7 +13,7 @@ import (
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first seed of TestRandom")
 	seedCount = flag.Int("seeds", 4, "how many seeds TestRandom tries; each is a file of queries")
-	onlyKind  = flag.String("kind", "", "try only seeds of this kind: mixed, knots, derived, family, crowd, many, linear or linked")
+	onlyKind  = flag.String("kind", "", "try only seeds of this kind: mixed, knots, derived, family, crowd, many, burst, linear or linked")
 	streams   = flag.Int("streams", 8, "streams for each seed")
 	every     = flag.Uint64("every", 4, "one seed in this many is also built in the other ways below")
 	alone     = flag.Int("alone", 1, "how many of its queries are built alone")
@@ -26,6 +26,7 @@ var (
 
 const (
 	budget         = 150_000 // of the evaluator, for one stream
+	burstBudget    = 10_000_000
 	seedsPerBinary = 12
 )
 

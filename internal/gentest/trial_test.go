@@ -36,6 +36,10 @@ func (tr *trial) prepare() (cut int, err error) {
 		tr.options.Traced = tr.program.Queries[i]
 	}
 	tr.scripts, tr.want = slices.Clone(tr.scripts), nil
+	budget := budget
+	if random.KindOf(tr.seed) == random.Burst {
+		budget = burstBudget
+	}
 	for i := range tr.scripts {
 		s := &tr.scripts[i]
 		s.Settle = !slices.ContainsFunc(tr.program.Queries, outlastsTime)

@@ -26,10 +26,11 @@ const (
 	Linear  Kind = "linear"  // plain keyed sequences with running totals, under floods
 	Linked  Kind = "linked"  // no BY, but equalities in WHERE
 	Many    Kind = "many"    // a large rule set: shapes that recur with other constants
+	Burst   Kind = "burst"   // dozens to hundreds of open runs on one key
 )
 
 // rota gives each seed its kind.
-var rota = []Kind{Mixed, Family, Linear, Derived, Mixed, Linked, Family, Knots, Derived, Linear, Many, Crowd}
+var rota = []Kind{Mixed, Family, Linear, Derived, Mixed, Linked, Family, Knots, Derived, Burst, Many, Crowd}
 
 // KindOf tells what New will write for a seed.
 func KindOf(seed uint64) Kind { return rota[seed%uint64(len(rota))] }
@@ -76,6 +77,8 @@ func New(seed uint64, streams int) Case {
 		w.crowd()
 	case Many:
 		w.many()
+	case Burst:
+		w.burst()
 	case Linear:
 		w.fill(8, w.linear)
 	case Linked:
@@ -102,7 +105,7 @@ func (w *writer) add(q Query) bool {
 		w.Refused = append(w.Refused, err)
 		return false
 	}
-	if KindOf(w.Seed) != Crowd && !w.matches(p, q.Name) && w.chance(85) {
+	if kind := KindOf(w.Seed); kind != Crowd && kind != Burst && !w.matches(p, q.Name) && w.chance(85) {
 		return false
 	}
 	w.Source = with

@@ -59,6 +59,9 @@ func (w *writer) weather(kind Kind) weather {
 }
 
 func (w *writer) stream(kind Kind) script.Script {
+	if kind == Burst {
+		return w.burstStream()
+	}
 	c := w.weather(kind)
 	s := script.Script{Zone: pick(w.dice, []time.Duration{0, 0, -5 * time.Hour, 330 * time.Minute}), Reserve: pick(w.dice, []int{0, 0, 3, 100})}
 	s.Lateness = time.Duration(max(0, c.jitter-w.IntN(2))) * time.Second
