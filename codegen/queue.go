@@ -52,6 +52,9 @@ func (f *queue) declare() {
 			var fields block
 			for _, s := range planned.Totals {
 				fields.Add("$ $", f.slotName(s), f.slotType(s))
+				if s.Count != nil {
+					fields.Add("$ runtime.Suffixes", f.slotName(s.Length))
+				}
 			}
 			st.totals = f.space.addToKey(planned, f.own("Totals"+f.stageName(i)), code("struct {\n$\n}", fields))
 		}
@@ -251,6 +254,8 @@ func (f *queue) shareTotals(st *stage) block {
 	for _, s := range st.Totals {
 		own, total := f.slot("t", s), f.slot(st.totals, s)
 		switch {
+		case s.Count != nil:
+			body.Append(f.shareDistinct(st, s))
 		case s.IsList():
 			lists := f.lists(s.Var.Event)
 			body.Add("if $.Len($) > $.Len($) {\n$, $ = $, $\n}", lists, own, lists, total, own, total, total, own)

@@ -136,6 +136,10 @@ func (f *family) readAggregate(s site, r *nfa.Read, a *ir.Aggregate) expr.Value 
 			kept = append(kept, f.slot(s.state, slot))
 		}
 		return aggregateValue(a, kept)
+	case a.Distinct && r.Slot.Count != nil && a.Type().List:
+		return expr.Value{Code: f.listedDistinct(s.state, r.Slot)}
+	case a.Distinct && r.Slot.Count != nil:
+		return expr.Value{Code: expr.Atom(f.slot(s.state, r.Slot.Count))}
 	case a.Type().List:
 		return f.readList(s, r.Slot, a.Field)
 	case a.Distinct:

@@ -175,6 +175,8 @@ func (f *family) layout() jen.Code {
 	var slots []jen.Code
 	for _, s := range f.Saved {
 		switch {
+		case s.Count != nil:
+			slots = append(slots, f.savedDistinct(s))
 		case s.Length != nil:
 			slots = append(slots, code("snapshot.List{Store: $, List: &$, Length: &$}", f.storeOf(s.Var.Event), f.slot("t", s), f.slot("t", s.Length)))
 		case s.IsList():

@@ -42,6 +42,9 @@ func (f *queue) wholeState(st *stage, assign string) block {
 	body := append(f.foldIfNeeded(st), code("t $ r.State", assign))
 	for _, slot := range st.Totals {
 		body.Append(f.combine("t", st.totals, slot))
+		if slot.Count != nil {
+			body.Append(f.viewDistinct(st, slot))
+		}
 	}
 	return body
 }
@@ -66,6 +69,9 @@ func (f *queue) enter(st *stage) block {
 		if s.InLoop() == nfa.Subtracted {
 			body.Add("$ = -$", f.slot("r.State", s), f.slot(st.totals, s))
 		}
+		if s.Count != nil {
+			body.Add("$ = $.End", f.slot("r.State", s.Length), f.suffixes(st, s))
+		}
 	}
 	if st.Unfolded != nil {
 		body.Add("$ = true", f.slot("r.State", st.Unfolded))
@@ -81,6 +87,8 @@ func (f *queue) absorb(st *stage) block {
 		switch {
 		case s.Kind == nfa.Counter:
 			body.Add("$++", total)
+		case s.Count != nil:
+			occupied.Append(f.absorbDistinct(st, s))
 		case s.IsList():
 			oldest := f.slot(f.runs+".At("+st.first+").State", s.Length)
 			occupied.Add("$ = $.Trim($, int($+$))", total, f.lists(s.Var.Event), total, oldest, f.slot(st.totals, s.Length))
@@ -140,6 +148,9 @@ func (f *queue) releaseTotals() block {
 	for _, st := range f.stages {
 		for _, s := range st.lists() {
 			body.Append(f.assign(st.totals, nfa.Assign{Slot: s}))
+			if s.Count != nil {
+				body.Add("$.Release(&$)", f.distinct(s), f.suffixes(st, s))
+			}
 		}
 	}
 	return expr.If(expr.Test("$.Len == 0", f.chain), body)

@@ -85,6 +85,11 @@ func (a *Automaton) kinship(m *Member) kinship {
 	if loop, ok := all[len(all)-1].(*ir.Repeat); ok && loop.Max == ir.Unbounded && q.Having != nil {
 		kin.loner = m
 	}
+	// A queue keeps DISTINCT in one list whose runs hold ever shorter suffixes. Those of several
+	// queries, once restored from separate tables, would not.
+	if q.Selection == ir.MatchNext && !tries && repeatsDistinct(q) {
+		kin.loner = m
+	}
 	kin.clauses = fmt.Sprint(tries, q.EventWindow > 0, m.normal.independent)
 	if q.Selection == ir.MatchStrict || q.EventWindow > 0 {
 		var seen []string
@@ -106,6 +111,23 @@ func (a *Automaton) kinship(m *Member) kinship {
 		kin.clauses += fmt.Sprint(" back ", q.Window)
 	}
 	return kin
+}
+
+// repeatsDistinct reports whether a query applies DISTINCT to a variable that is in a repetition.
+func repeatsDistinct(q *ir.Query) (found bool) {
+	repeated := ir.VarSet{}
+	for _, repeat := range ir.Find[*ir.Repeat](q.Pattern) {
+		for _, s := range ir.Find[*ir.Step](repeat) {
+			repeated[s.Var] = repeated[s.Var] || repeat.Max != 1
+		}
+	}
+	eachExpr(q, func(e ir.Expr) {
+		ir.Inspect(e, func(e ir.Expr) {
+			a, ok := e.(*ir.Aggregate)
+			found = found || ok && a.Distinct && repeated[a.Var]
+		})
+	})
+	return found
 }
 
 // mayOpen reports whether an alternative or a round of p may need more than one step.

@@ -140,6 +140,9 @@ func (f *Family) planTotals(stage *Stage) {
 			continue
 		case s.InLoop() == Folded:
 			stage.Unfolded = f.slot(slotKey{Kind: Unfolded, Var: step.Var})
+		case s.Kind == Distinct:
+			s.Length = f.slot(slotKey{Kind: Suffix, Var: s.Var, Field: s.Field})
+			s.Count = f.slot(slotKey{Kind: Values, Var: s.Var, Field: s.Field})
 		case s.IsList():
 			if s.Length = f.slot(slotKey{Kind: Running, Accumulator: ir.Tally, Var: s.Var}); !slices.Contains(step.Updates, s.Length) {
 				stage.Totals = append(stage.Totals, s.Length)

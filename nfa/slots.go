@@ -14,6 +14,8 @@ type Slot struct {
 	Decides bool
 	// Length, on a list in a queue, counts how many of the list's latest events are the run's own.
 	Length *Slot
+	// Count, on a Distinct list in a loop of a queue, counts the values among those events, which may repeat.
+	Count *Slot
 }
 
 type slotKey struct {
@@ -38,6 +40,8 @@ const (
 	Blockers                  // the negated events that have come
 	FirstSeen                 // the key's count of events at the run's start
 	Unfolded                  // in a queue: the run's aggregates cover only its share of the events
+	Suffix                    // in a queue: the Length of a Distinct slot
+	Values                    // in a queue: the Count of a Distinct slot
 
 	Previous    // Field of the Event before Var's latest
 	HadPrevious // there was one
@@ -95,6 +99,8 @@ var slotKinds = [...]slotInfo{
 	Blockers:    {word: "blockers", content: EventList, control: true},
 	FirstSeen:   {word: "firstSeen", content: Whole},
 	Unfolded:    {word: "unfolded"},
+	Suffix:      {word: "suffix", content: Whole},
+	Values:      {word: "values", content: Whole},
 	Previous:    {word: "previous", content: FieldValue, phase: 1},
 	HadPrevious: {word: "hadPrevious", phase: 2},
 	First:       {word: "first", content: FieldValue, phase: 3, inLoop: OnEntry},
@@ -102,7 +108,7 @@ var slotKinds = [...]slotInfo{
 	Running:     {content: Accumulated, phase: 5},
 	LatestEvent: {word: "event", content: EventList, phase: 6},
 	Events:      {word: "events", content: EventList, phase: 7, inLoop: Shared},
-	Distinct:    {word: "distinct", content: EventList, phase: 8},
+	Distinct:    {word: "distinct", content: EventList, phase: 8, inLoop: Shared},
 	Seen:        {word: "seen", phase: 9, inLoop: OnEntry},
 	TypeLatest:  {word: "latest", content: FieldValue, phase: 10, ofType: true},
 	TypeSeen:    {word: "seen", phase: 11, ofType: true},
@@ -123,6 +129,8 @@ func (s *Slot) Content() Content { return slotKinds[s.Kind].content }
 func (s *Slot) InLoop() InLoop {
 	switch {
 	case s.Field != nil && (s.Field.Type.List || s.Kind == Latest && s.Field.Type.Kind == ir.Go):
+		return Impossible
+	case s.Kind == Distinct && (s.Field.Type.Kind == ir.Go || s.Field.Type.Kind == ir.Record): // it has no hash
 		return Impossible
 	case s.Kind != Running:
 		return slotKinds[s.Kind].inLoop

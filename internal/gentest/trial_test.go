@@ -16,14 +16,15 @@ import (
 
 // trial is one way to build a seed's queries, with the streams to play and what they must give.
 type trial struct {
-	seed    uint64
-	source  random.Source
-	options nfa.Options
-	traces  string // the name of a query to build as for --why
-	program *ir.Program
-	larger  *ir.Program // if set, a program with more queries, whose snapshots this one restores
-	scripts []script.Script
-	want    [][]script.Line
+	patience int // how many more budgets the evaluator may spend on a stream
+	seed     uint64
+	source   random.Source
+	options  nfa.Options
+	traces   string // the name of a query to build as for --why
+	program  *ir.Program
+	larger   *ir.Program // if set, a program with more queries, whose snapshots this one restores
+	scripts  []script.Script
+	want     [][]script.Line
 }
 
 // prepare compiles the source and asks the evaluator. It cuts short the streams that take too much
@@ -43,13 +44,13 @@ func (tr *trial) prepare() (cut int, err error) {
 	for i := range tr.scripts {
 		s := &tr.scripts[i]
 		s.Settle = !slices.ContainsFunc(tr.program.Queries, outlastsTime)
-		lines, err := oracle.Play(tr.program, *s, budget)
+		lines, err := oracle.Play(tr.program, *s, budget*(1+tr.patience))
 		if errors.Is(err, oracle.ErrBudget) {
 			cut++
 		}
 		for errors.Is(err, oracle.ErrBudget) {
 			s.Calls = append(slices.Clip(s.Calls[:lines[len(lines)-1].Call*3/4]), script.Call{Method: script.Drain})
-			lines, err = oracle.Play(tr.program, *s, budget)
+			lines, err = oracle.Play(tr.program, *s, budget*(1+tr.patience))
 		}
 		if err != nil {
 			return 0, err

@@ -106,7 +106,9 @@ func (p *Plan) addFamily(automaton *nfa.Family) {
 		Lists: where(automaton.Slots, (*nfa.Slot).IsList), Sets: automaton.SetWords() > 0, Chronicle: automaton.Context() == ir.Chronicle,
 	}
 	f.strategy = strategies[f.Strategy](f)
-	f.Saved = where(f.Stored, func(s *nfa.Slot) bool { return s != f.Root.Slot && s.Kind != nfa.Unfolded })
+	f.Saved = where(f.Stored, func(s *nfa.Slot) bool {
+		return s != f.Root.Slot && s.Kind != nfa.Unfolded && s.Kind != nfa.Suffix && s.Kind != nfa.Values
+	})
 	for _, m := range f.Members {
 		q := p.Queries[m.Index]
 		q.Family, f.Queries = f, append(f.Queries, q)

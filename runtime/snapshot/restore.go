@@ -176,13 +176,21 @@ func (l *loader) store(pair storePair) *storeLoader {
 
 // list reads a slot that refers to stored events.
 func (l *loader) list(d *decoder, from *savedStore, slot List) {
-	if d.expect(tagEvents); from == nil {
+	repeats := d.peek(tagRepeats)
+	if d.expect(runtime.Pick(repeats, tagRepeats, tagEvents)); from == nil {
 		d.fail("a value is of the wrong type")
 		return
 	}
 	s := l.store(storePair{from, slot.Store})
 	cell := d.below(len(from.cells))
 	length := d.below(from.cells[cell].length + 1)
+	field, count := 0, length
+	if repeats {
+		field, count = d.repeated(from.fields, slot.Store, length)
+	}
+	if slot.Count != nil {
+		*slot.Count = int64(count)
+	}
 	if slot.Length != nil {
 		*slot.Length = int64(length)
 	}
@@ -190,6 +198,10 @@ func (l *loader) list(d *decoder, from *savedStore, slot List) {
 		return
 	}
 	list := l.cell(s, cell)
+	if repeats && slot.Count == nil {
+		*slot.List = firsts(slot.Store, list, length, field)
+		return
+	}
 	if s.to.trail().Retain(list); slot.Length == nil {
 		list = s.to.trail().Latest(list, length)
 	}

@@ -89,6 +89,10 @@ type List struct {
 	Store  Store
 	List   *runtime.List
 	Length *int64
+	// Count, if set, says that only the first event with each value of a field is meant, and how many
+	// those are. Field is its index among the store's.
+	Count *int64
+	Field int
 }
 
 // Store is the stored events of one type.

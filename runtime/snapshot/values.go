@@ -22,8 +22,9 @@ const (
 	tagString
 	tagIP
 	tagTime
-	tagItems  // a count, and that many values
-	tagEvents // a cell's number, and how many events from there back
+	tagItems   // a count, and that many values
+	tagEvents  // a cell's number, and how many events from there back
+	tagRepeats // the same, then a field's number and how many values it has in those events
 )
 
 type encoder struct {
@@ -210,6 +211,10 @@ func (d *decoder) skip(n int) []byte {
 			if n += d.count(); n > len(d.data)+1 {
 				d.fail("a list is too long")
 			}
+		case tagRepeats:
+			d.number()
+			d.number()
+			fallthrough
 		case tagEvents:
 			d.number()
 			d.number()

@@ -152,9 +152,13 @@ func (s *writer) thread(out *encoder, t *Table, thread Thread) {
 		if list.Length != nil {
 			length = min(length, int(*list.Length))
 		}
-		out.tag(tagEvents)
+		out.tag(runtime.Pick(list.repeats(), tagRepeats, tagEvents))
 		out.count(s.store(list.Store).cell(*list.List))
 		out.count(length)
+		if list.repeats() {
+			out.count(list.Field)
+			out.count(int(*list.Count))
+		}
 	}
 }
 

@@ -1,0 +1,95 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cepgen/cepgen/codegen/expr"
+	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
+	"github.com/cepgen/cepgen/nfa"
+)
+
+// In a loop of a queue, the runs share one list for each field under DISTINCT: see runtime/distinct.go.
+// While a run is in the loop, its slot's Length holds where in that list it entered. Seen through the
+// stage's view, and once it has left, that holds how many events are its own, and Count how many values.
+
+// distinct is Go for the runtime.Distinct of a slot's field.
+func (g *generator) distinct(s *nfa.Slot) string {
+	e := s.Var.Event
+	return g.helper(s.Field, "distinct"+goname.Exported(e.Name)+goname.Field(s.Field), func(name string) jen.Code {
+		g.addField(name, code("runtime.Distinct"))
+		start := code("$.Start(&m.core, &$, func(list runtime.List) runtime.DistinctValue {\nreturn $\n})",
+			name, g.lists(e), distinctValue(g.kept(e)+".Last(list)", s.Field))
+		g.setup.Add("$", start)
+		return jen.Null()
+	})
+}
+
+func distinctValue(event string, field *ir.Field) jen.Code {
+	value := expr.Computed(fieldOf(event, field).Code, field.Type).Code()
+	switch field.Type.Kind {
+	case ir.Int, ir.Time, ir.Duration:
+		return code("runtime.DistinctInt($)", value)
+	case ir.Bool:
+		return code("runtime.DistinctInt(runtime.Pick[int64]($, 1, 0))", value)
+	case ir.Float:
+		return code("runtime.DistinctFloat($)", value)
+	case ir.String:
+		return code("runtime.DistinctText($)", value)
+	case ir.IP:
+		return code("runtime.DistinctIP($)", value)
+	}
+	panic("codegen: a type has no value under DISTINCT")
+}
+
+// suffixes is Go for the runtime.Suffixes of a slot, among its stage's totals.
+func (f *queue) suffixes(st *stage, s *nfa.Slot) string { return f.slot(st.totals, s.Length) }
+
+// viewDistinct completes a slot of t, a copy of a run's state.
+func (f *queue) viewDistinct(st *stage, s *nfa.Slot) block {
+	length := f.slot("t", s.Length)
+	return lines("$ = $.End - $\n$ = $.Count(&$, $, $)", length, f.suffixes(st, s), length,
+		f.slot("t", s.Count), f.distinct(s), f.suffixes(st, s), f.slot("t", s), length)
+}
+
+// absorbDistinct offers the event's value to a stage that has runs.
+func (f *queue) absorbDistinct(st *stage, s *nfa.Slot) block {
+	list := f.slot(st.totals, s)
+	entered := func(id any) jen.Code { return code("$.At($).State.$", f.runs, id, f.slotName(s.Length)) }
+	lacking := expr.Atom("$.Admit(&$, &$, $, $, $)", f.distinct(s), f.suffixes(st, s), list, entered(st.first), entered(f.newest(st)), distinctValue("e", s.Field))
+	return expr.If(expr.And(fieldOf("e", s.Field).Valid, lacking),
+		lines("$ = $\n$.Added(&$, $)", list, f.appended(s.Var.Event, list), f.distinct(s), f.suffixes(st, s), list))
+}
+
+// shareDistinct moves a restored run's events into its stage's list.
+func (f *queue) shareDistinct(st *stage, s *nfa.Slot) block {
+	own, length := f.slot("t", s), f.slot("t", s.Length)
+	return lines("$, $ = $.Restore(&$, &$, $, $), 0", length, own, f.distinct(s), f.suffixes(st, s), f.slot(st.totals, s), own, length)
+}
+
+// savedDistinct describes a slot to snapshots.
+func (f *family) savedDistinct(s *nfa.Slot) jen.Code {
+	return code("snapshot.List{Store: $, List: &$, Length: &$, Count: &$, Field: $}", f.storeOf(s.Var.Event),
+		f.slot("t", s), f.slot("t", s.Length), f.slot("t", s.Count), slices.Index(f.Event(s.Var.Event).Kept, s.Field))
+}
+
+// listedDistinct is a slice of a run's values in the order in which each first came, for a match.
+func (f *family) listedDistinct(state string, s *nfa.Slot) term {
+	g, e := f.generator, s.Var.Event
+	base := "listDistinct" + goname.Exported(e.Name) + goname.Field(s.Field)
+	return expr.Atom("$($, $, $)", g.helper(s.Field, base, func(name string) jen.Code {
+		goType, buffer := g.names.Type(s.Field.Type, false), g.name(s.Field, base+"Items")
+		g.addField(buffer, code("runtime.Buffer[$]", goType))
+		g.setup.Add("$.Reserve(m.core.Reserve)", buffer)
+		return g.methodDecl(name, "lays out the count values among the latest n events of a list, for a match.", `(list runtime.List, n, count int64) []$ {
+			firsts := $.Firsts(list, n, count)
+			items := $.Take(&m.core.Outbox, len(firsts))
+			for i, first := range firsts {
+				items[i] = $
+			}
+			return items
+		}`, goType, g.distinct(s), buffer, fieldOf(g.kept(e)+".Last(first)", s.Field).Code.Code())
+	}), f.slot(state, s), f.slot(state, s.Length), f.slot(state, s.Count))
+}

@@ -1,0 +1,223 @@
+package runtime
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"math"
+	"math/bits"
+	"net/netip"
+	"slices"
+)
+
+// The runs that repeat one step in a queue hold suffixes of one list of events. A suffix has as many
+// distinct values as it has events whose value does not come again. So a new event marks the last
+// one with its value as repeated, and a run's count is its length less the marks in it. While the
+// oldest run is short, the list is searched and the marks are one word. A longer list borrows an
+// index, which is built again whenever it is full or the list is trimmed: see occurrences.go.
+
+// mostSearched is the longest suffix that has no index. Its marks must fit Suffixes.repeated.
+const mostSearched = 16
+
+// DistinctValue is a field's value in a form that is equal exactly where DISTINCT finds it so.
+type DistinctValue struct {
+	lo, hi uint64
+	text   string
+	form   uint8 // of an address, its length in bits
+}
+
+// notANumber is the form of a value that equals none, not even itself.
+const notANumber = 1
+
+// DistinctInt is the value of a number, a time or a flag.
+func DistinctInt(n int64) DistinctValue { return DistinctValue{lo: uint64(n)} }
+
+// DistinctFloat is the value of a float. Both zeros are one, and each NaN is new.
+func DistinctFloat(f float64) DistinctValue {
+	return DistinctValue{lo: uint64(FloatKey(f)), form: Pick[uint8](math.IsNaN(f), notANumber, 0)}
+}
+
+// DistinctText is the value of a string.
+func DistinctText(text string) DistinctValue { return DistinctValue{text: text} }
+
+// DistinctIP is the value of an address.
+func DistinctIP(ip netip.Addr) DistinctValue {
+	b := ip.As16()
+	return DistinctValue{binary.LittleEndian.Uint64(b[:8]), binary.LittleEndian.Uint64(b[8:]), ip.Zone(), uint8(ip.BitLen())}
+}
+
+// Suffixes is what a key knows of the list that the runs of one stage share.
+type Suffixes struct {
+	// End counts the events that were added. A run remembers what it was on entry.
+	End      int64
+	index    uint32 // in Distinct.indexes, or 0
+	repeated uint16 // without an index, the marks: the latest event's is the lowest bit
+	stale    bool   // the list was restored, and has no marks yet
+}
+
+// Distinct serves the Suffixes of all keys for one field.
+type Distinct struct {
+	lists   *Lists
+	seed    *Seed
+	value   func(List) DistinctValue // of a list's latest event
+	indexes []occurrences
+	free    [32]uint32 // by the logarithm of their size
+	counted uint32     // the index that Count last used, while it is borrowed
+	cells   []List
+}
+
+// Start prepares d, given how to read the field from a list's latest event.
+func (d *Distinct) Start(core *Core, lists *Lists, value func(List) DistinctValue) {
+	*d = Distinct{lists: lists, seed: &core.Seed, value: value, indexes: make([]occurrences, 1)}
+}
+
+func (d *Distinct) hash(v DistinctValue) uint32 {
+	if v.text != "" {
+		v.hi ^= maphash.String(d.seed.text, v.text)
+	}
+	return Narrow(d.seed.Mix(v.lo, v.hi))
+}
+
+// Admit offers a value to the runs that entered from oldest to newest. If one of them lacks it, the
+// caller must append its event to the list, and then call Added.
+func (d *Distinct) Admit(s *Suffixes, list *List, oldest, newest int64, v DistinctValue) bool {
+	longest, shortest, before := int(s.End-oldest), int(s.End-newest), *list
+	*list = d.lists.Trim(before, longest)
+	if s.stale || s.index == 0 && longest >= mostSearched || s.index != 0 && (*list != before || d.indexes[s.index].full()) {
+		d.mark(s, *list, longest)
+	}
+	if s.index != 0 {
+		return d.admit(&d.indexes[s.index], v, shortest)
+	}
+	if depth := d.search(*list, longest, v); depth < shortest {
+		return false
+	} else if depth < longest {
+		s.repeated |= 1 << depth
+	}
+	s.repeated <<= 1
+	return true
+}
+
+// Added follows Admit, given the longer list.
+func (d *Distinct) Added(s *Suffixes, list List) {
+	if s.End++; s.index != 0 {
+		x := &d.indexes[s.index]
+		x.cells = append(x.cells, list)
+	}
+}
+
+// search returns how many events follow the last with a value among a list's latest n, or else n.
+func (d *Distinct) search(list List, n int, v DistinctValue) int {
+	if v.form == notANumber {
+		return n
+	}
+	for depth := range n {
+		if d.value(list) == v {
+			return depth
+		}
+		list = d.lists.Rest(list)
+	}
+	return n
+}
+
+// mark finds the repeated events among a list's latest n afresh.
+func (d *Distinct) mark(s *Suffixes, list List, n int) {
+	d.Release(s)
+	if n < mostSearched {
+		for depth := range n {
+			v := d.value(list)
+			list = d.lists.Rest(list)
+			s.repeated |= 2 << (depth + d.search(list, n-depth-1, v))
+		}
+		s.repeated &= 1<<n - 1
+		return
+	}
+	s.index = d.borrow(2 * n)
+	x := &d.indexes[s.index]
+	for _, cell := range d.latest(list, n) {
+		d.admit(x, d.value(cell), 0)
+		x.cells = append(x.cells, cell)
+	}
+}
+
+// latest returns the lists that end at each of a list's latest n events, in order, until the next call.
+func (d *Distinct) latest(list List, n int) []List {
+	d.cells = slices.Grow(d.cells[:0], n)[:n]
+	for i := n - 1; i >= 0; i-- {
+		d.cells[i], list = list, d.lists.Rest(list)
+	}
+	return d.cells
+}
+
+// Count returns the number of distinct values among the list's latest n events.
+func (d *Distinct) Count(s *Suffixes, list List, n int64) int64 {
+	if s.stale {
+		d.mark(s, list, d.lists.Len(list))
+	}
+	if s.index == 0 {
+		return n - int64(bits.OnesCount16(s.repeated&(1<<uint(n)-1)))
+	}
+	d.counted = s.index
+	return n - int64(d.indexes[s.index].repeatedIn(int(n)))
+}
+
+// Firsts returns the lists that end at the first event with each value, among a list's latest n events,
+// which have count values. They are in order, and valid until d is next used.
+func (d *Distinct) Firsts(list List, n, count int64) []List {
+	if x := &d.indexes[d.counted]; d.counted != 0 && int(n) <= len(x.cells) && x.cells[len(x.cells)-1] == list {
+		d.cells = x.appendFirsts(d.cells[:0], 1, x.from(int(n)))
+		return d.cells
+	}
+	// The list is short, or the run has left its loop.
+	cells := d.latest(list, int(n))
+	if count == n {
+		return cells
+	}
+	id := d.borrow(int(count))
+	x := &d.indexes[id]
+	for _, cell := range cells {
+		if len(x.cells) == int(count) {
+			break
+		}
+		if d.admit(x, d.value(cell), len(x.cells)) {
+			x.cells = append(x.cells, cell)
+		}
+	}
+	d.giveBack(id)
+	return x.cells
+}
+
+// Release forgets the marks of a list.
+func (d *Distinct) Release(s *Suffixes) {
+	if s.index != 0 {
+		d.giveBack(s.index)
+	}
+	*s = Suffixes{End: s.End}
+}
+
+// Restore joins a run's events, the latest n of own, to the list of the older runs, and returns where
+// the run entered. It takes over the reference to own.
+func (d *Distinct) Restore(s *Suffixes, list *List, own List, n int64) int64 {
+	switch {
+	case *list == 0:
+		*list, own = own, 0
+	case *list != own:
+		// The run had a list of its own. The older runs' events since it entered are all in that.
+		cells, events := d.latest(own, int(n)), map[uint32]bool{}
+		for _, cell := range cells {
+			events[d.lists.EventID(cell)] = true
+		}
+		joined := *list
+		for left := n; left > 0 && events[d.lists.EventID(joined)]; left-- {
+			joined = d.lists.Rest(joined)
+		}
+		d.lists.Retain(joined)
+		for _, cell := range cells {
+			joined = d.lists.AppendLast(joined, cell)
+		}
+		d.lists.Release(*list)
+		*list = joined
+	}
+	d.lists.Release(own)
+	s.End, s.stale = int64(d.lists.Len(*list)), true
+	return s.End - n
+}

@@ -1,0 +1,59 @@
+package snapshot
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/cepgen/cepgen/runtime"
+)
+
+// A queue's runs share one list for a field under DISTINCT, so a value may come again among a run's
+// events. Such a slot is written with tagRepeats. A matcher whose runs each have a list of their own
+// keeps only the first event with each value as it reads one.
+
+// repeats reports whether a value comes again among the events of a slot.
+func (l List) repeats() bool { return l.Count != nil && *l.Count < *l.Length }
+
+// firsts returns a list of the first event with each value of a field, among a list's latest n events.
+func firsts(store Store, list runtime.List, n, field int) (kept runtime.List) {
+	var cells []runtime.List
+	for ; len(cells) < n; list = store.trail().Rest(list) {
+		cells = append(cells, list)
+	}
+	seen := map[any]bool{}
+	for _, cell := range slices.Backward(cells) {
+		if value := compared(store.fieldsOf(cell)[field]); !seen[value] {
+			seen[value], kept = true, store.trail().AppendLast(kept, cell)
+		}
+	}
+	return kept
+}
+
+// compared returns what DISTINCT compares of a field that is not null, given a pointer to it.
+func compared(pointer any) any {
+	v := reflect.ValueOf(pointer).Elem()
+	if isOptional(v.Type()) {
+		v = v.Field(0)
+	}
+	if t, ok := v.Interface().(time.Time); ok {
+		return runtime.Nanos(t)
+	}
+	if !v.Comparable() { // only in a snapshot that no matcher wrote
+		return nil
+	}
+	return v.Interface()
+}
+
+// repeated reads what follows the cell and the length after tagRepeats. The field is one of the matcher's.
+func (d *decoder) repeated(saved []string, to Store, length int) (field, count int) {
+	_, names := to.describe()
+	i, count := d.below(len(saved)), d.below(length+1)
+	if *d.err != nil {
+		return 0, 0
+	}
+	if field = slices.Index(names, saved[i]); field < 0 {
+		d.fail("a list is of a field that is not stored")
+	}
+	return field, count
+}
