@@ -25,7 +25,7 @@ func (f *family) slotName(s *nfa.Slot) string {
 		words = s.Var.Name + " " + words
 	case s.Event != nil:
 		words += " " + s.Event.Name
-	case s.Kind != nfa.FirstSeen:
+	case s.Kind != nfa.FirstSeen && s.Kind != nfa.Role:
 		words += fmt.Sprint(s.Ordinal)
 	}
 	if s.Field != nil {

@@ -117,6 +117,11 @@ func (f *family) move(s site, e *plan.Event, edge *plan.Try) block {
 	for _, b := range edge.Blocks {
 		body.Append(f.block(s, e, b))
 	}
+	return slices.Concat(body, f.steer(s, edge), f.updates(s.state, edge.To.Updates))
+}
+
+// steer is the part of move that sets a thread's places, counters and flags.
+func (f *family) steer(s site, edge *plan.Try) (body block) {
 	for _, set := range edge.Sets {
 		if set.Place != edge.From || set.Place == nil || edge.ForOthers {
 			body.Append(f.assign(s.state, set))
@@ -132,7 +137,7 @@ func (f *family) move(s site, e *plan.Event, edge *plan.Try) block {
 	for _, kept := range edge.Keeps {
 		body.Append(expr.If(expr.Not(f.gate(s, kept.Waiting, nil)), f.assign(s.state, nfa.Assign{Slot: kept.Gap.Slot})))
 	}
-	return append(body, f.updates(s.state, edge.To.Updates)...)
+	return body
 }
 
 // tryLeaves tries the steps that complete their queries, in a run with one thread. Once no query wants

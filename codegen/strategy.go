@@ -44,6 +44,7 @@ var strategies = map[*nfa.Strategy]func(*family) strategy{
 	nfa.Instant: func(f *family) strategy { return instant{oneThread{f}} },
 	nfa.Queue:   func(f *family) strategy { return &queue{oneThread: oneThread{f}} },
 	nfa.Single:  func(f *family) strategy { return single{oneThread{f}} },
+	nfa.Graph:   func(f *family) strategy { return &graph{oneThread: oneThread{f}} },
 	nfa.Threads: func(f *family) strategy { return &threads{family: f} },
 }
 

@@ -63,6 +63,7 @@ type Family struct {
 	Until       *Filter
 	EventWindow int   // the largest count window, or 0
 	FirstSeen   *Slot // with a count window: the key's count of events when the run started
+	Role        *Slot // of the Graph strategy
 	Tiers       []*Tier
 
 	trie  node

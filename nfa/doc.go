@@ -20,6 +20,7 @@
 //	side       one way to compute an event's key
 //	tier       the runs on which one window will close, by age
 //	stage      in a queue, the runs of one key that are at one place
+//	node       in a graph, a run's first thread or an event that threads may take
 //	memo       what a key remembers apart from its runs
 //	strategy   how a family's runs are stored and advanced
 //

@@ -56,7 +56,8 @@ func TestStrategyFollowsShape(t *testing.T) {
 		"A a AND B b BY k":                           Single,
 		"C c ; A(v < 3) a+ ; A(v >= 3) b ; B z BY k": Queue,
 		"C c ; A(v < 3) a+ ; A(v >= 2) b ; B z BY k": Threads,
-		"A a ; B b ; C c BY k MATCH ANY":             Threads,
+		"A a ; B b ; C c BY k MATCH ANY":             Graph,
+		"A a ; B b BY k MATCH ANY":                   Threads,
 	} {
 		if got := build(t, "q.ceq", events+"PATTERN "+query+" WITHIN 1m", Options{}).Families[0]; got.Strategy != want {
 			t.Errorf("%s: %s (%s), want %s", query, got.Strategy, got.Why, want)

@@ -18,6 +18,9 @@ func (f *Family) Size(s *Slot) (size, align int) {
 		}
 		return 4, 4
 	case Whole:
+		if s.Kind == Role {
+			return 1, 1
+		}
 		if s.Kind == Counter && f.Stages == nil { // in a stage it holds a difference of running totals
 			return 4, 4
 		}

@@ -57,12 +57,14 @@ func (in *Input) sidePredicate(side *Side) *Predicate {
 	return predicate
 }
 
+func isPredicate(c *ir.Cond) bool { return len(c.Awaits) == 0 && onEventAlone(c.Expr) }
+
 // filter collects the conditions that read only the event at hand, and returns the others.
 func (a *Automaton) filter(f *Family, e *ir.Event, conds []*ir.Cond) (*Filter, []*ir.Cond) {
 	in, filter := a.Input(e), &Filter{Event: e}
 	var rest []*ir.Cond
 	for _, c := range conds {
-		if len(c.Awaits) > 0 || !onEventAlone(c.Expr) {
+		if !isPredicate(c) {
 			rest = append(rest, c)
 			continue
 		}

@@ -39,6 +39,7 @@ const (
 	Blocked                   // a negated event has come
 	Blockers                  // the negated events that have come
 	FirstSeen                 // the key's count of events at the run's start
+	Role                      // in a graph: whether the node is a thread or an event
 	Unfolded                  // in a queue: the run's aggregates cover only its share of the events
 	Suffix                    // in a queue: the Length of a Distinct slot
 	Values                    // in a queue: the Count of a Distinct slot
@@ -88,6 +89,7 @@ type slotInfo struct {
 	phase  int
 	ofType bool // every step of its Event updates it, and not only those of its Var
 	inLoop InLoop
+	merges bool // a graph can add what one event alone puts there to a thread
 }
 
 var slotKinds = [...]slotInfo{
@@ -98,18 +100,19 @@ var slotKinds = [...]slotInfo{
 	Blocked:     {word: "blocked", control: true},
 	Blockers:    {word: "blockers", content: EventList, control: true},
 	FirstSeen:   {word: "firstSeen", content: Whole},
+	Role:        {word: "role", content: Whole},
 	Unfolded:    {word: "unfolded"},
 	Suffix:      {word: "suffix", content: Whole},
 	Values:      {word: "values", content: Whole},
 	Previous:    {word: "previous", content: FieldValue, phase: 1},
 	HadPrevious: {word: "hadPrevious", phase: 2},
-	First:       {word: "first", content: FieldValue, phase: 3, inLoop: OnEntry},
-	Latest:      {content: FieldValue, phase: 4, inLoop: Shared},
-	Running:     {content: Accumulated, phase: 5},
-	LatestEvent: {word: "event", content: EventList, phase: 6},
-	Events:      {word: "events", content: EventList, phase: 7, inLoop: Shared},
+	First:       {word: "first", content: FieldValue, phase: 3, inLoop: OnEntry, merges: true},
+	Latest:      {content: FieldValue, phase: 4, inLoop: Shared, merges: true},
+	Running:     {content: Accumulated, phase: 5, merges: true},
+	LatestEvent: {word: "event", content: EventList, phase: 6, merges: true},
+	Events:      {word: "events", content: EventList, phase: 7, inLoop: Shared, merges: true},
 	Distinct:    {word: "distinct", content: EventList, phase: 8, inLoop: Shared},
-	Seen:        {word: "seen", phase: 9, inLoop: OnEntry},
+	Seen:        {word: "seen", phase: 9, inLoop: OnEntry, merges: true},
 	TypeLatest:  {word: "latest", content: FieldValue, phase: 10, ofType: true},
 	TypeSeen:    {word: "seen", phase: 11, ofType: true},
 }

@@ -14,7 +14,7 @@ import (
 // storedSlots holds the format of each kind of slot. Accumulators have theirs in ir.AccumulatorInfo.
 var storedSlots = map[SlotKind]string{
 	Position: "operand %d", Counter: "rounds %d", Came: "came %d in %d", Spent: "spent %d",
-	Blocked: "blocked %d", Blockers: "blockers %d", FirstSeen: "events since the first",
+	Blocked: "blocked %d", Blockers: "blockers %d", FirstSeen: "events since the first", Role: "role",
 	Previous: "prev(%s)", HadPrevious: "hasprev(%s)", First: "first(%s)", Latest: "%s", LatestEvent: "event(%s)",
 	Events: "list(%s)", Distinct: "distinct(%s)", Seen: "has(%s)", TypeLatest: "latest(%s)", TypeSeen: "hasany(%s)",
 }
@@ -81,8 +81,10 @@ func (m *Member) Meaning() Meaning {
 			}
 		}
 	}
-	if m.Family.FirstSeen != nil {
-		add(m.Family.FirstSeen)
+	for _, s := range []*Slot{m.Family.FirstSeen, m.Family.Role} {
+		if s != nil {
+			add(s)
+		}
 	}
 	for _, s := range m.Slots {
 		meaning.Slots = append(meaning.Slots, SlotMeaning{Slot: s, Name: m.storedName(s)})

@@ -25,6 +25,8 @@ var (
 	Queue = &Strategy{Name: "queue", HasRuns: true}
 	// Single updates each run in place, since it never has a second thread.
 	Single = &Strategy{Name: "single thread", HasRuns: true, StoresPlace: true}
+	// Graph stores each event of a MATCH ANY query once, however many threads would hold it.
+	Graph = &Strategy{Name: "graph", HasRuns: true, StoresPlace: true}
 	// Threads lets a run split, and can match any pattern.
 	Threads = &Strategy{Name: "threads", HasRuns: true, StoresPlace: true, Splits: true}
 )
@@ -37,6 +39,9 @@ func (f *Family) chooseStrategy(plain bool) {
 		return
 	}
 	if f.Why = f.whyThreads(); f.Why != "" {
+		if f.isGraph() {
+			f.Strategy, f.Role = Graph, f.slot(slotKey{Kind: Role})
+		}
 		return
 	}
 	if f.Strategy = Instant; f.isInstant() {

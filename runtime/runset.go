@@ -76,6 +76,7 @@ type RunSet[S any] struct {
 	core  *Core
 	first window
 	later []window
+	count func(*Chain) int // if only some items of a chain are runs
 	// LastSeen is the time of the latest event that the automaton saw. Only Drain needs it.
 	LastSeen  int64
 	Automaton Automaton[S]
@@ -185,10 +186,13 @@ func (p *RunSet[S]) size(key uint32) (runs, size int) {
 	if runs = int(chain.Len); p.Automaton.Independent {
 		runs = min(runs, 1)
 	}
-	if runs == 0 || p.Automaton.Size == nil {
-		return runs, runs
+	if size = runs; runs > 0 && p.Automaton.Size != nil {
+		size += p.Automaton.Size(p.At(chain.Oldest))
 	}
-	return runs, runs + p.Automaton.Size(p.At(chain.Oldest))
+	if runs > 0 && p.count != nil {
+		runs = p.count(chain)
+	}
+	return runs, size
 }
 
 func (p *RunSet[S]) oldest(now int64) (key uint32, found, expired bool) {

@@ -3,11 +3,9 @@ package gentest
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"testing"
 	"time"
 
-	"github.com/cepgen/cepgen/internal/gentest/drive"
 	"github.com/cepgen/cepgen/internal/random"
 	"github.com/cepgen/cepgen/internal/script"
 	"github.com/cepgen/cepgen/nfa"
@@ -59,38 +57,5 @@ func TestDistinctLoops(t *testing.T) {
 	for seed := range uint64(6) {
 		tr.scripts = append(tr.scripts, distinctBurst(seed))
 	}
-	if cut, err := tr.prepare(); err != nil || cut > 0 {
-		t.Fatalf("%d streams were cut short: %v", cut, err)
-	}
-	for i, q := range tr.program.Queries {
-		if !slices.ContainsFunc(slices.Concat(tr.want...), func(l script.Line) bool { return l.Query == q.Name }) {
-			t.Errorf("no match: %s", distinctLoops[i])
-		}
-	}
-	for _, f := range nfa.Build(tr.program, nfa.Options{}).Families {
-		if f.Strategy != nfa.Queue {
-			t.Errorf("%s is no queue: %s", f.Members[0].Query.Name, f.Why)
-		}
-	}
-	binary, err := Build(t.TempDir(), []Unit{{Program: tr.program}, {tr.program, nfa.Options{Plain: true}}, {tr.program, nfa.Options{Large: true}}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, relay := range [][]int{{0}, {2}, {0, 1, 0, 2, 1, 2}, {1, 0, 1, 2, 0}} {
-		var jobs []drive.Job
-		for _, s := range tr.scripts {
-			jobs = append(jobs, drive.Job{Matcher: relay[0], Relay: relay[1:], Script: s})
-		}
-		got, err := binary.Run(jobs)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for seed, want := range tr.want {
-			for i, line := range got[seed] {
-				if i >= len(want) || line != want[i] {
-					t.Fatalf("builds %v, seed %d:\n got %v\nwant %v", relay, seed, line, want[min(i, len(want)-1)])
-				}
-			}
-		}
-	}
+	tr.relay(t, nfa.Queue, [][]int{{0}, {2}, {0, 1, 0, 2, 1, 2}, {1, 0, 1, 2, 0}})
 }

@@ -156,3 +156,43 @@ func failures(t *testing.T, trials []trial, vet bool) []failure {
 	}
 	return failed
 }
+
+// relay plays the trial's scripts, whose queries must all match and get one strategy. Each relay lists the builds
+// that take over at restarts: 0 is the usual one, 1 is plain, and 2 is large.
+func (tr trial) relay(t *testing.T, strategy *nfa.Strategy, relays [][]int) *Binary {
+	if cut, err := tr.prepare(); err != nil || cut > 0 {
+		t.Fatalf("%d streams were cut short: %v", cut, err)
+	}
+	for _, q := range tr.program.Queries {
+		if !slices.ContainsFunc(slices.Concat(tr.want...), func(l script.Line) bool { return l.Query == q.Name }) {
+			t.Errorf("no match: %s", q.Text)
+		}
+	}
+	for _, f := range nfa.Build(tr.program, nfa.Options{}).Families {
+		if f.Strategy != strategy {
+			t.Errorf("%s is no %s: %s", f.Members[0].Query.Name, strategy, f.Why)
+		}
+	}
+	binary, err := Build(t.TempDir(), []Unit{{Program: tr.program}, {tr.program, nfa.Options{Plain: true}}, {tr.program, nfa.Options{Large: true}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, relay := range relays {
+		var jobs []drive.Job
+		for _, s := range tr.scripts {
+			jobs = append(jobs, drive.Job{Matcher: relay[0], Relay: relay[1:], Script: s})
+		}
+		got, err := binary.Run(jobs)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for seed, want := range tr.want {
+			for i, line := range got[seed] {
+				if i >= len(want) || line != want[i] {
+					t.Fatalf("builds %v, seed %d:\n got %v\nwant %v", relay, seed, line, want[min(i, len(want)-1)])
+				}
+			}
+		}
+	}
+	return binary
+}

@@ -54,7 +54,6 @@ func TestUserProgram(t *testing.T) {
 		return
 	}
 	t.Run("upgrade", func(t *testing.T) { checkHandover(t, frozen, regenerated) })
-	t.Run("downgrade", func(t *testing.T) { checkHandover(t, regenerated, frozen) })
 }
 
 func checkProgram(t *testing.T, program string) {

@@ -80,7 +80,7 @@ type strategy interface {
 	outline(*Event) outline
 }
 
-// Advance is a *QueueAdvance, a *SingleAdvance or a *ThreadsAdvance. It is nil if nothing happens.
+// Advance is a *QueueAdvance, a *SingleAdvance, a *GraphAdvance or a *ThreadsAdvance. It is nil if nothing happens.
 type Advance interface{ describe() []string }
 
 // outline is what a route may assume about an advance.
@@ -97,6 +97,7 @@ var strategies = map[*nfa.Strategy]func(*Family) strategy{
 	nfa.Instant: func(*Family) strategy { return instant{} },
 	nfa.Queue:   func(f *Family) strategy { return queue{f} },
 	nfa.Single:  func(f *Family) strategy { return single{f} },
+	nfa.Graph:   func(f *Family) strategy { return graph{f} },
 	nfa.Threads: func(f *Family) strategy { return threads{f} },
 }
 

@@ -46,7 +46,7 @@ func (f *Family) react(s scope, inline bool) *Reaction {
 		r.Remembers = append(r.Remembers, on(s, l.Filter, l))
 	}
 	switch {
-	case (f.Strategy.Splits || len(f.Lists) > 0) && f.grows(e):
+	case (f.Strategy.Splits || f.Role != nil || len(f.Lists) > 0) && f.grows(e):
 		r.Limit = OnAll
 	case len(f.opensKey(e)) > 0:
 		r.Limit = OnRuns

@@ -93,8 +93,7 @@ func (f *Family) keepsWaiting(edge *nfa.Edge) bool {
 	if round := edge.Round; round != nil && (round.Max == ir.Unbounded || round.Max > mostRounds) {
 		return true
 	}
-	back := edge.Round == nil && edge.From.Step != nil && slices.Index(f.Steps, edge.To) <= slices.Index(f.Steps, edge.From.Step)
-	return back || edge.To.Any || f.Selection == ir.MatchAny
+	return edge.Round == nil && f.goesBack(edge) || edge.To.Any || f.Selection == ir.MatchAny
 }
 
 func (w *Waitlist) search(s scope) *Search {

@@ -50,6 +50,9 @@ func (l *loader) sources() map[part]source {
 	return sources
 }
 
+// roleFact marks the nodes of a runtime.Graph. A thread that lacks it is a runtime.NodeRestored.
+const roleFact = "role"
+
 // isFlag reports whether a fact is one that a matcher may have no need of. It is then false.
 func isFlag(name string) bool {
 	return strings.HasPrefix(name, "spent ") || strings.HasPrefix(name, "blocked ")
@@ -63,9 +66,12 @@ func (l *loader) translate(from source, to int, now *User) *translation {
 	for i, f := range now.Facts {
 		if j := named(tr.old.Facts, f.Name); j >= 0 {
 			tr.facts = append(tr.facts, [2]*Fact{&tr.old.Facts[j], &now.Facts[i]})
-		} else if !isFlag(f.Name) {
+		} else if !isFlag(f.Name) && f.Name != roleFact {
 			l.fail("it lacks " + f.Name + " of " + l.matcher.Queries[now.Query].Name)
 		}
+	}
+	if named(tr.old.Facts, roleFact) >= 0 && named(now.Facts, roleFact) < 0 {
+		l.fail("the runs of " + l.matcher.Queries[now.Query].Name + " are a graph, and this matcher keeps them as threads")
 	}
 	for _, f := range tr.old.Facts {
 		if isFlag(f.Name) && named(now.Facts, f.Name) < 0 {
