@@ -12,7 +12,15 @@ func (f *queue) judgeStage(st *stage, e *plan.Event, oldest string, entry *plan.
 	s, j := f.site(st), entry.Judging
 	over := f.arrive(s, entry.Arrives)
 	before, short := f.fallsShort(st, s, j)
-	body := append(f.breakUnless(s, entry.Arrives.Exits[0].Now), expr.If(short, lines("break"))...)
+	body := f.breakUnless(s, entry.Arrives.Exits[0].Now)
+	if j.Past != nil {
+		past := f.at(s).Holds(f.withColumns(j.Past))
+		// The bound may have changed since the run went past it.
+		before.Add("from := $\nif $ != 0 {\nr := $.At($)\n$\n}", oldest, f.past, f.runs, f.past, f.view(st, expr.If(past, lines("from = r.Next"))))
+		body.Append(expr.If(past, lines("$ = id\ncontinue", f.past)))
+		oldest = "from"
+	}
+	body.Append(expr.If(short, lines("break")))
 	switch {
 	case len(st.Totals) > 0 && f.Sets:
 		body.Add("if $ {\n$\n} else {\nr.State.alive = t.alive\n}", over.Code(), f.drop())

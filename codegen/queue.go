@@ -15,6 +15,7 @@ import (
 type queue struct {
 	oneThread
 	stages []*stage
+	past   string // Go for the id of a run that need not be judged, nor any older one, or ""
 }
 
 func (f *queue) stage(s *nfa.Stage) *stage { return f.stages[slices.Index(f.Stages, s)] }
@@ -60,6 +61,9 @@ func (f *queue) declare() {
 		}
 		f.stages, end = append(f.stages, st), st.first
 	}
+	if f.SkipsPast {
+		f.past = f.space.addToKey(f, f.own("Past"), code("uint32 // the newest run that was past a bound in HAVING"))
+	}
 }
 
 // stageName is stageWords, but for a shape, whose structs must not depend on its variables' names.
@@ -89,6 +93,9 @@ func (f *queue) leaveStages(inLastStage bool) block {
 	var body block
 	for _, st := range f.stages {
 		body.Append(f.foldIfNeeded(st))
+	}
+	if f.past != "" {
+		body.Add("$ = runtime.Pick($ == id, 0, $)", f.past, f.past, f.past)
 	}
 	if inLastStage {
 		return body // the run is in the last stage, which no boundary points into

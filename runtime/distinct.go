@@ -62,12 +62,16 @@ type Distinct struct {
 	indexes []occurrences
 	free    [32]uint32 // by the logarithm of their size
 	counted uint32     // the index that Count last used, while it is borrowed
-	cells   []List
+	// Runs that left a loop together hold one list. Once a second of them is listed, it gets an index.
+	listed      List
+	listedIndex uint32
+	cells       []List
 }
 
 // Start prepares d, given how to read the field from a list's latest event.
 func (d *Distinct) Start(core *Core, lists *Lists, value func(List) DistinctValue) {
 	*d = Distinct{lists: lists, seed: &core.Seed, value: value, indexes: make([]occurrences, 1)}
+	lists.weak = append(lists.weak, &d.listed)
 }
 
 func (d *Distinct) hash(v DistinctValue) uint32 {
@@ -131,12 +135,18 @@ func (d *Distinct) mark(s *Suffixes, list List, n int) {
 		s.repeated &= 1<<n - 1
 		return
 	}
-	s.index = d.borrow(2 * n)
-	x := &d.indexes[s.index]
+	s.index = d.index(list, n, 2*n)
+}
+
+// index borrows an index with some room, and fills it with a list's latest n events.
+func (d *Distinct) index(list List, n, room int) uint32 {
+	id := d.borrow(room)
+	x := &d.indexes[id]
 	for _, cell := range d.latest(list, n) {
 		d.admit(x, d.value(cell), 0)
 		x.cells = append(x.cells, cell)
 	}
+	return id
 }
 
 // latest returns the lists that end at each of a list's latest n events, in order, until the next call.
@@ -163,15 +173,14 @@ func (d *Distinct) Count(s *Suffixes, list List, n int64) int64 {
 // Firsts returns the lists that end at the first event with each value, among a list's latest n events,
 // which have count values. They are in order, and valid until d is next used.
 func (d *Distinct) Firsts(list List, n, count int64) []List {
-	if x := &d.indexes[d.counted]; d.counted != 0 && int(n) <= len(x.cells) && x.cells[len(x.cells)-1] == list {
+	if count == n {
+		return d.latest(list, int(n))
+	}
+	if x := d.indexOf(list, int(n)); x != nil {
 		d.cells = x.appendFirsts(d.cells[:0], 1, x.from(int(n)))
 		return d.cells
 	}
-	// The list is short, or the run has left its loop.
 	cells := d.latest(list, int(n))
-	if count == n {
-		return cells
-	}
 	id := d.borrow(int(count))
 	x := &d.indexes[id]
 	for _, cell := range cells {
@@ -184,6 +193,28 @@ func (d *Distinct) Firsts(list List, n, count int64) []List {
 	}
 	d.giveBack(id)
 	return x.cells
+}
+
+// indexOf returns an index of at least a list's latest n events, or nil if none is worth building.
+func (d *Distinct) indexOf(list List, n int) *occurrences {
+	if n <= mostSearched {
+		return nil
+	}
+	if x := &d.indexes[d.counted]; n <= len(x.cells) && x.cells[len(x.cells)-1] == list {
+		return x
+	}
+	if d.listedIndex != 0 && (list != d.listed || len(d.indexes[d.listedIndex].cells) < n) {
+		d.giveBack(d.listedIndex)
+		d.listedIndex = 0
+	}
+	if list != d.listed {
+		d.listed = list
+		return nil
+	}
+	if d.listedIndex == 0 {
+		d.listedIndex = d.index(list, n, n)
+	}
+	return &d.indexes[d.listedIndex]
 }
 
 // Release forgets the marks of a list.

@@ -45,6 +45,7 @@ type Lists struct {
 	current   uint32 // the event on offer, once it is stored
 	held      *int
 	trimmed   []uint32
+	weak      []*List // references that do not count, and become empty when their list is freed
 }
 
 type cell struct {
@@ -133,6 +134,9 @@ func (t *Lists) Release(l List) {
 			return
 		}
 		t.releaseEvent(c.event)
+		for _, weak := range t.weak {
+			*weak = Pick(*weak == l, 0, *weak)
+		}
 		rest := c.rest
 		*c = cell{rest: t.freeCell}
 		t.freeCell, l = l, rest

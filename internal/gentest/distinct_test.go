@@ -19,6 +19,9 @@ var distinctLoops = []string{
 	"A a{3,} ; B b BY k WHERE b.v < count(DISTINCT a.addr) WITHIN 40s CONTEXT DISJOINT RETURN list(DISTINCT a.addr) AS x, list(a.id) AS y",
 	"B b ; A a* ; D d BY k WITHIN 60s RETURN list(DISTINCT a.g) AS x, count(DISTINCT a.ok) AS y",
 	"A a{2,20} ; B b+ ; D d BY k WITHIN 60s RETURN list(DISTINCT a.v) AS x, count(DISTINCT a.t) AS y, list(DISTINCT b.v) AS z",
+	"A a{3,} ; B b ; TIMEOUT BY k WITHIN 30s RETURN list(DISTINCT a.v) AS x",
+	"A a+ BY k HAVING count(a) >= 9 AND count(DISTINCT a.v) <= 5 AND count(DISTINCT a.ok) = 2 WITHIN 30s RETURN count(a) AS x",
+	"A a+ BY k HAVING count(a) > 6 AND count(DISTINCT a.t) < 7 WITHIN 30s CONTEXT DISJOINT RETURN count(a) AS x",
 }
 
 // distinctBurst is mostly As of one key, with few values or many, and restarts now and then.

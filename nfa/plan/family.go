@@ -33,6 +33,8 @@ type Family struct {
 	Endless bool
 
 	Waitlists []*Waitlist
+	// SkipsPast says that each key remembers how far Judging.Past held.
+	SkipsPast bool
 	// Cliffs say why some event must visit every run of its key, however many there are.
 	Cliffs []string
 

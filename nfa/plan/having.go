@@ -2,12 +2,14 @@ package plan
 
 // The runs of a loop hold suffixes of one list of events, so an older run's count, maximum and span are
 // at least a younger one's. If HAVING needs such a value to be large enough, judging can go from the
-// oldest run and stop at the first that falls short. A sum of floats grows in that way while no term is
+// oldest run and stop at the first that falls short. If it needs one to be small enough, judging can begin
+// after the runs that have gone past the bound. A sum of floats grows in that way while no term is
 // negative. A whole sum is a total of the key plus a value that the run has held since it entered, so
 // there the runs that reach a bound are looked up by that value, whatever the signs. Failing all that,
 // an average or an extreme can pass a bound only in the runs that hold a value which does.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,7 +23,9 @@ type Judging struct {
 	OnlyOldest bool
 	// While, if set, fails for every run that is younger than one for which it fails.
 	While ir.Expr
-	// Outlier, if set, limits that to the runs that hold no such value. With no While, they all fail.
+	// Past, if set, holds for every run that is older than one for which it holds, and HAVING fails for those.
+	Past ir.Expr
+	// Outlier, if set, limits While to the runs that hold no such value. With no While, they all fail.
 	Outlier *Outlier
 
 	// Sum, if set, is a whole sum that must compare with Lookup.Probe. List holds the runs by it.
@@ -58,10 +62,16 @@ func (f queue) judging(st *nfa.Stage, a *Arrival) Judging {
 		}
 	}
 	loop := st.Place.Step.Var
-	for _, term := range terms {
-		if while := easesWithAge(term, loop); while != nil {
-			return Judging{While: while}
+	terms = slices.DeleteFunc(terms, func(term ir.Expr) bool {
+		and, ok := term.(*ir.Call)
+		return ok && and.Op == ir.OpAnd
+	})
+	if j, rest := f.judgingByAge(st, terms); j.While != nil || len(rest) == 0 {
+		if slices.ContainsFunc(rest, readsDistinct) {
+			f.addCliff("a term of HAVING with DISTINCT is judged for each run that the other terms let through")
 		}
+		f.SkipsPast = f.SkipsPast || j.Past != nil
+		return j
 	}
 	for _, term := range terms {
 		if j, found := f.judgingBySum(term, loop); found {
@@ -74,8 +84,64 @@ func (f queue) judging(st *nfa.Stage, a *Arrival) Judging {
 			return Judging{Outlier: outlier}
 		}
 	}
+	if slices.ContainsFunc(terms, func(term ir.Expr) bool { return outgrown(term, loop) != nil }) {
+		f.addCliff("an upper bound in HAVING does not help beside a minimum, a maximum, a sum of floats or a term that is no bound")
+		return Judging{}
+	}
 	f.addCliff(fmt.Sprintf("no term of HAVING compares an aggregate of %s with a bound", loop.Name))
 	return Judging{}
+}
+
+// judgingByAge narrows judging to the runs between two ages. It also returns the terms that may fail for those.
+func (f queue) judgingByAge(st *nfa.Stage, terms []ir.Expr) (j Judging, rest []ir.Expr) {
+	join := func(op ir.Op, all, one ir.Expr) ir.Expr {
+		if all == nil || one == nil {
+			return cmp.Or(all, one)
+		}
+		return &ir.Call{Op: op, Args: []ir.Expr{all, one}, T: all.Type()}
+	}
+	// The key remembers a run, which must not leave the stage. To read a young run would fold them all.
+	skips := st == f.Stages[len(f.Stages)-1] && st.Unfolded == nil
+	for _, term := range terms {
+		while, past := easesWithAge(term, st.Place.Step.Var), ir.Expr(nil)
+		if skips {
+			past = outgrown(term, st.Place.Step.Var)
+		}
+		j.While, j.Past = join(ir.OpAnd, j.While, while), join(ir.OpOr, j.Past, past)
+		if past == nil && while != term {
+			rest = append(rest, term)
+		}
+	}
+	return j, rest
+}
+
+// outgrown returns a condition that rules out term, and that holds for a run if it does for any younger
+// one. It is nil if there is none.
+func outgrown(term ir.Expr, loop *ir.Var) ir.Expr {
+	call, ok := term.(*ir.Call)
+	if !ok {
+		return nil
+	}
+	for _, op := range contraries[call.Op] {
+		if past := easesWithAge(&ir.Call{Op: op, Args: call.Args, T: call.T}, loop); past != nil {
+			return past
+		}
+	}
+	return nil
+}
+
+// contraries are the comparisons that cannot hold together with each.
+var contraries = map[ir.Op][]ir.Op{
+	ir.OpLt: {ir.OpGe}, ir.OpLe: {ir.OpGt}, ir.OpGt: {ir.OpLe}, ir.OpGe: {ir.OpLt}, ir.OpEq: {ir.OpGt, ir.OpLt},
+}
+
+func readsDistinct(e ir.Expr) (found bool) {
+	ir.Inspect(e, func(e ir.Expr) {
+		if read, ok := e.(*nfa.Read); ok {
+			found = found || read.Slot != nil && read.Slot.Count != nil
+		}
+	})
+	return found
 }
 
 // trend says how a value of an older run compares with a younger run's.
@@ -129,7 +195,7 @@ func trendOf(e ir.Expr, loop *ir.Var) trend {
 }
 
 // easesWithAge returns a condition that follows from term, and that holds for a run if it does for any
-// younger one. It is nil if there is none.
+// younger one. It is term itself if that will do, and nil if there is none.
 func easesWithAge(term ir.Expr, loop *ir.Var) ir.Expr {
 	call, ok := term.(*ir.Call)
 	switch {
@@ -141,6 +207,9 @@ func easesWithAge(term ir.Expr, loop *ir.Var) ir.Expr {
 			if either.Args = append(either.Args, easesWithAge(arg, loop)); either.Args[len(either.Args)-1] == nil {
 				return nil
 			}
+		}
+		if slices.Equal(either.Args, call.Args) {
+			return call
 		}
 		return either
 	case !call.Op.Info().Compares || call.Op == ir.OpNe:
