@@ -98,7 +98,8 @@ func (d dice) beyond(tails ...tail) string {
 		text = bound + " " + strings.NewReplacer("<", ">", ">", "<").Replace(op) + " " + t.of
 	}
 	if d.chance(20) {
-		text += d.oneOf(" AND count(a) > 20", " AND end - start >= 4s", " OR count(a) > 45", " AND max(a.w) > 77", " AND sum(a.v) > 50")
+		text += d.oneOf(" AND count(a) > 20", " AND end - start >= 4s", " OR count(a) > 45", " AND max(a.w) > 77", " AND sum(a.v) > 50",
+			" AND count(DISTINCT a.w) <= 12", " AND count(DISTINCT a.v) = 3")
 	}
 	return text
 }
