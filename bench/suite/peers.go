@@ -5,6 +5,7 @@ import (
 	"log"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/cepgen/cepgen/bench/cestream"
@@ -83,19 +84,24 @@ func cestreamPatterns(m matchers) {
 	stream := Stream{Events: floor.Stream(config.events/10, cestream.Keys)}
 	written := writeParts(stream, func(part Stream) []byte { return cestream.XML(part.Events) })
 	t := NewTable(fmt.Sprintf("CEStream's patterns as stream statements, from %d XML documents to matches on one core", len(stream.Events)),
-		"pattern", "matches", "matches by regexp", "events/s", "MB/s", "allocations/event")
+		"pattern", "matches", "matches by regexp", "events/s", "MB/s", "allocations/event", "speed / xml.Decoder.Token's")
 	size := float64(len(cestream.XML(stream.Events))) / float64(len(stream.Events))
-	for i, name := range cestreamMatchers() {
+	var entrants []*entrant
+	for _, name := range cestreamMatchers() {
+		entrants = append(entrants, written.reader(func(sink *Sink) func([]byte) error { return m[name](sink).read }))
+	}
+	// One rival serves all, since it takes as long as half of them. It runs in their midst.
+	tokens := written.reader(func(*Sink) func([]byte) error { return readTokens })
+	race(slices.Insert(slices.Clone(entrants), len(entrants)/2, tokens)...)
+	for i, ours := range entrants {
 		pattern := cestream.Patterns[i]
-		ours := written.reader(func(sink *Sink) func([]byte) error { return m[name](sink).read })
-		race(ours)
 		var want Sink
 		cestream.Match(pattern, stream.Events, func(start, end int64) { want.Add(0, start, end) })
 		if ours.sink != want {
 			log.Fatalf("%s: the matches differ: %+v, against %+v by regexp", pattern, ours.sink, want)
 		}
 		cell := "`" + strings.ReplaceAll(pattern, "|", `\|`) + "`"
-		t.Row(cell, ours.sink.Matches, want.Matches, chart.Rate(ours.rate()), 1000*size/ours.time(), fmt.Sprintf("%.3f", ours.allocs))
+		t.Row(cell, ours.sink.Matches, want.Matches, chart.Rate(ours.rate()), 1000*size/ours.time(), fmt.Sprintf("%.3f", ours.allocs), tokens.over(ours))
 	}
 	t.Print()
 }

@@ -305,8 +305,14 @@ func (e *treeEmitter) streams() (members gosrc.Block) {
 func (e *treeEmitter) streamFit(s tree.Stream) string {
 	var body gosrc.Block
 	for i, planned := range s.Patterns {
-		p := e.pattern(planned.Matcher)
-		body.Add("fits[$] = t.Try(n, $, $)", i, p.slotRange(), p.function)
+		if shape := planned.Shape; shape == nil {
+			p := e.pattern(planned.Matcher)
+			body.Add("fits[$] = t.Try(n, $, $)", i, p.slotRange(), p.function)
+		} else if len(shape.Patterns) == len(s.Patterns) {
+			return e.shapeFit(s, shape)
+		} else if shape.Patterns[0] == i {
+			body.Add("$(t, n, fits)", e.shapeFit(s, shape))
+		}
 	}
 	name := e.name("Fit" + goname.Exported(s.Event.Name))
 	e.declare("func $(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {\n$\n}", name, body)
@@ -345,8 +351,10 @@ func (e *treeEmitter) streamReader(s tree.Stream) string {
 }
 
 func (e *treeEmitter) capture(f *ir.Field) jen.Code {
-	value, optional := e.bindingValue(f.Capture.Value, nil)
-	if f.Type.Kind == ir.String {
+	value, optional := e.bindingValue(f.Capture.Value, nodes{})
+	if node := e.boundNode(f.Capture.Value, nodes{}); node != "" {
+		value = "t.KeepText(" + node + ")"
+	} else if f.Type.Kind == ir.String {
 		value = "t.Keep(" + value + ")"
 	}
 	switch {

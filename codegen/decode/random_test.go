@@ -45,6 +45,8 @@ func randomTrial(seed uint64) trial {
 		return trial{r.Streams(10), randomInputs(r)}
 	case seed%3 == 0:
 		return trial{r.Streams(3), randomInputs(r)}
+	case seed%6 == 2:
+		return trial{r.Alike(), randomInputs(r)}
 	case seed%6 == 1:
 		return trial{r.Overlapping(20), randomInputs(r)}
 	}

@@ -123,7 +123,7 @@ func (p *pattern) terms(terms []tree.Term, own *ir.Binding) expr.Term {
 
 // term spells whether a term holds. One that needs a statement gets a function.
 func (p *pattern) term(term tree.Term, own *ir.Binding) expr.Term {
-	t := p.condition(term.Expr, term.ToleratesNull, nodes{own: own})
+	t := p.condition(term.Expr, term.ToleratesNull, nodes{bound: map[*ir.Binding]string{own: "n"}})
 	if t.read == "" {
 		return t.Term
 	}

@@ -12,7 +12,7 @@ import (
 // nodes says which nodes a condition has in variables.
 type nodes struct {
 	chosen func(*ir.NodeText) string // in a predicate
-	own    *ir.Binding               // whose latest node is n, or nil
+	bound  map[*ir.Binding]string    // the latest nodes of some bindings
 }
 
 // spelled is an expression that is already Go.
@@ -29,7 +29,7 @@ func (e *treeEmitter) holds(cond ir.Expr, from nodes, read func(code string) exp
 		if text, ok := x.(*ir.NodeText); ok {
 			return from.chosen(text)
 		}
-		return e.boundNode(x, from.own)
+		return e.boundNode(x, from)
 	}
 	// The tree reads a node as a number itself, since it knows the input's decimal mark.
 	cond = ir.Rewrite(cond, func(x ir.Expr) ir.Expr {
@@ -53,7 +53,7 @@ func (e *treeEmitter) holds(cond ir.Expr, from nodes, read func(code string) exp
 		case *ir.NodeExists:
 			return expr.Value{Code: expr.Test("$ != ceq.None", e.first(x.Path))}
 		}
-		value, isOptional := e.bindingValue(x, from.own)
+		value, isOptional := e.bindingValue(x, from)
 		if isOptional {
 			return read(value)
 		}
@@ -62,7 +62,7 @@ func (e *treeEmitter) holds(cond ir.Expr, from nodes, read func(code string) exp
 }
 
 // boundNode spells the bound node whose text x is. It is empty if x is something else.
-func (e *treeEmitter) boundNode(x ir.Expr, own *ir.Binding) string {
+func (e *treeEmitter) boundNode(x ir.Expr, from nodes) string {
 	switch x := x.(type) {
 	case *ir.BindingRef:
 		switch {
@@ -70,8 +70,8 @@ func (e *treeEmitter) boundNode(x ir.Expr, own *ir.Binding) string {
 			return ""
 		case x.Prev:
 			return "t.Previous(" + e.bindings[x.Binding] + ")"
-		case x.Binding == own:
-			return "n"
+		case from.bound[x.Binding] != "":
+			return from.bound[x.Binding]
 		}
 		return "t.Latest(" + e.bindings[x.Binding] + ")"
 	case *ir.BindingAggregate:
@@ -83,14 +83,14 @@ func (e *treeEmitter) boundNode(x ir.Expr, own *ir.Binding) string {
 }
 
 // bindingValue spells a BindingRef or a BindingAggregate, and says whether that is an Optional.
-func (e *treeEmitter) bindingValue(x ir.Expr, own *ir.Binding) (code string, isOptional bool) {
-	if node := e.boundNode(x, own); node != "" {
+func (e *treeEmitter) bindingValue(x ir.Expr, from nodes) (code string, isOptional bool) {
+	if node := e.boundNode(x, from); node != "" {
 		return "t.Text(" + node + ")", true
 	}
 	if ref, ok := x.(*ir.BindingRef); ok {
-		node := e.boundNode(&ir.BindingRef{Binding: ref.Binding, Prev: ref.Prev}, own)
-		if node == "n" {
-			return "t.Tag(n).Value", false
+		node := e.boundNode(&ir.BindingRef{Binding: ref.Binding, Prev: ref.Prev}, from)
+		if node == from.bound[ref.Binding] {
+			return "t.Name(" + node + ")", false
 		}
 		return "t.Tag(" + node + ")", true
 	}

@@ -3,6 +3,7 @@ package treeoracle
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/cepgen/cepgen/compiler/ir"
@@ -12,6 +13,7 @@ import (
 type Random struct {
 	*rand.Rand
 	bindings []string
+	bare     bool // inner elements have no time, so that many have no attributes at all
 }
 
 // NewRandom returns the generator for a seed.
@@ -103,6 +105,40 @@ func (r *Random) Streams(most int) string {
 		}
 		fmt.Fprintf(&b, ";\nout $o%d;\ncreate stream $o%[1]d {<o(%s)/>} from %s within time(1);\n", i, parts, from)
 	}
+	return b.String()
+}
+
+// Alike returns one stream statement over a few patterns that take fixed numbers of children. Most
+// share a shape, under other names for their variables.
+func (r *Random) Alike() string {
+	var b strings.Builder
+	var pairs, parts, items []string
+	var selector, shape string
+	b.WriteString("in $s 'input';\n")
+	for i := range 2 + r.IntN(5) {
+		if i == 0 || r.chance(25) {
+			selector = r.pick("/", "//", "//", "//*[@k]/") + r.name()
+			items = strings.Split(r.several(3, ",", func() string { return r.pick("$", "$", "_", "(/a)", "(/b[@k > 1])") }), ",")
+			items[r.IntN(len(items))] = "$"
+			shape = r.pick("tag($1) = 'a'", "tag($1) = 'b'", "tag($1) != 'ts'", "upper(tag($1)) < 'C'")
+		}
+		r.bindings = nil
+		named := slices.Clone(items)
+		for j, item := range named {
+			if item == "$" {
+				named[j] = fmt.Sprintf("$v%d_%d", i, j)
+				r.bindings = append(r.bindings, named[j])
+			}
+		}
+		first, other := r.bindings[0], r.pick(r.bindings...)
+		where := strings.ReplaceAll(shape, "$1", first) + r.maybe(85, func() string {
+			return " and " + r.pick(other+r.test(), other+r.test()+" and "+first+r.test(), first+" <= "+other, r.term())
+		})
+		predicate := r.maybe(25, func() string { return "[" + r.predicate(0) + "]" })
+		fmt.Fprintf(&b, "create pattern $p%d (%s%s{%s}) where %s;\n", i, selector, predicate, strings.Join(named, ", "), where)
+		pairs, parts = append(pairs, fmt.Sprintf("$s match $p%d", i)), append(parts, fmt.Sprintf("<v($p%d.%s)/>", i, r.pick(r.bindings...)))
+	}
+	fmt.Fprintf(&b, "out $o;\ncreate stream $o {<o(%s)/>} from %s within time(1);\n", strings.Join(parts, ", "), strings.Join(pairs, ", "))
 	return b.String()
 }
 
@@ -210,7 +246,11 @@ func (r *Random) text() string { return r.pick("1", "2", "3", "10", "x", "xy", "
 
 // XML returns an input of a few documents, each with a time.
 func (r *Random) XML() string {
+	r.bare = r.chance(30)
 	documents := r.several(3, "\n", func() string { return r.element(4, true) })
+	if r.bare {
+		documents += documents // a decoder guesses that a document is like the one before
+	}
 	if r.chance(40) {
 		return `<w ts="7" k="` + r.text() + `">` + documents + "</w>"
 	}
@@ -220,7 +260,7 @@ func (r *Random) XML() string {
 func (r *Random) element(depth int, timed bool) string {
 	name := r.pick("a", "a", "b", "b", "c", "d", "p:a")
 	tag := name + r.maybe(50, func() string { return ` k="` + r.text() + `"` })
-	if timed || r.chance(85) {
+	if timed || r.chance(85) && !r.bare {
 		tag += fmt.Sprintf(` ts="%d"`, 1+r.IntN(99))
 	}
 	if depth == 0 || r.chance(100-22*depth) {

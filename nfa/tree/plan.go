@@ -88,6 +88,7 @@ type StreamPattern struct {
 	*Matcher
 	Flags  []*ir.Field // true if it selects the node
 	Values []*ir.Field // read from its bindings, if at least its shape fits
+	Shape  *Shape      // nil if it backtracks; of no use under an Index
 }
 
 // Build plans the decoders of p.
@@ -189,6 +190,7 @@ func (s *Source) planMatchers() {
 				}
 				stream.Patterns = append(stream.Patterns, newStreamPattern(e, matchers[p]))
 			}
+			stream.shareShapes()
 			s.Streams = append(s.Streams, stream)
 		case e.From != nil:
 			s.Selectors[e] = s.addMatcher(e.From, e.Name)

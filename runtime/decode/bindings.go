@@ -21,7 +21,7 @@ func (t *Tree) Text(n Node) runtime.Optional[string] {
 
 // Tag returns the tag of n without its prefix, which is null for None.
 func (t *Tree) Tag(n Node) runtime.Optional[string] {
-	return runtime.Optional[string]{Value: t.localName(n), Valid: n != None}
+	return runtime.Optional[string]{Value: t.Name(n), Valid: n != None}
 }
 
 // Number returns the text of n as a number, or null if it spells none.
@@ -71,6 +71,17 @@ func (t *Tree) Keep(s runtime.Optional[string]) runtime.Optional[string] {
 	return s
 }
 
+// KeepText is Keep of the Text of n. Patterns of one shape tend to give the same node, which is
+// then copied only once.
+func (t *Tree) KeepText(n Node) runtime.Optional[string] {
+	if n != t.keptNode {
+		t.keepText(n)
+	}
+	return runtime.Optional[string]{Value: t.kept.Value, Valid: t.kept.Valid}
+}
+
+func (t *Tree) keepText(n Node) { t.keptNode, t.kept = n, t.Keep(t.Text(n)) }
+
 // Bind adds n to the nodes of the binding with that index.
 func (t *Tree) Bind(binding int, n Node) {
 	t.Scratch.Reset()
@@ -79,7 +90,9 @@ func (t *Tree) Bind(binding int, n Node) {
 
 // BindAlone makes n the binding's only node, and is true.
 func (t *Tree) BindAlone(binding int, n Node) bool {
-	t.bound[binding] = append(t.bound[binding][:0], n)
+	nodes := &t.bound[binding]
+	*nodes = (*nodes)[:1]
+	(*nodes)[0] = n
 	return true
 }
 
@@ -136,6 +149,17 @@ const (
 	Shaped       // but for conditions on values
 	Selected     // in full
 )
+
+// Improve takes a stretch of children that has the shape of a pattern which is not Selected yet. It
+// reports whether that fits better than those before it.
+func (f *Fit) Improve(selected bool) bool {
+	was, fit := *f, Shaped
+	if selected {
+		fit = Selected
+	}
+	*f = fit
+	return fit != was
+}
 
 // Try matches a pattern that owns the bindings from first up to end, and leaves them set if it fits.
 func (t *Tree) Try(n Node, first, end int, matches func(*Tree, Node) bool) Fit {

@@ -24,6 +24,9 @@ type evaluation struct {
 	shapeOnly bool
 	value     Value
 	ambiguity error // a text that may or may not be the number that it seems
+
+	kept     runtime.Optional[string] // the latest result of KeepText
+	keptNode Node                     // and its node; negative if there is none
 }
 
 // memo is the verdict of a predicate on an ancestor, which many candidates ask for, or the only node
@@ -65,6 +68,7 @@ func (t *Tree) evaluate(n Node) {
 func (t *Tree) prepare(n Node) {
 	t.awaited, t.ambiguity, t.line = None, nil, t.nodes[n].line
 	t.Scratch.Reset()
+	t.keptNode = -1
 	t.steps = stepsPerByte * min(t.maxRecord, 1<<28)
 }
 

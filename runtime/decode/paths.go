@@ -8,12 +8,13 @@ package decode
 // is reports whether a step with that tag takes n.
 func (n *node) is(tag Tag) bool { return n.tag == tag || tag == Any || n.base == tag && !n.marked }
 
-func (t *Tree) localName(n Node) string {
+// Name returns the tag of n without its prefix.
+func (t *Tree) Name(n Node) string {
 	if n == t.document && !t.isXML {
 		return alias(t.recordTag)
 	}
 	named := &t.nodes[n]
-	if named.tag != 0 && named.tag == named.base {
+	if named.spells() {
 		return t.names[named.tag-1]
 	}
 	return alias(t.text[named.name.start:named.name.end])
@@ -227,8 +228,13 @@ func (t *Tree) Member(n Node, tag Tag) Node {
 	return t.Attribute(n, None, tag)
 }
 
-// Next returns the sibling after n.
-func (t *Tree) Next(n Node) Node { return t.Child(t.Parent(n), n, Any) }
+// Next returns the sibling after n, which is a child inside a candidate. So their parent is closed.
+func (t *Tree) Next(n Node) Node {
+	if child := &t.nodes[n]; child.end < t.nodes[child.parent].end {
+		return child.end
+	}
+	return None
+}
 
 // Leftmost reports whether some child of n matches, and tries them in order.
 func (t *Tree) Leftmost(n Node, matches func(*Tree, Node) bool) bool {

@@ -28,10 +28,18 @@ type streams struct {
 	selected, shaped []bool // for each Stream: whether this document has had such a node
 	taken            []int  // the streams that have selected the candidate at hand
 	fits             []Fit
+	tried            trial // that fits and the bindings tell of, if there is no Index
 
 	timeTags [3]Tag // of ts, time and timestamp
 	clock    clock
 	latest   time.Time
+}
+
+// trial is a stream's patterns being tried on a node, since nodes were last dropped.
+type trial struct {
+	stream int
+	node   Node
+	drops  uint64
 }
 
 // clock says where an input's times come from.
@@ -52,6 +60,7 @@ func (t *Tree) fit(stream int, n Node) Fit {
 		return t.fitEntries(stream, n, t.entriesOf(stream, n))
 	}
 	t.fits = append(t.fits[:0], make([]Fit, s.Patterns)...)
+	t.tried = trial{stream, n, t.drops}
 	if n == None {
 		return Unfit
 	}
@@ -116,12 +125,20 @@ func (t *Tree) finishStreams() {
 // bindings set, or else the document.
 func (t *Tree) firstShaped(stream int) Node {
 	for n := t.document; t.shaped[stream] && int(n) < len(t.nodes); n++ {
-		if t.nodes[n].pinned && t.nodes[n].state&Candidate != 0 && t.fit(stream, n) == Shaped {
+		if t.nodes[n].pinned && t.nodes[n].state&Candidate != 0 && t.isShaped(stream, n) {
 			return n
 		}
 	}
 	t.fit(stream, None)
 	return t.document
+}
+
+// isShaped is fit for a node that is not selected. Often that was the latest to be tried.
+func (t *Tree) isShaped(stream int, n Node) bool {
+	if t.tried == (trial{stream, n, t.drops}) && n == t.document {
+		return slices.Contains(t.fits, Shaped)
+	}
+	return t.fit(stream, n) == Shaped
 }
 
 func (t *Tree) emit(s *Stream, n Node, selected bool) {
@@ -134,6 +151,10 @@ func (t *Tree) emit(s *Stream, n Node, selected bool) {
 // readTime sets latest to the time of n, and reports whether an event is to be built. A document
 // that is not selected and has no time stands at the time of the one before.
 func (t *Tree) readTime(n Node, selected bool) bool {
+	if v := t.ownTime(n); v != nil {
+		t.clock = clockDocument
+		return t.parseTime(v)
+	}
 	source := t.findTime(n, t.nodes[n].end)
 	t.awaited = None
 	if source == None && t.clock != clockArrival {
@@ -189,6 +210,27 @@ func (t *Tree) rejectOnce(cause error) {
 		}
 	}
 	t.reject(cause)
+}
+
+// ownTime is findTime for the usual node, which is small and has just one child or attribute that
+// is named like a time. It returns that one's value, or else nil.
+func (t *Tree) ownTime(n Node) *Value {
+	nodes, found := t.nodes, None
+	if t.automaton.Time != nil || nodes[n].end-n > wideNode {
+		return nil
+	}
+	for c, end := n+1, nodes[n].end; c < end; c = nodes[c].end {
+		if tag := nodes[c].base; tag == t.timeTags[0] || tag == t.timeTags[1] || tag == t.timeTags[2] {
+			if found != None {
+				return nil
+			}
+			found = c
+		}
+	}
+	if v := t.Value(found); v.HasValue() {
+		return v
+	}
+	return nil
 }
 
 // findTime looks for a time at n and then at each ancestor, among the nodes that end by limit.

@@ -3,6 +3,7 @@ package decode
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/cepgen/cepgen/runtime/scan"
@@ -161,7 +162,11 @@ const (
 
 func newTree(p *Program, out *output) *Tree {
 	t := &Tree{Builder: Builder{output: out}, automaton: p.Tree, names: p.Names}
+	t.text = make([]byte, 0, 8*shortText)
 	t.bound = make([][]Node, p.Tree.Bindings)
+	for i := range t.bound {
+		t.bound[i] = make([]Node, 0, 1) // for BindAlone
+	}
 	t.memos = make([]memo, p.Tree.Memos)
 	t.selected = make([]bool, len(p.Tree.Streams))
 	t.shaped = make([]bool, len(p.Tree.Streams))
@@ -184,8 +189,9 @@ func (t *Tree) beginDocument() {
 	t.holding, t.waiting, t.awaited, t.grace = 0, None, None, 0
 	t.overflowed, t.tagState, t.recordTag = false, tagKnown, t.recordTag[:0]
 	t.chars, t.collecting = t.chars[:0], 0
-	clear(t.selected)
-	clear(t.shaped)
+	for i := range t.selected {
+		t.selected[i], t.shaped[i] = false, false
+	}
 }
 
 // abandon drops a document that cannot be finished.
@@ -196,8 +202,11 @@ func (t *Tree) abandon() {
 	t.top = root
 }
 
+// isReading reports whether the rest of the document is wanted.
+func (t *Tree) isReading() bool { return !t.overflowed && t.stop == nil }
+
 func (t *Tree) childState(l label) State {
-	if t.overflowed || t.stop != nil {
+	if !t.isReading() {
 		return 0
 	}
 	return t.automaton.Child(t.nodes[t.top].state, l.symbol())
@@ -208,12 +217,27 @@ func (t *Tree) store(content []byte) span {
 	return span{len(t.text) - len(content), len(t.text)}
 }
 
+// shortText is a size that is copied without a call, even if less is wanted.
+const shortText = 32
+
+func isShort(content []byte) bool { return len(content) <= shortText && cap(content) >= shortText }
+
+func copyShort(to, from []byte) {
+	const half = shortText / 2 // the compiler copies no more than this inline
+	a, b := (*[shortText]byte)(to[:shortText]), (*[shortText]byte)(from[:shortText])
+	*(*[half]byte)(a[:]) = [half]byte(b[:])
+	*(*[half]byte)(a[half:]) = [half]byte(b[half:])
+}
+
+// spells reports whether a label tells its node's name, which then need not be stored.
+func (l label) spells() bool { return l.tag != 0 && l.tag == l.base }
+
 // add appends a child of the innermost open node. Name has no prefix.
 func (t *Tree) add(state State, l label, name []byte) *node {
 	t.nodes = append(t.nodes, node{})
 	n := &t.nodes[len(t.nodes)-1]
 	n.label, n.parent, n.state = l, t.top, state
-	if n.name = (span{len(t.text), len(t.text)}); state&Valued != 0 && (l.tag == 0 || l.tag != l.base) {
+	if n.name = (span{len(t.text), len(t.text)}); state&Valued != 0 && !l.spells() {
 		n.name = t.store(name)
 	}
 	return n
@@ -238,6 +262,31 @@ func (t *Tree) addLeaf(state State, l label, name []byte, k kind, content []byte
 	if n.end, n.kind = Node(len(t.nodes)), k; state&Valued != 0 && k >= number {
 		n.value = t.store(content)
 	}
+	return n
+}
+
+// addShort is addLeaf for a Valued child whose name and value are short, if there is room for it.
+// It makes no calls, and returns nil otherwise.
+func (t *Tree) addShort(state State, l label, name []byte, k kind, content []byte) *node {
+	nodes, start := t.nodes, len(t.text)
+	if len(nodes) == cap(nodes) || start+2*shortText > cap(t.text) || !isShort(content) {
+		return nil
+	}
+	split, room := start, t.text[start:start+2*shortText]
+	if !l.spells() {
+		if !isShort(name) {
+			return nil
+		}
+		copyShort(room, name)
+		split += len(name)
+	}
+	copyShort(room[split-start:], content)
+	end := split + len(content)
+	t.nodes, t.text = t.nodes[:len(nodes)+1], t.text[:end]
+	n := &t.nodes[len(nodes)]
+	n.label, n.line, n.name, n.value = l, 0, span{start, split}, span{split, end}
+	n.parent, n.end, n.state = t.top, Node(len(nodes)+1), state
+	n.kind, n.attribute, n.marked, n.pinned = k, false, false, false
 	return n
 }
 
@@ -290,7 +339,9 @@ func (t *Tree) closeDocument() {
 	if t.waiting != None {
 		t.decide()
 	}
-	t.finishStreams()
+	if slices.Contains(t.selected, false) {
+		t.finishStreams()
+	}
 	if !t.wrapped || !t.lasts(t.document, root, t.document) {
 		t.truncate(t.document)
 	}

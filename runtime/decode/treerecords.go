@@ -1,10 +1,6 @@
 package decode
 
-import (
-	"slices"
-
-	"github.com/cepgen/cepgen/runtime/scan"
-)
+import "github.com/cepgen/cepgen/runtime/scan"
 
 // A JSON object or a CSV row becomes a document whose tag is its type. Each member is a child, and
 // an array gives one child for each item. The type may come last, so the record starts in a state
@@ -16,8 +12,8 @@ type records struct {
 	keys       []byte // of the open members that no label spells
 	columns    []labelledColumn
 	typeColumn int
-	usual      [][]usualMember // by the number of a state
-	depth      int             // of the member being read; 0 in the record itself
+	members    usual[usualMember]
+	depth      int // of the member being read; 0 in the record itself
 }
 
 type labelledColumn struct {
@@ -96,28 +92,12 @@ func (t *Tree) readJSON(s *scan.JSON) {
 	t.tentative = false
 }
 
-// usualMember is one that the latest object in some state had. The next tends to have the same, in
-// the same order, and they then need no lookup.
+// usualMember is one that the latest object in some state had.
 type usualMember struct {
 	scan.Guess
 	label  label
 	state  State
 	marked bool
-}
-
-// mostUsualMembers bounds how many are remembered for each state.
-const mostUsualMembers = 64
-
-// usualAt returns the nth usual member in a state.
-func (t *Tree) usualAt(state State, n int) *usualMember {
-	number := int(state / Numbered)
-	if number >= len(t.usual) {
-		t.usual = slices.Concat(t.usual, make([][]usualMember, number+1-len(t.usual)))
-	}
-	if n = min(n, mostUsualMembers-1); n >= len(t.usual[number]) {
-		t.usual[number] = append(t.usual[number], make([]usualMember, n+1-len(t.usual[number]))...)
-	}
-	return &t.usual[number][n]
 }
 
 // learnMember reads a key that was not guessed, or closes the object.
@@ -141,12 +121,12 @@ func (t *Tree) readMembers(s *scan.JSON) {
 	for n := 0; !s.Closes(); n++ {
 		var m member
 		var key []byte
-		var usual *usualMember
-		if number := int(t.nodes[t.top].state / Numbered); number < len(t.usual) && n < len(t.usual[number]) {
-			usual = &t.usual[number][n]
-		} else {
-			usual = t.usualAt(t.nodes[t.top].state, n)
+		state := t.nodes[t.top].state // a record's changes with its type
+		members := t.members.of(state)
+		if n >= len(members) {
+			members = t.members.grow(state, n)
 		}
+		usual := &members[min(n, mostUsual-1)]
 		if ok := s.Guessed(&usual.Guess); ok {
 			key, m.label, m.state, m.marked = usual.Key(), usual.label, usual.state, usual.marked
 		} else if key, ok = t.learnMember(s, usual, &m); !ok {
@@ -165,6 +145,10 @@ func (t *Tree) readMembers(s *scan.JSON) {
 			m.key = t.keys[start:]
 		}
 		if k, content := s.Value(); k != scan.Array {
+			if (k == scan.Text || k == scan.Number) && m.state&Valued != 0 && m.label.spells() && !t.isType(&m) && t.isPlain(m.state) &&
+				t.addShort(m.state, m.label, nil, jsonKind(k), content) != nil {
+				continue
+			}
 			t.readValue(s, &m, k, content)
 			continue
 		}

@@ -11,6 +11,14 @@ type elements struct {
 	chars      []byte // the text inside the open elements whose value is read
 	collecting int    // how many of those there are
 	qualified  []byte
+	leaves     usual[usualLeaf]
+}
+
+// usualLeaf is a child that the latest element in some state had, and in which no step names anything.
+type usualLeaf struct {
+	scan.Leaf
+	label label
+	state State
 }
 
 func (t *Tree) xmlLabel(prefix, name []byte) label {
@@ -32,7 +40,7 @@ func (t *Tree) startLabel(s *scan.XML) label {
 
 func (t *Tree) isDocument(s *scan.XML) bool {
 	l := t.startLabel(s)
-	return t.automaton.Document(l.tag) || t.automaton.Document(l.base)
+	return t.automaton.Document(l.tag) || l.base != l.tag && t.automaton.Document(l.base)
 }
 
 func (t *Tree) enterWrapper(s *scan.XML) {
@@ -66,9 +74,8 @@ func (t *Tree) readAttributes(s *scan.XML) {
 }
 
 // readChild reads the element that has just started.
-func (t *Tree) readChild(s *scan.XML) {
-	l := t.startLabel(s)
-	switch state := t.childState(l); {
+func (t *Tree) readChild(s *scan.XML, state State, l label) {
+	switch {
 	case state == 0:
 		t.skip(s)
 	case state&(Leaf|Valued) == Leaf|Valued && t.isPlain(state):
@@ -103,9 +110,7 @@ func (t *Tree) readElement(s *scan.XML, state State, l label, line int) {
 
 func (t *Tree) readContent(s *scan.XML) {
 	if t.collecting == 0 {
-		for s.Child() {
-			t.readChild(s)
-		}
+		t.readChildren(s)
 		return
 	}
 	for {
@@ -113,10 +118,40 @@ func (t *Tree) readContent(s *scan.XML) {
 		case scan.Chars:
 			t.addChars(s.Text())
 		case scan.Start:
-			t.readChild(s)
+			l := t.startLabel(s)
+			t.readChild(s, t.childState(l), l)
 		default:
 			return
 		}
+	}
+}
+
+// readChildren is readContent where the text between the children is not wanted.
+func (t *Tree) readChildren(s *scan.XML) {
+	parent := t.nodes[t.top].state
+	leaves := t.leaves.of(parent)
+	for n := 0; !s.Closes(); n++ {
+		if n >= len(leaves) {
+			leaves = t.leaves.grow(parent, n)
+		}
+		usual := &leaves[min(n, mostUsual-1)]
+		if usual.state == 0 || t.isPlain(usual.state) && t.isReading() {
+			if name, content, ok := s.GuessedLeaf(&usual.Leaf); ok {
+				if usual.state != 0 && t.addShort(usual.state, usual.label, name, text, content) == nil {
+					t.addLeaf(usual.state, usual.label, name, text, content)
+				}
+				continue
+			}
+		}
+		if !s.Child() {
+			return
+		}
+		l := t.startLabel(s)
+		state := t.childState(l)
+		if (state == 0 || state&(Leaf|Valued|Candidate) == Leaf|Valued) && t.isReading() && s.LearnLeaf(&usual.Leaf) {
+			usual.label, usual.state = l, state
+		}
+		t.readChild(s, state, l)
 	}
 }
 

@@ -176,7 +176,7 @@ func (w *waker) judge(s *scope, p *probe, n Node) {
 		return
 	case p.Reads == ReadsTag:
 		w.values.Begin(w.Conditions)
-		w.values.Text(p.Subject, t.localName(n))
+		w.values.Text(p.Subject, t.Name(n))
 	case v.kind < number:
 		return
 	case p.Reads == ReadsText:
