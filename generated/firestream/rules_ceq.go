@@ -450,58 +450,45 @@ func ceqReadingsIsDocument(tag ceq.Tag) bool {
 	return tag == ceqReadingsTagReading
 }
 
-// rules.ceq:4: /reading{$room, $celsius, $time} where tag($room) = 'room' and tag($celsius) = 'celsius' and tag($time) = 'time' and number($celsius) > 60.0
-func ceqSelectsHot(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, ceqReadingsTagReading) && t.IsDocument(n) && t.Leftmost(n, ceqMatchHotItem1)
-}
-
-// $room
-func ceqMatchHotItem1(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
-	}
-	t.Bind(ceqBoundHotRoom, n)
-	if t.Tag(n).Value == "room" && ceqMatchHotItem2(t, t.Next(n)) {
-		return true
-	}
-	t.Unbind(ceqBoundHotRoom)
-	return false
-}
-
-// rules.ceq:5: number($celsius) > 60.0
-func ceqCheckHotCelsius(t *ceq.Tree, n ceq.Node) bool {
-	v := t.Number(n)
+func ceqCheckHot(t *ceq.Tree, n1, n2, n3 ceq.Node) bool {
+	// rules.ceq:5: number($celsius) > 60.0
+	v := t.Number(n2)
 	return v.Valid && v.Value > 60
 }
 
-// $celsius
-func ceqMatchHotItem2(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
+// ceqFitShapeOfHot tries $hot in one pass over the children.
+func ceqFitShapeOfHot(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
+	if !(t.Is(n, ceqReadingsTagReading) && t.IsDocument(n)) {
+		return
 	}
-	t.Bind(ceqBoundHotCelsius, n)
-	if t.Tag(n).Value == "celsius" && (t.ShapeOnly() || ceqCheckHotCelsius(t, n)) && ceqMatchHotItem3(t, t.Next(n)) {
-		return true
+	for n1 := t.Child(n, ceq.None, ceq.Any); n1 != ceq.None; n1 = t.Next(n1) {
+		if !(t.Name(n1) == "room") {
+			continue
+		}
+		n2 := t.Next(n1)
+		if n2 == ceq.None {
+			return
+		}
+		if !(t.Name(n2) == "celsius") {
+			continue
+		}
+		n3 := t.Next(n2)
+		if n3 == ceq.None {
+			return
+		}
+		if !(t.Name(n3) == "time") {
+			continue
+		}
+		// rules.ceq:4: /reading{$room, $celsius, $time} where tag($room) = 'room' and tag($celsius) = 'celsius' and tag($time) = 'time' and number($celsius) > 60.0
+		if fits[0] != ceq.Selected && fits[0].Improve(ceqCheckHot(t, n1, n2, n3)) {
+			t.BindAlone(ceqBoundHotRoom, n1)
+			t.BindAlone(ceqBoundHotCelsius, n2)
+			t.BindAlone(ceqBoundHotTime, n3)
+		}
+		if fits[0] == ceq.Selected {
+			return
+		}
 	}
-	t.Unbind(ceqBoundHotCelsius)
-	return false
-}
-
-// $time
-func ceqMatchHotItem3(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
-	}
-	t.Bind(ceqBoundHotTime, n)
-	if t.Tag(n).Value == "time" {
-		return true
-	}
-	t.Unbind(ceqBoundHotTime)
-	return false
-}
-
-func ceqFitReadingsHot(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, ceqBoundHotRoom, ceqBoundHotTime+1, ceqSelectsHot)
 }
 
 func ceqDecodeReadingsHot(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -509,9 +496,9 @@ func ceqDecodeReadingsHot(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Hot = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.HotRoom = t.Keep(t.Text(t.Latest(ceqBoundHotRoom)))
-		e.HotCelsius = t.Keep(t.Text(t.Latest(ceqBoundHotCelsius)))
-		e.HotTime = t.Keep(t.Text(t.Latest(ceqBoundHotTime)))
+		e.HotRoom = t.KeepText(t.Latest(ceqBoundHotRoom))
+		e.HotCelsius = t.KeepText(t.Latest(ceqBoundHotCelsius))
+		e.HotTime = t.KeepText(t.Latest(ceqBoundHotTime))
 	}
 	t.End("readings_hot", at.UnixNano())
 }
@@ -531,7 +518,7 @@ func ceqNewDecoder(input string) *ceq.Decoder {
 			Child:       ceqReadingsChildState,
 			Document:    ceqReadingsIsDocument,
 			Streams: []ceq.Stream{
-				{Fit: ceqFitReadingsHot, Read: ceqDecodeReadingsHot, Patterns: 1},
+				{Fit: ceqFitShapeOfHot, Read: ceqDecodeReadingsHot, Patterns: 1},
 			},
 			Bindings: ceqReadingsBindings,
 		},

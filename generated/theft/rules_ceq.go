@@ -925,39 +925,30 @@ func ceqFailuresIsDocument(tag ceq.Tag) bool {
 	return tag == ceqFailuresTagFailure
 }
 
-// rules.ceq:5: /failure{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
-func ceqSelectsFailure(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, ceqFailuresTagFailure) && t.IsDocument(n) && t.Leftmost(n, ceqMatchFailureItem1)
-}
-
-// $user
-func ceqMatchFailureItem1(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
+// ceqFitShapeOfFailure tries $failure in one pass over the children.
+func ceqFitShapeOfFailure(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
+	if !(t.Is(n, ceqFailuresTagFailure) && t.IsDocument(n)) {
+		return
 	}
-	t.Bind(ceqBoundFailureUser, n)
-	if t.Tag(n).Value == "user" && ceqMatchFailureItem2(t, t.Next(n)) {
-		return true
+	for n1 := t.Child(n, ceq.None, ceq.Any); n1 != ceq.None; n1 = t.Next(n1) {
+		if !(t.Name(n1) == "user") {
+			continue
+		}
+		n2 := t.Next(n1)
+		if n2 == ceq.None {
+			return
+		}
+		if !(t.Name(n2) == "time") {
+			continue
+		}
+		// rules.ceq:5: /failure{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
+		if fits[0] != ceq.Selected && fits[0].Improve(true) {
+			t.BindAlone(ceqBoundFailureUser, n1)
+		}
+		if fits[0] == ceq.Selected {
+			return
+		}
 	}
-	t.Unbind(ceqBoundFailureUser)
-	return false
-}
-
-// $time
-func ceqMatchFailureItem2(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
-	}
-	t.Bind(ceqBoundFailureTime, n)
-	if t.Tag(n).Value == "time" {
-		return true
-	}
-	t.Unbind(ceqBoundFailureTime)
-	return false
-}
-
-func ceqFitFailuresFailure(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, ceqBoundFailureUser, ceqBoundFailureTime+1, ceqSelectsFailure)
 }
 
 func ceqDecodeFailuresFailure(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -965,7 +956,7 @@ func ceqDecodeFailuresFailure(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Failure = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.FailureUser = t.Keep(t.Text(t.Latest(ceqBoundFailureUser)))
+		e.FailureUser = t.KeepText(t.Latest(ceqBoundFailureUser))
 	}
 	t.End("failures_failure", at.UnixNano())
 }
@@ -981,7 +972,7 @@ func ceqMakeFailuresDecoder() *ceq.Decoder {
 			Child:       ceqFailuresChildState,
 			Document:    ceqFailuresIsDocument,
 			Streams: []ceq.Stream{
-				{Fit: ceqFitFailuresFailure, Read: ceqDecodeFailuresFailure, Patterns: 1},
+				{Fit: ceqFitShapeOfFailure, Read: ceqDecodeFailuresFailure, Patterns: 1},
 			},
 			Bindings: ceqFailuresBindings,
 		},
@@ -1060,39 +1051,31 @@ func ceqLoginsIsDocument(tag ceq.Tag) bool {
 	return tag == ceqLoginsTagLogin
 }
 
-// rules.ceq:6: /login{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
-func ceqSelectsLogin(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, ceqLoginsTagLogin) && t.IsDocument(n) && t.Leftmost(n, ceqMatchLoginItem1)
-}
-
-// $user
-func ceqMatchLoginItem1(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
+// ceqFitShapeOfLogin tries $login in one pass over the children.
+func ceqFitShapeOfLogin(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
+	if !(t.Is(n, ceqLoginsTagLogin) && t.IsDocument(n)) {
+		return
 	}
-	t.Bind(ceqBoundLoginUser, n)
-	if t.Tag(n).Value == "user" && ceqMatchLoginItem2(t, t.Next(n)) {
-		return true
+	for n1 := t.Child(n, ceq.None, ceq.Any); n1 != ceq.None; n1 = t.Next(n1) {
+		if !(t.Name(n1) == "user") {
+			continue
+		}
+		n2 := t.Next(n1)
+		if n2 == ceq.None {
+			return
+		}
+		if !(t.Name(n2) == "time") {
+			continue
+		}
+		// rules.ceq:6: /login{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
+		if fits[0] != ceq.Selected && fits[0].Improve(true) {
+			t.BindAlone(ceqBoundLoginUser, n1)
+			t.BindAlone(ceqBoundLoginTime, n2)
+		}
+		if fits[0] == ceq.Selected {
+			return
+		}
 	}
-	t.Unbind(ceqBoundLoginUser)
-	return false
-}
-
-// $time
-func ceqMatchLoginItem2(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
-	}
-	t.Bind(ceqBoundLoginTime, n)
-	if t.Tag(n).Value == "time" {
-		return true
-	}
-	t.Unbind(ceqBoundLoginTime)
-	return false
-}
-
-func ceqFitLoginsLogin(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, ceqBoundLoginUser, ceqBoundLoginTime+1, ceqSelectsLogin)
 }
 
 func ceqDecodeLoginsLogin(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -1100,8 +1083,8 @@ func ceqDecodeLoginsLogin(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Login = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.LoginUser = t.Keep(t.Text(t.Latest(ceqBoundLoginUser)))
-		e.LoginTime = t.Keep(t.Text(t.Latest(ceqBoundLoginTime)))
+		e.LoginUser = t.KeepText(t.Latest(ceqBoundLoginUser))
+		e.LoginTime = t.KeepText(t.Latest(ceqBoundLoginTime))
 	}
 	t.End("logins_login", at.UnixNano())
 }
@@ -1117,7 +1100,7 @@ func ceqMakeLoginsDecoder() *ceq.Decoder {
 			Child:       ceqLoginsChildState,
 			Document:    ceqLoginsIsDocument,
 			Streams: []ceq.Stream{
-				{Fit: ceqFitLoginsLogin, Read: ceqDecodeLoginsLogin, Patterns: 1},
+				{Fit: ceqFitShapeOfLogin, Read: ceqDecodeLoginsLogin, Patterns: 1},
 			},
 			Bindings: ceqLoginsBindings,
 		},
@@ -1196,39 +1179,30 @@ func ceqResetsIsDocument(tag ceq.Tag) bool {
 	return tag == ceqResetsTagReset
 }
 
-// rules.ceq:7: /reset{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
-func ceqSelectsReset(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, ceqResetsTagReset) && t.IsDocument(n) && t.Leftmost(n, ceqMatchResetItem1)
-}
-
-// $user
-func ceqMatchResetItem1(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
+// ceqFitShapeOfReset tries $reset in one pass over the children.
+func ceqFitShapeOfReset(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
+	if !(t.Is(n, ceqResetsTagReset) && t.IsDocument(n)) {
+		return
 	}
-	t.Bind(ceqBoundResetUser, n)
-	if t.Tag(n).Value == "user" && ceqMatchResetItem2(t, t.Next(n)) {
-		return true
+	for n1 := t.Child(n, ceq.None, ceq.Any); n1 != ceq.None; n1 = t.Next(n1) {
+		if !(t.Name(n1) == "user") {
+			continue
+		}
+		n2 := t.Next(n1)
+		if n2 == ceq.None {
+			return
+		}
+		if !(t.Name(n2) == "time") {
+			continue
+		}
+		// rules.ceq:7: /reset{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
+		if fits[0] != ceq.Selected && fits[0].Improve(true) {
+			t.BindAlone(ceqBoundResetUser, n1)
+		}
+		if fits[0] == ceq.Selected {
+			return
+		}
 	}
-	t.Unbind(ceqBoundResetUser)
-	return false
-}
-
-// $time
-func ceqMatchResetItem2(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
-	}
-	t.Bind(ceqBoundResetTime, n)
-	if t.Tag(n).Value == "time" {
-		return true
-	}
-	t.Unbind(ceqBoundResetTime)
-	return false
-}
-
-func ceqFitResetsReset(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, ceqBoundResetUser, ceqBoundResetTime+1, ceqSelectsReset)
 }
 
 func ceqDecodeResetsReset(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -1236,7 +1210,7 @@ func ceqDecodeResetsReset(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Reset = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.ResetUser = t.Keep(t.Text(t.Latest(ceqBoundResetUser)))
+		e.ResetUser = t.KeepText(t.Latest(ceqBoundResetUser))
 	}
 	t.End("resets_reset", at.UnixNano())
 }
@@ -1252,7 +1226,7 @@ func ceqMakeResetsDecoder() *ceq.Decoder {
 			Child:       ceqResetsChildState,
 			Document:    ceqResetsIsDocument,
 			Streams: []ceq.Stream{
-				{Fit: ceqFitResetsReset, Read: ceqDecodeResetsReset, Patterns: 1},
+				{Fit: ceqFitShapeOfReset, Read: ceqDecodeResetsReset, Patterns: 1},
 			},
 			Bindings: ceqResetsBindings,
 		},
@@ -1331,39 +1305,30 @@ func ceqTransfersIsDocument(tag ceq.Tag) bool {
 	return tag == ceqTransfersTagTransfer
 }
 
-// rules.ceq:8: /transfer{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
-func ceqSelectsTransfer(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, ceqTransfersTagTransfer) && t.IsDocument(n) && t.Leftmost(n, ceqMatchTransferItem1)
-}
-
-// $user
-func ceqMatchTransferItem1(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
+// ceqFitShapeOfTransfer tries $transfer in one pass over the children.
+func ceqFitShapeOfTransfer(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
+	if !(t.Is(n, ceqTransfersTagTransfer) && t.IsDocument(n)) {
+		return
 	}
-	t.Bind(ceqBoundTransferUser, n)
-	if t.Tag(n).Value == "user" && ceqMatchTransferItem2(t, t.Next(n)) {
-		return true
+	for n1 := t.Child(n, ceq.None, ceq.Any); n1 != ceq.None; n1 = t.Next(n1) {
+		if !(t.Name(n1) == "user") {
+			continue
+		}
+		n2 := t.Next(n1)
+		if n2 == ceq.None {
+			return
+		}
+		if !(t.Name(n2) == "time") {
+			continue
+		}
+		// rules.ceq:8: /transfer{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
+		if fits[0] != ceq.Selected && fits[0].Improve(true) {
+			t.BindAlone(ceqBoundTransferUser, n1)
+		}
+		if fits[0] == ceq.Selected {
+			return
+		}
 	}
-	t.Unbind(ceqBoundTransferUser)
-	return false
-}
-
-// $time
-func ceqMatchTransferItem2(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
-	}
-	t.Bind(ceqBoundTransferTime, n)
-	if t.Tag(n).Value == "time" {
-		return true
-	}
-	t.Unbind(ceqBoundTransferTime)
-	return false
-}
-
-func ceqFitTransfersTransfer(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, ceqBoundTransferUser, ceqBoundTransferTime+1, ceqSelectsTransfer)
 }
 
 func ceqDecodeTransfersTransfer(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -1371,7 +1336,7 @@ func ceqDecodeTransfersTransfer(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Transfer = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.TransferUser = t.Keep(t.Text(t.Latest(ceqBoundTransferUser)))
+		e.TransferUser = t.KeepText(t.Latest(ceqBoundTransferUser))
 	}
 	t.End("transfers_transfer", at.UnixNano())
 }
@@ -1387,7 +1352,7 @@ func ceqMakeTransfersDecoder() *ceq.Decoder {
 			Child:       ceqTransfersChildState,
 			Document:    ceqTransfersIsDocument,
 			Streams: []ceq.Stream{
-				{Fit: ceqFitTransfersTransfer, Read: ceqDecodeTransfersTransfer, Patterns: 1},
+				{Fit: ceqFitShapeOfTransfer, Read: ceqDecodeTransfersTransfer, Patterns: 1},
 			},
 			Bindings: ceqTransfersBindings,
 		},
@@ -1466,39 +1431,30 @@ func ceqPurchasesIsDocument(tag ceq.Tag) bool {
 	return tag == ceqPurchasesTagPurchase
 }
 
-// rules.ceq:9: /purchase{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
-func ceqSelectsPurchase(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, ceqPurchasesTagPurchase) && t.IsDocument(n) && t.Leftmost(n, ceqMatchPurchaseItem1)
-}
-
-// $user
-func ceqMatchPurchaseItem1(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
+// ceqFitShapeOfPurchase tries $purchase in one pass over the children.
+func ceqFitShapeOfPurchase(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
+	if !(t.Is(n, ceqPurchasesTagPurchase) && t.IsDocument(n)) {
+		return
 	}
-	t.Bind(ceqBoundPurchaseUser, n)
-	if t.Tag(n).Value == "user" && ceqMatchPurchaseItem2(t, t.Next(n)) {
-		return true
+	for n1 := t.Child(n, ceq.None, ceq.Any); n1 != ceq.None; n1 = t.Next(n1) {
+		if !(t.Name(n1) == "user") {
+			continue
+		}
+		n2 := t.Next(n1)
+		if n2 == ceq.None {
+			return
+		}
+		if !(t.Name(n2) == "time") {
+			continue
+		}
+		// rules.ceq:9: /purchase{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
+		if fits[0] != ceq.Selected && fits[0].Improve(true) {
+			t.BindAlone(ceqBoundPurchaseUser, n1)
+		}
+		if fits[0] == ceq.Selected {
+			return
+		}
 	}
-	t.Unbind(ceqBoundPurchaseUser)
-	return false
-}
-
-// $time
-func ceqMatchPurchaseItem2(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
-	}
-	t.Bind(ceqBoundPurchaseTime, n)
-	if t.Tag(n).Value == "time" {
-		return true
-	}
-	t.Unbind(ceqBoundPurchaseTime)
-	return false
-}
-
-func ceqFitPurchasesPurchase(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, ceqBoundPurchaseUser, ceqBoundPurchaseTime+1, ceqSelectsPurchase)
 }
 
 func ceqDecodePurchasesPurchase(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -1506,7 +1462,7 @@ func ceqDecodePurchasesPurchase(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Purchase = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.PurchaseUser = t.Keep(t.Text(t.Latest(ceqBoundPurchaseUser)))
+		e.PurchaseUser = t.KeepText(t.Latest(ceqBoundPurchaseUser))
 	}
 	t.End("purchases_purchase", at.UnixNano())
 }
@@ -1522,7 +1478,7 @@ func ceqMakePurchasesDecoder() *ceq.Decoder {
 			Child:       ceqPurchasesChildState,
 			Document:    ceqPurchasesIsDocument,
 			Streams: []ceq.Stream{
-				{Fit: ceqFitPurchasesPurchase, Read: ceqDecodePurchasesPurchase, Patterns: 1},
+				{Fit: ceqFitShapeOfPurchase, Read: ceqDecodePurchasesPurchase, Patterns: 1},
 			},
 			Bindings: ceqPurchasesBindings,
 		},
@@ -1601,39 +1557,31 @@ func ceqSuspectsIsDocument(tag ceq.Tag) bool {
 	return tag == ceqSuspectsTagSuspect
 }
 
-// rules.ceq:10: /suspect{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
-func ceqSelectsSuspect(t *ceq.Tree, n ceq.Node) bool {
-	return t.Is(n, ceqSuspectsTagSuspect) && t.IsDocument(n) && t.Leftmost(n, ceqMatchSuspectItem1)
-}
-
-// $user
-func ceqMatchSuspectItem1(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
+// ceqFitShapeOfSuspect tries $suspect in one pass over the children.
+func ceqFitShapeOfSuspect(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
+	if !(t.Is(n, ceqSuspectsTagSuspect) && t.IsDocument(n)) {
+		return
 	}
-	t.Bind(ceqBoundSuspectUser, n)
-	if t.Tag(n).Value == "user" && ceqMatchSuspectItem2(t, t.Next(n)) {
-		return true
+	for n1 := t.Child(n, ceq.None, ceq.Any); n1 != ceq.None; n1 = t.Next(n1) {
+		if !(t.Name(n1) == "user") {
+			continue
+		}
+		n2 := t.Next(n1)
+		if n2 == ceq.None {
+			return
+		}
+		if !(t.Name(n2) == "time") {
+			continue
+		}
+		// rules.ceq:10: /suspect{$user, $time} where tag($user) = 'user' and tag($time) = 'time'
+		if fits[0] != ceq.Selected && fits[0].Improve(true) {
+			t.BindAlone(ceqBoundSuspectUser, n1)
+			t.BindAlone(ceqBoundSuspectTime, n2)
+		}
+		if fits[0] == ceq.Selected {
+			return
+		}
 	}
-	t.Unbind(ceqBoundSuspectUser)
-	return false
-}
-
-// $time
-func ceqMatchSuspectItem2(t *ceq.Tree, n ceq.Node) bool {
-	if n == ceq.None || !t.Step() {
-		return false
-	}
-	t.Bind(ceqBoundSuspectTime, n)
-	if t.Tag(n).Value == "time" {
-		return true
-	}
-	t.Unbind(ceqBoundSuspectTime)
-	return false
-}
-
-func ceqFitSuspectsSuspect(t *ceq.Tree, n ceq.Node, fits []ceq.Fit) {
-	fits[0] = t.Try(n, ceqBoundSuspectUser, ceqBoundSuspectTime+1, ceqSelectsSuspect)
 }
 
 func ceqDecodeSuspectsSuspect(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
@@ -1641,8 +1589,8 @@ func ceqDecodeSuspectsSuspect(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.Suspect = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.SuspectUser = t.Keep(t.Text(t.Latest(ceqBoundSuspectUser)))
-		e.SuspectTime = t.Keep(t.Text(t.Latest(ceqBoundSuspectTime)))
+		e.SuspectUser = t.KeepText(t.Latest(ceqBoundSuspectUser))
+		e.SuspectTime = t.KeepText(t.Latest(ceqBoundSuspectTime))
 	}
 	t.End("suspects_suspect", at.UnixNano())
 }
@@ -1658,7 +1606,7 @@ func ceqMakeSuspectsDecoder() *ceq.Decoder {
 			Child:       ceqSuspectsChildState,
 			Document:    ceqSuspectsIsDocument,
 			Streams: []ceq.Stream{
-				{Fit: ceqFitSuspectsSuspect, Read: ceqDecodeSuspectsSuspect, Patterns: 1},
+				{Fit: ceqFitShapeOfSuspect, Read: ceqDecodeSuspectsSuspect, Patterns: 1},
 			},
 			Bindings: ceqSuspectsBindings,
 		},

@@ -178,7 +178,7 @@ func ceqStreamMatchPItem1(t *ceq.Tree, n ceq.Node) bool {
 		return false
 	}
 	t.Bind(ceqStreamBoundPH, n)
-	if t.Tag(n).Value == "site" && ceqStreamMatchPItem2(t, t.Next(n)) {
+	if t.Name(n) == "site" && ceqStreamMatchPItem2(t, t.Next(n)) {
 		return true
 	}
 	t.Unbind(ceqStreamBoundPH)
@@ -201,7 +201,7 @@ func ceqStreamMatchPItem2(t *ceq.Tree, n ceq.Node) bool {
 		return false
 	}
 	t.Bind(ceqStreamBoundPR, n)
-	if t.Tag(n).Value == "r" && (t.ShapeOnly() || t.Count(ceqStreamBoundPR) < 2 || ceqStreamCheckPR(t, n)) && (ceqStreamMatchPItem2(t, t.Next(n)) || ceqStreamSelectsPWhere(t)) {
+	if t.Name(n) == "r" && (t.ShapeOnly() || t.Count(ceqStreamBoundPR) < 2 || ceqStreamCheckPR(t, n)) && (ceqStreamMatchPItem2(t, t.Next(n)) || ceqStreamSelectsPWhere(t)) {
 		return true
 	}
 	t.Unbind(ceqStreamBoundPR)
@@ -217,7 +217,7 @@ func ceqStreamDecodeSP(t *ceq.Tree, fits []ceq.Fit, at time.Time) {
 	e.Ts = at
 	e.P = fits[0] == ceq.Selected
 	if fits[0] != ceq.Unfit {
-		e.PH = t.Keep(t.Text(t.Latest(ceqStreamBoundPH)))
+		e.PH = t.KeepText(t.Latest(ceqStreamBoundPH))
 		e.PRCount.Set(t.Count(ceqStreamBoundPR))
 	}
 	t.End("s_p", at.UnixNano())
