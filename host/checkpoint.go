@@ -1,10 +1,10 @@
 package host
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -35,7 +35,6 @@ type checkpointer struct {
 	written time.Time
 	took    time.Duration
 	count   int64
-	buffer  bytes.Buffer
 }
 
 // touch notes that there is something new to save. k may be nil.
@@ -76,11 +75,7 @@ func (r *execution) resume() error {
 		k.rest = 4 // a Store's are frequent, and must not take most of the time if it is slow
 	}
 	r.checkpointer, r.settings.Durable = k, true
-	data, err := k.store.Load()
-	if err == nil && data != nil {
-		err = r.restore(data)
-	}
-	if err != nil {
+	if err := k.store.Load(r.restore); err != nil {
 		return fmt.Errorf("cannot resume from %s: %w", k.name, err)
 	}
 	return nil
@@ -98,14 +93,15 @@ func (r *execution) checkResumable() error {
 	return nil
 }
 
-func (r *execution) restore(data []byte) error {
-	saved, err := state.Decode(data)
-	if err != nil {
+func (r *execution) restore(data *io.SectionReader) error {
+	saved, runs, err := state.Decode(data)
+	if _, unread := errors.AsType[*os.PathError](err); unread {
+		return err
+	} else if err != nil {
 		return fmt.Errorf("%w; restore a copy, or remove it to start again", err)
 	}
 	k := r.checkpointer
 	k.last, k.resumed = *saved, true
-	k.last.Snapshot = nil
 	if saved.Sorted != nil {
 		if r.sorting == nil {
 			return errors.New("it was written in the middle of a sort; give --sort again")
@@ -116,7 +112,7 @@ func (r *execution) restore(data []byte) error {
 		return err
 	}
 	if m, ok := r.matcher.(Snapshotter); ok {
-		err = m.Restore(bytes.NewReader(saved.Snapshot))
+		err = m.Restore(runs)
 	}
 	if changed, ok := errors.AsType[*snapshot.ChangedError](err); ok {
 		return fmt.Errorf("changed since the checkpoint: %s; to drop their runs and go on, add --start-empty %s",
@@ -259,18 +255,16 @@ func (r *execution) save(saved *state.State) error {
 		saved.Inputs = append(saved.Inputs, in)
 	}
 	saved.Inputs = append(saved.Inputs, k.retired...)
-	k.buffer.Reset()
+	return k.store.Save(func(w io.Writer) error { return saved.Encode(w, r.snapshot) })
+}
+
+func (r *execution) snapshot(w io.Writer) error {
 	if m, ok := r.matcher.(Snapshotter); ok {
-		if err := m.Snapshot(&k.buffer); err != nil {
+		if err := m.Snapshot(w); err != nil {
 			return plainError(err)
 		}
 	}
-	saved.Snapshot = k.buffer.Bytes()
-	data, err := saved.Encode()
-	if err != nil {
-		return err
-	}
-	return k.store.Save(data)
+	return nil
 }
 
 // explainFailure says what a failed write means for the matches.

@@ -46,6 +46,9 @@ type Lists struct {
 	held      *int
 	trimmed   []uint32
 	weak      []*List // references that do not count, and become empty when their list is freed
+
+	eventType   reflect.Type
+	eventOffset uintptr // in a keptEvent
 }
 
 type cell struct {
@@ -64,6 +67,7 @@ type keptEvent[E any] struct {
 func (t *Lists) start(core *Core, event reflect.Type, clear func(unsafe.Pointer)) {
 	t.cells.init(1, core.Reserve)
 	t.events.init(event, 1, core.Reserve)
+	t.eventType, t.eventOffset = event.Field(1).Type, event.Field(1).Offset
 	t.size, t.clear, t.held, t.trimmed = event.Size(), clear, &core.Held, make([]uint32, 0, core.Reserve)
 }
 
@@ -87,15 +91,22 @@ func (t *Lists) store() unsafe.Pointer {
 }
 
 // LastEvent is Kept.Last, for code that does not know the type.
-func (t *Lists) LastEvent(l List) reflect.Value { return t.reflected(t.event(t.cell(l).event)) }
+func (t *Lists) LastEvent(l List) reflect.Value { return t.reflected(t.cell(l).event) }
 
-// NewEvent is LastEvent for Kept.Store.
-func (t *Lists) NewEvent() reflect.Value { return t.reflected(t.store()) }
-
-func (t *Lists) reflected(kept unsafe.Pointer) reflect.Value {
-	field := t.events.item.Field(1)
-	return reflect.NewAt(field.Type, unsafe.Add(kept, field.Offset))
+// NewEvent stores a zero event that is in no list, and returns its id and place. ReleaseEvent must follow.
+func (t *Lists) NewEvent() (uint32, reflect.Value) {
+	t.Begin()
+	t.store()
+	*t.refs(t.current) = 1
+	return t.current, t.reflected(t.current)
 }
+
+func (t *Lists) reflected(id uint32) reflect.Value {
+	return reflect.NewAt(t.eventType, unsafe.Add(t.event(id), t.eventOffset)).Elem()
+}
+
+// AppendEvent is Append for an event from NewEvent.
+func (t *Lists) AppendEvent(l List, id uint32) List { return t.extend(l, id) }
 
 // Append returns l with the event on offer added. It takes over the caller's reference to l.
 func (t *Lists) Append(l List) List { return t.extend(l, t.current) }
@@ -133,7 +144,7 @@ func (t *Lists) Release(l List) {
 		if c.refs--; c.refs > 0 {
 			return
 		}
-		t.releaseEvent(c.event)
+		t.ReleaseEvent(c.event)
 		for _, weak := range t.weak {
 			*weak = Pick(*weak == l, 0, *weak)
 		}
@@ -144,7 +155,8 @@ func (t *Lists) Release(l List) {
 	}
 }
 
-func (t *Lists) releaseEvent(id uint32) {
+// ReleaseEvent drops a reference to an event.
+func (t *Lists) ReleaseEvent(id uint32) {
 	refs := t.refs(id)
 	if *refs--; *refs > 0 {
 		return

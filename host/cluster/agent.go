@@ -1,10 +1,12 @@
 package cluster
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"sync/atomic"
 	"time"
@@ -148,10 +150,23 @@ func (a *agent) Stats() runtime.Stats { return runtime.Stats{Events: int64(a.now
 func (a *agent) Settle() error        { return cmp.Or(a.err, a.router.Err) }
 
 // Load and Save keep the host's checkpoints.
-func (a *agent) Load() ([]byte, error) { return a.now.Inputs, nil }
+func (a *agent) Load(read func(*io.SectionReader) error) error {
+	if a.now.Inputs == nil {
+		return nil
+	}
+	return read(io.NewSectionReader(bytes.NewReader(a.now.Inputs), 0, int64(len(a.now.Inputs))))
+}
 
 // Save waits for as long as JetStream is away, and the inputs wait with it.
-func (a *agent) Save(inputs []byte) error {
+func (a *agent) Save(write func(io.Writer) error) error {
+	var inputs bytes.Buffer
+	if err := write(&inputs); err != nil {
+		return err
+	}
+	return a.commit(inputs.Bytes())
+}
+
+func (a *agent) commit(inputs []byte) error {
 	c := &a.now
 	c.Inputs = inputs
 	c.Serial++

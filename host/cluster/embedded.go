@@ -99,7 +99,7 @@ func (r *relay) send() error {
 	}
 	if bound := r.now.progress().Bound; r.sent.Before(&bound) {
 		r.sent = bound
-		return r.Save(nil)
+		return r.commit(nil)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,10 +14,10 @@ import (
 
 // Store keeps the latest checkpoint.
 type Store interface {
-	// Load returns nil if there is none yet.
-	Load() ([]byte, error)
-	// Save replaces the checkpoint, whole and for good, or fails and leaves it.
-	Save(data []byte) error
+	// Load hands the checkpoint to read, unless there is none yet.
+	Load(read func(*io.SectionReader) error) error
+	// Save replaces the checkpoint with what write writes, whole and for good, or fails and leaves it.
+	Save(write func(io.Writer) error) error
 }
 
 // File is a Store that one process at a time can have open.
@@ -56,22 +57,28 @@ func Open(path string) (*File, error) {
 // Close lets another process have the file.
 func (f *File) Close() error { return f.lock.Close() }
 
-func (f *File) Load() ([]byte, error) {
-	data, err := os.ReadFile(f.path)
+func (f *File) Load(read func(*io.SectionReader) error) error {
+	file, err := os.Open(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil
+	} else if err != nil {
+		return err
 	}
-	return data, err
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	return read(io.NewSectionReader(file, 0, info.Size()))
 }
 
-func (f *File) Save(data []byte) error {
+func (f *File) Save(write func(io.Writer) error) error {
 	draft := f.path + ".new"
 	file, err := os.OpenFile(draft, os.O_CREATE|os.O_WRONLY|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
+	if err = cmp.Or(write(file), file.Sync(), file.Close()); err == nil {
 		err = os.Rename(draft, f.path)
 	}
 	if err != nil {

@@ -3,12 +3,15 @@
 package state
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"time"
 )
 
@@ -41,8 +44,6 @@ type State struct {
 	Sent       int64      `json:"sent"`                // all matches ever written
 	Counts     Counts     `json:"counts"`              // since the last run that came to its end
 	Summarized Summarized `json:"summarized,omitzero"` // the matcher's counters at that end
-
-	Snapshot []byte `json:"-"`
 }
 
 // Quiet ties the time of the events to the clock on the wall.
@@ -135,34 +136,65 @@ type Output struct {
 	Inode uint64 `json:"inode,omitempty"`
 }
 
-// Encode returns the bytes of a checkpoint.
-func (s *State) Encode() ([]byte, error) {
+// Encode writes a checkpoint, and has snapshot write the matcher's part of it.
+func (s *State) Encode(w io.Writer, snapshot func(io.Writer) error) error {
 	places, err := json.Marshal(s)
-	data := make([]byte, 0, len(magic)+len(places)+len(s.Snapshot)+3*wordSize)
-	data = binary.LittleEndian.AppendUint32(append(data, magic...), Version)
-	data = binary.LittleEndian.AppendUint32(data, uint32(len(places)))
-	data = append(append(data, places...), s.Snapshot...)
-	return binary.LittleEndian.AppendUint32(data, crc32.Checksum(data, castagnoli)), err
+	if err != nil {
+		return err
+	}
+	out, sum := bufio.NewWriter(w), crc32.New(castagnoli)
+	summed := io.MultiWriter(out, sum)
+	head := binary.LittleEndian.AppendUint32([]byte(magic), Version)
+	head = binary.LittleEndian.AppendUint32(head, uint32(len(places)))
+	_, _ = summed.Write(append(head, places...)) // Flush has any error of w, in its own words
+	if err = snapshot(summed); err == nil {
+		_, _ = out.Write(binary.LittleEndian.AppendUint32(nil, sum.Sum32()))
+	}
+	return cmp.Or(out.Flush(), err)
 }
 
-// Decode reads a whole checkpoint, or none of it.
-func Decode(data []byte) (*State, error) {
-	body, isState := bytes.CutPrefix(data, []byte(magic))
-	if !isState || len(body) < 3*wordSize {
-		return nil, fmt.Errorf("%w, or is no state file at all", ErrDamaged)
+// Decode checks a whole checkpoint. It then returns its places, and the part of r that is the snapshot.
+func Decode(r *io.SectionReader) (s *State, snapshot io.Reader, err error) {
+	const headSize = int64(len(magic) + 2*wordSize)
+	head, end := make([]byte, headSize), r.Size()-wordSize
+	if end >= headSize {
+		if _, err := r.ReadAt(head, 0); err != nil {
+			return nil, nil, err
+		}
 	}
-	end := len(data) - wordSize
-	if crc32.Checksum(data[:end], castagnoli) != binary.LittleEndian.Uint32(data[end:]) {
-		return nil, fmt.Errorf("%w: its checksum does not hold", ErrDamaged)
+	head, isState := bytes.CutPrefix(head, []byte(magic))
+	if !isState {
+		return nil, nil, fmt.Errorf("%w, or is no state file at all", ErrDamaged)
 	}
-	if version := binary.LittleEndian.Uint32(body); version != Version {
-		return nil, fmt.Errorf("it is of version %d, and this cepgen reads up to %d: upgrade it", version, Version)
+	if err := checkSum(r, end); err != nil {
+		return nil, nil, err
 	}
-	size, body := binary.LittleEndian.Uint32(body[wordSize:]), body[2*wordSize:len(body)-wordSize]
-	s := new(State)
-	if uint64(size) > uint64(len(body)) || json.Unmarshal(body[:size], s) != nil {
-		return nil, fmt.Errorf("%w: its places cannot be read", ErrDamaged)
+	if version := binary.LittleEndian.Uint32(head); version != Version {
+		return nil, nil, fmt.Errorf("it is of version %d, and this cepgen reads up to %d: upgrade it", version, Version)
 	}
-	s.Snapshot = body[size:]
-	return s, nil
+	size := int64(binary.LittleEndian.Uint32(head[wordSize:]))
+	body := io.NewSectionReader(r, headSize, end-headSize)
+	places, err := io.ReadAll(io.LimitReader(body, size))
+	if err != nil {
+		return nil, nil, err
+	}
+	if s = new(State); size > body.Size() || json.Unmarshal(places, s) != nil {
+		return nil, nil, fmt.Errorf("%w: its places cannot be read", ErrDamaged)
+	}
+	return s, body, nil
+}
+
+// checkSum compares the bytes before end with the checksum after them.
+func checkSum(r io.ReaderAt, end int64) error {
+	all, sum, want := io.NewSectionReader(r, 0, end+wordSize), crc32.New(castagnoli), make([]byte, wordSize)
+	if _, err := io.CopyN(sum, all, end); err != nil {
+		return err
+	}
+	if _, err := io.ReadFull(all, want); err != nil {
+		return err
+	}
+	if sum.Sum32() != binary.LittleEndian.Uint32(want) {
+		return fmt.Errorf("%w: its checksum does not hold", ErrDamaged)
+	}
+	return nil
 }

@@ -26,8 +26,7 @@ func (m *Matcher) AddStore(s Store) {
 	if m.stores == nil {
 		m.stores = map[string]Store{}
 	}
-	name, _ := s.describe()
-	m.stores[name] = s
+	m.stores[s.self().name] = s
 }
 
 // Store returns the store of an event type.
@@ -50,27 +49,15 @@ func fieldsOf(pointer reflect.Value) []any {
 //
 //go:noinline
 func StoredIn(lists *runtime.Lists, name string, fields ...string) Store {
-	return &store{
-		name: name, fields: fields, events: lists,
-		last:  func(l runtime.List) []any { return fieldsOf(lists.LastEvent(l)) },
-		next:  func() []any { return fieldsOf(lists.NewEvent()) },
-		spare: func() []any { return fieldsOf(reflect.New(lists.LastEvent(0).Type().Elem())) },
-	}
+	return &store{newEventType(name, fields, lists.LastEvent(0).Type()), lists}
 }
 
 // HeldIn is StoredIn for the events that wait out the lateness.
 //
 //go:noinline
 func HeldIn(inbox *runtime.Inbox, name string, fields ...string) Held {
-	at := func(id uint32) []any { return fieldsOf(reflect.NewAt(inbox.Type, inbox.At(id))) }
-	return Held{
-		kind: inbox.Kind, name: name, fields: fields, at: at,
-		spare: func() []any { return fieldsOf(reflect.New(inbox.Type)) },
-		add: func() (uint32, []any) {
-			id := inbox.Add()
-			return id, at(id)
-		},
-	}
+	at := func(id uint32) reflect.Value { return reflect.NewAt(inbox.Type, inbox.At(id)).Elem() }
+	return Held{newEventType(name, fields, inbox.Type), inbox.Kind, at, inbox.Add}
 }
 
 // Keys is a table of keys, each with a state of type K. They pass one at a time through parts.

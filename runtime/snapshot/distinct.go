@@ -16,15 +16,15 @@ import (
 func (l List) repeats() bool { return l.Count != nil && *l.Count < *l.Length }
 
 // firsts returns a list of the first event with each value of a field, among a list's latest n events.
-func firsts(store Store, list runtime.List, n, field int) (kept runtime.List) {
+func firsts(store *store, list runtime.List, n, field int) (kept runtime.List) {
 	var cells []runtime.List
-	for ; len(cells) < n; list = store.trail().Rest(list) {
+	for ; len(cells) < n; list = store.lists.Rest(list) {
 		cells = append(cells, list)
 	}
 	seen := map[any]bool{}
 	for _, cell := range slices.Backward(cells) {
-		if value := compared(store.fieldsOf(cell)[field]); !seen[value] {
-			seen[value], kept = true, store.trail().AppendLast(kept, cell)
+		if value := compared(store.last(cell)[field]); !seen[value] {
+			seen[value], kept = true, store.lists.AppendLast(kept, cell)
 		}
 	}
 	return kept
@@ -46,8 +46,7 @@ func compared(pointer any) any {
 }
 
 // repeated reads what follows the cell and the length after tagRepeats. The field is one of the matcher's.
-func (d *decoder) repeated(saved []string, to Store, length int) (field, count int) {
-	_, names := to.describe()
+func (d *decoder) repeated(saved, names []string, length int) (field, count int) {
 	i, count := d.below(len(saved)), d.below(length+1)
 	if *d.err != nil {
 		return 0, 0

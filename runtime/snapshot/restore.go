@@ -1,41 +1,34 @@
 package snapshot
 
+// A snapshot is restored whole or not at all. A new matcher is filled as the bytes come, and reset if
+// they turn out bad. Any other has state to lose, so the body is first read into memory, checked, and
+// tried without effect.
+
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/cepgen/cepgen/runtime"
 )
 
-// Read replaces a matcher's state with a snapshot's. It calls reset, which must make the matcher
-// new, only once the whole snapshot has been found good.
+// Read replaces a matcher's state with a snapshot's, or fails and leaves it as it was. The function
+// reset must make the matcher new.
 func Read(r io.Reader, describe func() *Matcher, reset func()) error {
 	m := describe()
 	if m.Core.InHandler() {
 		return runtime.ErrBusy
 	}
-	body, err := Open(r)
-	if err != nil {
-		return err
+	var dropped []string
+	var err error
+	if isNew(m.Core) {
+		dropped, err = fillNew(r, m, reset)
+	} else {
+		dropped, err = replace(r, m, func() *Matcher { reset(); return describe() })
 	}
-	d := &decoder{data: body, err: &err, seed: &m.Core.Seed}
-	s := d.snapshot()
-	if err != nil {
-		return err
-	}
-	l := &loader{decoder: d, matcher: m, saved: s, trial: true}
-	dropped, refusal := l.matchQueries()
-	if refusal != nil {
-		return refusal
-	}
-	if l.load(); err != nil {
-		return err
-	}
-	reset()
-	l.matcher, l.trial = describe(), false
-	l.load()
-	if m.Core.OnDropped != nil {
+	if err == nil && m.Core.OnDropped != nil {
 		for _, name := range dropped {
 			m.Core.OnDropped(name)
 		}
@@ -43,14 +36,82 @@ func Read(r io.Reader, describe func() *Matcher, reset func()) error {
 	return err
 }
 
+func isNew(core *runtime.Core) bool {
+	return core.Newest() == math.MinInt64 && core.Counts == runtime.Stats{} && core.Runs == 0 && core.Stats() == runtime.Stats{}
+}
+
+func fillNew(r io.Reader, m *Matcher, reset func()) (dropped []string, err error) {
+	body, err := openFrame(r)
+	if err != nil {
+		return nil, err
+	}
+	whole := false
+	defer func() { // r may panic
+		if !whole {
+			reset()
+		}
+	}()
+	dropped, err = (&loader{reader: reader{rest: body}, matcher: m}).load(body.left)
+	err = cmp.Or(body.finish(), err) // damage explains any other refusal
+	whole = err == nil
+	return dropped, err
+}
+
+func replace(r io.Reader, m *Matcher, renew func() *Matcher) (dropped []string, err error) {
+	body, err := Open(r)
+	if err != nil {
+		return nil, err
+	}
+	all := reader{decoder: decoder{data: body}}
+	if _, err := (&loader{reader: all, matcher: m, trial: true}).load(int64(len(body))); err != nil {
+		return nil, err
+	}
+	return (&loader{reader: all, matcher: renew()}).load(int64(len(body)))
+}
+
 // loader fills a matcher from a snapshot. On a trial it reads everything, and adds nothing.
 type loader struct {
-	*decoder
+	reader
+	values  decoder // see at
 	matcher *Matcher
-	saved   *saved
 	trial   bool
-	kept    map[int]int // from the snapshot's queries to the matcher's
-	stores  map[storePair]*storeLoader
+	saved   heading
+	kept    map[int]int   // from the snapshot's queries to the matcher's
+	stores  []*savedStore // by number; the first is nil
+}
+
+// largeBody is the size from which equal strings are worth a table that makes them share their bytes.
+const largeBody = 1 << 20
+
+// load returns the names of the queries that lose their state.
+func (l *loader) load(size int64) (dropped []string, err error) {
+	l.err, l.values = &err, decoder{err: &err, seed: &l.matcher.Core.Seed}
+	if size >= largeBody {
+		l.values.copies = new(runtime.Text)
+	}
+	if !l.record(func() { l.saved = l.heading() }) {
+		return nil, err
+	}
+	if dropped, err = l.matchQueries(); err != nil {
+		return nil, err
+	}
+	l.loadCore()
+	l.loadHeld()
+	l.loadStores()
+	l.loadTables()
+	if len(l.data) > 0 || l.hasMore() {
+		l.fail("it goes on past its end")
+	}
+	if err == nil {
+		l.releaseStores()
+	}
+	return dropped, err
+}
+
+// at returns a decoder for some values of a record. It is good until the next call.
+func (l *loader) at(values []byte) *decoder {
+	l.values.data = values
+	return &l.values
 }
 
 func (l *loader) mayStartEmpty(name string) bool {
@@ -81,148 +142,52 @@ func (l *loader) matchQueries() (dropped []string, err error) {
 	return dropped, nil
 }
 
-func (l *loader) load() {
+func (l *loader) loadCore() {
+	if l.trial {
+		return
+	}
 	core := l.matcher.Core
-	if !l.trial {
-		core.Clock = l.saved.clock
-		core.Advance(l.saved.newest)
-		for i, counter := range counters(&core.Counts) {
-			if i < len(l.saved.counts) {
-				*counter = l.saved.counts[i]
-			}
+	core.Clock = l.saved.clock
+	core.Advance(l.saved.newest)
+	for i, counter := range counters(&core.Counts) {
+		if i < len(l.saved.counts) {
+			*counter = l.saved.counts[i]
 		}
-	}
-	l.loadHeld()
-	l.stores = map[storePair]*storeLoader{}
-	sources := l.sources()
-	for i := range l.matcher.Tables {
-		l.loadTable(&l.matcher.Tables[i], sources)
-	}
-	for _, store := range l.stores {
-		store.release()
 	}
 }
 
 func (l *loader) loadHeld() {
-	for _, h := range l.saved.held {
-		from := l.saved.heldTypes[h.kind]
-		i := slices.IndexFunc(l.matcher.Held, func(held Held) bool { return held.name == from.name })
-		if i < 0 {
-			continue // no query reads the type any more
-		}
-		held := l.matcher.Held[i]
-		var fields []any
-		if l.trial {
-			fields = held.spare()
-		} else {
-			var id uint32
-			id, fields = held.add()
-			l.matcher.Core.HoldRestored(runtime.Waiting{At: h.at, Kind: held.kind, ID: id})
-		}
-		if missing := l.fillEvent(from, h.values, held.fields, fields); missing != "" && !l.mayStartEmpty(held.name) && *l.err == nil {
-			*l.err = fmt.Errorf("cepgen: the snapshot's %s events, held for lateness, have no field %s; name %s in Options.StartEmpty to leave it zero",
-				held.name, missing, held.name)
+	type heldType struct {
+		*Held // nil if no query reads the type any more
+		conversion
+	}
+	types := make([]heldType, len(l.saved.heldTypes))
+	for i, from := range l.saved.heldTypes {
+		if j := slices.IndexFunc(l.matcher.Held, func(h Held) bool { return h.name == from.name }); j >= 0 {
+			types[i] = heldType{&l.matcher.Held[j], convert(from, &l.matcher.Held[j].eventType)}
 		}
 	}
-}
-
-// fillEvent reads the fields that both declarations have. It returns one that only the new one has,
-// unless those are all optional.
-func (l *loader) fillEvent(from savedType, values []byte, names []string, fields []any) (missing string) {
-	d := l.at(values)
-	for _, name := range from.fields {
-		if i := slices.Index(names, name); i >= 0 {
-			d.into(fields[i])
-		} else {
-			d.skip(1)
-		}
-	}
-	for _, name := range names {
-		if name[len(name)-1] != '?' && !slices.Contains(from.fields, name) {
-			return name
-		}
-	}
-	return ""
-}
-
-type storePair struct {
-	from *savedStore
-	to   Store
-}
-
-// storeLoader builds the lists of one store as runs ask for them. It holds a reference to each.
-type storeLoader struct {
-	storePair
-	events, cells []runtime.List
-}
-
-func (s *storeLoader) release() {
-	for _, list := range slices.Concat(s.cells, s.events) {
-		s.to.trail().Release(list)
-	}
-}
-
-func (l *loader) store(pair storePair) *storeLoader {
-	if l.stores[pair] == nil {
-		l.stores[pair] = &storeLoader{pair, make([]runtime.List, len(pair.from.events)), make([]runtime.List, len(pair.from.cells))}
-		if _, names := pair.to.describe(); l.trial {
-			for _, values := range pair.from.events[1:] {
-				l.fillEvent(pair.from.savedType, values, names, pair.to.scratch())
+	l.each(func() {
+		var kind int
+		var at int64
+		var values []byte
+		if !l.record(func() {
+			if kind, at = l.below(len(types)), l.int(); *l.err == nil {
+				values = l.skip(len(l.saved.heldTypes[kind].fields))
 			}
+		}) || types[kind].Held == nil {
+			return
 		}
-	}
-	return l.stores[pair]
-}
-
-// list reads a slot that refers to stored events.
-func (l *loader) list(d *decoder, from *savedStore, slot List) {
-	repeats := d.peek(tagRepeats)
-	if d.expect(runtime.Pick(repeats, tagRepeats, tagEvents)); from == nil {
-		d.fail("a value is of the wrong type")
-		return
-	}
-	s := l.store(storePair{from, slot.Store})
-	cell := d.below(len(from.cells))
-	length := d.below(from.cells[cell].length + 1)
-	field, count := 0, length
-	if repeats {
-		field, count = d.repeated(from.fields, slot.Store, length)
-	}
-	if slot.Count != nil {
-		*slot.Count = int64(count)
-	}
-	if slot.Length != nil {
-		*slot.Length = int64(length)
-	}
-	if l.trial {
-		return
-	}
-	list := l.cell(s, cell)
-	if repeats && slot.Count == nil {
-		*slot.List = firsts(slot.Store, list, length, field)
-		return
-	}
-	if s.to.trail().Retain(list); slot.Length == nil {
-		list = s.to.trail().Latest(list, length)
-	}
-	*slot.List = list
-}
-
-func (l *loader) cell(s *storeLoader, last int) runtime.List {
-	var unbuilt []int
-	for n := last; n != 0 && s.cells[n] == 0; n = s.from.cells[n].rest {
-		unbuilt = append(unbuilt, n)
-	}
-	for _, n := range slices.Backward(unbuilt) {
-		c := s.from.cells[n]
-		if s.events[c.event] == 0 {
-			var fields []any
-			s.events[c.event], fields = s.to.add()
-			_, names := s.to.describe()
-			l.fillEvent(s.from.savedType, s.from.events[c.event], names, fields)
+		held := &types[kind]
+		switch held.read(l.at(values)); {
+		case *l.err != nil:
+		case held.missing != "" && !l.mayStartEmpty(held.name):
+			*l.err = fmt.Errorf("cepgen: the snapshot's %s events, held for lateness, have no field %s; name %s in Options.StartEmpty to leave it zero",
+				held.name, held.missing, held.name)
+		case !l.trial:
+			id := held.add()
+			held.at(id).Set(held.variable)
+			l.matcher.Core.HoldRestored(runtime.Waiting{At: at, Kind: held.kind, ID: id})
 		}
-		s.to.trail().Retain(s.cells[c.rest])
-		s.cells[n] = s.to.trail().AppendLast(s.cells[c.rest], s.events[c.event])
-	}
-	return s.cells[last]
+	})
 }

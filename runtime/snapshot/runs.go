@@ -121,19 +121,22 @@ func Queue[S, K any](runs *runtime.RunSet[S], l Layout[S, K], stages []Stage[S, 
 			}
 		}
 	}
+	var reached numbers // the stage of each key's latest run, if another follows
 	t.Each = func(visit func(Thread)) {
-		reached := map[uint32]*Stage[S, K]{} // by each key's latest run
 		for id, r := range runs.All {
-			k := l.Keys.read(r.Key)
-			if id == runs.Automaton.Chain(r.Key).Oldest {
-				reached[r.Key] = &stages[len(stages)-1]
+			k, stage := l.Keys.read(r.Key), len(bounded)
+			if id != runs.Automaton.Chain(r.Key).Oldest {
+				stage = int(reached.get(r.Key))
 			}
 			for i := len(bounded) - 1; i >= 0; i-- {
 				if id == *bounded[i].First(k) {
-					reached[r.Key] = &bounded[i]
+					stage = i
 				}
 			}
-			st := reached[r.Key]
+			if r.Next != 0 {
+				reached.set(r.Key, uint32(stage))
+			}
+			st := &stages[stage]
 			if *l.Thread = r.State; st.Read != nil {
 				st.Read(k, r)
 			}

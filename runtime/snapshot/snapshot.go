@@ -6,6 +6,7 @@ package snapshot
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/cepgen/cepgen/runtime"
@@ -52,6 +53,7 @@ type Table struct {
 	Threads bool
 	Order   map[int]int
 
+	// Each is called twice for a snapshot. It must give the same threads, with the same lists, both times.
 	Each  func(visit func(Thread))
 	Add   func(Thread)
 	Clear func() // zeroes the variables
@@ -95,56 +97,36 @@ type List struct {
 	Field int
 }
 
-// Store is the stored events of one type.
-type Store interface {
-	describe() (name string, fields []string)
-	trail() trail
-	fieldsOf(l runtime.List) []any
-	// add stores a new event and returns a list of it alone, and its fields.
-	add() (runtime.List, []any)
-	scratch() []any
+// listsOf returns, for each slot of a table, the List that it is, or nil.
+func listsOf(t *Table) []*List {
+	lists := make([]*List, len(t.Slots))
+	for i, slot := range t.Slots {
+		if list, ok := slot.(List); ok {
+			lists[i] = &list
+		}
+	}
+	return lists
 }
 
-type trail interface {
-	Begin()
-	Append(runtime.List) runtime.List
-	Len(runtime.List) int
-	Rest(runtime.List) runtime.List
-	EventID(runtime.List) uint32
-	AppendLast(l, other runtime.List) runtime.List
-	Latest(l runtime.List, n int) runtime.List
-	Retain(runtime.List)
-	Release(runtime.List)
-}
+// Store is the stored events of one type.
+type Store interface{ self() *store }
 
 type store struct {
-	name   string
-	fields []string
-	events trail
-	// These point to the fields of a list's latest event, of a new one, and of one that is not stored.
-	last        func(runtime.List) []any
-	next, spare func() []any
+	eventType
+	lists *runtime.Lists
 }
 
-func (s *store) describe() (string, []string)  { return s.name, s.fields }
-func (s *store) trail() trail                  { return s.events }
-func (s *store) fieldsOf(l runtime.List) []any { return s.last(l) }
-func (s *store) scratch() []any                { return s.spare() }
+func (s *store) self() *store { return s }
 
-func (s *store) add() (runtime.List, []any) {
-	s.events.Begin()
-	fields := s.next()
-	return s.events.Append(0), fields
-}
+// last points to the fields of a list's latest event. They are good until the next call.
+func (s *store) last(l runtime.List) []any { return s.fieldsOf(s.lists.LastEvent(l)) }
 
 // Held is the events of one type that wait out the lateness.
 type Held struct {
-	kind   uint32
-	name   string
-	fields []string
-	at     func(id uint32) []any
-	add    func() (uint32, []any)
-	spare  func() []any
+	eventType
+	kind uint32
+	at   func(id uint32) reflect.Value
+	add  func() uint32
 }
 
 func counters(s *runtime.Stats) []*int64 {

@@ -1,223 +1,198 @@
 package snapshot
 
+// Threads go into the matcher as they are read, since a table is saved in order of age. They wait to be
+// sorted in two cases, both after a change of sharing or strategy. A table whose queries come from
+// several saved ones takes its threads at the end. And a queue that is given a run of several threads
+// takes those with that start together.
+
 import (
+	"bytes"
 	"cmp"
 	"reflect"
 	"slices"
-	"strings"
 )
-
-// The queries that shared a table in the snapshot need not be those that share one now. So each
-// thread is translated for each of its queries, and those that land at one place share it again.
 
 type part struct {
 	query int
 	name  string
 }
 
-// source is where the snapshot has one part of a query.
-type source struct {
-	table *savedTable
-	user  int
+// target is a table of the matcher.
+type target struct {
+	*Table
+	lists   []*List // by slot; nil where it is no list
+	unfound int     // users that keep their runs, but that no saved table has had yet
+	merges  bool    // it may have more than one feed
+	mixed   bool    // its arrivals need sorting
+	waiting []arrival
 }
 
-// translation takes one query's threads from a saved table to a current one.
-type translation struct {
-	from, to int // its bits
-	old, now *User
-	facts    [][2]*Fact // old and new
-	spent    []int      // old slots that, if set, mark a copy which could never have matched
+// targetUser is one of a target's Users.
+type targetUser struct {
+	*target
+	user int
 }
 
-// arrival is a thread for some queries of a current table.
+// arrival is a thread for some queries of a target.
 type arrival struct {
 	Thread
-	table  *savedTable
-	saved  *savedThread
-	users  []*translation
-	rounds int64
+	feed    *feed
+	saved   *savedThread
+	landing int
+	rounds  int64
 }
 
-func (l *loader) sources() map[part]source {
-	sources := map[part]source{}
-	for _, t := range l.saved.tables {
-		for i, u := range t.users {
-			if now, kept := l.kept[u.Query]; kept {
-				sources[part{now, u.Part}] = source{t, i}
+func (l *loader) loadTables() {
+	targets, wanted, kept := make([]target, len(l.matcher.Tables)), map[part][]targetUser{}, l.keptQueries()
+	for i := range targets {
+		t := &targets[i]
+		t.Table = &l.matcher.Tables[i]
+		t.lists = listsOf(t.Table)
+		for j, u := range t.Users {
+			if p := (part{u.Query, u.Part}); kept[u.Query] {
+				wanted[p], t.unfound = append(wanted[p], targetUser{t, j}), t.unfound+1
 			}
 		}
 	}
-	return sources
-}
-
-// roleFact marks the nodes of a runtime.Graph. A thread that lacks it is a runtime.NodeRestored.
-const roleFact = "role"
-
-// isFlag reports whether a fact is one that a matcher may have no need of. It is then false.
-func isFlag(name string) bool {
-	return strings.HasPrefix(name, "spent ") || strings.HasPrefix(name, "blocked ")
-}
-
-func (l *loader) translate(from source, to int, now *User) *translation {
-	tr := &translation{from: from.user, to: to, old: &from.table.users[from.user], now: now}
-	named := func(facts []Fact, name string) int {
-		return slices.IndexFunc(facts, func(f Fact) bool { return f.Name == name })
-	}
-	for i, f := range now.Facts {
-		if j := named(tr.old.Facts, f.Name); j >= 0 {
-			tr.facts = append(tr.facts, [2]*Fact{&tr.old.Facts[j], &now.Facts[i]})
-		} else if !isFlag(f.Name) && f.Name != roleFact {
-			l.fail("it lacks " + f.Name + " of " + l.matcher.Queries[now.Query].Name)
+	l.each(func() {
+		var from *savedTable
+		if l.record(func() { from = l.table(len(l.saved.queries), l.stores) }) {
+			l.loadThreads(from, l.feeds(from, wanted))
 		}
+	})
+	for i := range targets {
+		l.admit(&targets[i])
 	}
-	if named(tr.old.Facts, roleFact) >= 0 && named(now.Facts, roleFact) < 0 {
-		l.fail("the runs of " + l.matcher.Queries[now.Query].Name + " are a graph, and this matcher keeps them as threads")
-	}
-	for _, f := range tr.old.Facts {
-		if isFlag(f.Name) && named(now.Facts, f.Name) < 0 {
-			tr.spent = append(tr.spent, f.Slot)
-		}
-	}
-	return tr
 }
 
-func (l *loader) place(value int, old, now []Place) int {
-	if len(now) == 0 {
-		return 0
-	}
-	if i := slices.IndexFunc(old, func(p Place) bool { return p.Value == value }); i >= 0 {
-		if j := slices.IndexFunc(now, func(p Place) bool { return p.Node == old[i].Node }); j >= 0 {
-			return now[j].Value
+// feeds finds where a saved table's users go, and strikes them off the wanted ones.
+func (l *loader) feeds(from *savedTable, wanted map[part][]targetUser) (feeds []*feed) {
+	byTarget := map[*target]*feed{}
+	for i, u := range from.users {
+		now, kept := l.kept[u.Query]
+		if !kept {
+			continue
 		}
-	}
-	l.fail("a thread is at no place in its pattern")
-	return now[0].Value
-}
-
-func (l *loader) loadTable(t *Table, sources map[part]source) {
-	var tables []*savedTable
-	users := map[*savedTable][]*translation{}
-	for i := range t.Users {
-		if from, ok := sources[part{t.Users[i].Query, t.Users[i].Part}]; ok {
-			if users[from.table] == nil {
-				tables = append(tables, from.table)
+		for _, to := range wanted[part{now, u.Part}] {
+			f := byTarget[to.target]
+			if f == nil {
+				f = &feed{from: from, to: to.target}
+				byTarget[to.target], feeds = f, append(feeds, f)
 			}
-			users[from.table] = append(users[from.table], l.translate(from, i, &t.Users[i]))
+			l.translate(f, i, to.user)
+			to.unfound--
 		}
+		delete(wanted, part{now, u.Part})
 	}
-	var arrivals []arrival
-	mixed := len(tables) > 1
-	for _, from := range tables {
+	for _, f := range feeds {
 		// Further parts are passed over: the first release added them to the keys of queries of one step.
-		if from.keyParts < len(t.Key) {
+		if from.keyParts < len(f.to.Key) {
 			l.fail("a key has the wrong number of parts")
 		}
-		arrivals = l.arrivals(arrivals, t, from, users[from])
-		mixed = mixed || slices.ContainsFunc(from.threads, func(s savedThread) bool { return !s.First })
+		slices.SortFunc(f.users, func(a, b translation) int { return cmp.Compare(a.to, b.to) })
+		f.to.mixed = f.to.mixed || f.to.merges
+		f.to.merges = f.to.merges || f.to.unfound > 0
 	}
-	if mixed {
-		l.sort(arrivals, t)
-	}
-	for i := 0; i < len(arrivals) && *l.err == nil; i++ {
-		if l.fill(t, &arrivals[i]); !l.trial {
-			t.Add(arrivals[i].Thread)
+	return feeds
+}
+
+func (l *loader) loadThreads(from *savedTable, feeds []*feed) {
+	saved := &savedThread{values: make([][]byte, len(from.stores))}
+	for inRun, found := false, false; l.record(func() { found = l.thread(from, saved, inRun) }) && found; inRun = true {
+		for _, f := range feeds {
+			l.deliver(f, saved)
 		}
 	}
 }
 
-func (l *loader) arrivals(all []arrival, t *Table, from *savedTable, users []*translation) []arrival {
-	first := false
-	for i := range from.threads {
-		saved, before := &from.threads[i], len(all)
-		first = first || saved.First
-		for j, tr := range users {
-			if *l.err != nil || saved.alive[tr.from/8]>>(tr.from%8)&1 == 0 || l.isSpent(saved, from, tr) {
-				continue
+// deliver adds a thread to a feed's target, or has it wait.
+func (l *loader) deliver(f *feed, saved *savedThread) {
+	t := f.to
+	if len(t.waiting) > 0 && !t.merges && t.waiting[0].Start != saved.Start {
+		l.admit(t)
+	}
+	t.mixed = t.mixed || !saved.alone && t.Order != nil
+	f.opening = f.opening || saved.First
+	landings := l.route(f, saved)
+	waits := t.merges || t.mixed && (!saved.alone || len(t.waiting) > 0)
+	if waits && len(landings) > 0 {
+		saved = saved.clone()
+	}
+	for i := range landings {
+		thread := Thread{saved.Start, landings[i].place, saved.Rank, f.opening || !t.Threads}
+		if f.opening = false; waits {
+			t.waiting = append(t.waiting, arrival{thread, f, saved, i, l.rounds(t, saved, &landings[i])})
+		} else {
+			l.add(f, saved, &landings[i], thread)
+		}
+	}
+}
+
+func (s *savedThread) clone() *savedThread {
+	c := &savedThread{s.Thread, s.alone, bytes.Clone(s.key), bytes.Clone(s.alive), slices.Clone(s.values)}
+	for i, value := range c.values {
+		c.values[i] = bytes.Clone(value)
+	}
+	return c
+}
+
+// rounds returns how often a thread has been round the loop of its stage in a queue.
+func (l *loader) rounds(t *target, saved *savedThread, at *landing) int64 {
+	if slot, counts := t.Order[at.place]; counts && at.facts[slot].old != nil {
+		return l.at(saved.values[at.facts[slot].old.Slot]).integer()
+	}
+	return 0
+}
+
+// admit adds the threads that wait, in order of age. In a queue, of two with one start, the one that
+// has come further is the older.
+func (l *loader) admit(t *target) {
+	if t.mixed {
+		slices.SortStableFunc(t.waiting, func(a, b arrival) int {
+			if t.Order == nil {
+				return cmp.Compare(a.Start, b.Start)
 			}
-			place := l.place(saved.Place, tr.old.Places, tr.now.Places)
-			at := slices.IndexFunc(all[before:], func(a arrival) bool { return a.Place == place })
-			if at >= 0 {
-				all[before+at].users = append(all[before+at].users, tr)
-				continue
-			}
-			all = append(all, arrival{Thread: Thread{saved.Start, place, saved.Rank, first || !t.Threads}, table: from, saved: saved, users: users[j : j+1 : j+1]})
-			first = false
+			return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.Place, a.Place), cmp.Compare(b.rounds, a.rounds))
+		})
+	}
+	for _, a := range t.waiting {
+		if landings := l.route(a.feed, a.saved); *l.err == nil {
+			l.add(a.feed, a.saved, &landings[a.landing], a.Thread)
 		}
 	}
-	return all
+	t.waiting = nil
 }
 
-func (l *loader) columns(saved *savedThread, from *savedTable) [][]byte {
-	d, columns := l.at(saved.values), make([][]byte, len(from.stores))
-	for i := range columns {
-		columns[i] = d.skip(1)
-	}
-	return columns
-}
-
-func (l *loader) isSpent(saved *savedThread, from *savedTable, tr *translation) bool {
-	return slices.ContainsFunc(tr.spent, func(slot int) bool { return l.at(l.columns(saved, from)[slot]).peek(tagTrue) })
-}
-
-// sort puts runs from several tables in order of age. In a queue, of two with one start, the one
-// that has come further is the older.
-func (l *loader) sort(arrivals []arrival, t *Table) {
-	for i := range arrivals {
-		a := &arrivals[i]
-		for _, facts := range a.users[0].facts {
-			if slot, counts := t.Order[a.Place]; counts && facts[1].Slot == slot {
-				l.at(l.columns(a.saved, a.table)[facts[0].Slot]).into(&a.rounds)
-			}
-		}
-	}
-	slices.SortStableFunc(arrivals, func(a, b arrival) int {
-		if t.Order == nil {
-			return cmp.Compare(a.Start, b.Start)
-		}
-		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.Place, a.Place), cmp.Compare(b.rounds, a.rounds))
-	})
-}
-
-// fill sets a table's variables to a thread.
-func (l *loader) fill(t *Table, a *arrival) {
+// add sets the variables of a feed's target to a thread, and adds that.
+func (l *loader) add(f *feed, saved *savedThread, at *landing, thread Thread) {
+	t := f.to
 	t.Clear()
-	key := l.at(a.saved.key)
+	key := l.at(saved.key)
 	for _, part := range t.Key {
 		key.into(part)
 	}
-	columns, facts := l.columns(a.saved, a.table), make([][2]*Fact, len(t.Slots))
-	for _, tr := range a.users {
-		if len(t.Alive) > 0 {
-			t.Alive[tr.to/64] |= 1 << (tr.to % 64)
-		}
-		for _, pair := range tr.facts {
-			facts[pair[1].Slot] = pair
+	copy(t.Alive, at.alive)
+	for i, fact := range at.facts {
+		if fact.old != nil && t.lists[i] == nil {
+			l.fact(l.at(saved.values[fact.old.Slot]), fact, t.Slots[i])
 		}
 	}
-	// Lists come last, since one may set a count.
-	for _, lists := range []bool{false, true} {
-		for i, pair := range facts {
-			list, isList := t.Slots[i].(List)
-			switch old := pair[0]; {
-			case old == nil || isList != lists:
-			case isList:
-				l.list(l.at(columns[old.Slot]), a.table.stores[old.Slot], list)
-			default:
-				l.fact(l.at(columns[old.Slot]), old, pair[1], t.Slots[i])
-			}
+	for i, list := range t.lists { // these come last, since one may set a count
+		if old := at.facts[i].old; list != nil && old != nil {
+			l.list(l.at(saved.values[old.Slot]), f.from.stores[old.Slot], *list)
 		}
+	}
+	if !l.trial && *l.err == nil {
+		t.Add(thread)
 	}
 }
 
-func (l *loader) fact(d *decoder, old, now *Fact, slot any) {
-	var n int64
+func (l *loader) fact(d *decoder, f factPair, slot any) {
 	switch {
-	case now.Places != nil:
-		d.into(&n)
-		reflect.ValueOf(slot).Elem().SetUint(uint64(l.place(int(n), old.Places, now.Places)))
-	case now.Most != 0:
-		d.into(&n)
-		reflect.ValueOf(slot).Elem().SetInt(min(n, now.Most))
+	case f.now.Places != nil:
+		reflect.ValueOf(slot).Elem().SetUint(uint64(l.place(int(d.integer()), f.old.Places, f.now.Places)))
+	case f.now.Most != 0:
+		reflect.ValueOf(slot).Elem().SetInt(min(d.integer(), f.now.Most))
 	default:
 		d.into(slot)
 	}

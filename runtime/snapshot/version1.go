@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"io"
+	"reflect"
 
 	"github.com/cepgen/cepgen/runtime"
 )
@@ -15,25 +16,22 @@ type Event[E any] struct {
 	Point  func(*E) []any
 }
 
-// In returns the store of such events.
-func (e Event[E]) In(events *runtime.Trail[E]) Store {
-	return &store{
-		name: e.Name, fields: e.Fields, events: events,
-		last:  func(l runtime.List) []any { return e.Point(events.Last(l)) },
-		next:  func() []any { return e.Point(events.Store()) },
-		spare: func() []any { return e.Point(new(E)) },
-	}
+func (e Event[E]) eventType() eventType {
+	variable := new(E)
+	return eventType{e.Name, e.Fields, reflect.ValueOf(variable).Elem(), e.Point(variable)}
 }
+
+// In returns the store of such events.
+func (e Event[E]) In(events *runtime.Trail[E]) Store { return &store{e.eventType(), &events.Lists} }
 
 // Waiting describes the pool in which such events wait, and their Kind in runtime.Waiting.
 func (e Event[E]) Waiting(pool *runtime.Pool[E], kind uint32) Held {
 	return Held{
-		kind: kind, name: e.Name, fields: e.Fields,
-		at:    func(id uint32) []any { return e.Point(pool.At(id)) },
-		spare: func() []any { return e.Point(new(E)) },
-		add: func() (uint32, []any) {
-			id, event := pool.Get()
-			return id, e.Point(event)
+		eventType: e.eventType(), kind: kind,
+		at: func(id uint32) reflect.Value { return reflect.ValueOf(pool.At(id)).Elem() },
+		add: func() uint32 {
+			id, _ := pool.Get()
+			return id
 		},
 	}
 }
