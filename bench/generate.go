@@ -90,7 +90,8 @@ func Start(sink *suite.Sink) suite.Engine {
 		{{.Name}}: func(m *{{.Name}}Match) { sink.Add({{$i}}{{range .Columns}}, {{whole .}}{{end}}) },
 	{{- end}}
 	}, suite.Options)
-	return suite.Engine{Stats: m.Stats, NewDecoder: ceqNewDecoder, PushEntry: m.pushEntry, Feed: func(s suite.Stream) (err error) {
+	return suite.Engine{Stats: m.Stats, Snapshot: m.Snapshot, Restore: m.Restore,
+		NewDecoder: ceqNewDecoder, PushEntry: m.pushEntry, Feed: func(s suite.Stream) (err error) {
 		for i := 0; i < len(s.Events) && err == nil; i++ {
 			switch e := &s.Events[i]; e.Kind {
 			{{- range $i, $e := .Events}}

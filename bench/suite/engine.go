@@ -65,6 +65,9 @@ type Engine struct {
 	Feed  func(Stream) error
 	Stats func() runtime.Stats // nil for the floor
 
+	Snapshot func(io.Writer) error
+	Restore  func(io.Reader) error
+
 	// The way in for text, which the floor lacks.
 	NewDecoder func(input string) *decode.Decoder
 	PushEntry  func(*decode.Batch, *decode.Entry) error

@@ -108,19 +108,20 @@ func Start(sink *suite.Sink) suite.Engine {
 		Q98: func(m *Q98Match) { sink.Add(98, m.X, m.Y) },
 		Q99: func(m *Q99Match) { sink.Add(99, m.X, m.Y) },
 	}, suite.Options)
-	return suite.Engine{Stats: m.Stats, NewDecoder: ceqNewDecoder, PushEntry: m.pushEntry, Feed: func(s suite.Stream) (err error) {
-		for i := 0; i < len(s.Events) && err == nil; i++ {
-			switch e := &s.Events[i]; e.Kind {
-			case 0:
-				err = m.PushA(&A{Ts: e.Ts, Key: e.Key, Value: e.Value})
-			case 1:
-				err = m.PushB(&B{Ts: e.Ts, Key: e.Key, Value: e.Value})
-			case 2:
-				err = m.PushC(&C{Ts: e.Ts, Key: e.Key, Value: e.Value})
-			case 3:
-				err = m.PushD(&D{Ts: e.Ts, Key: e.Key, Value: e.Value})
+	return suite.Engine{Stats: m.Stats, Snapshot: m.Snapshot, Restore: m.Restore,
+		NewDecoder: ceqNewDecoder, PushEntry: m.pushEntry, Feed: func(s suite.Stream) (err error) {
+			for i := 0; i < len(s.Events) && err == nil; i++ {
+				switch e := &s.Events[i]; e.Kind {
+				case 0:
+					err = m.PushA(&A{Ts: e.Ts, Key: e.Key, Value: e.Value})
+				case 1:
+					err = m.PushB(&B{Ts: e.Ts, Key: e.Key, Value: e.Value})
+				case 2:
+					err = m.PushC(&C{Ts: e.Ts, Key: e.Key, Value: e.Value})
+				case 3:
+					err = m.PushD(&D{Ts: e.Ts, Key: e.Key, Value: e.Value})
+				}
 			}
-		}
-		return err
-	}}
+			return err
+		}}
 }
