@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cepgen/cepgen/bench/cestream"
+	"github.com/cepgen/cepgen/bench/floods"
 	"github.com/cepgen/cepgen/bench/suite"
 )
 
@@ -19,7 +20,11 @@ var queries embed.FS
 //	manyN      N queries of W4's kind
 //	cestreamN  pattern N of CEStream's evaluation, from 0
 //	family     ten relatives of Query 1 of Xu and Yuan (2015)
+//	floodNAME  one of package floods
 func query(name string) (string, error) {
+	if flood, found := floods.Find(name); found {
+		return flood.Text, nil
+	}
 	if stem, ok := strings.CutSuffix(name, "text"); ok {
 		text, err := query(stem)
 		return strings.ReplaceAll(text, "key int", "key string"), err

@@ -10,7 +10,9 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 
 import org.apache.flink.api.common.serialization.SerializerConfigImpl;
 import org.apache.flink.api.common.state.KeyedStateStore;
@@ -24,23 +26,23 @@ import org.apache.flink.cep.nfa.compiler.NFACompiler;
 import org.apache.flink.cep.nfa.sharedbuffer.SharedBuffer;
 import org.apache.flink.cep.nfa.sharedbuffer.SharedBufferAccessor;
 import org.apache.flink.cep.pattern.Pattern;
+import org.apache.flink.cep.pattern.conditions.IterativeCondition;
 import org.apache.flink.cep.pattern.conditions.SimpleCondition;
 
 /**
  * Times Flink CEP on one workload: Peer WORKLOAD EVENTS ROUNDS PATIENCE_MS. For each round it
- * prints the matches, their digest, and the nanoseconds an event.
+ * prints the events pushed, the matches, their digest, and the nanoseconds an event. A workload
+ * is one of w1 to w4, or a query of floods.ceq.
  *
  * <p>It makes the calls that Flink's CepOperator makes for an event, and leaves out all that a job
  * adds: sources, shuffles, serialisation, watermarks, timers and checkpoints. Events are made
  * beforehand and never copied, and each query is offered only those that it can use.
  */
 public final class Peer {
-    private static final int A = 0, B = 1, C = 2;
+    private static final int A = 0, B = 1, C = 2, D = 3;
 
     /** Flink's window leaves out its boundary, and cepgen's takes it in. */
-    private static final Duration WINDOW = Duration.ofMillis(30_001);
-
-    private static final AfterMatchSkipStrategy NO_SKIP = AfterMatchSkipStrategy.noSkip();
+    private static final Duration WINDOW = Duration.ofMillis(30_001), FLOOD_WINDOW = Duration.ofMillis(40_001);
 
     /** A POJO, as Flink prefers. Its identity is its equality, which is the cheapest. */
     public static final class Event {
@@ -55,18 +57,62 @@ public final class Peer {
     private static List<Query> queries(String workload) {
         List<Query> queries = new ArrayList<>();
         switch (workload) {
-            case "w1" -> queries.add(new Query(0, sequence(), e -> e.kind <= C, false));
-            case "w2" -> queries.add(new Query(0, closure(), e -> e.kind <= C && (e.kind != B || e.value > 50), true));
-            case "w3" -> queries.add(new Query(0, negation(), e -> e.kind <= C, false));
+            case "w1" -> queries.add(new Query(0, sequence(), e -> e.kind <= C, Peer::values));
+            case "w2" -> queries.add(new Query(0, closure(), e -> e.kind <= C && (e.kind != B || e.value > 50), Peer::totals));
+            case "w3" -> queries.add(new Query(0, negation(), e -> e.kind <= C, Peer::values));
             case "w4" -> {
                 for (int i = 0; i < 100; i++) {
                     long value = i;
-                    queries.add(new Query(i, sequence(), e -> e.kind < C || e.kind == C && e.value == value, false));
+                    queries.add(new Query(i, sequence(), e -> e.kind < C || e.kind == C && e.value == value, Peer::values));
                 }
             }
-            default -> throw new IllegalArgumentException("no workload is called " + workload);
+            default -> queries.add(flood(workload));
         }
         return queries;
+    }
+
+    private static Query flood(String name) {
+        return switch (name) {
+            case "Total" -> flood(e -> e.kind == A,
+                    loopUntil((loop, e) -> loop.stream().mapToLong(a -> a.value).sum() + e.value > 1_000_000_000_000L));
+            case "Distinct" -> flood(e -> e.kind == A, loopUntil((loop, e) -> LongStream.concat(
+                    loop.stream().mapToLong(a -> a.value), LongStream.of(e.value)).distinct().count() > 20_000));
+            case "Probes" -> flood(e -> e.kind == A || e.kind == B && e.value < 0,
+                    Pattern.<Event>begin("a", AfterMatchSkipStrategy.skipPastLastEvent()).where(is(A)).times(2)
+                            .followedBy("more").where(is(A)).oneOrMore().consecutive().next("last").where(is(B)));
+            case "Rise" -> flood(e -> e.kind <= B,
+                    first().followedBy("last").where(after("a", B, (a, e) -> e.value > a.get(0).value + 99_000)));
+            case "Chain" -> flood(e -> e.kind <= C,
+                    first().followedByAny("b").where(after("a", B, (a, e) -> e.value == a.get(0).value + 1))
+                            .followedBy("last").where(after("b", C, (b, e) -> e.value == b.get(0).value + 1)));
+            case "Every" -> flood(e -> e.kind < D || e.value < 0,
+                    first().followedByAny("b").where(is(B)).followedByAny("c").where(is(C)).followedByAny("last").where(is(D)));
+            default -> throw new IllegalArgumentException("no workload is called " + name);
+        };
+    }
+
+    private static Query flood(Predicate<Event> wanted, Pattern<Event, ?> pattern) {
+        return new Query(0, pattern.within(FLOOD_WINDOW), wanted, Peer::span);
+    }
+
+    /** A+ with a HAVING that no single event meets. Flink has no aggregates, so each test reads the loop again. */
+    private static Pattern<Event, ?> loopUntil(BiPredicate<List<Event>, Event> having) {
+        return Pattern.<Event>begin("a").where(after("a", A, having.negate())).oneOrMore().consecutive()
+                .next("last").where(after("a", A, having));
+    }
+
+    /** A condition on an event of one kind, and on those that an earlier step has taken. */
+    private static IterativeCondition<Event> after(String step, int kind, BiPredicate<List<Event>, Event> holds) {
+        return new IterativeCondition<>() {
+            public boolean filter(Event e, Context<Event> context) throws Exception {
+                if (e.kind != kind) {
+                    return false;
+                }
+                List<Event> taken = new ArrayList<>();
+                context.getEventsForPattern(step).forEach(taken::add);
+                return holds.test(taken, e);
+            }
+        };
     }
 
     private static Pattern<Event, ?> first() {
@@ -103,7 +149,8 @@ public final class Peer {
     private static final class Query {
         final int index;
         final Predicate<Event> wanted;
-        final boolean aggregates;
+        final Columns columns;
+        final AfterMatchSkipStrategy skip;
         final NFA<Event> nfa;
         final SharedBuffer<Event> buffer;
         final Map<Long, KeyState> keys = new HashMap<>();
@@ -111,10 +158,11 @@ public final class Peer {
         KeyState current;
         int mapCount;
 
-        Query(int index, Pattern<Event, ?> pattern, Predicate<Event> wanted, boolean aggregates) {
+        Query(int index, Pattern<Event, ?> pattern, Predicate<Event> wanted, Columns columns) {
             this.index = index;
             this.wanted = wanted;
-            this.aggregates = aggregates;
+            this.columns = columns;
+            skip = pattern.getAfterMatchSkipStrategy();
             nfa = NFACompiler.compileFactory(pattern, false).createNFA();
             buffer = new SharedBuffer<>(store(), TypeInformation.of(Event.class).createSerializer(new SerializerConfigImpl()));
             buffer.releaseCacheStatisticsTimer(); // its thread would keep the JVM from ending
@@ -138,29 +186,37 @@ public final class Peer {
                 keys.put(e.key, current = new KeyState(nfa.createInitialNFAState(), mapCount));
             }
             try (SharedBufferAccessor<Event> accessor = buffer.getAccessor()) {
-                nfa.advanceTime(accessor, current.runs, e.ts, NO_SKIP);
-                matches.addAll(nfa.process(accessor, current.runs, e, e.ts, NO_SKIP, () -> 0));
+                nfa.advanceTime(accessor, current.runs, e.ts, skip);
+                matches.addAll(nfa.process(accessor, current.runs, e, e.ts, skip, () -> 0));
             }
             current.runs.resetStateChanged();
             current.runs.resetNewStartPartialMatch();
             matches.sort(OLDEST_FIRST);
             for (Map<String, List<Event>> match : matches) {
-                report(match, sink);
+                columns.report(index, match, sink);
             }
             matches.clear();
         }
+    }
 
-        private void report(Map<String, List<Event>> match, Sink sink) {
-            if (!aggregates) {
-                sink.add(index, match.get("a").get(0).value, match.get("c").get(0).value);
-                return;
-            }
-            long sum = 0;
-            for (Event b : match.get("b")) {
-                sum += b.value;
-            }
-            sink.add(index, match.get("b").size(), sum);
+    private interface Columns {
+        void report(int query, Map<String, List<Event>> match, Sink sink);
+    }
+
+    private static void values(int query, Map<String, List<Event>> match, Sink sink) {
+        sink.add(query, match.get("a").get(0).value, match.get("c").get(0).value);
+    }
+
+    private static void totals(int query, Map<String, List<Event>> match, Sink sink) {
+        long sum = 0;
+        for (Event b : match.get("b")) {
+            sum += b.value;
         }
+        sink.add(query, match.get("b").size(), sum);
+    }
+
+    private static void span(int query, Map<String, List<Event>> match, Sink sink) {
+        sink.add(query, match.get("a").get(0).ts, match.get("last").get(0).ts);
     }
 
     private static final Comparator<Map<String, List<Event>>> OLDEST_FIRST =
@@ -225,13 +281,33 @@ public final class Peer {
         long began = System.nanoTime();
         feed(queries, events, warm, events.length, sink);
         double each = (double) (System.nanoTime() - began) / (events.length - warm);
-        System.out.println(sink.matches + " " + sink.digest + " " + each);
+        System.out.println(events.length + " " + sink.matches + " " + sink.digest + " " + each);
+    }
+
+    /** Stops at the deadline, and times the last quarter of the events that came before it. */
+    private static void floodLap(String workload, Event[] events, long deadline) throws Exception {
+        List<Query> queries = queries(workload);
+        Sink sink = new Sink();
+        long[] clock = new long[events.length + 1];
+        int pushed = 0;
+        clock[0] = System.nanoTime();
+        do {
+            feed(queries, events, pushed, pushed + 1, sink);
+            clock[++pushed] = System.nanoTime();
+        } while (pushed < events.length && clock[pushed] < deadline);
+        int first = pushed * 3 / 4;
+        double each = (double) (clock[pushed] - clock[first]) / (pushed - first);
+        System.out.println(pushed + " " + sink.matches + " " + sink.digest + " " + each);
     }
 
     public static void main(String[] args) throws Exception {
         Event[] events = read(Path.of(args[1]));
         int rounds = Integer.parseInt(args[2]);
         long deadline = System.nanoTime() + Long.parseLong(args[3]) * 1_000_000;
+        if (!args[0].startsWith("w")) {
+            floodLap(args[0], events, deadline);
+            return;
+        }
         do {
             lap(args[0], events);
         } while (--rounds > 0 && System.nanoTime() < deadline);

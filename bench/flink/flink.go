@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,6 +61,7 @@ func findJar(dir, prefix string) string {
 
 // Lap is one pass over the events.
 type Lap struct {
+	Events  int // fewer than all, if a flood was cut short
 	Matches int
 	Digest  int64
 	Time    float64 // nanoseconds an event
@@ -91,6 +93,21 @@ func (in *Installation) Run(workload string, events []floor.Event, rounds int, p
 	return parseLaps(string(output))
 }
 
+// Expresses reports whether Flink's patterns can say what a query of floods.ceq does. They have no AND
+// and no leading NOT, and a loop that times out is no match.
+func Expresses(flood string) bool {
+	return slices.Contains([]string{"Total", "Distinct", "Probes", "Rise", "Chain", "Every"}, flood)
+}
+
+// Flood pushes events until they or patience end, and times the last quarter of those that it pushed.
+func (in *Installation) Flood(name string, events []floor.Event, patience time.Duration) (Lap, error) {
+	laps, err := in.Run(name, events, 1, patience)
+	if err != nil {
+		return Lap{}, err
+	}
+	return laps[0], nil
+}
+
 func pack(events []floor.Event) (data []byte) {
 	for _, e := range events {
 		for _, n := range [...]int64{e.Ts, e.Key, e.Value} {
@@ -104,7 +121,7 @@ func pack(events []floor.Event) (data []byte) {
 func parseLaps(output string) (laps []Lap, err error) {
 	for line := range strings.SplitSeq(strings.TrimSpace(output), "\n") {
 		var lap Lap
-		if _, err := fmt.Sscan(line, &lap.Matches, &lap.Digest, &lap.Time); err != nil {
+		if _, err := fmt.Sscan(line, &lap.Events, &lap.Matches, &lap.Digest, &lap.Time); err != nil {
 			return nil, fmt.Errorf("java printed %q: %w", line, err)
 		}
 		laps = append(laps, lap)

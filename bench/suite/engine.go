@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/cepgen/cepgen/bench/floods"
 	"github.com/cepgen/cepgen/bench/floor"
 	"github.com/cepgen/cepgen/bench/rulesets"
 	"github.com/cepgen/cepgen/runtime"
@@ -71,6 +72,9 @@ type Engine struct {
 	// The way in for text, which the floor lacks.
 	NewDecoder func(input string) *decode.Decoder
 	PushEntry  func(*decode.Batch, *decode.Entry) error
+
+	// The way in for a flood. Load converts its events, and push pushes the next n of them.
+	Load func([]floods.Event) (push func(n int) error)
 
 	// The ways in for a rule set that reads records.
 	ReadJSON func(io.Reader) error

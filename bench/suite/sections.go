@@ -17,7 +17,7 @@ var sections = []Section{
 	{"floor", "W1 to W4 beside the floor, at three numbers of keys", workloads, besideFloor},
 	{"flink", "W1 to W4 beside Flink CEP, if -flink says where it is", workloads, besideFlink},
 	{"strings", "string keys beside integer keys", append([]string{"w1text", "w2text", "w3text", "w4text"}, workloads...), stringKeys},
-	{"flood", "many open runs on one key", []string{"atleast", "twoloops", "exactly"}, floods},
+	{"floods", "10,000 open runs on one key, beside W1, and Flink CEP if -flink says where it is", floodMatchers(), floodsBesideW1},
 	{"linked", "equalities in WHERE beside BY", []string{"w1", "linked"}, undeclaredKeys},
 	{"bytes", "from JSON lines, XML and CSV to matches, beside the standard library", []string{"w1", "logs", "nested"}, fromBytes},
 	{"workers", "whole programs from file to matches, with one worker and with several", nil, workers},
@@ -59,27 +59,6 @@ func stringKeys(m matchers) {
 			whole, text := duel(stream, m[w], m[w+"text"])
 			t.Row(w, keys, whole.time(), text.time(), text.over(whole), text.allocs)
 		}
-	}
-	t.Print()
-}
-
-// flood is all As of one key, so spaced that a window of ten seconds holds about that many.
-func flood(perWindow int64) Stream {
-	s := Stream{Events: floor.Stream(config.events/10, 1)}
-	for i := range s.Events {
-		s.Events[i].Kind = 0
-		s.Events[i].Ts *= 10_000 / perWindow
-	}
-	return s
-}
-
-func floods(m matchers) {
-	t := NewTable("A flood of As on one key: 10 in a window, and 10,000",
-		"pattern", "open runs", "ns/event", "open runs in the flood", "ns/event in the flood", "ratio", "allocations/event")
-	for _, q := range [][2]string{{"atleast", "A{3,} ; B"}, {"twoloops", "A+ ; B+"}, {"exactly", "A{5}"}} {
-		few, many := &entrant{start: m[q[0]], stream: flood(10)}, &entrant{start: m[q[0]], stream: flood(10_000)}
-		race(few, many)
-		t.Row(q[1], few.runs, few.time(), many.runs, many.time(), many.over(few), many.allocs)
 	}
 	t.Print()
 }

@@ -1,4 +1,3 @@
-// Package cookbook holds rules to copy, each with a sample and its cases for cepgen test.
 package cookbook
 
 import (
