@@ -1,4 +1,5 @@
 import java.io.IOException;
+import java.io.Serializable;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -10,7 +11,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 
@@ -95,14 +95,19 @@ public final class Peer {
         return new Query(0, pattern.within(FLOOD_WINDOW), wanted, Peer::span);
     }
 
+    /** Flink wants all that a condition refers to to be serialisable. */
+    private interface Test extends Serializable {
+        boolean test(List<Event> taken, Event offered);
+    }
+
     /** A+ with a HAVING that no single event meets. Flink has no aggregates, so each test reads the loop again. */
-    private static Pattern<Event, ?> loopUntil(BiPredicate<List<Event>, Event> having) {
-        return Pattern.<Event>begin("a").where(after("a", A, having.negate())).oneOrMore().consecutive()
+    private static Pattern<Event, ?> loopUntil(Test having) {
+        return Pattern.<Event>begin("a").where(after("a", A, (loop, e) -> !having.test(loop, e))).oneOrMore().consecutive()
                 .next("last").where(after("a", A, having));
     }
 
     /** A condition on an event of one kind, and on those that an earlier step has taken. */
-    private static IterativeCondition<Event> after(String step, int kind, BiPredicate<List<Event>, Event> holds) {
+    private static IterativeCondition<Event> after(String step, int kind, Test holds) {
         return new IterativeCondition<>() {
             public boolean filter(Event e, Context<Event> context) throws Exception {
                 if (e.kind != kind) {
