@@ -56,7 +56,7 @@ func (s Speller) is(e ir.Expr, want bool) Term {
 	return And(v.Valid, Not(v.Code))
 }
 
-// Value spells e as it is computed: times and durations are int64 nanoseconds.
+// Value spells e as it is computed: times and durations are int64 nanoseconds, and no address is IPv4-mapped.
 func (s Speller) Value(e ir.Expr) Value {
 	switch e := e.(type) {
 	case *ir.Const:
@@ -110,6 +110,8 @@ func sameTypes(e *ir.Call) bool {
 func Computed(stored Term, t ir.Type) Term {
 	switch {
 	case t.List:
+	case t.Kind == ir.IP:
+		return Atom("$.Unmap()", stored)
 	case t.Kind == ir.Duration:
 		return Atom("int64($)", stored)
 	case t.Kind == ir.Time && t.Unit == 0:

@@ -84,6 +84,8 @@ func (d *dice) event() event {
 			e[f] = pick(d, math.NaN(), -math.NaN(), math.Inf(1), math.Inf(-1))
 		case kind == ir.IP && d.IntN(20) == 0:
 			e[f] = netip.Addr{}
+		case kind == ir.IP:
+			e[f] = netip.MustParseAddr(pick(d, addresses...))
 		default:
 			e[f] = oracle.Evaluate(d.constant(kind), nil)
 		}
@@ -101,7 +103,7 @@ func (d *dice) constant(kind ir.Kind) *ir.Const {
 	case ir.Bool:
 		c.Bool = d.IntN(2) == 0
 	case ir.IP:
-		c.IP = netip.MustParseAddr(pick(d, addresses...))
+		c.IP = netip.MustParseAddr(pick(d, addresses...)).Unmap()
 	default:
 		c.Int = pick(d, wholes...)
 	}
@@ -271,19 +273,7 @@ func (d *dice) regexp(depth int) string {
 // evaluate is the oracle's value of an expression.
 func (e event) evaluate(x ir.Expr) oracle.Value {
 	leaf := func(x ir.Expr) oracle.Value { return e[x.(*ir.FieldRef).Field] }
-	// The oracle's IN CIDR knows nothing of zones, nor of IPv6 networks that hold mapped addresses.
-	return oracle.Evaluate(ir.Rewrite(x, func(x ir.Expr) ir.Expr {
-		c, ok := x.(*ir.Call)
-		if !ok || c.Op != ir.OpInCIDR {
-			return x
-		}
-		a, valid := oracle.Evaluate(c.Args[0], leaf).(netip.Addr)
-		a = a.WithZone("")
-		return &ir.Const{T: c.T, Null: !valid, Bool: slices.ContainsFunc(c.Args[1:], func(arg ir.Expr) bool {
-			network := netip.MustParsePrefix(arg.(*ir.Const).String)
-			return network.Contains(a) || network.Contains(a.Unmap())
-		})}
-	}), leaf)
+	return oracle.Evaluate(x, leaf)
 }
 
 func (e event) holding(conds []ir.Expr) (ids []int32) {

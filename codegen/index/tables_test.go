@@ -40,7 +40,7 @@ func (p *player) holding(t testing.TB, e event) []int32 {
 		case bool:
 			p.state.Bool(i, v)
 		case netip.Addr:
-			p.state.Address(i, v)
+			p.state.Address(i, v.Unmap())
 		}
 	}
 	asked := map[int]bool{}

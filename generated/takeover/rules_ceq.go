@@ -150,8 +150,8 @@ func (m *Matcher) Stats() Stats { return m.core.Stats() }
 func (m *Matcher) offerLogin(e *Login, now int64) {
 	runtime.Inline(func() {
 		m.keptLogin.Lists.Begin()
-		notIPInCIDR10_0_0_0_8 := e.Ok && !runtime.InPrefixes(e.IP, ceqNetworks1) // rules.ceq:10
-		if !e.Ok || notIPInCIDR10_0_0_0_8 {                                      // rules.ceq:8
+		notIPInCIDR10_0_0_0_8 := e.Ok && !runtime.InPrefixes(e.IP.Unmap(), ceqNetworks1) // rules.ceq:10
+		if !e.Ok || notIPInCIDR10_0_0_0_8 {                                              // rules.ceq:8
 			value := m.core.Seed.Text(e.User)
 			key, k, added := m.byUser.FindOrInsert(value, m.core.Seed.HashText(value), !e.Ok)
 			if value.Long != "" && added {

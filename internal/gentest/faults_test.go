@@ -24,6 +24,13 @@ var pastFaults = []string{
 	// A NaN hides no later value.
 	"B b{3} WITHIN 20s RETURN max(b.g) AS x, min(b.g) AS y",
 
+	// An IPv4-mapped address is the IPv4 one, and a zone does not take an address out of its network.
+	"A(addr = '10.0.0.1' OR addr IN ('10.1.2.3', '::2')) a RETURN a.addr",
+	"A(addr IN CIDR('::/0')) a RETURN a.addr",
+	"A a ; B b BY addr WITHIN 8s RETURN a.addr AS x, b.addr AS y",
+	"A a ; B b WHERE b.addr > a.addr WITHIN 8s RETURN a.id AS x, b.id AS y",
+	"A a{2,} ; B b WITHIN 12s RETURN list(DISTINCT a.addr) AS x, count(DISTINCT a.addr) AS y",
+
 	// The code is clean under go vet.
 	"((B a+ ; B b) AND B c) ; END MATCH STRICT WITHIN 8s RETURN c.id",
 	"A(due - due < 1s) a ; B b? ; C c WITHIN 8s RETURN coalesce(b.f, b.f) AS x",

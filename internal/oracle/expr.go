@@ -126,10 +126,10 @@ func aggregate(e *ir.Aggregate, events history) Value {
 	case e.Func == ir.Last:
 		return events.latest(e.Field)
 	}
-	var values []Value
+	var values, seen []Value
 	for _, t := range events {
-		if v := t.event.get(e.Field); v != nil && !(e.Distinct && slices.Contains(values, v)) {
-			values = append(values, v)
+		if v := t.event.get(e.Field); v != nil && !(e.Distinct && slices.Contains(seen, compared(v))) {
+			values, seen = append(values, v), append(seen, compared(v))
 		}
 	}
 	switch {
@@ -148,7 +148,7 @@ func aggregate(e *ir.Aggregate, events history) Value {
 	}
 	best := values[0]
 	for _, v := range values {
-		if isNaN(best) || e.Func == ir.Min && less(v, best) || e.Func == ir.Max && less(best, v) {
+		if isNaN(best) || e.Func == ir.Min && less(compared(v), compared(best)) || e.Func == ir.Max && less(compared(best), compared(v)) {
 			best = v
 		}
 	}

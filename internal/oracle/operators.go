@@ -30,6 +30,9 @@ func apply(op ir.Op, args []Value, zone *time.Location) Value {
 	if slices.Contains(args, nil) {
 		return nil
 	}
+	for i, arg := range args {
+		args[i] = compared(arg)
+	}
 	if holds, ok := compare(op, args); ok {
 		return holds
 	}
@@ -50,8 +53,16 @@ func apply(op ir.Op, args []Value, zone *time.Location) Value {
 		return applyToText(op, x, args[len(args)-1].(string))
 	}
 	return slices.ContainsFunc(args[1:], func(prefix Value) bool {
-		return netip.MustParsePrefix(prefix.(string)).Contains(args[0].(netip.Addr).Unmap())
+		return netip.MustParsePrefix(prefix.(string)).Contains(args[0].(netip.Addr).WithZone(""))
 	})
+}
+
+// compared is what a comparison sees of a value: ::ffff:10.0.0.1 is 10.0.0.1.
+func compared(v Value) Value {
+	if addr, ok := v.(netip.Addr); ok {
+		return addr.Unmap()
+	}
+	return v
 }
 
 // decide is SQL's AND or OR: one operand settles it, and otherwise a null leaves it unknown.

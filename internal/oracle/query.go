@@ -76,7 +76,7 @@ func (q *query) streamOf(key []ir.Expr, e *Event) *stream {
 		if value == 0.0 {
 			value = 0.0 // not -0
 		}
-		name += fmt.Sprintf("%q", fmt.Sprint(value))
+		name += fmt.Sprintf("%q", fmt.Sprint(compared(value)))
 	}
 	if q.byKey[name] == nil {
 		q.byKey[name] = &stream{query: q}

@@ -98,6 +98,7 @@ func (d dice) burstEvent(of eventType, id, key int, at time.Time, odd int) scrip
 			delete(fields, f.name)
 		}
 	}
+	respellAddress(fields, id)
 	return script.Call{Method: script.Push, Event: of.name, Fields: fields}
 }
 

@@ -3,6 +3,7 @@ package random
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cepgen/cepgen/compiler/ir"
@@ -126,8 +127,21 @@ func (c weather) event(of eventType, id int, at time.Time) script.Call {
 	call := script.Call{Method: script.Push, Event: of.name, Fields: fields}
 	if c.chance(c.records) {
 		call.JSON = record(of, fields)
+	} else {
+		respellAddress(fields, id)
 	}
 	return call
+}
+
+// respellAddress makes some addresses IPv4-mapped, as only Go can push them, and gives some a zone.
+func respellAddress(fields map[string]string, id int) {
+	switch addr := fields["addr"]; {
+	case addr == "" || id%3 != 1:
+	case strings.Contains(addr, ":"):
+		fields["addr"] += "%eth0"
+	default:
+		fields["addr"] = "::ffff:" + addr
+	}
 }
 
 func record(of eventType, fields map[string]string) string {

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"net/netip"
 	"reflect"
 	"slices"
 	"time"
@@ -36,8 +37,11 @@ func compared(pointer any) any {
 	if isOptional(v.Type()) {
 		v = v.Field(0)
 	}
-	if t, ok := v.Interface().(time.Time); ok {
-		return runtime.Nanos(t)
+	switch v := v.Interface().(type) {
+	case time.Time:
+		return runtime.Nanos(v)
+	case netip.Addr:
+		return v.Unmap()
 	}
 	if !v.Comparable() { // only in a snapshot that no matcher wrote
 		return nil

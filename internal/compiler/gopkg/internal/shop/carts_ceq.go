@@ -405,11 +405,11 @@ func (m *CartMatcher) giftOnAdd(key uint32, k *ceqCartByBytesID, e *ceqCartFlatA
 
 // offerAdd takes an event through the queries, and delivers their matches.
 func (m *CartMatcher) offerAdd(e *ceqCartFlatAddEvent, now int64) {
-	m.onAdd.depthIs3 = e.Depth.Valid && e.Depth.Value == 3                                           // carts.ceq:6
-	m.onAdd.lenTagsOver0 = int64(len(e.Tags)) > 0                                                    // carts.ceq:6
-	m.onAdd.valueTagsGift = m.callValue(e.Tags, "gift")                                              // carts.ceq:7
-	m.onAdd.viaInCIDR10_0_0_0_8 = m.onAdd.depthIs3 && runtimepkg.InPrefixes(e.Via, ceqCartNetworks1) // carts.ceq:7
-	m.onAdd.valueTagsWrap = m.onAdd.depthIs3 && m.callValue(e.Tags, "wrap")                          // carts.ceq:7
+	m.onAdd.depthIs3 = e.Depth.Valid && e.Depth.Value == 3                                                   // carts.ceq:6
+	m.onAdd.lenTagsOver0 = int64(len(e.Tags)) > 0                                                            // carts.ceq:6
+	m.onAdd.valueTagsGift = m.callValue(e.Tags, "gift")                                                      // carts.ceq:7
+	m.onAdd.viaInCIDR10_0_0_0_8 = m.onAdd.depthIs3 && runtimepkg.InPrefixes(e.Via.Unmap(), ceqCartNetworks1) // carts.ceq:7
+	m.onAdd.valueTagsWrap = m.onAdd.depthIs3 && m.callValue(e.Tags, "wrap")                                  // carts.ceq:7
 	value := m.core.Seed.Text(m.bytesOfUUID(e.ID))
 	key, k, added := m.byBytesID.FindOrInsert(value, m.core.Seed.HashText(value), m.onAdd.lenTagsOver0 && m.onAdd.valueTagsGift)
 	if value.Long != "" && added {
