@@ -136,10 +136,7 @@ func (s Speller) apply(e *ir.Call, args []Term) Term {
 	case ir.OpLike, ir.OpILike:
 		return s.like(e, x, args[1])
 	case ir.OpMatches:
-		source := e.Args[1].(*ir.Const).String
-		return Atom("$.MatchString($)", s.Constants.declare("Regexp", source, func(name string) jen.Code {
-			return gosrc.Code("var $ = regexp.MustCompile($)", name, jen.Lit(source))
-		}), x)
+		return s.matches(x, e.Args[1].(*ir.Const).String)
 	case ir.OpDistance:
 		return Atom("runtime.Distance($, $, $, $)", x, args[1], args[2], args[3])
 	case ir.OpHour:
@@ -224,6 +221,23 @@ func (s Speller) prefixes(args []ir.Expr) string {
 	return s.Constants.declare("Networks", identity.String(), func(name string) jen.Code {
 		return gosrc.Code("var $ = []netip.Prefix{\n$\n}", name, items)
 	})
+}
+
+// matches runs a regular expression, unless the text's end rules a match out.
+func (s Speller) matches(text Term, source string) Term {
+	compiled := s.Constants.declare("Regexp", source, func(name string) jen.Code {
+		return gosrc.Code("var $ = regexp.MustCompile($)", name, jen.Lit(source))
+	})
+	var ends []Term
+	for _, ending := range index.Endings(source) {
+		ends = append(ends, Atom("strings.HasSuffix(text, $)", jen.Lit(ending)))
+	}
+	if ends == nil {
+		return Atom("$.MatchString($)", compiled, text)
+	}
+	return Atom("$($)", s.Constants.declare("Matches", source, func(name string) jen.Code {
+		return gosrc.Code("func $(text string) bool {\nreturn $\n}", name, And(Or(ends...), Atom("$.MatchString(text)", compiled)).Code())
+	}), text)
 }
 
 // like turns the everyday constant patterns into plain searches.

@@ -31,6 +31,9 @@ var pastFaults = []string{
 	"A a ; B b WHERE b.addr > a.addr WITHIN 8s RETURN a.id AS x, b.id AS y",
 	"A a{2,} ; B b WITHIN 12s RETURN list(DISTINCT a.addr) AS x, count(DISTINCT a.addr) AS y",
 
+	// A look at the text's end goes before the regular expression.
+	"A(NOT lower(s) MATCHES '(b|[ne].?n)$' OR t MATCHES '^.*[a-c]$') a RETURN a.s",
+
 	// The code is clean under go vet.
 	"((B a+ ; B b) AND B c) ; END MATCH STRICT WITHIN 8s RETURN c.id",
 	"A(due - due < 1s) a ; B b? ; C c WITHIN 8s RETURN coalesce(b.f, b.f) AS x",
