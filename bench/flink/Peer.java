@@ -8,9 +8,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 
@@ -82,9 +84,10 @@ public final class Peer {
                             .followedBy("more").where(is(A)).oneOrMore().consecutive().next("last").where(is(B)));
             case "Rise" -> flood(e -> e.kind <= B,
                     first().followedBy("last").where(after("a", B, (a, e) -> e.value > a.get(0).value + 99_000)));
-            case "Chain" -> flood(e -> e.kind <= C,
+            case "Chain" -> new Query(0,
                     first().followedByAny("b").where(after("a", B, (a, e) -> e.value == a.get(0).value + 1))
-                            .followedBy("last").where(after("b", C, (b, e) -> e.value == b.get(0).value + 1)));
+                            .followedBy("last").where(after("b", C, (b, e) -> e.value == b.get(0).value + 1)).within(FLOOD_WINDOW),
+                    e -> e.kind <= C, oncePerRun());
             case "Every" -> flood(e -> e.kind < D || e.value < 0,
                     first().followedByAny("b").where(is(B)).followedByAny("c").where(is(C)).followedByAny("last").where(is(D)));
             default -> throw new IllegalArgumentException("no workload is called " + name);
@@ -93,6 +96,16 @@ public final class Peer {
 
     private static Query flood(Predicate<Event> wanted, Pattern<Event, ?> pattern) {
         return new Query(0, pattern.within(FLOOD_WINDOW), wanted, Peer::span);
+    }
+
+    /** Flink reports every branch of a run, where cepgen's MATCH NEXT ends the run at its first match. */
+    private static Columns oncePerRun() {
+        Set<Event> firsts = new HashSet<>();
+        return (query, match, sink) -> {
+            if (firsts.add(match.get("a").get(0))) {
+                span(query, match, sink);
+            }
+        };
     }
 
     /** Flink wants all that a condition refers to to be serialisable. */
