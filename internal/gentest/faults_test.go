@@ -1,9 +1,12 @@
 package gentest
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/cepgen/cepgen/internal/random"
+	"github.com/cepgen/cepgen/internal/script"
+	"github.com/cepgen/cepgen/nfa"
 )
 
 // pastFaults are queries that generated code once got wrong, and that TestRandom's usual seeds may miss.
@@ -46,5 +49,28 @@ func TestPastFaults(t *testing.T) {
 	}
 	for _, f := range failures(t, []trial{tr}, true) {
 		t.Error(f.shorten(t).describe())
+	}
+}
+
+// Runs that two automata held, with one start, come together in one whose count window ends the oldest first.
+func TestCountWindowsSurviveAChangeOfSharing(t *testing.T) {
+	var queries []string
+	for _, rest := range []string{"C c BY k", "ANY B b ; C c BY k", "C c BY k MATCH ANY", "B b+ ; TIMEOUT BY k"} {
+		for _, window := range []string{"9s", "13s"} {
+			queries = append(queries, "A a ; "+rest+" WITHIN 7 EVENTS WITHIN "+window+" RETURN a.id")
+		}
+	}
+	const burstSeed = 9
+	tr := trial{seed: burstSeed, source: random.Verbatim(queries...), options: nfa.Options{Unshared: true}}
+	restart := []script.Call{{Method: script.Restart}} // into the unshared build, and then back
+	calls := slices.DeleteFunc(random.New(burstSeed, 1).Scripts[0].Calls, func(c script.Call) bool { return c.Method == script.Restart })
+	for at := 10; at < 250; at += 6 {
+		tr.scripts = append(tr.scripts, script.Script{Calls: slices.Concat(calls[:5], restart, calls[5:at], restart, calls[at:at+20])})
+	}
+	if _, err := tr.prepare(); err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range failures(t, []trial{tr}, false) {
+		t.Error(f.summary())
 	}
 }

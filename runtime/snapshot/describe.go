@@ -4,6 +4,7 @@ package snapshot
 // They are not inlined, since a large matcher has hundreds of calls of them to compile.
 
 import (
+	"net/netip"
 	"reflect"
 
 	"github.com/cepgen/cepgen/runtime"
@@ -78,13 +79,18 @@ func KeysIn[V comparable, K any](table *runtime.Keys[V, K], parts int, hash func
 			*value = table.At(id).Key
 			return &table.At(id).State
 		},
-		add: func() (uint32, *K) {
-			id, state, _ := table.FindOrInsert(*value, hash(*value), true)
-			return id, state
-		},
 	}
 	if parts > 1 {
 		keys.parts = fieldsOf(reflect.ValueOf(value))
+	}
+	keys.add = func() (uint32, *K) {
+		for _, part := range keys.parts {
+			if addr, ok := part.(*netip.Addr); ok {
+				*addr = addr.Unmap() // the first release kept a key as Go pushed it
+			}
+		}
+		id, state, _ := table.FindOrInsert(*value, hash(*value), true)
+		return id, state
 	}
 	return keys
 }

@@ -40,6 +40,7 @@ type arrival struct {
 	saved   *savedThread
 	landing int
 	rounds  int64
+	age     int64
 }
 
 func (l *loader) loadTables() {
@@ -121,7 +122,7 @@ func (l *loader) deliver(f *feed, saved *savedThread) {
 	for i := range landings {
 		thread := Thread{saved.Start, landings[i].place, saved.Rank, f.opening || !t.Threads}
 		if f.opening = false; waits {
-			t.waiting = append(t.waiting, arrival{thread, f, saved, i, l.rounds(t, saved, &landings[i])})
+			t.waiting = append(t.waiting, arrival{thread, f, saved, i, l.rounds(t, saved, &landings[i]), l.age(saved, &landings[i])})
 		} else {
 			l.add(f, saved, &landings[i], thread)
 		}
@@ -148,12 +149,19 @@ func (l *loader) rounds(t *target, saved *savedThread, at *landing) int64 {
 // has come further is the older.
 func (l *loader) admit(t *target) {
 	if t.mixed {
-		slices.SortStableFunc(t.waiting, func(a, b arrival) int {
+		older := func(a, b arrival) int {
 			if t.Order == nil {
 				return cmp.Compare(a.Start, b.Start)
 			}
 			return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.Place, a.Place), cmp.Compare(b.rounds, a.rounds))
-		})
+		}
+		slices.SortStableFunc(t.waiting, older)
+		for from, to := 0, 1; to <= len(t.waiting); to++ {
+			if to == len(t.waiting) || older(t.waiting[from], t.waiting[to]) != 0 {
+				mergeByAge(t.waiting[from:to])
+				from = to
+			}
+		}
 	}
 	for _, a := range t.waiting {
 		if landings := l.route(a.feed, a.saved); *l.err == nil {
