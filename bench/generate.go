@@ -93,7 +93,18 @@ func Start(sink *suite.Sink) suite.Engine {
 		{{.Name}}: func(m *{{.Name}}Match) { sink.Add({{$i}}{{range .Columns}}, {{whole .}}{{end}}) },
 	{{- end}}
 	}, suite.Options)
-	return suite.Engine{Stats: m.Stats, Snapshot: m.Snapshot, Restore: m.Restore,
+	b := m.NewBatch()
+	fill := func(s suite.Stream) {
+		for i := range s.Events {
+			switch e := &s.Events[i]; e.Kind {
+			{{- range $i, $e := .Events}}
+			case {{$i}}:
+				b.Add{{.Name}}(&{{.Name}}{ {{- range $j, $f := .Fields}}{{fill $j $f}}, {{end -}} })
+			{{- end}}
+			}
+		}
+	}
+	return suite.Engine{Stats: m.Stats, Snapshot: m.Snapshot, Restore: m.Restore, Fill: fill, PushBatch: b.Push,
 		NewDecoder: ceqNewDecoder, PushEntry: m.pushEntry, Feed: func(s suite.Stream) (err error) {
 		for i := 0; i < len(s.Events) && err == nil; i++ {
 			switch e := &s.Events[i]; e.Kind {

@@ -93,7 +93,7 @@ func (g *generator) matcherDecls() block {
 			pushes.Append(g.pushDecls(g.Event(e)))
 		}
 	}
-	pushes.Append(g.clockDecls(), g.paramDecls(), g.goDecls())
+	pushes.Append(g.clockDecls(), g.paramDecls(), g.goDecls(), g.batchDecls())
 	return append(block{
 		code(`// $ runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 			type $ struct {

@@ -42,8 +42,19 @@ func (g *generator) goDecls() (decls block) {
 }
 
 // boundPush declares the method that takes the user's struct, and copies out what the queries use.
-func (g *generator) boundPush(e *ir.Event) (decls block) {
-	var body block
+func (g *generator) boundPush(e *ir.Event) block {
+	body, decls := g.flatten(e)
+	return append(block{g.methodDecl(goname.PublicPush(e), pushDoc, `(e *$) error {
+		var flat $
+		$
+		return m.$(&flat)
+	}`, boundType(e), g.names.Event(e), body, goname.Push(e))}, decls...)
+}
+
+func boundType(e *ir.Event) jen.Code { return gosrc.Go(e.Struct.Type.Code) }
+
+// flatten returns code that copies the user's struct e into flat or returns an error, and those errors.
+func (g *generator) flatten(e *ir.Event) (body, decls block) {
 	for _, f := range e.Fields {
 		source, present := readOrigin(f.Origin.Steps)
 		var read block
@@ -64,11 +75,7 @@ func (g *generator) boundPush(e *ir.Event) (decls block) {
 			body.Append(expr.If(present, read))
 		}
 	}
-	return append(block{g.methodDecl(goname.PublicPush(e), pushDoc, `(e *$) error {
-		var flat $
-		$
-		return m.$(&flat)
-	}`, gosrc.Go(e.Struct.Type.Code), g.names.Event(e), body, goname.Push(e))}, decls...)
+	return body, decls
 }
 
 // readOrigin spells a field of the struct e, and a test that no pointer on the way to it is nil.

@@ -99,7 +99,7 @@ func newGenerator(p *plan.Plan, names gosrc.Names) *generator {
 	g := &generator{
 		Plan: p, names: names, matcher: names.Public("Matcher"),
 		declarations: out,
-		receiver:     newReceiver(out, "m", names.Public("Matcher"), "watchers", "core", "handlers", "decoding", "handle", "derive", "init", "state", "params", "pushEntry"),
+		receiver:     newReceiver(out, "m", names.Public("Matcher"), "watchers", "core", "handlers", "decoding", "handle", "derive", "init", "state", "params", "pushEntry", "keysOfEntry"),
 		globals:      newScope(names.Private("Decoding"), names.Private("NewDecoder"), names.Tracer()),
 		constants:    &expr.Constants{Names: names},
 		families:     map[*plan.Family]*family{},
@@ -116,6 +116,11 @@ func newGenerator(p *plan.Plan, names gosrc.Names) *generator {
 	}
 	for _, e := range p.Program.Events {
 		g.globals.reserve(names.Kind(e))
+	}
+	for _, name := range p.Program.Neighbours {
+		if method, own := strings.CutPrefix(name, g.matcher+"."); own {
+			g.members.reserve(method)
+		}
 	}
 	for _, m := range p.Queries {
 		g.members.reserve(feedMethod(m.Query))

@@ -19,6 +19,8 @@ import (
 
 // execution is one pass of a program over its inputs.
 type execution struct {
+	ahead runtime.Ahead
+
 	ctx          context.Context
 	options      *Options
 	settings     live.Settings
@@ -300,8 +302,11 @@ func (r *execution) release(s *source) {
 
 // pushNext pushes the next entries of s.
 func (r *execution) pushNext(s *source, count int) {
-	r.push(s, s.chunk, s.rest[:count])
-	s.rest = s.rest[count:]
+	for count > 0 {
+		some := min(count, fetchEntries(r.matcher, &r.ahead, &s.chunk.batch, s.rest))
+		r.push(s, s.chunk, s.rest[:some])
+		s.rest, count = s.rest[some:], count-some
+	}
 }
 
 // push hands entries of one chunk to the matcher. This is the event path.

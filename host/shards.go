@@ -55,6 +55,7 @@ type shards struct {
 }
 
 type shard struct {
+	ahead   runtime.Ahead
 	matcher Matcher
 	out     Output
 	queue   []queued
@@ -132,7 +133,10 @@ func (one *shard) work(newest int64) {
 		}
 	}()
 	one.ends = append(one.ends[:0], 0)
-	for _, q := range one.queue {
+	for i, q := range one.queue {
+		if i%runtime.FetchAhead == 0 {
+			one.fetch(i)
+		}
 		if err := one.matcher.Push(q.batch, q.entry); err != nil {
 			one.err = err
 		}

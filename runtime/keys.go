@@ -25,6 +25,7 @@ type Keys[K comparable, S any] struct {
 	roomy   uint32 // with fewer keys than this, there is a free entry and the buckets need no work
 	count   uint32
 	pinned  uint32 // the key that an event is at, which a limit must not free
+	Layout  KeyLayout
 }
 
 // buckets holds the id of each chain's first entry. Its size is a power of two.
@@ -57,6 +58,8 @@ func (t *Keys[K, S]) Init(reserve int) {
 // Start makes the table empty, and registers it.
 func (t *Keys[K, S]) Start(c *Core) {
 	t.Init(c.Reserve)
+	e := t.entries.at(0)
+	t.Layout = KeyLayout{&t.entries.ids, unsafe.Sizeof(*e), unsafe.Offsetof(e.hash), &t.buckets, &t.old, &t.unsplit, t.Layout.runs}
 	c.census = append(c.census, func(s *Stats) { s.Keys += t.Len() })
 }
 
@@ -64,7 +67,10 @@ func (t *Keys[K, S]) Start(c *Core) {
 type KeyTable interface {
 	Release(id uint32)
 	pin(id uint32)
+	layout() *KeyLayout
 }
+
+func (t *Keys[K, S]) layout() *KeyLayout { return &t.Layout }
 
 func (t *Keys[K, S]) pin(id uint32) { t.pinned = id }
 

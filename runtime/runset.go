@@ -4,7 +4,10 @@ package runtime
 // none for the others. A window that reports nothing as it closes is swept a little late, some dozens
 // of runs at a time; a run that has outlived it is then turned away if it reaches a match.
 
-import "time"
+import (
+	"time"
+	"unsafe"
+)
 
 // Forever is the length of a window that never closes.
 const Forever time.Duration = -1
@@ -73,10 +76,11 @@ func (w *window) isOpen(start, at int64) bool {
 // RunSet is the runs of one automaton, under its windows and the matcher's limits.
 type RunSet[S any] struct {
 	Runs[S]
-	core  *Core
-	first window
-	later []window
-	count func(*Chain) int // if only some items of a chain are runs
+	core   *Core
+	first  window
+	later  []window
+	count  func(*Chain) int // if only some items of a chain are runs
+	layout runLayout
 	// LastSeen is the time of the latest event that the automaton saw. Only Drain needs it.
 	LastSeen  int64
 	Automaton Automaton[S]
@@ -86,6 +90,12 @@ type RunSet[S any] struct {
 func (p *RunSet[S]) Start(c *Core, a Automaton[S]) {
 	p.core, p.Automaton, p.LastSeen, p.later = c, a, c.Clock, make([]window, len(a.Windows)-1)
 	p.Init(len(a.Windows), c.Reserve)
+	if r := p.At(0); a.Keys != nil {
+		p.layout = runLayout{&p.items.ids, unsafe.Sizeof(*r), unsafe.Offsetof(r.Start), a.Chain}
+		if keys := a.Keys.layout(); len(keys.runs) < mostFetched {
+			keys.runs = append(keys.runs, p.layout)
+		}
+	}
 	for i, w := range a.Windows {
 		tier := uint32(i)
 		*p.window(tier) = window{exact: w.Exact, level: w.Level, length: int64(w.Length), close: func(at int64) { p.close(tier, at) }}
@@ -148,7 +158,12 @@ func (p *RunSet[S]) Outlive(id uint32, r *Run[S], tier uint32) {
 
 func (p *RunSet[S]) close(tier uint32, at int64) {
 	w, closeRun := p.window(tier), p.Automaton.Windows[tier].Close
+	fetches, fetched := p.Len >= cachedRuns && p.Automaton.Keys != nil, 0
 	for id, r := p.First(tier); r != nil; id, r = p.First(tier) {
+		if fetches && fetched == 0 {
+			fetched = p.core.fetchSweep(p.Automaton.Keys.layout(), &p.layout, tier, at-w.length)
+		}
+		fetched--
 		switch {
 		case w.isOpen(r.Start, at):
 			if !w.armed {

@@ -69,6 +69,10 @@ type Engine struct {
 	Snapshot func(io.Writer) error
 	Restore  func(io.Reader) error
 
+	// Fill adds events to the matcher's batch, and PushBatch pushes that. The floor has none.
+	Fill      func(Stream)
+	PushBatch func(refused func(i int, err error)) error
+
 	// The way in for text, which the floor lacks.
 	NewDecoder func(input string) *decode.Decoder
 	PushEntry  func(*decode.Batch, *decode.Entry) error

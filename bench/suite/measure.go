@@ -37,29 +37,59 @@ func race(entrants ...*entrant) {
 // lap times a new matcher on the stream's last three quarters. The first lets its pools grow.
 func (e *entrant) lap() {
 	total := len(e.stream.Events)
-	timed := float64(total - total/4)
-	e.sink = Sink{}
+	e.sink, e.allocs = Sink{}, 0
 	empty := liveHeap()
 	engine := e.start(&e.sink)
 	check(engine.Feed(e.stream.Slice(0, total/4)))
+	e.timeFeed(engine, e.stream.Slice(total/4, total), total-total/4)
+	e.bytes = liveHeap() - empty
+	e.finish(engine)
+	runtime.KeepAlive(engine)
+}
 
+// turnEvents is how many events an entrant takes at a time in alternate.
+const turnEvents = 400 * batchSize
+
+// alternate is race for ratios that must be steadier, or for matchers that are slow to warm up. Each is
+// started once and fed so many events. They then take the rest in short turns, each of which is a round.
+func alternate(warm int, entrants ...*entrant) {
+	engines, order := map[*entrant]Engine{}, slices.Clone(entrants)
+	for _, e := range entrants {
+		engines[e] = e.start(&e.sink)
+		check(engines[e].Feed(e.stream.Slice(0, warm)))
+	}
+	runtime.GC()
+	total := len(entrants[0].stream.Events)
+	for from := warm; from < total; from += turnEvents {
+		for _, e := range order {
+			e.timeFeed(engines[e], e.stream.Slice(from, min(from+turnEvents, total)), total-warm)
+		}
+		slices.Reverse(order)
+	}
+	for e, engine := range engines {
+		e.finish(engine)
+	}
+}
+
+// timeFeed times a round, which is a part of so many events over which allocations are counted.
+func (e *entrant) timeFeed(engine Engine, s Stream, counted int) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	began := time.Now()
-	check(engine.Feed(e.stream.Slice(total/4, total)))
+	check(engine.Feed(s))
 	took := time.Since(began)
 	runtime.ReadMemStats(&after)
+	e.times = append(e.times, float64(took)/float64(len(s.Events)))
+	e.allocs += float64(after.Mallocs-before.Mallocs) / float64(counted)
+}
 
-	e.times = append(e.times, float64(took)/timed)
-	e.allocs = float64(after.Mallocs-before.Mallocs) / timed
-	e.bytes = liveHeap() - empty
+func (e *entrant) finish(engine Engine) {
 	if engine.Stats != nil {
 		stats := engine.Stats()
 		if e.runs = stats.Runs; stats.Evicted > 0 {
 			log.Fatalf("a limit ended %d runs", stats.Evicted)
 		}
 	}
-	runtime.KeepAlive(engine)
 }
 
 func liveHeap() float64 {
@@ -73,10 +103,14 @@ func liveHeap() float64 {
 func duel(stream Stream, first, second Starter) (a, b *entrant) {
 	a, b = &entrant{start: first, stream: stream}, &entrant{start: second, stream: stream}
 	race(a, b)
-	if a.sink != b.sink {
-		log.Fatalf("the matches differ: %+v against %+v", a.sink, b.sink)
-	}
+	agree(a.sink, b.sink)
 	return a, b
+}
+
+func agree(a, b Sink) {
+	if a != b {
+		log.Fatalf("the matches differ: %+v against %+v", a, b)
+	}
 }
 
 func (e *entrant) time() float64 { return percentile(e.times, 50) }

@@ -18,6 +18,8 @@ var sections = []Section{
 	{"flink", "W1 to W4 beside Flink CEP, if -flink says where it is", workloads, besideFlink},
 	{"strings", "string keys beside integer keys", append([]string{"w1text", "w2text", "w3text", "w4text"}, workloads...), stringKeys},
 	{"floods", "10,000 open runs on one key, beside W1, and Flink CEP if -flink says where it is", floodMatchers(), floodsBesideW1},
+	{"lateness", "W1 with 8 s of lateness, in order and out of it", []string{"w1"}, lateEvents},
+	{"batches", "batches beside single pushes on large state, and beside the floor", append([]string{"w1hour"}, workloads...), batches},
 	{"linked", "equalities in WHERE beside BY", []string{"w1", "linked"}, undeclaredKeys},
 	{"bytes", "from JSON lines, XML and CSV to matches, beside the standard library", []string{"w1", "logs", "nested"}, fromBytes},
 	{"workers", "whole programs from file to matches, with one worker and with several", nil, workers},

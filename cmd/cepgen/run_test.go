@@ -69,6 +69,24 @@ func TestInputsAreMergedByTime(t *testing.T) {
 	f.finish(cmd).exits(0).prints(pair(7, 8, "z", 7, 6))
 }
 
+// With so many runs open, the host fetches their state ahead, in each shard too.
+func TestManyOpenRuns(t *testing.T) {
+	const keys = 70_000
+	var opens, closes, want strings.Builder
+	for i := range keys {
+		key := fmt.Sprint("key", i)
+		opens.WriteString(a(1, key, 1))
+		closes.WriteString(b(2, key, 4))
+		want.WriteString(pair(1, 2, key, 1, 4))
+	}
+	f := newFolder(t, "a.jsonl", opens.String()+"not json\n", "b.jsonl", "not json\n"+closes.String())
+	for _, workers := range []string{"--workers=1", "--workers=2"} {
+		if got := f.cepgen("run", pairs, "a.jsonl", "b.jsonl", workers).exits(1, "2 bad"); got.stdout != want.String() {
+			t.Errorf("%s printed %d bytes, want %d", workers, len(got.stdout), want.Len())
+		}
+	}
+}
+
 func TestLateEvents(t *testing.T) {
 	f := newFolder(t, "in.jsonl", b(900, "x", 1)+a(100, "x", 2)+b(900, "x", 3))
 	f.cepgen("run", pairs, "in.jsonl").exits(1, `in.jsonl:2: late.*--lateness 800ms or --sort`, "1 late").prints("")

@@ -132,6 +132,11 @@ func emitMatcher(f *jen.File, p *ir.Program) {
 		jen.Return(jen.Id("h").Dot("pushEntry").Call(jen.Id("b"), jen.Id("e"))),
 	)
 	f.Line()
+	f.Add(gosrc.Code("func (h hosted) Large() bool { return h.core.Large() }")).Line()
+	f.Func().Params(jen.Id("h").Id("hosted")).Id("Expect").Params(append([]jen.Code{gosrc.Code("a *runtime.Ahead")}, entryParams()...)...).Block(
+		gosrc.Code("h.keysOfEntry(a, b, e)"),
+	)
+	f.Line()
 	f.Func().Params(jen.Id("h").Id("hosted")).Id("NextDue").Params(jen.Id("limit").Int64()).Params(jen.Int64(), jen.Bool()).Block(
 		jen.Return(jen.Id("h").Dot("core").Dot("NextDue").Call(jen.Id("limit"), jen.Id("h").Dot("core").Dot("Waits").Call())),
 	)

@@ -111,6 +111,58 @@ func (m *Matcher) Drain() error { return m.core.Drain() }
 // Stats returns the matcher's counters.
 func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
+// MatcherBatch collects events of any types, to push them together. That is faster when the matcher holds many keys.
+type MatcherBatch struct {
+	m               *Matcher
+	order           runtime.Batch
+	eventsHeartbeat []Heartbeat
+}
+
+// NewBatch returns an empty batch, which can be filled and pushed again and again.
+func (m *Matcher) NewBatch() *MatcherBatch { return &MatcherBatch{m: m} }
+
+// AddHeartbeat adds a copy of an event.
+func (b *MatcherBatch) AddHeartbeat(e *Heartbeat) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfHeartbeat(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindHeartbeat, len(b.eventsHeartbeat))
+	b.eventsHeartbeat = append(b.eventsHeartbeat, *e)
+}
+
+// Push pushes the events in order, and empties the batch. It tells refused, unless nil, of each error, and returns the first.
+func (b *MatcherBatch) Push(refused func(i int, err error)) error {
+	m := b.m
+	if !b.order.Begin(&m.core) {
+		return runtime.ErrBusy
+	}
+	defer b.empty()
+	for items := b.order.Next(); len(items) > 0; items = b.order.Next() {
+		for _, item := range items {
+			switch item.Kind {
+			case ceqKindHeartbeat:
+				b.order.Note(item, m.PushHeartbeat(&b.eventsHeartbeat[item.Index]), refused)
+			}
+		}
+	}
+	return b.order.Err()
+}
+
+// empty ends a push.
+func (b *MatcherBatch) empty() {
+	b.order.End()
+	b.eventsHeartbeat = b.eventsHeartbeat[:0]
+}
+
+// keysOfEntry notes the keys of a decoded event.
+func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
+	switch e.Type {
+	case ceqKindHeartbeat:
+		m.keysOfHeartbeat(a, (*Heartbeat)(b.Pointer(e)))
+	}
+}
+
 // offerHeartbeat takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerHeartbeat(e *Heartbeat, now int64) {
 	runtime.Inline(func() {
@@ -230,6 +282,11 @@ func (m *Matcher) state() *snapshot.Matcher {
 	s.AddHeld(snapshot.HeldIn(&m.inboxHeartbeat, "Heartbeat", "ts time", "sensor string"))
 	m.silentDescribe(s)
 	return s
+}
+
+// keysOfHeartbeat notes the keys that an event will look up.
+func (m *Matcher) keysOfHeartbeat(a *runtime.Ahead, e *Heartbeat) {
+	a.Expect(&m.bySensor.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.Sensor)))
 }
 
 // silentTimeout1 finishes the queries that a run completes by ending.

@@ -180,6 +180,73 @@ func (m *Matcher) keepGoCustomerID(v CustomerID) CustomerID {
 
 type ceqTypeGeoFix = geo.Fix
 
+// MatcherBatch collects events of any types, to push them together. That is faster when the matcher holds many keys.
+type MatcherBatch struct {
+	m             *Matcher
+	order         runtime.Batch
+	eventsOrder   []ceqFlatOrderEvent
+	failuresOrder []error
+}
+
+// NewBatch returns an empty batch, which can be filled and pushed again and again.
+func (m *Matcher) NewBatch() *MatcherBatch { return &MatcherBatch{m: m} }
+
+// AddOrder adds a copy of an event.
+func (b *MatcherBatch) AddOrder(e *Order) {
+	m := b.m
+	var flat ceqFlatOrderEvent
+	err := func() error {
+		flat.PlacedAt = e.PlacedAt
+		flat.Customer = string(e.Customer)
+		flat.Place = e.Place
+		flat.PlaceLat = e.Place.Lat
+		flat.PlaceLon = e.Place.Lon
+		flat = m.copyOrder(&flat)
+		return nil
+	}()
+	if m.core.Large() {
+		m.keysOfOrder(&b.order.Ahead, &flat)
+	}
+	b.order.Add(ceqKindOrder, len(b.eventsOrder))
+	b.eventsOrder, b.failuresOrder = append(b.eventsOrder, flat), append(b.failuresOrder[:len(b.eventsOrder)], err)
+}
+
+// Push pushes the events in order, and empties the batch. It tells refused, unless nil, of each error, and returns the first.
+func (b *MatcherBatch) Push(refused func(i int, err error)) error {
+	m := b.m
+	if !b.order.Begin(&m.core) {
+		return runtime.ErrBusy
+	}
+	defer b.empty()
+	for items := b.order.Next(); len(items) > 0; items = b.order.Next() {
+		for _, item := range items {
+			switch item.Kind {
+			case ceqKindOrder:
+				err := b.failuresOrder[item.Index]
+				if err == nil {
+					err = m.pushFlatOrder(&b.eventsOrder[item.Index])
+				}
+				b.order.Note(item, err, refused)
+			}
+		}
+	}
+	return b.order.Err()
+}
+
+// empty ends a push.
+func (b *MatcherBatch) empty() {
+	b.order.End()
+	b.eventsOrder = b.eventsOrder[:0]
+}
+
+// keysOfEntry notes the keys of a decoded event.
+func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
+	switch e.Type {
+	case ceqKindOrder:
+		m.keysOfOrder(a, (*ceqFlatOrderEvent)(b.Pointer(e)))
+	}
+}
+
 // offerOrder takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerOrder(e *ceqFlatOrderEvent, now int64) {
 	runtime.Inline(func() {
@@ -322,6 +389,11 @@ func (m *Matcher) state() *snapshot.Matcher {
 	s.AddHeld(snapshot.HeldIn(&m.inboxOrder, "Order", "PlacedAt time", "Customer string", "Place geo.Fix false 00cc30dad2b5", "Place.Lat float", "Place.Lon float"))
 	m.teleportDescribe(s)
 	return s
+}
+
+// keysOfOrder notes the keys that an event will look up.
+func (m *Matcher) keysOfOrder(a *runtime.Ahead, e *ceqFlatOrderEvent) {
+	a.Expect(&m.byCustomer.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.Customer)))
 }
 
 // callGeoKilometres calls geo.Kilometres. If that panics, the matcher has failed.

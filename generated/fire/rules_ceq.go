@@ -145,6 +145,74 @@ func (m *Matcher) Drain() error { return m.core.Drain() }
 // Stats returns the matcher's counters.
 func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
+// MatcherBatch collects events of any types, to push them together. That is faster when the matcher holds many keys.
+type MatcherBatch struct {
+	m           *Matcher
+	order       runtime.Batch
+	eventsSmoke []Smoke
+	eventsHeat  []Heat
+}
+
+// NewBatch returns an empty batch, which can be filled and pushed again and again.
+func (m *Matcher) NewBatch() *MatcherBatch { return &MatcherBatch{m: m} }
+
+// AddSmoke adds a copy of an event.
+func (b *MatcherBatch) AddSmoke(e *Smoke) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfSmoke(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindSmoke, len(b.eventsSmoke))
+	b.eventsSmoke = append(b.eventsSmoke, *e)
+}
+
+// AddHeat adds a copy of an event.
+func (b *MatcherBatch) AddHeat(e *Heat) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfHeat(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindHeat, len(b.eventsHeat))
+	b.eventsHeat = append(b.eventsHeat, *e)
+}
+
+// Push pushes the events in order, and empties the batch. It tells refused, unless nil, of each error, and returns the first.
+func (b *MatcherBatch) Push(refused func(i int, err error)) error {
+	m := b.m
+	if !b.order.Begin(&m.core) {
+		return runtime.ErrBusy
+	}
+	defer b.empty()
+	for items := b.order.Next(); len(items) > 0; items = b.order.Next() {
+		for _, item := range items {
+			switch item.Kind {
+			case ceqKindSmoke:
+				b.order.Note(item, m.PushSmoke(&b.eventsSmoke[item.Index]), refused)
+			case ceqKindHeat:
+				b.order.Note(item, m.PushHeat(&b.eventsHeat[item.Index]), refused)
+			}
+		}
+	}
+	return b.order.Err()
+}
+
+// empty ends a push.
+func (b *MatcherBatch) empty() {
+	b.order.End()
+	b.eventsSmoke = b.eventsSmoke[:0]
+	b.eventsHeat = b.eventsHeat[:0]
+}
+
+// keysOfEntry notes the keys of a decoded event.
+func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
+	switch e.Type {
+	case ceqKindSmoke:
+		m.keysOfSmoke(a, (*Smoke)(b.Pointer(e)))
+	case ceqKindHeat:
+		m.keysOfHeat(a, (*Heat)(b.Pointer(e)))
+	}
+}
+
 // fireTakeSmoke offers an event to one run, and reports whether the run took it.
 func (m *Matcher) fireTakeSmoke(k *ceqByRoom, id uint32, r *ceqFireRun, e *Smoke, now int64) bool {
 	switch r.State.place {
@@ -453,6 +521,16 @@ func (m *Matcher) state() *snapshot.Matcher {
 	s.AddHeld(snapshot.HeldIn(&m.inboxHeat, "Heat", "ts time", "room string", "celsius float"))
 	m.fireDescribe(s)
 	return s
+}
+
+// keysOfSmoke notes the keys that an event will look up.
+func (m *Matcher) keysOfSmoke(a *runtime.Ahead, e *Smoke) {
+	a.Expect(&m.byRoom.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.Room)))
+}
+
+// keysOfHeat notes the keys that an event will look up.
+func (m *Matcher) keysOfHeat(a *runtime.Ahead, e *Heat) {
+	a.Expect(&m.byRoom.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.Room)))
 }
 
 // fireDrop ends a run.

@@ -114,6 +114,58 @@ func (m *Matcher) Drain() error { return m.core.Drain() }
 // Stats returns the matcher's counters.
 func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
+// MatcherBatch collects events of any types, to push them together. That is faster when the matcher holds many keys.
+type MatcherBatch struct {
+	m                 *Matcher
+	order             runtime.Batch
+	eventsReadingsHot []ReadingsHot
+}
+
+// NewBatch returns an empty batch, which can be filled and pushed again and again.
+func (m *Matcher) NewBatch() *MatcherBatch { return &MatcherBatch{m: m} }
+
+// AddReadingsHot adds a copy of an event.
+func (b *MatcherBatch) AddReadingsHot(e *ReadingsHot) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfReadingsHot(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindReadingsHot, len(b.eventsReadingsHot))
+	b.eventsReadingsHot = append(b.eventsReadingsHot, *e)
+}
+
+// Push pushes the events in order, and empties the batch. It tells refused, unless nil, of each error, and returns the first.
+func (b *MatcherBatch) Push(refused func(i int, err error)) error {
+	m := b.m
+	if !b.order.Begin(&m.core) {
+		return runtime.ErrBusy
+	}
+	defer b.empty()
+	for items := b.order.Next(); len(items) > 0; items = b.order.Next() {
+		for _, item := range items {
+			switch item.Kind {
+			case ceqKindReadingsHot:
+				b.order.Note(item, m.PushReadingsHot(&b.eventsReadingsHot[item.Index]), refused)
+			}
+		}
+	}
+	return b.order.Err()
+}
+
+// empty ends a push.
+func (b *MatcherBatch) empty() {
+	b.order.End()
+	b.eventsReadingsHot = b.eventsReadingsHot[:0]
+}
+
+// keysOfEntry notes the keys of a decoded event.
+func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
+	switch e.Type {
+	case ceqKindReadingsHot:
+		m.keysOfReadingsHot(a, (*ReadingsHot)(b.Pointer(e)))
+	}
+}
+
 // offerReadingsHot takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerReadingsHot(e *ReadingsHot, now int64) {
 	runtime.Inline(func() {
@@ -298,6 +350,13 @@ func (m *Matcher) state() *snapshot.Matcher {
 	s.AddHeld(snapshot.HeldIn(&m.inboxReadingsHot, "readings_hot", "ts time", "hot bool", "hot_room string?", "hot_celsius string?", "hot_time string?"))
 	m.alarmsDescribe(s)
 	return s
+}
+
+// keysOfReadingsHot notes the keys that an event will look up.
+func (m *Matcher) keysOfReadingsHot(a *runtime.Ahead, e *ReadingsHot) {
+	if e.HotRoom.Valid {
+		a.Expect(&m.byHotRoom.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.HotRoom.Value)))
+	}
 }
 
 // alarmsDrop ends a run.

@@ -146,6 +146,74 @@ func (m *Matcher) Drain() error { return m.core.Drain() }
 // Stats returns the matcher's counters.
 func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
+// MatcherBatch collects events of any types, to push them together. That is faster when the matcher holds many keys.
+type MatcherBatch struct {
+	m              *Matcher
+	order          runtime.Batch
+	eventsLogin    []Login
+	eventsTransfer []Transfer
+}
+
+// NewBatch returns an empty batch, which can be filled and pushed again and again.
+func (m *Matcher) NewBatch() *MatcherBatch { return &MatcherBatch{m: m} }
+
+// AddLogin adds a copy of an event.
+func (b *MatcherBatch) AddLogin(e *Login) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfLogin(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindLogin, len(b.eventsLogin))
+	b.eventsLogin = append(b.eventsLogin, *e)
+}
+
+// AddTransfer adds a copy of an event.
+func (b *MatcherBatch) AddTransfer(e *Transfer) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfTransfer(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindTransfer, len(b.eventsTransfer))
+	b.eventsTransfer = append(b.eventsTransfer, *e)
+}
+
+// Push pushes the events in order, and empties the batch. It tells refused, unless nil, of each error, and returns the first.
+func (b *MatcherBatch) Push(refused func(i int, err error)) error {
+	m := b.m
+	if !b.order.Begin(&m.core) {
+		return runtime.ErrBusy
+	}
+	defer b.empty()
+	for items := b.order.Next(); len(items) > 0; items = b.order.Next() {
+		for _, item := range items {
+			switch item.Kind {
+			case ceqKindLogin:
+				b.order.Note(item, m.PushLogin(&b.eventsLogin[item.Index]), refused)
+			case ceqKindTransfer:
+				b.order.Note(item, m.PushTransfer(&b.eventsTransfer[item.Index]), refused)
+			}
+		}
+	}
+	return b.order.Err()
+}
+
+// empty ends a push.
+func (b *MatcherBatch) empty() {
+	b.order.End()
+	b.eventsLogin = b.eventsLogin[:0]
+	b.eventsTransfer = b.eventsTransfer[:0]
+}
+
+// keysOfEntry notes the keys of a decoded event.
+func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
+	switch e.Type {
+	case ceqKindLogin:
+		m.keysOfLogin(a, (*Login)(b.Pointer(e)))
+	case ceqKindTransfer:
+		m.keysOfTransfer(a, (*Transfer)(b.Pointer(e)))
+	}
+}
+
 // offerLogin takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerLogin(e *Login, now int64) {
 	runtime.Inline(func() {
@@ -335,6 +403,16 @@ func (m *Matcher) state() *snapshot.Matcher {
 	s.AddHeld(snapshot.HeldIn(&m.inboxTransfer, "Transfer", "ts time", "user string", "amount float", "note string?"))
 	m.takeoverDescribe(s)
 	return s
+}
+
+// keysOfLogin notes the keys that an event will look up.
+func (m *Matcher) keysOfLogin(a *runtime.Ahead, e *Login) {
+	a.Expect(&m.byUser.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.User)))
+}
+
+// keysOfTransfer notes the keys that an event will look up.
+func (m *Matcher) keysOfTransfer(a *runtime.Ahead, e *Transfer) {
+	a.Expect(&m.byUser.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.User)))
 }
 
 // ceqKeptLogin is what runs read of a stored Login.

@@ -243,6 +243,122 @@ func (m *Matcher) Drain() error { return m.core.Drain() }
 // Stats returns the matcher's counters.
 func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
+// MatcherBatch collects events of any types, to push them together. That is faster when the matcher holds many keys.
+type MatcherBatch struct {
+	m                       *Matcher
+	order                   runtime.Batch
+	eventsFailuresFailure   []FailuresFailure
+	eventsLoginsLogin       []LoginsLogin
+	eventsResetsReset       []ResetsReset
+	eventsTransfersTransfer []TransfersTransfer
+	eventsPurchasesPurchase []PurchasesPurchase
+}
+
+// NewBatch returns an empty batch, which can be filled and pushed again and again.
+func (m *Matcher) NewBatch() *MatcherBatch { return &MatcherBatch{m: m} }
+
+// AddFailuresFailure adds a copy of an event.
+func (b *MatcherBatch) AddFailuresFailure(e *FailuresFailure) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfFailuresFailure(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindFailuresFailure, len(b.eventsFailuresFailure))
+	b.eventsFailuresFailure = append(b.eventsFailuresFailure, *e)
+}
+
+// AddLoginsLogin adds a copy of an event.
+func (b *MatcherBatch) AddLoginsLogin(e *LoginsLogin) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfLoginsLogin(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindLoginsLogin, len(b.eventsLoginsLogin))
+	b.eventsLoginsLogin = append(b.eventsLoginsLogin, *e)
+}
+
+// AddResetsReset adds a copy of an event.
+func (b *MatcherBatch) AddResetsReset(e *ResetsReset) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfResetsReset(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindResetsReset, len(b.eventsResetsReset))
+	b.eventsResetsReset = append(b.eventsResetsReset, *e)
+}
+
+// AddTransfersTransfer adds a copy of an event.
+func (b *MatcherBatch) AddTransfersTransfer(e *TransfersTransfer) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfTransfersTransfer(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindTransfersTransfer, len(b.eventsTransfersTransfer))
+	b.eventsTransfersTransfer = append(b.eventsTransfersTransfer, *e)
+}
+
+// AddPurchasesPurchase adds a copy of an event.
+func (b *MatcherBatch) AddPurchasesPurchase(e *PurchasesPurchase) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfPurchasesPurchase(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindPurchasesPurchase, len(b.eventsPurchasesPurchase))
+	b.eventsPurchasesPurchase = append(b.eventsPurchasesPurchase, *e)
+}
+
+// Push pushes the events in order, and empties the batch. It tells refused, unless nil, of each error, and returns the first.
+func (b *MatcherBatch) Push(refused func(i int, err error)) error {
+	m := b.m
+	if !b.order.Begin(&m.core) {
+		return runtime.ErrBusy
+	}
+	defer b.empty()
+	for items := b.order.Next(); len(items) > 0; items = b.order.Next() {
+		for _, item := range items {
+			switch item.Kind {
+			case ceqKindFailuresFailure:
+				b.order.Note(item, m.PushFailuresFailure(&b.eventsFailuresFailure[item.Index]), refused)
+			case ceqKindLoginsLogin:
+				b.order.Note(item, m.PushLoginsLogin(&b.eventsLoginsLogin[item.Index]), refused)
+			case ceqKindResetsReset:
+				b.order.Note(item, m.PushResetsReset(&b.eventsResetsReset[item.Index]), refused)
+			case ceqKindTransfersTransfer:
+				b.order.Note(item, m.PushTransfersTransfer(&b.eventsTransfersTransfer[item.Index]), refused)
+			case ceqKindPurchasesPurchase:
+				b.order.Note(item, m.PushPurchasesPurchase(&b.eventsPurchasesPurchase[item.Index]), refused)
+			}
+		}
+	}
+	return b.order.Err()
+}
+
+// empty ends a push.
+func (b *MatcherBatch) empty() {
+	b.order.End()
+	b.eventsFailuresFailure = b.eventsFailuresFailure[:0]
+	b.eventsLoginsLogin = b.eventsLoginsLogin[:0]
+	b.eventsResetsReset = b.eventsResetsReset[:0]
+	b.eventsTransfersTransfer = b.eventsTransfersTransfer[:0]
+	b.eventsPurchasesPurchase = b.eventsPurchasesPurchase[:0]
+}
+
+// keysOfEntry notes the keys of a decoded event.
+func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
+	switch e.Type {
+	case ceqKindFailuresFailure:
+		m.keysOfFailuresFailure(a, (*FailuresFailure)(b.Pointer(e)))
+	case ceqKindLoginsLogin:
+		m.keysOfLoginsLogin(a, (*LoginsLogin)(b.Pointer(e)))
+	case ceqKindResetsReset:
+		m.keysOfResetsReset(a, (*ResetsReset)(b.Pointer(e)))
+	case ceqKindTransfersTransfer:
+		m.keysOfTransfersTransfer(a, (*TransfersTransfer)(b.Pointer(e)))
+	case ceqKindPurchasesPurchase:
+		m.keysOfPurchasesPurchase(a, (*PurchasesPurchase)(b.Pointer(e)))
+	}
+}
+
 // offerFailuresFailure takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerFailuresFailure(e *FailuresFailure, now int64) {
 	runtime.Inline(func() {
@@ -684,6 +800,41 @@ func (m *Matcher) state() *snapshot.Matcher {
 	m.suspectsDescribe(s)
 	m.theftsDescribe(s)
 	return s
+}
+
+// keysOfFailuresFailure notes the keys that an event will look up.
+func (m *Matcher) keysOfFailuresFailure(a *runtime.Ahead, e *FailuresFailure) {
+	if e.FailureUser.Valid {
+		a.Expect(&m.byFailureUser.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.FailureUser.Value)))
+	}
+}
+
+// keysOfLoginsLogin notes the keys that an event will look up.
+func (m *Matcher) keysOfLoginsLogin(a *runtime.Ahead, e *LoginsLogin) {
+	if e.LoginUser.Valid {
+		a.Expect(&m.byFailureUser.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.LoginUser.Value)))
+	}
+}
+
+// keysOfResetsReset notes the keys that an event will look up.
+func (m *Matcher) keysOfResetsReset(a *runtime.Ahead, e *ResetsReset) {
+	if e.ResetUser.Valid {
+		a.Expect(&m.byFailureUser.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.ResetUser.Value)))
+	}
+}
+
+// keysOfTransfersTransfer notes the keys that an event will look up.
+func (m *Matcher) keysOfTransfersTransfer(a *runtime.Ahead, e *TransfersTransfer) {
+	if e.TransferUser.Valid {
+		a.Expect(&m.bySuspectUser.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.TransferUser.Value)))
+	}
+}
+
+// keysOfPurchasesPurchase notes the keys that an event will look up.
+func (m *Matcher) keysOfPurchasesPurchase(a *runtime.Ahead, e *PurchasesPurchase) {
+	if e.PurchaseUser.Valid {
+		a.Expect(&m.bySuspectUser.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.PurchaseUser.Value)))
+	}
 }
 
 // ceqKeptLoginsLogin is what runs read of a stored logins_login.

@@ -159,6 +159,90 @@ func (m *Matcher) Drain() error { return m.core.Drain() }
 // Stats returns the matcher's counters.
 func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
+// MatcherBatch collects events of any types, to push them together. That is faster when the matcher holds many keys.
+type MatcherBatch struct {
+	m             *Matcher
+	order         runtime.Batch
+	eventsOrder   []Order
+	eventsPayment []Payment
+	eventsCancel  []Cancel
+}
+
+// NewBatch returns an empty batch, which can be filled and pushed again and again.
+func (m *Matcher) NewBatch() *MatcherBatch { return &MatcherBatch{m: m} }
+
+// AddOrder adds a copy of an event.
+func (b *MatcherBatch) AddOrder(e *Order) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfOrder(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindOrder, len(b.eventsOrder))
+	b.eventsOrder = append(b.eventsOrder, *e)
+}
+
+// AddPayment adds a copy of an event.
+func (b *MatcherBatch) AddPayment(e *Payment) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfPayment(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindPayment, len(b.eventsPayment))
+	b.eventsPayment = append(b.eventsPayment, *e)
+}
+
+// AddCancel adds a copy of an event.
+func (b *MatcherBatch) AddCancel(e *Cancel) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfCancel(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindCancel, len(b.eventsCancel))
+	b.eventsCancel = append(b.eventsCancel, *e)
+}
+
+// Push pushes the events in order, and empties the batch. It tells refused, unless nil, of each error, and returns the first.
+func (b *MatcherBatch) Push(refused func(i int, err error)) error {
+	m := b.m
+	if !b.order.Begin(&m.core) {
+		return runtime.ErrBusy
+	}
+	defer b.empty()
+	for items := b.order.Next(); len(items) > 0; items = b.order.Next() {
+		for _, item := range items {
+			switch item.Kind {
+			case ceqKindOrder:
+				b.order.Note(item, m.PushOrder(&b.eventsOrder[item.Index]), refused)
+			case ceqKindPayment:
+				b.order.Note(item, m.PushPayment(&b.eventsPayment[item.Index]), refused)
+			case ceqKindCancel:
+				b.order.Note(item, m.PushCancel(&b.eventsCancel[item.Index]), refused)
+			}
+		}
+	}
+	return b.order.Err()
+}
+
+// empty ends a push.
+func (b *MatcherBatch) empty() {
+	b.order.End()
+	b.eventsOrder = b.eventsOrder[:0]
+	b.eventsPayment = b.eventsPayment[:0]
+	b.eventsCancel = b.eventsCancel[:0]
+}
+
+// keysOfEntry notes the keys of a decoded event.
+func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
+	switch e.Type {
+	case ceqKindOrder:
+		m.keysOfOrder(a, (*Order)(b.Pointer(e)))
+	case ceqKindPayment:
+		m.keysOfPayment(a, (*Payment)(b.Pointer(e)))
+	case ceqKindCancel:
+		m.keysOfCancel(a, (*Cancel)(b.Pointer(e)))
+	}
+}
+
 // offerOrder takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerOrder(e *Order, now int64) {
 	runtime.Inline(func() {
@@ -341,6 +425,21 @@ func (m *Matcher) state() *snapshot.Matcher {
 	s.AddHeld(snapshot.HeldIn(&m.inboxCancel, "Cancel", "ts time", "order_id int"))
 	m.unpaidDescribe(s)
 	return s
+}
+
+// keysOfOrder notes the keys that an event will look up.
+func (m *Matcher) keysOfOrder(a *runtime.Ahead, e *Order) {
+	a.Expect(&m.byOrderID.Layout, m.core.Seed.HashInt(e.OrderID))
+}
+
+// keysOfPayment notes the keys that an event will look up.
+func (m *Matcher) keysOfPayment(a *runtime.Ahead, e *Payment) {
+	a.Expect(&m.byOrderID.Layout, m.core.Seed.HashInt(e.OrderID))
+}
+
+// keysOfCancel notes the keys that an event will look up.
+func (m *Matcher) keysOfCancel(a *runtime.Ahead, e *Cancel) {
+	a.Expect(&m.byOrderID.Layout, m.core.Seed.HashInt(e.OrderID))
 }
 
 // unpaidDrop ends a run.

@@ -77,13 +77,14 @@ func (tr trial) builds() [2]Unit {
 // job begins a script that has restarts in the other build. Units says where the builds are in the binary.
 func (tr trial) job(s script.Script, units [2]int) drive.Job {
 	own, other := units[0], units[1]
+	batched := tr.seed%2 == 1 && !limited(s) // limits are checked after each call
 	switch {
 	case !slices.ContainsFunc(s.Calls, func(c script.Call) bool { return c.Method == script.Restart }), limited(s):
-		return drive.Job{Matcher: own, Script: s}
+		return drive.Job{Matcher: own, Script: s, Batched: batched}
 	case tr.larger != nil:
-		return drive.Job{Matcher: other, Relay: []int{own}, Script: s}
+		return drive.Job{Matcher: other, Relay: []int{own}, Script: s, Batched: batched}
 	}
-	return drive.Job{Matcher: other, Relay: []int{own, other, own}, Script: s}
+	return drive.Job{Matcher: other, Relay: []int{own, other, own}, Script: s, Batched: batched}
 }
 
 func limited(s script.Script) bool { return s.MaxRunsPerKey+s.MaxRuns+s.MaxHeld > 0 }

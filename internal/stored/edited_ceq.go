@@ -206,6 +206,90 @@ func (m *EditedMatcher) Drain() error { return m.core.Drain() }
 // Stats returns the matcher's counters.
 func (m *EditedMatcher) Stats() EditedStats { return m.core.Stats() }
 
+// EditedMatcherBatch collects events of any types, to push them together. That is faster when the matcher holds many keys.
+type EditedMatcherBatch struct {
+	m       *EditedMatcher
+	order   runtime.Batch
+	eventsA []EditedA
+	eventsB []EditedB
+	eventsC []EditedC
+}
+
+// NewBatch returns an empty batch, which can be filled and pushed again and again.
+func (m *EditedMatcher) NewBatch() *EditedMatcherBatch { return &EditedMatcherBatch{m: m} }
+
+// AddA adds a copy of an event.
+func (b *EditedMatcherBatch) AddA(e *EditedA) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfA(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqEditedKindA, len(b.eventsA))
+	b.eventsA = append(b.eventsA, *e)
+}
+
+// AddB adds a copy of an event.
+func (b *EditedMatcherBatch) AddB(e *EditedB) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfB(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqEditedKindB, len(b.eventsB))
+	b.eventsB = append(b.eventsB, *e)
+}
+
+// AddC adds a copy of an event.
+func (b *EditedMatcherBatch) AddC(e *EditedC) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfC(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqEditedKindC, len(b.eventsC))
+	b.eventsC = append(b.eventsC, *e)
+}
+
+// Push pushes the events in order, and empties the batch. It tells refused, unless nil, of each error, and returns the first.
+func (b *EditedMatcherBatch) Push(refused func(i int, err error)) error {
+	m := b.m
+	if !b.order.Begin(&m.core) {
+		return runtime.ErrBusy
+	}
+	defer b.empty()
+	for items := b.order.Next(); len(items) > 0; items = b.order.Next() {
+		for _, item := range items {
+			switch item.Kind {
+			case ceqEditedKindA:
+				b.order.Note(item, m.PushA(&b.eventsA[item.Index]), refused)
+			case ceqEditedKindB:
+				b.order.Note(item, m.PushB(&b.eventsB[item.Index]), refused)
+			case ceqEditedKindC:
+				b.order.Note(item, m.PushC(&b.eventsC[item.Index]), refused)
+			}
+		}
+	}
+	return b.order.Err()
+}
+
+// empty ends a push.
+func (b *EditedMatcherBatch) empty() {
+	b.order.End()
+	b.eventsA = b.eventsA[:0]
+	b.eventsB = b.eventsB[:0]
+	b.eventsC = b.eventsC[:0]
+}
+
+// keysOfEntry notes the keys of a decoded event.
+func (m *EditedMatcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
+	switch e.Type {
+	case ceqEditedKindA:
+		m.keysOfA(a, (*EditedA)(b.Pointer(e)))
+	case ceqEditedKindB:
+		m.keysOfB(a, (*EditedB)(b.Pointer(e)))
+	case ceqEditedKindC:
+		m.keysOfC(a, (*EditedC)(b.Pointer(e)))
+	}
+}
+
 // offerA takes an event through the queries, and delivers their matches.
 func (m *EditedMatcher) offerA(e *EditedA, now int64) {
 	runtime.Inline(func() {
@@ -546,6 +630,21 @@ func (m *EditedMatcher) state() *snapshot.Matcher {
 	m.freshDescribe(s)
 	m.totalsDescribe(s)
 	return s
+}
+
+// keysOfA notes the keys that an event will look up.
+func (m *EditedMatcher) keysOfA(a *runtime.Ahead, e *EditedA) {
+	a.Expect(&m.byUser.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.User)))
+}
+
+// keysOfB notes the keys that an event will look up.
+func (m *EditedMatcher) keysOfB(a *runtime.Ahead, e *EditedB) {
+	a.Expect(&m.byUser.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.User)))
+}
+
+// keysOfC notes the keys that an event will look up.
+func (m *EditedMatcher) keysOfC(a *runtime.Ahead, e *EditedC) {
+	a.Expect(&m.byUser.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.User)))
 }
 
 // freshJudgeAfterB finishes the queries that end here, and reports whether none wants the thread any more.

@@ -9,7 +9,22 @@ func Start(sink *suite.Sink) suite.Engine {
 	m := NewMatcher(Handlers{
 		W1: func(m *W1Match) { sink.Add(0, m.X, m.Y) },
 	}, suite.Options)
-	return suite.Engine{Stats: m.Stats, Snapshot: m.Snapshot, Restore: m.Restore,
+	b := m.NewBatch()
+	fill := func(s suite.Stream) {
+		for i := range s.Events {
+			switch e := &s.Events[i]; e.Kind {
+			case 0:
+				b.AddA(&A{Ts: e.Ts, Key: e.Key, Value: e.Value})
+			case 1:
+				b.AddB(&B{Ts: e.Ts, Key: e.Key, Value: e.Value})
+			case 2:
+				b.AddC(&C{Ts: e.Ts, Key: e.Key, Value: e.Value})
+			case 3:
+				b.AddD(&D{Ts: e.Ts, Key: e.Key, Value: e.Value})
+			}
+		}
+	}
+	return suite.Engine{Stats: m.Stats, Snapshot: m.Snapshot, Restore: m.Restore, Fill: fill, PushBatch: b.Push,
 		NewDecoder: ceqNewDecoder, PushEntry: m.pushEntry, Feed: func(s suite.Stream) (err error) {
 			for i := 0; i < len(s.Events) && err == nil; i++ {
 				switch e := &s.Events[i]; e.Kind {

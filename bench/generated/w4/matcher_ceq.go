@@ -1753,6 +1753,100 @@ func (m *Matcher) Drain() error { return m.core.Drain() }
 // Stats returns the matcher's counters.
 func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
+// MatcherBatch collects events of any types, to push them together. That is faster when the matcher holds many keys.
+type MatcherBatch struct {
+	m       *Matcher
+	order   runtime.Batch
+	eventsA []A
+	eventsB []B
+	eventsC []C
+	eventsD []D
+}
+
+// NewBatch returns an empty batch, which can be filled and pushed again and again.
+func (m *Matcher) NewBatch() *MatcherBatch { return &MatcherBatch{m: m} }
+
+// AddA adds a copy of an event.
+func (b *MatcherBatch) AddA(e *A) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfA(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindA, len(b.eventsA))
+	b.eventsA = append(b.eventsA, *e)
+}
+
+// AddB adds a copy of an event.
+func (b *MatcherBatch) AddB(e *B) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfB(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindB, len(b.eventsB))
+	b.eventsB = append(b.eventsB, *e)
+}
+
+// AddC adds a copy of an event.
+func (b *MatcherBatch) AddC(e *C) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfC(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindC, len(b.eventsC))
+	b.eventsC = append(b.eventsC, *e)
+}
+
+// AddD adds a copy of an event.
+func (b *MatcherBatch) AddD(e *D) {
+	b.order.Add(ceqKindD, len(b.eventsD))
+	b.eventsD = append(b.eventsD, *e)
+}
+
+// Push pushes the events in order, and empties the batch. It tells refused, unless nil, of each error, and returns the first.
+func (b *MatcherBatch) Push(refused func(i int, err error)) error {
+	m := b.m
+	if !b.order.Begin(&m.core) {
+		return runtime.ErrBusy
+	}
+	defer b.empty()
+	for items := b.order.Next(); len(items) > 0; items = b.order.Next() {
+		for _, item := range items {
+			switch item.Kind {
+			case ceqKindA:
+				b.order.Note(item, m.PushA(&b.eventsA[item.Index]), refused)
+			case ceqKindB:
+				b.order.Note(item, m.PushB(&b.eventsB[item.Index]), refused)
+			case ceqKindC:
+				b.order.Note(item, m.PushC(&b.eventsC[item.Index]), refused)
+			case ceqKindD:
+				b.order.Note(item, m.PushD(&b.eventsD[item.Index]), refused)
+			}
+		}
+	}
+	return b.order.Err()
+}
+
+// empty ends a push.
+func (b *MatcherBatch) empty() {
+	b.order.End()
+	b.eventsA = b.eventsA[:0]
+	b.eventsB = b.eventsB[:0]
+	b.eventsC = b.eventsC[:0]
+	b.eventsD = b.eventsD[:0]
+}
+
+// keysOfEntry notes the keys of a decoded event.
+func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
+	switch e.Type {
+	case ceqKindA:
+		m.keysOfA(a, (*A)(b.Pointer(e)))
+	case ceqKindB:
+		m.keysOfB(a, (*B)(b.Pointer(e)))
+	case ceqKindC:
+		m.keysOfC(a, (*C)(b.Pointer(e)))
+	}
+}
+
 // offerA takes an event through the queries, and delivers their matches.
 func (m *Matcher) offerA(e *A, now int64) {
 	runtime.Inline(func() {
@@ -3208,6 +3302,21 @@ func (m *Matcher) state() *snapshot.Matcher {
 	s.AddHeld(snapshot.HeldIn(&m.inboxC, "C", "ts time(ms)", "key int", "value int"))
 	m.q0Describe(s)
 	return s
+}
+
+// keysOfA notes the keys that an event will look up.
+func (m *Matcher) keysOfA(a *runtime.Ahead, e *A) {
+	a.Expect(&m.byKey.Layout, m.core.Seed.HashInt(e.Key))
+}
+
+// keysOfB notes the keys that an event will look up.
+func (m *Matcher) keysOfB(a *runtime.Ahead, e *B) {
+	a.Expect(&m.byKey.Layout, m.core.Seed.HashInt(e.Key))
+}
+
+// keysOfC notes the keys that an event will look up.
+func (m *Matcher) keysOfC(a *runtime.Ahead, e *C) {
+	a.Expect(&m.byKey.Layout, m.core.Seed.HashInt(e.Key))
 }
 
 // q0Drop ends a run.

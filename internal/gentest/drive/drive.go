@@ -26,6 +26,8 @@ type Job struct {
 	// Relay names the matchers that take over at the first restarts. At later ones the last goes on.
 	Relay  []int
 	Script script.Script
+	// Batched pushes each stretch of events as one batch, but for those that come as JSON.
+	Batched bool
 }
 
 // Matcher is what every generated matcher can do.
@@ -71,33 +73,36 @@ type player struct {
 	lines  []script.Line
 	call   int
 	record []byte
+	// pushing, during a batch, returns the call whose event is at its turn.
+	pushing func() int
+	refused bool // by the limit on held events
 }
 
 func (p *player) note(query, text string) {
-	p.lines = append(p.lines, script.Line{Call: p.call, Query: query, Text: text})
+	call := p.call
+	if p.pushing != nil {
+		call = p.pushing()
+	}
+	p.lines = append(p.lines, script.Line{Call: call, Query: query, Text: text})
 }
 
 func (p *player) play(s script.Script) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			p.lines = nil
+			p.lines, p.pushing = nil, nil
 			p.note("", fmt.Sprintf("panic: %v\n%s", cause, debug.Stack()))
 		}
 	}()
 	m := p.newMatcher()
-	refused := false
 	for ; p.call < len(s.Calls); p.call++ {
 		if s.Calls[p.call].Method == script.Restart {
 			m = p.restart(m)
 			continue
 		}
-		switch err := p.make(m, s.Calls[p.call]); {
-		case errors.Is(err, runtime.ErrLate):
-			p.note("", script.Late)
-		case errors.Is(err, runtime.ErrHeldLimit):
-			refused = true
-		case err != nil:
-			panic(err)
+		if p.Batched && isPlainPush(s.Calls[p.call]) {
+			p.pushBatch(m)
+		} else {
+			p.result(p.make(m, s.Calls[p.call]))
 		}
 		if runs := m.Stats().Runs; s.MaxRuns > 0 && runs > s.MaxRuns {
 			panic(fmt.Sprint(runs, " runs are open, which is past the limit"))
@@ -108,9 +113,36 @@ func (p *player) play(s script.Script) {
 	}
 	n := m.Stats()
 	p.note("", script.Counts(n.Events, n.Late, n.Matches, n.Suppressed))
-	if refused || n.Evicted > 0 {
+	if p.refused || n.Evicted > 0 {
 		p.lines = []script.Line{{Text: script.Limited}}
 	}
+}
+
+func (p *player) result(err error) {
+	switch {
+	case errors.Is(err, runtime.ErrLate):
+		p.note("", script.Late)
+	case errors.Is(err, runtime.ErrHeldLimit):
+		p.refused = true
+	case err != nil:
+		panic(err)
+	}
+}
+
+func isPlainPush(c script.Call) bool { return c.Method == script.Push && c.JSON == "" }
+
+// pushBatch makes the pushes from this call on, and stops at the last of them.
+func (p *player) pushBatch(m Matcher) {
+	batch, calls, first := reflect.ValueOf(m).MethodByName("NewBatch").Call(nil)[0], p.Script.Calls, p.call
+	for ; p.call < len(calls) && isPlainPush(calls[p.call]); p.call++ {
+		p.result(callWith(batch.MethodByName("Add"+calls[p.call].Event), calls[p.call]))
+	}
+	p.call--
+	seen := func() int { n := m.Stats(); return int(n.Events + n.Late) }
+	before := seen()
+	p.pushing = func() int { return first + seen() - before - 1 }
+	batch.MethodByName("Push").Call([]reflect.Value{reflect.ValueOf(func(_ int, err error) { p.result(err) })})
+	p.pushing = nil
 }
 
 func (p *player) newMatcher() Matcher {
@@ -166,8 +198,12 @@ func (p *player) make(m Matcher, c script.Call) error {
 		defer clear(p.record) // shows up a matcher that keeps a string which it only borrowed
 		return m.PushJSON(p.record)
 	}
-	push := reflect.ValueOf(m).MethodByName(script.Push + c.Event)
-	event := reflect.New(push.Type().In(0).Elem())
+	return callWith(reflect.ValueOf(m).MethodByName(script.Push+c.Event), c)
+}
+
+// callWith calls a method that takes an event, and returns its error if it has one.
+func callWith(method reflect.Value, c script.Call) (err error) {
+	event := reflect.New(method.Type().In(0).Elem())
 	for name, text := range c.Fields {
 		if field := event.Elem().FieldByName(name); field.IsValid() {
 			if err := set(field, text); err != nil {
@@ -175,7 +211,9 @@ func (p *player) make(m Matcher, c script.Call) error {
 			}
 		}
 	}
-	err, _ := push.Call([]reflect.Value{event})[0].Interface().(error)
+	for _, result := range method.Call([]reflect.Value{event}) {
+		err, _ = result.Interface().(error)
+	}
 	event.Elem().SetZero() // shows up a matcher that keeps the pointer
 	return err
 }

@@ -174,6 +174,58 @@ func (m *Matcher) Drain() error { return m.core.Drain() }
 // Stats returns the matcher's counters.
 func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
+// MatcherBatch collects events of any types, to push them together. That is faster when the matcher holds many keys.
+type MatcherBatch struct {
+	m       *Matcher
+	order   runtime.Batch
+	eventsA []A
+}
+
+// NewBatch returns an empty batch, which can be filled and pushed again and again.
+func (m *Matcher) NewBatch() *MatcherBatch { return &MatcherBatch{m: m} }
+
+// AddA adds a copy of an event.
+func (b *MatcherBatch) AddA(e *A) {
+	m := b.m
+	if m.core.Large() {
+		m.keysOfA(&b.order.Ahead, e)
+	}
+	b.order.Add(ceqKindA, len(b.eventsA))
+	b.eventsA = append(b.eventsA, *e)
+}
+
+// Push pushes the events in order, and empties the batch. It tells refused, unless nil, of each error, and returns the first.
+func (b *MatcherBatch) Push(refused func(i int, err error)) error {
+	m := b.m
+	if !b.order.Begin(&m.core) {
+		return runtime.ErrBusy
+	}
+	defer b.empty()
+	for items := b.order.Next(); len(items) > 0; items = b.order.Next() {
+		for _, item := range items {
+			switch item.Kind {
+			case ceqKindA:
+				b.order.Note(item, m.PushA(&b.eventsA[item.Index]), refused)
+			}
+		}
+	}
+	return b.order.Err()
+}
+
+// empty ends a push.
+func (b *MatcherBatch) empty() {
+	b.order.End()
+	b.eventsA = b.eventsA[:0]
+}
+
+// keysOfEntry notes the keys of a decoded event.
+func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
+	switch e.Type {
+	case ceqKindA:
+		m.keysOfA(a, (*A)(b.Pointer(e)))
+	}
+}
+
 // nowTakeA offers an event to one run, and reports whether the run took it.
 func (m *Matcher) nowTakeA(k *ceqByUser, id uint32, r *ceqNowRun, e *A, now int64) bool {
 	switch r.State.place {
@@ -522,6 +574,11 @@ func (m *Matcher) state() *snapshot.Matcher {
 	m.laterDescribe(s)
 	m.pairDescribe(s)
 	return s
+}
+
+// keysOfA notes the keys that an event will look up.
+func (m *Matcher) keysOfA(a *runtime.Ahead, e *A) {
+	a.Expect(&m.byUser.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.User)))
 }
 
 // nowDrop ends a run.

@@ -311,6 +311,101 @@ func (m *CartMatcher) keepGoListOfString(v ceqCartTypeListOfString) ceqCartTypeL
 
 type ceqCartTypeNetipAddr = netip.Addr
 
+// CartMatcherBatch_ collects events of any types, to push them together. That is faster when the matcher holds many keys.
+type CartMatcherBatch_ struct {
+	m            *CartMatcher
+	order        runtimepkg.Batch
+	eventsAdd    []ceqCartFlatAddEvent
+	failuresAdd  []error
+	eventsPing   []ceqCartFlatPingEvent
+	failuresPing []error
+}
+
+// NewBatch_ returns an empty batch, which can be filled and pushed again and again.
+func (m *CartMatcher) NewBatch_() *CartMatcherBatch_ { return &CartMatcherBatch_{m: m} }
+
+// AddAdd adds a copy of an event.
+func (b *CartMatcherBatch_) AddAdd(e *event) {
+	m := b.m
+	var flat ceqCartFlatAddEvent
+	err := func() error {
+		flat.Millis = e.Millis
+		flat.ID = e.ID
+		flat.Whole = *e
+		flat.Due = time.Time(e.Due)
+		flat.Tags = e.Tags
+		if e.depth != nil && *e.depth != nil {
+			flat.Depth.Set(int64(**e.depth))
+		}
+		flat.Via = e.Via
+		flat = m.copyAdd(&flat)
+		return nil
+	}()
+	b.order.Add(ceqCartKindAdd, len(b.eventsAdd))
+	b.eventsAdd, b.failuresAdd = append(b.eventsAdd, flat), append(b.failuresAdd[:len(b.eventsAdd)], err)
+}
+
+// AddPing adds a copy of an event.
+func (b *CartMatcherBatch_) AddPing(e *geo.Ping) {
+	m := b.m
+	var flat ceqCartFlatPingEvent
+	err := func() error {
+		flat.Seen = e.Seen
+		flat.Device = e.Device
+		flat.Level = int64(e.Level)
+		flat = m.copyPing(&flat)
+		return nil
+	}()
+	if m.core.Large() {
+		m.keysOfPing(&b.order.Ahead, &flat)
+	}
+	b.order.Add(ceqCartKindPing, len(b.eventsPing))
+	b.eventsPing, b.failuresPing = append(b.eventsPing, flat), append(b.failuresPing[:len(b.eventsPing)], err)
+}
+
+// Push pushes the events in order, and empties the batch. It tells refused, unless nil, of each error, and returns the first.
+func (b *CartMatcherBatch_) Push(refused func(i int, err error)) error {
+	m := b.m
+	if !b.order.Begin(&m.core) {
+		return runtimepkg.ErrBusy
+	}
+	defer b.empty()
+	for items := b.order.Next(); len(items) > 0; items = b.order.Next() {
+		for _, item := range items {
+			switch item.Kind {
+			case ceqCartKindAdd:
+				err := b.failuresAdd[item.Index]
+				if err == nil {
+					err = m.pushFlatAdd(&b.eventsAdd[item.Index])
+				}
+				b.order.Note(item, err, refused)
+			case ceqCartKindPing:
+				err := b.failuresPing[item.Index]
+				if err == nil {
+					err = m.pushFlatPing(&b.eventsPing[item.Index])
+				}
+				b.order.Note(item, err, refused)
+			}
+		}
+	}
+	return b.order.Err()
+}
+
+// empty ends a push.
+func (b *CartMatcherBatch_) empty() {
+	b.order.End()
+	b.eventsAdd = b.eventsAdd[:0]
+	b.eventsPing = b.eventsPing[:0]
+}
+
+// keysOfEntry notes the keys of a decoded event.
+func (m *CartMatcher) keysOfEntry(a *runtimepkg.Ahead, b *ceq.Batch, e *ceq.Entry) {
+	switch e.Type {
+	case ceqCartKindPing:
+		m.keysOfPing(a, (*ceqCartFlatPingEvent)(b.Pointer(e)))
+	}
+}
+
 // giftForkAdd forks a thread for each step that takes the event, and decides whether the thread itself stays.
 func (m *CartMatcher) giftForkAdd(thread *runtimepkg.Thread[ceqCartGiftState], t *ceqCartGiftState, e *ceqCartFlatAddEvent) {
 	switch t.place {
@@ -795,6 +890,11 @@ func (m *CartMatcher) state() *snapshotpkg.Matcher {
 	m.lowDescribe(s)
 	m.againDescribe(s)
 	return s
+}
+
+// keysOfPing notes the keys that an event will look up.
+func (m *CartMatcher) keysOfPing(a *runtimepkg.Ahead, e *ceqCartFlatPingEvent) {
+	a.Expect(&m.byDevice.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.Device)))
 }
 
 // callLater calls Later. If that panics, the matcher has failed.

@@ -398,6 +398,99 @@ func (m *Matcher) keepGoAddress(v Address) Address {
 	return v
 }
 
+// MatcherBatch collects events of any types, to push them together. That is faster when the matcher holds many keys.
+type MatcherBatch struct {
+	m             *Matcher
+	order         runtimepkg.Batch
+	eventsOrder   []ceqFlatOrderEvent
+	failuresOrder []error
+}
+
+// NewBatch returns an empty batch, which can be filled and pushed again and again.
+func (m *Matcher) NewBatch() *MatcherBatch { return &MatcherBatch{m: m} }
+
+// AddOrder adds a copy of an event.
+func (b *MatcherBatch) AddOrder(e *Order) {
+	m := b.m
+	var flat ceqFlatOrderEvent
+	err := func() error {
+		flat.PlacedAt = e.Meta.PlacedAt
+		flat.Customer = string(e.Customer)
+		flat.Whole = *e
+		if e.Cancelled != nil {
+			flat.Cancelled.Set(*e.Cancelled)
+		}
+		flat.Session = int64(e.Meta.Session)
+		if e.Extra != nil {
+			flat.Note.Set(e.Extra.Note)
+		}
+		flat.Status = int64(e.Status)
+		flat.Quantity = int64(e.Quantity)
+		flat.Price = float64(e.Price)
+		if uint64(e.Bytes) > mathpkg.MaxInt64 {
+			return ceqOrderBytesTooLarge
+		}
+		flat.Bytes = int64(e.Bytes)
+		flat.Delay = e.Delay
+		flat.PlaceX = e.Place.X
+		flat.PlaceY = e.Place.Y
+		if e.Ship != nil {
+			flat.ShipCity.Set(e.Ship.City)
+		}
+		if e.Ship != nil && e.Ship.Floor != nil {
+			flat.ShipFloor.Set(int64(*e.Ship.Floor))
+		}
+		flat.From = runtimepkg.SliceIP(e.From)
+		flat.Place = e.Place
+		if e.Ship != nil {
+			flat.Ship.Set(*e.Ship)
+		}
+		flat = m.copyOrder(&flat)
+		return nil
+	}()
+	if m.core.Large() {
+		m.keysOfOrder(&b.order.Ahead, &flat)
+	}
+	b.order.Add(ceqKindOrder, len(b.eventsOrder))
+	b.eventsOrder, b.failuresOrder = append(b.eventsOrder, flat), append(b.failuresOrder[:len(b.eventsOrder)], err)
+}
+
+// Push pushes the events in order, and empties the batch. It tells refused, unless nil, of each error, and returns the first.
+func (b *MatcherBatch) Push(refused func(i int, err error)) error {
+	m := b.m
+	if !b.order.Begin(&m.core) {
+		return runtimepkg.ErrBusy
+	}
+	defer b.empty()
+	for items := b.order.Next(); len(items) > 0; items = b.order.Next() {
+		for _, item := range items {
+			switch item.Kind {
+			case ceqKindOrder:
+				err := b.failuresOrder[item.Index]
+				if err == nil {
+					err = m.pushFlatOrder(&b.eventsOrder[item.Index])
+				}
+				b.order.Note(item, err, refused)
+			}
+		}
+	}
+	return b.order.Err()
+}
+
+// empty ends a push.
+func (b *MatcherBatch) empty() {
+	b.order.End()
+	b.eventsOrder = b.eventsOrder[:0]
+}
+
+// keysOfEntry notes the keys of a decoded event.
+func (m *Matcher) keysOfEntry(a *runtimepkg.Ahead, b *ceq.Batch, e *ceq.Entry) {
+	switch e.Type {
+	case ceqKindOrder:
+		m.keysOfOrder(a, (*ceqFlatOrderEvent)(b.Pointer(e)))
+	}
+}
+
 // routeOrderByCustomer finds an event's key for the queries that use it.
 func (m *Matcher) routeOrderByCustomer(e *ceqFlatOrderEvent, now int64) {
 	value := m.core.Seed.Text(e.Customer)
@@ -766,6 +859,12 @@ func (m *Matcher) state() *snapshotpkg.Matcher {
 	m.teleportDescribe(s)
 	m.heavyDescribe(s)
 	return s
+}
+
+// keysOfOrder notes the keys that an event will look up.
+func (m *Matcher) keysOfOrder(a *runtimepkg.Ahead, e *ceqFlatOrderEvent) {
+	a.Expect(&m.byCustomer.Layout, m.core.Seed.HashText(m.core.Seed.Text(e.Customer)))
+	a.Expect(&m.bySession.Layout, m.core.Seed.HashInt(e.Session))
 }
 
 // ceqKeptOrder is what runs read of a stored Order.
