@@ -19,29 +19,35 @@ import (
 func (g *generator) distinct(s *nfa.Slot) string {
 	e := s.Var.Event
 	return g.helper(s.Field, "distinct"+goname.Exported(e.Name)+goname.Field(s.Field), func(name string) jen.Code {
-		g.addField(name, code("runtime.Distinct"))
-		start := code("$.Start(&m.core, &$, func(list runtime.List) runtime.DistinctValue {\nreturn $\n})",
-			name, g.lists(e), distinctValue(g.kept(e)+".Last(list)", s.Field))
-		g.setup.Add("$", start)
+		goType, hash := distinctType(s.Field)
+		g.addField(name, code("runtime.Distinct[$]", goType))
+		g.setup.Add("$.Start(&$, func(list runtime.List) $ {\nreturn $\n}, m.core.Seed.$)",
+			name, g.lists(e), goType, distinctValue(g.kept(e)+".Last(list)", s.Field), hash)
 		return jen.Null()
 	})
 }
 
-func distinctValue(event string, field *ir.Field) jen.Code {
-	value := expr.Computed(fieldOf(event, field).Code, field.Type).Code()
+// distinctType is the runtime.DistinctValue of a field, and the method of runtime.Seed that hashes it.
+func distinctType(field *ir.Field) (goType jen.Code, hash string) {
 	switch field.Type.Kind {
-	case ir.Int, ir.Time, ir.Duration:
-		return code("runtime.DistinctInt($)", value)
-	case ir.Bool:
-		return code("runtime.DistinctInt(runtime.Pick[int64]($, 1, 0))", value)
+	case ir.Int, ir.Time, ir.Duration, ir.Bool:
+		return jen.Int64(), "HashInt"
 	case ir.Float:
-		return code("runtime.DistinctFloat($)", value)
+		return jen.Float64(), "DistinctFloat"
 	case ir.String:
-		return code("runtime.DistinctText($)", value)
+		return jen.String(), "DistinctString"
 	case ir.IP:
-		return code("runtime.DistinctIP($)", value)
+		return jen.Qual("net/netip", "Addr"), "HashIP"
 	}
 	panic("codegen: a type has no value under DISTINCT")
+}
+
+func distinctValue(event string, field *ir.Field) jen.Code {
+	value := expr.Computed(fieldOf(event, field).Code, field.Type).Code()
+	if field.Type.Kind == ir.Bool {
+		return code("runtime.Pick[int64]($, 1, 0)", value)
+	}
+	return value
 }
 
 // suffixes is Go for the runtime.Suffixes of a slot, among its stage's totals.

@@ -1,9 +1,6 @@
 package runtime
 
 import (
-	"encoding/binary"
-	"hash/maphash"
-	"math"
 	"math/bits"
 	"net/netip"
 	"slices"
@@ -13,37 +10,24 @@ import (
 // distinct values as it has events whose value does not come again. So a new event marks the last
 // one with its value as repeated, and a run's count is its length less the marks in it. While the
 // oldest run is short, the list is searched and the marks are one word. A longer list borrows an
-// index, which is built again whenever it is full or the list is trimmed: see occurrences.go.
+// index, which is traded for another whenever it is full or the list is trimmed: see occurrences.go.
 
 // mostSearched is the longest suffix that has no index. Its marks must fit Suffixes.repeated.
 const mostSearched = 16
 
-// DistinctValue is a field's value in a form that is equal exactly where DISTINCT finds it so.
-type DistinctValue struct {
-	lo, hi uint64
-	text   string
-	form   uint8 // of an address, its length in bits
+// DistinctValue is a field's value. Times, durations and flags are whole numbers.
+type DistinctValue interface {
+	int64 | float64 | string | netip.Addr
 }
 
-// notANumber is the form of a value that equals none, not even itself.
-const notANumber = 1
+// isNaN reports whether v equals no value, and so is new each time.
+func isNaN[V DistinctValue](v V) bool { return v != v }
 
-// DistinctInt is the value of a number, a time or a flag.
-func DistinctInt(n int64) DistinctValue { return DistinctValue{lo: uint64(n)} }
+// DistinctFloat hashes a float for Distinct.
+func (s *Seed) DistinctFloat(f float64) uint32 { return s.HashInt(FloatKey(f)) }
 
-// DistinctFloat is the value of a float. Both zeros are one, and each NaN is new.
-func DistinctFloat(f float64) DistinctValue {
-	return DistinctValue{lo: uint64(FloatKey(f)), form: Pick[uint8](math.IsNaN(f), notANumber, 0)}
-}
-
-// DistinctText is the value of a string.
-func DistinctText(text string) DistinctValue { return DistinctValue{text: text} }
-
-// DistinctIP is the value of an address.
-func DistinctIP(ip netip.Addr) DistinctValue {
-	b := ip.As16()
-	return DistinctValue{binary.LittleEndian.Uint64(b[:8]), binary.LittleEndian.Uint64(b[8:]), ip.Zone(), uint8(ip.BitLen())}
-}
+// DistinctString hashes a string for Distinct.
+func (s *Seed) DistinctString(text string) uint32 { return Narrow(s.HashString(text)) }
 
 // Suffixes is what a key knows of the list that the runs of one stage share.
 type Suffixes struct {
@@ -55,35 +39,26 @@ type Suffixes struct {
 }
 
 // Distinct serves the Suffixes of all keys for one field.
-type Distinct struct {
-	lists   *Lists
-	seed    *Seed
-	value   func(List) DistinctValue // of a list's latest event
-	indexes []occurrences
-	free    [32]uint32 // by the logarithm of their size
-	counted uint32     // the index that Count last used, while it is borrowed
+type Distinct[V DistinctValue] struct {
+	indexPool
+	lists *Lists
+	value func(List) V // of a list's latest event
+	hash  func(V) uint32
 	// Runs that left a loop together hold one list. Once a second of them is listed, it gets an index.
 	listed      List
 	listedIndex uint32
 	cells       []List
 }
 
-// Start prepares d, given how to read the field from a list's latest event.
-func (d *Distinct) Start(core *Core, lists *Lists, value func(List) DistinctValue) {
-	*d = Distinct{lists: lists, seed: &core.Seed, value: value, indexes: make([]occurrences, 1)}
+// Start prepares d, given how to read the field from a list's latest event, and how to hash it.
+func (d *Distinct[V]) Start(lists *Lists, value func(List) V, hash func(V) uint32) {
+	*d = Distinct[V]{indexPool: indexPool{indexes: make([]occurrences, 1)}, lists: lists, value: value, hash: hash}
 	lists.weak = append(lists.weak, &d.listed)
-}
-
-func (d *Distinct) hash(v DistinctValue) uint32 {
-	if v.text != "" {
-		v.hi ^= maphash.String(d.seed.text, v.text)
-	}
-	return Narrow(d.seed.Mix(v.lo, v.hi))
 }
 
 // Admit offers a value to the runs that entered from oldest to newest. If one of them lacks it, the
 // caller must append its event to the list, and then call Added.
-func (d *Distinct) Admit(s *Suffixes, list *List, oldest, newest int64, v DistinctValue) bool {
+func (d *Distinct[V]) Admit(s *Suffixes, list *List, oldest, newest int64, v V) bool {
 	longest, shortest, before := int(s.End-oldest), int(s.End-newest), *list
 	*list = d.lists.Trim(before, longest)
 	if s.stale || s.index == 0 && longest >= mostSearched || s.index != 0 && (*list != before || d.indexes[s.index].full()) {
@@ -102,7 +77,7 @@ func (d *Distinct) Admit(s *Suffixes, list *List, oldest, newest int64, v Distin
 }
 
 // Added follows Admit, given the longer list.
-func (d *Distinct) Added(s *Suffixes, list List) {
+func (d *Distinct[V]) Added(s *Suffixes, list List) {
 	if s.End++; s.index != 0 {
 		x := &d.indexes[s.index]
 		x.cells = append(x.cells, list)
@@ -110,10 +85,7 @@ func (d *Distinct) Added(s *Suffixes, list List) {
 }
 
 // search returns how many events follow the last with a value among a list's latest n, or else n.
-func (d *Distinct) search(list List, n int, v DistinctValue) int {
-	if v.form == notANumber {
-		return n
-	}
+func (d *Distinct[V]) search(list List, n int, v V) int {
 	for depth := range n {
 		if d.value(list) == v {
 			return depth
@@ -124,7 +96,11 @@ func (d *Distinct) search(list List, n int, v DistinctValue) int {
 }
 
 // mark finds the repeated events among a list's latest n afresh.
-func (d *Distinct) mark(s *Suffixes, list List, n int) {
+func (d *Distinct[V]) mark(s *Suffixes, list List, n int) {
+	if !s.stale && mostSearched <= n && n <= len(d.indexes[s.index].cells) {
+		s.index = d.slide(s.index, d.latest(list, n))
+		return
+	}
 	d.Release(s)
 	if n < mostSearched {
 		for depth := range n {
@@ -135,11 +111,11 @@ func (d *Distinct) mark(s *Suffixes, list List, n int) {
 		s.repeated &= 1<<n - 1
 		return
 	}
-	s.index = d.index(list, n, 2*n)
+	s.index = d.index(list, n, roomFor(n))
 }
 
 // index borrows an index with some room, and fills it with a list's latest n events.
-func (d *Distinct) index(list List, n, room int) uint32 {
+func (d *Distinct[V]) index(list List, n, room int) uint32 {
 	id := d.borrow(room)
 	x := &d.indexes[id]
 	for _, cell := range d.latest(list, n) {
@@ -150,7 +126,7 @@ func (d *Distinct) index(list List, n, room int) uint32 {
 }
 
 // latest returns the lists that end at each of a list's latest n events, in order, until the next call.
-func (d *Distinct) latest(list List, n int) []List {
+func (d *Distinct[V]) latest(list List, n int) []List {
 	d.cells = slices.Grow(d.cells[:0], n)[:n]
 	for i := n - 1; i >= 0; i-- {
 		d.cells[i], list = list, d.lists.Rest(list)
@@ -159,7 +135,7 @@ func (d *Distinct) latest(list List, n int) []List {
 }
 
 // Count returns the number of distinct values among the list's latest n events.
-func (d *Distinct) Count(s *Suffixes, list List, n int64) int64 {
+func (d *Distinct[V]) Count(s *Suffixes, list List, n int64) int64 {
 	if s.stale {
 		d.mark(s, list, d.lists.Len(list))
 	}
@@ -172,7 +148,7 @@ func (d *Distinct) Count(s *Suffixes, list List, n int64) int64 {
 
 // Firsts returns the lists that end at the first event with each value, among a list's latest n events,
 // which have count values. They are in order, and valid until d is next used.
-func (d *Distinct) Firsts(list List, n, count int64) []List {
+func (d *Distinct[V]) Firsts(list List, n, count int64) []List {
 	if count == n {
 		return d.latest(list, int(n))
 	}
@@ -196,7 +172,7 @@ func (d *Distinct) Firsts(list List, n, count int64) []List {
 }
 
 // indexOf returns an index of at least a list's latest n events, or nil if none is worth building.
-func (d *Distinct) indexOf(list List, n int) *occurrences {
+func (d *Distinct[V]) indexOf(list List, n int) *occurrences {
 	if n <= mostSearched {
 		return nil
 	}
@@ -218,7 +194,7 @@ func (d *Distinct) indexOf(list List, n int) *occurrences {
 }
 
 // Release forgets the marks of a list.
-func (d *Distinct) Release(s *Suffixes) {
+func (d *Distinct[V]) Release(s *Suffixes) {
 	if s.index != 0 {
 		d.giveBack(s.index)
 	}
@@ -227,7 +203,7 @@ func (d *Distinct) Release(s *Suffixes) {
 
 // Restore joins a run's events, the latest n of own, to the list of the older runs, and returns where
 // the run entered. It takes over the reference to own.
-func (d *Distinct) Restore(s *Suffixes, list *List, own List, n int64) int64 {
+func (d *Distinct[V]) Restore(s *Suffixes, list *List, own List, n int64) int64 {
 	switch {
 	case *list == 0:
 		*list, own = own, 0

@@ -24,8 +24,44 @@ type occurrence struct{ hash, end uint32 }
 
 func (x *occurrences) full() bool { return len(x.cells) == cap(x.cells) }
 
+// indexPool lends indexes, by their ids.
+type indexPool struct {
+	indexes []occurrences
+	free    [32]uint32 // by the logarithm of their size
+	counted uint32     // the index that Distinct.Count last used, while it is borrowed
+}
+
+// roomFor is the least size for an index of n events, so that those to come pay for building it.
+func roomFor(n int) int { return n + n/2 }
+
+// slide trades an index for one of only its latest events, which are now in these cells. It reads no values.
+func (d *indexPool) slide(id uint32, cells []List) uint32 {
+	next := d.borrow(roomFor(len(cells)))
+	old, x := &d.indexes[id], &d.indexes[next]
+	from, mask := uint32(old.from(len(cells))), uint32(len(x.last)-1)
+	for i, leaf := range old.earliest[cap(old.cells)+int(from):][:len(cells)] {
+		previous := max(^leaf, from) - from
+		if previous != 0 {
+			x.mark(previous - 1)
+		}
+		x.follow(previous)
+		x.cells = append(x.cells, cells[i])
+	}
+	for _, o := range old.last {
+		if o.end > from {
+			i := o.hash & mask
+			for x.last[i].end != 0 {
+				i = (i + 1) & mask
+			}
+			x.last[i] = occurrence{o.hash, o.end - from}
+		}
+	}
+	d.giveBack(id)
+	return next
+}
+
 // borrow returns an empty index with room for n events.
-func (d *Distinct) borrow(n int) uint32 {
+func (d *indexPool) borrow(n int) uint32 {
 	class := bits.Len(uint(max(n, 2) - 1))
 	id := d.free[class]
 	if id == 0 {
@@ -45,7 +81,7 @@ func (d *Distinct) borrow(n int) uint32 {
 	return id
 }
 
-func (d *Distinct) giveBack(id uint32) {
+func (d *indexPool) giveBack(id uint32) {
 	x := &d.indexes[id]
 	class := bits.Len(uint(cap(x.cells) - 1))
 	x.nextFree, d.free[class] = d.free[class], id
@@ -53,8 +89,8 @@ func (d *Distinct) giveBack(id uint32) {
 }
 
 // admit gives a value the next position, unless one of the latest events, so many, has it already.
-func (d *Distinct) admit(x *occurrences, v DistinctValue, latest int) bool {
-	if v.form == notANumber {
+func (d *Distinct[V]) admit(x *occurrences, v V, latest int) bool {
+	if isNaN(v) {
 		x.follow(0)
 		return true
 	}
