@@ -21,7 +21,7 @@ func (g *generator) distinct(s *nfa.Slot) string {
 	return g.helper(s.Field, "distinct"+goname.Exported(e.Name)+goname.Field(s.Field), func(name string) jen.Code {
 		goType, hash := distinctType(s.Field)
 		g.addField(name, code("runtime.Distinct[$]", goType))
-		g.setup.Add("$.Start(&$, func(list runtime.List) $ {\nreturn $\n}, m.core.Seed.$)",
+		g.setup.Add("$.Start(&m.core, &$, func(list runtime.List) $ {\nreturn $\n}, m.core.Seed.$)",
 			name, g.lists(e), goType, distinctValue(g.kept(e)+".Last(list)", s.Field), hash)
 		return jen.Null()
 	})

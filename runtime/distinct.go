@@ -51,8 +51,9 @@ type Distinct[V DistinctValue] struct {
 }
 
 // Start prepares d, given how to read the field from a list's latest event, and how to hash it.
-func (d *Distinct[V]) Start(lists *Lists, value func(List) V, hash func(V) uint32) {
-	*d = Distinct[V]{indexPool: indexPool{indexes: make([]occurrences, 1)}, lists: lists, value: value, hash: hash}
+func (d *Distinct[V]) Start(core *Core, lists *Lists, value func(List) V, hash func(V) uint32) {
+	*d = Distinct[V]{lists: lists, value: value, hash: hash, cells: make([]List, 0, core.Reserve)}
+	d.start(core.Reserve)
 	lists.weak = append(lists.weak, &d.listed)
 }
 

@@ -27,8 +27,28 @@ func (x *occurrences) full() bool { return len(x.cells) == cap(x.cells) }
 // indexPool lends indexes, by their ids.
 type indexPool struct {
 	indexes []occurrences
-	free    [32]uint32 // by the logarithm of their size
-	counted uint32     // the index that Distinct.Count last used, while it is borrowed
+	free    [32]uint32  // by the logarithm of their size
+	counted uint32      // the index that Distinct.Count last used, while it is borrowed
+	spare   occurrences // reserved memory, from which new indexes are cut
+}
+
+// start makes room to index so many held events. A list that grows leaves two indexes of each size behind.
+func (d *indexPool) start(events int) {
+	d.indexes = make([]occurrences, 1, 1+events/8)
+	size, words := 6*events, events/2
+	d.spare = occurrences{
+		cells: make([]List, size), last: make([]occurrence, 2*size), earliest: make([]uint32, 2*size),
+		repeated: make([]uint64, words), sums: make([]uint32, words),
+	}
+}
+
+// cut takes n items from spare, or allocates them if it has too few.
+func cut[T any](spare *[]T, n int) (items []T) {
+	if n > len(*spare) {
+		return make([]T, n)
+	}
+	items, *spare = (*spare)[:n:n], (*spare)[n:]
+	return items
 }
 
 // roomFor is the least size for an index of n events, so that those to come pay for building it.
@@ -65,10 +85,10 @@ func (d *indexPool) borrow(n int) uint32 {
 	class := bits.Len(uint(max(n, 2) - 1))
 	id := d.free[class]
 	if id == 0 {
-		size := 1 << class
+		size, spare := 1<<class, &d.spare
 		d.indexes = append(d.indexes, occurrences{
-			cells: make([]List, 0, size), last: make([]occurrence, 2*size), earliest: make([]uint32, 2*size),
-			repeated: make([]uint64, size/64+1), sums: make([]uint32, size/64+1),
+			cells: cut(&spare.cells, size)[:0], last: cut(&spare.last, 2*size), earliest: cut(&spare.earliest, 2*size),
+			repeated: cut(&spare.repeated, size/64+1), sums: cut(&spare.sums, size/64+1),
 		})
 		return uint32(len(d.indexes) - 1)
 	}
