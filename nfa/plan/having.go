@@ -2,8 +2,8 @@ package plan
 
 // The runs of a loop hold suffixes of one list of events, so an older run's count, maximum and span are
 // at least a younger one's. If HAVING needs such a value to be large enough, judging can go from the
-// oldest run and stop at the first that falls short. If it needs one to be small enough, judging can begin
-// after the runs that have gone past the bound. A sum of floats grows in that way while no term is
+// oldest run and stop at the first that falls short. If it needs one to be small enough, judging can
+// begin after the runs that have gone past the bound. A sum of floats also grows with age while no term is
 // negative. A whole sum is a total of the key plus a value that the run has held since it entered, so
 // there the runs that reach a bound are looked up by that value, whatever the signs. Failing all that,
 // an average or an extreme can pass a bound only in the runs that hold a value which does.
