@@ -76,7 +76,10 @@ func (c *Core) Pass(now int64, inRange bool) error {
 // release matches the held events that the clock has reached, and closes windows up to it.
 func (c *Core) release() {
 	for c.Ready() {
-		held := c.Release()
+		held := c.reorder.pop()
+		if kind, id, found := c.reorder.likelyNext(); found { // is fetched while this one is matched
+			c.fetched += uint32(*(*byte)(c.inboxes[kind].At(id)))
+		}
 		if held.At > c.Due {
 			c.closeWindows(held.At)
 		}

@@ -28,7 +28,7 @@ type Core struct {
 	reorder heldQueue
 	newest  int64
 	threads int
-	fetched uint32 // the sum of what sweeps have loaded ahead, which keeps the loads
+	fetched uint32 // the sum of what has been loaded ahead, which keeps the loads
 	limits
 	parts
 }

@@ -37,22 +37,25 @@ func (q *heldQueue) init(lateness int64, reserve int) {
 }
 
 func (q *heldQueue) push(w Waiting) {
-	if q.len++; q.len == 1 {
-		q.first = w.At
-	}
-	if w.At < q.latest {
-		q.pushStray(w)
-		return
-	}
-	if q.tail-q.head == uint(len(q.ring)) {
-		q.growRing(len(q.ring) + 1)
-	}
-	*q.inRing(q.tail), q.latest = w, w.At
-	q.tail++
+	inline(func() {
+		if q.len++; q.len == 1 {
+			q.first = w.At
+		}
+		if w.At < q.latest {
+			q.pushStray(w)
+			return
+		}
+		if q.tail-q.head == uint(len(q.ring)) {
+			q.growRing(len(q.ring) + 1)
+		}
+		*q.inRing(q.tail), q.latest = w, w.At
+		q.tail++
+	})
 }
 
 func (q *heldQueue) inRing(i uint) *Waiting { return &q.ring[i&uint(len(q.ring)-1)] }
 
+//go:noinline
 func (q *heldQueue) growRing(least int) {
 	ring := make([]Waiting, powerOfTwo(least))
 	for i := range q.tail - q.head {
@@ -71,17 +74,33 @@ func (q *heldQueue) pushStray(w Waiting) {
 
 // pop takes the earliest event. There must be one.
 func (q *heldQueue) pop() (w Waiting) {
-	if q.head != q.tail && q.inRing(q.head).At <= q.firstStray {
-		w = *q.inRing(q.head)
-		q.head++
-	} else {
-		w = q.popStray()
-	}
-	q.len--
-	if q.first = q.firstStray; q.head != q.tail {
-		q.first = min(q.first, q.inRing(q.head).At)
-	}
+	inline(func() {
+		if q.head != q.tail && q.inRing(q.head).At <= q.firstStray {
+			w = *q.inRing(q.head)
+			q.head++
+		} else {
+			w = q.popStray()
+		}
+		q.len--
+		if q.first = q.firstStray; q.head != q.tail {
+			q.first = min(q.first, q.inRing(q.head).At)
+		}
+	})
 	return w
+}
+
+// likelyNext guesses, cheaply, which event pop will take.
+func (q *heldQueue) likelyNext() (kind, id uint32, found bool) {
+	inline(func() {
+		if q.calendar.len > 0 {
+			next := q.calendar.first()
+			kind, id, found = next.kind, next.id, true
+		} else if q.head != q.tail {
+			next := q.inRing(q.head)
+			kind, id, found = next.Kind, next.ID, true
+		}
+	})
+	return kind, id, found
 }
 
 func (q *heldQueue) popStray() (w Waiting) {

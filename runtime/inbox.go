@@ -75,18 +75,20 @@ func (b *Inbox) hold(id uint32, now int64) {
 	if b.keep != nil {
 		b.keep(b.At(id))
 	}
-	b.core.Hold(Waiting{At: now, Kind: b.Kind, ID: id})
+	b.core.reorder.push(Waiting{At: now, Kind: b.Kind, ID: id})
 	b.core.release()
 	b.core.Leave()
 }
 
 // Add returns the id of a place for an event. It may still hold an old one.
-func (b *Inbox) Add() uint32 {
-	if len(b.free) == 0 {
-		return b.held.extend()
-	}
-	id := b.free[len(b.free)-1]
-	b.free = b.free[:len(b.free)-1]
+func (b *Inbox) Add() (id uint32) {
+	inline(func() {
+		if last := len(b.free) - 1; last >= 0 {
+			id, b.free = b.free[last], b.free[:last]
+		} else {
+			id = b.held.extend()
+		}
+	})
 	return id
 }
 
@@ -94,6 +96,8 @@ func (b *Inbox) Add() uint32 {
 func (b *Inbox) At(id uint32) unsafe.Pointer { return b.held.at(id, b.size) }
 
 func (b *Inbox) release(id uint32, at int64) {
-	b.offer(b.At(id), at)
-	b.free = append(b.free, id)
+	inline(func() {
+		b.offer(b.At(id), at)
+		b.free = append(b.free, id)
+	})
 }
