@@ -21,12 +21,15 @@ func withLateness(start Starter, lateness time.Duration) Starter {
 // delayed returns the stream as it arrives if each event takes a random time, up to most.
 func (s Stream) delayed(most time.Duration) Stream {
 	random := rand.New(rand.NewPCG(1, 2))
-	arrival := make([]int64, len(s.Events))
+	arrivals := make([]int64, len(s.Events)) // the time of each, above the event's index
 	for i, e := range s.Events {
-		arrival[i] = e.Ts + random.Int64N(most.Milliseconds()+1)
+		arrivals[i] = (e.Ts+random.Int64N(most.Milliseconds()+1))<<32 | int64(i)
 	}
-	events := slices.Clone(s.Events) // an event's time is its index
-	slices.SortFunc(events, func(a, b floor.Event) int { return cmp.Compare(arrival[a.Ts], arrival[b.Ts]) })
+	slices.Sort(arrivals)
+	events := make([]floor.Event, len(arrivals))
+	for i, arrival := range arrivals {
+		events[i] = s.Events[uint32(arrival)]
+	}
 	return Stream{Events: events}
 }
 
