@@ -21,7 +21,7 @@ var (
 	seeds     = flag.Int("seeds", 24, "how many random programs to try")
 )
 
-const inputsPerProgram = 40
+const inputsPerProgram = 60
 
 // Each program is generated as plain code, and with all that can be as indexes and tables.
 var forms = []struct {
@@ -54,8 +54,8 @@ func randomTrial(seed uint64) trial {
 }
 
 func randomInputs(r *treeoracle.Random) (inputs []string) {
-	for range inputsPerProgram / 2 {
-		inputs = append(inputs, r.XML(), r.JSON())
+	for range inputsPerProgram / 4 {
+		inputs = append(inputs, r.XML(), r.JSON(), r.Echoes(true), r.Echoes(false))
 	}
 	return inputs
 }
@@ -134,14 +134,15 @@ func compare(t *testing.T, trials []trial) (events int) {
 	for i, trial := range trials {
 		p := compile(t, "rules.ceq", trial.text)
 		programs = append(programs, p)
-		for _, text := range trial.inputs {
+		for place, text := range trial.inputs {
 			format, parse := []scan.Format{scan.FormatJSON, scan.FormatJSONLines}[len(text)%2], treeoracle.ParseJSON
 			if text[0] == '<' {
 				format, parse = scan.FormatXML, treeoracle.ParseXML
 			}
 			tops, err := parse([]byte(text))
 			check(t, err)
-			cases, want = append(cases, play.Case{Program: i, Format: format, Input: text}), append(want, treeoracle.Events(p, firstInput(p), tops))
+			fresh := place%4 >= 2 // for Echoes, since a decoder grows slow to learn templates
+			cases, want = append(cases, play.Case{Program: i, Format: format, Input: text, Fresh: fresh}), append(want, treeoracle.Events(p, firstInput(p), tops))
 		}
 	}
 	for form, got := range playForms(t, programs, cases) {

@@ -1,6 +1,7 @@
 package treeoracle
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -13,7 +14,8 @@ import (
 type Random struct {
 	*rand.Rand
 	bindings []string
-	bare     bool // inner elements have no time, so that many have no attributes at all
+	values   *Random // if set, it picks the texts in documents
+	bare     bool    // inner elements have no time, so that many have no attributes at all
 }
 
 // NewRandom returns the generator for a seed.
@@ -242,7 +244,25 @@ func (r *Random) term() string {
 	)
 }
 
-func (r *Random) text() string { return r.pick("1", "2", "3", "10", "x", "xy", "") }
+func (r *Random) text() string { return cmp.Or(r.values, r).pick("1", "2", "3", "10", "x", "xy", "") }
+
+// Echoes returns JSON or XML whose documents have one or two structures, with other values each time.
+func (r *Random) Echoes(asXML bool) string {
+	seeds := []uint64{r.Uint64(), r.Uint64()}[r.IntN(2):]
+	var documents string
+	for range 8 {
+		echo := NewRandom(seeds[r.IntN(len(seeds))])
+		if echo.values, echo.bare = r, echo.chance(50); asXML {
+			documents += echo.element(2+echo.IntN(2), true) + "\n"
+		} else {
+			documents += echo.object(2, true) + "\n"
+		}
+	}
+	if asXML && r.chance(40) {
+		return `<w ts="7" k="1">` + documents + "</w>"
+	}
+	return documents
+}
 
 // XML returns an input of a few documents, each with a time.
 func (r *Random) XML() string {

@@ -21,7 +21,7 @@ type Built struct {
 
 // NewBuilt takes over a decoder that has a tree automaton.
 func NewBuilt(d *Decoder) *Built {
-	b := &Built{tree: d.strategy.(*Tree)}
+	b := &Built{tree: d.tree}
 	d.Configure(scan.Config{Values: scan.Values{Decimal: scan.DecimalPoint}, Limits: scan.Limits{MaxRecord: math.MaxInt32}})
 	d.out.start(&b.batch, nil, nil)
 	b.tree.clock = clockFixed

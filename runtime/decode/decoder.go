@@ -41,7 +41,6 @@ type Program struct {
 
 // strategy is a way to read documents: into the cells of a Record, or by a Tree.
 type strategy interface {
-	readJSON(s *scan.JSON)
 	setHeader(d scan.Dialect)
 	readRow(cells [][]byte)
 
@@ -62,6 +61,9 @@ type Decoder struct {
 	record   Record
 	strategy strategy
 
+	tree                        *Tree // the strategy, if it is one
+	jsonTemplates, xmlTemplates templates
+
 	json  scan.JSON
 	xml   scan.XML
 	csv   scan.CSV
@@ -81,7 +83,8 @@ func New(p Program) *Decoder {
 	d.record.picker.Choose = d.record.memberNumber
 	d.strategy = &d.record
 	if p.Tree != nil {
-		d.strategy = newTree(&d.program, &d.out)
+		d.tree = newTree(&d.program, &d.out)
+		d.strategy = d.tree
 	}
 	d.Configure(scan.Config{Format: scan.FormatJSON})
 	return d
@@ -197,7 +200,11 @@ func (d *Decoder) runJSON() {
 	for out.ready() && s.Record() {
 		line := s.Line()
 		out.beginRecord(line)
-		d.strategy.readJSON(s)
+		if d.tree == nil {
+			d.record.readJSON(s)
+		} else {
+			d.jsonTemplates.readJSON(d.tree, s)
+		}
 		if err := s.Err(); err != nil {
 			out.broken(err, line, s.Offset())
 		} else if !out.fitted {
@@ -213,10 +220,18 @@ func (d *Decoder) runXML() {
 	bare := false
 	defer d.strategy.leaveWrapper()
 	for out.ready() {
+		if d.tree != nil {
+			if name := d.xmlTemplates.readXML(d.tree, s); name != nil {
+				if bare = false; !out.fitted {
+					out.passOver(describeElement, name)
+				}
+				continue
+			}
+		}
 		switch {
 		case s.Child():
 			d.documentTag = append(d.documentTag[:0], s.Name()...)
-			line := s.Line()
+			line, start := s.Line(), s.TokenOffset()
 			out.beginRecord(line)
 			if depth == 0 && !d.strategy.isDocument(s) {
 				depth, bare = 1, len(s.Attrs()) > 0
@@ -230,8 +245,13 @@ func (d *Decoder) runXML() {
 				if !s.Recover(depth) {
 					return
 				}
-			} else if !out.fitted {
+				continue
+			}
+			if !out.fitted {
 				out.passOver(describeElement, d.documentTag)
+			}
+			if d.tree != nil {
+				d.xmlTemplates.learnXML(d.tree, s.Since(start), d.documentTag)
 			}
 		case s.Err() != nil:
 			if !s.Unclosed() {

@@ -432,17 +432,22 @@ func (t *Tree) move(first, next, to Node, textTo int) int {
 	shift, textShift := first-to, block.start-textTo
 	for i := first; i < next; i++ {
 		n := t.nodes[i]
-		n.name = span{n.name.start - textShift, n.name.end - textShift}
-		if n.value != (span{}) {
-			n.value = span{n.value.start - textShift, n.value.end - textShift}
-		}
-		n.parent -= shift
-		if n.end != unclosed {
-			n.end -= shift
-		}
+		n.shift(-shift, -textShift)
 		t.nodes[i-shift] = n
 	}
 	return block.end - textShift
+}
+
+// shift adjusts a node that moves up by so many places, along with its parent and its text.
+func (n *node) shift(places Node, bytes int) {
+	n.name = span{n.name.start + bytes, n.name.end + bytes}
+	if n.value != (span{}) {
+		n.value = span{n.value.start + bytes, n.value.end + bytes}
+	}
+	n.parent += places
+	if n.end != unclosed {
+		n.end += places
+	}
 }
 
 // overflow makes room if it can, and otherwise rejects the document.

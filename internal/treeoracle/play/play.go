@@ -30,6 +30,7 @@ type Case struct {
 	Input   string
 	Header  []string // of CSV
 	Causes  bool     // as for a Player
+	Fresh   bool     // its decoder has seen no other input
 }
 
 // Player decodes one input after another with the same decoder.
@@ -102,6 +103,9 @@ func Main(programs ...NewProgram) {
 	var lines [][]string
 	for _, c := range cases {
 		player := players[c.Program]
+		if c.Fresh {
+			player = NewPlayer(programs[c.Program])
+		}
 		player.Causes = c.Causes
 		lines = append(lines, player.Play(scan.Config{Format: c.Format, Dialect: scan.Dialect{Delimiter: ',', Header: c.Header}}, c.Input))
 	}
