@@ -65,7 +65,9 @@ func (c *Core) Skip(now int64) {
 
 // Pass is Receive for an event of a type that no query reads.
 func (c *Core) Pass(now int64, inRange bool) error {
-	if err := c.Accept(now, inRange); err != nil {
+	if inRange && c.hasRoomFor(now) {
+		c.accept(now)
+	} else if err := c.Accept(now, inRange); err != nil {
 		return err
 	}
 	c.release()

@@ -51,10 +51,11 @@ func (b *Inbox) start(c *Core) {
 // Receive takes an event that is not Direct. It works on a copy, so that e does not escape to the heap.
 func Receive[E any](b *Inbox, e *E, now int64, inRange bool) error {
 	c := b.core
-	if err := c.Accept(now, inRange); err != nil {
+	if inRange && c.hasRoomFor(now) {
+		c.accept(now)
+	} else if err := c.Accept(now, inRange); err != nil {
 		return err
-	}
-	if !c.Reorders() {
+	} else if !c.Reorders() {
 		*(*E)(b.passing) = *e
 		b.pass(now)
 		return nil

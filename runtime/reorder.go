@@ -17,12 +17,22 @@ func (c *Core) Accept(now int64, inRange bool) error {
 	case c.reorder.len >= c.MaxHeld && min(now, c.reorder.first) > c.horizon(now):
 		err = ErrHeldLimit
 	default:
-		c.Counts.Events++
-		c.Advance(now)
+		c.accept(now)
 		return nil
 	}
 	c.Leave()
 	return err
+}
+
+// hasRoomFor reports whether this is the usual case under lateness, in which accept can stand for Accept.
+func (c *Core) hasRoomFor(now int64) bool {
+	return c.state == reordering && now >= c.Clock && c.reorder.len < c.MaxHeld
+}
+
+func (c *Core) accept(now int64) {
+	c.state |= busy
+	c.Counts.Events++
+	c.Advance(now)
 }
 
 func (c *Core) horizon(newest int64) int64 {
