@@ -69,10 +69,10 @@ func fill(position int, f *ir.Field) string {
 
 func whole(c *ir.Column) string {
 	value := "m." + goname.Column(c)
-	switch c.Expr.Type().Kind {
-	case ir.String:
+	switch t := c.Expr.Type(); {
+	case t.List || t.Kind == ir.String:
 		return "int64(len(" + value + "))"
-	case ir.Float:
+	case t.Kind == ir.Float:
 		return "int64(" + value + ")"
 	}
 	return value

@@ -99,10 +99,12 @@ func TestLaterVersionAsksForAnUpgrade(t *testing.T) {
 
 func TestRestoreReadsNoFurtherThanItsSnapshot(t *testing.T) {
 	data, _, _ := unstopped(t)
-	reader := bytes.NewReader(append(data, "more"...))
 	m, _ := newRecorded()
-	if must(t, m.Restore(reader)); reader.Len() != len("more") {
-		t.Errorf("%d bytes are left", reader.Len())
+	for range 2 { // into a new matcher, and then into one with state
+		reader := bytes.NewReader(append(data, "more"...))
+		if must(t, m.Restore(reader)); reader.Len() != len("more") {
+			t.Errorf("%d bytes are left", reader.Len())
+		}
 	}
 }
 
