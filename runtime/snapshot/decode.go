@@ -55,6 +55,9 @@ func (d *decoder) byte() byte {
 }
 
 func (d *decoder) uvarint() uint64 {
+	if len(d.data) > 0 && d.data[0] < 0x80 {
+		return uint64(d.byte())
+	}
 	n, size := binary.Uvarint(d.data)
 	switch {
 	case size > 0:

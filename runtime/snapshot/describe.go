@@ -66,6 +66,13 @@ type Keys[K any] struct {
 	parts []any
 	read  func(id uint32) *K
 	add   func() (uint32, *K)
+	table keyTable
+}
+
+// keyTable lets a restore fetch ahead, as a batch of events does. It expects the key that is in parts.
+type keyTable struct {
+	len    func() int
+	expect func(*runtime.Ahead)
 }
 
 // KeysIn describes a table. A key of several parts is a struct of them.
@@ -79,6 +86,7 @@ func KeysIn[V comparable, K any](table *runtime.Keys[V, K], parts int, hash func
 			*value = table.At(id).Key
 			return &table.At(id).State
 		},
+		table: keyTable{table.Len, func(a *runtime.Ahead) { a.Expect(&table.Layout, hash(*value)) }},
 	}
 	if parts > 1 {
 		keys.parts = fieldsOf(reflect.ValueOf(value))
@@ -104,7 +112,7 @@ func NoKeys[K any](state *K) Keys[K] {
 func Memos[K any](memos *runtime.Memos, keys Keys[K], store Store, users []User) Table {
 	var event runtime.List
 	t := Table{
-		Users: users, Key: keys.parts, Clear: func() { event = 0 },
+		Users: users, Key: keys.parts, keys: keys.table, Clear: func() { event = 0 },
 		Each: func(visit func(Thread)) {
 			for _, memo := range memos.All {
 				keys.read(memo.Key)

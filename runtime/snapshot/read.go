@@ -1,7 +1,7 @@
 package snapshot
 
-// A body is read through a window, one record at a time: a heading, an event, a cell or a thread. A
-// record that runs past the window is parsed again once there is more, so parsing must have no other
+// A body is read through a window, one record at a time: a heading, an event, a cell or some threads.
+// A record that runs past the window is parsed again once there is more, so parsing must have no other
 // effect. Its values are decoded afterwards, from bytes that are all there. So no count in a damaged
 // body can claim more memory than the body has bytes for.
 
@@ -107,32 +107,35 @@ func (d *decoder) table(queries int, stores []*savedStore) *savedTable {
 // savedThread is a thread with its values still in bytes.
 type savedThread struct {
 	Thread
-	alone      bool     // in its run
-	key, alive []byte   // its own copies
+	alone      bool // in its run
+	key, alive []byte
 	values     [][]byte // by slot
 }
 
-// thread reads the next of a table over the one before, and reports whether there was one.
-func (d *decoder) thread(t *savedTable, s *savedThread, inRun bool) bool {
-	switch mark := d.byte(); {
-	case mark == endOfTable:
-		return false
-	case mark == newRun:
-		s.First, s.Start = true, d.int()
-		s.key = append(s.key[:0], d.skip(t.keyParts)...)
-	case mark == sameRun && inRun:
-		s.First = false
-	default:
-		d.fail("a thread has no run")
+// threads reads the next threads of a table into all, and returns how many. Unless it says that the table
+// has ended, that is at least one. The first may belong to the run of before, which is nil if none came before.
+func (d *decoder) threads(t *savedTable, all []savedThread, before *savedThread) (n int, ended bool) {
+	for start := len(d.data); n < len(all) && start-len(d.data) < windowSize/8 && *d.err == nil; n++ {
+		s := &all[n]
+		switch mark := d.byte(); {
+		case mark == endOfTable:
+			return n, true
+		case mark == newRun:
+			s.First, s.Start, s.key = true, d.int(), d.skip(t.keyParts)
+		case mark == sameRun && before != nil:
+			s.First, s.Start, s.key = false, before.Start, before.key
+		default:
+			d.fail("a thread has no run")
+		}
+		s.alive = d.bytes((len(t.users) + 7) / 8)
+		s.Place, s.Rank = d.number(), d.number()
+		for i := range s.values {
+			s.values[i] = d.skip(1)
+		}
+		if len(d.data) == 0 {
+			d.stop(errShort)
+		}
+		s.alone, before = s.First && !d.peek(sameRun), s
 	}
-	s.alive = append(s.alive[:0], d.bytes((len(t.users)+7)/8)...)
-	s.Place, s.Rank = d.number(), d.number()
-	for i := range s.values {
-		s.values[i] = d.skip(1)
-	}
-	if len(d.data) == 0 {
-		d.stop(errShort)
-	}
-	s.alone = s.First && !d.peek(sameRun)
-	return true
+	return n, false
 }

@@ -78,6 +78,9 @@ type loader struct {
 	saved   heading
 	kept    map[int]int   // from the snapshot's queries to the matcher's
 	stores  []*savedStore // by number; the first is nil
+
+	threadGroup []savedThread
+	ahead       runtime.Ahead
 }
 
 // largeBody is the size from which equal strings are worth a table that makes them share their bytes.

@@ -23,7 +23,7 @@ type Layout[S, K any] struct {
 }
 
 func (l *Layout[S, K]) table() Table {
-	return Table{Users: l.Users, Key: l.Keys.parts, Slots: l.Slots, Alive: l.Alive, Clear: func() { *l.Thread = *new(S) }}
+	return Table{Users: l.Users, Key: l.Keys.parts, keys: l.Keys.table, Slots: l.Slots, Alive: l.Alive, Clear: func() { *l.Thread = *new(S) }}
 }
 
 // age turns the key's count at the start into the count since, and back.

@@ -57,6 +57,8 @@ type Table struct {
 	Each  func(visit func(Thread))
 	Add   func(Thread)
 	Clear func() // zeroes the variables
+
+	keys keyTable // zero if there is no key, or the generated code is of version 1
 }
 
 // Thread is what a thread has besides its slots.

@@ -10,6 +10,8 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+
+	"github.com/cepgen/cepgen/runtime"
 )
 
 type part struct {
@@ -98,16 +100,55 @@ func (l *loader) feeds(from *savedTable, wanted map[part][]targetUser) (feeds []
 }
 
 func (l *loader) loadThreads(from *savedTable, feeds []*feed) {
-	saved := &savedThread{values: make([][]byte, len(from.stores))}
-	for inRun, found := false, false; l.record(func() { found = l.thread(from, saved, inRun) }) && found; inRun = true {
+	if l.threadGroup == nil {
+		l.threadGroup = make([]savedThread, runtime.FetchAhead)
+	}
+	group, slots := l.threadGroup, len(from.stores)
+	for i := range group {
+		group[i].values = slices.Grow(group[i].values[:0], slots)[:slots]
+	}
+	var last *savedThread // of the group before, with its own copy of the key
+	for n, ended := 0, false; !ended && l.record(func() { n, ended = l.threads(from, group, last) }) && n > 0; {
 		for _, f := range feeds {
-			l.deliver(f, saved)
+			l.fetchKeys(f.to, group[:n])
+			for i := range n {
+				l.deliver(f, &group[i])
+			}
 		}
+		if last == nil {
+			last = new(savedThread)
+		}
+		last.Start, last.key = group[n-1].Start, append(last.key[:0], group[n-1].key...)
+	}
+}
+
+// cachedKeys is about the most that stay in the cache.
+const cachedKeys = 1 << 15
+
+// fetchKeys has the waits for memory of some threads overlap.
+func (l *loader) fetchKeys(t *target, threads []savedThread) {
+	if t.keys.len == nil || t.keys.len() < cachedKeys || l.trial || t.merges {
+		return
+	}
+	for i := range threads {
+		l.setKey(t, &threads[i])
+		t.keys.expect(&l.ahead)
+	}
+	l.ahead.Fetch()
+}
+
+func (l *loader) setKey(t *target, saved *savedThread) {
+	key := l.at(saved.key)
+	for _, part := range t.Key {
+		key.into(part)
 	}
 }
 
 // deliver adds a thread to a feed's target, or has it wait.
 func (l *loader) deliver(f *feed, saved *savedThread) {
+	if *l.err != nil {
+		return
+	}
 	t := f.to
 	if len(t.waiting) > 0 && !t.merges && t.waiting[0].Start != saved.Start {
 		l.admit(t)
@@ -175,10 +216,7 @@ func (l *loader) admit(t *target) {
 func (l *loader) add(f *feed, saved *savedThread, at *landing, thread Thread) {
 	t := f.to
 	t.Clear()
-	key := l.at(saved.key)
-	for _, part := range t.Key {
-		key.into(part)
-	}
+	l.setKey(t, saved)
 	copy(t.Alive, at.alive)
 	for i, fact := range at.facts {
 		if fact.old != nil && t.lists[i] == nil {
