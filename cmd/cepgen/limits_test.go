@@ -191,3 +191,16 @@ func TestLimitsOnStateUnderACap(t *testing.T) {
 		})
 	}
 }
+
+// The cap is the one under which so many runs are matched.
+func TestTheMostRunsAreCheckpointedAndResumedUnderACap(t *testing.T) {
+	input := []byte("type,ts,k,n\nA,1,x,0\n")
+	for key := range int64(3_900_000) {
+		input = append(strconv.AppendInt(append(input, "A,1,k"...), key, 36), ",0\n"...)
+	}
+	f := newFolder(t, "in.csv", string(input))
+	run := func() outcome { return f.finish(f.cappedAt(1536, 60, f.liveProgram(), "in.csv", "--state=state")) }
+	run().exits(0)
+	f.write("in.csv", string(input)+"B,2,x,0\n")
+	run().exits(0, "Resuming").prints(nthMatch(0))
+}
