@@ -213,14 +213,6 @@ func (b *binding) classify(follow bool) (err error) {
 	return nil
 }
 
-func protocolOf(a *live.Address) (live.Protocol, error) {
-	protocol, linked := live.Protocols[a.Package()]
-	if !linked {
-		return protocol, fmt.Errorf("this program was built without the network code for %s://", a.Scheme)
-	}
-	return protocol, nil
-}
-
 // NetworkPackages lists the packages under host that a program imports to reach the network.
 var NetworkPackages = []string{"mqtt", "nats", "web"}
 

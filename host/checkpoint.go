@@ -121,7 +121,7 @@ func (r *execution) restore(data *io.SectionReader) error {
 		return plainError(err)
 	}
 	r.newest, r.quiet, r.report.counts = saved.Newest, saved.Quiet, saved.Counts
-	r.settings.Identity, r.settings.Sent = saved.Identity, saved.Sent
+	r.settings.Identity = saved.Identity
 	r.report.say("Resuming from %s.", k.name)
 	return nil
 }

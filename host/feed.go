@@ -85,7 +85,7 @@ func (f *feed) open(settings live.Settings) (err error) {
 		f.run, err = follow.Open(f.ctx, s.path, settings)
 	default:
 		var protocol live.Protocol
-		if protocol, err = protocolOf(s.address); err != nil {
+		if protocol, err = s.address.Protocol(); err != nil {
 			return err
 		}
 		if f.run, err = protocol.Source(f.ctx, s.address, settings); err != nil {
@@ -347,3 +347,5 @@ func (f *feed) note(in *input.Input) {
 		}
 	}
 }
+
+func (f *feed) Lane(name string, _ live.Source) { f.Lost(0, name+" is not read") }

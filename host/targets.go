@@ -2,6 +2,7 @@ package host
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/host/live"
+	"github.com/cepgen/cepgen/host/sink"
 	"github.com/cepgen/cepgen/host/state"
 )
 
@@ -241,31 +243,48 @@ func (r *execution) openSink(text string) (io.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	protocol, err := protocolOf(address)
+	protocol, err := address.Protocol()
 	if err != nil {
 		return nil, err
 	}
-	if protocol.Sink == nil || address.Scheme == "listen" {
+	if protocol.Sink == nil {
 		return nil, fmt.Errorf("matches can go to a file, a webhook or NATS, but not to %s://", address.Scheme)
 	}
 	ctx, cancelWith := context.WithCancelCause(context.WithoutCancel(r.ctx))
 	cancel := func() { cancelWith(fmt.Errorf("it had not answered %s after the signal", sinkGrace)) }
 	unwatch := context.AfterFunc(r.ctx, func() { time.AfterFunc(sinkGrace, cancel) })
 	r.cleanups = append(r.cleanups, func() { unwatch(); cancel() })
-	sink, err := protocol.Sink(ctx, address, r.settings)
+	opened, err := protocol.Sink(ctx, address, r.settings)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", address, address.Hide(err))
 	}
-	r.cleanups = append(r.cleanups, sink.Close)
+	r.cleanups = append(r.cleanups, opened.Close)
 	r.targets.outName = address.String()
-	return sinkWriter{sink}, nil
+	w := &sinkWriter{ctx: ctx, sink: opened}
+	if r.checkpointer != nil {
+		w.sent = r.checkpointer.last.Sent
+	}
+	return w, nil
 }
 
-type sinkWriter struct{ sink live.Sink }
+type sinkWriter struct {
+	ctx  context.Context
+	sink live.Sink
+	sent int64
+}
 
-func (w sinkWriter) Write(lines []byte) (int, error) {
-	if err := w.sink.Send(lines); err != nil {
-		return 0, err
+func (w *sinkWriter) Write(lines []byte) (int, error) {
+	var matches []live.Match
+	for line := range bytes.Lines(lines) {
+		w.sent++
+		matches = append(matches, sink.ReadStored(line))
+		matches[len(matches)-1].Number = w.sent
+	}
+	for len(matches) > 0 {
+		sent, err := w.sink.Send(w.ctx, matches)
+		if matches = matches[sent:]; err != nil {
+			return 0, err
+		}
 	}
 	return len(lines), nil
 }

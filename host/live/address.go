@@ -14,13 +14,6 @@ import (
 	"strings"
 )
 
-// packages names the package under host that speaks each scheme.
-var packages = map[string]string{
-	"http": "web", "https": "web", "listen": "web",
-	"mqtt": "mqtt", "mqtts": "mqtt",
-	"nats": "nats", "tls": "nats",
-}
-
 var (
 	schemePrefix = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+://`)
 	variable     = regexp.MustCompile(`\$\{(\w+)\}`)
@@ -56,8 +49,8 @@ func Parse(text string) (*Address, error) {
 	}
 	scheme, rest, _ := strings.Cut(text, "://")
 	a := &Address{Scheme: strings.ToLower(scheme)}
-	if a.Package() == "" {
-		return nil, fmt.Errorf("%s:// is not supported; the schemes are %s", scheme, strings.Join(slices.Sorted(maps.Keys(packages)), ", "))
+	if schemes[a.Scheme] == nil {
+		return nil, fmt.Errorf("%s:// is not supported; the schemes are %s", scheme, strings.Join(slices.Sorted(maps.Keys(schemes)), ", "))
 	}
 	if !a.split(rest) { // the parser's own errors quote the text
 		return nil, fmt.Errorf("a %s:// address is malformed; write odd characters in a password or an option as %%XX", a.Scheme)
@@ -107,9 +100,6 @@ func expand(text string) (expanded string, err error) {
 }
 
 func (a *Address) isHTTP() bool { return strings.HasPrefix(a.Scheme, "http") }
-
-// Package names the package under host that serves a.
-func (a *Address) Package() string { return packages[a.Scheme] }
 
 // URL is what an HTTP client asks for. It may hold secrets.
 func (a *Address) URL() string { return a.Scheme + "://" + a.Host + a.Path }

@@ -3,7 +3,6 @@
 package live
 
 import (
-	"context"
 	"io"
 
 	"github.com/spf13/pflag"
@@ -28,6 +27,10 @@ type Receiver interface {
 	Down(cause error, catchesUp bool)
 	// Lost tells of input that will never come. The count is of messages, and 0 if it is not known.
 	Lost(count int64, cause string)
+	// Lane starts an ordered part of the source, such as one file of a folder, on a goroutine of its own.
+	// Lanes are merged by time, and each has its own cursor. One that returns nil is forgotten. A source
+	// starts the lanes that it knows of before it first calls Up, and sends no records itself.
+	Lane(name string, run Source)
 }
 
 // Stream is text of any format and length.
@@ -68,22 +71,15 @@ type Tally struct {
 	First      string `json:"first_rejected,omitempty"`
 }
 
-// Sink takes matches.
-type Sink interface {
-	// Send returns once the receiver has all the lines. It tries again until the context ends.
-	Send(lines []byte) error
-	Close()
-}
-
 // Settings is what a source or a sink knows of the program.
 type Settings struct {
 	Security
 	// Identity is random, and stays the same for as long as the state file does.
 	Identity string
-	Durable  bool   // there is a state file
-	Input    string // the name of the `in` that a source supplies, if any
-	Cursor   string // of a source, at the last checkpoint
-	Sent     int64  // matches that a sink had sent by then
+	Durable  bool              // there is a state file
+	Input    string            // the name of the `in` that a source supplies, if any
+	Cursor   string            // of a source, at the last checkpoint
+	Lanes    map[string]string // the cursors of its lanes by then, by name
 
 	MaxRecord int
 	Status    Status
@@ -112,15 +108,6 @@ func (s *Security) Register(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Cert, "tls-cert", "", "serve HTTPS with the certificate in the PEM `FILE`, and show it to servers that ask")
 	flags.StringVar(&s.Key, "tls-key", "", "the PEM `FILE` with the key of --tls-cert")
 }
-
-// Protocol opens addresses. Either function may be nil. What they open closes when ctx ends.
-type Protocol struct {
-	Source func(ctx context.Context, a *Address, s Settings) (Source, error)
-	Sink   func(ctx context.Context, a *Address, s Settings) (Sink, error)
-}
-
-// Protocols holds those that are linked, by the names of their packages.
-var Protocols = map[string]Protocol{}
 
 // ServeStatus serves metrics and health until stop is called. It is nil unless package web is linked.
 var ServeStatus func(address string, s Security, status Status, say func(string, ...any)) (stop func(), err error)

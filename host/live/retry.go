@@ -85,17 +85,20 @@ func (w *watcher) Up() {
 	w.Receiver.Up()
 }
 
-// Deliver tries to send something to a until it has arrived, ctx ends, or it is refused.
+// Deliver tries to send something to a until it has arrived, ctx ends, or it is refused or Unwanted.
 func Deliver(ctx context.Context, a *Address, s Settings, send func() error) error {
 	failed := false
 	err := Retry(ctx, send, func(err error) bool {
-		if !failed && !IsRefusal(err) {
+		again := !IsRefusal(err) && !errors.As(err, new(Unwanted))
+		if again && !failed {
 			failed = true
 			s.Say("%s: cannot send matches: %v; trying again, while the inputs wait", a, a.Hide(err))
 		}
-		return !IsRefusal(err)
+		return again
 	})
-	if err != nil {
+	if errors.As(err, new(Unwanted)) {
+		return Unwanted{a.Hide(err)}
+	} else if err != nil {
 		return a.Hide(err)
 	}
 	if failed {

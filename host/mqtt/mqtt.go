@@ -19,7 +19,7 @@ import (
 	"github.com/cepgen/cepgen/host/secure"
 )
 
-func init() { live.Protocols["mqtt"] = live.Protocol{Source: open} }
+func init() { live.Register(live.Protocol{Source: open}, "mqtt", "mqtts") }
 
 const (
 	atLeastOnce    = 1

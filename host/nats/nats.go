@@ -12,7 +12,7 @@ import (
 	"github.com/cepgen/cepgen/host/secure"
 )
 
-func init() { live.Protocols["nats"] = live.Protocol{Source: openSource, Sink: openSink} }
+func init() { live.Register(live.Protocol{Source: openSource, Sink: openSink}, "nats", "tls") }
 
 // answerTimeout is how long the server may take to answer.
 const answerTimeout = 10 * time.Second

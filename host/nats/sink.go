@@ -45,18 +45,19 @@ func (s *sink) connect() (err error) {
 	return err
 }
 
-func (s *sink) Send(lines []byte) error {
+func (s *sink) Send(stop context.Context, matches []live.Match) (int, error) {
 	var messages []*nats.Msg
-	for line := range bytes.Lines(lines) {
-		line = bytes.TrimSuffix(line, []byte("\n"))
-		s.settings.Sent++
-		id := live.MatchID(s.settings.Identity, s.settings.Sent, line)
-		messages = append(messages, &nats.Msg{Subject: s.subject.fill(line), Data: line, Header: nats.Header{jetstream.MsgIDHeader: {id}}})
+	for _, m := range matches {
+		line := bytes.TrimSuffix(m.Text, []byte("\n"))
+		id := live.MatchID(s.settings.Identity, m.Number, line)
+		messages = append(messages, &nats.Msg{Subject: s.subject.fill(m), Data: line, Header: nats.Header{jetstream.MsgIDHeader: {id}}})
 	}
-	return live.Deliver(s.ctx, s.address, s.settings, func() error {
+	err := live.Deliver(stop, s.address, s.settings, func() error {
 		err := s.connect()
 		if err == nil && s.stream == "" {
-			err = s.publish(messages)
+			if err = s.publish(messages); err == nil {
+				messages = nil
+			}
 		} else if err == nil {
 			messages, err = s.store(messages)
 		}
@@ -65,6 +66,7 @@ func (s *sink) Send(lines []byte) error {
 		}
 		return judge(err)
 	})
+	return len(matches) - len(messages), err
 }
 
 func (s *sink) publish(messages []*nats.Msg) error {

@@ -1,13 +1,12 @@
 package nats
 
 import (
-	"bytes"
-	"encoding/json"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/cepgen/cepgen/host/live"
 )
 
 const (
@@ -32,12 +31,22 @@ func parseTemplate(text string) (template, error) {
 	return template(text), nil
 }
 
-func (t template) fill(match []byte) string {
+func (t template) fill(m live.Match) string {
 	if !strings.Contains(string(t), "{") {
 		return string(t)
 	}
-	values := valuesOf(match)
-	return placeholder.ReplaceAllStringFunc(string(t), func(name string) string { return token(values[name[1:len(name)-1]]) })
+	return placeholder.ReplaceAllStringFunc(string(t), func(use string) string {
+		name := use[1 : len(use)-1]
+		if name == "query" {
+			return token(m.Query)
+		}
+		for _, c := range m.Columns {
+			if c.Name == name && c.Text != "" {
+				return token(c.Text)
+			}
+		}
+		return noValue
+	})
 }
 
 // token spells text so that it is one part of a subject, and no wildcard.
@@ -54,49 +63,4 @@ func token(text string) string {
 		}
 	}
 	return spelled.String()
-}
-
-// valuesOf reads a match back. The query of an XML element is its tag, and its columns are the
-// texts of the elements in it.
-func valuesOf(match []byte) map[string]string {
-	if match[0] == '<' {
-		return xmlValues(match)
-	}
-	var parsed struct {
-		Query string
-		Match map[string]json.RawMessage
-	}
-	_ = json.Unmarshal(match, &parsed) // this program wrote it
-	values := map[string]string{}
-	for name, raw := range parsed.Match {
-		var text string
-		if json.Unmarshal(raw, &text) != nil {
-			text = string(raw)
-		}
-		values[name] = text
-	}
-	values["query"] = parsed.Query
-	return values
-}
-
-func xmlValues(match []byte) map[string]string {
-	values := map[string]string{}
-	var first, latest string
-	decoder := xml.NewDecoder(bytes.NewReader(match))
-	for item, err := decoder.RawToken(); err == nil; item, err = decoder.RawToken() {
-		switch item := item.(type) {
-		case xml.StartElement:
-			if latest = item.Name.Local; first == "" {
-				first = latest
-			}
-		case xml.CharData:
-			if values[latest] == "" {
-				values[latest] = string(item)
-			}
-		case xml.EndElement:
-			latest = ""
-		}
-	}
-	values["query"] = first
-	return values
 }

@@ -3,7 +3,6 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -16,12 +15,8 @@ import (
 
 func init() {
 	live.ServeStatus = ServeStatus
-	live.Protocols["web"] = live.Protocol{Sink: openWebhook, Source: func(ctx context.Context, a *live.Address, s live.Settings) (live.Source, error) {
-		if a.Scheme == "listen" {
-			return openListener(ctx, a, s)
-		}
-		return openStream(ctx, a, s)
-	}}
+	live.Register(live.Protocol{Source: openListener}, "listen")
+	live.Register(live.Protocol{Source: openStream, Sink: openWebhook}, "http", "https")
 }
 
 // answerTimeout is how long a server may take to answer.

@@ -25,27 +25,24 @@ func openWebhook(ctx context.Context, a *live.Address, s live.Settings) (live.Si
 	return &webhook{c, ctx, s}, nil
 }
 
-func (w *webhook) Send(lines []byte) error {
-	for line := range bytes.Lines(lines) {
-		w.settings.Sent++
-		if err := live.Deliver(w.ctx, w.address, w.settings, func() error { return w.post(line) }); err != nil {
-			return err
-		}
+func (w *webhook) Send(stop context.Context, matches []live.Match) (int, error) {
+	if err := live.Deliver(stop, w.address, w.settings, func() error { return w.post(matches[0]) }); err != nil {
+		return 0, err
 	}
-	return nil
+	return 1, nil
 }
 
-func (w *webhook) post(match []byte) error {
+func (w *webhook) post(match live.Match) error {
 	// The transport may read a body after the request has failed, so it gets a copy.
-	request, err := http.NewRequestWithContext(w.ctx, http.MethodPost, w.address.URL(), bytes.NewReader(bytes.Clone(match)))
+	request, err := http.NewRequestWithContext(w.ctx, http.MethodPost, w.address.URL(), bytes.NewReader(bytes.Clone(match.Text)))
 	if err != nil {
 		return live.Refuse(err)
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if match[0] == '<' {
+	if match.Text[0] == '<' {
 		request.Header.Set("Content-Type", "application/xml")
 	}
-	request.Header.Set("Idempotency-Key", live.MatchID(w.settings.Identity, w.settings.Sent, match))
+	request.Header.Set("Idempotency-Key", live.MatchID(w.settings.Identity, match.Number, match.Text))
 	response, err := w.do(request)
 	if err != nil {
 		return err
