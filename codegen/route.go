@@ -87,7 +87,12 @@ func (s *space) eachSide(route string, r *plan.Route) block {
 		key := s.keyOf(side)
 		body.Add("value$, valid$ := $, $", i, i, key.code, key.valid.Code())
 	}
-	same := func(i, j int) term { return expr.And(expr.Atom("valid$", j), expr.Test("value$ == value$", j, i)) }
+	same := func(i, j int) term {
+		if len(s.Kinds) == 1 && s.Kinds[0] == ir.String {
+			return expr.And(expr.Atom("valid$", j), expr.Atom("value$.Equal(value$)", j, i))
+		}
+		return expr.And(expr.Atom("valid$", j), expr.Test("value$ == value$", j, i))
+	}
 	for i := range sides {
 		first := expr.Atom("valid$", i)
 		var offer block

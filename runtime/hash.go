@@ -76,6 +76,11 @@ func (s *Seed) Text(text string) TextKey {
 	return key
 }
 
+// Equal is ==, without the call that compares Long if the keys are short.
+func (k TextKey) Equal(other TextKey) bool {
+	return k.Lo == other.Lo && k.Hi == other.Hi && (k.Hi != math.MaxUint64 || k.Long == other.Long)
+}
+
 // String returns the text that the key was made of.
 func (k TextKey) String() string {
 	if k.Long != "" {
