@@ -16,11 +16,22 @@ import (
 	"github.com/cepgen/cepgen/runtime/scan"
 )
 
-// fromBytes races the whole way from bytes to matches against the standard library's reading alone.
-func fromBytes(m matchers) {
+func fromBytes(m matchers) { raceTexts(m, "From bytes", texts, config.events/10) }
+
+func fromNested(m matchers) {
+	raceTexts(m, "From nested records of one structure", nestedTexts, config.events/20)
+	var varied []text
+	for _, t := range nestedTexts {
+		varied = append(varied, t.varied())
+	}
+	raceTexts(m, "From nested records of a hundred structures", varied, config.events/20)
+}
+
+// raceTexts races the whole way from bytes to matches against the standard library's reading alone.
+func raceTexts(m matchers, title string, texts []text, events int) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	stream := standard(config.events / 10).named(func(key int64) string { return fmt.Sprint("user-", key) })
-	t := NewTable("From bytes to W1's matches on one core, beside the standard library only reading them",
+	stream := standard(events).named(func(key int64) string { return fmt.Sprint("user-", key) })
+	t := NewTable(title+" to W1's matches on one core, beside the standard library only reading them",
 		"format", "records", "bytes each", "ns/event", "MB/s", "allocations/event", "rival", "rival's ns/event", "speed / rival's")
 	for _, text := range texts {
 		written := writeParts(stream, text.write)

@@ -3,6 +3,7 @@ package suite
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cepgen/cepgen/runtime/scan"
@@ -49,19 +50,29 @@ var texts = []text{
 	{"logs", scan.FormatJSONLines, "", `{"type":"%[1]c","ts":"%[3]s","level":"info","key":"%[5]s","host":"web-%[6]d.example.com",` +
 		`"path":"/api/orders/%[4]d","ok":true,"value":%[6]d.00,"agent":"Mozilla/5.0 (X11; Linux x86_64)"}`,
 		func() any { return new(flatRecord[time.Time, string, float64]) }, nil},
-	{"nested", scan.FormatJSONLines, "", `{"type":"event","head":{"kind":"%[1]c","ts":"%[3]s","level":"info"},"actor":{"name":"%[5]s","roles":["staff","buyer"]},` +
-		`"detail":{"path":"/api/orders/%[4]d","value":%[6]d.00},"origin":{"host":"web-%[6]d.example.com","agent":"Mozilla/5.0 (X11; Linux x86_64)"}}`,
-		func() any { return new(nestedRecord) }, nil},
 
 	{"w1", scan.FormatXML, "", `<%[1]c><ts>%[2]d</ts><key>%[4]d</key><value>%[6]d</value></%[1]c>`, nil, nil},
 	{"logs", scan.FormatXML, "", `<%[1]c ts="%[3]s" level="info"><key>%[5]s</key><host>web-%[6]d.example.com</host>` +
 		`<path>/api/orders/%[4]d</path><ok>true</ok><value>%[6]d.00</value><agent>Mozilla/5.0 (X11; Linux x86_64)</agent></%[1]c>`, nil, nil},
-	{"nested", scan.FormatXML, "", `<event><head level="info"><kind>%[1]c</kind><ts>%[3]s</ts></head><actor><name>%[5]s</name><role>staff</role><role>buyer</role></actor>` +
-		`<detail><path>/api/orders/%[4]d</path><value>%[6]d.00</value></detail><origin><host>web-%[6]d.example.com</host><agent>Mozilla/5.0 (X11; Linux x86_64)</agent></origin></event>`, nil, nil},
 
 	{"w1", scan.FormatCSV, "type,ts,key,value\n", `%[1]c,%[2]d,%[4]d,%[6]d`, nil, parseNumbers},
 	{"logs", scan.FormatCSV, "type,ts,level,key,host,path,ok,value,agent\n",
 		`%[1]c,%[3]s,info,%[5]s,web-%[6]d.example.com,/api/orders/%[4]d,true,%[6]d.00,Mozilla/5.0 (X11; Linux x86_64)`, nil, parseLog},
+}
+
+var nestedTexts = []text{
+	{"nested", scan.FormatJSONLines, "", `{"type":"event","head":{"kind":"%[1]c","ts":"%[3]s","level":"info"},"actor":{"name":"%[5]s","roles":["staff","buyer"]},` +
+		`"detail":{"path":"/api/orders/%[4]d","value":%[6]d.00},"origin":{"host":"web-%[6]d.example.com","agent":"Mozilla/5.0 (X11; Linux x86_64)"}}`,
+		func() any { return new(nestedRecord) }, nil},
+	{"nested", scan.FormatXML, "", `<event><head level="info"><kind>%[1]c</kind><ts>%[3]s</ts></head><actor><name>%[5]s</name><role>staff</role><role>buyer</role></actor>` +
+		`<detail><path>/api/orders/%[4]d</path><value>%[6]d.00</value></detail><origin><host>web-%[6]d.example.com</host><agent>Mozilla/5.0 (X11; Linux x86_64)</agent></origin></event>`, nil, nil},
+}
+
+// varied puts the event's value into the last name of each nested record, so that there are a hundred
+// structures. A decoder's templates then fit few, and fail as late as they can.
+func (t text) varied() text {
+	t.record = strings.ReplaceAll(t.record, "agent", "agent%[6]d")
+	return t
 }
 
 func parseNumbers(row []string) error {
