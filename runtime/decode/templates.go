@@ -137,9 +137,16 @@ func (ts *templates) vacancy(t *Tree, document []byte) *template {
 	if ts.misses++; ts.misses <= ts.patience || len(document) == 0 || len(document) > t.longestTemplate() {
 		return nil
 	}
+	ts.misses = 0
+	for i := range ts.all {
+		// One that starts an input, or lies across two reads, misses even its own template.
+		if p := &ts.all[i]; p.credit > 0 && p.skeleton.Fits(document) {
+			return nil
+		}
+	}
 	for i := range ts.all {
 		if p := &ts.all[i]; p.credit == 0 {
-			ts.misses, ts.patience = 0, min(2*ts.patience+1, mostPatience)
+			ts.patience = min(2*ts.patience+1, mostPatience)
 			if ts.learner == nil {
 				ts.learner = newLearner(t)
 			}

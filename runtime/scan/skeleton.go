@@ -164,6 +164,9 @@ func (k *Skeleton) Fill(b []byte, first int) []byte {
 	return append(b, k.gapText(&k.gaps[len(k.Holes)])...)
 }
 
+// Fits reports whether b is a document that fits k.
+func (k *Skeleton) Fits(b []byte) bool { return k.end(b) == len(b) }
+
 // end finds the end of the document that b starts with, if that fits, and notes its holes.
 func (k *Skeleton) end(b []byte) int {
 	i, words := 0, k.words

@@ -25,7 +25,7 @@ func TestSkeletons(t *testing.T) {
 			t.Fatalf("%s has no skeleton", c.like)
 		}
 		var got []string
-		if k.end([]byte(c.text)) == len(c.text) {
+		if k.Fits([]byte(c.text)) {
 			for _, h := range k.Holes {
 				got = append(got, c.text[h.Start:h.End])
 			}
