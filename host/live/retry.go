@@ -13,6 +13,10 @@ const (
 	longestPause = 10 * time.Second
 	// After an attempt that lasted this long, the pauses start short again.
 	steadyAfter = 5 * time.Second
+	// longestPostponement bounds the pause that a server can ask for.
+	longestPostponement = time.Hour
+	// refusalsLast is how long something that has worked may be refused before that is believed.
+	refusalsLast = 10 * time.Minute
 )
 
 // Refusal is an error that trying again is unlikely to cure, such as a wrong password.
@@ -25,6 +29,41 @@ func Refuse(err error) error { return Refusal{err} }
 
 // IsRefusal reports whether err is a Refusal.
 func IsRefusal(err error) bool { return errors.As(err, new(Refusal)) }
+
+// postponed is an error after which the server wants a pause.
+type postponed struct {
+	error
+	pause time.Duration
+}
+
+func (p postponed) Unwrap() error { return p.error }
+
+// Postpone makes Retry wait at least so long after err.
+func Postpone(err error, pause time.Duration) error {
+	return postponed{err, min(pause, longestPostponement)}
+}
+
+// Patience tells a wrong setup, which is refused from the start, from a server that is being
+// restarted or reconfigured, which refuses for a while.
+type Patience struct {
+	worked       bool
+	refusedSince time.Time
+}
+
+// Worked notes a success.
+func (p *Patience) Worked() { *p = Patience{worked: true} }
+
+// Exhausted notes a failure, and reports whether it is a Refusal that will last.
+func (p *Patience) Exhausted(err error) bool {
+	if !IsRefusal(err) {
+		p.refusedSince = time.Time{}
+		return false
+	}
+	if p.refusedSince.IsZero() {
+		p.refusedSince = time.Now()
+	}
+	return !p.worked || time.Since(p.refusedSince) >= refusalsLast
+}
 
 // Retry calls attempt until it succeeds, with growing pauses. It gives up, with the latest error,
 // when ctx ends or when again returns false for that error.
@@ -41,8 +80,9 @@ func Retry(ctx context.Context, attempt func() error, again func(error) bool) er
 		if time.Since(start) > steadyAfter {
 			pauses.Reset()
 		}
+		asked, _ := errors.AsType[postponed](err)
 		select {
-		case <-time.After(pauses.NextBackOff()):
+		case <-time.After(max(pauses.NextBackOff(), asked.pause)):
 		case <-ctx.Done():
 			return err
 		}
@@ -57,12 +97,12 @@ type Connection struct {
 	CatchesUp func() bool
 }
 
-// Reconnect makes a Source that outlives its connections. Only a Refusal before the first one ends it.
+// Reconnect makes a Source that outlives its connections. Only a Refusal that exhausts its Patience ends it.
 func Reconnect(ctx context.Context, a *Address, c Connection) Source {
 	return func(r Receiver) error {
 		w := &watcher{Receiver: r}
 		err := Retry(ctx, func() error { return c.Serve(w) }, func(err error) bool {
-			if !w.wasUp && IsRefusal(err) {
+			if w.Exhausted(err) {
 				return false
 			}
 			r.Down(a.Hide(err), c.CatchesUp())
@@ -77,11 +117,11 @@ func Reconnect(ctx context.Context, a *Address, c Connection) Source {
 
 type watcher struct {
 	Receiver
-	wasUp bool
+	Patience
 }
 
 func (w *watcher) Up() {
-	w.wasUp = true
+	w.Worked()
 	w.Receiver.Up()
 }
 
@@ -96,12 +136,14 @@ func Deliver(ctx context.Context, a *Address, s Settings, send func() error) err
 		}
 		return again
 	})
-	if errors.As(err, new(Unwanted)) {
+	switch {
+	case errors.As(err, new(Unwanted)):
 		return Unwanted{a.Hide(err)}
-	} else if err != nil {
+	case IsRefusal(err):
+		return Refuse(a.Hide(err))
+	case err != nil:
 		return a.Hide(err)
-	}
-	if failed {
+	case failed:
 		s.Say("%s: sending matches again", a)
 	}
 	return nil
