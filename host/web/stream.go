@@ -8,29 +8,34 @@ import (
 	"mime"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/cepgen/cepgen/host/live"
 )
 
-// A cursor is the id of a server-sent event, or the version of a document.
-const eventCursor, documentCursor = "event ", "document "
+// A cursor is the id of a server-sent event, the version of a document, or the media type of any other stream.
+const eventCursor, documentCursor, streamCursor = "event ", "document ", "stream "
+
+const eventStream = "text/event-stream"
 
 var errStreamEnded = errors.New("the server ended the stream")
 
 // stream reads the answers to a GET.
 type stream struct {
 	*client
-	ctx       context.Context
-	cursor    string
-	maxRecord int
+	ctx      context.Context
+	settings live.Settings
+	cursor   string
+	retry    time.Duration // the pause before a new connection that an event stream has asked for
+	saidPing bool
 }
 
 func openStream(ctx context.Context, a *live.Address, s live.Settings) (live.Source, error) {
-	c, err := newClient(a, s)
+	c, err := newClient(a, s, "skip")
 	if err != nil {
 		return nil, err
 	}
-	reader := &stream{c, ctx, s.Cursor, s.MaxRecord}
+	reader := &stream{client: c, ctx: ctx, settings: s, cursor: s.Cursor}
 	var broken error // of a document, which is not asked for again
 	source := live.Reconnect(ctx, a, live.Connection{
 		Serve:     func(r live.Receiver) error { return reader.serve(r, &broken) },
@@ -66,18 +71,47 @@ func (s *stream) serve(r live.Receiver, broken *error) error {
 		return err
 	}
 	defer response.Body.Close()
-	r.Up()
+	if response.StatusCode == http.StatusNoContent {
+		r.Up()
+		return nil
+	}
 	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	version := cmp.Or(response.Header.Get("Etag"), response.Header.Get("Last-Modified"))
+	isDocument := version != "" && response.ContentLength >= 0
+	was, wasStream := s.streamType()
 	switch {
-	case response.StatusCode == http.StatusNoContent:
-		return nil
-	case mediaType == "text/event-stream":
-		return s.readEvents(response.Body, r)
-	case version != "" && response.ContentLength >= 0:
+	case mediaType == eventStream:
+		err := s.serveEvents(response, r)
+		return live.Postpone(err, s.retry)
+	case wasStream && mediaType != was && (was == eventStream || isDocument || mediaType == "text/html"):
+		// Such as a page that tells of maintenance.
+		return live.Postpone(fmt.Errorf("the server answered with %q in place of the stream", mediaType), retryAfter(response.Header))
+	case isDocument && !wasStream:
+		r.Up()
 		cursor := fmt.Sprint(documentCursor, response.ContentLength, " ", version)
 		*broken = r.Stream(live.Stream{Reader: response.Body, Cursor: func() string { return cursor }, Resumes: cursor == s.cursor})
 		return nil
 	}
+	r.Up()
+	// A page at the first connection says nothing of what the address usually gives.
+	if mediaType != "text/html" {
+		if err := s.send(r, live.Message{}, streamCursor+mediaType); err != nil {
+			return err
+		}
+	}
 	return cmp.Or(r.Stream(live.Stream{Reader: response.Body}), errStreamEnded)
+}
+
+// streamType returns the media type of the stream that the address has given before, if it has.
+func (s *stream) streamType() (mediaType string, found bool) {
+	if strings.HasPrefix(s.cursor, eventCursor) {
+		return eventStream, true
+	}
+	return strings.CutPrefix(s.cursor, streamCursor)
+}
+
+// send passes on a message, and the cursor after it.
+func (s *stream) send(r live.Receiver, m live.Message, cursor string) error {
+	s.cursor, m.Cursor = cursor, func() string { return cursor }
+	return r.Message(m)
 }

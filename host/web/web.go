@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,11 +30,12 @@ type client struct {
 	header  http.Header
 }
 
-func newClient(a *live.Address, s live.Settings) (*client, error) {
-	if err := a.Allow("token", "header"); err != nil {
+func newClient(a *live.Address, s live.Settings, moreOptions ...string) (*client, error) {
+	if err := a.Allow(append([]string{"token", "header"}, moreOptions...)...); err != nil {
 		return nil, err
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.ResponseHeaderTimeout = answerTimeout
 	var err error
 	if transport.TLSClientConfig, err = secure.Client(s.Security); err != nil {
 		return nil, err
@@ -79,9 +81,31 @@ func (c *client) do(request *http.Request) (*http.Response, error) {
 		return response, nil
 	}
 	response.Body.Close()
-	err = fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
-	if code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests {
-		return nil, err
+	if code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooEarly || code == http.StatusTooManyRequests {
+		return nil, live.Postpone(statusError(code), retryAfter(response.Header))
 	}
-	return nil, live.Refuse(err)
+	return nil, live.Refuse(statusError(code))
+}
+
+// statusError is an answer other than a success.
+type statusError int
+
+func (code statusError) Error() string {
+	return fmt.Sprintf("the server answered %d %s", int(code), http.StatusText(int(code)))
+}
+
+// retryAfter returns the pause that an answer asks for, in seconds or as a date by the server's clock.
+func retryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	then, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	if now, err := http.ParseTime(header.Get("Date")); err == nil {
+		return then.Sub(now)
+	}
+	return time.Until(then)
 }

@@ -3,11 +3,17 @@ package web
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
+	"time"
 
 	"github.com/cepgen/cepgen/host/live"
 )
+
+// conflictsLast is how long a match is tried again after a 409. That is the answer to an
+// Idempotency-Key whose earlier request is still being worked on, but some servers never give another.
+const conflictsLast = 30 * time.Second
 
 // webhook POSTs each match by itself, in order.
 type webhook struct {
@@ -26,7 +32,25 @@ func openWebhook(ctx context.Context, a *live.Address, s live.Settings) (live.Si
 }
 
 func (w *webhook) Send(stop context.Context, matches []live.Match) (int, error) {
-	if err := live.Deliver(stop, w.address, w.settings, func() error { return w.post(matches[0]) }); err != nil {
+	var firstConflict time.Time
+	err := live.Deliver(stop, w.address, w.settings, func() error {
+		err := w.post(matches[0])
+		switch status, _ := errors.AsType[statusError](err); status {
+		case http.StatusSeeOther: // it was taken, and the result is elsewhere
+			return nil
+		case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+			return live.Unwanted{Cause: status}
+		case http.StatusConflict:
+			if firstConflict.IsZero() {
+				firstConflict = time.Now()
+			} else if time.Since(firstConflict) > conflictsLast {
+				return live.Unwanted{Cause: status}
+			}
+			return status
+		}
+		return err
+	})
+	if err != nil {
 		return 0, err
 	}
 	return 1, nil
