@@ -1,11 +1,6 @@
 package mqtt
 
 import (
-	"encoding/base64"
-	"encoding/binary"
-	"fmt"
-	"hash/crc32"
-	"slices"
 	"sync"
 
 	paho "github.com/eclipse/paho.mqtt.golang"
@@ -37,46 +32,4 @@ func (a *acknowledger) wait() {
 	for _, m := range queue {
 		m.Ack()
 	}
-}
-
-// recent identifies the latest messages, so that one is known when the broker sends it again for
-// lack of an acknowledgement. Adding to it leaves earlier copies as they are.
-type recent []uint64
-
-// maxRecent is well above the number of messages that brokers leave unacknowledged by default.
-const maxRecent = 1024
-
-func identify(m paho.Message) uint64 {
-	return uint64(m.MessageID())<<32 | uint64(crc32.ChecksumIEEE(m.Payload()))
-}
-
-func (r recent) has(m paho.Message) bool { return slices.Contains(r, identify(m)) }
-
-func (r recent) with(m paho.Message) recent {
-	return append(r[max(len(r)+1-maxRecent, 0):], identify(m))
-}
-
-// cursor is what a restart must know of the session.
-type cursor struct {
-	drops int64 // the broker's count, or -1
-	seen  recent
-}
-
-func (c cursor) String() string {
-	var data []byte
-	for _, id := range c.seen {
-		data = binary.LittleEndian.AppendUint64(data, id)
-	}
-	return fmt.Sprintf("session %d %s", c.drops, base64.StdEncoding.EncodeToString(data))
-}
-
-// parseCursor takes the empty text too. It meets no other faults, since a checkpoint has a checksum.
-func parseCursor(text string) cursor {
-	c := cursor{drops: -1}
-	var encoded string
-	_, _ = fmt.Sscanf(text, "session %d %s", &c.drops, &encoded)
-	for data, _ := base64.StdEncoding.DecodeString(encoded); len(data) >= 8; data = data[8:] {
-		c.seen = append(c.seen, binary.LittleEndian.Uint64(data))
-	}
-	return c
 }

@@ -10,6 +10,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	paho "github.com/eclipse/paho.mqtt.golang"
@@ -26,22 +27,34 @@ const (
 	refusedCode    = 0x80 // in the answer to a subscription
 	connectTimeout = 10 * time.Second
 	goodbyeMillis  = 250
+	// maxStrays is for how many topics one connection tries to end earlier subscriptions.
+	maxStrays = 32
 	// inboxSize lets the client hear the broker's pings while the program is briefly behind.
 	inboxSize = 32
 	// dropsTopic is where mosquitto counts the messages that it dropped for slow clients.
 	dropsTopic = "$SYS/broker/publish/messages/dropped"
 	dropsEvery = 5 * time.Second
+	// A broker that sends nothing for a tick, though all is acknowledged, is taken to hold no more.
+	tick = 100 * time.Millisecond
+	// backlogWait is how long a subscription waits for that, after the latest retained message.
+	backlogWait = 2 * time.Second
+	// retainedWait is how long after the latest retained message there may be another.
+	retainedWait = 5 * time.Second
 )
 
 // subscriber keeps a session with the broker, which holds messages while it is away.
 type subscriber struct {
 	ctx        context.Context
 	address    *live.Address
+	filter     filter
+	say        func(format string, args ...any)
 	options    *paho.ClientOptions
 	durable    bool // a message is acknowledged only once a checkpoint covers it
 	lasting    bool // the session is to outlive the program
 	hadSession bool
+	saidStray  bool
 	cursor
+	topicSet map[uint64]bool // of cursor.topics
 }
 
 func open(ctx context.Context, a *live.Address, settings live.Settings) (live.Source, error) {
@@ -51,13 +64,20 @@ func open(ctx context.Context, a *live.Address, settings live.Settings) (live.So
 	if a.Path == "" {
 		return nil, errors.New("name a topic, as in mqtt://host/sensors/#")
 	}
+	filter, err := parseFilter(a.Path)
+	if err != nil {
+		return nil, err
+	}
 	options, err := clientOptions(a, settings)
 	if err != nil {
 		return nil, err
 	}
 	s := &subscriber{
-		ctx: ctx, address: a, options: options, durable: settings.Durable, lasting: settings.Durable || a.Options.Has("client"),
-		hadSession: settings.Cursor != "", cursor: parseCursor(settings.Cursor),
+		ctx: ctx, address: a, filter: filter, say: settings.Say, options: options, durable: settings.Durable, lasting: settings.Durable || a.Options.Has("client"),
+		hadSession: settings.Cursor != "", cursor: parseCursor(settings.Cursor), topicSet: map[uint64]bool{},
+	}
+	for _, topic := range s.topics {
+		s.topicSet[topic] = true
 	}
 	source := live.Reconnect(ctx, a, live.Connection{Serve: s.serve, CatchesUp: func() bool { return s.hadSession }})
 	return func(r live.Receiver) error {
@@ -92,10 +112,23 @@ type connection struct {
 	lost   chan error
 	closed chan struct{}
 	acks   acknowledger
+
+	unsaved atomic.Int64 // messages that wait for a checkpoint
+	active  atomic.Bool  // a message came or was saved since the last tick
+
+	lastRetained  time.Time       // or when the connection or the subscription was made, if that is later
+	sinceRetained int             // messages
+	strays        map[string]bool // topics of other subscriptions
+}
+
+// drained reports whether the broker had nothing to send since the last call.
+func (c *connection) drained() bool {
+	saved := c.unsaved.Load() == 0
+	return !c.active.Swap(false) && saved && len(c.inbox) == 0
 }
 
 func (s *subscriber) connect() (c *connection, hasSession bool, err error) {
-	c = &connection{inbox: make(chan paho.Message, inboxSize), lost: make(chan error, 1), closed: make(chan struct{})}
+	c = &connection{inbox: make(chan paho.Message, inboxSize), lost: make(chan error, 1), closed: make(chan struct{}), strays: map[string]bool{}}
 	options := *s.options
 	options.SetConnectionLostHandler(func(_ paho.Client, err error) { c.lost <- err })
 	options.SetDefaultPublishHandler(func(_ paho.Client, m paho.Message) {
@@ -129,23 +162,39 @@ func (s *subscriber) serve(r live.Receiver) error {
 			r.Lost(0, "the broker has forgotten the session, with any messages that it held")
 		}
 	}
-	// A retained message comes again with each subscription. It is news only the first time.
-	wantsRetained := !hasSession && !s.hadSession
-	s.hadSession = true
-	subscription := c.Subscribe(s.address.Path, atLeastOnce, nil).(*paho.SubscribeToken)
-	ticker := time.NewTicker(dropsEvery)
-	defer ticker.Stop()
-	for subscribed := subscription.Done(); err == nil; {
+	if hasSession && !s.hadSession && !s.durable {
+		s.takesRetained = false // an earlier run with this client id has had them
+	}
+	s.hadSession, c.lastRetained = true, time.Now()
+
+	// Subscribing queues the retained messages again. Behind a backlog, they could overflow the queue.
+	var subscription *paho.SubscribeToken
+	var answered <-chan struct{}
+	subscribe := func() {
+		subscription = c.Subscribe(s.address.Path, atLeastOnce, nil).(*paho.SubscribeToken)
+		answered = subscription.Done()
+	}
+	if !hasSession {
+		subscribe()
+	}
+	ticks, drops := time.Tick(tick), time.Tick(dropsEvery)
+	for err == nil {
 		select {
-		case <-subscribed:
-			subscribed, err = nil, s.confirm(c, subscription, r)
-		case <-ticker.C:
+		case <-answered:
+			answered, err = nil, s.confirm(c, subscription, r)
+		case <-ticks:
+			if drained := c.drained(); subscription == nil && (drained || time.Since(c.lastRetained) > backlogWait) {
+				subscribe()
+			} else if subscription != nil && answered == nil {
+				err = s.endRetained(c, drained, r)
+			}
+		case <-drops:
 			s.askForDrops(c)
 		case m := <-c.inbox:
-			err = s.receive(c, m, r, wantsRetained)
+			err = s.receive(c, m, r)
 		case err = <-c.lost:
 			for len(c.inbox) > 0 { // those sent at most once will not come again
-				err = cmp.Or(s.receive(c, <-c.inbox, r, wantsRetained), err)
+				err = cmp.Or(s.receive(c, <-c.inbox, r), err)
 			}
 			return fmt.Errorf("the connection was lost: %w", err)
 		case <-s.ctx.Done():
@@ -156,29 +205,46 @@ func (s *subscriber) serve(r live.Receiver) error {
 }
 
 func (s *subscriber) confirm(c *connection, subscription *paho.SubscribeToken, r live.Receiver) error {
-	if err := subscription.Error(); errors.Is(err, paho.ErrInvalidTopicMultilevel) {
-		return live.Refuse(err)
-	} else if err != nil {
+	if err := subscription.Error(); err != nil {
 		return err
 	}
-	if subscription.Result()[s.address.Path] == refusedCode {
-		return live.Refuse(errors.New("the broker refused the subscription"))
+	for _, granted := range subscription.Result() { // paho keys it by the filter without $share
+		if granted == refusedCode {
+			return live.Refuse(errors.New("the broker refused the subscription"))
+		} else if granted < atLeastOnce {
+			s.say("%s: the broker grants only QoS 0, so what it sends during a stop is lost, and cannot be counted", s.address)
+		}
 	}
+	c.lastRetained, c.sinceRetained = time.Now(), 0
 	s.askForDrops(c)
 	r.Up()
 	return r.Message(live.Message{Cursor: s.cursor.String, Done: func(live.Tally) {}}) // a restart then expects the session
 }
 
+// endRetained forgets the topics once the retained messages have all come. Nothing marks their end, so
+// it waits until the broker has no more, or has sent more live messages than it queues.
+func (s *subscriber) endRetained(c *connection, drained bool, r live.Receiver) error {
+	if !s.takesRetained || time.Since(c.lastRetained) < retainedWait || !drained && c.sinceRetained < maxRecent {
+		return nil
+	}
+	s.takesRetained, s.topics, s.topicSet = false, nil, nil
+	return r.Message(live.Message{Cursor: s.cursor.String})
+}
+
 // askForDrops subscribes again, since the broker drops this count too while a client is slow.
 func (s *subscriber) askForDrops(c *connection) {
-	if s.address.Options.Get("drops") != "off" {
+	if s.countsDrops() {
 		c.Subscribe(dropsTopic, 0, nil)
 	}
 }
 
+func (s *subscriber) countsDrops() bool {
+	return s.address.Options.Get("drops") != "off" && !s.filter.matches(dropsTopic)
+}
+
 func (s *subscriber) noteDrops(payload []byte, r live.Receiver) error {
 	drops, err := strconv.ParseInt(strings.TrimSpace(string(payload)), 10, 64)
-	if err != nil || drops == s.drops {
+	if err != nil || drops == s.drops || !s.countsDrops() {
 		return nil
 	}
 	if s.drops >= 0 && drops > s.drops {
@@ -188,25 +254,49 @@ func (s *subscriber) noteDrops(payload []byte, r live.Receiver) error {
 	return r.Message(live.Message{Cursor: s.cursor.String})
 }
 
-func (s *subscriber) receive(c *connection, m paho.Message, r live.Receiver, wantsRetained bool) error {
-	if m.Topic() == dropsTopic && !strings.HasPrefix(s.address.Path, "$") {
+func (s *subscriber) receive(c *connection, m paho.Message, r live.Receiver) error {
+	if m.Topic() == dropsTopic && !s.filter.matches(dropsTopic) {
 		return s.noteDrops(m.Payload(), r)
 	}
-	message := live.Message{Data: m.Payload()}
-	if m.Retained() && !wantsRetained || m.Duplicate() && s.seen.has(m) {
-		message.Data = nil
-	} else if m.Qos() > 0 {
-		s.seen = s.seen.with(m)
-		message.Cursor = s.cursor.String
+	c.active.Store(true)
+	if c.sinceRetained++; m.Retained() {
+		c.lastRetained, c.sinceRetained = time.Now(), 0
+	}
+	var message live.Message
+	if s.address.Options.Has("client") && !s.filter.matches(m.Topic()) { // any other id goes with one filter
+		s.dropStray(c, m.Topic())
+	} else if s.isNew(m) {
+		message.Data = m.Payload()
+		if s.remember(m) {
+			message.Cursor = s.cursor.String
+		}
 	}
 	if s.durable && m.Qos() > 0 {
-		message.Done = func(live.Tally) { c.acks.add(m) }
+		c.unsaved.Add(1)
+		message.Done = func(live.Tally) {
+			c.acks.add(m)
+			c.active.Store(true)
+			c.unsaved.Add(-1)
+		}
 	}
 	err := r.Message(message)
 	if err == nil && message.Done == nil {
 		m.Ack()
 	}
 	return err
+}
+
+// dropStray ends the subscription by which an earlier run with this client id asked for a topic. A
+// broker does not tell a session's filters, so all that fit the topic are ended.
+func (s *subscriber) dropStray(c *connection, topic string) {
+	if !s.saidStray {
+		s.saidStray = true
+		s.say("%s: the session of this client id has an earlier subscription, to %q; its messages are skipped", s.address, topic)
+	}
+	if !c.strays[topic] && len(c.strays) < maxStrays {
+		c.strays[topic] = true
+		c.Unsubscribe(filtersFor(topic)...)
+	}
 }
 
 func (c *connection) close() {
