@@ -4,9 +4,12 @@ package nats
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/cepgen/cepgen/host/live"
 	"github.com/cepgen/cepgen/host/secure"
@@ -76,8 +79,10 @@ func (d dialer) dial(ctx context.Context) (*nats.Conn, context.Context, error) {
 }
 
 // flush waits until the server has dealt with all that was sent.
-func flush(conn *nats.Conn) error {
-	if err := conn.FlushTimeout(answerTimeout); err != nil {
+func flush(ctx context.Context, conn *nats.Conn) error {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	if err := conn.FlushWithContext(ctx); err != nil {
 		return err
 	}
 	if err := conn.LastError(); errors.Is(err, nats.ErrPermissionViolation) {
@@ -86,11 +91,47 @@ func flush(conn *nats.Conn) error {
 	return nil
 }
 
+// Codes of JetStream's errors that the client has no names for.
+const (
+	codeMessageTooLarge    jetstream.ErrorCode = 10054
+	codeStoreFailed        jetstream.ErrorCode = 10077
+	codeWorkQueueNeedsAcks jetstream.ErrorCode = 10084
+	codeHeaderTooLarge     jetstream.ErrorCode = 10097
+	codeDuplicateInProcess jetstream.ErrorCode = 10158
+)
+
+// judge makes a live.Refusal of an error that trying again will not cure.
 func judge(err error) error {
-	for _, lasting := range []error{nats.ErrAuthorization, nats.ErrBadSubject, nats.ErrMaxPayload, nats.ErrSecureConnWanted, nats.ErrPermissionViolation} {
+	for _, lasting := range []error{
+		nats.ErrAuthorization, nats.ErrBadSubject, nats.ErrSecureConnWanted, nats.ErrPermissionViolation, jetstream.ErrInvalidStreamName,
+	} {
 		if errors.Is(err, lasting) {
 			return live.Refuse(err)
 		}
 	}
-	return secure.Judge(err)
+	answer, ok := errors.AsType[*jetstream.APIError](err)
+	if !ok {
+		return secure.Judge(err)
+	}
+	switch answer.ErrorCode {
+	case codeDuplicateInProcess, jetstream.JSErrCodeMaximumConsumersLimit, jetstream.JSErrCodeConsumerNotFound:
+		return err
+	case jetstream.JSErrCodeJetStreamNotEnabled, jetstream.JSErrCodeJetStreamNotEnabledForAccount:
+		return live.Refuse(err)
+	case codeWorkQueueNeedsAcks:
+		return live.Refuse(fmt.Errorf("a work queue cannot be read again after a restart; use a stream that is kept by limits: %w", err))
+	}
+	if answer.Code >= 500 || answer.Code == http.StatusRequestTimeout || answer.Code == http.StatusTooManyRequests {
+		return err
+	}
+	return live.Refuse(err)
+}
+
+// findStream asks for a stream's settings and state.
+func findStream(ctx context.Context, js jetstream.JetStream, name string) (jetstream.Stream, error) {
+	stream, err := js.Stream(ctx, name)
+	if errors.Is(err, nats.ErrNoResponders) {
+		return nil, live.Refuse(errors.New("the server has no JetStream"))
+	}
+	return stream, judge(err)
 }

@@ -64,3 +64,27 @@ func token(text string) string {
 	}
 	return spelled.String()
 }
+
+// covers reports whether filter takes every subject that other does.
+func covers(filter, other string) bool {
+	return compare(filter, other, func(f, o string) bool { return f == o || f == "*" && o != ">" })
+}
+
+// overlaps reports whether some subject fits both filters.
+func overlaps(a, b string) bool {
+	fits := func(a, b string) bool { return a == b || a == "*" || b == "*" }
+	return compare(a, b, fits) || compare(b, a, fits)
+}
+
+// compare reports whether each token of filter fits that of other, up to a > in filter.
+func compare(filter, other string, fits func(f, o string) bool) bool {
+	tokens, others := strings.Split(filter, "."), strings.Split(other, ".")
+	for i, token := range tokens {
+		if i == len(others) || token != ">" && !fits(token, others[i]) {
+			return false
+		} else if token == ">" {
+			return true
+		}
+	}
+	return len(tokens) == len(others)
+}
