@@ -1,58 +1,47 @@
 package host
 
 import (
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
-	"github.com/spf13/pflag"
-
+	"github.com/cepgen/cepgen/host/clock"
 	"github.com/cepgen/cepgen/host/flagvalue"
+	"github.com/cepgen/cepgen/host/follow"
 	"github.com/cepgen/cepgen/host/input"
 	"github.com/cepgen/cepgen/host/live"
-	"github.com/cepgen/cepgen/host/state"
+	"github.com/cepgen/cepgen/host/match"
+	"github.com/cepgen/cepgen/host/source"
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/scan"
+	"github.com/spf13/pflag"
 )
 
-// maxWorkers bounds --workers, far above any use, so that a slip cannot exhaust memory.
-const maxWorkers = 256
-
 const (
-	defaultIdle            = 500 * time.Millisecond
 	defaultMaxJump         = time.Hour
 	defaultCheckpointEvery = 5 * time.Second
 )
 
 // Options holds the flags of a program.
 type Options struct {
-	in      []string // NAME=INPUT
-	params  []string // NAME=VALUE
-	input   input.Options
-	matcher runtime.Options
-	sort    bool
-	drain   bool
-	out     string
-	workers int
+	sources       source.Flags
+	clock         clock.Settings
+	params        []string // NAME=VALUE
+	input         input.Options
+	matcher       runtime.Options
+	fixedLateness bool
+	sort          bool
+	drain         bool
+	out           string
+	workers       int
 
-	live, follow    bool
-	listen, metrics string
-	idle, maxJump   time.Duration
-	state, rejects  string
-	report          string
+	metrics        string
+	state, rejects string
+	report         string
 
 	Security        live.Security
-	CheckpointEvery time.Duration
-
-	// The rest is for programs that call Execute themselves, and has no flags.
-
-	// Store keeps the checkpoints, instead of the file of --state. Messages call it StoreName.
-	Store     state.Store
-	StoreName string
-	// Eager makes the execution settle, and write a checkpoint, whenever it waits for input.
-	Eager bool
-	// OnlyGivenInputs leaves out each `in` that the command line does not supply.
-	OnlyGivenInputs bool
-	// Forwards says that the events are matched elsewhere, so the summary and the metrics tell only of input.
-	Forwards bool
+	checkpointEvery time.Duration
 }
 
 // Register defines the flags, and sets their defaults.
@@ -60,7 +49,7 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.out, "out", "", "write the matches to a `FILE`, a webhook or a NATS subject instead of standard output")
 	flags.StringVar(&o.report, "report", "", "also write an HTML page to `FILE`: matches over time, keys, each match's events, problems")
 	flags.StringVar(&o.state, "state", "", "keep checkpoints in `FILE`, and resume from it")
-	flags.Var(flagvalue.DurationOr(&o.CheckpointEvery, defaultCheckpointEvery), "checkpoint-every", "with --state, write a checkpoint every `D`")
+	flags.Var(flagvalue.DurationOr(&o.checkpointEvery, defaultCheckpointEvery), "checkpoint-every", "with --state, write a checkpoint every `D`")
 	flags.StringSliceVar(&o.matcher.StartEmpty, "start-empty", nil, "with --state, drop the runs of these `QUERIES` if they have changed; * is all")
 	o.RegisterInputs(flags)
 	o.RegisterMatcher(flags)
@@ -68,11 +57,11 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 
 // RegisterInputs defines the flags that say what to read, and how.
 func (o *Options) RegisterInputs(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&o.in, "in", nil, "with `NAME=INPUT`, read a stream program's input $NAME from a file, an address or -")
-	flags.Var(flagvalue.Duration(&o.matcher.Lateness), "lateness", "put events in order that arrive up to `D` behind the newest, such as 30s or 2d")
+	flags.StringArrayVar(&o.sources.In, "in", nil, "with `NAME=INPUT`, read a stream program's input $NAME from a file, an address or -")
+	flags.Var(flagvalue.Noted(flagvalue.Duration(&o.matcher.Lateness), &o.fixedLateness), "lateness", "put events in order that arrive up to `D` behind the newest, such as 30s or 2d")
 	flags.BoolVar(&o.sort, "sort", false, "read all input first, and order it by time")
 	flags.BoolVar(&o.drain, "drain", false, "close every window at the end of the input")
-	flags.Var(flagvalue.Between(&o.workers, 1, 1, maxWorkers), "workers", "work on `N` cores; the output stays the same")
+	flags.Var(flagvalue.Between(&o.workers, 1, 1, match.MostShards), "workers", "work on `N` cores; the output stays the same")
 
 	values := &o.input.Values
 	flags.Var(&o.input.Format, "format", "read the inputs as `FORMAT`: jsonl, json, csv, xml or lines; detected if not given")
@@ -86,13 +75,15 @@ func (o *Options) RegisterInputs(flags *pflag.FlagSet) {
 	limits := &o.input.Limits
 	flags.Var(flagvalue.Size(&limits.MaxRecord, scan.DefaultMaxRecord), "max-record-size", "limit on the `SIZE` of one record or selected node")
 	flags.Var(flagvalue.Count(&limits.MaxDepth, scan.DefaultMaxDepth), "max-depth", "limit on the nesting of a record, in `LEVELS`")
-	flags.StringVar(&o.rejects, "rejects", "", "keep every bad and late record in `FILE`")
+	flags.StringVar(&o.rejects, "rejects", "", "keep every bad and late record, and every match that the output refuses, in `FILE`")
 
-	flags.BoolVar(&o.live, "live", false, "let time go on while standard input is quiet")
-	flags.BoolVar(&o.follow, "follow", false, "wait for more at the end of each file, and follow it through rotation")
-	flags.StringVar(&o.listen, "listen", "", "take events by HTTP POST on `[HOST:]PORT`; the host is loopback unless given")
-	flags.Var(flagvalue.DurationOr(&o.idle, defaultIdle), "idle", "let time go on without a live input once it has been quiet for `D`")
-	flags.Var(flagvalue.DurationOr(&o.maxJump, defaultMaxJump), "max-jump", "limit on how far a live record may be dated ahead, `D`; 0 is none")
+	flags.BoolVar(&o.sources.Live, "live", false, "let time go on while standard input is quiet")
+	flags.BoolVar(&o.sources.Follow, "follow", false, "wait for more at the end of each file, and follow it through rotation")
+	flags.StringVar(&o.sources.Listen, "listen", "", "take events by HTTP POST on `[HOST:]PORT`; the host is loopback unless given")
+	flags.Var(flagvalue.Noted(flagvalue.Duration(&o.clock.Idle), &o.clock.FixedIdle), "idle",
+		"let time go on without a live input once it has been quiet for `D` (default 5s, or more if it has been slower)")
+	flags.Var(flagvalue.Noted(flagvalue.DurationOr(&o.clock.MaxJump, defaultMaxJump), &o.clock.FixedJump), "max-jump",
+		"limit on how far a live record may be dated ahead, `D`; 0 is none; unless given, a lone one may not be ahead of this machine's clock")
 	flags.StringVar(&o.metrics, "metrics", "", "serve /metrics and /healthz on `[HOST:]PORT`")
 	o.Security.Register(flags)
 }
@@ -105,11 +96,41 @@ func (o *Options) RegisterMatcher(flags *pflag.FlagSet) {
 	flags.Var(flagvalue.Count(&o.matcher.MaxHeld, runtime.DefaultMaxHeld), "max-held", "limit on the `EVENTS` held in closures, for --lateness or for --sort")
 }
 
-func (o *Options) keepsState() bool { return o.state != "" || o.Store != nil }
+// MatcherOptions returns the options that the flags give a matcher.
+func (o *Options) MatcherOptions() runtime.Options { return o.matcher }
 
-// limitFlags gives the flag for each limit in runtime.Options.
-var limitFlags = map[string]string{
-	"MaxRunsPerKey": "--max-runs-per-key",
-	"MaxRuns":       "--max-runs",
-	"MaxHeld":       "--max-held",
+// WantsReport says whether the flags ask for a program that has a Reporter.
+func (o *Options) WantsReport() bool { return o.report != "" }
+
+// Bindings lists what a program reads, given these flags and some arguments.
+func (o *Options) Bindings(p *Program, args []string) ([]source.Binding, error) {
+	flags := o.sources
+	flags.LeaveOut = o.isOwnFile
+	return source.Bind(p.Inputs, func(input string) bool { return p.NewDecoder(input) != nil }, args, flags)
+}
+
+// isOwnFile reports whether a file in a folder of inputs is a query file, or one that the program writes.
+func (o *Options) isOwnFile(path string) bool {
+	return filepath.Ext(path) == ".ceq" || slices.ContainsFunc([]string{o.out, o.rejects, o.report, o.state}, func(own string) bool {
+		rotated := filepath.Dir(own) + string(filepath.Separator) + filepath.Base(path)
+		return own != "" && (source.SamePath(strings.TrimSuffix(strings.TrimSuffix(path, ".new"), ".lock"), own) ||
+			source.SamePath(path, rotated) && follow.RotatedNames(filepath.Base(own)).MatchString(filepath.Base(path)))
+	})
+}
+
+// NetworkPackages lists the packages under host that a program imports to reach the network.
+var NetworkPackages = []string{"mqtt", "nats", "web"}
+
+// Links returns those of NetworkPackages that the flags, the inputs and the declared addresses need.
+func (o *Options) Links(args []string, declared []Input) (links []string) {
+	if o.metrics != "" {
+		links = append(links, "web")
+	}
+	for _, text := range append(source.Addresses(declared, args, o.sources), o.out) {
+		if a, err := live.Parse(text); err == nil {
+			links = append(links, a.Package())
+		}
+	}
+	slices.Sort(links)
+	return slices.Compact(links)
 }

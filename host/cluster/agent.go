@@ -11,9 +11,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cepgen/cepgen/host"
 	"github.com/cepgen/cepgen/host/cluster/journal"
 	"github.com/cepgen/cepgen/host/cluster/wire"
+	"github.com/cepgen/cepgen/host/console"
+	"github.com/cepgen/cepgen/host/match"
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/decode"
 )
@@ -21,7 +22,7 @@ import (
 // quietStep is how far time moves at once on quiet input. Each step costs a commit.
 const quietStep = 100 * time.Millisecond
 
-// agent stands where package host expects a matcher and a state file. It stamps the events and
+// agent is the last stage of a pipeline, and its store of checkpoints. It stamps the events and
 // commits them together with its places in the inputs, so a restart neither repeats nor skips any.
 //
 // One process finds an event late exactly when it is too far behind the newest time of its own
@@ -69,7 +70,7 @@ func (a *agent) announce(ctx context.Context, reading bool) {
 }
 
 // errOvertaken is for an event that is in order, but comes after workers gave up waiting for it.
-var errOvertaken = &host.LateError{Cause: "the workers let time go on without this agent, which was silent for longer than their --agent-timeout"}
+var errOvertaken = &match.LateError{Cause: "the workers let time go on without this agent, which was silent for longer than their --agent-timeout"}
 
 // Push is the event path.
 func (a *agent) Push(b *decode.Batch, e *decode.Entry) error {
@@ -146,8 +147,8 @@ func (a *agent) Drain() error {
 	return a.Flush()
 }
 
-func (a *agent) Stats() runtime.Stats { return runtime.Stats{Events: int64(a.now.Events)} }
-func (a *agent) Settle() error        { return cmp.Or(a.err, a.router.Err) }
+func (a *agent) Forwarded() int64 { return int64(a.now.Events) }
+func (a *agent) Settle() error    { return cmp.Or(a.err, a.router.Err) }
 
 // Load and Save keep the host's checkpoints.
 func (a *agent) Load(read func(*io.SectionReader) error) error {
@@ -201,7 +202,7 @@ func (a *agent) dropOvertaken() {
 	if count := int64(a.router.DropBefore(a.now.Raised)); count > 0 {
 		a.dropped += count
 		a.now.Late += count
-		a.say("events before %s are late, and %d on their way were left out: %s", host.FormatTime(a.now.Raised), count, errOvertaken.Cause)
+		a.say("events before %s are late, and %d on their way were left out: %s", console.Time(a.now.Raised), count, errOvertaken.Cause)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/cepgen/cepgen/host"
 	"github.com/cepgen/cepgen/host/cluster/journal"
 	"github.com/cepgen/cepgen/host/cluster/wire"
+	"github.com/cepgen/cepgen/host/match"
 	"github.com/cepgen/cepgen/runtime"
 )
 
@@ -20,7 +21,7 @@ import (
 // program one already, and a second SIGINT or SIGTERM would end it at once.
 const StopSignal = syscall.SIGHUP
 
-// relay is a whole cluster where package host expects a matcher: events leave through an agent, and
+// relay is a whole cluster as the last stage of a pipeline: events leave through an agent, and
 // matches come back through a tail.
 type relay struct {
 	*agent
@@ -38,7 +39,6 @@ func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writ
 	ctx, forget := signal.NotifyContext(ctx, StopSignal)
 	defer forget()
 	r := &relay{sent: wire.First}
-	c.Host.Eager = true
 	// The cluster outlasts a signal, so that the matches so far can be written.
 	running, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	var workers sync.WaitGroup
@@ -69,10 +69,10 @@ func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writ
 	}
 	r.tail.quiet = true
 	workers.Go(func() { r.forgetPrinted(running) })
-	return host.Execute(ctx, c.hosting(func(out *host.Output) host.Matcher {
+	return host.Execute(ctx, c.program, &c.Host, &host.Relay{NewStage: func(out *host.Output) match.Stage {
 		r.out = out
 		return r
-	}), &c.Host, args, stdout, c.stderr)
+	}}, args, stdout, c.stderr)
 }
 
 // Settle sends what is waiting, and prints the matches that have come back.
@@ -122,7 +122,7 @@ func (r *relay) forgetPrinted(ctx context.Context) {
 
 // count copies the workers' counts of each query's matches, for the metrics.
 func (r *relay) count() {
-	counts := r.out.ByQuery()
+	counts := r.out.ByQuery
 	clear(counts)
 	for _, w := range r.workers {
 		w.addMatches(counts)

@@ -17,13 +17,19 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cepgen/cepgen/host"
+	hostcheckpoint "github.com/cepgen/cepgen/host/checkpoint"
 	"github.com/cepgen/cepgen/host/cluster/journal"
 	"github.com/cepgen/cepgen/host/flagvalue"
+	"github.com/cepgen/cepgen/host/match"
+	hostsource "github.com/cepgen/cepgen/host/source"
 	"github.com/cepgen/cepgen/runtime"
 )
 
 // lastCommitGrace is how long an agent goes on trying to commit after a signal.
 const lastCommitGrace = 3 * time.Second
+
+// commitRests keeps an agent's commits, which are frequent, from taking most of its time if they are slow.
+const commitRests = 4
 
 // Main runs one role of a cluster as the whole process, and exits.
 func Main(p *host.Program, t *Topology) {
@@ -80,7 +86,7 @@ func (c *command) run(ctx context.Context, role Role, stdout io.Writer) (int, er
 		return 0, err
 	}
 	if params, _ := c.flags.GetStringArray("param"); len(params) > 0 {
-		if err := host.SetParams(c.program.NewMatcher(runtime.Options{}, nil), params); err != nil {
+		if err := match.SetParams(c.program.NewMatcher(runtime.Options{}, nil), params); err != nil {
 			return 0, err
 		}
 	}
@@ -134,21 +140,24 @@ func (c *command) startAgent(ctx context.Context) (*agent, error) {
 	return a, nil
 }
 
-// hosting returns the program with something else in the place of its matcher.
-func (c *command) hosting(stand func(*host.Output) host.Matcher) *host.Program {
-	return &host.Program{
-		Inputs: c.program.Inputs, Queries: c.program.Queries, NewDecoder: c.program.NewDecoder,
-		NewMatcher: func(_ runtime.Options, out *host.Output) host.Matcher { return stand(out) },
+// agentProgram is the program as an agent runs it: it prints nothing, and with --in it reads only those inputs.
+func (c *command) agentProgram() *host.Program {
+	p := &host.Program{Inputs: slices.Clone(c.program.Inputs), NewDecoder: c.program.NewDecoder}
+	for i := range p.Inputs {
+		if c.flags.Changed("in") {
+			p.Inputs[i].Address = ""
+		}
 	}
+	return p
 }
 
 func (c *command) runAgent(ctx context.Context, args []string) (int, error) {
-	o := &c.Host
-	o.OnlyGivenInputs = c.flags.Changed("in")
-	waits, err := o.Waits(c.program, args)
+	p := c.agentProgram()
+	inputs, err := c.Host.Bindings(p, args)
 	if err != nil {
 		return 0, err
 	}
+	waits := slices.ContainsFunc(inputs, func(b hostsource.Binding) bool { return b.Kind != hostsource.File })
 	a, err := c.startAgent(ctx)
 	if err != nil {
 		return 0, err
@@ -165,11 +174,10 @@ func (c *command) runAgent(ctx context.Context, args []string) (int, error) {
 	beats.Go(func() { a.announce(a.ctx, !waits) })
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastCommitGrace, func() { stop(context.Cause(ctx)) }) })()
 
-	o.StoreName = "JetStream"
-	o.Store, o.Eager, o.Forwards, o.CheckpointEvery = a, true, true, commitEvery
-	p := c.hosting(func(*host.Output) host.Matcher { return a })
-	p.Queries = nil
-	status, err := host.Execute(ctx, p, o, args, io.Discard, c.stderr)
+	status, err := host.Execute(ctx, p, &c.Host, &host.Relay{
+		NewStage: func(*host.Output) match.Stage { return a },
+		Store:    &hostcheckpoint.Store{Store: a, Name: "JetStream", Every: commitEvery, Rests: commitRests, WhenIdle: true},
+	}, args, io.Discard, c.stderr)
 	if a.dropped > 0 {
 		status = max(status, host.ExitPartial)
 	}

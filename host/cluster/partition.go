@@ -12,6 +12,7 @@ import (
 	"github.com/cepgen/cepgen/host"
 	"github.com/cepgen/cepgen/host/cluster/journal"
 	"github.com/cepgen/cepgen/host/cluster/wire"
+	"github.com/cepgen/cepgen/host/summary"
 	"github.com/cepgen/cepgen/runtime"
 )
 
@@ -50,7 +51,7 @@ type partition struct {
 }
 
 func (w *worker) runPartition(ctx context.Context, id partitionID) error {
-	p := &partition{worker: w, id: id, printed: host.NewOutput(w.program)}
+	p := &partition{worker: w, id: id, printed: &host.Output{ByQuery: make([]int64, len(w.program.Queries))}}
 	if err := p.claim(ctx); err != nil {
 		return err
 	}
@@ -98,7 +99,7 @@ func (p *partition) write(ctx context.Context, batches []journal.Batch, next com
 	if err == nil {
 		p.last, p.seq, p.committed = next, seq, time.Now()
 		p.took = p.committed.Sub(start)
-		p.note(p.id, next, p.printed.ByQuery(), p.took)
+		p.note(p.id, next, p.printed.ByQuery, p.took)
 	}
 	return err
 }
@@ -140,7 +141,7 @@ func (p *partition) restore(ctx context.Context) error {
 	options := p.options
 	options.OnLimit = func(e *runtime.LimitError) {
 		if !p.replaying && p.evict(e) {
-			p.say("%s", host.DescribeLimit(e))
+			p.say("%s", summary.DescribeLimit(e))
 		}
 	}
 	p.engine = p.topology.Groups[p.id.group].NewEngine(options, p.printed, p.router)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/console"
 	"github.com/cepgen/cepgen/runtime"
 )
 
@@ -146,7 +147,7 @@ func shownTime(ns int64) string {
 	if ns == math.MinInt64 {
 		return ""
 	}
-	return host.FormatTime(ns)
+	return console.Time(ns)
 }
 
 func (r *Report) addAgent(name string, c checkpoint, alive bool) {
@@ -160,7 +161,7 @@ func (r *Report) addAgent(name string, c checkpoint, alive bool) {
 		a.State = "not started"
 	}
 	if a.Overtaken = c.Raised > c.Floor && !c.Drained; a.Overtaken {
-		r.Problems = append(r.Problems, fmt.Sprintf("the agent %s is %s, and time has gone on without it to %s", name, deadOrIdle(alive), host.FormatTime(c.Raised)))
+		r.Problems = append(r.Problems, fmt.Sprintf("the agent %s is %s, and time has gone on without it to %s", name, deadOrIdle(alive), console.Time(c.Raised)))
 	} else if !alive && !c.Drained {
 		r.Problems = append(r.Problems, fmt.Sprintf("the agent %s is not running, and has not drained", name))
 	}

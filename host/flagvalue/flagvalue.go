@@ -82,6 +82,19 @@ func DurationOr(target *time.Duration, preset time.Duration) pflag.Value {
 	return &value[time.Duration]{target, preset.String(), parseDuration}
 }
 
+// Noted is a value that also sets given, once the command line has given it.
+func Noted(v pflag.Value, given *bool) pflag.Value { return noted{v, given} }
+
+type noted struct {
+	pflag.Value
+	given *bool
+}
+
+func (n noted) Set(text string) error {
+	*n.given = true
+	return n.Value.Set(text)
+}
+
 func parseDuration(text string) (time.Duration, error) {
 	invalid := errors.New("want a duration such as 500ms, 30s, 1h30m or 2d")
 	var whole time.Duration

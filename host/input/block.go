@@ -55,6 +55,9 @@ func (in *Input) NextBlock(b *Block) error {
 	}
 }
 
+// Whole reports whether a block ends where a record does. Only the last may not.
+func (in *Input) Whole(data []byte) bool { return in.wholeRecords(data) == len(data) }
+
 func (in *Input) wholeRecords(data []byte) int {
 	if in.Config.Format == scan.FormatCSV {
 		return in.Config.Dialect.WholeRows(data)

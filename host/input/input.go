@@ -34,7 +34,9 @@ type Input struct {
 	Name   string
 	Config scan.Config
 	Start  scan.Position // where the records start
-	Size   int64         // of a regular file; otherwise 0
+	// Compressed says that the text was packed, and so is not being written.
+	Compressed bool
+	Size       int64 // of a regular file; otherwise 0
 
 	file    io.Closer
 	raw     counter
@@ -96,6 +98,7 @@ func (in *Input) prepare(o Options) error {
 	if err != nil {
 		return err
 	}
+	in.Compressed = data != raw
 	decoded, err := in.decode(data, o.Encoding)
 	if err != nil {
 		return err

@@ -71,6 +71,18 @@ type Tally struct {
 	First      string `json:"first_rejected,omitempty"`
 }
 
+// Reject counts a record that is late, or else bad.
+func (t *Tally) Reject(late bool, explain func() string) {
+	if t.Bad+t.Late == 0 {
+		t.First = explain()
+	}
+	if late {
+		t.Late++
+	} else {
+		t.Bad++
+	}
+}
+
 // Settings is what a source or a sink knows of the program.
 type Settings struct {
 	Security

@@ -5,7 +5,7 @@ package page
 import (
 	"time"
 
-	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/match"
 )
 
 // What a page keeps. It counts the rest, and says that it was left out.
@@ -36,7 +36,7 @@ type Page struct {
 	events   *series
 	keys     *ranking // of all queries
 	matches  int64
-	rejects  []host.Reject
+	rejects  []match.Reject
 }
 
 // tally is what is known of one query's matches.
@@ -68,9 +68,9 @@ func (p *Page) share(budget int) int { return budget / min(len(p.queries), mostD
 func (p *Page) Accepted(time int64) { p.timeline.add(p.events, time) }
 
 // Rejected keeps a bad or late record, and reports whether there is room for another.
-func (p *Page) Rejected(r host.Reject) bool {
+func (p *Page) Rejected(r match.Reject) bool {
 	if len(p.rejects) < mostRejects {
-		p.rejects = append(p.rejects, host.Reject{Place: r.Place, Cause: clip(r.Cause, mostCauseSize)})
+		p.rejects = append(p.rejects, match.Reject{Place: r.Place, Cause: clip(r.Cause, mostCauseSize)})
 	}
 	return len(p.rejects) < mostRejects
 }

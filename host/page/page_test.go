@@ -13,12 +13,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/match"
 	"github.com/cepgen/cepgen/host/state"
 	"github.com/cepgen/cepgen/runtime"
 )
 
-func written(t *testing.T, p *Page, o host.Outcome) string {
+func written(t *testing.T, p *Page, o match.Outcome) string {
 	t.Helper()
 	var b bytes.Buffer
 	if err := p.Write(&b, &o); err != nil {
@@ -129,12 +129,12 @@ func TestAHugeRunMakesASmallPageThatSaysSo(t *testing.T) {
 	p, wide := New([]string{"many.ceq"}, queries), strings.Repeat("x", 5000)
 	for i := range matches {
 		at := time.Unix(int64(i), 0)
-		p.Rejected(host.Reject{Place: "in:1", Cause: wide})
+		p.Rejected(match.Reject{Place: "in:1", Cause: wide})
 		if m := p.Add(i%(mostDetailed+1), at, at, fmt.Sprint(i)); m != nil {
 			m.Bind("a", 1000, slices.Repeat([]Event{{Time: at, Fields: []Field{Value("s", wide)}}}, 20))
 		}
 	}
-	page := written(t, p, host.Outcome{Counts: state.Counts{Matches: matches, Bad: matches}})
+	page := written(t, p, match.Outcome{Counts: state.Counts{Matches: matches, Bad: matches}})
 	if len(page) > 2*mostBytes {
 		t.Errorf("the page has %d bytes", len(page))
 	}
@@ -146,7 +146,7 @@ func TestAHugeRunMakesASmallPageThatSaysSo(t *testing.T) {
 }
 
 func TestAnEmptyRunAndADoubtfulOne(t *testing.T) {
-	mentions(t, written(t, New(nil, nil), host.Outcome{}), "None.")
-	mentions(t, written(t, New(nil, []Query{{Name: "Q"}}), host.Outcome{Counts: state.Counts{Matches: 2}, Partial: true}),
+	mentions(t, written(t, New(nil, nil), match.Outcome{}), "None.")
+	mentions(t, written(t, New(nil, []Query{{Name: "Q"}}), match.Outcome{Counts: state.Counts{Matches: 2}, Partial: true}),
 		"This page has 0 matches and the output 2", "Some input was not read")
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/match"
 	"github.com/cepgen/cepgen/runtime"
 )
 
@@ -58,7 +58,7 @@ type view struct {
 	Timeline      *timelineView
 	Keys          keysView
 	Rejected      int64
-	Rejects       []host.Reject
+	Rejects       []match.Reject
 
 	Queries []queryView
 	Open    bool
@@ -101,7 +101,7 @@ type queryView struct {
 }
 
 // Write writes the page for a run that has ended.
-func (p *Page) Write(w io.Writer, o *host.Outcome) error {
+func (p *Page) Write(w io.Writer, o *match.Outcome) error {
 	t, err := template.New("page").Funcs(functions).Parse(layout)
 	if err != nil {
 		return err
@@ -113,7 +113,7 @@ func (p *Page) Write(w io.Writer, o *host.Outcome) error {
 	return buffered.Flush()
 }
 
-func (p *Page) view(o *host.Outcome) *view {
+func (p *Page) view(o *match.Outcome) *view {
 	text := strings.ReplaceAll(script, "\r\n", "\n") // a browser hashes it so
 	hash := sha256.Sum256([]byte(text))
 	v := &view{
@@ -146,7 +146,7 @@ func (p *Page) view(o *host.Outcome) *view {
 	return v
 }
 
-func (p *Page) alerts(o *host.Outcome) (alerts []string) {
+func (p *Page) alerts(o *match.Outcome) (alerts []string) {
 	if o.Partial {
 		alerts = append(alerts, "Some input was not read, so matches may be missing. The input's problems say why.")
 	}
@@ -158,7 +158,7 @@ func (p *Page) alerts(o *host.Outcome) (alerts []string) {
 	return alerts
 }
 
-func figures(o *host.Outcome) []figure {
+func figures(o *match.Outcome) []figure {
 	counted := func(n int64, one, many, section string, wrong bool) figure {
 		return figure{runtime.Pick(n == 1, one, many), n, section, wrong}
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 	"time"
 )
 
@@ -98,7 +99,12 @@ func SyncFolder(path string) error {
 		return err
 	}
 	defer folder.Close()
-	if err := folder.Sync(); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+	return syncFolder(folder.Sync)
+}
+
+// syncFolder does without a sync where the file system has none for folders, as some network ones.
+func syncFolder(sync func() error) error {
+	if err := sync(); err != nil && !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
 		return fmt.Errorf("syncing its folder: %w", err)
 	}
 	return nil

@@ -16,7 +16,7 @@ import (
 )
 
 // Version is the version of the format that Encode writes.
-const Version = 1
+const Version = 2
 
 const (
 	magic    = "cepgen state\n"
@@ -41,7 +41,8 @@ type State struct {
 
 	Newest     int64      `json:"newest"`              // the latest time that the matcher has seen
 	Quiet      Quiet      `json:"quiet,omitzero"`      // of live input
-	Sent       int64      `json:"sent"`                // all matches ever written
+	Sent       int64      `json:"sent"`                // all matches ever found
+	Unsent     []byte     `json:"unsent,omitempty"`    // the lines of the last of them, which a sink has not taken
 	Counts     Counts     `json:"counts"`              // since the last run that came to its end
 	Summarized Summarized `json:"summarized,omitzero"` // the matcher's counters at that end
 }
@@ -54,11 +55,12 @@ type Quiet struct {
 
 // Counts are the figures of a summary that the matcher does not keep.
 type Counts struct {
-	Matches    int64 `json:"matches"`
-	Bad        int64 `json:"bad"`
-	Late       int64 `json:"late"`
-	PassedOver int64 `json:"passed_over"`
-	Losses     int64 `json:"losses"`
+	Matches     int64 `json:"matches"`
+	Bad         int64 `json:"bad"`
+	Late        int64 `json:"late"`
+	PassedOver  int64 `json:"passed_over"`
+	Losses      int64 `json:"losses"`
+	Undelivered int64 `json:"undelivered,omitempty"` // matches that a sink would not take
 }
 
 // Summarized are those that it does.
@@ -73,11 +75,14 @@ type Summarized struct {
 type Input struct {
 	Name   string       `json:"name,omitempty"` // of its `in`
 	Key    string       `json:"key"`            // its path, or its address without secrets
+	Lane   string       `json:"lane,omitempty"` // of a source that has several
 	File   *Fingerprint `json:"file,omitempty"` // of a file that is not followed: what has been read
 	Ended  bool         `json:"ended,omitempty"`
 	Cursor string       `json:"cursor,omitempty"` // of a live source
 	Place  Place        `json:"place,omitzero"`
 	Within Within       `json:"within,omitzero"`
+	// Slowest is the longest that its events have lately been delayed.
+	Slowest time.Duration `json:"slowest,omitempty"`
 }
 
 // Within stands in the message that follows a cursor, after some of its records.
@@ -169,7 +174,7 @@ func Decode(r *io.SectionReader) (s *State, snapshot io.Reader, err error) {
 	if err := checkSum(r, end); err != nil {
 		return nil, nil, err
 	}
-	if version := binary.LittleEndian.Uint32(head); version != Version {
+	if version := binary.LittleEndian.Uint32(head); version == 0 || version > Version {
 		return nil, nil, fmt.Errorf("it is of version %d, and this cepgen reads up to %d: upgrade it", version, Version)
 	}
 	size := int64(binary.LittleEndian.Uint32(head[wordSize:]))

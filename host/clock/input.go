@@ -1,0 +1,114 @@
+package clock
+
+import "time"
+
+const (
+	// longestDelay bounds what is learnt of an input's delay, and of how far its clock is behind.
+	longestDelay = 5 * time.Minute
+	// lately is how long that is remembered.
+	lately = 10 * time.Minute
+	// An input whose newest event is older than this is stale, or a replay. It says nothing of the present.
+	stale = time.Hour
+	// longestHold bounds how long a sender's events wait for those of senders that it has overtaken.
+	longestHold = time.Second
+)
+
+// Input is what the clock has learnt of one ordered input.
+type Input struct {
+	// Newest is the latest of its times that was believed, or NoTime.
+	Newest int64
+	// Delay is how much longer its latest events took to arrive than those before them.
+	Delay time.Duration
+
+	heard    time.Time     // when it last had an event
+	arrived  time.Time     // of Newest
+	skew     time.Duration // of Newest against arrived
+	refused  int64         // a time that was not believed, for lack of a next event
+	idleFrom time.Time     // since when it has had nothing to read, or zero
+	caughtUp bool          // it has been idle, so its events are no backlog from before the start
+	slowest  peak
+	overtook peak
+}
+
+// NewInput returns an input that has had no event, and was lately as slow as this.
+func NewInput(slowest time.Duration, now time.Time) Input {
+	return Input{Newest: NoTime, refused: NoTime, slowest: peak{slowest, now}}
+}
+
+// peak is the highest that a duration has lately been.
+type peak struct {
+	value time.Duration
+	when  time.Time
+}
+
+func (p peak) at(now time.Time) time.Duration {
+	if now.Sub(p.when) > lately {
+		return 0
+	}
+	return p.value
+}
+
+// note takes a new value. One that is nearly as high keeps the peak from being forgotten.
+func (p *peak) note(d time.Duration, now time.Time) {
+	if old := p.at(now); d >= old-old/4 {
+		*p = peak{max(d, old), now}
+	}
+}
+
+// Slowest is the longest Delay of late.
+func (in *Input) Slowest(now time.Time) time.Duration { return in.slowest.at(now) }
+
+// Idle says that the input is connected, and has nothing to read.
+func (in *Input) Idle(now time.Time) {
+	if in.caughtUp = true; in.idleFrom.IsZero() {
+		in.idleFrom = now
+	}
+}
+
+// Arrive takes the time of the first of some events that came together.
+func (in *Input) Arrive(first int64, arrived time.Time) {
+	if in.idleFrom.IsZero() || first < in.Newest { // the wait was the program's, or the order is wrong
+		return
+	}
+	if in.Newest == NoTime {
+		in.Delay = min(Between(first, arrived.UnixNano()), arrived.Sub(in.idleFrom))
+	} else {
+		in.Delay = arrived.Sub(in.arrived) - Between(in.Newest, first)
+	}
+	// The first events of a replay are old for another reason.
+	if in.Newest != NoTime || Between(first, arrived.UnixNano()) < stale {
+		in.slowest.note(min(in.Delay, longestDelay), arrived)
+	}
+	in.idleFrom = time.Time{}
+}
+
+// Heard says that events of the input have just been matched.
+func (in *Input) Heard(now time.Time) { in.heard = now }
+
+// Believe takes the latest time among events that were not misdated.
+func (in *Input) Believe(at int64, arrived time.Time) {
+	if in.refused = NoTime; at >= in.Newest {
+		in.Newest, in.arrived, in.skew = at, arrived, Between(arrived.UnixNano(), at)
+	}
+}
+
+// skewAt returns how far the input's clock seems to be ahead of the machine's.
+func (in *Input) skewAt(now time.Time) (skew time.Duration, known bool) {
+	switch {
+	case in.Newest == NoTime || in.skew < -stale:
+		return 0, false
+	case in.skew < 0 && (!in.caughtUp || in.skew < -longestDelay || now.Sub(in.arrived) > lately):
+		return 0, true
+	}
+	return in.skew, true
+}
+
+// Overtaken says that one of the input's senders was so far behind another.
+func (in *Input) Overtaken(lag time.Duration, now time.Time) {
+	if lag <= longestHold {
+		in.overtook.note(min(2*lag+briefWait, longestHold), now)
+	}
+}
+
+// Hold is how long a sender's events should wait for those of senders that it may have overtaken.
+func (in *Input) Hold(now time.Time) time.Duration { return in.overtook.at(now) }

@@ -1,0 +1,177 @@
+package match
+
+import (
+	"cmp"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/cepgen/cepgen/host/sink"
+	"github.com/cepgen/cepgen/runtime"
+	"github.com/cepgen/cepgen/runtime/decode"
+)
+
+// MostShards is far above any use, so that a slip cannot exhaust memory.
+const MostShards = 256
+
+// Shards is a Matcher that spreads keys over several others. Push only queues an event. Then settle
+// has every shard work through its queue, and prints their matches in the order of the events.
+type Shards struct {
+	all    []*shard
+	key    func(*decode.Batch, *decode.Entry) uint64
+	out    *sink.Output
+	order  []uint8 // the shard of each queued event
+	newest int64
+	late   int64
+	busy   sync.WaitGroup
+}
+
+type shard struct {
+	ahead   runtime.Ahead
+	matcher Matcher
+	out     sink.Output
+	queue   []queued
+	ends    []int // for each queued event, the length of the output after it
+	err     error
+	panic   *panicked
+	wake    chan struct{}
+	_       [64]byte // keeps the next shard off this one's cache lines
+}
+
+type queued struct {
+	batch *decode.Batch
+	entry *decode.Entry
+}
+
+// NewShards starts so many matchers. Key hashes an event's key.
+func NewShards(count int, newMatcher func(*sink.Output) Matcher, key func(*decode.Batch, *decode.Entry) uint64, out *sink.Output) *Shards {
+	s := &Shards{key: key, out: out, newest: math.MinInt64}
+	for range count {
+		one := &shard{wake: make(chan struct{}, 1)}
+		one.matcher = newMatcher(&one.out)
+		s.all = append(s.all, one)
+		go func() {
+			for range one.wake {
+				one.work(s.newest)
+				s.busy.Done()
+			}
+		}()
+	}
+	return s
+}
+
+// Stop ends the shards' goroutines.
+func (s *Shards) Stop() {
+	for _, one := range s.all {
+		close(one.wake)
+	}
+}
+
+// Push queues an event. Its batch must stay as it is until settle.
+func (s *Shards) Push(b *decode.Batch, e *decode.Entry) error {
+	if e.Time < s.newest {
+		s.late++
+		return runtime.ErrLate
+	}
+	s.newest = e.Time
+	index := (s.key(b, e) >> 32) * uint64(len(s.all)) >> 32
+	one := s.all[index]
+	one.queue = append(one.queue, queued{b, e})
+	s.order = append(s.order, uint8(index))
+	return nil
+}
+
+// Settle is Settler's.
+func (s *Shards) Settle() error {
+	s.settle()
+	return nil
+}
+
+func (s *Shards) settle() {
+	if len(s.order) == 0 {
+		return
+	}
+	s.busy.Add(len(s.all))
+	for _, one := range s.all {
+		one.wake <- struct{}{}
+	}
+	s.busy.Wait()
+	for _, one := range s.all {
+		if one.panic != nil {
+			panic(one.panic)
+		}
+	}
+	s.print()
+	s.order = s.order[:0]
+}
+
+// work pushes the queue, and then catches up with the time of the other shards.
+func (one *shard) work(newest int64) {
+	defer func() {
+		if value := recover(); value != nil {
+			one.panic = caught(value)
+		}
+	}()
+	one.ends = append(one.ends[:0], 0)
+	for i, q := range one.queue {
+		if i%runtime.FetchAhead == 0 {
+			one.fetch(i)
+		}
+		if err := one.matcher.Push(q.batch, q.entry); err != nil {
+			one.err = err
+		}
+		one.ends = append(one.ends, len(one.out.Buffer()))
+	}
+	one.queue = one.queue[:0]
+	one.err = cmp.Or(one.err, one.matcher.AdvanceTo(time.Unix(0, newest)))
+}
+
+func (s *Shards) print() {
+	var taken [MostShards]int32
+	for _, index := range s.order {
+		one, i := s.all[index], taken[index]
+		taken[index]++
+		if from, to := one.ends[i], one.ends[i+1]; from < to {
+			s.out.Append(one.out.Buffer()[from:to])
+		}
+	}
+	for _, one := range s.all {
+		one.out.Clear()
+	}
+}
+
+// each settles, and then calls do on every matcher. The passing of time gives a sharded program no
+// matches, so there is nothing to put in order.
+func (s *Shards) each(do func(Matcher) error) (err error) {
+	s.settle()
+	for _, one := range s.all {
+		err = cmp.Or(err, one.err, do(one.matcher))
+	}
+	return err
+}
+
+func (s *Shards) AdvanceTo(t time.Time) error {
+	err := s.each(func(m Matcher) error { return m.AdvanceTo(t) })
+	s.newest = max(s.newest, t.UnixNano())
+	return err
+}
+
+func (s *Shards) Flush() error { return s.each(Matcher.Flush) }
+func (s *Shards) Drain() error { return s.each(Matcher.Drain) }
+
+func (s *Shards) Stats() runtime.Stats {
+	total := runtime.Stats{Late: s.late}
+	for _, one := range s.all {
+		stats := one.matcher.Stats()
+		total.Events += stats.Events
+		total.Keyless += stats.Keyless
+		total.Matches += stats.Matches
+		total.Suppressed += stats.Suppressed
+		total.Evicted += stats.Evicted
+		total.Runs += stats.Runs
+		total.Waiting += stats.Waiting
+		total.Keys += stats.Keys
+		total.Held += stats.Held
+	}
+	return total
+}

@@ -1,0 +1,205 @@
+package merge
+
+import (
+	"slices"
+	"time"
+
+	"github.com/cepgen/cepgen/host/clock"
+	"github.com/cepgen/cepgen/host/lane"
+	"github.com/cepgen/cepgen/runtime/decode"
+)
+
+const (
+	// A wait as long as this means that the whole process stood still, and its sources with it.
+	overslept = 250 * time.Millisecond
+	// closingTime is how long a merge goes on after a signal, to match what it has already received.
+	closingTime = 2 * time.Second
+)
+
+// liveMerge merges lanes that may never end, and lets time pass while they are quiet. The clock makes its decisions.
+type liveMerge struct {
+	*Merge
+	lanes []*lane.Lane // that have not ended
+	views []clock.View
+	now   time.Time
+	// closing says that a signal has come, so only what is already in the lanes is matched.
+	closing bool
+	// moved says that an event has been accepted since the last rest, and waited how long it had been there.
+	moved  bool
+	waited time.Duration
+}
+
+func (m *Merge) pushLive() {
+	l := &liveMerge{Merge: m, lanes: slices.Clone(m.Lanes.Lanes)}
+	timer := time.NewTimer(tick)
+	defer timer.Stop()
+	for rested := time.Now(); len(l.lanes) > 0 && !m.Stopped(); {
+		l.now = time.Now()
+		busy := l.step()
+		if busy && l.now.Sub(rested) < tick {
+			continue
+		}
+		l.passTime()
+		m.Rest(!busy)
+		// Time counts as quiet from here, since writing the matches may have taken long.
+		if rested = time.Now(); l.moved {
+			l.moved = false
+			m.Clock.Matched(m.Driver.Newest, l.waited, rested)
+		}
+		if l.gather(); !busy {
+			l.wait(timer)
+		}
+	}
+	l.close()
+}
+
+// gather lists the lanes that go on, those too that sources have just started.
+func (l *liveMerge) gather() {
+	l.Lanes.Adopt()
+	l.lanes = slices.DeleteFunc(append(l.lanes[:0], l.Lanes.Lanes...), func(s *lane.Lane) bool { return s.Ended })
+}
+
+// close matches what had arrived when a signal came, since many sources will not send it again.
+func (l *liveMerge) close() {
+	l.closing, l.now = true, time.Now()
+	for start := l.now; len(l.lanes) > 0 && !l.failed() && l.now.Sub(start) < closingTime; l.now = time.Now() {
+		allShut := true
+		for _, s := range l.lanes {
+			allShut = s.Shut(l.now) && allShut
+		}
+		if l.step() {
+			continue
+		} else if allShut {
+			return
+		}
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func (l *liveMerge) wait(timer *time.Timer) {
+	start := time.Now()
+	timer.Reset(l.Patience(tick))
+	select {
+	case <-l.Lanes.Wake():
+	case <-timer.C:
+	case <-l.ctx.Done():
+	}
+	if time.Since(start) > overslept {
+		l.Clock.Woke(time.Now())
+	}
+}
+
+// step does a little work, and reports whether there was any.
+func (l *liveMerge) step() (busy bool) {
+	var first, second *lane.Lane
+	l.gather()
+	for _, s := range l.lanes {
+		switch busy = l.refill(s) || busy; {
+		case l.failed() || s.Ended:
+			return true
+		case len(s.Rest) == 0:
+		case s.Rest[0].Type == decode.Rejected:
+			l.Driver.PushNext(s, 1)
+			return true
+		case l.refute(s):
+			return true
+		case first == nil || s.Before(&s.Rest[0], first):
+			first, second = s, first
+		case second == nil || s.Before(&s.Rest[0], second):
+			second = s
+		}
+	}
+	if first == nil || l.awaitsOthers(first) {
+		return busy
+	}
+	return l.pushFrom(first, second) || busy
+}
+
+// refill gives s its next chunk if it has used up the last, and reports whether it did either.
+func (l *liveMerge) refill(s *lane.Lane) bool {
+	if len(s.Rest) > 0 {
+		return false
+	}
+	released := s.Chunk != nil
+	if released && s.HadEvents() {
+		s.Pace.Heard(l.now)
+	}
+	l.Driver.Release(s)
+	found, err := s.Poll(l.now)
+	// Once the run is stopped, a file's workers and a source's lanes end as well.
+	if s.Ended = s.Ended && !l.Stopped(); err != nil {
+		l.Err = err
+	}
+	return released || found
+}
+
+// awaitsOthers reports whether a lane that has no event now may yet bring an earlier one than s has.
+func (l *liveMerge) awaitsOthers(s *lane.Lane) bool {
+	return slices.ContainsFunc(l.lanes, func(other *lane.Lane) bool {
+		if len(other.Rest) > 0 || l.closing {
+			return len(other.Rest) == 0 && other.HasMore()
+		}
+		return l.Clock.Awaits(s.Event(), other.View(l.now), l.now)
+	})
+}
+
+func (l *liveMerge) trusted(s *lane.Lane) int64 {
+	return l.Clock.Trusted(&s.Pace, l.Driver.Newest, l.now)
+}
+
+func (l *liveMerge) trial(s *lane.Lane) clock.Trial {
+	return clock.Trial{Event: s.Event(), Witnesses: s.Following, Last: s.IsEnding, Newest: l.Driver.Newest, Closing: l.closing, Resent: s.Chunk.Resent()}
+}
+
+// refute rejects the next event of s if it is known to be misdated, and reports whether it did.
+func (l *liveMerge) refute(s *lane.Lane) bool {
+	if s.Rest[0].Time <= l.trusted(s) {
+		return false
+	}
+	err := l.Clock.Refute(l.trial(s), l.now)
+	if err != nil {
+		l.Driver.Misdated(s, err)
+	}
+	return err != nil
+}
+
+// pushFrom pushes the events of s that come before those of next, which may be nil.
+func (l *liveMerge) pushFrom(s, next *lane.Lane) (busy bool) {
+	trusted, newest := l.trusted(s), s.Rest[0].Time
+	if newest > trusted {
+		settled, err := l.Clock.Settle(l.trial(s), l.now)
+		if err != nil {
+			l.Driver.Misdated(s, err)
+		}
+		if !settled || err != nil {
+			return settled
+		}
+	}
+	count := 1
+	for ; count < len(s.Rest); count++ {
+		e := &s.Rest[count]
+		if e.Type == decode.Rejected || e.Time > trusted || next != nil && !s.Before(e, next) {
+			break
+		}
+		newest = max(newest, e.Time)
+	}
+	if l.Driver.PushNext(s, count) {
+		l.moved, l.waited = true, l.now.Sub(s.Chunk.Arrived)
+		l.Clock.Matched(l.Driver.Newest, l.waited, l.now)
+	}
+	s.Pace.Believe(newest, s.Chunk.Arrived)
+	return true
+}
+
+// passTime moves the matcher on while the lanes are quiet.
+func (l *liveMerge) passTime() {
+	l.views = l.views[:0]
+	for _, s := range l.lanes {
+		if !s.Ended {
+			l.views = append(l.views, s.View(l.now))
+		}
+	}
+	if limit, found := l.Clock.Limit(l.views, l.now); found && !l.moved && !l.Stopped() {
+		l.Driver.Advance(limit)
+	}
+}

@@ -1,0 +1,75 @@
+package host
+
+import (
+	"hash/maphash"
+	"net/netip"
+
+	"github.com/cepgen/cepgen/host/match"
+	"github.com/cepgen/cepgen/host/sink"
+	"github.com/cepgen/cepgen/host/source"
+	"github.com/cepgen/cepgen/runtime"
+	"github.com/cepgen/cepgen/runtime/decode"
+)
+
+// Program is the generated part of a program.
+type Program struct {
+	Inputs  []Input
+	Queries []string // those that print their matches
+	// NewDecoder returns a decoder for the named input, or for the EVENT declarations if the name
+	// is empty. It returns nil if the program reads no such input.
+	NewDecoder func(input string) *decode.Decoder
+	// NewMatcher returns a matcher whose handlers print to out.
+	NewMatcher func(o runtime.Options, out *Output) Matcher
+	// ShardKey hashes an event's key. It is nil unless events with different hashes can go to
+	// different matchers, and every match is reported by the Push of its last event.
+	ShardKey func(b *decode.Batch, e *decode.Entry) uint64
+	// ShardFrom is the least number of workers at which sharding pays.
+	ShardFrom int
+	// NewReporter serves --report. It is nil in a program that was built without it.
+	NewReporter func(runtime.Options) Reporter
+	// AtEnd, if set, is called after the last match and before the summary.
+	AtEnd func()
+}
+
+// Generated code finds all that it needs in this package, since each further import would take a name
+// from the user's.
+type (
+	Input    = source.Declared
+	Matcher  = match.Matcher
+	Reporter = match.Reporter
+	Output   = sink.Output
+	Printers = sink.Printers
+	Printer  = sink.Printer
+	Form     = sink.Form
+)
+
+var shardSeed = maphash.MakeSeed()
+
+// HashInt adds one part of a key to the hash of the parts before it. Only the high bits are used.
+func HashInt(before uint64, part int64) uint64 {
+	return (before ^ uint64(part)) * 0x9e3779b97f4a7c15
+}
+
+// HashString is HashInt for a string.
+func HashString(before uint64, part string) uint64 {
+	return HashInt(before, int64(maphash.String(shardSeed, part)))
+}
+
+// HashIP is HashInt for an address.
+func HashIP(before uint64, part netip.Addr) uint64 {
+	return HashInt(before, int64(maphash.Comparable(shardSeed, part.As16())))
+}
+
+// withParams returns a program all of whose matchers start with these values of --param.
+func (p *Program) withParams(params []string) (*Program, error) {
+	if len(params) == 0 {
+		return p, nil
+	}
+	changed := *p
+	changed.NewMatcher = func(o runtime.Options, out *Output) Matcher {
+		m := p.NewMatcher(o, out)
+		_ = match.SetParams(m, params) // they have passed on another
+		return m
+	}
+	return &changed, match.SetParams(p.NewMatcher(runtime.Options{}, nil), params)
+}

@@ -1,0 +1,90 @@
+package summary
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cepgen/cepgen/host/clock"
+	"github.com/cepgen/cepgen/host/lane"
+	"github.com/cepgen/cepgen/host/metrics"
+	"github.com/cepgen/cepgen/host/reject"
+	"github.com/cepgen/cepgen/runtime"
+)
+
+// Metrics writes the latest figures.
+func (s *Status) Metrics(page *metrics.Page) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.figures.Matching {
+		s.writeQueries(page)
+		s.writeMatcher(page)
+	}
+	page.Counter("cepgen_events_total", "Events that the matcher took.").Add(float64(s.figures.Stats.Events))
+	rejected := page.Counter("cepgen_rejected_total", "Records that changed nothing, and matches that the output refused.")
+	rejected.Add(float64(s.figures.Counts.Bad), "reason", reject.Bad)
+	rejected.Add(float64(s.figures.Counts.Late), "reason", reject.Late)
+	rejected.Add(float64(s.figures.Counts.Undelivered), "reason", reject.Undelivered)
+	page.Counter("cepgen_passed_over_total", "Records that fitted no declaration.").Add(float64(s.figures.Counts.PassedOver))
+	if s.newest != clock.NoTime {
+		page.Gauge("cepgen_event_time_seconds", "The newest time that the matcher has seen.").Add(float64(s.newest) / 1e9)
+	}
+	if s.checkpoints.Count > 0 {
+		page.Counter("cepgen_checkpoints_total", "Checkpoints written.").Add(float64(s.checkpoints.Count))
+		page.Gauge("cepgen_checkpoint_time_seconds", "When the latest checkpoint was written.").Add(metrics.Seconds(s.checkpoints.Latest))
+		page.Gauge("cepgen_checkpoint_duration_seconds", "How long it took.").Add(s.checkpoints.Took.Seconds())
+	}
+	s.writeSources(page)
+}
+
+func (s *Status) writeMatcher(page *metrics.Page) {
+	page.Counter("cepgen_keyless_total", "Events that some query did not see, for a null key.").Add(float64(s.figures.Stats.Keyless))
+	page.Counter("cepgen_suppressed_total", "Matches that SUPPRESS kept back.").Add(float64(s.figures.Stats.Suppressed))
+	page.Gauge("cepgen_runs", "Open runs.").Add(float64(s.figures.Stats.Runs))
+	page.Gauge("cepgen_waiting_runs", "Runs that the closing of a window could complete.").Add(float64(s.figures.Stats.Waiting))
+	page.Gauge("cepgen_keys", "Keys that have state.").Add(float64(s.figures.Stats.Keys))
+	page.Gauge("cepgen_held_events", "Events held for lateness or in closures.").Add(float64(s.figures.Stats.Held))
+}
+
+func (s *Status) writeQueries(page *metrics.Page) {
+	matches := page.Counter("cepgen_matches_total", "Matches of each query.")
+	for i, name := range s.queries {
+		matches.Add(float64(s.matches[i]), "query", name)
+	}
+	last := page.Gauge("cepgen_last_match_time_seconds", "When each query last matched, or 0.")
+	for i, name := range s.queries {
+		last.Add(metrics.Seconds(s.lastMatch[i]), "query", name)
+	}
+	evicted := map[string]int64{}
+	for _, name := range s.queries {
+		evicted[name] = 0
+	}
+	s.ledger.mutex.Lock()
+	for sharers, runs := range s.ledger.evicted {
+		first, _, _ := strings.Cut(sharers, " and the ")
+		evicted[first] += runs
+	}
+	s.ledger.mutex.Unlock()
+	family := page.Counter("cepgen_evicted_runs_total", "Runs that a limit ended. Shared runs count for the first of their queries.")
+	for _, name := range slices.Sorted(maps.Keys(evicted)) {
+		family.Add(float64(evicted[name]), "query", name)
+	}
+}
+
+func (s *Status) writeSources(page *metrics.Page) {
+	each := func(family metrics.Family, figure func(laneStatus, lane.Link) float64) {
+		for _, l := range s.lanes {
+			family.Add(figure(l, l.Link()), "source", l.Name, "index", fmt.Sprint(l.Rank))
+		}
+	}
+	if len(s.lanes) == 0 {
+		return
+	}
+	each(page.Gauge("cepgen_source_up", "1 while a source is connected."), func(_ laneStatus, l lane.Link) float64 { return float64(runtime.Pick[int64](l.Up, 1, 0)) })
+	each(page.Counter("cepgen_source_disconnects_total", "Connections that were lost."), func(_ laneStatus, l lane.Link) float64 { return float64(l.Breaks) })
+	each(page.Counter("cepgen_source_losses_total", "Times that input was lost, or may have been."), func(_ laneStatus, l lane.Link) float64 { return float64(l.Losses) })
+	each(page.Counter("cepgen_source_lost_messages_total", "Messages known to be lost."), func(_ laneStatus, l lane.Link) float64 { return float64(l.Lost) })
+	each(page.Gauge("cepgen_source_queued", "Pieces of input that wait for the matcher."), func(l laneStatus, _ lane.Link) float64 { return float64(l.Queued()) })
+	each(page.Gauge("cepgen_source_allowance_seconds", "How long a source may be quiet before time goes on without it."), func(l laneStatus, _ lane.Link) float64 { return l.allowance.Seconds() })
+}
