@@ -23,6 +23,7 @@ func (g *generator) emitEngine(one *group) {
 			return ${$(handlers, o)}
 		}`, one.constructor(), jen.Qual(hostPath, "Output"), wire("Router"), jen.Qual(clusterPath, "Engine"),
 		one.names.Public("Handlers"), g.setHandlers(one), one.engine(), one.names.Constructor())
+	g.decls.Add("func (m $) NextDue(limit int64) (int64, bool) { return m.core.NextDue(limit, m.core.Waits()) }", one.engine())
 
 	choice := gosrc.Dispatch{
 		Table: one.engine() + "Takes", Selector: "event.Kind", Result: jen.Error(),

@@ -30,6 +30,8 @@ type Store struct {
 	Rests int
 	// WhenIdle asks for one whenever the pipeline is about to wait for input.
 	WhenIdle bool
+	// Early, if set, asks for one before its time.
+	Early func() bool
 }
 
 // Checkpointer saves and restores all the stages of a pipeline at once.
@@ -87,7 +89,8 @@ func (c *Checkpointer) restore(data *io.SectionReader) error {
 // take no more than half of the time.
 func (c *Checkpointer) Due(awaited, idle bool) bool {
 	age, took := time.Since(c.Written.Latest), c.Written.Took
-	return c.Merge.Driver.Changed && (idle && c.WhenIdle || age >= c.Every+min(time.Duration(c.Rests)*took, longestRest) || awaited && age >= took)
+	return c.Merge.Driver.Changed && (idle && c.WhenIdle || age >= c.Every+min(time.Duration(c.Rests)*took, longestRest) || awaited && age >= took ||
+		c.Early != nil && c.Early())
 }
 
 // Moment says what follows a checkpoint.

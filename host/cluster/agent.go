@@ -34,14 +34,20 @@ type agent struct {
 	self     string
 	lateness time.Duration
 	router   *wire.Router
-	members  *members     // nil where there can be no other agent
-	latest   atomic.Int64 // checkpoint.Latest, for the heartbeats
+	members  *members // nil where there can be no other agent
+	// windowDue is the earliest time at which the closing of a window could complete a match.
+	windowDue func() int64
+	fleeting  bool         // see checkpoint
+	latest    atomic.Int64 // checkpoint.Latest, for the heartbeats
 
 	now      checkpoint // with the events that wait in the router
 	seq      uint64     // of the latest that was committed
 	finished bool       // an earlier commit has drained the input
 	dropped  int64      // events that turned out to be late as they were committed
 	err      error
+
+	reserves bool // it keeps room back on the server
+	kept     reserveCheck
 }
 
 // start takes over the agent's name. An earlier process with that name fails at its next commit.
@@ -53,6 +59,7 @@ func (a *agent) start() (err error) {
 		}
 		a.now.Session, a.finished = uniqueName(), a.now.Drained
 		a.now.Serial++
+		a.now.Fleeting = a.fleeting
 		a.latest.Store(a.now.Latest)
 		a.seq, err = a.in(a.self).Commit(a.ctx, nil, a.name.checkpoint(a.self), a.seq, encodeRecord(&a.now))
 		if _, raced := errors.AsType[*journal.Superseded](err); !raced {
@@ -64,13 +71,13 @@ func (a *agent) start() (err error) {
 // announce sends heartbeats until ctx ends.
 func (a *agent) announce(ctx context.Context, reading bool) {
 	for pause := time.Duration(0); sleep(ctx, pause); pause = beatEvery {
-		a.beat(heartbeat{Agent: a.self, Latest: a.latest.Load(), Reading: reading || a.link.Failing()})
+		a.beat(heartbeat{Agent: a.self, Latest: a.latest.Load(), Reading: reading || a.link.Failing(), Full: a.reserve.Short()})
 	}
 	a.beat(heartbeat{Agent: a.self, Latest: a.latest.Load(), Leaving: true})
 }
 
 // errOvertaken is for an event that is in order, but comes after workers gave up waiting for it.
-var errOvertaken = &match.LateError{Cause: "the workers let time go on without this agent, which was silent for longer than their --agent-timeout"}
+var errOvertaken = &match.LateError{Cause: "the workers let time go on without this agent, which was silent for too long; give them a longer --agent-timeout"}
 
 // Push is the event path.
 func (a *agent) Push(b *decode.Batch, e *decode.Entry) error {
@@ -86,6 +93,7 @@ func (a *agent) Push(b *decode.Batch, e *decode.Entry) error {
 		return runtime.ErrLate
 	case e.Time < c.Raised:
 		c.Late++
+		c.Overtaken++
 		return errOvertaken
 	}
 	a.see(e.Time)
@@ -122,14 +130,16 @@ func (a *agent) AdvanceTo(t time.Time) error {
 	return nil
 }
 
-// NextDue lets time pass on quiet input only as far as something may wait for it, since that makes
+// NextDue lets time pass on quiet input only as far as something waits for it, since that makes
 // events late: a window, its own events for their lateness, or those of other agents.
 func (a *agent) NextDue(limit int64) (int64, bool) {
 	awaited := runtime.Plus(a.now.Latest, int64(a.lateness))
-	if a.topology.Timed {
-		awaited = math.MaxInt64
-	} else if a.members != nil {
+	if a.members != nil {
 		awaited = max(awaited, runtime.Plus(a.members.latestBesides(a.self), int64(a.lateness)+1))
+	}
+	// Workers tell only of their next window. To close one with each heartbeat would not keep up.
+	if a.topology.Timed && runtime.Plus(a.windowDue(), int64(a.lateness)) <= limit {
+		awaited = math.MaxInt64
 	}
 	if awaited <= limit {
 		return awaited, awaited > a.now.Newest
@@ -174,7 +184,12 @@ func (a *agent) commit(inputs []byte) error {
 	c.Sent, a.router.Sent = c.Sent+a.router.Sent, 0
 	for {
 		next := *c
-		seq, err := a.commitAgent(a.ctx, a.self, a.router, a.seq, &next)
+		seq, err := a.commitAgent(a.ctx, a.self, a.router, a.seq, &next, func() error {
+			if !a.reserves {
+				return nil
+			}
+			return a.admit(a.ctx, next.Bytes)
+		})
 		if other, raced := errors.AsType[*journal.Superseded](err); raced {
 			next = newCheckpoint()
 			if seq, err = other.Latest.Seq, decodeRecord(other.Latest.Data, &next); err != nil {
@@ -202,18 +217,19 @@ func (a *agent) dropOvertaken() {
 	if count := int64(a.router.DropBefore(a.now.Raised)); count > 0 {
 		a.dropped += count
 		a.now.Late += count
+		a.now.Overtaken += count
 		a.say("events before %s are late, and %d on their way were left out: %s", console.Time(a.now.Raised), count, errOvertaken.Cause)
 	}
 }
 
 // commitAgent sends a batch to every partition that reads agents, and counts them in next.
-func (d *deployment) commitAgent(ctx context.Context, name string, r *wire.Router, after uint64, next *checkpoint) (uint64, error) {
+func (d *deployment) commitAgent(ctx context.Context, name string, r *wire.Router, after uint64, next *checkpoint, admit func() error) (uint64, error) {
 	next.Batches++
 	batches := seal(r, next.Batches, next.progress(), func(to partitionID) string { return d.name.events(name, to) })
 	for _, b := range batches {
 		next.Bytes += int64(len(b.Data))
 	}
-	seq, err := d.in(name).Commit(ctx, batches, d.name.checkpoint(name), after, encodeRecord(next))
+	seq, err := d.in(name).CommitWhen(ctx, admit, batches, d.name.checkpoint(name), after, encodeRecord(next))
 	d.notify(origin{agent: name}.String())
 	return seq, err
 }

@@ -46,6 +46,8 @@ type Group struct {
 type Engine interface {
 	Take(e *wire.Event) error
 	AdvanceTo(t time.Time) error
+	// NextDue returns the earliest time, up to limit, at which the closing of a window could complete a match.
+	NextDue(limit int64) (int64, bool)
 	Drain() error
 	Stats() runtime.Stats
 	Snapshot(w io.Writer) error

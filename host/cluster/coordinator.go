@@ -3,12 +3,18 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/cepgen/cepgen/host/cluster/journal"
 )
 
-const trimEvery = 5 * time.Second
+const (
+	trimEvery = 5 * time.Second
+	// An agent that is waited for is told of once it has had time to restart, and then now and again.
+	tellAwaitedAfter = 3 * time.Second
+	tellAwaitedEvery = time.Minute
+)
 
 // coordinator does the chores of a whole deployment, in the worker that holds the first partition. Two
 // at once would do no harm.
@@ -21,7 +27,8 @@ type coordinator struct {
 }
 
 func (w *worker) runCoordinator(ctx context.Context) error {
-	co := &coordinator{worker: w, watches: newWatches(len(w.Agents), w.agentTimeout, w.topology.Timed)}
+	co := &coordinator{worker: w, watches: newWatches(len(w.Agents), w.agentTimeout, w.topology.Timed, w.patient)}
+	defer w.overview.Store(nil)
 	for before, trimmed := time.Now(), time.Now(); sleep(ctx, pollInterval); {
 		if err := co.observe(ctx); err != nil {
 			return err
@@ -29,6 +36,7 @@ func (w *worker) runCoordinator(ctx context.Context) error {
 		// An outage or a pause of this worker is not the agents' fault, so it counts for little.
 		co.watches.pass(min(time.Since(before), 2*pollInterval))
 		before = time.Now()
+		co.publish()
 		for i := range co.Agents {
 			if err := co.release(ctx, i); err != nil {
 				return err
@@ -62,6 +70,26 @@ func (co *coordinator) observe(ctx context.Context) error {
 	return nil
 }
 
+// publish renews the overview, and says who is waited for.
+func (co *coordinator) publish() {
+	o := &overview{Latest: map[string]int64{}}
+	for i, name := range co.Agents {
+		w := &co.watches.agents[i]
+		if o.Latest[name] = w.Latest; !co.watches.waitsFor(w) || w.holding < tellAwaitedAfter {
+			continue
+		}
+		if o.Awaited = append(o.Awaited, name); time.Since(w.reminded) >= tellAwaitedEvery {
+			w.reminded = time.Now()
+			co.say("%s", describeAwaited(name))
+		}
+	}
+	co.overview.Store(o)
+}
+
+func describeAwaited(agent string) string {
+	return fmt.Sprintf("the agent %s is not running, and all matching waits for it; start it, or give the workers --agent-timeout to go on without its events", agent)
+}
+
 // release lets the other agents' events past one that has held them back for too long.
 func (co *coordinator) release(ctx context.Context, index int) error {
 	w, name := &co.watches.agents[index], co.Agents[index]
@@ -71,13 +99,15 @@ func (co *coordinator) release(ctx context.Context, index int) error {
 	}
 	if !w.told {
 		w.told = true
-		co.say("the agent %s is %s, and has held back the others for %v: time goes on without it, and events that it sends from before then will be late",
+		co.say("the agent %s is %s, and has held back the others for %v: time goes on without it, and events that it sends from before then will be late; a longer --agent-timeout waits for them",
 			name, deadOrIdle(w.alive), co.agentTimeout)
 	}
 	next := w.checkpoint
 	next.Raised = floor
-	_, err := co.commitAgent(ctx, name, co.newRouter(readsAgents), w.seq, &next)
-	if _, spoke := errors.AsType[*journal.Superseded](err); spoke {
+	ctx, cancel := context.WithTimeout(ctx, trimEvery) // on a full server, trimming must go on
+	defer cancel()
+	_, err := co.commitAgent(ctx, name, co.newRouter(readsAgents), w.seq, &next, func() error { return nil })
+	if _, spoke := errors.AsType[*journal.Superseded](err); spoke || !journal.IsFinal(err) {
 		return nil
 	}
 	return err

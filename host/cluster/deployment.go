@@ -27,6 +27,7 @@ type deployment struct {
 	name namespace
 	say  func(format string, args ...any)
 	manifest
+	reserve *journal.Reserve // once it has joined
 }
 
 func (d *deployment) out() journal.Stream   { return d.stream("OUT") }
@@ -53,13 +54,9 @@ type request struct {
 
 // join makes the deployment or checks that it fits. A worker waits until an agent has joined.
 func (d *deployment) join(ctx context.Context, r request) error {
-	if r.replicas == 0 {
-		const usualReplicas = 3
-		if r.replicas = 1; d.link.Conn.ConnectedClusterName() != "" {
-			r.replicas = usualReplicas
-		}
-	}
-	if err := d.state().Create(ctx, d.name.subject("state", ">"), r.replicas); err != nil {
+	d.reserve = d.state().UseReserve(d.name.subject("state", "reserve"))
+	var err error
+	if r.replicas, err = d.createState(ctx, r.replicas); err != nil {
 		return err
 	}
 	for told := false; ; told = true {
@@ -77,6 +74,23 @@ func (d *deployment) join(ctx context.Context, r request) error {
 		}
 	}
 	return d.createStreams(ctx, r)
+}
+
+// createState makes the first stream, and returns how many copies the others are to have.
+func (d *deployment) createState(ctx context.Context, asked int) (replicas int, err error) {
+	const usualReplicas = 3
+	subjects := d.name.subject("state", ">")
+	if asked != 0 || d.link.Conn.ConnectedClusterName() == "" {
+		return max(asked, 1), d.state().Create(ctx, subjects, max(asked, 1))
+	}
+	// A lone leaf node names a cluster too.
+	if err = d.state().Create(ctx, subjects, usualReplicas); journal.NeedsPeers(err) {
+		err = d.state().Create(ctx, subjects, 1)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return d.state().Replicas(ctx)
 }
 
 func (d *deployment) createStreams(ctx context.Context, r request) error {

@@ -45,7 +45,7 @@ func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writ
 	defer workers.Wait()
 	defer stop(nil)
 	c.name = "run"
-	if r.agent, err = c.startAgent(running); err != nil {
+	if r.agent, err = c.startAgent(running, false); err != nil {
 		return 0, err
 	}
 	for range c.Workers {
@@ -56,12 +56,12 @@ func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writ
 		w.prompt = true
 		r.workers = append(r.workers, w)
 	}
+	r.windowDue = r.workersDue
 	for rank, w := range r.workers {
 		workers.Go(func() { w.runShare(running, rank, len(r.workers), stop) })
 	}
 	r.tail, err = r.newTail(func(b journal.Batch) error {
 		r.out.Append(b.Data)
-		r.printed.Store(b.To)
 		return nil
 	})
 	if err != nil {
@@ -75,6 +75,14 @@ func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writ
 	}}, args, stdout, c.stderr)
 }
 
+func (r *relay) workersDue() int64 {
+	earliest := int64(runtime.Never)
+	for _, w := range r.workers {
+		earliest = min(earliest, w.due())
+	}
+	return earliest
+}
+
 // Settle sends what is waiting, and prints the matches that have come back.
 func (r *relay) Settle() error {
 	if r.tail.complete || time.Since(r.settled) < commitEvery {
@@ -86,7 +94,8 @@ func (r *relay) Settle() error {
 	}
 	defer r.count()
 	for start := time.Now(); time.Since(start) < commitEvery; {
-		if found, err := r.tail.poll(r.ctx); !found || r.tail.reader.AtEnd || err != nil {
+		found, err := r.tail.poll(r.ctx)
+		if r.printed.Store(r.tail.reader.Unread()); !found || r.tail.reader.AtEnd || err != nil {
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 type figures struct {
 	mutex   sync.Mutex
 	latest  map[partitionID]commit // of the partitions that it holds
+	dues    map[partitionID]int64  // when the next window of each closes, or runtime.Never
 	queries []queryFigures         // for each of the program's
 	evicted map[string]int64       // runs, by the first of their queries
 	limits  []runtime.LimitError   // that have been told of
@@ -29,7 +30,7 @@ type queryFigures struct {
 }
 
 func newFigures(queries []string) *figures {
-	f := &figures{latest: map[partitionID]commit{}, queries: make([]queryFigures, len(queries)), evicted: map[string]int64{}}
+	f := &figures{latest: map[partitionID]commit{}, dues: map[partitionID]int64{}, queries: make([]queryFigures, len(queries)), evicted: map[string]int64{}}
 	for _, name := range queries {
 		f.evicted[name] = 0
 	}
@@ -52,6 +53,24 @@ func (f *figures) forget(id partitionID) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	delete(f.latest, id)
+	delete(f.dues, id)
+}
+
+func (f *figures) setDue(id partitionID, due int64) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.dues[id] = due
+}
+
+// due is the earliest time at which the closing of a window could complete a match, or runtime.Never.
+func (f *figures) due() int64 {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	earliest := int64(runtime.Never)
+	for _, due := range f.dues {
+		earliest = min(earliest, due)
+	}
+	return earliest
 }
 
 // evict counts a run that a limit has ended, and reports whether that is news.

@@ -57,7 +57,7 @@ type Flags struct {
 
 // Register defines the flags of a role.
 func (f *Flags) Register(role Role, flags *pflag.FlagSet) {
-	f.namespace, f.filter, f.agentTimeout, f.snapshotEvery = "default", true, DefaultAgentTimeout, defaultSnapshotEvery
+	f.namespace, f.filter, f.snapshotEvery = "default", true, defaultSnapshotEvery
 	if role == Together {
 		f.Host.Register(flags)
 		flags.Var(flagvalue.Between(&f.Workers, 0, 1, MostWorkers), "cluster", "run as a cluster of `N` workers, on an embedded server")
@@ -83,7 +83,8 @@ func (f *Flags) Register(role Role, flags *pflag.FlagSet) {
 		flags.AddFlag(held)
 		return
 	case Worker:
-		flags.Var(flagvalue.DurationOr(&f.agentTimeout, f.agentTimeout), "agent-timeout", "let time go on without an agent that has held back the others for `D`")
+		flags.Var(flagvalue.Duration(&f.agentTimeout), "agent-timeout", fmt.Sprintf(
+			"let time go on without any agent that has held back the others for `D` (default %v, but one that is down and can read its input again is waited for)", DefaultAgentTimeout))
 		flags.Var(flagvalue.DurationOr(&f.snapshotEvery, f.snapshotEvery), "checkpoint-every", "store each partition's runs at least every `D`, so that its input can be deleted")
 		flags.Var(flagvalue.Duration(&f.keepMatches), "keep-matches", "delete matches from JetStream once they are `D` old (default never)")
 		flags.Var(flagvalue.Zone(new(*time.Location)), "timezone", "the `ZONE` of hour and weekday (default UTC)")

@@ -127,16 +127,16 @@ func (c *command) close() {
 	}
 }
 
-func (c *command) startAgent(ctx context.Context) (*agent, error) {
+func (c *command) startAgent(ctx context.Context, fleeting bool) (*agent, error) {
 	d, err := c.join(ctx, request{agent: c.name})
 	if err != nil {
 		return nil, err
 	}
-	a := &agent{deployment: d, ctx: ctx, topology: c.topology, self: c.name, lateness: c.Host.MatcherOptions().Lateness}
+	a := &agent{deployment: d, ctx: ctx, topology: c.topology, self: c.name, fleeting: fleeting, lateness: c.Host.MatcherOptions().Lateness}
 	if err := a.start(); err != nil {
 		return nil, err
 	}
-	a.router.Unfiltered = !c.filter
+	a.router.Unfiltered, a.reserves = !c.filter, c.Workers == 0
 	return a, nil
 }
 
@@ -151,6 +151,14 @@ func (c *command) agentProgram() *host.Program {
 	return p
 }
 
+// outlastsReader reports whether what an input brings while its agent is down may yet be read.
+func outlastsReader(b hostsource.Binding) bool {
+	if a := b.Address; a != nil {
+		return a.Package() != "nats" || a.Options.Has("stream")
+	}
+	return b.Kind != hostsource.Pipe && b.Kind != hostsource.LivePipe
+}
+
 func (c *command) runAgent(ctx context.Context, args []string) (int, error) {
 	p := c.agentProgram()
 	inputs, err := c.Host.Bindings(p, args)
@@ -158,13 +166,14 @@ func (c *command) runAgent(ctx context.Context, args []string) (int, error) {
 		return 0, err
 	}
 	waits := slices.ContainsFunc(inputs, func(b hostsource.Binding) bool { return b.Kind != hostsource.File })
-	a, err := c.startAgent(ctx)
+	a, err := c.startAgent(ctx, !slices.ContainsFunc(inputs, outlastsReader))
 	if err != nil {
 		return 0, err
 	}
 	if a.members, err = a.watchMembers(""); err != nil {
 		return 0, err
 	}
+	a.windowDue = a.members.due
 	c.say("sending as the agent %s of the namespace %s", a.self, a.name)
 	var stop context.CancelCauseFunc
 	a.ctx, stop = context.WithCancelCause(context.WithoutCancel(ctx))
@@ -176,7 +185,7 @@ func (c *command) runAgent(ctx context.Context, args []string) (int, error) {
 
 	status, err := host.Execute(ctx, p, &c.Host, &host.Relay{
 		NewStage: func(*host.Output) match.Stage { return a },
-		Store:    &hostcheckpoint.Store{Store: a, Name: "JetStream", Every: commitEvery, Rests: commitRests, WhenIdle: true},
+		Store:    &hostcheckpoint.Store{Store: a, Name: "JetStream", Every: commitEvery, Rests: commitRests, WhenIdle: true, Early: a.hasEnough},
 	}, args, io.Discard, c.stderr)
 	if a.dropped > 0 {
 		status = max(status, host.ExitPartial)
@@ -192,6 +201,9 @@ func (c *command) newWorker(ctx context.Context) (*worker, error) {
 	w := &worker{
 		deployment: d, program: c.program, topology: c.topology, options: c.Host.MatcherOptions(), agentTimeout: c.agentTimeout,
 		snapshotEvery: c.snapshotEvery, keepMatches: c.keepMatches, self: workerName(), figures: newFigures(c.program.Queries),
+	}
+	if w.patient = !c.flags.Changed("agent-timeout"); w.patient {
+		w.agentTimeout = DefaultAgentTimeout
 	}
 	if w.notifier, err = w.listen(); err != nil {
 		return nil, err

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/cepgen/cepgen/runtime"
 )
 
 const (
@@ -27,7 +29,17 @@ type heartbeat struct {
 	Agent   string `json:"agent,omitempty"`
 	Latest  int64  `json:"latest,omitempty"`  // of the times of the agent's events
 	Reading bool   `json:"reading,omitempty"` // the agent has input at hand, and does not wait for any
-	Leaving bool   `json:"leaving,omitempty"`
+	Full    bool   `json:"full,omitempty"`    // it has lately found the server full
+	// Due is when a window of the worker's next closes that could complete a match. Those of the first release do not say.
+	Due      *int64    `json:"due,omitempty"`
+	Overview *overview `json:"overview,omitempty"`
+	Leaving  bool      `json:"leaving,omitempty"`
+}
+
+// overview is what the coordinator knows of all agents, those that are not running too.
+type overview struct {
+	Latest  map[string]int64 `json:"latest"`            // of the times of each one's events
+	Awaited []string         `json:"awaited,omitempty"` // are not running, and hold back the others
 }
 
 func (d *deployment) beat(h heartbeat) {
@@ -95,7 +107,47 @@ func (m *members) agent(name string) (h heartbeat, alive bool) {
 	return a.heartbeat, found && !a.Leaving && time.Since(a.heard) < beatsToDie*beatEvery
 }
 
-// latestBesides returns the latest time of the events that other agents have told of.
+// heardWorkers is liveWorkers for one who has no heartbeats of its own to count in. The mutex must be held.
+func (m *members) heardWorkers() []member {
+	maps.DeleteFunc(m.workers, func(_ string, w member) bool { return m.self == "" && time.Since(w.heard) > beatsToDie*beatEvery })
+	return slices.Collect(maps.Values(m.workers))
+}
+
+// due returns the earliest time that some worker's window waits for, or runtime.Never.
+func (m *members) due() int64 {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	earliest := int64(runtime.Never)
+	for _, w := range m.heardWorkers() {
+		if w.Due == nil {
+			return math.MinInt64
+		}
+		earliest = min(earliest, *w.Due)
+	}
+	return earliest
+}
+
+// awaited lists the agents that time waits for, though they are not running.
+func (m *members) awaited() []string {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, w := range m.heardWorkers() {
+		if w.Overview != nil {
+			return w.Overview.Awaited
+		}
+	}
+	return nil
+}
+
+// anyFull reports whether some process has lately found the server full.
+func (m *members) anyFull() bool {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	all := slices.AppendSeq(m.heardWorkers(), maps.Values(m.agents))
+	return slices.ContainsFunc(all, func(p member) bool { return p.Full && time.Since(p.heard) < beatsToDie*beatEvery })
+}
+
+// latestBesides returns the latest time of other agents' events.
 func (m *members) latestBesides(agent string) int64 {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -103,6 +155,16 @@ func (m *members) latestBesides(agent string) int64 {
 	for name, a := range m.agents {
 		if name != agent {
 			latest = max(latest, a.Latest)
+		}
+	}
+	for _, w := range m.heardWorkers() {
+		if w.Overview == nil {
+			continue
+		}
+		for name, time := range w.Overview.Latest {
+			if name != agent {
+				latest = max(latest, time)
+			}
 		}
 	}
 	return latest

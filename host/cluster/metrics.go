@@ -30,8 +30,13 @@ func serveMetrics(address string, security live.Security, watched *atomic.Pointe
 				return []string{"waiting for JetStream, or for the first agent"}
 			case w.link.Failing():
 				return []string{"waiting for JetStream"}
+			default:
+				var problems []string
+				for _, agent := range w.members.awaited() {
+					problems = append(problems, describeAwaited(agent))
+				}
+				return problems
 			}
-			return nil
 		},
 	}, say)
 }

@@ -115,6 +115,7 @@ func (p *partition) work(ctx context.Context) error {
 	if err := p.replay(ctx); err != nil {
 		return err
 	}
+	p.noteDue()
 	for !p.last.drained() {
 		notified, err := p.read(ctx)
 		if err == nil && notified == nil {
@@ -225,12 +226,12 @@ func (p *partition) match() error {
 }
 
 func (p *partition) release(limit wire.Stamp) error {
-	start := time.Now()
+	start, most := time.Now(), p.commitSize()
 	defer func() { p.snapshots.work += time.Since(start) }()
 	return p.merge.release(limit, func(e *wire.Event) (bool, error) {
 		p.router.Cause(&e.Stamp)
 		err := p.engine.Take(e)
-		return p.waiting() < commitSize, cmp.Or(err, p.router.Err)
+		return p.waiting() < most, cmp.Or(err, p.router.Err)
 	})
 }
 
@@ -244,6 +245,15 @@ func (p *partition) advance(clock int64) error {
 	return p.engine.AdvanceTo(runtime.Time(clock))
 }
 
+// noteDue lets the agents know how far time must go on quiet input.
+func (p *partition) noteDue() {
+	if !p.topology.Timed {
+		return
+	}
+	due, waits := p.engine.NextDue(runtime.Never)
+	p.setDue(p.id, runtime.Pick(waits, due, runtime.Never))
+}
+
 func (p *partition) feedsOthers() bool {
 	return slices.ContainsFunc(p.router.Groups, func(builders []wire.Builder) bool { return builders != nil })
 }
@@ -253,7 +263,7 @@ func (p *partition) commitDue(idle bool) (at time.Time, due bool) {
 	size, moved := p.waiting(), p.last.Frontier.Before(&p.merge.frontier) || p.last.Clock < p.merge.clock()
 	awaited := size > 0 || moved && (p.feedsOthers() || p.prompt)
 	switch {
-	case size >= commitSize || p.merge.frontier.IsLast() || p.snapshots.due():
+	case size >= p.commitSize() || p.merge.frontier.IsLast() || p.snapshotDue():
 		return p.committed, true
 	case size > 0 && idle && !p.feedsOthers():
 		return p.committed, true
@@ -265,7 +275,7 @@ func (p *partition) commitDue(idle bool) (at time.Time, due bool) {
 	return p.committed.Add(noteEvery), moved || p.unnoted
 }
 
-// commit writes the matches, the events for other groups and the new position, all or none.
+// commit writes the matches, the events for other groups and the new position, which alone makes them count.
 func (p *partition) commit(ctx context.Context) error {
 	next := p.last
 	next.Frontier, next.Newest = p.merge.frontier, p.merge.newest
@@ -283,7 +293,7 @@ func (p *partition) commit(ctx context.Context) error {
 		next.Reports++
 		batches = append(batches, journal.Batch{Subject: p.name.matches(p.id), Number: next.Reports, Data: lines})
 	}
-	renews := p.snapshots.due() || next.drained()
+	renews := p.snapshotDue() || next.drained()
 	if renews {
 		var err error
 		if next.Snapshot, err = p.saveSnapshot(ctx); err != nil {
@@ -295,6 +305,7 @@ func (p *partition) commit(ctx context.Context) error {
 	}
 	p.discardOutput()
 	p.unnoted = false
+	p.noteDue()
 	if p.feedsOthers() {
 		p.notify(origin{partition: p.id}.String())
 	}

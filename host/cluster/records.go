@@ -75,15 +75,32 @@ type checkpoint struct {
 	Floor   int64 `json:"floor"`
 	Raised  int64 `json:"raised"`
 	Drained bool  `json:"drained"`
+	// Fleeting says that none of its input waits for it while it is down.
+	Fleeting bool `json:"fleeting,omitempty"`
 
-	Late   int64  `json:"late"`
-	Sent   int64  `json:"sent"`             // events and markers, once for each group
-	Bytes  int64  `json:"bytes"`            // of all batches
-	Inputs []byte `json:"inputs,omitempty"` // positions, as package host writes them
+	Late      int64  `json:"late"`
+	Overtaken int64  `json:"overtaken,omitempty"` // of those, for Raised alone
+	Sent      int64  `json:"sent"`                // events and markers, once for each group
+	Bytes     int64  `json:"bytes"`               // of all batches
+	Inputs    []byte `json:"inputs,omitempty"`    // positions, as package host writes them
 }
 
 func newCheckpoint() checkpoint {
 	return checkpoint{Latest: math.MinInt64, Newest: math.MinInt64, Floor: math.MinInt64, Raised: math.MinInt64}
+}
+
+func (c *checkpoint) lateRemedy() string {
+	const (
+		overtaken = "time had gone on without it, which a longer --agent-timeout of the workers prevents"
+		behind    = "give it a longer --lateness for events out of order, or a longer --idle for a slow writer, as its own messages say"
+	)
+	switch c.Overtaken {
+	case 0:
+		return behind
+	case c.Late:
+		return overtaken
+	}
+	return fmt.Sprintf("for %d of them, %s; for the rest, %s", c.Overtaken, overtaken, behind)
 }
 
 // ownBound is a stamp that none of the agent's later events can come before, by its own reckoning.

@@ -3,11 +3,13 @@ package cluster
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"time"
 
 	"github.com/cepgen/cepgen/host/cluster/journal"
+	"github.com/cepgen/cepgen/host/cluster/wire"
 )
 
 const defaultSnapshotEvery = 10 * time.Second
@@ -36,6 +38,15 @@ func (s *snapshotPace) due() bool {
 		(s.batches >= mostBatches || since >= s.every) && since >= workPerCost*workPerCost*s.cost
 }
 
+// snapshotDue is due, or while room is short, whether a snapshot might let some input be deleted.
+func (p *partition) snapshotDue() bool {
+	covered := wire.First
+	if p.last.Snapshot != nil {
+		covered = p.last.Snapshot.Frontier
+	}
+	return p.snapshots.due() || p.shortOfRoom() && covered.Before(&p.merge.frontier) && time.Since(p.snapshots.taken) >= p.snapshots.cost
+}
+
 // saveSnapshot writes under a new name, so it harms nothing unless a commit then names it.
 func (p *partition) saveSnapshot(ctx context.Context) (*snapshotRef, error) {
 	ref := &snapshotRef{Frontier: p.merge.frontier, Logs: p.merge.places()}
@@ -51,6 +62,9 @@ func (p *partition) saveSnapshot(ctx context.Context) (*snapshotRef, error) {
 	err := p.link.Retry(ctx, func() (err error) {
 		ref.Name, start = uniqueName(), time.Now()
 		ref.Seq, err = p.state().Put(ctx, journal.Batch{Subject: p.name.snapshot(p.id, ref.Name), Number: 1, Data: body.Bytes()})
+		if errors.Is(err, journal.ErrFull) {
+			_ = p.state().Trim(ctx, p.name.snapshot(p.id, ref.Name), math.MaxInt64) // or the next snapshot does
+		}
 		return err
 	})
 	p.snapshots = snapshotPace{every: p.snapshotEvery, cost: encoding + time.Since(start), taken: time.Now()}
@@ -98,6 +112,8 @@ func (p *partition) trim(ctx context.Context) {
 	for i, s := range p.sources {
 		if s.origin.agent == "" {
 			keepFrom = min(keepFrom, ref.Logs[i].Seq)
+		} else if p.shortOfRoom() { // the coordinator would wait for the slowest partition
+			_ = s.reader.Stream.Trim(ctx, s.reader.Filter, ref.Logs[i].Seq)
 		}
 	}
 	if keepFrom != math.MaxUint64 {

@@ -15,18 +15,21 @@ const checkSilenceEvery = 3 * time.Second
 type source struct {
 	*deployment
 	origin   origin
-	reader   journal.Reader
+	reader   journal.CommittedReader
 	fetched  []journal.Batch
 	checked  time.Time
 	notified <-chan struct{} // closed by the first notice since the last request
 }
 
 func (d *deployment) newSource(o origin, to partitionID, from cursor) *source {
-	reader := journal.Reader{Stream: d.out(), Filter: d.name.derived(o.partition, to), Seq: from.Seq}
+	s := &source{deployment: d, origin: o, checked: time.Now()}
+	s.reader.Reader = journal.Reader{Stream: d.out(), Filter: d.name.derived(o.partition, to), Seq: from.Seq}
+	writer := journal.Writer{Records: d.name.commit(o.partition), Committed: s.written}
 	if o.agent != "" {
-		reader.Stream, reader.Filter = d.in(o.agent), d.name.events(o.agent, to)
+		s.reader.Stream, s.reader.Filter, writer.Records = d.in(o.agent), d.name.events(o.agent, to), d.name.checkpoint(o.agent)
 	}
-	return &source{deployment: d, origin: o, reader: reader, checked: time.Now()}
+	s.reader.Writer = func(string) journal.Writer { return writer }
+	return s
 }
 
 // exhausted spares the request that would follow the end of the log and find nothing. It does so once,
@@ -56,7 +59,8 @@ func (s *source) next(ctx context.Context, at cursor) (b journal.Batch, found bo
 	}
 	b, s.fetched[0], s.fetched = s.fetched[0], journal.Batch{}, s.fetched[1:]
 	if s.checked = time.Now(); b.Number != at.Number {
-		s.reader.Seq, s.fetched = at.Seq, nil
+		s.reader.Rewind(at.Seq)
+		s.fetched = nil
 		return b, false, s.confirm(ctx, at)
 	}
 	return b, true, nil

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/host/cluster/journal"
 	"github.com/cepgen/cepgen/host/console"
 	"github.com/cepgen/cepgen/runtime"
 )
@@ -36,12 +37,14 @@ type AgentReport struct {
 	Name  string `json:"name"`
 	State string `json:"state"` // not started, running, stopped or drained
 	// Overtaken says that time has gone on without it.
-	Overtaken bool   `json:"overtaken"`
-	Events    uint64 `json:"events"`
-	Late      int64  `json:"late"`
-	Sent      int64  `json:"sent"`
-	Bytes     int64  `json:"bytes"`
-	Time      string `json:"time,omitempty"`
+	Overtaken bool `json:"overtaken"`
+	// Awaited says that it is not running, and that time waits for it.
+	Awaited bool   `json:"awaited"`
+	Events  uint64 `json:"events"`
+	Late    int64  `json:"late"`
+	Sent    int64  `json:"sent"`
+	Bytes   int64  `json:"bytes"`
+	Time    string `json:"time,omitempty"`
 }
 
 // PartitionReport is one partition, as of its latest commit.
@@ -100,6 +103,9 @@ func (d *deployment) report(ctx context.Context) (*Report, error) {
 	for _, g := range d.Groups {
 		r.Groups = append(r.Groups, g.Queries)
 	}
+	if members.anyFull() {
+		r.Problems = append(r.Problems, journal.ErrFull.Error()+", so the agents wait for the workers; if that lasts, raise its limit or give the workers --keep-matches")
+	}
 	all := d.partitions()
 	owners := map[partitionID]string{}
 	workers, _ := members.liveWorkers()
@@ -128,7 +134,7 @@ func (d *deployment) report(ctx context.Context) (*Report, error) {
 			return nil, err
 		}
 		_, alive := members.agent(name)
-		r.addAgent(name, c, alive)
+		r.addAgent(name, c, alive, !alive && slices.Contains(members.awaited(), name))
 		newest, written[origin{agent: name, rank: uint32(rank)}] = max(newest, c.Newest), c.Batches
 	}
 	for _, id := range slices.Backward(all) {
@@ -150,8 +156,8 @@ func shownTime(ns int64) string {
 	return console.Time(ns)
 }
 
-func (r *Report) addAgent(name string, c checkpoint, alive bool) {
-	a := AgentReport{Name: name, State: "stopped", Events: c.Events, Late: c.Late, Sent: c.Sent, Bytes: c.Bytes, Time: shownTime(c.Newest)}
+func (r *Report) addAgent(name string, c checkpoint, alive, awaited bool) {
+	a := AgentReport{Name: name, State: "stopped", Awaited: awaited, Events: c.Events, Late: c.Late, Sent: c.Sent, Bytes: c.Bytes, Time: shownTime(c.Newest)}
 	switch {
 	case c.Drained:
 		a.State = "drained"
@@ -162,6 +168,8 @@ func (r *Report) addAgent(name string, c checkpoint, alive bool) {
 	}
 	if a.Overtaken = c.Raised > c.Floor && !c.Drained; a.Overtaken {
 		r.Problems = append(r.Problems, fmt.Sprintf("the agent %s is %s, and time has gone on without it to %s", name, deadOrIdle(alive), console.Time(c.Raised)))
+	} else if awaited {
+		r.Problems = append(r.Problems, describeAwaited(name))
 	} else if !alive && !c.Drained {
 		r.Problems = append(r.Problems, fmt.Sprintf("the agent %s is not running, and has not drained", name))
 	}

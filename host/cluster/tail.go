@@ -16,7 +16,7 @@ import (
 // remindAfter is how long tail waits in silence for the end before it says what it waits for.
 const remindAfter = 10 * time.Second
 
-// tail reads the matches, in the order in which they were committed.
+// tail reads the matches, those of each partition in the order in which they were committed.
 type tail struct {
 	*deployment
 	print func(journal.Batch) error
@@ -25,7 +25,7 @@ type tail struct {
 	quiet    bool
 
 	notifier   *notifier
-	reader     journal.Reader
+	reader     journal.CommittedReader
 	next       map[string]cursor // by subject
 	unfinished int               // the place of a partition that had not finished at the last check
 	missing    bool              // some matches have expired
@@ -35,10 +35,16 @@ type tail struct {
 
 func (d *deployment) newTail(print func(journal.Batch) error) (t *tail, err error) {
 	t = &tail{deployment: d, print: print, next: map[string]cursor{}}
-	t.reader = journal.Reader{Stream: d.out(), Filter: d.name.subject("out", "matches", ">")}
+	t.reader.Reader = journal.Reader{Stream: d.out(), Filter: d.name.subject("out", "matches", ">")}
+	writers := map[string]journal.Writer{}
 	for _, id := range d.partitions() {
 		t.next[d.name.matches(id)] = cursor{Number: 1}
+		writers[d.name.matches(id)] = journal.Writer{Records: d.name.commit(id), Committed: func(ctx context.Context) (uint64, error) {
+			c, _, err := d.readCommit(ctx, id)
+			return c.Reports, err
+		}}
 	}
+	t.reader.Writer = func(subject string) journal.Writer { return writers[subject] }
 	t.notifier, err = d.listen()
 	return t, err
 }
@@ -106,13 +112,16 @@ func (t *tail) poll(ctx context.Context) (found bool, err error) {
 }
 
 func (t *tail) take(ctx context.Context, batches []journal.Batch) error {
-	for _, b := range batches {
+	for i, b := range batches {
 		at, known := t.next[b.Subject]
 		if !known || b.Number < at.Number {
 			continue
 		}
 		if b.Number > at.Number {
 			if again, err := t.gap(ctx, b.Subject, b.Number); again || err != nil {
+				for _, unprinted := range batches[i:] {
+					t.reader.Rewind(unprinted.From)
+				}
 				return err
 			}
 		}
@@ -130,7 +139,7 @@ func (t *tail) gap(ctx context.Context, subject string, number uint64) (again bo
 	at := t.next[subject]
 	holds, err := t.out().Holds(ctx, subject, at.Seq, at.Number)
 	if holds || err != nil {
-		t.reader.Seq = min(t.reader.Seq, at.Seq)
+		t.reader.Rewind(at.Seq)
 		return true, err
 	}
 	if !t.missing {
@@ -220,12 +229,15 @@ func (t *tail) summarize(ctx context.Context, stderr io.Writer) (int, error) {
 	}
 	var events uint64
 	var late int64
-	for _, c := range agents {
-		events, late = events+c.Events, late+c.Late
+	for _, name := range slices.Sorted(maps.Keys(agents)) {
+		c := agents[name]
+		if events, late = events+c.Events, late+c.Late; c.Late > 0 {
+			t.say("matches may be missing or false: the agent %s left out %d late events; %s", name, c.Late, c.lateRemedy())
+		}
 	}
 	fmt.Fprintf(stderr, "%d events, %d matches, %d suppressed, %d late, %d keyless, %d runs evicted\n",
 		events, t.totals.Matches, t.totals.Suppressed, late, t.totals.Keyless, t.totals.Evicted)
-	if t.missing || t.totals.Evicted > 0 {
+	if t.missing || late > 0 || t.totals.Evicted > 0 {
 		return host.ExitPartial, nil
 	}
 	return host.ExitOK, nil

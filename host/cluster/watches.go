@@ -20,10 +20,11 @@ type watches struct {
 	agents  []watch
 	timeout time.Duration
 	timed   bool // time itself can complete a match, so not only events can be held back
+	patient bool // an agent that is down is waited for, unless its input is fleeting
 }
 
-func newWatches(agents int, timeout time.Duration, timed bool) *watches {
-	return &watches{slices.Repeat([]watch{{checkpoint: newCheckpoint()}}, agents), timeout, timed}
+func newWatches(agents int, timeout time.Duration, timed, patient bool) *watches {
+	return &watches{slices.Repeat([]watch{{checkpoint: newCheckpoint()}}, agents), timeout, timed, patient}
 }
 
 type watch struct {
@@ -31,6 +32,7 @@ type watch struct {
 	seq         uint64
 	alive, lost bool
 	told        bool
+	reminded    time.Time // that it is waited for
 
 	// The agent has kept the others' events before awaited waiting for so long, and has sent none.
 	awaited wire.Stamp
@@ -46,9 +48,9 @@ type floorThen struct {
 
 // update takes the agent's latest checkpoint, and reports whether it is back from a silence that was told of.
 func (w *watch) update(c checkpoint, seq uint64, alive, reading bool) (back bool) {
-	if c.Events != w.Events || c.Late != w.Late || c.Session != w.Session || alive && reading {
-		back = w.told
-		w.holding, w.recent, w.told = 0, nil, false
+	if c.Events != w.Events || c.Late != w.Late || c.Session != w.Session || alive && (reading || !w.alive) {
+		back = w.told || !w.reminded.IsZero()
+		w.holding, w.recent, w.told, w.reminded = 0, nil, false, time.Time{}
 	}
 	w.checkpoint, w.seq, w.alive = c, seq, alive
 	return back
@@ -90,18 +92,24 @@ func (all *watches) pass(elapsed time.Duration) {
 	}
 }
 
+// waitsFor reports whether time may not go on without an agent. One that has never started may have files.
+func (all *watches) waitsFor(w *watch) bool { return all.patient && !w.alive && !w.Fleeting }
+
 // newFloor returns the floor to which an agent must be raised, if any. That is no further than the
 // other agents can use: there is no gain in passing one that is slow, but not silent.
 func (all *watches) newFloor(index int) (floor int64, due bool) {
 	w := &all.agents[index]
-	if w.holding == 0 || w.lost {
+	if w.holding == 0 || w.lost || all.waitsFor(w) {
 		return 0, false
 	}
 	floor = all.ahead(index).Time
 	for i := range all.agents {
-		if other := &all.agents[i]; i != index && other.Floor != math.MinInt64 && !other.Drained && other.holding < all.timeout {
+		if other := &all.agents[i]; i != index && !other.Drained && (all.waitsFor(other) || other.Floor != math.MinInt64 && other.holding < all.timeout) {
 			floor = min(floor, other.progress().Bound.Time)
 		}
+	}
+	if floor == math.MinInt64 {
+		return 0, false
 	}
 	floor++
 	w.recent = append(w.recent, floorThen{w.holding, floor})

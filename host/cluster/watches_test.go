@@ -30,16 +30,22 @@ func TestWhenTimeGoesOnWithoutAnAgent(t *testing.T) {
 	const start = 10_000 * second
 	busy := func(now int64) checkpoint { return at(now, uint64(now)) }
 	still := func(c checkpoint) func(int64) checkpoint { return func(int64) checkpoint { return c } }
+	fleeting := at(start, 1)
+	fleeting.Fleeting = true
 	for _, c := range []struct {
 		name           string
 		watched, other func(now int64) checkpoint
 		alive, reading bool
-		timed          bool
+		timed, patient bool
 		after          time.Duration
 		behind         int64 // how far the new floor is behind the other's
 	}{
 		{name: "dead", watched: still(at(start, 1)), other: busy, after: timeout, behind: -1},
 		{name: "never started", watched: still(newCheckpoint()), other: busy, after: timeout, behind: -1},
+		{name: "dead, and waited for", watched: still(at(start, 1)), other: busy, patient: true, after: never},
+		{name: "never started, and waited for", watched: still(newCheckpoint()), other: busy, patient: true, after: never},
+		{name: "dead, with nothing to read again", watched: still(fleeting), other: busy, patient: true, after: timeout, behind: -1},
+		{name: "idle on a file", watched: still(at(start, 1)), other: busy, alive: true, patient: true, after: timeout, behind: int64(idleGrace) - 1},
 		{name: "idle", watched: still(newCheckpoint()), other: busy, alive: true, after: timeout, behind: int64(idleGrace) - 1},
 		{name: "quiet since an old event", watched: func(now int64) checkpoint { return quietUntil(0, now-3600*second) }, other: busy, alive: true, after: timeout, behind: int64(idleGrace) - 1},
 		{name: "quiet, and keeping up", watched: func(now int64) checkpoint { return quietUntil(0, now-second) }, other: busy, alive: true, after: never},
@@ -50,7 +56,7 @@ func TestWhenTimeGoesOnWithoutAnAgent(t *testing.T) {
 		{name: "behind a clock that closes windows", watched: still(at(start, 1)), other: still(quietUntil(5, start+1)), timed: true, after: timeout, behind: -1},
 		{name: "both never started", watched: still(newCheckpoint()), other: still(newCheckpoint()), after: never},
 	} {
-		all, after, behind := newWatches(2, timeout, c.timed), never, int64(0)
+		all, after, behind := newWatches(2, timeout, c.timed, c.patient), never, int64(0)
 		for passed := time.Second; passed <= 3*timeout && after == never; passed += time.Second {
 			now := start + int64(passed)
 			all.agents[0].update(c.watched(now), 1, c.alive, c.reading)
@@ -67,7 +73,7 @@ func TestWhenTimeGoesOnWithoutAnAgent(t *testing.T) {
 }
 
 func TestADeadAgentIsNotRaisedPastASlowOne(t *testing.T) {
-	all, floor := newWatches(3, timeout, false), int64(math.MinInt64)
+	all, floor := newWatches(3, timeout, false, false), int64(math.MinInt64)
 	for n := range uint64(40) {
 		all.agents[1].update(at(100, n), 1, true, false)
 		all.agents[2].update(at(900, 1), 1, true, false)

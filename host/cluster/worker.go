@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cepgen/cepgen/host"
@@ -22,15 +23,18 @@ type worker struct {
 	topology      *Topology
 	options       runtime.Options
 	agentTimeout  time.Duration
+	patient       bool // it waits for agents that can catch up
 	snapshotEvery time.Duration
 	keepMatches   time.Duration // 0 for ever
 	// prompt is for a worker that shares its process with a reader who waits for every commit.
 	prompt bool
 
-	self     string
-	notifier *notifier
-	members  *members
+	self       string
+	notifier   *notifier
+	members    *members
+	unreserved atomic.Bool // no room is kept back on the server
 	*figures
+	overview atomic.Pointer[overview] // while it is the coordinator
 }
 
 // task is a partition that a worker holds.
@@ -50,10 +54,11 @@ func (w *worker) run(ctx context.Context) error {
 	defer fail(nil)
 	tasks := make([]*task, len(w.partitions()))
 	var told []int
+	go w.watchReserve(running)
 	for pause := time.Duration(0); sleep(running, pause); pause = beatEvery {
 		w.rebalance(running, tasks, fail)
 		holds := held(tasks)
-		w.beat(heartbeat{Worker: w.self, Holds: holds})
+		w.beat(heartbeat{Worker: w.self, Holds: holds, Full: w.reserve.Short(), Due: new(w.due()), Overview: w.overview.Load()})
 		if !slices.Equal(holds, told) {
 			w.say("this worker holds %s", w.describe(holds))
 		}

@@ -43,7 +43,7 @@ type trial struct {
 func TestFaults(t *testing.T) {
 	for i, fault := range []struct {
 		name    string
-		servers int
+		servers int // 0 for one with a small store
 		strike  func(*trial)
 	}{
 		{"worker killed", 1, (*trial).killWorker},
@@ -51,6 +51,7 @@ func TestFaults(t *testing.T) {
 		{"worker paused", 1, (*trial).pauseWorker},
 		{"only server killed", 1, (*trial).killOnlyServer},
 		{"one server in three killed", 3, (*trial).killServer},
+		{"server full", 0, (*trial).fillServer},
 	} {
 		for n := range *trials {
 			load := []func(*testing.T) *workload{theft, shop}[(i+n)%2](t)
@@ -63,6 +64,9 @@ func TestFaults(t *testing.T) {
 				servers, err := lab.StartServers(fault.servers)
 				check(t, err)
 				for range mostTries {
+					if fault.servers == 0 {
+						servers.URL = smallServer(t, smallStore)
+					}
 					tr := begin(t, servers, load)
 					fault.strike(tr)
 					if tr.finish(); !tr.missed {
@@ -140,7 +144,8 @@ func (tr *trial) finish() {
 	for _, p := range tr.agents {
 		check(tr.t, p.Succeed(1))
 	}
-	tr.agree(tr.tail, tr.load.want)
+	tr.exits(tr.tail, tr.load.status, "")
+	tr.same(tr.tail, tr.load.want)
 	for _, w := range tr.workers {
 		if w.Ended() && w.ProcessState.Exited() {
 			tr.t.Fatalf("a worker gave up: %s", w)

@@ -118,6 +118,11 @@ func (s *site) status() (r cluster.Report) {
 func (s *site) agree(tail *Process, want string) {
 	s.t.Helper()
 	check(s.t, tail.Succeed(0))
+	s.same(tail, want)
+}
+
+func (s *site) same(tail *Process, want string) {
+	s.t.Helper()
 	if difference := Difference(tail.Out.String(), want); difference != "" {
 		s.t.Fatal(difference)
 	}

@@ -182,7 +182,8 @@ func (s *site) play(p *ir.Program, events script.Script, dice *rand.Rand) func()
 		for _, p := range append(agents, alone) {
 			check(s.t, p.Succeed(1))
 		}
-		s.agree(tail, alone.Out.String())
+		check(s.t, tail.Succeed(alone.ProcessState.ExitCode()))
+		s.same(tail, alone.Out.String())
 		for _, figure := range []string{"events?", "late"} {
 			pattern := `(?m)(?:^|, )(\d+) ` + figure + ","
 			if got, want := s.says(tail, pattern), s.says(alone, pattern); got != want {

@@ -79,16 +79,8 @@ func TestTLSIsNotGivenUp(t *testing.T) {
 
 // ownServer starts NATS from a configuration, as a user would have it.
 func ownServer(t *testing.T, config string) (hostPort string) {
-	config = fmt.Sprintf("listen: \"127.0.0.1:-1\"\njetstream { store_dir: %q }\n%s", t.TempDir(), config)
-	options := must(server.ProcessConfigFile(filepath.Join(built.Dir, write(t, t.Name()+".conf", config))))
-	options.NoSigs = true
-	s := must(server.NewServer(options))
-	go s.Start()
-	t.Cleanup(func() { s.Shutdown(); s.WaitForShutdown() })
-	if !s.ReadyForConnections(Patience) {
-		t.Fatal("the server does not start")
-	}
-	return s.Addr().String()
+	options := must(server.ProcessConfigFile(filepath.Join(built.Dir, write(t, t.Name()+".conf", "jetstream {}\n"+config))))
+	return strings.SplitN(serverWith(t, *options), "://", 2)[1]
 }
 
 func TestAUsersServerWithPasswordsAndClientCertificates(t *testing.T) {

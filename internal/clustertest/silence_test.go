@@ -4,10 +4,17 @@ package clustertest
 
 import (
 	"errors"
+	"fmt"
+	"io"
+	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
+
+	"github.com/cepgen/cepgen/host/cluster"
 )
 
 func TestTimeGoesOnWithoutADeadAgent(t *testing.T) {
@@ -24,7 +31,80 @@ func TestTimeGoesOnWithoutADeadAgent(t *testing.T) {
 	input := s.file("dead.jsonl", event("A", 1, 1000)+event("A", 2, 1001)+event("B", 3, 1001)+event("B", 6000, 1001))
 	s.exits(s.start("agent", "--name", "dead", input, "--drain"), 1, `(?s)dead.jsonl:3: late: the workers let time go on.*1 late`)
 	s.says(worker, "the agent dead is back")
-	s.agree(tail, s.alone(event("A", 1, 1000)+event("A", 2, 1001)+pairs(1, 100)+event("B", 5000, 1000)+event("B", 6000, 1001)))
+	s.exits(tail, 1, "the agent dead left out 1 late events; .*a longer --agent-timeout")
+	s.same(tail, s.alone(event("A", 1, 1000)+event("A", 2, 1001)+pairs(1, 100)+event("B", 5000, 1000)+event("B", 6000, 1001)))
+}
+
+func TestAnAgentWithAFileIsWaitedFor(t *testing.T) {
+	s := newPairSite(t)
+	before, after := event("A", 1, 1000), event("B", 2, 1000)
+	s.send("down", before, "--agents", "down,busy")
+	s.send("busy", pairs(1, 100), "--drain")
+	address := must(freeAddresses(1))[0]
+	worker, tail := s.start("worker", "--metrics", address), s.start("tail", "--until-drained")
+	const complaint = "the agent down is not running, and all matching waits for it"
+	s.says(worker, complaint)
+	time.Sleep(cluster.DefaultAgentTimeout)
+	if r := s.status(); !r.Agents[0].Awaited || !strings.Contains(fmt.Sprint(r.Problems), complaint) {
+		t.Errorf("status says %+v", r)
+	}
+	health := must(http.Get("http://" + address + "/healthz"))
+	defer health.Body.Close()
+	if page := must(io.ReadAll(health.Body)); health.StatusCode == http.StatusOK || !strings.Contains(string(page), complaint) {
+		t.Errorf("the worker's health is %s: %s", health.Status, page)
+	}
+	s.send("down", before+after, "--drain")
+	s.agree(tail, s.alone(before+after+pairs(1, 100)))
+}
+
+func TestEventsOutOfOrderShowInTheTail(t *testing.T) {
+	s := newPairSite(t)
+	s.exits(s.start("agent", "--name", "a", s.file("a.jsonl", pairs(5, 10)+pairs(0, 1)), "--drain"), 1, "--lateness")
+	s.start("worker")
+	s.exits(s.start("tail", "--until-drained"), 1, "the agent a left out 2 late events; give it a longer --lateness")
+}
+
+// The writer is slower than --idle allows for, which does no harm until a window is due.
+func TestQuietInputMovesTimeOnlyToCloseAWindow(t *testing.T) {
+	t.Parallel()
+	for _, roles := range []string{"apart", "together"} {
+		t.Run(roles, func(t *testing.T) {
+			s := newSite(t, shared.URL, absolute("testdata/absence.ceq"))
+			log := must(os.OpenFile(filepath.Join(s.Dir, s.file("log.jsonl", "")), os.O_WRONLY|os.O_APPEND, 0))
+			defer log.Close()
+			input := []string{log.Name(), "--follow", "--idle", "10ms"}
+			var tail *Process
+			if roles == "together" {
+				tail = s.Start(append([]string{"run", s.rules[0], "--cluster", "2"}, input...)...)
+			} else {
+				s.start("worker")
+				s.start("agent", append(input, "--name", "a")...)
+				tail = s.start("tail")
+			}
+			for key := 1; key <= 3; key++ {
+				s.feed(log, event("A", 10*key+1, key)+event("B", 10*key+2, key))
+				s.prints(tail, key)
+				time.Sleep(500 * time.Millisecond)
+			}
+			for key := range 200 {
+				s.feed(log, event("C", 101+key, key))
+			}
+			start := time.Now()
+			if s.prints(tail, 203); time.Since(start) > 30*time.Second {
+				t.Errorf("the windows closed one by one, in %v", time.Since(start))
+			}
+			check(t, tail.Process.Signal(syscall.SIGTERM))
+			check(t, tail.Succeed(0))
+		})
+	}
+}
+
+func TestAQuietAgentLetsPassThoseThatCameBeforeIt(t *testing.T) {
+	s := newPairSite(t)
+	s.send("early", pairs(1, 10), "--agents", "early,quiet", "--drain")
+	s.start("worker", "--agent-timeout", "1h")
+	s.start("agent", "--name", "quiet", s.file("quiet.jsonl", event("B", 1, 1000)), "--follow", "--idle", "10ms")
+	s.prints(s.start("tail"), 9)
 }
 
 func TestEventsThatAreOvertakenOnTheirWayAreLate(t *testing.T) {
@@ -41,7 +121,8 @@ func TestEventsThatAreOvertakenOnTheirWayAreLate(t *testing.T) {
 	s.feed(pipe, event("B", 2, 1000)+event("B", 500, 1000))
 	pipe.Close()
 	s.exits(slow, 1, "are late, and 1 on their way were left out")
-	s.agree(tail, s.alone(event("A", 1, 1000)+pairs(1, 10)+event("B", 500, 1000)))
+	s.exits(tail, 1, "a longer --agent-timeout")
+	s.same(tail, s.alone(event("A", 1, 1000)+pairs(1, 10)+event("B", 500, 1000)))
 }
 
 func TestQuietLiveAgentsLetEventsPass(t *testing.T) {

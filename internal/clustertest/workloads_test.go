@@ -22,6 +22,7 @@ type workload struct {
 	inputs      [][]string // the arguments that name each agent's
 	flags       []string
 	want        string
+	status      int // of that process, which late events make 1
 }
 
 const workloadEvents = 300_000
@@ -37,6 +38,7 @@ func prepared(t *testing.T, name, rulesPath string, fill func(*workload)) *workl
 		if w.want = alone.Out.String(); strings.Count(w.want, "\n") < 1000 {
 			t.Fatalf("too few matches: %s", alone)
 		}
+		w.status = alone.ProcessState.ExitCode()
 		workloads[name] = w
 	}
 	return workloads[name]

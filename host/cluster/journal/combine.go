@@ -22,6 +22,8 @@ const (
 type attempt struct {
 	messages []*nats.Msg
 	size     int
+	// ackEvery is 1 to hear why a step is dropped, which only the message that caused it is told.
+	ackEvery int
 
 	done chan struct{}
 	seq  uint64 // of the last message
@@ -38,7 +40,7 @@ type combiner struct {
 
 // combined makes an attempt together with others, any of which can make it fail.
 func (s Stream) combined(ctx context.Context, a *attempt) (uint64, error) {
-	c := s.combinerOf(s.Name)
+	c := entry(s.Link, s.combiners, s.Name)
 	a.done = make(chan struct{})
 	c.mutex.Lock()
 	if c.waiting = append(c.waiting, a); !c.sending {
@@ -52,15 +54,6 @@ func (s Stream) combined(ctx context.Context, a *attempt) (uint64, error) {
 	case <-ctx.Done():
 		return 0, ctx.Err()
 	}
-}
-
-func (l *Link) combinerOf(stream string) *combiner {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if l.combiners[stream] == nil {
-		l.combiners[stream] = new(combiner)
-	}
-	return l.combiners[stream]
 }
 
 func (s Stream) sendWaiting(c *combiner) {
@@ -99,13 +92,13 @@ func (s Stream) send(ctx context.Context, a *attempt) (uint64, error) {
 	if len(a.messages) == 1 {
 		ack, err := s.js.PublishMsg(ctx, a.messages[0])
 		if err != nil {
-			return 0, s.writeError(err)
+			return 0, s.writeError(ctx, err)
 		}
 		return ack.Sequence, nil
 	}
-	ack, err := jetstreamext.PublishMsgBatch(ctx, s.js, a.messages, jetstreamext.BatchFlowControl{AckTimeout: requestTimeout})
+	ack, err := jetstreamext.PublishMsgBatch(ctx, s.js, a.messages, jetstreamext.BatchFlowControl{AckEvery: a.ackEvery, AckTimeout: requestTimeout})
 	if err != nil {
-		return 0, s.writeError(err)
+		return 0, s.writeError(ctx, err)
 	}
 	return ack.Sequence, nil
 }

@@ -1,6 +1,6 @@
 // Package journal is what a cluster asks of JetStream: to append numbered batches and a record of
-// the writer's progress in one atomic step, unless another writer came first, and to read them back
-// by sequence.
+// the writer's progress in one step, unless another writer came first, and to read back by sequence
+// those that a record covers.
 package journal
 
 import (
@@ -21,25 +21,39 @@ const (
 	// complainAfter keeps a brief hiccup off standard error.
 	complainAfter = 2 * time.Second
 	complainEvery = 30 * time.Second
+	// missingFor is how long servers that are starting may deny that they have a stream.
+	missingFor = 15 * time.Second
 )
 
 // Link is a connection to JetStream that outlasts outages.
 type Link struct {
 	Conn *nats.Conn
 
-	js  jetstream.JetStream
-	say func(format string, args ...any)
+	js      jetstream.JetStream
+	say     func(format string, args ...any)
+	reserve *Reserve // or nil
 
 	mutex      sync.Mutex
-	combiners  map[string]*combiner // by stream
-	failing    int                  // operations that have failed for long enough to be told of
+	combiners  map[string]*combiner     // by stream
+	recorded   map[string]*recordedStep // by the subject of the records
+	failing    int                      // operations that have failed for long enough to be told of
 	complained time.Time
 }
 
 // NewLink returns a link that tells of outages through say.
 func NewLink(conn *nats.Conn, say func(format string, args ...any)) (*Link, error) {
 	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout))
-	return &Link{Conn: conn, js: js, say: say, combiners: map[string]*combiner{}}, err
+	return &Link{Conn: conn, js: js, say: say, combiners: map[string]*combiner{}, recorded: map[string]*recordedStep{}}, err
+}
+
+// entry returns the value of a key in one of the link's maps, and makes it if need be.
+func entry[T any](l *Link, all map[string]*T, key string) *T {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if all[key] == nil {
+		all[key] = new(T)
+	}
+	return all[key]
 }
 
 type finalError struct{ error }
@@ -64,8 +78,16 @@ func IsFinal(err error) bool {
 func (l *Link) Retry(ctx context.Context, attempt func() error) error {
 	const firstPause, longestPause = 10 * time.Millisecond, 500 * time.Millisecond
 	start, counted := time.Now(), false
+	var missing time.Time
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		err := attempt()
+		if !refusedWith(err, jetstream.JSErrCodeStreamNotFound) {
+			missing = time.Time{}
+		} else if missing.IsZero() {
+			missing = time.Now()
+		} else if time.Since(missing) > missingFor {
+			err = Final(fmt.Errorf("%w: it has been deleted, or the server has lost its store; start anew under another --namespace", err))
+		}
 		switch {
 		case err == nil || IsFinal(err):
 			if counted {

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/jetstreamext"
 )
@@ -45,6 +47,11 @@ func (r *Reader) Fetch(ctx context.Context) (batches []Batch, err error) {
 			err := r.request(ctx, &batches)
 			if len(batches) > 0 && !IsFinal(err) {
 				return nil
+			}
+			if errors.Is(err, nats.ErrNoResponders) || isUnanswered(err) { // only the leader says that a stream is gone
+				if _, cause := r.Stream.next(ctx, r.Filter, math.MaxInt64); cause != nil {
+					return cause
+				}
 			}
 			if err != nil || r.Seq == before {
 				return err
@@ -91,7 +98,7 @@ func (r *Reader) take(m *jetstream.RawStreamMsg, batches *[]Batch) error {
 	}
 	switch {
 	case part == 1:
-		r.partial, r.parts = Batch{Subject: m.Subject, Number: number, Data: m.Data, From: m.Sequence}, 1
+		r.partial, r.parts = Batch{Subject: m.Subject, Number: number, Data: m.Data, From: m.Sequence, step: m.Header.Get(jetstreamext.BatchIDHeader)}, 1
 	case part == r.parts+1 && number == r.partial.Number && m.Subject == r.partial.Subject:
 		r.partial.Data = append(r.partial.Data, m.Data...)
 		r.parts++
@@ -110,11 +117,20 @@ func (r *Reader) take(m *jetstream.RawStreamMsg, batches *[]Batch) error {
 // of that number.
 func (s Stream) Holds(ctx context.Context, subject string, from, number uint64) (holds bool, err error) {
 	err = s.Retry(ctx, func() error {
-		m, err := s.request(ctx, "STREAM.MSG.GET", map[string]any{"seq": max(from, 1), "next_by_subj": subject})
+		m, err := s.next(ctx, subject, from)
 		holds = startsBatch(m.Header, number)
 		return err
 	})
 	return holds, err
+}
+
+// next asks the leader once for the first message of a subject from a sequence on.
+func (s Stream) next(ctx context.Context, subject string, from uint64) (Record, error) {
+	return s.request(ctx, "STREAM.MSG.GET", map[string]any{"seq": max(from, 1), "next_by_subj": subject})
+}
+
+func ofBatch(rawHeader []byte, number uint64) bool {
+	return bytes.Contains(rawHeader, fmt.Appendf(nil, "\n%s: %d %d ", batchHeader, frameVersion, number))
 }
 
 func startsBatch(rawHeader []byte, number uint64) bool {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -23,12 +24,16 @@ func (s Stream) Create(ctx context.Context, subjects string, replicas int) error
 		Name: s.Name, Subjects: []string{subjects}, Storage: jetstream.FileStorage, Replicas: replicas,
 		Discard: jetstream.DiscardNew, AllowDirect: true, AllowAtomicPublish: true,
 	}
+	start := time.Now()
 	return s.Retry(ctx, func() error {
 		stream, err := s.js.Stream(ctx, s.Name)
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			stream, err = s.js.CreateStream(ctx, config)
 		}
-		if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && isSetupFault(refusal) {
+		if errors.Is(err, nats.ErrNoResponders) && s.lacksJetStream(start) {
+			return Final(errors.New("the NATS server has no JetStream; start it with -js, or use cepgen server"))
+		}
+		if isSetupFault(err) {
 			return Final(fmt.Errorf("making the stream %s: %w", s.Name, err))
 		}
 		if err != nil {
@@ -42,13 +47,11 @@ func (s Stream) Create(ctx context.Context, subjects string, replicas int) error
 	})
 }
 
-func isSetupFault(e *jetstream.APIError) bool {
-	const invalidJSON, maxStreams, invalidConfig, subjectOverlap, needsCluster = 10025, 10027, 10052, 10065, 10074
-	switch e.ErrorCode {
-	case invalidJSON, maxStreams, invalidConfig, subjectOverlap, needsCluster, jetstream.JSErrCodeJetStreamNotEnabledForAccount:
-		return true
-	}
-	return false
+// lacksJetStream reports whether to stop waiting for a JetStream that has not answered since a time.
+// A server without one may reach that of its peers, once they are connected.
+func (l *Link) lacksJetStream(since time.Time) bool {
+	enabled, _ := l.Conn.ConnectedServerJetStream()
+	return l.Conn.IsConnected() && !enabled && (l.Conn.ConnectedClusterName() == "" || time.Since(since) > missingFor)
 }
 
 // Record is the message that says how far a writer has come. The zero value stands for none.
@@ -58,26 +61,30 @@ type Record struct {
 	Header []byte `json:"hdrs"`
 }
 
-// request goes to the stream's leader. The client's own calls would ask any replica, which may lag.
-func (s Stream) request(ctx context.Context, operation string, body map[string]any) (Record, error) {
+// call goes to the stream's leader. The client's own calls would ask any replica, which may lag.
+func (s Stream) call(ctx context.Context, operation string, body map[string]any, response any) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	data, _ := json.Marshal(body) // of strings, numbers and times
 	reply, err := s.Conn.RequestWithContext(ctx, jetstream.DefaultAPIPrefix+operation+"."+s.Name, data)
 	if err != nil {
-		return Record{}, fmt.Errorf("%s: %w", s.Name, err)
+		return fmt.Errorf("%s: %w", s.Name, err)
 	}
-	var response struct {
-		Message Record              `json:"message"`
-		Error   *jetstream.APIError `json:"error"`
+	var refusal struct{ Error *jetstream.APIError }
+	if err := json.Unmarshal(reply.Data, &refusal); err != nil {
+		return err
 	}
-	if err := json.Unmarshal(reply.Data, &response); err != nil {
-		return Record{}, err
+	if e := refusal.Error; e != nil && e.ErrorCode != jetstream.JSErrCodeMessageNotFound {
+		return fmt.Errorf("%s: %w", s.Name, e)
 	}
-	if e := response.Error; e != nil && e.ErrorCode != jetstream.JSErrCodeMessageNotFound {
-		return Record{}, fmt.Errorf("%s: %w", s.Name, e)
-	}
-	return response.Message, nil
+	return json.Unmarshal(reply.Data, response)
+}
+
+// request is call for an answer that holds at most a message.
+func (s Stream) request(ctx context.Context, operation string, body map[string]any) (Record, error) {
+	var response struct{ Message Record }
+	err := s.call(ctx, operation, body, &response)
+	return response.Message, err
 }
 
 // Peek asks once for the latest record of a subject.
@@ -143,6 +150,13 @@ func (s Stream) lastSeq(ctx context.Context) (seq uint64, err error) {
 		return err
 	})
 	return seq, err
+}
+
+// Replicas returns how many copies of the stream there are.
+func (s Stream) Replicas(ctx context.Context) (int, error) {
+	var info struct{ Config jetstream.StreamConfig }
+	err := s.Retry(ctx, func() error { return s.call(ctx, "STREAM.INFO", map[string]any{}, &info) })
+	return info.Config.Replicas, err
 }
 
 // Exists reports whether the stream has been made.
