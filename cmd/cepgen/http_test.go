@@ -196,7 +196,7 @@ func TestAHangingWebhookDoesNotOutlastASignal(t *testing.T) {
 	})
 	d := newFolder(t, "log", nthInput(0)).launch("follow:log", "--state=state", "--out="+server.URL)
 	d.until("the match", asked.Load)
-	d.end(syscall.SIGTERM).exits(2, "had not answered 4s after the signal.*last checkpoint is good")
+	d.end(syscall.SIGTERM).exits(2, "had not answered 8s after the signal.*last checkpoint is good")
 }
 
 func TestListenersNeedATokenBeyondLoopback(t *testing.T) {

@@ -1,12 +1,14 @@
 package web
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"mime"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -78,28 +80,41 @@ func (s *stream) serve(r live.Receiver, broken *error) error {
 	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	version := cmp.Or(response.Header.Get("Etag"), response.Header.Get("Last-Modified"))
 	isDocument := version != "" && response.ContentLength >= 0
+	body := bufio.NewReader(response.Body)
+	isPage := mediaType == "text/html" && startsPage(body)
 	was, wasStream := s.streamType()
 	switch {
 	case mediaType == eventStream:
 		err := s.serveEvents(response, r)
 		return live.Postpone(err, s.retry)
-	case wasStream && mediaType != was && (was == eventStream || isDocument || mediaType == "text/html"):
+	case wasStream && (was == eventStream || isPage || isDocument && mediaType != was):
 		// Such as a page that tells of maintenance.
 		return live.Postpone(fmt.Errorf("the server answered with %q in place of the stream", mediaType), retryAfter(response.Header))
 	case isDocument && !wasStream:
 		r.Up()
 		cursor := fmt.Sprint(documentCursor, response.ContentLength, " ", version)
-		*broken = r.Stream(live.Stream{Reader: response.Body, Cursor: func() string { return cursor }, Resumes: cursor == s.cursor})
+		*broken = r.Stream(live.Stream{Reader: body, Cursor: func() string { return cursor }, Resumes: cursor == s.cursor})
 		return nil
 	}
 	r.Up()
 	// A page at the first connection says nothing of what the address usually gives.
-	if mediaType != "text/html" {
+	if !isPage {
 		if err := s.send(r, live.Message{}, streamCursor+mediaType); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(r.Stream(live.Stream{Reader: response.Body}), errStreamEnded)
+	return cmp.Or(r.Stream(live.Stream{Reader: body}), errStreamEnded)
+}
+
+var pageStart = regexp.MustCompile(`(?is)^\W*?(<[!?].*?>\s*)*<(!doctype html|html|head|body|h1)[\s>]`)
+
+// startsPage looks at the first bytes to come, since servers that guess a type take some XML for HTML.
+func startsPage(body *bufio.Reader) bool {
+	if _, err := body.Peek(1); err != nil {
+		return true // nor is it a stream
+	}
+	start, _ := body.Peek(body.Buffered())
+	return pageStart.Match(start)
 }
 
 // streamType returns the media type of the stream that the address has given before, if it has.

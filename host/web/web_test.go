@@ -59,6 +59,12 @@ func TestAMaintenancePageDoesNotEndAStream(t *testing.T) {
 	}
 }
 
+func TestXMLThatIsLabelledHTMLIsRead(t *testing.T) {
+	t.Parallel()
+	url := serve(t, reply(200, "<feed/>"), reply(200, `<A n="1"/>`, "Content-Type", "text/html"), silence)
+	livetest.Start(t, url, live.Settings{}).Gets("<feed/>", `<A n="1"/>`)
+}
+
 func TestACursorOfVersion1Resumes(t *testing.T) {
 	t.Parallel()
 	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
