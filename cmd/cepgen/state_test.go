@@ -98,6 +98,7 @@ func TestAGrowingFileIsCarriedOn(t *testing.T) {
 				f.cepgen(stateRun("in")...)
 			}
 			f.write("in", grown+s.encode(s.tail))
+			f.cepgen(stateRun("in")...).exits(0) // only now has a table's last row an end
 			f.cepgen(stateRun("in")...).exits(0, "\n0 events, 0 matches, 0 bad, 0 late, 0 passed over")
 			f.holds("out", want)
 		})
@@ -105,9 +106,17 @@ func TestAGrowingFileIsCarriedOn(t *testing.T) {
 }
 
 func TestAHalfWrittenRecordIsReadAgain(t *testing.T) {
-	for _, text := range []string{a(1, "x", 1) + b(2, "x", 2), `<A ts="1" k="x" n="1"/><B ts="2" k="x"><n>2</n></B>`} {
+	for _, c := range []struct {
+		text, says string
+		status int
+	}{
+		{a(1, "x", 1) + b(2, "x", 2), "in:2: the last line has no end", 0},
+		{"type,ts,k,n\nA,1,x,1\nB,2,x,2     \n", "in:3: the last line has no end", 0},
+		{`<A ts="1" k="x" n="1"/><B ts="2" k="x"><n>2</n></B>`, "1 bad", 1},
+	} {
+		text := c.text
 		f := newFolder(t, "in", text[:len(text)-6])
-		f.cepgen(stateRun("in")...).exits(1, "1 bad")
+		f.cepgen(stateRun("in")...).exits(c.status, c.says)
 		f.cepgen(stateRun("in")...).exits(0, "0 events")
 		f.write("in", text)
 		f.cepgen(stateRun("in")...).exits(0, "1 event, 1 match")

@@ -1,6 +1,10 @@
 package clock
 
-import "time"
+import (
+	"time"
+
+	"github.com/cepgen/cepgen/host/state"
+)
 
 const (
 	// longestDelay bounds what is learnt of an input's delay, and of how far its clock is behind.
@@ -20,19 +24,33 @@ type Input struct {
 	// Delay is how much longer its latest events took to arrive than those before them.
 	Delay time.Duration
 
+	began    time.Time     // in this run
 	heard    time.Time     // when it last had an event
 	arrived  time.Time     // of Newest
 	skew     time.Duration // of Newest against arrived
 	refused  int64         // a time that was not believed, for lack of a next event
-	idleFrom time.Time     // since when it has had nothing to read, or zero
+	idle     bool          // it has had nothing to read since its latest events
 	caughtUp bool          // it has been idle, so its events are no backlog from before the start
 	slowest  peak
 	overtook peak
 }
 
-// NewInput returns an input that has had no event, and was lately as slow as this.
-func NewInput(slowest time.Duration, now time.Time) Input {
-	return Input{Newest: NoTime, refused: NoTime, slowest: peak{slowest, now}}
+// NewInput returns an input as a checkpoint has it. The zero Pace is one that has had no event.
+func NewInput(saved state.Pace, now time.Time) Input {
+	in := Input{Newest: NoTime, refused: NoTime, began: now, caughtUp: saved.CaughtUp, slowest: peak{saved.Slowest, now}}
+	if !saved.Newest.Since.IsZero() {
+		in.Believe(saved.Newest.Event, saved.Newest.Since)
+	}
+	return in
+}
+
+// Saved is for a checkpoint.
+func (in *Input) Saved(now time.Time) state.Pace {
+	saved := state.Pace{Slowest: in.slowest.at(now), CaughtUp: in.caughtUp}
+	if in.Newest != NoTime {
+		saved.Newest = state.Quiet{Event: in.Newest, Since: in.arrived}
+	}
+	return saved
 }
 
 // peak is the highest that a duration has lately been.
@@ -55,31 +73,24 @@ func (p *peak) note(d time.Duration, now time.Time) {
 	}
 }
 
-// Slowest is the longest Delay of late.
-func (in *Input) Slowest(now time.Time) time.Duration { return in.slowest.at(now) }
-
 // Idle says that the input is connected, and has nothing to read.
-func (in *Input) Idle(now time.Time) {
-	if in.caughtUp = true; in.idleFrom.IsZero() {
-		in.idleFrom = now
-	}
-}
+func (in *Input) Idle() { in.idle, in.caughtUp = true, true }
 
 // Arrive takes the time of the first of some events that came together.
 func (in *Input) Arrive(first int64, arrived time.Time) {
-	if in.idleFrom.IsZero() || first < in.Newest { // the wait was the program's, or the order is wrong
+	if !in.idle || first < in.Newest { // the wait was the program's, or the order is wrong
 		return
 	}
 	if in.Newest == NoTime {
-		in.Delay = min(Between(first, arrived.UnixNano()), arrived.Sub(in.idleFrom))
+		in.Delay = min(Between(first, arrived.UnixNano()), arrived.Sub(in.began))
 	} else {
-		in.Delay = arrived.Sub(in.arrived) - Between(in.Newest, first)
+		in.Delay = min(arrived.Sub(in.arrived)-Between(in.Newest, first), arrived.Sub(in.began))
 	}
 	// The first events of a replay are old for another reason.
 	if in.Newest != NoTime || Between(first, arrived.UnixNano()) < stale {
 		in.slowest.note(min(in.Delay, longestDelay), arrived)
 	}
-	in.idleFrom = time.Time{}
+	in.idle = false
 }
 
 // Heard says that events of the input have just been matched.
@@ -112,3 +123,6 @@ func (in *Input) Overtaken(lag time.Duration, now time.Time) {
 
 // Hold is how long a sender's events should wait for those of senders that it may have overtaken.
 func (in *Input) Hold(now time.Time) time.Duration { return in.overtook.at(now) }
+
+// Alone says that a sender was held, and no other came meanwhile. One sender alone is soon not held at all.
+func (in *Input) Alone() { in.overtook.value = (in.overtook.value / 2).Truncate(briefWait) }

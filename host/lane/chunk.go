@@ -41,8 +41,8 @@ type origin struct {
 	last    bool // of its source
 	large   bool
 	Arrived time.Time
-	// Concurrent says that another sender was waiting for an answer as it arrived.
-	Concurrent bool
+	// concurrent says that another sender was waiting for an answer as it arrived.
+	concurrent bool
 }
 
 // label is what the chunks of one message, or of one text, have in common.
@@ -68,7 +68,10 @@ func (p *Chunk) decode(d *decode.Decoder) {
 }
 
 // Resent reports whether p's source would send it again after a restart.
-func (p *Chunk) Resent() bool { return p.cursor != nil || p.receipt != nil }
+func (p *Chunk) Resent() bool { return p.isKept() || p.receipt != nil }
+
+// isKept reports whether a cursor can bring p again.
+func (p *Chunk) isKept() bool { return p.cursor != nil || p.message != 0 }
 
 // Tally returns the answer that p's sender is waiting for, or nil.
 func (p *Chunk) Tally() *live.Tally {

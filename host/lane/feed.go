@@ -155,7 +155,7 @@ func (f *feed) send(p *Chunk, size int) error {
 			return errUnwanted
 		}
 	}
-	p.Arrived, p.Concurrent = time.Now(), f.unanswered.Load() > 1
+	p.Arrived, p.concurrent = time.Now(), f.unanswered.Load() > 1
 	select {
 	case f.queue <- p:
 	case <-f.ctx.Done():

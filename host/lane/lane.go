@@ -61,7 +61,7 @@ type Lane struct {
 
 func (s *Set) newLane(b source.Binding, name string, rank int) *Lane {
 	l := &Lane{
-		Binding: b, Name: name, Rank: rank, Pace: clock.NewInput(0, time.Now()),
+		Binding: b, Name: name, Rank: rank, Pace: clock.NewInput(state.Pace{}, time.Now()),
 		set: s, options: s.Text, stop: func() {}, savedLanes: map[string]state.Input{},
 	}
 	decoder := l.newDecoder()

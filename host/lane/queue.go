@@ -43,9 +43,11 @@ func (l *Lane) Poll(now time.Time) (found bool, err error) {
 	if p == nil {
 		return false, nil
 	}
-	if p.Concurrent && l.Listens() && !l.shut {
-		if p = l.earliestSender(); p.Concurrent && now.Sub(p.Arrived) < l.Pace.Hold(now) {
+	if hold := l.Pace.Hold(now); hold > 0 && !l.shut {
+		if p = l.earliestSender(); now.Sub(p.Arrived) < hold {
 			return false, nil
+		} else if len(l.ahead) == 1 && !p.concurrent {
+			l.Pace.Alone()
 		}
 	}
 	l.ahead = l.ahead[:copy(l.ahead, l.ahead[1:])]
@@ -116,7 +118,7 @@ func (l *Lane) View(now time.Time) clock.View {
 	v.Expected = !l.Kind.IsLive() || l.Chunk != nil || len(l.ahead) > 0 || l.feed.behind(now) ||
 		!link.tried && now.Sub(l.feed.began) < connectGrace || v.Empty && l.set.hasStarted()
 	if link.Up && !v.Expected {
-		l.Pace.Idle(now)
+		l.Pace.Idle()
 	}
 	return v
 }
@@ -134,3 +136,8 @@ func (l *Lane) Shut(now time.Time) bool {
 
 // HasMore reports whether a lane that is being shut has events to come, in this run or the next.
 func (l *Lane) HasMore() bool { return l.more || l.Chunk != nil || len(l.ahead) > 0 }
+
+// MustFinish reports whether a lane that is being shut has events which cannot wait for the next run.
+func (l *Lane) MustFinish() bool {
+	return len(l.Rest) > 0 && (!l.set.KeepsPlace || !l.Chunk.isKept() && l.Kind != source.File)
+}

@@ -110,7 +110,7 @@ func (l *Lane) resumeAt(in *state.Input, inSort bool) error {
 func (l *Lane) placeAt(in *state.Input) {
 	l.place, l.cursor = in.Place, fixed(in.Cursor)
 	l.within, l.again = in.Within, in.Within.Taken
-	l.Pace = clock.NewInput(in.Slowest, time.Now())
+	l.Pace = clock.NewInput(in.Pace, time.Now())
 }
 
 // checkLastLine reports the rest of a line that was taken before it had an end.
@@ -151,7 +151,7 @@ func (l *Lane) checkContent(read *state.Fingerprint, whole bool) error {
 // saved describes l for a checkpoint.
 func (l *Lane) saved() (state.Input, error) {
 	saved := state.Input{Name: l.Input, Key: l.Key(), Ended: l.Ended, Place: l.placeNow(), Within: l.withinNow()}
-	if saved.Slowest = l.Pace.Slowest(time.Now()); l.pinned != nil {
+	if saved.Pace = l.Pace.Saved(time.Now()); l.pinned != nil {
 		saved.Place, saved.Ended = *l.pinned, false
 	}
 	if l.parent != nil {

@@ -135,11 +135,15 @@ func (l *liveMerge) refill(s *lane.Lane) bool {
 
 // awaitsOthers reports whether a lane that has no event now may yet bring an earlier one than s has.
 func (l *liveMerge) awaitsOthers(s *lane.Lane) bool {
+	hurries := l.closing && slices.ContainsFunc(l.lanes, (*lane.Lane).MustFinish)
 	return slices.ContainsFunc(l.lanes, func(other *lane.Lane) bool {
-		if len(other.Rest) > 0 || l.closing {
-			return len(other.Rest) == 0 && other.HasMore()
+		switch {
+		case len(other.Rest) > 0:
+			return false
+		case l.closing && other.HasMore():
+			return true
 		}
-		return l.Clock.Awaits(s.Event(), other.View(l.now), l.now)
+		return !hurries && l.Clock.Awaits(s.Event(), other.View(l.now), l.now)
 	})
 }
 

@@ -81,8 +81,14 @@ type Input struct {
 	Cursor string       `json:"cursor,omitempty"` // of a live source
 	Place  Place        `json:"place,omitzero"`
 	Within Within       `json:"within,omitzero"`
-	// Slowest is the longest that its events have lately been delayed.
-	Slowest time.Duration `json:"slowest,omitempty"`
+	Pace   Pace         `json:"pace,omitzero"`
+}
+
+// Pace is what the clock has learnt of a live input.
+type Pace struct {
+	Slowest  time.Duration `json:"slowest,omitempty"`   // the longest that its events have lately been delayed
+	Newest   Quiet         `json:"newest,omitzero"`     // its latest event, and when that arrived
+	CaughtUp bool          `json:"caught_up,omitempty"` // that was in no backlog from before the first start
 }
 
 // Within stands in the message that follows a cursor, after some of its records.

@@ -59,7 +59,7 @@ func openFrame(r io.Reader) (*frame, error) {
 		return nil, fmt.Errorf("%w, or is no snapshot at all", ErrDamaged)
 	}
 	f.left = int64(min(binary.LittleEndian.Uint64(head[versionSize:]), math.MaxInt64))
-	if version := binary.LittleEndian.Uint32(head); version != Version {
+	if version := binary.LittleEndian.Uint32(head); version == 0 || version > Version {
 		if err := f.finish(); err != nil {
 			return nil, err
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 // Version is the version of the format that Write produces.
-const Version = 1
+const Version = 2
 
 const magic = "cepgen snapshot\n"
 
