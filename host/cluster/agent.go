@@ -39,6 +39,7 @@ type agent struct {
 	windowDue func() int64
 	fleeting  bool         // see checkpoint
 	latest    atomic.Int64 // checkpoint.Latest, for the heartbeats
+	cutOff    atomic.Bool  // from a source that will catch up
 
 	now      checkpoint // with the events that wait in the router
 	seq      uint64     // of the latest that was committed
@@ -71,10 +72,12 @@ func (a *agent) start() (err error) {
 // announce sends heartbeats until ctx ends.
 func (a *agent) announce(ctx context.Context, reading bool) {
 	for pause := time.Duration(0); sleep(ctx, pause); pause = beatEvery {
-		a.beat(heartbeat{Agent: a.self, Latest: a.latest.Load(), Reading: reading || a.link.Failing(), Full: a.reserve.Short()})
+		a.beat(heartbeat{Agent: a.self, Latest: a.latest.Load(), Reading: reading || a.link.Failing(), CutOff: a.cutOff.Load(), Full: a.reserve.Short()})
 	}
 	a.beat(heartbeat{Agent: a.self, Latest: a.latest.Load(), Leaving: true})
 }
+
+func (a *agent) SourceAway(away bool) { a.cutOff.Store(away) }
 
 // errOvertaken is for an event that is in order, but comes after workers gave up waiting for it.
 var errOvertaken = &match.LateError{Cause: "the workers let time go on without this agent, which was silent for too long; give them a longer --agent-timeout"}

@@ -63,7 +63,7 @@ func (co *coordinator) observe(ctx context.Context) error {
 			return err
 		}
 		beat, alive := co.members.agent(name)
-		if w.update(c, seq, alive, beat.Reading) {
+		if w.update(c, seq, alive, beat) {
 			co.say("the agent %s is back", name)
 		}
 	}
@@ -80,14 +80,18 @@ func (co *coordinator) publish() {
 		}
 		if o.Awaited = append(o.Awaited, name); time.Since(w.reminded) >= tellAwaitedEvery {
 			w.reminded = time.Now()
-			co.say("%s", describeAwaited(name))
+			co.say("%s", describeAwaited(name, w.alive))
 		}
 	}
 	co.overview.Store(o)
 }
 
-func describeAwaited(agent string) string {
-	return fmt.Sprintf("the agent %s is not running, and all matching waits for it; start it, or give the workers --agent-timeout to go on without its events", agent)
+func describeAwaited(agent string, alive bool) string {
+	state, remedy := "is not running", "start it"
+	if alive {
+		state, remedy = "cannot reach a source", "mend that"
+	}
+	return fmt.Sprintf("the agent %s %s, and all matching waits for it; %s, or give the workers --agent-timeout to go on without its events", agent, state, remedy)
 }
 
 // release lets the other agents' events past one that has held them back for too long.

@@ -29,6 +29,7 @@ type heartbeat struct {
 	Agent   string `json:"agent,omitempty"`
 	Latest  int64  `json:"latest,omitempty"`  // of the times of the agent's events
 	Reading bool   `json:"reading,omitempty"` // the agent has input at hand, and does not wait for any
+	CutOff  bool   `json:"cut_off,omitempty"` // the agent has lost a source that will catch up
 	Full    bool   `json:"full,omitempty"`    // it has lately found the server full
 	// Due is when a window of the worker's next closes that could complete a match. Those of the first release do not say.
 	Due      *int64    `json:"due,omitempty"`
@@ -39,7 +40,7 @@ type heartbeat struct {
 // overview is what the coordinator knows of all agents, those that are not running too.
 type overview struct {
 	Latest  map[string]int64 `json:"latest"`            // of the times of each one's events
-	Awaited []string         `json:"awaited,omitempty"` // are not running, and hold back the others
+	Awaited []string         `json:"awaited,omitempty"` // are down or cut off, and hold back the others
 }
 
 func (d *deployment) beat(h heartbeat) {
@@ -127,7 +128,7 @@ func (m *members) due() int64 {
 	return earliest
 }
 
-// awaited lists the agents that time waits for, though they are not running.
+// awaited lists the agents that time waits for, though they are down or cut off.
 func (m *members) awaited() []string {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()

@@ -33,7 +33,8 @@ func serveMetrics(address string, security live.Security, watched *atomic.Pointe
 			default:
 				var problems []string
 				for _, agent := range w.members.awaited() {
-					problems = append(problems, describeAwaited(agent))
+					_, alive := w.members.agent(agent)
+					problems = append(problems, describeAwaited(agent, alive))
 				}
 				return problems
 			}

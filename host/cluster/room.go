@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// The reserve grows with what an agent has sent up to this size, besides the size of the snapshots.
-	largestReserve = 16 << 20
+	// The reserve grows with a share of what an agent has sent, besides the size of the snapshots.
+	sentPerReserved = 4
+	largestReserve  = 16 << 20
 	// An agent's commit must fit in the reserve, however fast its input is.
 	largestAgentCommit = largestReserve / 4
 	// Commits are small while room is short, so that input is freed before the next needs room.
@@ -30,7 +31,8 @@ type reserveCheck struct {
 
 // hasEnough reports whether the agent should commit before it reads on.
 func (a *agent) hasEnough() bool {
-	return a.router.Size >= largestAgentCommit || a.router.Size >= shortCommitSize && a.reserve.Short()
+	size := a.router.Size
+	return size >= shortCommitSize && a.reserve.Short() || size >= min(max(int(a.kept.size), journal.ReservePiece), largestAgentCommit)
 }
 
 // admit returns nil if the agent may try a commit that brings its bytes to sent.
@@ -88,7 +90,7 @@ func (a *agent) keepReserve(ctx context.Context, sent int64) error {
 		a.reserve.NoteFull()
 		return nil
 	}
-	wanted := min(sent, largestReserve) + snapshots
+	wanted := min(sent/sentPerReserved+1, largestReserve) + snapshots
 	if err = a.reserve.Grow(ctx, wanted-size); err == nil {
 		a.kept = reserveCheck{max(size, wanted), sent}
 	}

@@ -38,7 +38,7 @@ type AgentReport struct {
 	State string `json:"state"` // not started, running, stopped or drained
 	// Overtaken says that time has gone on without it.
 	Overtaken bool `json:"overtaken"`
-	// Awaited says that it is not running, and that time waits for it.
+	// Awaited says that it is down or cut off from a source, and that time waits for it.
 	Awaited bool   `json:"awaited"`
 	Events  uint64 `json:"events"`
 	Late    int64  `json:"late"`
@@ -134,7 +134,7 @@ func (d *deployment) report(ctx context.Context) (*Report, error) {
 			return nil, err
 		}
 		_, alive := members.agent(name)
-		r.addAgent(name, c, alive, !alive && slices.Contains(members.awaited(), name))
+		r.addAgent(name, c, alive, slices.Contains(members.awaited(), name))
 		newest, written[origin{agent: name, rank: uint32(rank)}] = max(newest, c.Newest), c.Batches
 	}
 	for _, id := range slices.Backward(all) {
@@ -169,7 +169,7 @@ func (r *Report) addAgent(name string, c checkpoint, alive, awaited bool) {
 	if a.Overtaken = c.Raised > c.Floor && !c.Drained; a.Overtaken {
 		r.Problems = append(r.Problems, fmt.Sprintf("the agent %s is %s, and time has gone on without it to %s", name, deadOrIdle(alive), console.Time(c.Raised)))
 	} else if awaited {
-		r.Problems = append(r.Problems, describeAwaited(name))
+		r.Problems = append(r.Problems, describeAwaited(name, alive))
 	} else if !alive && !c.Drained {
 		r.Problems = append(r.Problems, fmt.Sprintf("the agent %s is not running, and has not drained", name))
 	}

@@ -20,7 +20,7 @@ type watches struct {
 	agents  []watch
 	timeout time.Duration
 	timed   bool // time itself can complete a match, so not only events can be held back
-	patient bool // an agent that is down is waited for, unless its input is fleeting
+	patient bool // an agent that will catch up is waited for
 }
 
 func newWatches(agents int, timeout time.Duration, timed, patient bool) *watches {
@@ -31,6 +31,7 @@ type watch struct {
 	checkpoint
 	seq         uint64
 	alive, lost bool
+	cutOff      bool
 	told        bool
 	reminded    time.Time // that it is waited for
 
@@ -47,12 +48,12 @@ type floorThen struct {
 }
 
 // update takes the agent's latest checkpoint, and reports whether it is back from a silence that was told of.
-func (w *watch) update(c checkpoint, seq uint64, alive, reading bool) (back bool) {
-	if c.Events != w.Events || c.Late != w.Late || c.Session != w.Session || alive && (reading || !w.alive) {
+func (w *watch) update(c checkpoint, seq uint64, alive bool, beat heartbeat) (back bool) {
+	if c.Events != w.Events || c.Late != w.Late || c.Session != w.Session || alive && (beat.Reading || !w.alive || w.cutOff && !beat.CutOff) {
 		back = w.told || !w.reminded.IsZero()
 		w.holding, w.recent, w.told, w.reminded = 0, nil, false, time.Time{}
 	}
-	w.checkpoint, w.seq, w.alive = c, seq, alive
+	w.checkpoint, w.seq, w.alive, w.cutOff = c, seq, alive, alive && beat.CutOff
 	return back
 }
 
@@ -93,7 +94,9 @@ func (all *watches) pass(elapsed time.Duration) {
 }
 
 // waitsFor reports whether time may not go on without an agent. One that has never started may have files.
-func (all *watches) waitsFor(w *watch) bool { return all.patient && !w.alive && !w.Fleeting }
+func (all *watches) waitsFor(w *watch) bool {
+	return all.patient && (w.cutOff || !w.alive && !w.Fleeting)
+}
 
 // newFloor returns the floor to which an agent must be raised, if any. That is no further than the
 // other agents can use: there is no gain in passing one that is slow, but not silent.

@@ -36,6 +36,7 @@ func TestWhenTimeGoesOnWithoutAnAgent(t *testing.T) {
 		name           string
 		watched, other func(now int64) checkpoint
 		alive, reading bool
+		cutOff         bool
 		timed, patient bool
 		after          time.Duration
 		behind         int64 // how far the new floor is behind the other's
@@ -45,6 +46,7 @@ func TestWhenTimeGoesOnWithoutAnAgent(t *testing.T) {
 		{name: "dead, and waited for", watched: still(at(start, 1)), other: busy, patient: true, after: never},
 		{name: "never started, and waited for", watched: still(newCheckpoint()), other: busy, patient: true, after: never},
 		{name: "dead, with nothing to read again", watched: still(fleeting), other: busy, patient: true, after: timeout, behind: -1},
+		{name: "cut off from its source", watched: still(at(start, 1)), other: busy, alive: true, cutOff: true, patient: true, after: never},
 		{name: "idle on a file", watched: still(at(start, 1)), other: busy, alive: true, patient: true, after: timeout, behind: int64(idleGrace) - 1},
 		{name: "idle", watched: still(newCheckpoint()), other: busy, alive: true, after: timeout, behind: int64(idleGrace) - 1},
 		{name: "quiet since an old event", watched: func(now int64) checkpoint { return quietUntil(0, now-3600*second) }, other: busy, alive: true, after: timeout, behind: int64(idleGrace) - 1},
@@ -59,8 +61,8 @@ func TestWhenTimeGoesOnWithoutAnAgent(t *testing.T) {
 		all, after, behind := newWatches(2, timeout, c.timed, c.patient), never, int64(0)
 		for passed := time.Second; passed <= 3*timeout && after == never; passed += time.Second {
 			now := start + int64(passed)
-			all.agents[0].update(c.watched(now), 1, c.alive, c.reading)
-			all.agents[1].update(c.other(now), 1, true, false)
+			all.agents[0].update(c.watched(now), 1, c.alive, heartbeat{Reading: c.reading, CutOff: c.cutOff})
+			all.agents[1].update(c.other(now), 1, true, heartbeat{})
 			all.pass(time.Second)
 			if floor, due := all.newFloor(0); due {
 				after, behind = passed, c.other(now).Floor-floor
@@ -75,8 +77,8 @@ func TestWhenTimeGoesOnWithoutAnAgent(t *testing.T) {
 func TestADeadAgentIsNotRaisedPastASlowOne(t *testing.T) {
 	all, floor := newWatches(3, timeout, false, false), int64(math.MinInt64)
 	for n := range uint64(40) {
-		all.agents[1].update(at(100, n), 1, true, false)
-		all.agents[2].update(at(900, 1), 1, true, false)
+		all.agents[1].update(at(100, n), 1, true, heartbeat{})
+		all.agents[2].update(at(900, 1), 1, true, heartbeat{})
 		all.pass(time.Second)
 		if raised, due := all.newFloor(0); due {
 			floor = raised

@@ -52,6 +52,10 @@ type Scheduler interface {
 // Settler is a Stage that has work of its own to finish before the pipeline waits or writes a checkpoint.
 type Settler interface{ Settle() error }
 
+// LinkWatcher is a Stage that wants to know whether time stands still for a source that is disconnected,
+// and will catch up.
+type LinkWatcher interface{ SourceAway(away bool) }
+
 // LateError is how a Stage refuses an event that no --lateness would have saved.
 type LateError struct{ Cause string }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cepgen/cepgen/host/clock"
 	"github.com/cepgen/cepgen/host/lane"
+	"github.com/cepgen/cepgen/host/match"
 	"github.com/cepgen/cepgen/runtime/decode"
 )
 
@@ -202,6 +203,9 @@ func (l *liveMerge) passTime() {
 		if !s.Ended {
 			l.views = append(l.views, s.View(l.now))
 		}
+	}
+	if watcher, ok := l.Driver.Stage.(match.LinkWatcher); ok {
+		watcher.SourceAway(slices.ContainsFunc(l.views, func(v clock.View) bool { return v.Away }))
 	}
 	if limit, found := l.Clock.Limit(l.views, l.now); found && !l.moved && !l.Stopped() {
 		l.Driver.Advance(limit)

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/cepgen/cepgen/host/cluster"
 )
 
@@ -55,6 +57,21 @@ func TestAnAgentWithAFileIsWaitedFor(t *testing.T) {
 	}
 	s.send("down", before+after, "--drain")
 	s.agree(tail, s.alone(before+after+pairs(1, 100)))
+}
+
+func TestAnAgentThatIsCutOffFromItsStreamIsWaitedFor(t *testing.T) {
+	s := newPairSite(t)
+	origin := must(s.StartServers(1))
+	js := (&site{t: t, url: origin.URL}).jetStream()
+	must(js.CreateStream(t.Context(), jetstream.StreamConfig{Name: "EVENTS", Subjects: []string{"events"}}))
+	agent := s.start("agent", "--name", "far", "--agents", "far,busy", origin.URL+"/events?stream=EVENTS")
+	s.says(agent, "connected")
+	origin.Kill(0)
+	s.send("busy", pairs(1, 10), "--drain")
+	worker := s.start("worker")
+	s.says(worker, "the agent far cannot reach a source, and all matching waits for it")
+	check(t, origin.Revive(0))
+	s.says(worker, "the agent far is back")
 }
 
 func TestEventsOutOfOrderShowInTheTail(t *testing.T) {
