@@ -2,6 +2,7 @@
 package fileset
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -25,41 +26,45 @@ func Is(path string) bool {
 	return strings.ContainsAny(path, "*?[")
 }
 
-// List returns the regular files of the set, in the order of their paths. Under a folder it passes
-// over names that start with a dot, and does not follow links to folders.
+// List returns the regular files of the set, in the order of their paths. As a shell does, it passes over
+// names that start with a dot, unless the glob's does. Under a folder it does not follow links to folders.
+// With an error for a folder that cannot be read, it still returns the other files.
 func (s Set) List() (files []string, err error) {
 	roots := []string{s.Pattern}
 	if _, err := os.Stat(s.Pattern); err != nil {
 		if roots, err = filepath.Glob(s.Pattern); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Pattern, err)
 		}
+		roots = slices.DeleteFunc(roots, func(root string) bool { return isHidden(root) && !isHidden(s.Pattern) })
 	}
 	for _, root := range roots {
-		if files, err = s.add(files, root); err != nil {
-			return nil, err
-		}
+		found, fault := s.under(root)
+		files, err = append(files, found...), cmp.Or(err, fault)
 	}
 	slices.Sort(files)
-	return files, nil
+	return files, err
 }
 
-func (s Set) add(files []string, root string) ([]string, error) {
+func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
+
+func (s Set) under(root string) (files []string, fault error) {
 	if info, err := os.Stat(root); err == nil && info.IsDir() {
 		root += string(filepath.Separator) // so that a link is followed here
 	}
-	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch hidden := path != root && strings.HasPrefix(filepath.Base(path), "."); {
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch hidden := path != root && isHidden(path); {
 		case os.IsNotExist(err): // it has just been removed
 			return nil
 		case hidden && entry.IsDir():
 			return fs.SkipDir
 		case err != nil || hidden:
-			return err
+			fault = cmp.Or(fault, err)
+			return nil
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && (s.LeaveOut == nil || !s.LeaveOut(path)) {
 			files = append(files, path)
 		}
 		return nil
 	})
-	return files, err
+	return files, fault
 }

@@ -1,53 +1,14 @@
 package follow
 
 import (
+	"encoding/json"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"strings"
 	"time"
 )
 
-// edge is how much of a file's start, and of what was last read, identifies it.
-const edge = 1024
-
-// extent identifies the first bytes of a file.
-type extent struct {
-	size int64
-	sum  uint32
-}
-
-func extentOf(size int64, head, last []byte) extent {
-	return extent{size, crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, last)}
-}
-
-// starts reports whether a file starts with e.
-func (e extent) starts(file io.ReaderAt) bool {
-	head, last, err := edges(file, e.size)
-	return err == nil && extentOf(e.size, head, last) == e
-}
-
-// fills reports whether e is all of a file.
-func (e extent) fills(file io.ReaderAt) bool {
-	if !e.starts(file) {
-		return false
-	}
-	n, _ := file.ReadAt(make([]byte, 1), e.size)
-	return n == 0
-}
-
-// edges reads the first and the last bytes before an offset.
-func edges(file io.ReaderAt, offset int64) (head, last []byte, err error) {
-	size := min(offset, edge)
-	head, last = make([]byte, size), make([]byte, size)
-	if _, err = file.ReadAt(head, 0); err == nil {
-		_, err = file.ReadAt(last, offset-size)
-	}
-	return head, last, err
-}
-
-// maxFinished is more than the number of rotations by which compression lags.
-const maxFinished = 3
+// minFinished is more than the number of rotations by which compression lags.
+const minFinished = 3
 
 // cursor is how far a rotation has been read.
 type cursor struct {
@@ -55,36 +16,58 @@ type cursor struct {
 	written time.Time // when that had last changed; files that changed later are still to come
 	// finished holds the files before it, which look new again if compressing them changes their time.
 	finished []extent
+	clues
+}
+
+// clues help to find the files of a rotation. A cursor of version 1 has none.
+type clues struct {
+	Inode  uint64 `json:"inode,omitempty"`  // of the file that is being read
+	Target string `json:"target,omitempty"` // where a link led to it
+	Names  string `json:"names,omitempty"`  // a pattern for the names that rotation was seen to give
+	Others string `json:"others,omitempty"` // the extents of files that lay beside it, and so do not follow it
 }
 
 func (c cursor) String() string {
-	text := fmt.Sprintf("%d %d:%08x", c.written.UnixNano(), c.read.size, c.read.sum)
-	for _, e := range c.finished {
-		text += fmt.Sprintf(" %d:%08x", e.size, e.sum)
+	text := fmt.Sprintf("%d%s%s", c.written.UnixNano(), spellExtents(c.read), spellExtents(c.finished...))
+	if c.clues == (clues{}) {
+		return text
 	}
-	return text
+	more, _ := json.Marshal(c.clues) // strings and numbers cannot fail
+	return text + "|" + string(more)
 }
 
 // parseCursor gives the zero cursor for the empty text.
 func parseCursor(text string) (c cursor) {
-	words := strings.NewReader(text)
+	text, more, _ := strings.Cut(text, "|")
 	var written int64
-	if _, err := fmt.Fscanf(words, "%d %d:%x", &written, &c.read.size, &c.read.sum); err != nil {
+	extents := parseExtents(strings.TrimLeft(text, "-0123456789"))
+	if _, err := fmt.Sscan(text, &written); err != nil || len(extents) == 0 {
 		return cursor{}
 	}
-	for c.written = time.Unix(0, written); ; {
-		var e extent
-		if _, err := fmt.Fscanf(words, " %d:%x", &e.size, &e.sum); err != nil {
-			return c
-		}
-		c.finished = append(c.finished, e)
-	}
+	c = cursor{read: extents[0], written: time.Unix(0, written), finished: extents[1:]}
+	_ = json.Unmarshal([]byte(more), &c.clues) // it does without them
+	return c
 }
 
 // finish moves c past the file that is being read.
 func (c *cursor) finish() {
-	if c.read.size > 0 {
-		c.finished = append([]extent{c.read}, c.finished[:min(len(c.finished), maxFinished-1)]...)
+	c.add(c.read)
+	c.read, c.Inode = extent{}, 0
+}
+
+func (c *cursor) add(finished extent) {
+	if finished.size > 0 {
+		c.finished = append([]extent{finished}, c.finished...)
 	}
-	c.read = extent{}
+}
+
+// trim forgets the older finished files, unless they are needed.
+func (c *cursor) trim(needed func(extent) bool) {
+	var kept []extent
+	for i, e := range c.finished {
+		if i < minFinished || needed(e) {
+			kept = append(kept, e)
+		}
+	}
+	c.finished = kept
 }

@@ -21,7 +21,7 @@ func TestRotatedNames(t *testing.T) {
 // State files of version 1 hold cursors in this spelling.
 func TestACursorKeepsItsSpelling(t *testing.T) {
 	const text = "1772359200000000001 4096:00c0ffee 20:00000001 7:ffffffff"
-	want := cursor{extent{4096, 0xc0ffee}, time.Unix(1772359200, 1), []extent{{20, 1}, {7, 0xffffffff}}}
+	want := cursor{extent{4096, 0xc0ffee}, time.Unix(1772359200, 1), []extent{{20, 1}, {7, 0xffffffff}}, clues{}}
 	if got := parseCursor(text); !reflect.DeepEqual(got, want) || want.String() != text {
 		t.Errorf("read %v, and wrote %s", got, want)
 	}

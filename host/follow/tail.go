@@ -9,7 +9,14 @@ import (
 	"time"
 )
 
-// tail reads one file of a rotation. It waits at the end until the writer has moved on.
+const (
+	// slowestPoll is the pause for a file of a set that has long been quiet, as most of them are.
+	slowestPoll = 250 * time.Millisecond
+	// noteEvery is the pause between two notes of the files that lie beside a growing one.
+	noteEvery = 5 * time.Second
+)
+
+// tail reads one text of a rotation. It waits at the end until the writer has moved on.
 type tail struct {
 	*follower
 	file       *logFile
@@ -18,6 +25,7 @@ type tail struct {
 	ended      bool
 	final      bool      // no more of this text will be written to file
 	looked     time.Time // for rotated files
+	noted      time.Time // the files beside it
 	caughtUp   atomic.Bool
 }
 
@@ -32,12 +40,13 @@ func (t *tail) Seek(offset int64, whence int) (_ int64, err error) {
 	t.offset = offset
 	t.head, t.last, err = edges(t.file, offset)
 	t.cursor.read = extentOf(t.offset, t.head, t.last)
+	t.ledger.hold(t.follower, t.file, t.head)
 	return offset, err
 }
 
 func (t *tail) Read(p []byte) (int, error) {
 	var superseded time.Time // since when
-	for !t.ended {
+	for began := time.Now(); !t.ended; {
 		written := t.file.written()
 		n, err := t.file.ReadAt(p, t.offset)
 		switch {
@@ -45,7 +54,9 @@ func (t *tail) Read(p []byte) (int, error) {
 			return 0, err
 		case !t.intact(): // checked after the read, whose bytes may already be those of the next file
 			t.caughtUp.Store(false)
-			t.moveToCopy()
+			if err := t.recover(); err != nil {
+				return 0, err
+			}
 			continue
 		case t.cursor.read.size == 0 && !written.Equal(t.cursor.written) && t.emptiedUnseen():
 			t.ended, t.final = true, true
@@ -57,16 +68,23 @@ func (t *tail) Read(p []byte) (int, error) {
 			return n, nil
 		}
 		if t.file.packed && err != io.EOF {
-			t.receiver.Lost(0, "a rotated file is damaged: "+err.Error())
+			t.receiver.Lost(0, "a gzipped file is damaged: "+err.Error())
 		}
-		if t.ended = t.final || !superseded.IsZero() && time.Since(superseded) > linger; t.ended {
+		if t.ended = t.final; t.ended {
 			break
 		}
-		if superseded.IsZero() && t.superseded() {
+		if superseded.IsZero() && t.superseded(time.Since(began)) {
 			superseded = time.Now()
+		} else if !superseded.IsZero() && time.Since(superseded) > linger {
+			superseded, t.ended = time.Time{}, !t.moveToReplacement()
+			continue
 		}
 		t.caughtUp.Store(superseded.IsZero())
-		if err := t.pause(); err != nil {
+		pause := poll
+		if t.ledger != nil && superseded.IsZero() {
+			pause = min(max(poll, time.Since(began)/50), slowestPoll)
+		}
+		if err := t.pause(pause); err != nil {
 			return 0, err
 		}
 	}
@@ -76,9 +94,15 @@ func (t *tail) Read(p []byte) (int, error) {
 func (t *tail) advance(read []byte) {
 	t.offset += int64(len(read))
 	t.head = append(t.head, read[:min(len(read), edge-len(t.head))]...)
-	t.last = append(t.last, read[max(len(read)-edge, 0):]...)
-	t.last = t.last[:copy(t.last, t.last[max(len(t.last)-edge, 0):])]
+	t.last = keepLast(t.last, read)
 	t.cursor.read = extentOf(t.offset, t.head, t.last)
+	t.ledger.hold(t.follower, t.file, t.head)
+	if t.ledger == nil && time.Since(t.noted) > noteEvery && recordSign.Match(t.last) && t.file.isAt(t.path) {
+		// If it is still in place afterwards, none of them can have come after it.
+		if others := t.others(); t.file.isAt(t.path) && t.intact() {
+			t.cursor.Others, t.noted = spellExtents(others...), time.Now()
+		}
+	}
 }
 
 // intact reports whether the file still holds what was read.
@@ -92,63 +116,45 @@ func (t *tail) intact() bool {
 
 // emptiedUnseen reports whether a file of which nothing has been read was filled, copied and truncated.
 func (t *tail) emptiedUnseen() bool {
-	if current, err := os.Stat(t.path); err != nil || !t.file.is(current) {
+	if !t.file.isAt(t.path) {
 		return false
 	}
-	copied := t.missed(t.cursor, ignore)
+	copied := t.missed(t.cursor, nil)
 	copied.close()
 	return copied != nil
 }
 
-// moveToCopy goes on in the copy that was made of a truncated file.
-func (t *tail) moveToCopy() {
-	if found := t.find(func(file *logFile) bool { return t.cursor.read.starts(file) }); found != nil {
-		t.file.close()
-		t.file, t.final = found, true
-		return
-	}
-	t.ended, t.final = true, true
-	// A copy that ends sooner was made before the last lines were written, and those have been read.
-	if found := t.find(t.startsAlike); found != nil {
-		t.cursor.written = found.written()
-		found.close()
-		return
-	}
-	t.receiver.Lost(0, "it was truncated and no copy lies beside it, so any lines that had not been read yet are gone")
-}
-
-func (t *tail) startsAlike(file *logFile) bool {
-	head := start(file, len(t.head))
-	return len(head) > 0 && bytes.HasPrefix(t.head, head) && !bytes.Equal(head, start(t.file, len(head)))
-}
-
-// start returns up to size bytes.
-func start(file *logFile, size int) []byte {
-	head := make([]byte, size)
-	n, _ := file.ReadAt(head, 0)
-	return head[:n]
-}
-
-// superseded reports whether another file is at the path, and the writer has moved on from this one.
-func (t *tail) superseded() bool {
+// superseded reports whether the writer has moved on from a file that has been quiet for so long.
+func (t *tail) superseded(quiet time.Duration) bool {
 	current, missing := os.Stat(t.path)
 	if missing == nil && t.file.is(current) {
 		return false
 	}
-	if missing == nil && current.Size() > 0 {
+	if missing == nil && current.Size() > 0 && !t.isBeingReplaced() {
 		return true
 	}
 	if time.Since(t.looked) < lookEvery {
 		return false
 	}
 	t.looked = time.Now()
+	exists := t.locate()
+	return t.hasSuccessor() || t.ledger != nil && !exists && missing != nil && quiet > linger
+}
+
+// locate learns from the name that the file has now, and reports whether it can still be written to there.
+func (t *tail) locate() bool {
+	found := t.find(func(n neighbour, file *logFile) bool {
+		return t.file.is(n.FileInfo) || t.offset > 0 && t.cursor.read.starts(file)
+	})
+	defer found.close()
+	return found != nil && t.file.is(found.opened)
+}
+
+// hasSuccessor reports whether a later file has been rotated too.
+func (t *tail) hasSuccessor() bool {
 	after := t.cursor
 	after.finish()
-	newer := t.missed(after, ignore)
+	newer := t.missed(after, nil)
 	defer newer.close()
-	if newer == nil {
-		return false
-	}
-	info, err := newer.file.Stat()
-	return err == nil && !t.file.is(info) // or it has just grown
+	return newer != nil && !t.file.is(newer.opened) // or it has just grown
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"regexp"
+	"slices"
 
 	"github.com/cepgen/cepgen/runtime/scan"
 )
@@ -30,12 +31,51 @@ func detect(text *lookahead, o Options) scan.Format {
 		return scan.FormatJSON
 	case opensObject.Match(start) || start[0] == '{' && !o.Lines:
 		return jsonFormat(text)
-	case o.Lines && findHeader(text.lines(), o).named < 2:
-		return scan.FormatLines
-	case mostlyObjects(text.lines()):
-		return scan.FormatJSONLines
 	}
-	return scan.FormatCSV
+	for {
+		lines := text.lines()
+		ended := text.err != nil || len(text.head) >= sampleSize || bytes.Count(lines, []byte("\n")) >= bannerLines
+		format, sure := afterBanner(lines, o, ended)
+		if sure || ended {
+			return format
+		}
+		if first, _, whole := bytes.Cut(bytes.TrimLeft(lines, " \t\r\n"), []byte("\n")); whole && o.Undecided != nil && !o.Lines {
+			o.Undecided(first)
+		}
+		for text.grow() && len(text.lines()) == len(lines) {
+		}
+	}
+}
+
+// bannerLines is how many lines of a live stream are waited through for one that tells the format.
+const bannerLines = 1000
+
+// afterBanner tells the format of text whose start does not. It is not sure while later lines may tell another.
+func afterBanner(lines []byte, o Options, ended bool) (format scan.Format, sure bool) {
+	header := findHeader(lines, o)
+	objects, others := countObjects(lines)
+	if o.Lines && !header.rulesOutLog() {
+		switch {
+		case len(lines) == 0 && !ended:
+			return scan.FormatLines, false
+		case o.FitsLine == nil || ended && objects == 0 || slices.ContainsFunc(bytes.Split(lines, []byte("\n")), fits(o)):
+			return scan.FormatLines, true
+		case objects > 0:
+			return scan.FormatJSONLines, true
+		}
+		return scan.FormatLines, objects+others >= headerRows
+	}
+	convincing := header.convincing(o.Fields)
+	if 2*objects > others || objects > 0 && !convincing && header.named == 0 {
+		return scan.FormatJSONLines, true
+	}
+	return scan.FormatCSV, convincing || objects+others >= headerRows && header.filled > 1 && 2*header.alike > header.later
+}
+
+func fits(o Options) func([]byte) bool {
+	return func(line []byte) bool {
+		return len(bytes.TrimSpace(line)) > 0 && o.FitsLine(bytes.TrimRight(line, "\r"))
+	}
 }
 
 // titledTable recognises a table whose title only looks like a tag, as in <Export>.
@@ -67,15 +107,14 @@ func jsonFormat(text *lookahead) scan.Format {
 	return scan.FormatJSONLines
 }
 
-// mostlyObjects recognises JSON lines that start with a banner, or in the middle of a record.
-func mostlyObjects(lines []byte) bool {
-	balance := 0
+// countObjects counts the lines that look like a JSON object, and the others that are not blank.
+func countObjects(lines []byte) (objects, others int) {
 	for line := range bytes.Lines(lines) {
-		if line = bytes.TrimSpace(line); bytes.HasPrefix(line, []byte(`{"`)) && bytes.HasSuffix(line, []byte("}")) {
-			balance += 2
+		if line = bytes.TrimSpace(line); len(line) > 2 && line[0] == '{' && line[len(line)-1] == '}' && bytes.TrimSpace(line[1:])[0] == '"' {
+			objects++
 		} else if len(line) > 0 {
-			balance--
+			others++
 		}
 	}
-	return balance > 0
+	return objects, others
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 
 	"github.com/cepgen/cepgen/runtime/scan"
 )
@@ -22,15 +23,15 @@ var (
 	utf16BE = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 )
 
+// byteOrderMarks is wider than unicode.BOMOverride, which takes UTF-32 for UTF-16.
 var byteOrderMarks = []struct {
 	mark     string
 	encoding encoding.Encoding
 }{
-	{"\xef\xbb\xbf", nil},
-	{"\xff\xfe\x00\x00", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
-	{"\x00\x00\xfe\xff", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
-	{"\xff\xfe", utf16LE},
-	{"\xfe\xff", utf16BE},
+	{"\xff\xfe\x00\x00", utf32.UTF32(utf32.LittleEndian, utf32.ExpectBOM)},
+	{"\x00\x00\xfe\xff", utf32.UTF32(utf32.BigEndian, utf32.ExpectBOM)},
+	{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)},
+	{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM)},
 }
 
 // decode gives data as UTF-8, without a byte-order mark.
@@ -40,13 +41,19 @@ func (in *Input) decode(data *lookahead, name string) (*lookahead, error) {
 		return nil, err
 	}
 	if found != nil {
-		return &lookahead{source: found.NewDecoder().Reader(data)}, nil
+		in.holes = &holeSkipper{source: found.NewDecoder().Reader(data)}
+		return &lookahead{source: in.holes}, nil
 	}
-	in.guesser = &encodingGuesser{source: data}
-	return &lookahead{source: in.guesser}, nil
+	return in.asUTF8(data), nil
 }
 
-// findEncoding goes by a byte-order mark, which it drops, or else by the user's choice, zero bytes
+func (in *Input) asUTF8(data io.Reader) *lookahead {
+	in.guesser = &encodingGuesser{source: data}
+	in.holes = &holeSkipper{source: in.guesser}
+	return &lookahead{source: in.holes}
+}
+
+// findEncoding goes by a byte-order mark, or else by the user's choice, zero bytes
 // or an XML declaration. It gives nil for what should be UTF-8.
 func findEncoding(data *lookahead, name string) (found encoding.Encoding, err error) {
 	if name != "" {
@@ -55,9 +62,12 @@ func findEncoding(data *lookahead, name string) (found encoding.Encoding, err er
 		}
 	}
 	head := data.signature()
+	if rest, ok := bytes.CutPrefix(head, []byte("\ufeff")); ok {
+		data.head = rest
+		return nil, nil
+	}
 	for _, m := range byteOrderMarks {
-		if rest, ok := bytes.CutPrefix(head, []byte(m.mark)); ok {
-			data.head = rest
+		if bytes.HasPrefix(head, []byte(m.mark)) {
 			return m.encoding, nil
 		}
 	}
@@ -158,12 +168,16 @@ func (g *encodingGuesser) readCharacters(space []byte) []byte {
 func (g *encodingGuesser) convert(text []byte) []byte {
 	g.converted.Store(true)
 	g.buffer = g.buffer[:0]
+	western := charmap.Windows1252.NewDecoder()
 	for line := range bytes.Lines(text) {
-		valid := validCharacters(line)
+		if !validCharacters(line) {
+			g.buffer, _, _ = transform.Append(western, g.buffer, line) // every byte has a meaning
+			continue
+		}
 		for len(line) > 0 {
 			r, size := utf8.DecodeRune(line)
-			if size == 1 || !valid {
-				r, size = charmap.Windows1252.DecodeByte(line[0]), 1
+			if size == 1 {
+				r = charmap.Windows1252.DecodeByte(line[0])
 			}
 			g.buffer, line = utf8.AppendRune(g.buffer, r), line[size:]
 		}

@@ -40,6 +40,7 @@ type candidate struct {
 	named  int // of the program's fields
 	filled int // cells
 	alike  int // later rows that have as many cells
+	later  int // rows
 }
 
 // compare prefers the row that names the most fields, and then the one that looks most like a header.
@@ -57,6 +58,17 @@ func (c candidate) convincing(fields []string) bool {
 		return c.filled > 1 && c.alike > 0
 	}
 	return c.named > 1 || c.named == 1 && c.alike > 0
+}
+
+// stamp matches the start of a log line.
+var stamp = regexp.MustCompile(`\d\d:\d\d|\d{10}|^\d+ `)
+
+// rulesOutLog reports whether c is a header, and no log line that happens to list some fields.
+func (c candidate) rulesOutLog() bool {
+	if c.named < 2 || stamp.MatchString(c.Header[0]) {
+		return false
+	}
+	return 2*c.alike > c.later || c.titles == 0 && (c.later == 0 || 2*c.named > c.filled)
 }
 
 // readHeader finds the delimiter and the header, and moves past it.
@@ -150,7 +162,7 @@ func candidates(sample []byte, at scan.Position, delimiter byte, fields []string
 			}
 		}
 		for i := range rows {
-			if len(rows[i].Header) == len(row.Header) && 2*rows[i].filled > len(row.Header) {
+			if rows[i].later++; len(rows[i].Header) == len(row.Header) && 2*rows[i].filled > len(row.Header) {
 				rows[i].alike++
 			}
 		}

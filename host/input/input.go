@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cepgen/cepgen/host/sharedfile"
 	"github.com/cepgen/cepgen/runtime/scan"
 )
 
@@ -25,6 +26,10 @@ type Options struct {
 	Fields []string
 	// Lines says that the program has FROM LINE events, so that plain text is not a table.
 	Lines bool
+	// FitsLine, if set, reports whether one of them takes a line. Text before any such line may be a banner.
+	FitsLine func(line []byte) bool
+	// Undecided, if set, is called before waiting for more, when whole lines have come that tell no format.
+	Undecided func(first []byte)
 	// Shadowed is the name in a pattern's first step, if a /* beside it leaves XML with no wrapper.
 	Shadowed string
 }
@@ -44,8 +49,9 @@ type Input struct {
 	next    scan.Position // of the next block
 	notes   []string
 	guesser *encodingGuesser
+	holes   *holeSkipper
 
-	direct   bool  // only the guesser stands between the file and the text
+	direct   bool  // only guesser and holes stand between the file and the text
 	markSize int64 // of a byte-order mark that was dropped
 }
 
@@ -54,7 +60,7 @@ func Open(path string, o Options) (*Input, error) {
 	if path == "-" {
 		return New("stdin", os.Stdin, o)
 	}
-	file, err := os.Open(path)
+	file, err := sharedfile.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -142,6 +148,9 @@ func (in *Input) Notes() []string {
 	notes := slices.Clone(in.notes)
 	if in.guesser != nil && in.guesser.converted.Load() {
 		notes = append(notes, "bytes that are not UTF-8 were read as Windows-1252; --encoding names another encoding")
+	}
+	if in.holes.skipped.Load() {
+		notes = append(notes, "NUL bytes before a line were passed over; truncating a file that is being written leaves them, and so does a power cut")
 	}
 	return notes
 }

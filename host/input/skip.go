@@ -13,7 +13,9 @@ import (
 func (in *Input) Next() scan.Position { return in.next }
 
 // Verbatim reports whether the text so far is the file's own bytes. Any goroutine may ask.
-func (in *Input) Verbatim() bool { return in.direct && !in.guesser.converted.Load() }
+func (in *Input) Verbatim() bool {
+	return in.direct && !in.guesser.converted.Load() && !in.holes.skipped.Load()
+}
 
 // SkipTo moves on to where an earlier reading of the same input started a block. If the text was
 // Verbatim up to there, file may be what the input reads, and is then sought instead of read.
@@ -24,8 +26,7 @@ func (in *Input) SkipTo(at scan.Position, file io.Seeker) error {
 	if file != nil && in.direct {
 		offset, err := file.Seek(in.markSize+at.Offset, io.SeekStart)
 		in.raw.count.Store(offset)
-		in.guesser = &encodingGuesser{source: &in.raw}
-		in.text, in.next = &lookahead{source: in.guesser}, at
+		in.text, in.next = in.asUTF8(&in.raw), at
 		return err
 	}
 	// Lines are counted, since the length of converted text can depend on how it was read.

@@ -3,6 +3,7 @@ package decode
 import (
 	"regexp"
 	"slices"
+	"sync"
 )
 
 // Line is a FROM LINE declaration.
@@ -23,6 +24,20 @@ func (p *linePattern) compile(source string, names *nameTable) {
 		if cell := names.find(bytesOf(name)); name != "" && cell >= 0 {
 			p.groups = append(p.groups, column{group, cell})
 		}
+	}
+}
+
+// LineTest returns a function that reports whether a FROM LINE declaration takes a line. Any goroutine may call it.
+func (d *Decoder) LineTest() func(line []byte) bool {
+	declared := d.program.Lines
+	patterns := sync.OnceValue(func() (all []*regexp.Regexp) {
+		for _, l := range declared {
+			all = append(all, regexp.MustCompile(l.Pattern))
+		}
+		return all
+	})
+	return func(line []byte) bool {
+		return slices.ContainsFunc(patterns(), func(p *regexp.Regexp) bool { return p.Match(line) })
 	}
 }
 
