@@ -66,7 +66,7 @@ func (s *Set) newLane(b source.Binding, name string, rank int) *Lane {
 	}
 	decoder := l.newDecoder()
 	if l.options.Lines = decoder.ReadsLines(); !decoder.ReadsOnlyLines() {
-		l.options.Fields = decoder.Fields()
+		l.options.Fields, l.options.FitsLine = decoder.Fields(), decoder.LineTest()
 	}
 	l.options.Shadowed = decoder.Shadowed()
 	return l

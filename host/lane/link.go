@@ -1,6 +1,7 @@
 package lane
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/cepgen/cepgen/host/console"
@@ -54,6 +55,18 @@ func (f *feed) Down(cause error, catchesUp bool) {
 		f.lane.set.Say("%s: %v; trying again, and what is sent until then is missed", f.lane.Name, cause)
 	case was.Cause != cause.Error():
 		f.lane.set.Say("%s: %v; trying again", f.lane.Name, cause)
+	}
+}
+
+// awaitFormat makes a lane unhealthy while it gets only lines that are no records.
+func (f *feed) awaitFormat(first []byte) {
+	cause := fmt.Sprintf("no JSON or header has come yet, after %.60q; see --format, or FROM LINE for log lines", first)
+	f.mutex.Lock()
+	was := f.link
+	f.link.Up, f.link.catchesUp, f.link.Cause = false, false, cause
+	f.mutex.Unlock()
+	if was.Cause != cause {
+		f.lane.set.Say("%s: %s", f.lane.Name, cause)
 	}
 }
 

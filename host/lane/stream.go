@@ -94,7 +94,14 @@ func (f *feed) openText(s live.Stream, text *meter) (*input.Input, state.Place, 
 	if err != nil {
 		return nil, place, err
 	}
+	undecided := false
+	if s.Done == nil && !text.whole {
+		options.Undecided = func(first []byte) { undecided = true; f.awaitFormat(first) }
+	}
 	in, err := input.New(f.lane.Name, text, options)
+	if undecided && err == nil {
+		f.Up()
+	}
 	if err != nil {
 		return nil, place, errors.Unwrap(err) // without the name
 	}
