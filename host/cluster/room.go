@@ -16,7 +16,7 @@ const (
 	// The reserve grows with a share of what an agent has sent, besides the size of the snapshots.
 	sentPerReserved = 4
 	largestReserve  = 16 << 20
-	// An agent's commit must fit in the reserve, however fast its input is.
+	// An agent's commit is to fit in the reserve, however fast its input is.
 	largestAgentCommit = largestReserve / 4
 	// Commits are small while room is short, so that input is freed before the next needs room.
 	shortCommitSize   = 64 << 10
@@ -32,7 +32,7 @@ type reserveCheck struct {
 // hasEnough reports whether the agent should commit before it reads on.
 func (a *agent) hasEnough() bool {
 	size := a.router.Size
-	return size >= shortCommitSize && a.reserve.Short() || size >= min(max(int(a.kept.size), journal.ReservePiece), largestAgentCommit)
+	return size >= shortCommitSize && a.reserve.Short() || size >= min(max(int(a.kept.size), commitSize), largestAgentCommit)
 }
 
 // admit returns nil if the agent may try a commit that brings its bytes to sent.
