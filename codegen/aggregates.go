@@ -31,17 +31,10 @@ var accumulators = map[ir.Accumulator]accumulator{
 			return expr.If(v.Valid, lines("$ += $", slot, expr.Computed(v.Code, field.Type).Code()))
 		},
 	},
-	ir.FloatSum: {
-		goType: plainType("runtime.Sum"), merge: mergeBy("$.Merge($)"),
-		add: func(slot string, field *ir.Field, v expr.Value) block {
-			if field.Type.Kind != ir.Float {
-				v.Code = expr.Atom("float64($)", v.Code)
-			}
-			return expr.If(v.Valid, lines("$.Add($)", slot, v.Code.Code()))
-		},
-	},
-	ir.Least:    extreme("<"),
-	ir.Greatest: extreme(">"),
+	ir.FloatSum:  ofFloats("runtime.Sum"),
+	ir.Deviation: ofFloats("runtime.Deviation"),
+	ir.Least:     extreme("<"),
+	ir.Greatest:  extreme(">"),
 }
 
 // aggregateValue computes an aggregate from Go for the accumulators that it keeps.
@@ -53,6 +46,8 @@ func aggregateValue(a *ir.Aggregate, kept []string) expr.Value {
 		return expr.Value{Code: expr.Atom(map[ir.Kind]string{ir.Int: "$", ir.Float: "$.Total()", ir.Duration: "time.Duration($)"}[kind], kept[0])}
 	case ir.Avg:
 		return expr.Value{Code: expr.Atom("$.Mean($)", kept[1], kept[0]), Valid: expr.Test("$ > 0", kept[0])}
+	case ir.Stddev:
+		return expr.Value{Code: expr.Atom("$.Sample()", kept[0]), Valid: expr.Test("$.Count > 1", kept[0])}
 	case ir.Min, ir.Max:
 		return keptValue(kept[0], true)
 	}
@@ -65,6 +60,19 @@ func plainType(name string) func(gosrc.Names, *ir.Field) jen.Code {
 
 func mergeBy(format string) func(string, *ir.Field, string) block {
 	return func(slot string, _ *ir.Field, other string) block { return lines(format, slot, other) }
+}
+
+// ofFloats is a type of the runtime's with the methods Add, of a float, and Merge.
+func ofFloats(goType string) accumulator {
+	return accumulator{
+		goType: plainType(goType), merge: mergeBy("$.Merge($)"),
+		add: func(slot string, field *ir.Field, v expr.Value) block {
+			if field.Type.Kind != ir.Float {
+				v.Code = expr.Atom("float64($)", v.Code)
+			}
+			return expr.If(v.Valid, lines("$.Add($)", slot, v.Code.Code()))
+		},
+	}
 }
 
 // extreme is a minimum or a maximum: a value replaces it if it beats it by this comparison.

@@ -17,6 +17,7 @@ const (
 	First
 	Last
 	List
+	Stddev
 )
 
 // AggregateInfo is all that the compiler knows about an aggregate function.
@@ -94,6 +95,7 @@ var Aggregates = []AggregateInfo{
 		Nodes: NodeChoice, Stream: StreamRepeats},
 	List: {Name: "list", Gives: listOf, Empty: EmptyList, Distinct: true,
 		Stream: StreamTexts},
+	Stddev: {Name: "stddev", Takes: []Kind{Int, Float}, Gives: always(Float), Keeps: keeps(Deviation)},
 }
 
 // Info returns the function's row of Aggregates.
@@ -126,6 +128,7 @@ const (
 	FloatSum
 	Least
 	Greatest
+	Deviation
 )
 
 // AccumulatorInfo says how an accumulator is stored.
@@ -144,11 +147,12 @@ type AccumulatorInfo struct {
 }
 
 var accumulators = []AccumulatorInfo{
-	Tally:    {Stored: "count", Word: "count", Words: 1, Subtracts: true, OfEvents: true},
-	WholeSum: {Stored: "sum", Word: "sum", Words: 1, Subtracts: true},
-	FloatSum: {Stored: "floatsum", Word: "total", Words: 2},
-	Least:    {Stored: "min", Word: "min"},
-	Greatest: {Stored: "max", Word: "max"},
+	Tally:     {Stored: "count", Word: "count", Words: 1, Subtracts: true, OfEvents: true},
+	WholeSum:  {Stored: "sum", Word: "sum", Words: 1, Subtracts: true},
+	FloatSum:  {Stored: "floatsum", Word: "total", Words: 2},
+	Least:     {Stored: "min", Word: "min"},
+	Greatest:  {Stored: "max", Word: "max"},
+	Deviation: {Stored: "deviation", Word: "deviation", Words: 6},
 }
 
 // Info describes the accumulator.

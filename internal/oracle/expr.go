@@ -143,6 +143,8 @@ func aggregate(e *ir.Aggregate, events history) Value {
 		return sum[int64](values)
 	case len(values) == 0:
 		return nil
+	case e.Func == ir.Stddev:
+		return deviation(values)
 	case e.Func == ir.Avg:
 		return sum[float64](values) / float64(len(values))
 	}
