@@ -26,6 +26,8 @@ type AggregateInfo struct {
 	Takes []Kind // the kinds of field that it applies to; nil for all
 	Gives func(field Type) Type
 	Empty EmptyValue
+	// Fewest, if it is more than one, is how many values it needs not to be null.
+	Fewest int
 	// Distinct says that it may be written with DISTINCT.
 	Distinct bool
 	// Picks says that its result is one of the values that it is given.
@@ -95,7 +97,7 @@ var Aggregates = []AggregateInfo{
 		Nodes: NodeChoice, Stream: StreamRepeats},
 	List: {Name: "list", Gives: listOf, Empty: EmptyList, Distinct: true,
 		Stream: StreamTexts},
-	Stddev: {Name: "stddev", Takes: []Kind{Int, Float}, Gives: always(Float), Keeps: keeps(Deviation)},
+	Stddev: {Name: "stddev", Takes: []Kind{Int, Float}, Gives: always(Float), Fewest: 2, Keeps: keeps(Deviation)},
 }
 
 // Info returns the function's row of Aggregates.

@@ -70,7 +70,8 @@ func Nullable(e Expr, sure VarSet) bool {
 	case *VarRef:
 		return !e.List && !sure[e.Var]
 	case *Aggregate:
-		return e.Func.Info().Empty == EmptyNull && (e.Field.Optional || !sure[e.Var])
+		info := e.Func.Info()
+		return info.Empty == EmptyNull && (info.Fewest > 1 || e.Field.Optional || !sure[e.Var])
 	case *Prev:
 		return e.Field != nil
 	case *Call:

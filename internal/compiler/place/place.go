@@ -178,7 +178,7 @@ func (p *Placer) conds(leaf ir.Pattern, own *ir.Var, t Term, ahead ir.VarSet) []
 // excuses are the conditions under which a term holds because it has nothing to compare with yet.
 func (p *Placer) excuses(leaf ir.Pattern, own *ir.Var, t Term) []ir.Expr {
 	var lacking []*ir.Event
-	firstOfOwn := false
+	needed := 0 // of own's events
 	ir.Inspect(t.Expr, func(e ir.Expr) {
 		switch e := e.(type) {
 		case *ir.Prev:
@@ -186,12 +186,14 @@ func (p *Placer) excuses(leaf ir.Pattern, own *ir.Var, t Term) []ir.Expr {
 				lacking = append(lacking, e.Event)
 			}
 		case *ir.Aggregate:
-			firstOfOwn = firstOfOwn || e.Var == own && e.Func.Info().Empty != ir.EmptyZero
+			if info := e.Func.Info(); e.Var == own && info.Empty != ir.EmptyZero {
+				needed = max(needed, 1, info.Fewest)
+			}
 		}
 	})
 	var excuses []ir.Expr
-	if firstOfOwn {
-		excuses = append(excuses, typing.NoEvents(own))
+	if needed > 0 {
+		excuses = append(excuses, typing.FewerEvents(own, needed))
 	}
 	for _, event := range lacking {
 		excuses = append(excuses, typing.Not(&ir.Prev{Event: event}))

@@ -194,6 +194,14 @@ func (c *Checker) isNull(arg syntax.Expr) ir.Expr {
 	}
 }
 
+// FewerEvents holds while a variable has fewer than n events.
+func FewerEvents(v *ir.Var, n int) ir.Expr {
+	if n == 1 {
+		return NoEvents(v)
+	}
+	return apply(ir.OpLt, boolType, &ir.Aggregate{Func: ir.Count, Var: v}, &ir.Const{T: intType, Int: int64(n)})
+}
+
 // NoEvents is the condition that v has taken no event.
 func NoEvents(v *ir.Var) ir.Expr {
 	return apply(ir.OpEq, boolType, &ir.Aggregate{Func: ir.Count, Var: v}, &ir.Const{T: intType})
