@@ -229,12 +229,8 @@ func (e *treeEmitter) selection() string {
 }
 
 func (e *treeEmitter) selects(event *ir.Event) jen.Code {
-	if m := e.source.Selectors[event]; m != nil {
-		p := e.pattern(m)
-		if len(m.Slots) == 0 {
-			return gosrc.Code("$(t, n)", p.function)
-		}
-		return gosrc.Code("t.Matches(n, $, $)", p.slotRange(), p.function)
+	if matchers := e.source.Selectors[event]; matchers != nil {
+		return gosrc.Code("$", e.anySelects(matchers).Code())
 	}
 	test := gosrc.Code("t.IsRecord(n, $) || t.IsOutermost(n, $, $)", jen.Lit(event.Name), e.tags[event.Name], e.tagSet("IsEventTag", e.source.Tagged))
 	if event == e.source.Untyped {
@@ -250,7 +246,7 @@ func (e *treeEmitter) nodeReader(event *ir.Event) string {
 		return name
 	}
 	e.declare("func $(t *ceq.Tree, n ceq.Node) {\n$\n}", name, e.build("t", parts{parameters: "t *ceq.Tree, n ceq.Node", arguments: "t, n"}, event, func(f *ir.Field) jen.Code {
-		return gosrc.Code("t.Value($)", e.first(tree.FieldPath(f)))
+		return gosrc.Code("t.Value($)", e.fieldNode(f))
 	}))
 	return name
 }
@@ -262,6 +258,9 @@ func (e *treeEmitter) nodeLayout(event *ir.Event, l *tree.Layout) string {
 	}
 	return e.layout(event, fieldIndex, func(f *ir.Field) jen.Code {
 		path := tree.FieldPath(f)
+		if path.Else != nil {
+			return gosrc.Code("Paths: $", e.alternatives(f))
+		}
 		if e.direct(path) != nil && len(path.Steps) == 1 && path.Steps[0].Axis == ir.ChildOrAttribute {
 			return gosrc.Code("Tag: $", e.tags[path.Steps[0].Name])
 		}

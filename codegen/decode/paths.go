@@ -73,7 +73,7 @@ func (e *treeEmitter) first(p *ir.Path) jen.Code {
 
 // isData reports whether the runtime finds the first node on a path.
 func (e *treeEmitter) isData(p *ir.Path) bool {
-	return e.source.PathsAreData && p.Up == 0 && len(p.Steps) > 0 && tree.InDocumentOrder(p)
+	return e.source.PathsAreData && tree.CanBeData(p)
 }
 
 // finder declares the function that gives the first node on a path.

@@ -84,6 +84,9 @@ func (e *recordEmitter) reader(event *ir.Event) string {
 	name := e.name("Decode" + goname.Exported(event.Name))
 	if e.source.Layouts[event] != nil {
 		e.declare("func $(r *ceq.Record) { r.Build($) }", name, e.layout(event, "", func(f *ir.Field) jen.Code {
+			if tree.FieldPath(f).Else != nil {
+				return gosrc.Code("Cells: []int{$}", e.eitherCell(f))
+			}
 			cell, orAttribute := e.source.Cell(f)
 			if orAttribute {
 				return gosrc.Code("Cell: $", e.cells[cell])
@@ -93,6 +96,9 @@ func (e *recordEmitter) reader(event *ir.Event) string {
 		return name
 	}
 	e.declare("func $(r *ceq.Record) {\n$\n}", name, e.build("r", parts{parameters: "r *ceq.Record", arguments: "r"}, event, func(f *ir.Field) jen.Code {
+		if tree.FieldPath(f).Else != nil {
+			return gosrc.Code("r.Either($, $)", isString(f), e.eitherCell(f))
+		}
 		cell, orAttribute := e.source.Cell(f)
 		if orAttribute {
 			return gosrc.Code("r.Cell($)", e.cells[cell])

@@ -1,6 +1,8 @@
 package decode
 
 import (
+	"strings"
+
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
@@ -15,19 +17,23 @@ var axes = map[ir.Axis]string{ir.Descendant: "ToDescendant", ir.Attribute: "ToAt
 // steps declares a path as data.
 func (e *treeEmitter) steps(p *ir.Path) string {
 	return e.once("steps "+p.String(), "Path"+words(p.Steps), func(name string) {
-		var rows gosrc.Block
-		for _, s := range p.Steps {
-			row := "Tag: " + e.tags[s.Name]
-			if s.Axis != ir.Child {
-				row = "Axis: ceq." + axes[s.Axis] + ", " + row
-			}
-			if len(s.Filters) > 0 {
-				row += ", Passes: " + e.filter(s)
-			}
-			rows = append(rows, gosrc.Code("{$}", row))
-		}
-		e.declare("$\nvar $ = []ceq.Step{$}", gosrc.Comment("%s", p), name, gosrc.List(rows...))
+		e.declare("$\nvar $ = []ceq.Step{$}", gosrc.Comment("%s", p), name, e.stepRows(p))
 	})
+}
+
+func (e *treeEmitter) stepRows(p *ir.Path) string {
+	var rows []string
+	for _, s := range p.Steps {
+		row := "Tag: " + e.tags[s.Name]
+		if s.Axis != ir.Child {
+			row = "Axis: ceq." + axes[s.Axis] + ", " + row
+		}
+		if len(s.Filters) > 0 {
+			row += ", Passes: " + e.filter(s)
+		}
+		rows = append(rows, "{"+row+"}")
+	}
+	return strings.Join(rows, ", ")
 }
 
 // valueTest spells whether a comparison of one value has the wanted result, and is not null.

@@ -140,8 +140,8 @@ func (e *treeEmitter) selectors() string {
 	var rows gosrc.Block
 	for _, event := range e.source.Events {
 		takes := "Tag: " + e.tags[event.Name]
-		if m := e.source.Selectors[event]; m != nil {
-			takes = "Pattern: ceq.Pattern" + e.pattern(m).row()
+		if matchers := e.source.Selectors[event]; matchers != nil {
+			takes = "Pattern: ceq.Pattern" + e.selectorRow(matchers)
 		}
 		if l := e.source.Layouts[event]; l != nil {
 			rows.Add("{$, Layout: $},", takes, e.nodeLayout(event, l))

@@ -29,6 +29,15 @@ type Path struct {
 	Pos   Pos
 	Up    int         // the number of leading ../ steps; only in a Field's Path
 	Steps []*PathStep // may be empty after Up = 0, for the node itself
+	Else  []*Path     // tried in order while no value is found; only in a Field's Path
+}
+
+// Alternatives returns p without its Else, and then those.
+func (p *Path) Alternatives() []*Path {
+	if p.Else == nil {
+		return []*Path{p}
+	}
+	return append([]*Path{{Pos: p.Pos, Up: p.Up, Steps: p.Steps}}, p.Else...)
 }
 
 // PathStep is one step of a Path.
@@ -70,6 +79,14 @@ type TreePattern struct {
 	// Bare marks a $var or _ outside braces. Root is then /*, but names no top-level element, and a
 	// binding takes the document itself.
 	Bare bool
+	Or   []*TreePattern // that select nodes too; only in an Event's From
+}
+
+// Alternatives returns p without its Or, and then those.
+func (p *TreePattern) Alternatives() []*TreePattern {
+	first := *p
+	first.Or = nil
+	return append([]*TreePattern{&first}, p.Or...)
 }
 
 // Binding is a $var of a TreePattern.

@@ -10,9 +10,12 @@ func (p *Path) String() string {
 	text := strings.Repeat("../", p.Up) + strings.TrimPrefix(formatSteps(p.Steps), "/")
 	switch {
 	case len(p.Steps) == 0:
-		return text + "."
+		text += "."
 	case p.Steps[0].Axis == Descendant:
-		return strings.Repeat("../", p.Up) + "." + formatSteps(p.Steps)
+		text = strings.Repeat("../", p.Up) + "." + formatSteps(p.Steps)
+	}
+	for _, other := range p.Else {
+		text += " | " + other.String()
 	}
 	return text
 }
@@ -51,6 +54,9 @@ func (p *TreePattern) String() string {
 	}
 	for _, term := range p.Where {
 		text, joint = text+joint+FormatExpr(term.Expr, nil), " and "
+	}
+	for _, other := range p.Or {
+		text += " | " + other.String()
 	}
 	return text
 }

@@ -42,7 +42,7 @@ type reader struct {
 
 func patterns(e *ir.Event) (all []*ir.TreePattern) {
 	if e.From != nil {
-		all = append(all, e.From)
+		all = e.From.Alternatives()
 	}
 	for _, f := range e.Fields {
 		if f.Capture != nil {
@@ -119,10 +119,22 @@ func (r *reader) field(f *ir.Field, document, n *Node) (value oracle.Value, ok b
 		return capture(f, document, n), true
 	case r.input != nil:
 		return convert(f, r.time(document, n))
+	case f.Path != nil && f.Path.Else != nil:
+		return convert(f, either(f, n))
 	case f.Path != nil:
 		return convert(f, first(n, f.Path))
 	}
 	return convert(f, first(n, member(f.Name)))
+}
+
+// either returns the node that a field with several paths reads, or nil.
+func either(f *ir.Field, n *Node) *Node {
+	for _, path := range f.Path.Alternatives() {
+		if c := first(n, path); c != nil && c.HasText && (c.Text != "" || f.Type.Kind == ir.String) {
+			return c
+		}
+	}
+	return nil
 }
 
 func member(name string) *ir.Path {

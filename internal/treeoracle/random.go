@@ -40,13 +40,15 @@ func (r *Random) Declarations() string {
 	for i, name := range names {
 		fmt.Fprintf(&b, "EVENT %s ", name)
 		if !flat && (i > 1 || r.chance(75)) {
-			fmt.Fprintf(&b, "FROM %s%s ", r.selector(), r.maybe(15, func() string { return "{" + r.siblings(2, false) + "}" }))
+			fmt.Fprintf(&b, "FROM %s ", r.either(func() string {
+				return r.selector() + r.maybe(15, func() string { return "{" + r.siblings(2, false) + "}" })
+			}))
 		}
 		fmt.Fprintf(&b, "{\n  ts time\n  %s string?\n", r.pick("c", "k", "b"))
 		for f := range r.IntN(4) {
-			path := r.pick("a", "b", "c", "k")
+			path := r.either(func() string { return r.pick("a", "b", "c", "k") })
 			if !flat {
-				path = r.fieldPath()
+				path = r.either(r.fieldPath)
 			}
 			fmt.Fprintf(&b, "  f%d %s = %s\n", f, r.pick("string?", "string?", "string?", "string?", "string?", "string?", "float?", "string"), path)
 		}
@@ -61,8 +63,10 @@ func (r *Random) Overlapping(count int) string {
 	b.WriteString("EVENT a { ts time, k string? }\nEVENT b { ts time, c float? }\n")
 	for i := range count {
 		tested := func() string { return r.pick("a", "b", "*", "*", "p:a") + "[" + r.overlap(2) + "]" }
-		selector := r.pick("/"+tested(), "//"+tested(), "/"+tested()+"/"+r.name(), "/"+tested()+"//"+tested(), "//"+tested()+"/"+tested(), r.selector())
-		fmt.Fprintf(&b, "EVENT E%d FROM %s { ts time, f string? = %s }\n", i, selector, r.fieldPath())
+		selector := r.either(func() string {
+			return r.pick("/"+tested(), "//"+tested(), "/"+tested()+"/"+r.name(), "/"+tested()+"//"+tested(), "//"+tested()+"/"+tested(), r.selector())
+		})
+		fmt.Fprintf(&b, "EVENT E%d FROM %s { ts time, f string? = %s }\n", i, selector, r.either(r.fieldPath))
 	}
 	return b.String() + "PATTERN a x WITHIN 1s RETURN x.ts\n"
 }
@@ -149,6 +153,11 @@ func (r *Random) maybe(percent int, part func() string) string {
 		return part()
 	}
 	return ""
+}
+
+// either returns a path or a selector, and at times several.
+func (r *Random) either(part func() string) string {
+	return part() + r.maybe(30, func() string { return " | " + r.several(3, " | ", part) })
 }
 
 func (r *Random) name() string { return r.pick("a", "a", "a", "b", "b", "b", "c", "*", "*", "p:a") }

@@ -111,6 +111,9 @@ func InDocumentOrder(p *ir.Path) bool {
 	return !slices.ContainsFunc(p.Steps[:len(p.Steps)-1], func(s *ir.PathStep) bool { return s.Axis == ir.Descendant })
 }
 
+// CanBeData reports whether the runtime can find the first node on p from a list of its steps.
+func CanBeData(p *ir.Path) bool { return p.Up == 0 && len(p.Steps) > 0 && InDocumentOrder(p) }
+
 // PicksNode reports whether an aggregate over bound nodes is the text of one of them, and not a
 // number that is computed from them all.
 func PicksNode(f ir.AggregateFunc) bool { return f.Info().Picks && f.Info().Keeps == nil }

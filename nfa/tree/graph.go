@@ -66,7 +66,9 @@ func newGraph(s *Source, names *nameSet) *graph {
 				g.addTime(e.Input, g.addPattern(pattern))
 			}
 		case e.From != nil:
-			g.addFields(e, g.addPattern(e.From))
+			for _, pattern := range e.From.Alternatives() {
+				g.addFields(e, g.addPattern(pattern))
+			}
 		default:
 			g.addDeclared(e, e == s.Untyped)
 		}
@@ -207,11 +209,12 @@ func (g *graph) addFilters(at *place, s *ir.PathStep, context bool) {
 
 func (g *graph) addFields(e *ir.Event, way trail) {
 	for _, f := range e.Fields {
-		path := FieldPath(f)
-		if path.Up == 0 {
-			g.addPath(way[len(way)-1].place, path.Steps, use{}).valued = true
-		} else {
-			g.addAbove(way, path.Up, path.Steps, use{context: true, firstOnly: true})
+		for _, path := range FieldPaths(f) {
+			if path.Up == 0 {
+				g.addPath(way[len(way)-1].place, path.Steps, use{}).valued = true
+			} else {
+				g.addAbove(way, path.Up, path.Steps, use{context: true, firstOnly: true})
+			}
 		}
 	}
 }

@@ -57,8 +57,12 @@ func indexPatterns(s *Source, limits Limits) *Index {
 	var f needFinder
 	var entries []entry
 	for _, e := range s.Events {
-		if m := s.Selectors[e]; m != nil {
-			entries = append(entries, entry{name: e.Name, need: f.pattern(m, false)})
+		if matchers := s.Selectors[e]; matchers != nil {
+			var needs []*need
+			for _, m := range matchers {
+				needs = append(needs, f.pattern(m, false))
+			}
+			entries = append(entries, entry{name: e.Name, need: anyOf(needs...)})
 		} else if e.Input == nil {
 			entries = append(entries, entry{name: e.Name, need: exists(Site{Anchor: e.Name})})
 		}
@@ -92,8 +96,8 @@ func indexFields(e *ir.Event) *Index {
 	var entries []entry
 	for _, field := range e.Fields {
 		entry := entry{name: field.Name}
-		if path := FieldPath(field); field.Optional && path.Up == 0 {
-			entry.need = f.path(Site{}, path)
+		if field.Optional {
+			entry.need = f.field(field)
 		}
 		entries = append(entries, entry)
 	}

@@ -70,6 +70,8 @@ func allOf(parts ...*need) *need {
 func anyOf(parts ...*need) *need {
 	if slices.Contains(parts, nil) {
 		return nil
+	} else if len(parts) == 1 {
+		return parts[0]
 	}
 	return &need{any: true, parts: parts}
 }
@@ -111,6 +113,18 @@ func (f *needFinder) pattern(m *Matcher, shapeOnly bool) *need {
 		f.noteNumbers(cond.Expr, b.sitesOf)
 	}
 	return allOf(parts...)
+}
+
+// field returns what it needs to find a node.
+func (f *needFinder) field(field *ir.Field) *need {
+	var needs []*need
+	for _, path := range FieldPaths(field) {
+		if path.Up > 0 {
+			return nil
+		}
+		needs = append(needs, f.path(Site{}, path))
+	}
+	return anyOf(needs...)
 }
 
 // path returns what it needs to lead anywhere.

@@ -62,9 +62,9 @@ type Source struct {
 
 	// The rest is set only with an Automaton.
 
-	// Selectors holds the matcher of each event that has a FROM, and Tagged names the other
+	// Selectors holds the matchers of each event that has a FROM, and Tagged names the other
 	// declared events, which are found by their type or tag.
-	Selectors map[*ir.Event]*Matcher
+	Selectors map[*ir.Event][]*Matcher
 	Tagged    []string
 	// Streams has an entry for each event of an Input.
 	Streams []Stream
@@ -160,7 +160,9 @@ func (s *Source) plan(limits Limits) {
 	}
 	for _, e := range flat {
 		for _, f := range e.Fields {
-			names.add(FieldPath(f).Steps[0].Name)
+			for _, path := range FieldPaths(f) {
+				names.add(path.Steps[0].Name)
+			}
 		}
 	}
 	s.Names, s.cells = names.list, map[string]int{}
@@ -169,8 +171,7 @@ func (s *Source) plan(limits Limits) {
 	}
 	for _, e := range flat {
 		for _, f := range e.Fields {
-			cell, _ := s.Cell(f)
-			s.Cells = append(s.Cells, cell)
+			s.Cells = append(s.Cells, s.CellsOf(f)...)
 		}
 	}
 	slices.Sort(s.Cells)
@@ -178,7 +179,7 @@ func (s *Source) plan(limits Limits) {
 }
 
 func (s *Source) planMatchers() {
-	s.Selectors = map[*ir.Event]*Matcher{}
+	s.Selectors = map[*ir.Event][]*Matcher{}
 	matchers := map[*ir.TreePattern]*Matcher{} // several streams may share a pattern
 	for _, e := range s.Events {
 		switch {
@@ -193,7 +194,9 @@ func (s *Source) planMatchers() {
 			stream.shareShapes()
 			s.Streams = append(s.Streams, stream)
 		case e.From != nil:
-			s.Selectors[e] = s.addMatcher(e.From, e.Name)
+			for _, p := range e.From.Alternatives() {
+				s.Selectors[e] = append(s.Selectors[e], s.addMatcher(p, e.Name))
+			}
 		default:
 			s.Tagged = append(s.Tagged, e.Name)
 		}
@@ -227,17 +230,32 @@ func (s *Source) Cell(f *ir.Field) (cell int, orAttribute bool) {
 	return s.cells[step.Name], step.Axis != ir.Child
 }
 
+// CellsOf is Cell for each of a field's paths.
+func (s *Source) CellsOf(f *ir.Field) (cells []int) {
+	for _, path := range FieldPaths(f) {
+		cells = append(cells, s.cells[path.Steps[0].Name])
+	}
+	return cells
+}
+
 func needsTree(e *ir.Event) bool {
 	return e.From != nil || strings.Contains(e.Name, ":") || slices.ContainsFunc(e.Fields, func(f *ir.Field) bool {
-		path := FieldPath(f)
-		if path.Up > 0 || len(path.Steps) != 1 {
-			return true
-		}
-		step := path.Steps[0]
-		return step.Axis != ir.Child && step.Axis != ir.ChildOrAttribute ||
-			step.Name == "" || strings.ContainsAny(step.Name, ":@") || len(step.Filters) > 0
+		return slices.ContainsFunc(FieldPaths(f), isDeep)
 	})
 }
+
+// isDeep reports whether a path is more than the name of a cell.
+func isDeep(path *ir.Path) bool {
+	if path.Up > 0 || len(path.Steps) != 1 {
+		return true
+	}
+	step := path.Steps[0]
+	return step.Axis != ir.Child && step.Axis != ir.ChildOrAttribute ||
+		step.Name == "" || strings.ContainsAny(step.Name, ":@") || len(step.Filters) > 0
+}
+
+// FieldPaths returns each of the paths that a declared field tries.
+func FieldPaths(f *ir.Field) []*ir.Path { return FieldPath(f).Alternatives() }
 
 // FieldPath returns the path from which a declared field is read.
 func FieldPath(f *ir.Field) *ir.Path {

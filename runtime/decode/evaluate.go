@@ -68,7 +68,7 @@ func (t *Tree) evaluate(n Node) {
 func (t *Tree) prepare(n Node) {
 	t.awaited, t.ambiguity, t.line = None, nil, t.nodes[n].line
 	t.Scratch.Reset()
-	t.keptNode = -1
+	t.keptNode, t.counted = -1, None
 	t.steps = stepsPerByte * min(t.maxRecord, 1<<28)
 }
 

@@ -43,6 +43,9 @@ type Field struct {
 	Tag  Tag
 	Path []Step
 	Find func(t *Tree, n Node) Node
+	// A field with several paths has them here instead, as in Either.
+	Cells []int
+	Paths []Alternative
 
 	Layout string        // of a time
 	Unit   time.Duration // of a time that is a number
@@ -84,7 +87,10 @@ func (l *Layout) resolve() {
 			l.required = append(l.required, int32(i))
 		} else {
 			value, _ := member.Type.FieldByName("Value")
-			kind, l.optional[f.Cell] = fieldKinds[value.Type], append(l.optional[f.Cell], int32(i))
+			kind = fieldKinds[value.Type]
+			for _, cell := range f.cells() {
+				l.optional[cell] = append(l.optional[cell], int32(i))
+			}
 		}
 		l.stores = append(l.stores, store{member.Offset, kind, !required})
 	}
@@ -95,7 +101,7 @@ func (r *Record) Build(l *Layout) {
 	event := r.startLayout(l)
 	if len(l.optional) <= len(r.filled) {
 		for i := range l.Fields {
-			r.read(l, i, event, r.cellOf(&l.Fields[i]))
+			r.read(l, i, event, r.cellOf(l, i))
 		}
 	} else {
 		r.present = append(r.present[:0], l.required...)
@@ -104,14 +110,25 @@ func (r *Record) Build(l *Layout) {
 		}
 		slices.Sort(r.present)
 		for _, i := range slices.Compact(r.present) {
-			r.read(l, int(i), event, r.cellOf(&l.Fields[i]))
+			r.read(l, int(i), event, r.cellOf(l, int(i)))
 		}
 	}
 	r.endLayout(l, event)
 }
 
-func (r *Record) cellOf(f *Field) *Value {
-	if f.ChildOnly {
+func (f *Field) cells() []int {
+	if f.Cells != nil {
+		return f.Cells
+	}
+	return []int{f.Cell}
+}
+
+func (r *Record) cellOf(l *Layout, i int) *Value {
+	f := &l.Fields[i]
+	switch {
+	case f.Cells != nil:
+		return r.Either(l.stores[i].kind == stringField, f.Cells...)
+	case f.ChildOnly:
 		return r.ChildCell(f.Cell)
 	}
 	return r.Cell(f.Cell)
@@ -122,18 +139,21 @@ func (t *Tree) Build(n Node, l *Layout) {
 	event := t.startLayout(l)
 	if l.Index == nil {
 		for i := range l.Fields {
-			t.read(l, i, event, t.valueOf(n, &l.Fields[i]))
+			t.read(l, i, event, t.valueOf(n, l, i))
 		}
 	} else {
 		for _, i := range t.fieldWaker(l.Index).wake(n) {
-			t.read(l, int(i), event, t.valueOf(n, &l.Fields[i]))
+			t.read(l, int(i), event, t.valueOf(n, l, int(i)))
 		}
 	}
 	t.endLayout(l, event)
 }
 
-func (t *Tree) valueOf(n Node, f *Field) *Value {
+func (t *Tree) valueOf(n Node, l *Layout, i int) *Value {
+	f := &l.Fields[i]
 	switch {
+	case f.Paths != nil:
+		return t.Value(t.Either(n, f.Paths, l.stores[i].kind == stringField))
 	case f.Path != nil:
 		return t.Value(t.Along(n, f.Path))
 	case f.Find != nil:

@@ -147,6 +147,7 @@ type Tree struct {
 	records
 	elements
 	evaluation
+	census
 	streams
 	indexing
 }

@@ -72,6 +72,9 @@ func (c *checker) checkField(s *syntax.Field) *ir.Field {
 	}
 	if s.Path != nil {
 		field.Path = c.trees().FieldPath(s.Path)
+		for _, other := range s.Else {
+			field.Path.Else = append(field.Path.Else, c.trees().FieldPath(other))
+		}
 	}
 	return field
 }
@@ -116,23 +119,29 @@ func (c *checker) checkLine(line *syntax.Text, event *ir.Event) {
 	event.Line = line.Value
 	groups := slices.DeleteFunc(slices.Clone(re.SubexpNames()), func(name string) bool { return name == "" })
 	for _, field := range event.Fields {
-		group := field.Name
-		if path := field.Path; path != nil {
+		if field.Path == nil {
+			c.checkGroup(field, field.Name, groups)
+			continue
+		}
+		for _, path := range field.Path.Alternatives() {
 			if path.Up > 0 || len(path.Steps) != 1 || path.Steps[0].Axis != ir.Child || path.Steps[0].Filters != nil {
 				c.report.Errorf(path.Pos, "a line has no tree, so = can only name a group of the regular expression")
 				continue
 			}
-			group = path.Steps[0].Name
+			c.checkGroup(field, path.Steps[0].Name, groups)
 		}
-		if slices.Contains(groups, group) {
-			continue
-		}
-		report := c.report.Errorf
-		if field.Optional {
-			report = c.report.Warnf
-		}
-		report(field.Pos, "the regular expression has no group named %s", group).Suggest(group, groups).Hintf("write (?P<%s>...) in it", group)
 	}
+}
+
+func (c *checker) checkGroup(field *ir.Field, group string, groups []string) {
+	if slices.Contains(groups, group) {
+		return
+	}
+	report := c.report.Errorf
+	if field.Optional {
+		report = c.report.Warnf
+	}
+	report(field.Pos, "the regular expression has no group named %s", group).Suggest(group, groups).Hintf("write (?P<%s>...) in it", group)
 }
 
 func (c *checker) fieldNames(event *ir.Event) []string {

@@ -62,7 +62,8 @@ type Field struct {
 	Name     Name      `parser:"@@"`
 	Type     FieldType `parser:"@@"`
 	Optional bool      `parser:"@'?'?"`
-	Path     *Path     `parser:"('=' @@)?"`
+	Path     *Path     `parser:"('=' @@"`
+	Else     []*Path   `parser:"('|' @@)*)?"`
 }
 
 // FieldType is a type's name, and for a time its layout or unit.

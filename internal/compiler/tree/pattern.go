@@ -7,14 +7,30 @@ import (
 	"github.com/cepgen/cepgen/internal/compiler/syntax"
 )
 
-// Selector checks the tree pattern after FROM.
+// Selector checks the tree patterns after FROM.
 func (c Checker) Selector(p syntax.Pattern) *ir.TreePattern {
-	root, ok := p.(*syntax.Select)
-	if !ok {
-		c.Report.Errorf(p.At(), "FROM takes one path, such as /order").Hintf("declare an event for each path, and combine them in a PATTERN")
+	all := c.selectors(p)
+	if len(all) == 0 {
 		return nil
 	}
-	return c.Pattern("", root)
+	all[0].Or = append(all[0].Or, all[1:]...)
+	return all[0]
+}
+
+func (c Checker) selectors(p syntax.Pattern) (all []*ir.TreePattern) {
+	if root, ok := p.(*syntax.Select); ok {
+		return []*ir.TreePattern{c.Pattern("", root)}
+	}
+	group, ok := p.(*syntax.Group)
+	if !ok || group.Op != syntax.Or {
+		c.Report.Errorf(p.At(), "FROM takes a path, such as /order, or several with | between them").
+			Hintf("for a sequence, declare an event for each path, and combine them in a PATTERN")
+		return nil
+	}
+	for _, part := range group.Parts {
+		all = append(all, c.selectors(part)...)
+	}
+	return all
 }
 
 // Pattern checks path{children}, and gathers its bindings.
