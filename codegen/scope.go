@@ -61,7 +61,8 @@ func unexported(name string) string {
 
 var operatorWords = strings.NewReplacer(
 	"!=", " is not ", "<=", " at most ", ">=", " at least ", "<", " under ", ">", " over ", "=", " is ", "-", " minus ",
-	"NOT", "not", "AND", "and", "OR", "or", "IN", "in", "IS NULL", "is null", "LIKE", "like", "MATCHES", "matches",
+	"NOT", "not", "AND", "and", "OR", "or", "IN", "in", "IS NULL", "is null", "IS TRUE", "is true", "GLOB", "glob", "ANY", "any", "ALL", "all",
+	"LIKE", "like", "MATCHES", "matches",
 )
 
 // describe names an expression in words: value > 50 is valueOver50, and x = -1.5 is xIsMinus1_5.

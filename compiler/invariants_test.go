@@ -143,7 +143,7 @@ func operandsFit(call *ir.Call) bool {
 	}
 	first, whole := call.Args[0].Type().Kind, []ir.Kind{ir.Int, ir.Time, ir.Duration}
 	switch call.Op {
-	case ir.OpAnd, ir.OpOr, ir.OpNot:
+	case ir.OpAnd, ir.OpOr, ir.OpNot, ir.OpIsTrue:
 		return all(ir.Bool)
 	case ir.OpEq, ir.OpNe, ir.OpIn:
 		return all(first)

@@ -64,7 +64,10 @@ func CaseOf(e ir.Expr) *ir.Const {
 // CountTests returns the number of tests that a condition is made of.
 func CountTests(e ir.Expr) (n int) {
 	call, ok := e.(*ir.Call)
-	if !ok || call.Op != ir.OpAnd && call.Op != ir.OpOr && call.Op != ir.OpNot && call.Op != ir.OpCoalesce {
+	switch {
+	case ok && call.Op.Info().Match != nil:
+		return len(call.Args) - 1
+	case !ok || !slices.Contains([]ir.Op{ir.OpAnd, ir.OpOr, ir.OpNot, ir.OpIsTrue, ir.OpCoalesce}, call.Op):
 		return 1
 	}
 	for _, arg := range call.Args {

@@ -78,7 +78,8 @@ func orderTerms(e ir.Expr, text func(ir.Expr) string) ir.Expr {
 			if len(call.Args) == 1 {
 				return call.Args[0]
 			}
-		case ir.OpIn, ir.OpInCIDR:
+		}
+		if call.Op == ir.OpIn || call.Op == ir.OpInCIDR || call.Op.Info().Match != nil && len(call.Args) > 2 {
 			copy(call.Args[1:], termsOf(sortedBy(rank, call.Args[1:])))
 		}
 		return call

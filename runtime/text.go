@@ -20,6 +20,8 @@ type Text struct {
 
 	conversions int // of long strings, since Reset
 	converted   *conversions
+
+	workspaces Workspaces
 }
 
 const (

@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -34,8 +33,13 @@ func (s Speller) call(e *ir.Call) Value {
 		return s.logic(e)
 	case ir.OpIsNull:
 		return Value{Code: Not(s.Value(e.Args[0]).Valid)}
+	case ir.OpIsTrue:
+		return Value{Code: s.Holds(e.Args[0])}
 	case ir.OpCoalesce:
 		return coalesce(e.Args, s.Value)
+	}
+	if e.Op.Info().Match != nil {
+		return s.textMatch(e)
 	}
 	if index.IsLargeList(e) {
 		return s.inLargeList(e)
@@ -133,10 +137,6 @@ func (s Speller) apply(e *ir.Call, args []Term) Term {
 		return Atom("$.Upper($)", s.Text, x)
 	case ir.OpLen:
 		return Atom("int64(utf8.RuneCountInString($))", x)
-	case ir.OpLike, ir.OpILike:
-		return s.like(e, x, args[1])
-	case ir.OpMatches:
-		return s.matches(x, e.Args[1].(*ir.Const).String)
 	case ir.OpDistance:
 		return Atom("runtime.Distance($, $, $, $)", x, args[1], args[2], args[3])
 	case ir.OpHour:
@@ -221,53 +221,4 @@ func (s Speller) prefixes(args []ir.Expr) string {
 	return s.Constants.declare("Networks", identity.String(), func(name string) jen.Code {
 		return gosrc.Code("var $ = []netip.Prefix{\n$\n}", name, items)
 	})
-}
-
-// matches runs a regular expression, unless the text's end rules a match out.
-func (s Speller) matches(text Term, source string) Term {
-	compiled := s.Constants.declare("Regexp", source, func(name string) jen.Code {
-		return gosrc.Code("var $ = regexp.MustCompile($)", name, jen.Lit(source))
-	})
-	var ends []Term
-	for _, ending := range index.Endings(source) {
-		ends = append(ends, Atom("strings.HasSuffix(text, $)", jen.Lit(ending)))
-	}
-	if ends == nil {
-		return Atom("$.MatchString($)", compiled, text)
-	}
-	return Atom("$($)", s.Constants.declare("Matches", source, func(name string) jen.Code {
-		return gosrc.Code("func $(text string) bool {\nreturn $\n}", name, And(Or(ends...), Atom("$.MatchString(text)", compiled)).Code())
-	}), text)
-}
-
-// like turns the everyday constant patterns into plain searches.
-func (s Speller) like(e *ir.Call, text, pattern Term) Term {
-	fold := e.Op == ir.OpILike
-	if fold {
-		text = Atom("$.Lower($)", s.Text, text)
-	}
-	constant, ok := e.Args[1].(*ir.Const)
-	if !ok {
-		if fold {
-			pattern = Atom("$.Lower($)", s.Text, pattern)
-		}
-		return Atom("runtime.Like($, $)", text, pattern)
-	}
-	whole := constant.String
-	if fold {
-		whole = strings.ToLower(whole)
-	}
-	middle, openStart := strings.CutPrefix(whole, "%")
-	middle, openEnd := strings.CutSuffix(middle, "%")
-	switch {
-	case strings.ContainsAny(middle, `%_\`):
-		return Atom("runtime.Like($, $)", text, jen.Lit(whole))
-	case openStart && openEnd:
-		return Atom("strings.Contains($, $)", text, jen.Lit(middle))
-	case openStart:
-		return Atom("strings.HasSuffix($, $)", text, jen.Lit(middle))
-	case openEnd:
-		return Atom("strings.HasPrefix($, $)", text, jen.Lit(middle))
-	}
-	return Equal(text, Constant(strconv.Quote(middle)))
 }

@@ -11,6 +11,7 @@ const (
 	OpOr
 	OpNot
 	OpIsNull // never null
+	OpIsTrue // never null
 
 	OpEq // both operands have one Kind; Bool has no order
 	OpNe
@@ -37,12 +38,23 @@ const (
 	OpContains
 	OpStartsWith
 	OpEndsWith
-	OpLike    // Args[1] is the pattern: % is any text, _ one code point, and \ escapes either
-	OpILike   // the same, with both sides in lower case
-	OpMatches // Args[1] is a constant regular expression, not anchored
 	OpCoalesce
 	OpHour    // 0 to 23, in the matcher's time zone
 	OpWeekday // 0 for Sunday to 6, in the matcher's time zone
+
+	// Args[0] fits any of the patterns Args[1:]. Where there are several, they are distinct constants
+	// in valid UTF-8, and not null.
+	OpLike    // % is any text, _ one code point, and \ escapes either
+	OpILike   // the same, with both sides in lower case
+	OpGlob    // * is any text, ? one code point, and [a-c] or [^a-c] a class
+	OpIGlob   // the same, with both sides in lower case
+	OpMatches // constant regular expressions, not anchored
+	// It fits all of them, and there are several.
+	OpLikeAll
+	OpILikeAll
+	OpGlobAll
+	OpIGlobAll
+	OpMatchesAll
 
 	OpNumber      // String to Float; null unless the text, less surrounding space, is a decimal number
 	OpCompareInt  // a String and an Int to -1, 0 or 1, exactly; null if OpNumber is
@@ -72,6 +84,10 @@ type OpInfo struct {
 	SeesNull bool
 	// ReadsZone says that it depends on the matcher's time zone.
 	ReadsZone bool
+	// MakesText says that it may write a string in the matcher's scratch space.
+	MakesText bool
+	// Match is set if it tests a text against patterns.
+	Match *TextMatch
 }
 
 // Precedence is how tightly an operator holds its operands. The greater binds more tightly.
@@ -93,6 +109,7 @@ var ops = []OpInfo{
 	OpOr:     {Text: "OR", Binds: BindsOr, Dual: OpAnd, SeesNull: true},
 	OpNot:    {Text: "NOT", Binds: BindsNot},
 	OpIsNull: {Text: "IS NULL", Binds: BindsTest, SeesNull: true},
+	OpIsTrue: {Text: "IS TRUE", Binds: BindsTest, SeesNull: true},
 
 	OpEq:     {Text: "=", Binds: BindsTest, Compares: true, Opposite: OpNe, Mirrored: OpEq},
 	OpNe:     {Text: "!=", Binds: BindsTest, Compares: true, Opposite: OpEq, Mirrored: OpNe},
@@ -113,18 +130,26 @@ var ops = []OpInfo{
 
 	OpAbs:        {Text: "abs", Binds: BindsCall},
 	OpRound:      {Text: "round", Binds: BindsCall, Costly: true},
-	OpLower:      {Text: "lower", Binds: BindsCall, Costly: true},
-	OpUpper:      {Text: "upper", Binds: BindsCall, Costly: true},
+	OpLower:      {Text: "lower", Binds: BindsCall, Costly: true, MakesText: true},
+	OpUpper:      {Text: "upper", Binds: BindsCall, Costly: true, MakesText: true},
 	OpLen:        {Text: "len", Binds: BindsCall, Costly: true},
 	OpContains:   {Text: "contains", Binds: BindsCall, Costly: true},
 	OpStartsWith: {Text: "starts_with", Binds: BindsCall, Costly: true},
 	OpEndsWith:   {Text: "ends_with", Binds: BindsCall, Costly: true},
-	OpLike:       {Text: "LIKE", Binds: BindsTest, Costly: true},
-	OpILike:      {Text: "ILIKE", Binds: BindsTest, Costly: true},
-	OpMatches:    {Text: "MATCHES", Binds: BindsTest, Costly: true},
 	OpCoalesce:   {Text: "coalesce", Binds: BindsCall, Costly: true, SeesNull: true},
 	OpHour:       {Text: "hour", Binds: BindsCall, Costly: true, ReadsZone: true},
 	OpWeekday:    {Text: "weekday", Binds: BindsCall, Costly: true, ReadsZone: true},
+
+	OpLike:       matching("LIKE", TextMatch{LikeSyntax, false, OpLike, OpLikeAll}),
+	OpLikeAll:    matching("LIKE", TextMatch{LikeSyntax, false, OpLike, OpLikeAll}),
+	OpILike:      matching("ILIKE", TextMatch{LikeSyntax, true, OpILike, OpILikeAll}),
+	OpILikeAll:   matching("ILIKE", TextMatch{LikeSyntax, true, OpILike, OpILikeAll}),
+	OpGlob:       matching("GLOB", TextMatch{GlobSyntax, false, OpGlob, OpGlobAll}),
+	OpGlobAll:    matching("GLOB", TextMatch{GlobSyntax, false, OpGlob, OpGlobAll}),
+	OpIGlob:      matching("IGLOB", TextMatch{GlobSyntax, true, OpIGlob, OpIGlobAll}),
+	OpIGlobAll:   matching("IGLOB", TextMatch{GlobSyntax, true, OpIGlob, OpIGlobAll}),
+	OpMatches:    matching("MATCHES", TextMatch{RegexpSyntax, false, OpMatches, OpMatchesAll}),
+	OpMatchesAll: matching("MATCHES", TextMatch{RegexpSyntax, false, OpMatches, OpMatchesAll}),
 
 	OpNumber:      {Text: "number", Binds: BindsCall, Costly: true},
 	OpCompareInt:  {Text: "compare", Binds: BindsCall, Costly: true},
@@ -133,6 +158,10 @@ var ops = []OpInfo{
 	OpDistance: {Text: "distance_km", Binds: BindsCall, Costly: true},
 
 	OpGo: {Binds: BindsCall, Costly: true}, // its Func spells it
+}
+
+func matching(text string, match TextMatch) OpInfo {
+	return OpInfo{Text: text, Binds: BindsTest, Costly: true, MakesText: match.Folds, Match: &match}
 }
 
 // Info describes the operator.

@@ -82,7 +82,7 @@ func Nullable(e Expr, sure VarSet) bool {
 
 func callNullable(e *Call, sure VarSet) bool {
 	switch e.Op {
-	case OpIsNull:
+	case OpIsNull, OpIsTrue:
 		return false
 	case OpNumber, OpCompareInt:
 		return true

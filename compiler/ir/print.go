@@ -166,13 +166,18 @@ func (p *printer) infix(e *Call, text string, binds Precedence) {
 	} else {
 		p.expr(e.Args[0], binds)
 	}
-	switch e.Op {
-	case OpIsNull:
+	if e.Op.NeedsAll() {
+		text += " ALL"
+	} else if e.Op.Info().Match != nil && len(e.Args) > 2 {
+		text += " ANY"
+	}
+	switch {
+	case e.Op == OpIsNull, e.Op == OpIsTrue:
 		p.WriteString(" " + text)
-	case OpIn:
+	case e.Op == OpIn, e.Op.Info().Match != nil && len(e.Args) > 2:
 		p.WriteString(" " + text + " ")
 		p.list(e.Args[1:])
-	case OpInCIDR:
+	case e.Op == OpInCIDR:
 		p.WriteString(" " + text)
 		p.list(e.Args[1:])
 	default:

@@ -24,6 +24,8 @@ func apply(op ir.Op, args []Value, zone *time.Location) Value {
 		return decide(args, true)
 	case ir.OpIsNull:
 		return args[0] == nil
+	case ir.OpIsTrue:
+		return args[0] == true
 	case ir.OpCoalesce:
 		return cmp.Or(args...)
 	}
@@ -44,6 +46,9 @@ func apply(op ir.Op, args []Value, zone *time.Location) Value {
 	case float64:
 		return applyToFloat(op, x, args)
 	case string:
+		if op.Info().Match != nil {
+			return fitsPatterns(op, x, args[1:])
+		}
 		if op == ir.OpCompareInt {
 			if number(x) == nil {
 				return nil
@@ -206,12 +211,6 @@ func applyToText(op ir.Op, x, y string) Value {
 		return strings.HasPrefix(x, y)
 	case ir.OpEndsWith:
 		return strings.HasSuffix(x, y)
-	case ir.OpLike:
-		return like([]rune(x), []rune(y))
-	case ir.OpILike:
-		return like([]rune(strings.ToLower(x)), []rune(strings.ToLower(y)))
-	case ir.OpMatches:
-		return regexp.MustCompile(y).MatchString(x)
 	case ir.OpNumber:
 		return number(x)
 	case ir.OpCompareText:
@@ -231,20 +230,6 @@ func compareSpelled(x, y string) int64 {
 		return int64(a.Cmp(b))
 	}
 	return int64(cmp.Compare(number(x).(float64), number(y).(float64)))
-}
-
-func like(text, pattern []rune) bool {
-	switch {
-	case len(pattern) == 0:
-		return len(text) == 0
-	case pattern[0] == '%':
-		return like(text, pattern[1:]) || len(text) > 0 && like(text[1:], pattern)
-	case len(text) == 0:
-		return false
-	case pattern[0] == '\\' && len(pattern) > 1:
-		return text[0] == pattern[1] && like(text[1:], pattern[2:])
-	}
-	return (pattern[0] == '_' || pattern[0] == text[0]) && like(text[1:], pattern[1:])
 }
 
 var decimal = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)

@@ -127,10 +127,13 @@ var tests = map[ir.Kind][]string{
 	ir.Float: {"{x} BETWEEN 0 AND 2.5", "{x} IN (0.5, 1.0, 1.25, 2)", "{x} IS NULL", "{x} >= {I}"},
 	ir.String: {"{x} IN ('ann', 'bob', '')", "{x} LIKE 'a%'", "{x} LIKE '_nn'", `{x} NOT LIKE '%\_%'`, "{x} ILIKE '%N%'", "{x} ILIKE 'éc_le'",
 		"{x} MATCHES '^[aA]|b$'", "contains({x}, 'n')", "contains({x}, {S})", "starts_with({x}, 'a')", "ends_with({x}, 'n')",
-		"{x} IS NULL", "lower({x}) = lower({S})", "{x} LIKE {s}"},
+		"{x} IS NULL", "lower({x}) = lower({S})", "{x} LIKE {s}", "{x} GLOB '[a-b]*'", "{x} IGLOB '*N?'", "{x} GLOB {s}",
+		"{x} NOT GLOB ANY ('a*', '*[^n]', {S})", "{x} GLOB ALL ('*n*', '?*n')", "{x} IGLOB ALL ('A*', '*[M-O]')", "{x} LIKE ALL ('%n', 'a%')",
+		"{x} ILIKE ALL ('%N', '_%')", "{x} MATCHES ALL ('n', '^a')", "{x} MATCHES ANY ('b$', '^A')", "({x} ILIKE ANY ('b%', '%E')) IS NOT TRUE",
+		"{x} IGLOB ANY ('É*', '*x', 'b?b', '*y*', 'z', '[c-d]*', '*q*r', 'an', '*_*')"},
 	ir.Time: {"{x} - {t} <= {D}", "hour({x}) < 12", "weekday({x}) <> 2", "{x} IS NOT NULL"},
 	ir.IP:   {"{x} IN CIDR('10.0.0.0/8')", "NOT {x} IN CIDR('10.1.0.0/16', '2001:db8::/32')", "{x} <> '10.0.0.1'"},
-	ir.Bool: {"{x}", "NOT {x}"},
+	ir.Bool: {"{x}", "NOT {x}", "{x} IS TRUE", "{x} IS NOT TRUE"},
 }
 
 var operandKinds = map[byte]ir.Kind{'i': ir.Int, 'f': ir.Float, 's': ir.String, 't': ir.Time, 'd': ir.Duration, 'a': ir.IP, 'b': ir.Bool}

@@ -14,6 +14,8 @@ import (
 // constant, and # is that of the text.
 var textTests = []string{
 	"$ = «text #»", "$ != «text #»", "$ IN («texts #»)", "$ NOT IN («texts #»)", "$ LIKE «like #»", "$ NOT LIKE «like #»",
+	"$ GLOB «glob #»", "$ IGLOB «glob any»", "$ NOT IGLOB ANY («globs any»)", "$ IGLOB ANY («globs any»)", "$ GLOB ALL («glob #», «glob #»)",
+	"($ IGLOB ANY («globs any»)) IS NOT TRUE", "($ NOT LIKE ANY («likes #»)) IS TRUE", "$ MATCHES ANY («regexps»)",
 	"$ ILIKE «like any»", "$ ILIKE «like any»", "$ NOT ILIKE «like any»", "contains($, «infix #»)", "contains($, «infix #»)",
 	"starts_with($, «prefix #»)", "ends_with($, «suffix #»)", "$ MATCHES «regexp #»", "$ MATCHES «regexp #»", "contains(«text #», $)",
 }
@@ -89,7 +91,8 @@ var (
 	filterHole  = regexp.MustCompile(`\(\?\)`)
 	typeHole    = regexp.MustCompile(`\b[PQR]\b`)
 	manyKeys    = []string{"", "BY k", "BY k", "BY k", "BY k", "BY n", "BY ok, k", "BY len(s) % 2"}
-	manyColumns = []string{"x0.w + «small» AS c1", "«text» AS c1", "x0.s AS c1, x0.n AS c2", "x0.s ILIKE «like any» AS c1", "count(x0) AS c1", "lower(x0.t) AS c1"}
+	manyColumns = []string{"x0.w + «small» AS c1", "«text» AS c1", "x0.s AS c1, x0.n AS c2", "x0.s ILIKE «like any» AS c1", "x0.s IGLOB ANY («globs any») AS c1",
+		"count(x0) AS c1", "lower(x0.t) AS c1"}
 )
 
 func (w *writer) typeNames() (names []string) {

@@ -72,6 +72,13 @@ func (v vocabulary) like(d dice) string {
 		head+"%"+tail, head+one+tail, "%"+head+"%"+tail+"%", "%"+middle+"_%", "_%"+tail)
 }
 
+// glob is a pattern for GLOB or IGLOB.
+func (v vocabulary) glob(d dice) string {
+	head, middle, tail := v.cut(d)
+	return d.oneOf("*"+middle+"*", head+middle+"*", "*"+middle+tail, head+middle+tail, head+"*"+tail, "*"+middle+"?*", head+"[a-k]*",
+		"*[^a-k]"+tail, "*"+middle+"[]%_é]*", head+"*[%]*"+tail, "[^*]*"+middle+"*")
+}
+
 // regexp has a literal that every match needs, or one that only seems to be needed.
 func (v vocabulary) regexp(d dice) string {
 	head, middle, tail := v.cut(d)
@@ -94,7 +101,7 @@ var (
 func (v vocabulary) constant(d dice, hole string) string {
 	head, middle, tail := v.cut(d)
 	texts := map[string]string{"text": head + middle + tail, "prefix": head + middle, "infix": middle, "suffix": middle + tail,
-		"like": v.like(d), "regexp": v.regexp(d)}
+		"like": v.like(d), "glob": v.glob(d), "regexp": v.regexp(d)}
 	list := func(of string) string {
 		var items []string
 		for range pick(d, []int{1, 2, 3, 3, 5, 12}) {
@@ -114,8 +121,8 @@ func (v vocabulary) constant(d dice, hole string) string {
 		return fmt.Sprintf("%q", text)
 	}
 	switch kind {
-	case "texts":
-		return list("text " + folding)
+	case "texts", "likes", "globs", "regexps":
+		return list(strings.TrimSuffix(kind, "s") + " " + folding)
 	case "wides", "floats", "networks":
 		return list(strings.TrimSuffix(kind, "s"))
 	case "addresses":

@@ -3,6 +3,8 @@ package index
 import (
 	"fmt"
 	"strings"
+
+	"github.com/cepgen/cepgen/compiler/ir"
 )
 
 // Explain summarises the sets, with a line for each subject, and one for opaque tests if there are any.
@@ -15,7 +17,7 @@ func (x *Index) Explain() []string {
 		tallies[x.Atoms[i].Subject].addAtom(&x.Atoms[i])
 	}
 	for _, p := range x.Patterns {
-		if p.Regexp {
+		if p.Syntax == ir.RegexpSyntax {
 			tallies[p.Subject].regexps++
 		} else {
 			tallies[p.Subject].likes++

@@ -125,7 +125,7 @@ func (n *node) appendKey(key []byte) []byte {
 	switch n.kind {
 	case patternNode:
 		put(int64(n.pattern.Casing))
-		flag(n.pattern.Regexp)
+		put(int64(n.pattern.Syntax))
 		key = append(key, n.pattern.Source...)
 	case opaqueNode:
 		put(int64(n.id))

@@ -5,7 +5,7 @@
 //
 //   - An atom says that a subject, which is a value computed once an event, lies in a set of ranges
 //     or shows one of a set of literals. One lookup or one scan of a subject decides all its atoms.
-//   - A pattern is a LIKE with inner wildcards, or a regular expression. The formula puts the
+//   - A pattern is a LIKE or a glob with inner wildcards, or a regular expression. The formula puts the
 //     literals that it needs before it.
 //   - An opaque test is anything else, and is left to compiled Go.
 //
@@ -117,7 +117,7 @@ func (p Place) String() string { return [...]string{"anywhere", "prefix", "suffi
 type Pattern struct {
 	Subject  int
 	Casing   Casing
-	Regexp   bool // or else Source is for LIKE
+	Syntax   ir.Syntax
 	Source   string
 	Shortest int // no text of fewer code points fits
 }

@@ -8,7 +8,14 @@ const (
 	mostInlineNumbers   = 256
 	mostInlineTexts     = 64
 	mostInlineAddresses = 16
+	mostInlinePatterns  = 8
 )
+
+// IsLongPatternList reports whether a call has so many patterns that, outside any index, they should
+// be an index of their own.
+func IsLongPatternList(e *ir.Call) bool {
+	return e.Op.Info().Match != nil && len(e.Args)-1 > mostInlinePatterns
+}
 
 // IsLargeList reports whether a call is an IN or an IN CIDR whose list, outside any index, should be
 // a set held as data.

@@ -24,11 +24,7 @@ func (x *Index) String() string {
 		x.Atoms[i].print(&b)
 	}
 	for i, p := range x.Patterns {
-		syntax := "like"
-		if p.Regexp {
-			syntax = "regexp"
-		}
-		fmt.Fprintf(&b, "pattern %d %d %s %s %d %s\n", i, p.Subject, p.Casing, syntax, p.Shortest, Quote(p.Source))
+		fmt.Fprintf(&b, "pattern %d %d %s %s %d %s\n", i, p.Subject, p.Casing, p.Syntax, p.Shortest, Quote(p.Source))
 	}
 	for i, e := range x.Opaque {
 		fmt.Fprintf(&b, "opaque %d %s\n", i, Quote(Describe(e)))

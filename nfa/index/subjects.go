@@ -39,7 +39,7 @@ func asTest(e ir.Expr) (t test, ok bool) {
 		if args[0].Type().Kind == ir.String && op != ir.OpEq && op != ir.OpNe {
 			return t, false
 		}
-	case op == ir.OpIsNull, op == ir.OpIn, op == ir.OpInCIDR, op == ir.OpLike, op == ir.OpILike, op == ir.OpMatches:
+	case op == ir.OpIsNull, op == ir.OpIn, op == ir.OpInCIDR, op.Info().Match != nil:
 	case op == ir.OpContains, op == ir.OpStartsWith, op == ir.OpEndsWith:
 	default:
 		return t, false
@@ -47,8 +47,8 @@ func asTest(e ir.Expr) (t test, ok bool) {
 	t = test{op: op, value: args[0]}
 	for _, arg := range args[1:] {
 		c, isConst := arg.(*ir.Const)
-		// Keys do not tell zones apart, and LIKE steps over broken UTF-8 in a way of its own.
-		if !isConst || c.Null || c.IP.Zone() != "" || op == ir.OpLike && !utf8.ValidString(c.String) {
+		// Keys do not tell zones apart, and wildcards step over broken UTF-8 in a way of their own.
+		if !isConst || c.Null || c.IP.Zone() != "" || (op == ir.OpLike || op == ir.OpGlob) && !utf8.ValidString(c.String) {
 			return t, false
 		}
 		t.constants = append(t.constants, c)
@@ -60,7 +60,7 @@ func asTest(e ir.Expr) (t test, ok bool) {
 
 // takeCasing moves lower or upper from the value to the test. To apply either twice changes nothing.
 func (t *test) takeCasing() {
-	if t.op == ir.OpILike {
+	if match := t.op.Info().Match; match != nil && match.Folds {
 		t.casing = Lower
 	}
 	for {

@@ -34,15 +34,15 @@ var places = map[ir.Op]Place{
 
 // textTest returns a formula for a test being true, or for != being false.
 func (t *translator) textTest(s *subject, test test) formula {
-	switch test.op {
-	case ir.OpLike:
-		return t.like(s, test.casing, test.constants[0].String)
-	case ir.OpILike:
-		return t.like(s, Lower, strings.ToLower(test.constants[0].String))
-	case ir.OpMatches:
-		source := test.constants[0].String
-		needs, shortest := analyseRegexp(source, test.casing)
-		return t.guarded(s, Pattern{Casing: test.casing, Regexp: true, Source: source, Shortest: shortest}, needs)
+	if match := test.op.Info().Match; match != nil {
+		fits := make([]formula, len(test.constants))
+		for i, c := range test.constants {
+			fits[i] = t.fits(s, match, test.casing, c.String)
+		}
+		if test.op.NeedsAll() {
+			return t.and(fits...)
+		}
+		return t.or(fits...)
 	}
 	literals := make([]Literal, len(test.constants))
 	for i, c := range test.constants {
@@ -51,8 +51,13 @@ func (t *translator) textTest(s *subject, test test) formula {
 	return t.shows(s, literals...)
 }
 
-func (t *translator) like(s *subject, casing Casing, source string) formula {
-	pieces, underscores := splitLike(source)
+func (t *translator) fits(s *subject, match *ir.TextMatch, casing Casing, source string) formula {
+	if match.Syntax == ir.RegexpSyntax {
+		needs, shortest := analyseRegexp(source, casing)
+		return t.guarded(s, Pattern{Casing: casing, Syntax: ir.RegexpSyntax, Source: source, Shortest: shortest}, needs)
+	}
+	like, exact := match.AsLike(source)
+	pieces, underscores := splitLike(like)
 	var needs []need
 	shortest := underscores
 	for i, piece := range pieces {
@@ -62,12 +67,30 @@ func (t *translator) like(s *subject, casing Casing, source string) formula {
 		}
 	}
 	switch {
+	case !exact:
+		if match.Folds {
+			source = strings.ToLower(source)
+		}
+		return t.guarded(s, Pattern{Casing: casing, Syntax: ir.GlobSyntax, Source: source, Shortest: shortest}, needs)
 	case underscores > 0 || len(needs) > 1:
-		return t.guarded(s, Pattern{Casing: casing, Source: source, Shortest: shortest}, needs)
+		return t.guarded(s, Pattern{Casing: casing, Syntax: ir.LikeSyntax, Source: like, Shortest: shortest}, needs)
 	case len(needs) == 0:
 		return t.present(s)
 	}
 	return t.shows(s, needs[0]...)
+}
+
+// LiteralOf reads a pattern of LIKE that has no wildcard, but for a % at either end.
+func LiteralOf(like string) (l Literal, ok bool) {
+	pieces, underscores := splitLike(like)
+	first, last := true, true
+	if len(pieces) > 1 && pieces[0] == "" {
+		pieces, first = pieces[1:], false
+	}
+	if len(pieces) > 1 && pieces[len(pieces)-1] == "" {
+		pieces, last = pieces[:len(pieces)-1], false
+	}
+	return Literal{Place: placeOf(first, last), Text: pieces[0]}, len(pieces) == 1 && underscores == 0
 }
 
 func placeOf(first, last bool) Place {

@@ -59,6 +59,8 @@ func (t *translator) logic(e *ir.Call, want bool) (f formula, ok bool) {
 	switch e.Op {
 	case ir.OpNot:
 		return t.is(e.Args[0], !want), true
+	case ir.OpIsTrue:
+		return t.is(e.Args[0], true).negatedIf(!want), true
 	case ir.OpAnd, ir.OpOr:
 		operands := make([]formula, len(e.Args))
 		for i, arg := range e.Args {

@@ -56,11 +56,13 @@ func (t *Table) Hashed() bool { return len(t.Kinds) > 0 && t.Chains > 0 }
 // Event returns the plan for an event type.
 func (p *Plan) Event(e *ir.Event) *Event { return p.events[e] }
 
+var makingText = slices.DeleteFunc(ir.Ops(), func(op ir.Op) bool { return !op.Info().MakesText })
+
 // Build plans a matcher.
 func Build(a *nfa.Automaton) *Plan {
 	p := &Plan{
 		Program: a.Program, Sharding: Shard(a.Program),
-		Recases: a.Uses(ir.OpLower, ir.OpUpper, ir.OpILike), events: map[*ir.Event]*Event{},
+		Recases: a.Uses(makingText...), events: map[*ir.Event]*Event{},
 	}
 	for _, in := range a.Inputs {
 		p.events[in.Event] = newEvent(in, a.Large)

@@ -43,7 +43,7 @@ var reading ir.Expr = &ir.FieldRef{Field: &ir.Field{Name: "value"}}
 var (
 	boolType  = ir.Type{Kind: ir.Bool}
 	floatType = ir.Type{Kind: ir.Float}
-	textTests = []ir.Op{ir.OpEq, ir.OpIn, ir.OpLike, ir.OpILike, ir.OpMatches, ir.OpContains, ir.OpStartsWith, ir.OpEndsWith}
+	textTests = []ir.Op{ir.OpEq, ir.OpIn, ir.OpContains, ir.OpStartsWith, ir.OpEndsWith}
 	// The floats of two long numbers may be equal though the numbers are not.
 	orEqual = map[ir.Op]ir.Op{ir.OpEq: ir.OpEq, ir.OpLt: ir.OpLe, ir.OpLe: ir.OpLe, ir.OpGt: ir.OpGe, ir.OpGe: ir.OpGe}
 )
@@ -68,9 +68,9 @@ func passes(cond ir.Expr, sitesOf func(ir.Expr) []Site) *need {
 	case inner != nil && inner.Op == ir.OpCompareInt && orEqual[op] != ir.NoOp && isPlainConstant(inner.Args[1]) && args[1].(*ir.Const).Int == 0:
 		whole := &ir.Const{T: floatType, Float: float64(inner.Args[1].(*ir.Const).Int)}
 		node, reads, op, args = inner.Args[0], ReadsWhole, orEqual[op], []ir.Expr{reading, whole}
-	case node.Type().Kind != ir.String || !slices.Contains(textTests, op):
+	case node.Type().Kind != ir.String || !slices.Contains(textTests, op) && op.Info().Match == nil:
 		return nil
-	case inner != nil && (inner.Op == ir.OpUpper && op != ir.OpILike || inner.Op == ir.OpLower):
+	case inner != nil && (inner.Op == ir.OpUpper && (op.Info().Match == nil || !op.Info().Match.Folds) || inner.Op == ir.OpLower):
 		node, args[0] = inner.Args[0], &ir.Call{Op: inner.Op, T: inner.T, Args: []ir.Expr{reading}}
 	default:
 		args[0] = reading

@@ -4,7 +4,7 @@
 // Each matcher has a [State]. For each event, generated code calls Begin, feeds every subject that is
 // not null, and calls Judge. Package nfa/index explains the plan that the text spells out.
 //
-// [TextSet], [NumberSet] and [AddressSet] serve the large lists that stand outside any index.
+// [TextSet], [NumberSet], [AddressSet] and [PatternList] serve the large lists that stand outside any index.
 //
 // # Version 1 of the text
 //
@@ -22,7 +22,7 @@
 //		proves COND...              these hold when it does
 //		wakes RULE TARGET           the rule holds if the program accepts
 //		enables SUBPROGRAM TARGET   likewise, but run only if the subprogram is called
-//	pattern N SUBJECT CASING like|regexp SHORTEST "source"
+//	pattern N SUBJECT CASING like|glob|regexp SHORTEST "source"
 //	opaque N "description"
 //	branch N atom|pattern|true|false|call OPERAND TARGET TARGET
 //	subprogram N TARGET

@@ -127,8 +127,10 @@ func (s *State) fits(p *pattern) bool {
 		return false
 	case p.regexp != nil:
 		return s.dfa.matches(p.regexp, s.recase(v.text, p.casing))
+	case p.isGlob:
+		return runtime.Glob(s.recase(v.text, p.casing), p.wildcards)
 	}
-	return runtime.Like(s.recase(v.text, p.casing), p.like)
+	return runtime.Like(s.recase(v.text, p.casing), p.wildcards)
 }
 
 func (s *State) call(subprogram int32, opaque Opaque) bool {

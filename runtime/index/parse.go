@@ -26,6 +26,7 @@ type condition struct {
 var (
 	casingWords = []string{exact: "exact", lower: "lower", upper: "upper"}
 	placeWords  = []string{anywhere: "anywhere", suffix: "suffix", prefix: "prefix", whole: "whole"}
+	syntaxWords = []string{"like", "glob", "regexp"}
 	testWords   = []string{isMarked: "atom", patternFits: "pattern", opaqueIsTrue: "true", opaqueIsFalse: "false", subprogramAccepts: "call"}
 )
 
@@ -104,9 +105,9 @@ func (p *parsed) detail(w *words) {
 
 func (p *parsed) pattern(w *words) pattern {
 	read := pattern{subject: w.number(), casing: casing(w.oneOf(casingWords))}
-	isLike := w.oneOf([]string{"like", "regexp"}) == 0
-	if read.shortest = int(w.number()); isLike {
-		read.like = w.quoted()
+	syntax := syntaxWords[w.oneOf(syntaxWords)]
+	if read.shortest = int(w.number()); syntax != "regexp" {
+		read.wildcards, read.isGlob = w.quoted(), syntax == "glob"
 	} else {
 		read.regexp = compileRegexp(w.quoted(), int32(len(p.regexps)))
 		p.regexps = append(p.regexps, read.regexp)

@@ -112,11 +112,12 @@ type literal struct {
 }
 
 type pattern struct {
-	like     string
-	regexp   *regexpProgram // or nil
-	shortest int
-	subject  int32
-	casing   casing
+	wildcards string
+	isGlob    bool           // or else they are for LIKE
+	regexp    *regexpProgram // or nil
+	shortest  int
+	subject   int32
+	casing    casing
 }
 
 type trigger struct {

@@ -46,6 +46,9 @@ func (g goFuncs) Call(in *typing.Checker, e *syntax.Call) (call ir.Expr, found b
 	return &ir.Call{Op: ir.OpGo, Func: g.loaded.Shared(f), Args: args, T: f.Result.Type}, true
 }
 
+// Has implements typing.Funcs.
+func (g goFuncs) Has(name string) bool { return g.folder().Has(token.FUNC, name) }
+
 // argument checks a value against a parameter, and completes that. It returns nil after an error.
 func (g goFuncs) argument(in *typing.Checker, written syntax.Expr, p *ir.FuncParam, what string) ir.Expr {
 	value := argumentValue(in, written)

@@ -25,11 +25,12 @@ type token struct {
 type role uint8
 
 const (
-	plain    role = iota // a keyword, a symbol or a constant
-	name                 // chosen by the writer
-	inName               // a later piece of a name such as user-agent
-	choice               // a name that follows MATCH or CONTEXT
-	typeName             // a name such as int
+	plain      role = iota // a keyword, a symbol or a constant
+	name                   // chosen by the writer
+	inName                 // a later piece of a name such as user-agent
+	choice                 // a name that follows MATCH or CONTEXT
+	typeName               // a name such as int
+	quantifier             // ANY or ALL before patterns
 )
 
 func (t *token) isComment() bool { return t.Type == syntax.CommentToken }
@@ -117,11 +118,20 @@ func (c *code) mark(n any) {
 		if n.Op == "-" && len(n.Args) == 1 {
 			c.markSign(c.index[n.Pos])
 		}
+		if list := syntax.PatternList(&n); list != nil && isSurelyList(list) {
+			c.at(list.Func.Pos).role = quantifier
+		}
 	case syntax.Literal:
 		if c.at(n.Pos).is("-") {
 			c.markSign(c.index[n.Pos])
 		}
 	}
+}
+
+// isSurelyList tells ANY ('a', 'b') from a call of the user's own Any.
+func isSurelyList(list *syntax.Call) bool {
+	computed := func(e syntax.Expr) bool { _, literal := e.(*syntax.Literal); return !literal }
+	return list.Func.Text == strings.ToUpper(list.Func.Text) || !slices.ContainsFunc(list.Args, computed)
 }
 
 func (c *code) markName(n syntax.Name) {
@@ -173,7 +183,7 @@ func (c *code) markSign(i int) { c.tokens[i].hugsRight = c.tokens[i+1].Value != 
 
 var keywords = strings.Fields(`EVENT FROM LINE IMPORT PARAM TIME QUERY PATTERN BY WHERE HAVING WITHIN EVENTS FOREVER UNTIL
 	MATCH CONTEXT SUPPRESS RETURN AS ANY SEQ AND OR NOT IS IN CIDR BETWEEN LIKE ILIKE MATCHES DISTINCT TRUE FALSE NULL
-	CREATE STREAM OUT JOIN COUNT`)
+	GLOB IGLOB CREATE STREAM OUT JOIN COUNT`)
 
 // recase gives the language's own words one case. TIMEOUT, END and functions stay as they are, since
 // another file, or Go, may declare those spellings.
@@ -182,7 +192,7 @@ func recase(tokens []*token, keywordCase func(string) string) {
 		switch {
 		case t.role == typeName:
 			t.Value = strings.ToLower(t.Value)
-		case t.role == choice, t.is(keywords...):
+		case t.role == choice, t.role == quantifier, t.is(keywords...):
 			t.Value = keywordCase(t.Value)
 		}
 	}
@@ -198,7 +208,7 @@ func spaced(left, right *token) bool {
 	case left.is("(", "[", ".", "¬"), right.is(")", "[", "]", ".", ",", "?", "/>"):
 		return false
 	case right.is("("):
-		takesArguments := left.role != plain || left.is("SEQ", "CIDR", "TIME", "COUNT", "UNTIL")
+		takesArguments := left.role != plain && left.role != quantifier || left.is("SEQ", "CIDR", "TIME", "COUNT", "UNTIL")
 		return !takesArguments || left.Type == syntax.DollarToken
 	}
 	return true

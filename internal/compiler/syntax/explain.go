@@ -64,7 +64,7 @@ var ruleWords = func() map[string]string {
 		"a path":                              "path",
 		"a string":                            "text",
 		"a number":                            "literal",
-		"IN, BETWEEN, LIKE, ILIKE or MATCHES": "namedtest",
+		"IN, BETWEEN, LIKE, GLOB or MATCHES":  "namedtest",
 		"a list in parentheses, or CIDR":      "valuelist",
 		"a type such as int, string or time":  "fieldtype",
 		"a layout in quotes, s, ms, us or ns": "timeformat",

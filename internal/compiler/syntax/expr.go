@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -24,13 +25,17 @@ type negation struct {
 	Tests   []*test   `parser:"  @@*"`
 }
 
-var testWords = []string{"IS", "NOT", "IN", "BETWEEN", "LIKE", "ILIKE", "MATCHES"}
+var (
+	patternWords = []string{"LIKE", "ILIKE", "GLOB", "IGLOB", "MATCHES"}
+	testWords    = append([]string{"IS", "NOT", "IN", "BETWEEN"}, patternWords...)
+)
 
 type test struct {
 	Pos      lexer.Position
 	Compare  string     `parser:"  @('=' | '!=' | '<>' | '<' | '<=' | '>' | '>=')"`
 	Right    *sum       `parser:"  @@"`
-	IsNot    bool       `parser:"| 'IS' @'NOT'? 'NULL'"`
+	IsNot    bool       `parser:"| 'IS' @'NOT'?"`
+	Is       string     `parser:"  @('NULL' | 'TRUE')"`
 	Negated  *namedTest `parser:"| 'NOT' @@"`
 	Affirmed *namedTest `parser:"| @@"`
 }
@@ -38,7 +43,7 @@ type test struct {
 type namedTest struct {
 	In      *valueList `parser:"  'IN' @@"`
 	Bounds  []*sum     `parser:"| 'BETWEEN' @@ 'AND' @@"`
-	Match   string     `parser:"| @('LIKE' | 'ILIKE' | 'MATCHES')"`
+	Match   string     `parser:"| @('LIKE' | 'ILIKE' | 'GLOB' | 'IGLOB' | 'MATCHES')"`
 	Against *sum       `parser:"  @@"`
 }
 
@@ -144,9 +149,9 @@ func (t *test) apply(left Expr) Expr {
 	case t.Negated != nil:
 		return infix(t.Pos, "NOT", t.Negated.apply(t.Pos, left))
 	case t.IsNot:
-		return infix(t.Pos, "NOT", infix(t.Pos, "IS NULL", left))
+		return infix(t.Pos, "NOT", infix(t.Pos, "IS "+strings.ToUpper(t.Is), left))
 	}
-	return infix(t.Pos, "IS NULL", left)
+	return infix(t.Pos, "IS "+strings.ToUpper(t.Is), left)
 }
 
 func (t *namedTest) apply(pos lexer.Position, left Expr) Expr {
@@ -159,6 +164,16 @@ func (t *namedTest) apply(pos lexer.Position, left Expr) Expr {
 		return infix(pos, "BETWEEN", left, t.Bounds[0].tree(), t.Bounds[1].tree())
 	}
 	return infix(pos, strings.ToUpper(t.Match), left, t.Against.tree())
+}
+
+// PatternList returns the ANY (...) or ALL (...) that follows LIKE or its kin, or nil. It is parsed
+// as a call, since a Go function may have either name.
+func PatternList(e *Operation) *Call {
+	call, ok := e.Args[len(e.Args)-1].(*Call)
+	if ok && slices.Contains(patternWords, e.Op) && (strings.EqualFold(call.Func.Text, "ANY") || strings.EqualFold(call.Func.Text, "ALL")) {
+		return call
+	}
+	return nil
 }
 
 func (g *sum) tree() Expr {

@@ -143,12 +143,15 @@ func (c *Checker) operation(e *syntax.Operation) ir.Expr {
 	if e.Op == "IS NULL" {
 		return c.isNull(e.Args[0])
 	}
+	if textMatches[e.Op] != ir.NoOp {
+		return c.textMatch(e)
+	}
 	args := c.operands(e.Args)
 	if args == nil {
 		return nil
 	}
 	switch e.Op {
-	case "AND", "OR", "NOT":
+	case "AND", "OR", "NOT", "IS TRUE":
 		return c.logic(e, args)
 	case "+", "-", "*", "/", "%":
 		return c.arithmetic(e, args)
@@ -158,8 +161,6 @@ func (c *Checker) operation(e *syntax.Operation) ir.Expr {
 		return c.inCIDR(e, args)
 	case "BETWEEN":
 		return c.between(e, args)
-	case "LIKE", "ILIKE", "MATCHES":
-		return c.textMatch(e, args)
 	}
 	return c.comparison(e, args)
 }
@@ -175,6 +176,8 @@ func (c *Checker) logic(e *syntax.Operation, args []ir.Expr) ir.Expr {
 		return And(args...)
 	case e.Op == "OR":
 		return Or(args...)
+	case e.Op == "IS TRUE":
+		return apply(ir.OpIsTrue, boolType, args[0])
 	}
 	return Not(args[0])
 }

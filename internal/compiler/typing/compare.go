@@ -3,7 +3,6 @@ package typing
 import (
 	"math"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,7 +24,12 @@ func (c *Checker) comparison(e *syntax.Operation, args []ir.Expr) ir.Expr {
 	if slices.ContainsFunc(e.Args, isNullLiteral) {
 		c.Report.Warnf(e.Pos, "a comparison with NULL is never true").Hintf("write IS NULL or IS NOT NULL")
 	}
-	return c.compare(e.Pos, comparisons[e.Op], args[0], args[1])
+	op := comparisons[e.Op]
+	if op == ir.OpEq || op == ir.OpNe {
+		c.warnOfCase(op, e.Args, args)
+		c.warnOfCase(op, []syntax.Expr{e.Args[1], e.Args[0]}, []ir.Expr{args[1], args[0]})
+	}
+	return c.compare(e.Pos, op, args[0], args[1])
 }
 
 func isNullLiteral(e syntax.Expr) bool {
@@ -183,6 +187,7 @@ func (c *Checker) between(e *syntax.Operation, args []ir.Expr) ir.Expr {
 
 // in gathers the constants that compare with the subject as it stands, and tests the rest one by one.
 func (c *Checker) in(e *syntax.Operation, args []ir.Expr) ir.Expr {
+	c.warnOfCase(ir.OpIn, e.Args, args)
 	var set, tests []ir.Expr
 	seen := map[ir.Const]bool{}
 	for i, item := range args[1:] {
@@ -261,28 +266,4 @@ func (c *Checker) literalText(value ir.Expr, at syntax.Node, what string) (strin
 		return "", false
 	}
 	return constant.String, true
-}
-
-var textMatches = map[string]ir.Op{"LIKE": ir.OpLike, "ILIKE": ir.OpILike, "MATCHES": ir.OpMatches}
-
-func (c *Checker) textMatch(e *syntax.Operation, args []ir.Expr) ir.Expr {
-	if !c.expect(e.Op, e.Args, args, stringType, stringType) {
-		return nil
-	}
-	if e.Op == "MATCHES" {
-		source, ok := c.literalText(args[1], e.Args[1], "a regular expression")
-		if !ok || Regexp(e.Args[1].At(), source, c.Report) == nil {
-			return nil
-		}
-	}
-	return apply(textMatches[e.Op], boolType, args...)
-}
-
-// Regexp compiles a regular expression, or reports why it cannot.
-func Regexp(pos ir.Pos, source string, report *diag.Reporter) *regexp.Regexp {
-	re, err := regexp.Compile(source)
-	if err != nil {
-		report.Errorf(pos, "bad regular expression: %.200s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
-	}
-	return re
 }

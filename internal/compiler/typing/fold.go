@@ -78,6 +78,8 @@ func apply(op ir.Op, t ir.Type, args ...ir.Expr) ir.Expr {
 	switch {
 	case op == ir.OpIsNull && constant:
 		return boolean(first.Null)
+	case op == ir.OpIsTrue && constant:
+		return boolean(first.Bool)
 	case slices.ContainsFunc(args, isNull), (op == ir.OpDiv || op == ir.OpMod) && lastConstant && last.Int == 0 && last.Float == 0:
 		return null(t)
 	case constant && lastConstant && len(args) <= 2:
@@ -193,7 +195,7 @@ func NeedsEvent(e ir.Expr, v *ir.Var) bool {
 	case !ok:
 		ref, ok := e.(*ir.FieldRef)
 		return ok && ref.Var == v
-	case call.Op == ir.OpIsNull:
+	case call.Op == ir.OpIsNull, call.Op == ir.OpIsTrue:
 		return false
 	case call.Op.Info().SeesNull:
 		return !slices.ContainsFunc(call.Args, func(arg ir.Expr) bool { return !NeedsEvent(arg, v) })

@@ -107,6 +107,9 @@ func (c *Checker) fixed(name string, e *syntax.Call) ir.Expr {
 	if !c.arity(e, len(s.params), len(s.params)) || args == nil || !c.expect(name, e.Args, args, s.params...) {
 		return nil
 	}
+	if s.result == boolType {
+		c.warnOfCase(s.op, e.Args, args)
+	}
 	return apply(s.op, s.result, args...)
 }
 

@@ -8,6 +8,7 @@ import (
 // Funcs is the functions that are not built in. It reports its own errors.
 type Funcs interface {
 	Call(in *Checker, e *syntax.Call) (call ir.Expr, found bool)
+	Has(name string) bool
 	Names() []string
 }
 
