@@ -31,6 +31,8 @@ type tail struct {
 
 func (t *tail) place() string { return t.cursor.String() }
 
+func (t *tail) written() time.Time { return t.cursor.written }
+
 func (t *tail) behind() bool { return !t.caughtUp.Load() }
 
 func (t *tail) Seek(offset int64, whence int) (_ int64, err error) {

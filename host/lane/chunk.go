@@ -41,6 +41,7 @@ type origin struct {
 	last    bool // of its source
 	large   bool
 	Arrived time.Time
+	written time.Time // of a followed file
 	// concurrent says that another sender was waiting for an answer as it arrived.
 	concurrent bool
 }

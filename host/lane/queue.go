@@ -96,6 +96,25 @@ func (l *Lane) Following(yield func(int64) bool) {
 // IsEnding reports whether Following has met the end of the input.
 func (l *Lane) IsEnding() bool { return len(l.ahead) > 0 && l.ahead[len(l.ahead)-1].last }
 
+// Heard tells the clock that the current chunk has been matched. A sender may have been held up until
+// now. A file's writer was not, so each file of a backlog need not be waited for in turn.
+func (l *Lane) Heard(now time.Time) {
+	if !l.Chunk.written.IsZero() {
+		now = l.Chunk.Arrived
+	}
+	l.Pace.Heard(now)
+}
+
+// Believe tells the clock of the newest time in the current chunk. A file that is read long after it
+// was written must not pass for one whose clock is behind.
+func (l *Lane) Believe(newest int64) {
+	arrived := l.Chunk.Arrived
+	if written := l.Chunk.written; !written.IsZero() && written.Before(l.feed.began) && newest < arrived.UnixNano() {
+		arrived = time.Unix(0, max(written.UnixNano(), newest))
+	}
+	l.Pace.Believe(newest, arrived)
+}
+
 // Event describes the next event to the clock.
 func (l *Lane) Event() clock.Event {
 	f := l.feed

@@ -54,6 +54,9 @@ func (f *feed) read(s live.Stream, label label) error {
 		if p.label = label; s.Cursor != nil {
 			p.cursor = fixed(s.Cursor())
 		}
+		if s.Written != nil {
+			p.written = s.Written()
+		}
 		size := max(text.unsent, len(p.block.Data))
 		text.unsent = 0
 		return f.send(p, size)

@@ -4,6 +4,7 @@ package live
 
 import (
 	"io"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -45,6 +46,8 @@ type Stream struct {
 	// Behind, if set, reports whether more of the text is there to be read. Otherwise that is guessed
 	// from the size of the reads. It is called on another goroutine.
 	Behind func() bool
+	// Written, if set, says when the text last grew, which may be long before it is read. It is called between reads.
+	Written func() time.Time
 	// Done is as for a Message. It is not called if Stream fails.
 	Done func(Tally)
 }

@@ -123,7 +123,7 @@ func (l *liveMerge) refill(s *lane.Lane) bool {
 	}
 	released := s.Chunk != nil
 	if released && s.HadEvents() {
-		s.Pace.Heard(l.now)
+		s.Heard(l.now)
 	}
 	l.Driver.Release(s)
 	found, err := s.Poll(l.now)
@@ -192,7 +192,7 @@ func (l *liveMerge) pushFrom(s, next *lane.Lane) (busy bool) {
 		l.moved, l.waited = true, l.now.Sub(s.Chunk.Arrived)
 		l.Clock.Matched(l.Driver.Newest, l.waited, l.now)
 	}
-	s.Pace.Believe(newest, s.Chunk.Arrived)
+	s.Believe(newest)
 	return true
 }
 
