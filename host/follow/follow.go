@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"sync/atomic"
 	"time"
 
 	"github.com/cepgen/cepgen/host/live"
@@ -38,6 +39,7 @@ type follower struct {
 	path     string
 	receiver live.Receiver
 	cursor   cursor
+	caughtUp atomic.Bool
 	ledger   *ledger // nil unless the path is one of a set
 
 	rotatedNames map[string]*regexp.Regexp // by the path that is rotated
@@ -199,6 +201,7 @@ func (f *follower) passOver(n neighbour, err error) {
 
 // read reads one file until the writer has moved on.
 func (f *follower) read(file *logFile, resumes bool) error {
+	f.caughtUp.Store(false)
 	f.receiver.Up()
 	f.identify(file.opened)
 	t := &tail{follower: f, file: file, final: file.packed}

@@ -33,6 +33,7 @@ type rig struct {
 	cursors map[string]string // by lane
 	offsets map[string]int64
 	down    map[string]bool
+	behind  []func() bool
 }
 
 func newRig(t *testing.T, input string) *rig {
@@ -162,6 +163,7 @@ type lane struct {
 
 func (l lane) Stream(s live.Stream) error {
 	var offset int64
+	l.locked(func() { l.behind = append(l.behind, s.Behind) })
 	if s.Resumes {
 		l.locked(func() { offset = l.offsets[l.name] })
 		if _, err := s.Reader.(io.Seeker).Seek(offset, io.SeekStart); err != nil {

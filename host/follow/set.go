@@ -226,6 +226,7 @@ func (g *group) next(f *follower) (*logFile, error) {
 			return file, nil
 		}
 		if first {
+			f.caughtUp.Store(true) // or the other lanes would wait for it
 			f.receiver.Up()
 			if err := f.mark(func(live.Tally) {}); err != nil {
 				return nil, err
@@ -264,6 +265,7 @@ func (g *group) takeNext(f *follower, thorough bool) *logFile {
 		}
 	}
 	if current != nil {
+		f.caughtUp.Store(false)
 		g.ledger.take(f, current)
 	}
 	return current

@@ -3,6 +3,7 @@ package follow
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -47,6 +48,9 @@ func TestASetWhoseNamesShift(t *testing.T) {
 	r.start()
 	words := "a b c"
 	r.reads(words)
+	r.until("no lane to hold the others back", func() bool {
+		return !slices.ContainsFunc(r.behind, func(behind func() bool) bool { return behind() })
+	})
 	for round, word := range strings.Fields("d e f g h i") {
 		if round == 4 {
 			r.stop()

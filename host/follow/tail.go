@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"sync/atomic"
 	"time"
 )
 
@@ -26,7 +25,6 @@ type tail struct {
 	final      bool      // no more of this text will be written to file
 	looked     time.Time // for rotated files
 	noted      time.Time // the files beside it
-	caughtUp   atomic.Bool
 }
 
 func (t *tail) place() string { return t.cursor.String() }
