@@ -38,10 +38,10 @@ var accumulators = map[ir.Accumulator]accumulator{
 }
 
 // aggregateValue computes an aggregate from Go for the accumulators that it keeps.
-func aggregateValue(a *ir.Aggregate, kept []string) expr.Value {
+func aggregateValue(a *ir.Aggregate, kept []term) expr.Value {
 	switch kind := a.Type().Kind; a.Func {
 	case ir.Count:
-		return expr.Value{Code: expr.Atom(kept[0])}
+		return expr.Value{Code: kept[0]}
 	case ir.Sum:
 		return expr.Value{Code: expr.Atom(map[ir.Kind]string{ir.Int: "$", ir.Float: "$.Total()", ir.Duration: "time.Duration($)"}[kind], kept[0])}
 	case ir.Avg:
@@ -49,7 +49,7 @@ func aggregateValue(a *ir.Aggregate, kept []string) expr.Value {
 	case ir.Stddev:
 		return expr.Value{Code: expr.Atom("$.Sample()", kept[0]), Valid: expr.Test("$.Count > 1", kept[0])}
 	case ir.Min, ir.Max:
-		return keptValue(kept[0], true)
+		return expr.Value{Code: expr.Atom("$.Value", kept[0]), Valid: expr.Atom("$.Valid", kept[0]), Kept: true}
 	}
 	panic("codegen: an aggregate has no spelling")
 }

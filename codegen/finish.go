@@ -238,21 +238,26 @@ func (f *family) report(m *plan.Query, s site, query string) block {
 
 // column spells a value in the Go type of its column.
 func (f *family) column(s site, e ir.Expr, nullable bool) jen.Code {
+	return f.storedValue(f.at(s), f.withColumns(e), nullable)
+}
+
+// storedValue spells a value in the Go type of a field, and in a form that outlives the event on offer.
+func (g *generator) storedValue(s expr.Speller, e ir.Expr, nullable bool) jen.Code {
 	t := e.Type()
 	if c, ok := e.(*ir.Const); ok && c.Null {
 		if t.List {
 			return jen.Nil()
 		}
-		return code("${}", f.names.Type(t, true))
+		return code("${}", g.names.Type(t, true))
 	}
-	v := f.at(s).Stored(f.withColumns(e))
+	v := s.Stored(e)
 	if t.Kind == ir.String && !t.List {
 		v.Code = lasting(v)
 	} else if borrows(t) {
 		v.Code = lastingGo(v, t)
 	}
 	if nullable && !t.List {
-		return code("runtime.Maybe[$]($, $)", f.names.Type(t, false), v.Code.Code(), v.Valid.Code())
+		return code("runtime.Maybe[$]($, $)", g.names.Type(t, false), v.Code.Code(), v.Valid.Code())
 	}
 	return v.Code.Code()
 }

@@ -58,6 +58,7 @@ type generator struct {
 	tests     map[*plan.Event]*scope
 	buffers   map[*plan.Buffer]*matchBuffer
 	finishers map[*plan.Query]finisher
+	histories map[*ir.History]*history
 	structs   map[string]string // in a large rule set: the first type with each list of fields
 
 	// The families and tables that have code, in order. In a large rule set they are the models'.
@@ -107,6 +108,7 @@ func newGenerator(p *plan.Plan, names gosrc.Names) *generator {
 		tests:        map[*plan.Event]*scope{},
 		buffers:      map[*plan.Buffer]*matchBuffer{},
 		structs:      map[string]string{},
+		histories:    map[*ir.History]*history{},
 		finishers:    map[*plan.Query]finisher{},
 	}
 	g.eventType = names.Event
@@ -141,6 +143,8 @@ func newGenerator(p *plan.Plan, names gosrc.Names) *generator {
 
 func (g *generator) emitEngine() {
 	g.declareBuffers()
+	g.declareHistories()
+	g.declareUnordered()
 	for _, f := range g.coded {
 		f.declareState()
 	}

@@ -16,6 +16,8 @@ import (
 func (g *generator) goCall(s expr.Speller, e *ir.Call) expr.Value {
 	if e.Func.Sort == ir.UserFunc {
 		return g.userCall(s, e)
+	} else if e.Func.Sort == ir.Recalled {
+		return g.recall(s, e)
 	}
 	v := s.Stored(e.Args[0])
 	switch t := e.Args[0].Type(); e.Func.Sort {

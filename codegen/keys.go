@@ -109,6 +109,10 @@ func (s *space) emit() {
 	}
 	s.addField(s.field, code("runtime.Keys[$, $]", s.keyType, s.state))
 	s.setup.Add("$.Start(&m.core)", s.field)
+	s.declareKey()
+}
+
+func (s *space) declareKey() {
 	if len(s.Kinds) > 1 {
 		var parts block
 		for i, kind := range s.Kinds {
@@ -116,6 +120,20 @@ func (s *space) emit() {
 		}
 		s.declareStruct(gosrc.Comment("%s is a key of several parts.", s.keyName), s.keyName, parts)
 	}
+}
+
+// looseSpace spells keys like these, for a table that holds no runs.
+func (g *generator) looseSpace(stem string, key []ir.Expr) *space {
+	table := &plan.Table{KeySpace: &nfa.KeySpace{}}
+	for _, part := range key {
+		table.Kinds = append(table.Kinds, part.Type().Kind)
+	}
+	s := &space{generator: g, receiver: g.receiver, Table: table, stem: stem, keyName: g.global(table, stem+"Key")}
+	if s.keyType = jen.Id(s.keyName); len(key) == 1 {
+		s.keyType = keyPartType(table.Kinds[0])
+	}
+	s.declareKey()
+	return s
 }
 
 func keyPartType(kind ir.Kind) jen.Code {
@@ -136,8 +154,10 @@ type keyValue struct {
 	scratch bool
 }
 
-func (s *space) keyOf(side *nfa.Side) keyValue {
-	key := s.keyParts(s.Table, side)
+func (s *space) keyOf(side *nfa.Side) keyValue { return s.keyBy(s.eventSpeller(), side.Key) }
+
+func (s *space) keyBy(speller expr.Speller, parts []ir.Expr) keyValue {
+	key := spellKey(speller, s.Kinds, parts)
 	if key.code = code("${$}", s.keyType, gosrc.List(key.parts...)); len(key.parts) == 1 {
 		key.code = key.parts[0]
 	}
@@ -145,26 +165,37 @@ func (s *space) keyOf(side *nfa.Side) keyValue {
 }
 
 // keyParts is keyOf, but leaves the parts apart.
-func (g *generator) keyParts(table *plan.Table, side *nfa.Side) (key keyValue) {
-	for i, part := range side.Key {
-		v := g.eventSpeller().Value(part)
-		key.valid, key.scratch = expr.And(key.valid, v.Valid), key.scratch || v.Scratch
-		switch table.Kinds[i] {
-		case ir.String:
-			v.Code = expr.Atom("m.core.Seed.Text($)", v.Code)
-		case ir.Float:
-			key.valid = expr.And(key.valid, expr.Not(expr.Atom("math.IsNaN($)", v.Code)))
-			v.Code = expr.Atom("runtime.FloatKey($)", v.Code)
-		case ir.Bool:
-			v.Code = expr.Atom("runtime.Pick[int64]($, 1, 0)", v.Code)
-		case ir.Int:
-			if _, constant := part.(*ir.Const); constant {
-				v.Code = expr.Atom("int64($)", v.Code)
-			}
+func (g *generator) keyParts(table *plan.Table, side *nfa.Side) keyValue {
+	return spellKey(g.eventSpeller(), table.Kinds, side.Key)
+}
+
+func spellKey(speller expr.Speller, kinds []ir.Kind, parts []ir.Expr) (key keyValue) {
+	for i, part := range parts {
+		v := speller.Value(part)
+		if _, constant := part.(*ir.Const); constant && kinds[i] == ir.Int {
+			v.Code = expr.Atom("int64($)", v.Code)
 		}
-		key.parts = append(key.parts, v.Code.Code())
+		v = asKeyPart(v, kinds[i])
+		key.valid, key.scratch, key.parts = expr.And(key.valid, v.Valid), key.scratch || v.Scratch, append(key.parts, v.Code.Code())
 	}
 	return key
+}
+
+// asKeyPart converts a computed value to its keyPartType.
+func asKeyPart(v expr.Value, kind ir.Kind) expr.Value {
+	switch kind {
+	case ir.String:
+		v.Code = expr.Atom("m.core.Seed.Text($)", v.Code)
+	case ir.Float:
+		v.Code, v.Valid = expr.Atom("runtime.FloatKey($)", v.Code), expr.And(v.Valid, expr.Not(expr.Atom("math.IsNaN($)", v.Code)))
+	case ir.Bool:
+		v.Code = expr.Atom("runtime.Pick[int64]($, 1, 0)", v.Code)
+	}
+	return v
+}
+
+func hashOfKind(kind ir.Kind) string {
+	return "m.core.Seed." + cmp.Or(map[ir.Kind]string{ir.String: "HashText", ir.IP: "HashIP"}[kind], "HashInt")
 }
 
 func (s *space) part(value string, i int) string {
@@ -190,7 +221,7 @@ func (g *generator) countKeyless(e *plan.Event) block {
 // hash is Go for the function that hashes a key.
 func (s *space) hash() string {
 	if len(s.Kinds) == 1 {
-		return "m.core.Seed." + cmp.Or(map[ir.Kind]string{ir.String: "HashText", ir.IP: "HashIP"}[s.Kinds[0]], "HashInt")
+		return hashOfKind(s.Kinds[0])
 	}
 	return s.helper(s.Table, "hash"+s.stem, func(name string) jen.Code {
 		var words []jen.Code

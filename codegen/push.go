@@ -17,6 +17,9 @@ func (g *generator) pushDecls(in *plan.Event) block {
 		eventTime = code("runtime.EventTimeIn(e.$, $)", goname.Field(e.Time), expr.Unit(e.Time.Type))
 	}
 	slow, direct := code("m.core.Pass(now, inRange)"), code("m.core.Skip(now)")
+	if g.Unordered && !in.Ordered {
+		slow = code("m.core.PassUnordered(now, inRange)")
+	}
 	if in.Read {
 		keep := "nil"
 		if hasStrings(e.Fields) {
@@ -25,6 +28,9 @@ func (g *generator) pushDecls(in *plan.Event) block {
 		g.addField(g.inbox(in), code("runtime.Inbox"))
 		g.setup.Add("runtime.StartInbox(&$, &m.core, $, m.$, $)", g.inbox(in), g.names.Kind(e), goname.Offer(e), keep)
 		slow, direct = code("runtime.Receive(&$, e, now, inRange)", g.inbox(in)), code("m.core.Admit(now)\nm.$(e, now)\nm.core.Done()", goname.Offer(e))
+	}
+	if in.Arrives {
+		slow = code("runtime.ReceiveUnordered(&$, e, now, inRange)", g.inbox(in))
 	}
 	return block{g.methodDecl(goname.Push(e), pushDoc, `(e *$) error {
 		now, inRange := $
@@ -64,15 +70,25 @@ func (g *generator) emitOffer(in *plan.Event) {
 	if in.Stored && in.Wake == nil {
 		body.Add("$.Begin()", g.lists(e))
 	}
-	routes := g.countKeyless(in)
+	routes := atFirstSight(in, g.countKeyless(in))
 	for _, r := range in.Ends {
-		routes.Append(g.families[r.Family].endsBefore(r), deliverPending())
+		routes.Append(inOrder(in, append(g.families[r.Family].endsBefore(r), deliverPending()...)))
 	}
 	for _, r := range in.Routes {
-		routes.Append(g.spaces[r.Table].offer(r))
+		if offer := g.spaces[r.Table].offer(r); r.Table.OnArrival {
+			routes.Append(offer)
+		} else {
+			routes.Append(inOrder(in, offer))
+		}
 	}
-	if in.Wake != nil {
+	if in.Wake != nil && len(in.Wake.Visits) > 0 {
 		routes.Append(g.wake(in))
+	}
+	for _, h := range in.Histories {
+		routes.Append(inOrder(in, g.histories[h.History].record()))
+	}
+	if in.Ordered && in.MayArrive() {
+		routes.Add("m.core.Needed = true")
 	}
 	if in.Delivers {
 		routes.Append(deliverPending())

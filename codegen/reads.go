@@ -131,9 +131,9 @@ func (f *family) readList(s site, slot *nfa.Slot, field *ir.Field) expr.Value {
 func (f *family) readAggregate(s site, r *nfa.Read, a *ir.Aggregate) expr.Value {
 	switch {
 	case r.Running != nil:
-		var kept []string
+		var kept []term
 		for _, slot := range r.Running {
-			kept = append(kept, f.slot(s.state, slot))
+			kept = append(kept, expr.Atom(f.slot(s.state, slot)))
 		}
 		return aggregateValue(a, kept)
 	case a.Distinct && r.Slot.Count != nil && a.Type().List:

@@ -70,13 +70,18 @@ func (s *space) find(r *plan.Route, visit block) block {
 		return declare(visit, code("$.Find(value, $(value))", table, s.hash()), "key", "k")
 	}
 	scratch := slices.ContainsFunc(r.Sides, func(side *nfa.Side) bool { return s.keyOf(side).scratch })
+	return declare(append(s.keepKey(table, scratch), visit...), code("$.FindOrInsert(value, $(value), $)", table, s.hash(), inserts.Code()), "key", "k", "added")
+}
+
+// keepKey makes the text of a key that has just been added to a table outlive its event.
+func (s *space) keepKey(table string, scratch bool) block {
 	var keep block
 	for i, kind := range s.Kinds {
 		if long := s.part("value", i) + ".Long"; kind == ir.String {
 			keep.Add("if $ != \"\" && added {\n$.Long = $\n}", long, s.part(table+".At(key).Key", i), lasting(expr.Value{Code: expr.Atom(long), Scratch: scratch}).Code())
 		}
 	}
-	return declare(append(keep, visit...), code("$.FindOrInsert(value, $(value), $)", table, s.hash(), inserts.Code()), "key", "k", "added")
+	return keep
 }
 
 // eachSide routes an event once under each of its distinct keys.

@@ -58,6 +58,9 @@ func (g *generator) emitState(queryList string) {
 			parts.Add("$(s)", f.emitDescribe())
 		}
 	}
+	for _, h := range g.Plan.Histories {
+		parts = append(parts, g.histories[h.History].describe())
+	}
 	g.method("state", "describes the matcher to snapshots.", "() *snapshot.Matcher {\ns := &snapshot.Matcher{Core: &m.core, Queries: $}\n$\nreturn s\n}",
 		queryList, g.inParts("state", signature{code("s *snapshot.Matcher"), "s"}, parts))
 }

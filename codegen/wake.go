@@ -42,6 +42,9 @@ func (g *generator) wake(e *plan.Event) block {
 		if w.Calls[v.Call].Lists {
 			due = code("$, Lists: true", due)
 		}
+		if e.MayArrive() && !v.Family.Table.OnArrival {
+			due = code("$, Ordered: true", due)
+		}
 		visits.Add("{Automaton: $, Code: $, Row: $, Filters: $$},", v.Family.Number, v.Call, v.Family.Row, v.Filters, due)
 	}
 	g.extras.Add("var $ = [...]runtime.Visit{\n$\n}", table, visits)
@@ -52,12 +55,16 @@ func (g *generator) wake(e *plan.Event) block {
 	if len(w.Ends) > 0 {
 		ends := g.global(e, stem+"Ends")
 		g.extras.Add("var $ = [...]int32{$}", ends, numberList(w.Ends))
-		body.Add("for _, i := range $ {\nv := $.Visit(i)\n$\n$\n}", ends, waker, g.visit(e, "endBefore"+stem, (*family).endEntry), deliverPending())
+		body.Append(inOrder(e, lines("for _, i := range $ {\nv := $.Visit(i)\n$\n$\n}", ends, waker, g.visit(e, "endBefore"+stem, (*family).endEntry), deliverPending())))
 	}
 	if e.Stored { // only now, since the matches of END may have brought a twin
 		body.Add("$.Begin()", g.lists(e.Event))
 	}
-	body.Add("for _, v := range $.Due() {\n$\n}", waker, g.visit(e, "visit"+stem, (*family).entry))
+	visit := g.visit(e, "visit"+stem, (*family).entry)
+	if e.MayArrive() && e.Ordered {
+		visit = append(lines("if v.Ordered && m.core.Arriving {\ncontinue\n}"), visit...)
+	}
+	body.Add("for _, v := range $.Due() {\n$\n}", waker, visit)
 	return body
 }
 

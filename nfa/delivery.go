@@ -36,7 +36,7 @@ func (a *Automaton) planDelivery() {
 	}
 	for _, m := range a.Members {
 		q := m.Query
-		m.AtOnce = !m.Ends && !m.SameResultAs.SharesResult && !m.Family.Traced && q.Context != ir.Recent &&
+		m.AtOnce = !m.Ends && !q.OnArrival() && !m.SameResultAs.SharesResult && !m.Family.Traced && q.Context != ir.Recent &&
 			!slices.ContainsFunc(occasions[m], func(e *ir.Event) bool { return rivals[e] > 1 }) &&
 			!slices.ContainsFunc(a.Inputs, func(in *Input) bool { return in.Event.Query == q }) &&
 			!slices.ContainsFunc(q.Columns, func(c *ir.Column) bool { return c.Expr.Type().List })

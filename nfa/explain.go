@@ -40,7 +40,11 @@ func (m *Member) explain(b *strings.Builder) {
 		fmt.Fprintf(b, "  key       %s\n", key)
 	}
 	fmt.Fprintf(b, "  window    %s\n", windowWords(q))
-	fmt.Fprintf(b, "  matching  %s, %s\n", q.Selection, q.Context)
+	if q.Unordered {
+		b.WriteString("  matching  UNORDERED\n")
+	} else {
+		fmt.Fprintf(b, "  matching  %s, %s\n", q.Selection, q.Context)
+	}
 	if m.AtOnce {
 		b.WriteString("  delivery  at once, since no other query's match can come between\n")
 	}

@@ -25,7 +25,7 @@ func (m *Member) Fingerprint() string {
 	unread := *m.Query
 	unread.Exports = nil // whether others read the query is no part of it
 	for field := range usedExports(&ir.Program{Queries: []*ir.Query{&unread}}) {
-		for _, e := range m.Query.Sees() {
+		for _, e := range m.Query.Inputs() {
 			if slices.Contains(e.Fields, field) {
 				fields[e.Name+" "+FieldMeaning(field)] = true
 			}

@@ -14,9 +14,11 @@ type KeySpace struct {
 	Families []*Family
 	// Sides gives the keys of each event type. There are several only where two variables of one
 	// type have different keys.
-	Sides    map[*ir.Event][]*Side
-	twoSided bool
-	alone    bool // no other query may use it
+	Sides map[*ir.Event][]*Side
+	// OnArrival says that its queries take events as they arrive, in whatever order.
+	OnArrival bool
+	twoSided  bool
+	alone     bool // no other query may use it
 }
 
 // Side is one way to compute an event's key.
@@ -46,7 +48,7 @@ func (s *KeySpace) side(e *ir.Event, key []ir.Expr) *Side {
 }
 
 func ownSpace(m *Member) *KeySpace {
-	s := &KeySpace{Sides: map[*ir.Event][]*Side{}}
+	s := &KeySpace{Sides: map[*ir.Event][]*Side{}, OnArrival: m.Query.OnArrival()}
 	declared := len(m.Query.Vars[0].Key) > 0
 	add := func(e *ir.Event, key []ir.Expr) {
 		if s.side(e, key) == nil {
@@ -92,7 +94,7 @@ func (a *Automaton) spaceFor(m *Member) *KeySpace {
 
 // accepts reports whether two spaces have an event type in common, and agree on all that they do.
 func (s *KeySpace) accepts(other *KeySpace) bool {
-	if !slices.Equal(s.Kinds, other.Kinds) || s.twoSided != other.twoSided {
+	if !slices.Equal(s.Kinds, other.Kinds) || s.twoSided != other.twoSided || s.OnArrival != other.OnArrival {
 		return false
 	}
 	common := len(s.Kinds) == 0

@@ -80,7 +80,7 @@ func CountTests(e ir.Expr) (n int) {
 func (a *Automaton) partSpaces() {
 	a.Spaces = nil
 	for _, f := range a.Families {
-		own := &KeySpace{Number: f.Number, Kinds: f.Space.Kinds, Families: []*Family{f}, Sides: map[*ir.Event][]*Side{}, twoSided: f.Space.twoSided}
+		own := &KeySpace{Number: f.Number, Kinds: f.Space.Kinds, Families: []*Family{f}, Sides: map[*ir.Event][]*Side{}, twoSided: f.Space.twoSided, OnArrival: f.Space.OnArrival}
 		for _, e := range f.Sees {
 			own.Sides[e] = f.Space.Sides[e]
 		}

@@ -35,6 +35,9 @@ func eachExpr(q *ir.Query, visit func(ir.Expr)) {
 	for _, t := range q.Triggers() {
 		all(t.Key, t.Conds)
 	}
+	for _, h := range q.Histories {
+		all(slices.Concat(h.Var.Key, h.Exprs), h.Conds)
+	}
 	for _, c := range q.Columns {
 		visit(c.Expr)
 	}

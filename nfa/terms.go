@@ -117,6 +117,10 @@ func onEventAlone(e ir.Expr) bool {
 		switch e := e.(type) {
 		case *ir.FieldRef:
 			alone = alone && e.Var == nil
+		case *ir.Call:
+			// A match of END can join such a history after an event's predicates are computed, and before its steps are tried.
+			r := ir.RecallOf(e)
+			alone = alone && (r == nil || r.History.Var.Event.Query == nil)
 		case *ir.VarRef, *ir.Aggregate, *ir.Prev, *ir.Bound, *Read:
 			alone = false
 		}

@@ -30,6 +30,7 @@ type Core struct {
 	threads int
 	fetched uint32 // the sum of what has been loaded ahead, which keeps the loads
 	limits
+	unordered
 	parts
 }
 

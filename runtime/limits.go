@@ -95,7 +95,7 @@ func (c *Core) EvictedThreads(queries string) {
 	c.report(LimitError{queries, "threads of one run", c.MaxRunsPerKey, "MaxRunsPerKey"})
 }
 
-// EvictedMemo reports that a quiet time, or an event kept for a leading NOT, was forgotten.
+// EvictedMemo reports that a quiet time, or an event kept for a leading NOT or a history, was forgotten.
 func (c *Core) EvictedMemo(queries string) {
 	c.report(LimitError{queries, "held events", c.MaxHeld, "MaxHeld"})
 }

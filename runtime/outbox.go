@@ -46,7 +46,7 @@ func (c *Core) Deliver() {
 	defer c.FailUnless(&returned)
 	from, to := c.Open()
 	for _, match := range c.Letters[from:to] {
-		if match.Query != Withdrawn {
+		if match.Query != Withdrawn && !c.hasReported(match.Query) {
 			c.handle(match)
 			c.Counts.Matches++
 		}

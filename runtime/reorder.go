@@ -14,7 +14,7 @@ func (c *Core) Accept(now int64, inRange bool) error {
 	case now < c.Clock:
 		c.Counts.Late++
 		err = ErrLate
-	case c.reorder.len >= c.MaxHeld && min(now, c.reorder.first) > c.horizon(now):
+	case c.isFull(now):
 		err = ErrHeldLimit
 	default:
 		c.accept(now)
@@ -22,6 +22,11 @@ func (c *Core) Accept(now int64, inRange bool) error {
 	}
 	c.Leave()
 	return err
+}
+
+// isFull reports whether an event would have to wait, with no room for it.
+func (c *Core) isFull(now int64) bool {
+	return c.reorder.len >= c.MaxHeld && min(now, c.reorder.first) > c.horizon(now)
 }
 
 // hasRoomFor reports whether this is the usual case under lateness, in which accept can stand for Accept.

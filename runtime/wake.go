@@ -12,6 +12,7 @@ type Visit struct {
 	Filters   int32 // how many of the index's conditions are its own; the visits take them in turn
 	Due       Due
 	Lists     bool // the filters that are fit must be listed
+	Ordered   bool // in a program with UNORDERED queries: it needs events in order
 }
 
 // Due is when a visit is made.
@@ -27,6 +28,7 @@ const (
 type Woken struct {
 	Fits      uint64 // of the first 64
 	Code, Row int32
+	Ordered   bool
 	due       bool
 	standing  bool
 	lists     bool
@@ -54,7 +56,7 @@ func (w *Waker) Start(table []Visit, watchers Watchers) {
 	*w = Waker{visits: make([]Woken, len(table)), due: make([]*Woken, 0, len(table))}
 	for i, visit := range table {
 		v := &w.visits[i]
-		*v = Woken{Code: visit.Code, Row: visit.Row, lists: visit.Lists, waker: w}
+		*v = Woken{Code: visit.Code, Row: visit.Row, Ordered: visit.Ordered, lists: visit.Lists, waker: w}
 		if v.lists {
 			v.Listed = make([]int32, 0, visit.Filters)
 		}

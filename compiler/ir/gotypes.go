@@ -118,6 +118,7 @@ type Func struct {
 	Params []FuncParam // one for each argument
 	Result FuncParam
 	Second FuncSecond
+	Recall *Recall // of the sort Recalled
 }
 
 // FuncSort tells users' functions from the operations on their values.
@@ -128,6 +129,7 @@ const (
 	Restore           // gives a field the type that it was declared with
 	Length
 	Identity // an array of bytes as a string, for a key
+	Recalled // reads a history
 )
 
 // FuncParam is a parameter or a result.
@@ -148,6 +150,9 @@ const (
 
 // MayFail reports whether the result can be null although no argument is.
 func (f *Func) MayFail() bool {
+	if f.Recall != nil {
+		return f.Recall.Func.Info().Empty == EmptyNull
+	}
 	fails := f.Second != NoSecond || f.Result.Pointer || f.Result.Checked || f.Result.Form == NetIP
 	for _, p := range f.Params {
 		fails = fails || p.Checked
@@ -157,6 +162,9 @@ func (f *Func) MayFail() bool {
 
 // StrictArgs returns the arguments that make the call null when they are.
 func (e *Call) StrictArgs() (args []Expr) {
+	if RecallOf(e) != nil {
+		return nil // a query sees no event whose key is null
+	}
 	for i, arg := range e.Args {
 		if e.Func == nil || !e.Func.Params[i].Pointer {
 			args = append(args, arg)

@@ -81,6 +81,10 @@ type Query struct {
 	Suppress      time.Duration // Never without SUPPRESS d
 	SuppressUntil *Trigger
 
+	Histories []*History
+	// Unordered is MATCH UNORDERED. Such a query has one step, and no window or trigger.
+	Unordered bool
+
 	Columns []*Column // without RETURN, one for each variable
 
 	// Output is the event type under which other queries read this one, or nil if none does.
@@ -155,7 +159,7 @@ func (q *Query) Triggers() []*Trigger {
 	return slices.DeleteFunc([]*Trigger{q.Until, q.SuppressUntil}, func(t *Trigger) bool { return t == nil })
 }
 
-// Sees returns the event types that the query names.
+// Sees returns the event types that the query's pattern and triggers name.
 func (q *Query) Sees() []*Event {
 	var events []*Event
 	add := func(e *Event) {
@@ -182,7 +186,7 @@ func (p *Program) Levels() map[*Query]int {
 		if known {
 			return level
 		}
-		for _, e := range q.Sees() {
+		for _, e := range q.Inputs() {
 			if e.Query != nil {
 				level = max(level, rank(e.Query)+1)
 			}
@@ -194,4 +198,11 @@ func (p *Program) Levels() map[*Query]int {
 		rank(q)
 	}
 	return levels
+}
+
+// OnArrival reports whether the query is matched as events arrive, in whatever order: it is UNORDERED,
+// and so is any query that it reads.
+func (q *Query) OnArrival() bool {
+	read := q.Vars[0].Event.Query
+	return q.Unordered && (read == nil || read.OnArrival())
 }

@@ -60,7 +60,10 @@ func (tr *trial) prepare() (cut int, err error) {
 	return cut, nil
 }
 
-func outlastsTime(q *ir.Query) bool { return q.Window == ir.Forever || q.SuppressUntil != nil }
+func outlastsTime(q *ir.Query) bool {
+	counted := func(h *ir.History) bool { return h.Events > 0 }
+	return q.Window == ir.Forever || q.SuppressUntil != nil || slices.ContainsFunc(q.Histories, counted)
+}
 
 // builds lists the trial's own build, and then the one that it trades snapshots with.
 func (tr trial) builds() [2]Unit {

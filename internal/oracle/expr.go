@@ -2,14 +2,13 @@ package oracle
 
 import (
 	"slices"
-	"time"
 
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
 // scope is what an expression can see.
 type scope struct {
-	zone       *time.Location
+	ev         *Evaluator
 	history    history
 	hand       *Event // the event on offer, or the negated one
 	after      *taken // the step tried after a gap
@@ -47,7 +46,10 @@ func (sc scope) eval(e ir.Expr) Value {
 		return sc.start
 	}
 	call := e.(*ir.Call)
-	return apply(call.Op, sc.evalAll(call.Args), sc.zone)
+	if r := ir.RecallOf(call); r != nil {
+		return sc.recall(r, sc.evalAll(call.Args))
+	}
+	return apply(call.Op, sc.evalAll(call.Args), sc.ev.options.Location)
 }
 
 func constant(c *ir.Const) Value {

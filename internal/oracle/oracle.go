@@ -61,6 +61,7 @@ type Evaluator struct {
 
 	newest, clock int64
 	held          []*Event // in order of time, then arrival
+	offered       []*Event // in their turns
 	runsStarted   int
 	work          int
 }
@@ -80,11 +81,17 @@ func New(p *ir.Program, o Options, report func(Match)) *Evaluator {
 
 // Push takes the next event to arrive.
 func (ev *Evaluator) Push(e *Event) error {
-	if e.time() < ev.clock {
+	late, needed := e.time() < ev.clock, true
+	if slices.ContainsFunc(ev.queries, func(q *query) bool { return onArrival(q.Query) }) && (late || ev.options.Lateness > 0) {
+		needed = ev.arrive(e)
+	}
+	if late && needed {
 		ev.Stats.Late++
 		return ErrLate
 	}
-	ev.Stats.Events++
+	if ev.Stats.Events++; late {
+		return nil
+	}
 	ev.held = append(ev.held, e)
 	slices.SortStableFunc(ev.held, func(a, b *Event) int { return cmp.Compare(a.time(), b.time()) })
 	return ev.AdvanceTo(e.time())
@@ -158,14 +165,17 @@ func (ev *Evaluator) offer(e *Event) {
 	for _, q := range ev.queries {
 		results = append(results, q.offer(e)...)
 	}
+	ev.offered = append(ev.offered, e)
 	ev.deliver(results)
 }
 
 // deliver reports matches, and then puts each one into the stream if some query reads it.
 func (ev *Evaluator) deliver(results []result) {
 	for _, r := range results {
-		ev.Stats.Matches++
-		ev.report(r.match)
+		if ev.options.Lateness == 0 || !onArrival(r.match.Query) { // or it was reported then
+			ev.Stats.Matches++
+			ev.report(r.match)
+		}
 	}
 	for _, r := range results {
 		if r.derived != nil {

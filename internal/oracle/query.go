@@ -67,9 +67,21 @@ func (q *query) sightings(e *Event) []sighting {
 
 // streamOf returns nil for a null key.
 func (q *query) streamOf(key []ir.Expr, e *Event) *stream {
+	name := nameOfKey(scope{ev: q.ev, hand: e}.evalAll(key))
+	if name == nil {
+		return nil
+	}
+	if q.byKey[*name] == nil {
+		q.byKey[*name] = &stream{query: q}
+		q.streams = append(q.streams, q.byKey[*name])
+	}
+	return q.byKey[*name]
+}
+
+// nameOfKey is the same text for equal keys, and nil for a null one.
+func nameOfKey(parts []Value) *string {
 	name := ""
-	for _, part := range key {
-		value := scope{zone: q.ev.options.Location, hand: e}.eval(part)
+	for _, value := range parts {
 		if value == nil || isNaN(value) {
 			return nil
 		}
@@ -78,11 +90,7 @@ func (q *query) streamOf(key []ir.Expr, e *Event) *stream {
 		}
 		name += fmt.Sprintf("%q", fmt.Sprint(compared(value)))
 	}
-	if q.byKey[name] == nil {
-		q.byKey[name] = &stream{query: q}
-		q.streams = append(q.streams, q.byKey[name])
-	}
-	return q.byKey[name]
+	return &name
 }
 
 func (q *query) offer(e *Event) []result {

@@ -30,7 +30,7 @@ type arrival struct {
 }
 
 func (s *stream) triggers(t *ir.Trigger, e *Event) bool {
-	sc := scope{zone: s.ev.options.Location, hand: e}
+	sc := scope{ev: s.ev, hand: e}
 	return t != nil && t.Event == e.Type && all(t.Conds, func(c *ir.Cond) bool { return sc.meets(c, nil) })
 }
 
@@ -165,5 +165,5 @@ func (s *stream) report(r *run, t *thread, now int64) []result {
 }
 
 func (s *stream) outcome(r *run, t *thread, now int64) scope {
-	return scope{zone: s.ev.options.Location, history: t.history, start: r.start, end: now}
+	return scope{ev: s.ev, history: t.history, start: r.start, end: now}
 }

@@ -56,7 +56,7 @@ func (s *stream) usable(r *run, t *thread, next sighting) []move {
 		if !slices.Contains(next.vars, m.step.Var) || slices.Contains(t.passed, m.step) {
 			continue
 		}
-		sc := scope{zone: s.ev.options.Location, history: t.history, hand: next.event}
+		sc := scope{ev: s.ev, history: t.history, hand: next.event}
 		qualifies := all(m.step.Conds, func(c *ir.Cond) bool { return sc.meets(c, m.entered) })
 		if qualifies && s.clear(r, t, m.gaps, &taken{step: m.step, event: next.event}) {
 			usable = append(usable, m)
@@ -90,7 +90,7 @@ func (s *stream) occurs(not *ir.Not, r *run, t *thread, g gap, after *taken) boo
 			break
 		}
 		qualifies := slices.Contains(n.vars, not.Var) && all(not.Conds, func(c *ir.Cond) bool {
-			sc := scope{zone: s.ev.options.Location, history: t.history, hand: n.event, after: after}
+			sc := scope{ev: s.ev, history: t.history, hand: n.event, after: after}
 			if !looksAhead(c.Expr) {
 				sc.history = t.history.before(position)
 			}

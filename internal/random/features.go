@@ -14,7 +14,7 @@ func AllFeatures() []string {
 		"TIMEOUT, END, NOT first, NOT between, NOT last, NOT inside AND, NOT inside repetition, NOT under OR, AND NOT, NOT looks ahead, "+
 		"steps of one type, reused variable, correlated term, term across AND, aggregate in WHERE, prev in WHERE, prev in result, HAVING, "+
 		"time window, count window, no window, UNTIL, SUPPRESS, SUPPRESS UNTIL, no key, composite key, expression key, sided key, "+
-		"optional key, string key, int key, reads a query, default output, null column, DISTINCT", ", ")
+		"optional key, string key, int key, reads a query, default output, null column, HISTORY, MATCH UNORDERED, DISTINCT", ", ")
 	for _, s := range []ir.Selection{ir.MatchNext, ir.MatchStrict, ir.MatchAny} {
 		features = append(features, "MATCH "+s.String())
 	}
@@ -54,6 +54,8 @@ func (f Features) Add(q *ir.Query) {
 	f.note("time window", q.Window != ir.Forever)
 	f.note("count window", q.EventWindow > 0)
 	f.note("no window", q.Window == ir.Forever && q.EventWindow == 0)
+	f.note("HISTORY", len(q.Histories) > 0)
+	f.note("MATCH UNORDERED", q.Unordered)
 	f.note("UNTIL", q.Until != nil)
 	f.note("SUPPRESS", q.Suppress != ir.Never)
 	f.note("SUPPRESS UNTIL", q.SuppressUntil != nil)

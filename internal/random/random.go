@@ -145,7 +145,7 @@ func (w *writer) mixed() Query {
 	if len(d.vars) > 1 && (w.chance(10) || len(w.Source.Queries) == 5) {
 		c.key = d.sidedKey()
 	}
-	return d.query(c, d.having(), d.columns())
+	return d.withHistory(d.query(d.unordered(c), d.having(), d.columns()))
 }
 
 func (w *writer) knot() Query {
@@ -197,8 +197,8 @@ func (w *writer) derived() {
 		if w.chance(70) {
 			c.key = key
 		}
-		if len(readable) >= 5 {
-			w.add(d.query(c, d.having(), d.columns()))
+		if c = d.unordered(c); len(readable) >= 5 {
+			w.add(d.withHistory(d.query(c, d.having(), d.columns())))
 			continue
 		}
 		if c.selection == "MATCH ANY" { // readers would multiply its many matches

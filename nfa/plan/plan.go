@@ -11,7 +11,7 @@
 //
 // In a large rule set, an index stands before the routes and wakes only some: see wake.go and shape.go.
 //
-// Each strategy has one file: instant.go, queue.go, single.go and threads.go. The documentation of
+// Each strategy has one file: instant.go, queue.go, single.go, graph.go and threads.go. The documentation of
 // package nfa has a glossary, and follows one query from its text to its plan.
 package plan
 
@@ -24,12 +24,13 @@ import (
 
 // Plan is a whole matcher.
 type Plan struct {
-	Program  *ir.Program
-	Events   []*Event // derived ones too
-	Tables   []*Table
-	Families []*Family
-	Queries  []*Query // as declared
-	Buffers  []*Buffer
+	Program   *ir.Program
+	Events    []*Event // derived ones too
+	Tables    []*Table
+	Families  []*Family
+	Queries   []*Query // as declared
+	Buffers   []*Buffer
+	Histories []*History
 	// Shapes is nil unless the rule set is large. Events then have a Wake in place of tests and routes.
 	Shapes   []*Shape
 	Sharding Sharding
@@ -38,6 +39,8 @@ type Plan struct {
 	Recases bool
 	// Outbox says that some matches wait until their event has been through every query.
 	Outbox bool
+	// Unordered says that some query takes events as they arrive.
+	Unordered bool
 
 	events map[*ir.Event]*Event
 }
@@ -80,11 +83,13 @@ func Build(a *nfa.Automaton) *Plan {
 	}
 	if a.Large {
 		p.planWakes()
-		return p
+	} else {
+		for _, e := range p.Events {
+			p.planRoutes(e)
+		}
 	}
-	for _, e := range p.Events {
-		p.planRoutes(e)
-	}
+	p.planHistories()
+	p.planArrivals()
 	return p
 }
 

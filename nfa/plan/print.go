@@ -21,7 +21,11 @@ func (p *Plan) Explain() string {
 	}
 	for _, e := range p.Events {
 		if e.Read {
-			sections = append(sections, fmt.Sprintf("event %s\n%s\n", e.Event.Name, strings.Join(indented(e.describe()), "\n")))
+			lines := e.describe()
+			for _, h := range e.Histories {
+				lines = append(lines, h.describe())
+			}
+			sections = append(sections, fmt.Sprintf("event %s\n%s\n", e.Event.Name, strings.Join(indented(lines), "\n")))
 		}
 	}
 	return strings.Join(sections, "\n")

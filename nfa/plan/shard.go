@@ -71,6 +71,9 @@ func findShardKeys(p *ir.Program) (keys map[*ir.Event][]*ir.Field, obstacle stri
 	}
 	keys = map[*ir.Event][]*ir.Field{}
 	for _, q := range p.Queries {
+		if q.Unordered {
+			return nil, q.Name + " takes events in any order"
+		}
 		if mayAwaitClock(q.Pattern) {
 			return nil, fmt.Sprintf("the clock can complete %s, and orders its matches across keys", q.Name)
 		}
@@ -93,7 +96,7 @@ func findShardKeys(p *ir.Program) (keys map[*ir.Event][]*ir.Field, obstacle stri
 // keysOf yields each type that q sees, with each key under which it does.
 func keysOf(q *ir.Query) iter.Seq2[*ir.Event, []ir.Expr] {
 	return func(yield func(*ir.Event, []ir.Expr) bool) {
-		for _, v := range q.Vars {
+		for _, v := range q.KeyedVars() {
 			if !yield(v.Event, v.Key) {
 				return
 			}

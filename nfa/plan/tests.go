@@ -27,6 +27,10 @@ type Event struct {
 	// Ends come first, each with its matches delivered before the next.
 	Ends   []*EndRoute
 	Routes []*Route
+	// Histories are those that it may join once the routes are done.
+	Histories []*History
+	// Arrives says that some query takes it as it arrives, and Ordered that some query needs it in order.
+	Arrives, Ordered bool
 	// Delivers says that matches may be waiting once the routes are done.
 	Delivers bool
 	// Inline says that all this is so short that a call would be a good part of the event's time.

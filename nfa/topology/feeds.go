@@ -58,7 +58,7 @@ func (g *Group) planFeeds(owners map[*ir.Query]*Group) {
 	used := fieldsRead(g.Queries)
 	readers := map[*ir.Event][]*ir.Query{}
 	for _, q := range g.Queries {
-		for _, e := range q.Sees() {
+		for _, e := range q.Inputs() {
 			if readers[e] == nil && owners[e.Query] != g {
 				g.Feeds = append(g.Feeds, &Feed{Event: e, From: owners[e.Query], To: g, Key: g.keys[e], Fields: chosenFields(e, used)})
 			}
@@ -130,6 +130,9 @@ func uses(q *ir.Query) (all []use) {
 	for _, t := range q.Triggers() {
 		all = append(all, use{t.Event, t.Key, t.Conds})
 	}
+	for _, h := range q.Histories {
+		all = append(all, use{h.Var.Event, h.Var.Key, h.Conds})
+	}
 	return all
 }
 
@@ -140,6 +143,9 @@ func expressions(q *ir.Query) []ir.Expr {
 		for _, c := range u.conds {
 			all = append(all, c.Expr)
 		}
+	}
+	for _, h := range q.Histories {
+		all = append(all, h.Exprs...)
 	}
 	for _, c := range q.Columns {
 		all = append(all, c.Expr)

@@ -69,7 +69,7 @@ func keyPart(q *ir.Query, part int) map[*ir.Event]ir.Expr {
 		values[e] = value
 		return portable(value) && (known == nil || sameExpr(known, value))
 	}
-	for _, v := range q.Vars {
+	for _, v := range q.KeyedVars() {
 		if !add(v.Event, v.Key[part]) {
 			return nil
 		}

@@ -75,7 +75,7 @@ func (b *planner) obstacleToImports(q *ir.Query) string {
 	if b.members[q].Level > mostStages {
 		return fmt.Sprintf("%s is more than %d queries away from the input", q.Name, mostStages)
 	}
-	for _, e := range q.Sees() {
+	for _, e := range q.Inputs() {
 		if e.Query == nil {
 			continue
 		}

@@ -113,7 +113,7 @@ func (b *planner) sort(queries []*ir.Query) {
 
 // producers returns the queries that q reads.
 func producers(q *ir.Query) (read []*ir.Query) {
-	for _, e := range q.Sees() {
+	for _, e := range q.Inputs() {
 		if e.Query != nil && !slices.Contains(read, e.Query) {
 			read = append(read, e.Query)
 		}

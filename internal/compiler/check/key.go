@@ -47,7 +47,7 @@ func (q *query) isGoPrefix(name string) bool {
 		return false
 	}
 	_, imported := q.packages[name]
-	return imported || slices.ContainsFunc(q.Sees(), func(e *ir.Event) bool { return e.Struct != nil && q.hasField(e, name) })
+	return imported || slices.ContainsFunc(q.Inputs(), func(e *ir.Event) bool { return e.Struct != nil && q.hasField(e, name) })
 }
 
 // keySides returns nil for a key that names no variables.
@@ -62,7 +62,7 @@ func (q *query) keySides(e syntax.Expr) []syntax.Expr {
 }
 
 func (q *query) commonKey(e syntax.Expr, part keyPart) {
-	for _, event := range q.Sees() {
+	for _, event := range q.Inputs() {
 		if ref, ok := e.(*syntax.Ref); ok && !q.hasField(event, ref.Parts[0].Text) {
 			q.report.Errorf(e.At(), "%s has no field %s, and every type in the query needs the key", event.Name, ref).
 				Suggest(ref.String(), q.fieldNames(event)).Hintf("where the names differ, give each variable a side: BY a.%s = b.other", ref)
@@ -86,7 +86,7 @@ func (q *query) keySide(side syntax.Expr, part keyPart) {
 		}
 		return q.asKey(q.in(eventScope{checker: q.checker, event: event, where: "a key", prefix: name.Text, isKey: true}).Value(side), side.At())
 	}
-	seen := q.Sees()
+	seen := q.Inputs()
 	if entry := q.variables[name.Text]; entry != nil {
 		part.vars[entry.main()] = check(entry.main().Event, part.vars[entry.main()])
 	} else if i := slices.IndexFunc(seen, func(e *ir.Event) bool { return e.Name == name.Text }); i >= 0 {
@@ -126,7 +126,7 @@ func (q *query) addKeyPart(item *syntax.Item, part keyPart) {
 		*key = append(*key, e)
 		slots = append(slots, &(*key)[len(*key)-1])
 	}
-	for _, v := range q.Vars {
+	for _, v := range q.KeyedVars() {
 		if part.vars[v] != nil {
 			add(&v.Key, part.vars[v], v.Name)
 		} else {

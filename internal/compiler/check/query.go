@@ -41,7 +41,7 @@ func (c *checker) checkQuery(d *declaration) *query {
 		d.query = c.newQuery(d.name, d.file.Source(d.source.Span))
 		c.reading = append(c.reading, d.name.Text)
 		d.query.check(d.source)
-		d.query.Words = words.Of(d.file, d.source.Span, d.query.Vars)
+		d.query.Words = words.Of(d.file, d.source.Span, d.query.KeyedVars())
 		c.reading = c.reading[:len(c.reading)-1]
 	}
 	return d.query
@@ -61,6 +61,12 @@ func (q *query) check(source *syntax.Query) {
 	q.placer = place.New(q.Pattern, q.report)
 	q.checkVariables()
 	q.checkPatternFits()
+	if !q.setHistories(source.Clauses) {
+		return
+	}
+	if q.Unordered {
+		q.checkUnordered(clauses.Match)
+	}
 	q.setKeys(clauses.By)
 	q.setColumns(clauses.Return)
 	q.placeConditions(clauses.Where)
@@ -108,7 +114,7 @@ func (q *query) gather(written []*syntax.Clause) (all syntax.Clause) {
 			q.setWindow(c.At(), c.Within)
 			continue
 		}
-		if q.repeatsClause(c.Span, seen) {
+		if c.History != nil || q.repeatsClause(c.Span, seen) {
 			continue
 		}
 		all.By, all.Return = append(all.By, c.By...), append(all.Return, c.Return...)
@@ -143,7 +149,12 @@ func (c *checker) repeatsClause(clause syntax.Span, seen map[string]bool) bool {
 
 func (q *query) setModes(match, context *syntax.Name) {
 	if match != nil {
-		q.Selection = ir.Selection(q.choice(*match, "MATCH", "NEXT", "STRICT", "ANY"))
+		choices := []string{"NEXT", "STRICT", "ANY", "UNORDERED"}
+		if i := q.choice(*match, "MATCH", choices...); choices[i] == "UNORDERED" {
+			q.Unordered = true
+		} else {
+			q.Selection = ir.Selection(i)
+		}
 	}
 	if context != nil {
 		q.Context = ir.Context(q.choice(*context, "CONTEXT", "CONTINUOUS", "RECENT", "LONGEST", "CHRONICLE", "DISJOINT"))

@@ -41,6 +41,9 @@ func (s *queryScope) Ref(r *syntax.Ref) ir.Expr {
 			return &ir.Bound{End: end}
 		}
 	}
+	if h := s.historyIn(r); h != nil {
+		return s.recall(h, &ir.Aggregate{Func: ir.Last}, r)
+	}
 	if e, found := s.global(r, s.variables[name.Text] != nil, s.ownEvent()); found {
 		return e
 	}
@@ -69,7 +72,7 @@ func (s *queryScope) isLocal(name string) bool {
 // wholeEvent reads the latest event of a variable, if it is bound to a struct.
 func (s *queryScope) wholeEvent(name syntax.Name) (e ir.Expr, found bool) {
 	entry := s.variables[name.Text]
-	if entry == nil || entry.main().Event.Struct == nil || s.own != nil && s.hasField(s.own.Event, name.Text) {
+	if entry == nil || entry.main().Event.Struct == nil || !slices.Contains(s.Vars, entry.main()) || s.own != nil && s.hasField(s.own.Event, name.Text) {
 		return nil, false
 	}
 	v := s.lookup(name)
@@ -138,6 +141,9 @@ func (s *queryScope) lookup(name syntax.Name) *ir.Var {
 }
 
 func (s *queryScope) Summary(name string, call *syntax.Call) ir.Expr {
+	if h := s.historyIn(call.Args[0]); h != nil {
+		return s.summarizeHistory(h, name, call)
+	}
 	ref, ok := call.Args[0].(*syntax.Ref)
 	if name == "tag" {
 		s.report.Errorf(call.At(), "tag applies only to a $binding of a tree pattern")

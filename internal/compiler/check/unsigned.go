@@ -15,12 +15,18 @@ func checkUnsigned(q *ir.Query) {
 			markUnsigned(c.Expr, false)
 		}
 	}
-	for _, v := range q.Vars {
+	for _, v := range q.KeyedVars() {
 		keys = append(keys, v.Key)
 	}
 	for _, t := range q.Triggers() {
 		keys = append(keys, t.Key)
 		conds(t.Conds)
+	}
+	for _, h := range q.Histories {
+		conds(h.Conds)
+		for _, e := range h.Exprs {
+			markUnsigned(e, false)
+		}
 	}
 	for _, key := range keys {
 		for i, part := range key {
@@ -71,7 +77,7 @@ func needsOnlyBits(call *ir.Call, arg int) bool {
 	case ir.OpIsNull:
 		return true
 	case ir.OpGo:
-		return call.Func.Params[arg].Form == ir.Unsigned
+		return call.Func.Recall != nil || call.Func.Params[arg].Form == ir.Unsigned
 	case ir.OpEq, ir.OpNe, ir.OpIn:
 		return !slices.ContainsFunc(call.Args, func(e ir.Expr) bool {
 			constant, ok := e.(*ir.Const)

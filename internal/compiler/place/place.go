@@ -41,6 +41,12 @@ func New(root ir.Pattern, report *diag.Reporter) *Placer {
 
 // Where places a term of WHERE.
 func (p *Placer) Where(t Term) {
+	if len(t.Uses) == 0 && ir.Recalls(t.Expr) != nil {
+		for _, step := range shape.First[*ir.Step](p.root) {
+			step.Conds = append(step.Conds, p.conds(step, step.Var, t, nil)...)
+		}
+		return
+	}
 	if len(t.Uses) == 0 {
 		p.report.Errorf(t.Pos, "each term of WHERE must name a variable")
 		return
@@ -154,7 +160,19 @@ func (p *Placer) onNot(not *ir.Not, t Term) {
 		}
 		return
 	}
+	if p.recallsLate(not, t, ahead) {
+		p.report.Errorf(t.Pos, "this condition on the negated %s is checked only after that event has passed, so it cannot read a history", not.Var.Name).
+			Hintf("put the comparison with the history in a term of its own")
+		return
+	}
 	not.Conds = append(not.Conds, p.conds(not, not.Var, t, ahead)...)
+}
+
+// recallsLate reports whether a term reads a history, and is not checked as the negated event arrives.
+func (p *Placer) recallsLate(not *ir.Not, t Term, ahead ir.VarSet) bool {
+	histories, leads := ir.Recalls(t.Expr), slices.Contains(shape.First[*ir.Not](p.root), not)
+	return histories != nil && slices.ContainsFunc(t.Uses, func(u Use) bool { return u.Var != not.Var && (leads || ahead[u.Var]) }) ||
+		leads && slices.ContainsFunc(histories, func(h *ir.History) bool { return h.Var.Event.Query != nil })
 }
 
 // conds rewrites a term from the view of the leaf that carries it.
@@ -172,6 +190,7 @@ func (p *Placer) conds(leaf ir.Pattern, own *ir.Var, t Term, ahead ir.VarSet) []
 		}
 		return e
 	})
+	e = ir.RecallAt(e, &ir.FieldRef{Field: own.Event.Time}, own.Key)
 	return typing.Conds(t.Pos, typing.Or(append(p.excuses(leaf, own, t), e)...))
 }
 

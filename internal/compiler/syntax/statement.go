@@ -97,6 +97,7 @@ type Clause struct {
 	Match    *Name       `parser:"| 'MATCH' @@"`
 	Context  *Name       `parser:"| 'CONTEXT' @@"`
 	Suppress *QuietSpell `parser:"| 'SUPPRESS' @@"`
+	History  *History    `parser:"| 'HISTORY' @@"`
 	Return   []*Item     `parser:"| 'RETURN' @@ (',' @@)*"`
 }
 
@@ -117,6 +118,15 @@ type Window struct {
 type Trigger struct {
 	Type   TypeName `parser:"@@"`
 	Filter Expr     `parser:"('(' @@ ')')?"`
+}
+
+// History is the rest of a HISTORY clause.
+type History struct {
+	Type   TypeName    `parser:"@@"`
+	Filter Expr        `parser:"('(' @@ ')')?"`
+	Var    historyName `parser:"@@"`
+	Size   *Literal    `parser:"'OVER' @@"`
+	Events bool        `parser:"@'EVENTS'?"`
 }
 
 // QuietSpell is the argument of SUPPRESS.

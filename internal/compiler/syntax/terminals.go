@@ -51,11 +51,41 @@ type variableName struct{ Name }
 
 func (n *variableName) Parse(lex *lexer.PeekingLexer) error {
 	t := *lex.Peek()
+	if opensHistory(lex) {
+		return participle.NextMatch
+	}
 	if isStructural(t) && !is(t, "AND", "OR") && !inCapitals(t) { // no clause or statement goes on in these ways
 		next := second(lex)
 		return n.parseIf(is(next, ";", ")", "+", "*", "?", "{", "|", ",") || isStructural(next) && inCapitals(next) && !is(t, "SUPPRESS"), lex)
 	}
 	return n.parseIf(isName(t) && !isStructural(t) && !is(t, "NOT"), lex)
+}
+
+// opensHistory tells a HISTORY clause from a variable of that name, by the OVER that follows it.
+func opensHistory(lex *lexer.PeekingLexer) bool {
+	defer lex.LoadCheckpoint(lex.MakeCheckpoint())
+	if !is(*lex.Next(), "HISTORY") || !isName(*lex.Peek()) || isStructural(*lex.Peek()) && inCapitals(*lex.Peek()) {
+		return false
+	}
+	lex.Next()
+	for depth := 0; !lex.Peek().EOF() && (depth > 0 || is(*lex.Peek(), "(")); {
+		if t := *lex.Next(); is(t, "(") {
+			depth++
+		} else if is(t, ")") {
+			depth--
+		}
+	}
+	return is(*lex.Peek(), "OVER") || is(second(lex), "OVER")
+}
+
+// historyName is the variable of a history.
+type historyName struct{ Name }
+
+func (n *historyName) Parse(lex *lexer.PeekingLexer) error {
+	if t := *lex.Peek(); is(t, "OVER") && !is(second(lex), "OVER") {
+		return failure(t, "a history needs a variable", "name it before OVER, as in HISTORY Pay h OVER 1h")
+	}
+	return n.Name.Parse(lex)
 }
 
 // TypeName names an event type. Return or Match may be one, but RETURN shows that one is missing.

@@ -1,0 +1,35 @@
+package oracle
+
+import (
+	"slices"
+
+	"github.com/cepgen/cepgen/compiler/ir"
+)
+
+// recall evaluates an aggregate over a history, from all the events that have ever been offered.
+func (sc scope) recall(r *ir.Recall, args []Value) Value {
+	h, at, key := r.History, args[0], nameOfKey(args[1:])
+	if key == nil {
+		return nil
+	}
+	earlier := sc.ev.offered
+	if i := slices.Index(earlier, sc.hand); i >= 0 { // a negated event is judged long after it came
+		earlier = earlier[:i]
+	}
+	sc.ev.spend(len(earlier) / 16)
+	var kept history
+	kind := &ir.Event{Fields: h.Values}
+	for _, e := range earlier {
+		own := scope{ev: sc.ev, hand: e}
+		if e.Type != h.Var.Event || h.Events == 0 && e.time() < at.(int64)-int64(h.Age) {
+			continue
+		}
+		if name := nameOfKey(own.evalAll(h.Var.Key)); name != nil && *name == *key && all(h.Conds, func(c *ir.Cond) bool { return own.eval(c.Expr) == true }) {
+			kept = append(kept, taken{event: &Event{Type: kind, Values: own.evalAll(h.Exprs)}})
+		}
+	}
+	if h.Events > 0 {
+		kept = kept[max(len(kept)-h.Events, 0):]
+	}
+	return aggregate(r.Aggregate, kept)
+}
