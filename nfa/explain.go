@@ -45,6 +45,12 @@ func (m *Member) explain(b *strings.Builder) {
 	} else {
 		fmt.Fprintf(b, "  matching  %s, %s\n", q.Selection, q.Context)
 	}
+	if q.Hidden && q.Constructor == nil {
+		b.WriteString("  private   other queries read it, and it is not reported\n")
+	}
+	if q.Meta != nil {
+		fmt.Fprintf(b, "  meta      %s\n", q.MetaJSON())
+	}
 	if m.AtOnce {
 		b.WriteString("  delivery  at once, since no other query's match can come between\n")
 	}

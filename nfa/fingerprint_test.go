@@ -18,6 +18,20 @@ func TestPrintIgnoresLayoutAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestPrintCoversDefinitionsButNotRemarks(t *testing.T) {
+	printOf := func(text string) string { return build(t, "q.ceq", events+text, Options{}).Members[0].Fingerprint() }
+	const base = "DEFINE big = v > 1 QUERY Q PATTERN A(big) a ; B b WITHIN 1m"
+	for text, same := range map[string]bool{
+		"DEFINE big = v > 1 QUERY Q PRIVATE PATTERN A(big) a ; B b META (level = 1) WITHIN 1m": true,
+		"DEFINE other = 2 DEFINE big = v > 1 QUERY Q PATTERN A(big) a ; B b WITHIN 1m":         true,
+		"DEFINE big = v > 2 QUERY Q PATTERN A(big) a ; B b WITHIN 1m":                          false,
+	} {
+		if printOf(text) == printOf(base) != same {
+			t.Errorf("%s: the same fingerprint is %t", text, !same)
+		}
+	}
+}
+
 // Version 1 snapshots hold these, so they can never change.
 func TestPrintsOfVersion1(t *testing.T) {
 	for _, c := range []struct{ want, text string }{

@@ -53,7 +53,7 @@ func Generate(plan *topology.Plan, rules string, o nfa.Options) (map[string][]by
 		one := newGroup(plan, planned, stem)
 		g.groups = append(g.groups, one)
 		if one.names.Prefix != "" {
-			source, err := codegen.Generate(one.Automaton(o), codegen.Options{Package: "main", Prefix: one.names.Prefix})
+			source, err := codegen.Generate(one.Automaton(o), codegen.Options{Package: "main", Prefix: one.names.Prefix, Auxiliary: true})
 			if err != nil {
 				return nil, err
 			}

@@ -23,7 +23,7 @@ type member struct {
 	nullable bool
 }
 
-// newLine leaves out the opening of a JSON line, which is all that holds the query's name.
+// newLine leaves out the opening of a JSON line, which holds the query's name, and its close, which holds its META.
 func newLine(q *ir.Query) *line {
 	l := &line{notation: jsonNotation, texts: []string{""}}
 	if q.Constructor != nil {
@@ -41,7 +41,7 @@ func newLine(q *ir.Query) *line {
 		l.text(memberName(i, c.Name))
 		l.value(columnMember(c))
 	}
-	l.text("}}\n")
+	l.text("}")
 	return l
 }
 

@@ -47,6 +47,10 @@ func emitOwnPrinters(f *jen.File, queries []*ir.Query) {
 		l := newLine(q)
 		if l.named() {
 			l.texts[0] = `{"query":` + quoteJSON(q.Name) + l.texts[0]
+			if q.Meta != nil {
+				l.text(`,"meta":` + q.MetaJSON())
+			}
+			l.text("}\n")
 		}
 		f.Line()
 		f.Add(gosrc.Code("func (p printer) $(m *$) {\nb := p.out.Buffer()\n$\np.out.CommitFor($, b)\n}",
@@ -90,8 +94,12 @@ func emitSharedPrinters(f *jen.File, queries []*ir.Query) {
 		}
 		named, formOf = append(named, jen.Lit(q.Name)), append(formOf, jen.Lit(forms[form]))
 	}
-	f.Add(gosrc.Code("var $ = ${\nQueries: []string{$},\nFormOf: []int{$},\nForms: []${\n$\n},\n}",
-		sharedPrinters, jen.Qual(hostPath, "Printers"), jen.List(named...), jen.List(formOf...), jen.Qual(hostPath, "Form"), rows))
+	var meta gosrc.Block
+	if slices.ContainsFunc(queries, func(q *ir.Query) bool { return q.Meta != nil }) {
+		meta.Add("Meta: $.JSON,", names.MetaTable())
+	}
+	f.Add(gosrc.Code("var $ = ${\nQueries: []string{$},\nFormOf: []int{$},\nForms: []${\n$\n},\n$\n}",
+		sharedPrinters, jen.Qual(hostPath, "Printers"), jen.List(named...), jen.List(formOf...), jen.Qual(hostPath, "Form"), rows, meta))
 }
 
 // shape is the same for two queries if one function can print both: their matches are laid out

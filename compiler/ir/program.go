@@ -93,7 +93,9 @@ type Query struct {
 	Exports []Expr
 
 	Constructor *Element // of a stream statement, or nil
-	Hidden      bool     // a stream that no `out` prints
+	Hidden      bool     // a PRIVATE query, or a stream that no `out` prints
+
+	Meta []*MetaEntry // as written
 }
 
 const (

@@ -13,6 +13,8 @@ type Printers struct {
 	Queries []string // those that print
 	FormOf  []int    // for each of them, an index in Forms
 	Forms   []Form
+	// Meta gives a query's META as a JSON object, or "". It is nil if no query has one.
+	Meta func(query string) string
 }
 
 // Form is a way to print a match.
@@ -21,7 +23,8 @@ type Form struct {
 	NewHandler func(*Printer) any
 	// Texts stand before, between and after the values.
 	Texts []string
-	// Named says that the line is a JSON object, which has the query's name before the first text.
+	// Named says that the line is a JSON object, which has the query's name before the first text,
+	// and its META and the closing brace after the last.
 	Named bool
 }
 
@@ -49,6 +52,10 @@ func (p *Printers) handler(query int, out *Output) any {
 		name, _ := json.Marshal(p.Queries[query]) // a string never fails
 		texts = slices.Clone(texts)
 		texts[0] = `{"query":` + string(name) + texts[0]
+		if p.Meta != nil && p.Meta(p.Queries[query]) != "" {
+			texts[len(texts)-1] += `,"meta":` + p.Meta(p.Queries[query])
+		}
+		texts[len(texts)-1] += "}\n"
 	}
 	return form.NewHandler(&Printer{Texts: texts, Query: query, Out: out})
 }

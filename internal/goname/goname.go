@@ -63,6 +63,12 @@ func (n Names) Private(name string) string { return "ceq" + n.Prefix + name }
 // Tracer is the package-level variable that holds the tracer, in a build that has one.
 func (n Names) Tracer() string { return n.Private("Why") }
 
+// MetaLookup is the function that gives a query's META.
+func (n Names) MetaLookup() string { return n.Public("QueryMeta") }
+
+// MetaTable is the meta.Table behind MetaLookup.
+func (n Names) MetaTable() string { return n.Private("Meta") }
+
 // Constructor is the name of NewMatcher.
 func (n Names) Constructor() string { return "New" + n.Prefix + "Matcher" }
 

@@ -76,12 +76,18 @@ func evaluate(t *testing.T, p *ir.Program, head string, records []object) (match
 		o.Lateness, _ = time.ParseDuration(flag[1])
 	}
 	ev := New(p, o, func(m Match) {
+		if m.Query.Hidden {
+			return
+		}
 		columns := object{}
 		for i, c := range m.Query.Columns {
 			columns[c.Name] = plain(m.Columns[i])
 		}
 		stamp := func(ns int64) string { return time.Unix(0, ns).UTC().Format(time.RFC3339Nano) }
 		matches = append(matches, object{"query": m.Query.Name, "start": stamp(m.Start), "end": stamp(m.End), "match": columns})
+		if m.Query.Meta != nil {
+			matches[len(matches)-1]["meta"] = objects(t, m.Query.MetaJSON())[0]
+		}
 	})
 	for _, record := range records {
 		fields := map[string]string{}
@@ -89,6 +95,9 @@ func evaluate(t *testing.T, p *ir.Program, head string, records []object) (match
 			fields[name] = fmt.Sprint(value)
 		}
 		fields["ts"] = fmt.Sprint(nanoseconds(record["ts"]))
+		if len(p.Events) == 1 && fields["type"] == "" {
+			fields["type"] = p.Events[0].Name
+		}
 		e, err := ParseEvent(p, fields["type"], fields)
 		if err == nil {
 			err = ev.Push(e)

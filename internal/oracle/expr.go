@@ -31,6 +31,8 @@ func (sc scope) eval(e ir.Expr) Value {
 	switch e := e.(type) {
 	case *ir.Const:
 		return constant(e)
+	case *ir.Param:
+		return constant(e.Default)
 	case *ir.FieldRef:
 		return sc.field(e)
 	case *ir.VarRef:

@@ -28,6 +28,9 @@ type checker struct {
 	broken  map[string]bool
 	reading []string // the queries being checked, each of which reads the next
 	goSide
+
+	definitions map[string]*definition
+	used        []*definition // by the query that is being checked
 }
 
 // declaration is an event or a query, by whose name a step can ask for events.
@@ -54,6 +57,7 @@ func Program(files []*syntax.File, limits Limits, site gopkg.Site, report *diag.
 	}
 	c.declareImports(files)
 	c.declareParams(files)
+	c.declareDefinitions(files)
 	var queries []*declaration
 	for _, file := range files {
 		queries = append(queries, c.declareAll(file)...)
@@ -67,6 +71,7 @@ func Program(files []*syntax.File, limits Limits, site gopkg.Site, report *diag.
 	c.finishGo()
 	c.checkNotEmpty(files)
 	c.warnOfUnreadParams()
+	c.warnOfUnreadPrivates(queries)
 	return c.program
 }
 
@@ -99,7 +104,7 @@ func (c *checker) declareParams(files []*syntax.File) {
 func (c *checker) declareAll(file *syntax.File) (queries []*declaration) {
 	count := file.Queries()
 	for _, s := range file.Statements {
-		if s.Import != nil || s.Param != nil {
+		if s.Event == nil && s.Query == nil {
 			continue
 		}
 		if s.Event != nil {
@@ -162,5 +167,6 @@ func (c *checker) reportCycle(name syntax.Name, readers []string) {
 }
 
 func (c *checker) in(scope typing.Scope) *typing.Checker {
-	return &typing.Checker{Report: c.report, Scope: scope, Funcs: goFuncs{c}, MaxDepth: c.limits.Depth}
+	expand := func(e syntax.Expr) syntax.Expr { return c.expand(e, scope) }
+	return &typing.Checker{Report: c.report, Scope: scope, Expand: expand, Funcs: goFuncs{c}, MaxDepth: c.limits.Depth}
 }

@@ -71,6 +71,9 @@ func (c *checker) checkGoNames() {
 	names := goname.Names{}
 	types := reserved(apiTypes...)
 	methods := reserved("PushJSON", "PushXML", "PushJSONFrom", "PushXMLFrom", "SetParam")
+	if c.program.HasMeta() {
+		types[names.MetaLookup()] = owner{}
+	}
 	claimEvent := func(e *ir.Event, o owner) {
 		if c.claim(types, names.Event(e), o) && c.claim(methods, goname.Offer(e), o) && e.Query == nil {
 			c.claim(methods, goname.PublicPush(e), o)

@@ -15,8 +15,12 @@ type keyPart struct {
 }
 
 func (q *query) setKeys(items []*syntax.Item) {
-	for _, item := range items {
+	for _, written := range items {
 		before := q.report.ErrorCount()
+		item := &syntax.Item{Expr: q.expand(written.Expr, eventScope{checker: q.checker, event: q.Vars[0].Event}), As: written.As}
+		if item.Expr == nil {
+			continue
+		}
 		part := keyPart{vars: map[*ir.Var]ir.Expr{}, events: map[*ir.Event]ir.Expr{}}
 		sides := q.keySides(item.Expr)
 		if sides == nil {

@@ -23,6 +23,9 @@ func (c *checker) checkNeighbours() {
 			return // the rest would say the same
 		}
 	}
+	if c.program.HasMeta() {
+		c.avoid(names.MetaLookup(), api, prefix)
+	}
 	for _, e := range c.program.Events {
 		o := owner{"event", e.Name, e.Pos}
 		if e.Struct == nil {

@@ -26,7 +26,7 @@ func (c *checker) declareParam(s *syntax.Param) {
 
 // paramDefault returns nil after an error.
 func (c *checker) paramDefault(s *syntax.Param) *ir.Const {
-	checker := c.in(constantScope{c})
+	checker := c.in(constantScope{c, "a parameter's first value"})
 	value := checker.Value(s.Value)
 	if s.Type != nil && value != nil {
 		kind, known := paramKind(s.Type.Text)
@@ -89,7 +89,10 @@ func (c *checker) warnOfUnreadParams() {
 }
 
 // constantScope has no names but those of Go's constants.
-type constantScope struct{ *checker }
+type constantScope struct {
+	*checker
+	what string // for messages
+}
 
 func (s constantScope) Ref(r *syntax.Ref) ir.Expr {
 	if e, found := s.goConstant(r); found {
@@ -102,6 +105,6 @@ func (s constantScope) Path(p *syntax.Path) ir.Expr                 { return s.r
 func (s constantScope) Summary(_ string, call *syntax.Call) ir.Expr { return s.refuse(call) }
 
 func (s constantScope) refuse(at syntax.Node) ir.Expr {
-	s.report.Errorf(at.At(), "a parameter's first value must be a constant").Hintf("text goes in quotes")
+	s.report.Errorf(at.At(), "%s must be a constant", s.what).Hintf("text goes in quotes")
 	return nil
 }

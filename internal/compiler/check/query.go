@@ -40,8 +40,9 @@ func (c *checker) checkQuery(d *declaration) *query {
 	if d.query == nil {
 		d.query = c.newQuery(d.name, d.file.Source(d.source.Span))
 		c.reading = append(c.reading, d.name.Text)
-		d.query.check(d.source)
-		d.query.Words = words.Of(d.file, d.source.Span, d.query.KeyedVars())
+		defined := d.query.definedWords(func() { d.query.check(d.source) })
+		d.query.Words = append(words.Of(d.file, d.source.Span, d.query.KeyedVars(), remarks(d.source)...), defined...)
+		d.query.Hidden = d.source.Private
 		c.reading = c.reading[:len(c.reading)-1]
 	}
 	return d.query
@@ -97,7 +98,7 @@ func (q *query) placeConditions(where syntax.Expr) {
 
 // terms returns those terms of a condition that have no errors.
 func (q *query) terms(e syntax.Expr, in clause, own *ir.Var) (terms []place.Term) {
-	for _, written := range syntax.Terms(e) {
+	for _, written := range syntax.Terms(q.expand(e, &queryScope{query: q, clause: in, own: own})) {
 		scope := &queryScope{query: q, clause: in, own: own}
 		if checked := q.in(scope).Condition(written); checked != nil {
 			terms = append(terms, place.Term{Pos: written.At(), Expr: checked, Uses: scope.uses})
@@ -118,6 +119,7 @@ func (q *query) gather(written []*syntax.Clause) (all syntax.Clause) {
 			continue
 		}
 		all.By, all.Return = append(all.By, c.By...), append(all.Return, c.Return...)
+		q.setMeta(c.Meta)
 		keep(&all.Where, c.Where)
 		keep(&all.Having, c.Having)
 		keep(&all.Until, c.Until)

@@ -50,8 +50,8 @@ func (s *streams) build(src *source) *stream {
 		src.built = &stream{query: s.newQuery(syntax.Name{Pos: src.name.Pos, Text: src.name.Text[1:]}, src.file.Source(src.span)), all: s}
 		src.built.Hidden = true
 		s.building = append(s.building, src.name.Text)
-		src.built.check(src.statement)
-		src.built.Words = words.Of(src.file, src.span, src.built.Vars)
+		defined := src.built.definedWords(func() { src.built.check(src.statement) })
+		src.built.Words = append(words.Of(src.file, src.span, src.built.Vars), defined...)
 		s.building = s.building[:len(s.building)-1]
 	}
 	return src.built
@@ -245,7 +245,7 @@ func (s *stream) setConditions(clauses streamClauses) {
 			s.addTerm(term, own)
 		}
 	}
-	for _, term := range syntax.Terms(clauses.Where) {
+	for _, term := range syntax.Terms(s.expand(clauses.Where, constantScope{checker: s.checker})) {
 		s.addTerm(term, s.stepSlots())
 	}
 	if clauses.Having != nil {

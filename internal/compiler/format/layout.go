@@ -143,7 +143,9 @@ func hugBraces(tokens []*token) {
 
 func (s *statement) query(c *code, q *syntax.Query) {
 	heads := map[*token]int{}
-	if q.Name != nil {
+	if q.Private {
+		heads[c.tokens[c.index[q.Name.Pos]+2]] = 0
+	} else if q.Name != nil {
 		heads[c.tokens[c.index[q.Name.Pos]+1]] = 0
 	}
 	for _, clause := range q.Clauses {

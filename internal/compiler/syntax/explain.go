@@ -55,7 +55,7 @@ var ruleWords = func() map[string]string {
 		"an expression":                       "expr disjunction conjunction negation sum product operand item",
 		"a pattern":                           "pattern eitherpattern thenpattern bothpattern notpattern",
 		"an event type":                       "steppattern trigger",
-		"a name":                              "name member nodename typename param",
+		"a name":                              "name member nodename typename param define metaentry",
 		"a Go type, such as Order or geo.Fix": "binding",
 		"a package's path in quotes":          "import",
 		"a name that starts with $":           "dollarname treepattern input stream",

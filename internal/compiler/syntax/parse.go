@@ -157,7 +157,7 @@ func (p *parser) checkStart(done, rest []lexer.Token) error {
 		return failure(first, "a file holds either stream statements, or events and queries, but not both", "move this statement to a file of its own")
 	case p.streams && !startsStream(first):
 		return &missingError{first, "create, in or out"}
-	case p.streams || is(first, statementWords...):
+	case p.streams || is(first, statementWords...) || is(first, namingWords...):
 		return nil
 	case len(done) > 0 && !is(done[0], "EVENT", "IMPORT", "PARAM") && !is(done[len(done)-1], ";"):
 		return &missingError{first, "an operator, a clause or the next statement"}

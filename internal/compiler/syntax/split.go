@@ -101,7 +101,9 @@ func (s *splitter) starts(before lexer.Token, rest []lexer.Token) bool {
 	case is(rest[0], "PARAM"):
 		return !isStructural(rest[1]) && (is(rest[2], "=") || is(rest[2], ParamTypes...) && is(rest[3], "="))
 	case is(rest[0], "QUERY"):
-		return is(rest[2], "PATTERN")
+		return is(rest[2], "PATTERN") || is(rest[2], "PRIVATE") && is(rest[3], "PATTERN")
+	case is(rest[0], namingWords...):
+		return !s.streams && s.braces <= 0 && startsNaming(before, rest)
 	}
 	return is(rest[0], "EVENT") && (is(rest[2], "FROM", "=") || is(rest[2], "{") && rest[3].Type != NumberToken)
 }

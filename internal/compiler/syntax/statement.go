@@ -20,6 +20,7 @@ type Statement struct {
 	Event  *Event  `parser:"( @@"`
 	Import *Import `parser:"| 'IMPORT' @@"`
 	Param  *Param  `parser:"| 'PARAM' @@"`
+	Define *Define `parser:"| 'DEFINE' @@"`
 	Query  *Query  `parser:"| @@ ) ';'?"`
 }
 
@@ -81,7 +82,8 @@ type TimeFormat struct {
 // Query is a pattern and its clauses.
 type Query struct {
 	Span
-	Name    *TypeName `parser:"('QUERY' @@ 'PATTERN' | 'PATTERN')"`
+	Name    *TypeName `parser:"('QUERY' @@"`
+	Private bool      `parser:"@'PRIVATE'? 'PATTERN' | 'PATTERN')"`
 	Pattern Pattern   `parser:"@@"`
 	Clauses []*Clause `parser:"@@*"`
 }
@@ -89,16 +91,17 @@ type Query struct {
 // Clause is a clause of a query. One of its members is set.
 type Clause struct {
 	Span
-	By       []*Item     `parser:"  'BY' @@ (',' @@)*"`
-	Where    Expr        `parser:"| 'WHERE' @@"`
-	Having   Expr        `parser:"| 'HAVING' @@"`
-	Within   *Window     `parser:"| 'WITHIN' @@"`
-	Until    *Trigger    `parser:"| 'UNTIL' @@"`
-	Match    *Name       `parser:"| 'MATCH' @@"`
-	Context  *Name       `parser:"| 'CONTEXT' @@"`
-	Suppress *QuietSpell `parser:"| 'SUPPRESS' @@"`
-	History  *History    `parser:"| 'HISTORY' @@"`
-	Return   []*Item     `parser:"| 'RETURN' @@ (',' @@)*"`
+	By       []*Item      `parser:"  'BY' @@ (',' @@)*"`
+	Where    Expr         `parser:"| 'WHERE' @@"`
+	Having   Expr         `parser:"| 'HAVING' @@"`
+	Within   *Window      `parser:"| 'WITHIN' @@"`
+	Until    *Trigger     `parser:"| 'UNTIL' @@"`
+	Match    *Name        `parser:"| 'MATCH' @@"`
+	Context  *Name        `parser:"| 'CONTEXT' @@"`
+	Suppress *QuietSpell  `parser:"| 'SUPPRESS' @@"`
+	History  *History     `parser:"| 'HISTORY' @@"`
+	Meta     []*MetaEntry `parser:"| 'META' '(' @@ (',' @@)* ')'"`
+	Return   []*Item      `parser:"| 'RETURN' @@ (',' @@)*"`
 }
 
 // Item is a key or a column.

@@ -51,7 +51,7 @@ type variableName struct{ Name }
 
 func (n *variableName) Parse(lex *lexer.PeekingLexer) error {
 	t := *lex.Peek()
-	if opensHistory(lex) {
+	if opensHistory(lex) || startsMeta(lex) {
 		return participle.NextMatch
 	}
 	if isStructural(t) && !is(t, "AND", "OR") && !inCapitals(t) { // no clause or statement goes on in these ways

@@ -41,9 +41,11 @@ const operatorsPerLevel = 10
 
 // Checker checks expressions in one scope.
 type Checker struct {
-	Report   *diag.Reporter
-	Scope    Scope
-	Funcs    Funcs // or nil
+	Report *diag.Reporter
+	Scope  Scope
+	Funcs  Funcs // or nil
+	// Expand, if set, replaces the definitions in an expression. It returns nil after an error.
+	Expand   func(syntax.Expr) syntax.Expr
 	MaxDepth int
 	depth    int
 }
@@ -118,6 +120,9 @@ func (c *Checker) operands(args []syntax.Expr) []ir.Expr {
 }
 
 func (c *Checker) expr(e syntax.Expr) ir.Expr {
+	if c.depth == 0 && c.Expand != nil {
+		e = c.Expand(e)
+	}
 	c.depth++
 	defer func() { c.depth-- }()
 	switch e := e.(type) {

@@ -21,12 +21,19 @@ import (
 // gap is the part that stands for spaces and comments.
 const gap = " "
 
-// Of returns the words of a parsed query that has these variables.
-func Of(file *syntax.File, span syntax.Span, vars []*ir.Var) []string {
-	if hasOddGap(file, span) {
-		return OfText(file.Source(span), vars)
+// Of returns the words of a parsed query that has these variables, less some parts of it, given in order.
+func Of(file *syntax.File, span syntax.Span, vars []*ir.Var, omitted ...syntax.Span) []string {
+	tokens, text := span.Tokens, file.Source(span)
+	for _, part := range slices.Backward(omitted) {
+		first := slices.Index(tokens, part.Tokens[0])
+		tokens = slices.Concat(tokens[:first], tokens[first+len(part.Tokens):])
+		start := part.Tokens[0].Pos.Offset - span.Tokens[0].Pos.Offset
+		text = text[:start] + gap + text[start+len(file.Source(part)):]
 	}
-	return join(cut(span.Tokens), vars)
+	if hasOddGap(file, span) {
+		return OfText(text, vars)
+	}
+	return join(cut(tokens), vars)
 }
 
 // textParts defines the parts, for version 1 of snapshots.
