@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -133,8 +134,15 @@ func TestWorkersEmptyAServerThatAgentsHaveFilled(t *testing.T) {
 
 // fillServer leaves so little room that commits are cut short, and has others take their writers' places.
 func (tr *trial) fillServer() {
+	signal := func(s syscall.Signal) {
+		for _, w := range tr.workers {
+			check(tr.t, w.Process.Signal(s))
+		}
+	}
+	signal(syscall.SIGSTOP) // or they may finish while it fills
 	makeRoom := tr.fill(rand.N(200 << 10))
 	tr.struck()
+	signal(syscall.SIGCONT)
 	time.Sleep(time.Second + rand.N(4*time.Second))
 	tr.workers[0].Kill()
 	tr.workers[0] = tr.startWorker()
