@@ -113,5 +113,5 @@ func (g *generator) matcherDecls() block {
 }
 
 func hasStrings(fields []*ir.Field) bool {
-	return slices.ContainsFunc(fields, func(f *ir.Field) bool { return f.Type.Kind == ir.String || borrows(f.Type) })
+	return slices.ContainsFunc(fields, func(f *ir.Field) bool { return f.Type.Kind == ir.String || borrows(f.Type) || isLent(f.Type) })
 }

@@ -91,7 +91,11 @@ func (g *generator) batchEvent(b *receiver, e *ir.Event, events, expect string) 
 	}
 	if e.Struct == nil {
 		b.addField(events, code("[]$", event))
-		return block{b.methodDecl(name, doc, "(e *$) {\n$\n$ = append($, *e)\n}", event, note("e"), events, events)},
+		copied := expr.Atom("*e")
+		if g.Event(e).Read && hasLists(e.Fields) {
+			copied = g.lastingCopy(e, "e")
+		}
+		return block{b.methodDecl(name, doc, "(e *$) {\n$\n$ = append($, $)\n}", event, note("e"), events, events, copied.Code())},
 			lines("b.order.Note(item, m.$(&$[item.Index]), refused)", goname.Push(e), events)
 	}
 	// The user's struct may have changed by the time of the push, so it is read at once.

@@ -223,7 +223,7 @@ func (f *family) report(m *plan.Query, s site, query string) block {
 		body.Add("event, _ := $.Next(&m.core.Outbox)\nevent.$ = match.End", buffer.events, goname.Field(q.Output.Time))
 		for _, export := range m.Exports {
 			value := f.column(s, export.Expr, export.Field.Optional)
-			if _, empty := export.Expr.(*ir.Const); export.Field.Type.List && !empty {
+			if _, empty := export.Expr.(*ir.Const); export.Field.Type.List && !empty && (isGathered(export.Expr) || !isLent(export.Field.Type)) {
 				// Readers may keep the event for longer than the buffer that its list lies in.
 				value = code("slices.Clone($)", value)
 			}
@@ -253,6 +253,8 @@ func (g *generator) storedValue(s expr.Speller, e ir.Expr, nullable bool) jen.Co
 	v := s.Stored(e)
 	if t.Kind == ir.String && !t.List {
 		v.Code = lasting(v)
+	} else if isLent(t) && !isGathered(e) {
+		v.Code = lastingList(v, t)
 	} else if borrows(t) {
 		v.Code = lastingGo(v, t)
 	}

@@ -140,7 +140,7 @@ func (f *family) readAggregate(s site, r *nfa.Read, a *ir.Aggregate) expr.Value 
 		return expr.Value{Code: f.listedDistinct(s.state, r.Slot)}
 	case a.Distinct && r.Slot.Count != nil:
 		return expr.Value{Code: expr.Atom(f.slot(s.state, r.Slot.Count))}
-	case a.Type().List:
+	case a.Func == ir.List:
 		return f.readList(s, r.Slot, a.Field)
 	case a.Distinct:
 		return expr.Value{Code: expr.Atom("int64($.Len($))", f.lists(a.Var.Event), f.slot(s.state, r.Slot))}

@@ -152,7 +152,9 @@ func lastingField(event string, field *ir.Field) jen.Code {
 	switch {
 	case borrows(field.Type):
 		return lastingGoField(selector, field)
-	case field.Type.Kind != ir.String || field.Type.List:
+	case isLent(field.Type):
+		return lastingList(unwrap(selector, false), field.Type).Code()
+	case field.Type.Kind != ir.String:
 		return jen.Id(selector)
 	case field.Optional:
 		return code("m.core.Text.KeepOptional($)", selector)

@@ -244,7 +244,7 @@ func (f *threads) declareFuture() (goType string, value jen.Code) {
 	goType = f.global(f.Family, f.stem+"Future")
 	var fields, members block
 	for _, s := range f.Stored {
-		if s.Decides && s.Field != nil && s.Field.Type.Kind == ir.Go && !s.Field.Type.Go.Comparable {
+		if s.Decides && s.Field != nil && (s.Field.Type.List || s.Field.Type.Kind == ir.Go && !s.Field.Type.Go.Comparable) {
 			// == may not apply, but threads that took one event hold the same bytes.
 			bytes := code("[$(*new($))]byte", jen.Qual("unsafe", "Sizeof"), f.slotType(s))
 			fields.Add("$ $", f.slotName(s), bytes)

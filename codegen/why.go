@@ -265,7 +265,7 @@ func operandValues(s expr.Speller, written, lowered ir.Expr) []jen.Code {
 	walk = func(written, lowered ir.Expr, compared bool) {
 		_, constant := lowered.(*ir.Const)
 		call, computed := lowered.(*ir.Call)
-		if name := ir.FormatExpr(written, nil); !constant && (!computed || compared) && !slices.Contains(names, name) {
+		if name := ir.FormatExpr(written, nil); !constant && (!computed || compared) && !hasFreeItem(lowered) && !slices.Contains(names, name) {
 			names, values = append(names, name), append(values, traceValue(name, s.Stored(lowered), ir.OriginOf(written)))
 		}
 		if source, ok := written.(*ir.Call); ok && computed && len(source.Args) == len(call.Args) {

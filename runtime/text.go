@@ -7,7 +7,7 @@ import (
 	"unsafe"
 )
 
-// Text manages the strings that a matcher makes or keeps.
+// Text manages the strings and lists that a matcher makes or keeps.
 type Text struct {
 	// Borrowed says that pushed strings lie in a buffer that will be reused, so the matcher must
 	// copy those that it keeps or reports.
@@ -17,6 +17,7 @@ type Text struct {
 	chunk   []byte // copies; never overwritten, so they are ordinary strings
 	recent  *[recentCopies]string
 	seed    maphash.Seed
+	lists   *keptLists
 
 	conversions int // of long strings, since Reset
 	converted   *conversions

@@ -241,13 +241,13 @@ func (e *treeEmitter) selects(event *ir.Event) jen.Code {
 
 func (e *treeEmitter) nodeReader(event *ir.Event) string {
 	name := e.name("Decode" + goname.Exported(event.Name))
+	read := reading{builder: "t", parts: parts{parameters: "t *ceq.Tree, n ceq.Node", arguments: "t, n"}, gather: e.gather}
+	read.value = func(f *ir.Field) jen.Code { return gosrc.Code("t.Value($)", e.fieldNode(f)) }
 	if l := e.source.Layouts[event]; l != nil {
-		e.declare("func $(t *ceq.Tree, n ceq.Node) { t.Build(n, $) }", name, e.nodeLayout(event, l))
-		return name
+		e.fromLayout(name, read, event, "n, "+e.nodeLayout(event, l))
+	} else {
+		e.declare("func $(t *ceq.Tree, n ceq.Node) {\n$\n}", name, e.build(read, event))
 	}
-	e.declare("func $(t *ceq.Tree, n ceq.Node) {\n$\n}", name, e.build("t", parts{parameters: "t *ceq.Tree, n ceq.Node", arguments: "t, n"}, event, func(f *ir.Field) jen.Code {
-		return gosrc.Code("t.Value($)", e.fieldNode(f))
-	}))
 	return name
 }
 

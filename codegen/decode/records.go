@@ -82,62 +82,87 @@ func (e *recordEmitter) lines() (members gosrc.Block) {
 // reader declares the function that builds an event from a record's cells.
 func (e *recordEmitter) reader(event *ir.Event) string {
 	name := e.name("Decode" + goname.Exported(event.Name))
-	if e.source.Layouts[event] != nil {
-		e.declare("func $(r *ceq.Record) { r.Build($) }", name, e.layout(event, "", func(f *ir.Field) jen.Code {
-			if tree.FieldPath(f).Else != nil {
-				return gosrc.Code("Cells: []int{$}", e.eitherCell(f))
-			}
-			cell, orAttribute := e.source.Cell(f)
-			if orAttribute {
-				return gosrc.Code("Cell: $", e.cells[cell])
-			}
-			return gosrc.Code("Cell: $, ChildOnly: true", e.cells[cell])
-		}))
+	read := reading{builder: "r", parts: parts{parameters: "r *ceq.Record", arguments: "r"}, value: e.cellOf}
+	read.gather = func(f *ir.Field) jen.Code { return gosrc.Code("r.Gather($)", e.cellOf(f)) }
+	if e.source.Layouts[event] == nil {
+		e.declare("func $(r *ceq.Record) {\n$\n}", name, e.build(read, event))
 		return name
 	}
-	e.declare("func $(r *ceq.Record) {\n$\n}", name, e.build("r", parts{parameters: "r *ceq.Record", arguments: "r"}, event, func(f *ir.Field) jen.Code {
+	e.fromLayout(name, read, event, e.layout(event, "", func(f *ir.Field) jen.Code {
 		if tree.FieldPath(f).Else != nil {
-			return gosrc.Code("r.Either($, $)", isString(f), e.eitherCell(f))
+			return gosrc.Code("Cells: []int{$}", e.eitherCell(f))
 		}
 		cell, orAttribute := e.source.Cell(f)
 		if orAttribute {
-			return gosrc.Code("r.Cell($)", e.cells[cell])
+			return gosrc.Code("Cell: $", e.cells[cell])
 		}
-		return gosrc.Code("r.ChildCell($)", e.cells[cell])
+		return gosrc.Code("Cell: $, ChildOnly: true", e.cells[cell])
 	}))
 	return name
 }
 
-// build spells the statements that make a declared event. The variable builder embeds a
-// decode.Builder, and value gives a field's *decode.Value from the variables that p names.
-func (e *emitter) build(builder string, p parts, event *ir.Event, value func(*ir.Field) jen.Code) (body gosrc.Block) {
-	if event.Struct != nil && event.Struct.Unreadable != "" {
-		return gosrc.Block{gosrc.Code("$.Refuse($, $)", builder, jen.Lit(event.Name), jen.Lit(event.Struct.Unreadable))}
+func (e *recordEmitter) cellOf(f *ir.Field) jen.Code {
+	if tree.FieldPath(f).Else != nil {
+		return gosrc.Code("r.Either($, $)", isString(f), e.eitherCell(f))
 	}
-	for _, f := range event.Fields {
+	cell, orAttribute := e.source.Cell(f)
+	if orAttribute {
+		return gosrc.Code("r.Cell($)", e.cells[cell])
+	}
+	return gosrc.Code("r.ChildCell($)", e.cells[cell])
+}
+
+// isDescribed reports whether a layout would cover all of an event.
+func isDescribed(event *ir.Event) bool { return len(tree.Described(event)) == len(event.Fields) }
+
+// fromLayout declares the function that makes an event by a layout, given Go for the arguments of Build.
+func (e *emitter) fromLayout(name string, r reading, event *ir.Event, arguments string) {
+	if isDescribed(event) {
+		e.declare("func $($) { $.Build($) }", name, r.parts.parameters, r.builder, arguments)
+		return
+	}
+	e.declare("func $($) {\ne := (*$)($.Fill($))\n$\n}", name, r.parts.parameters, e.names.Event(event), r.builder, arguments, e.finish(r, event, nil))
+}
+
+// build spells the statements that make a declared event.
+func (e *emitter) build(r reading, event *ir.Event) (body gosrc.Block) {
+	if event.Struct != nil && event.Struct.Unreadable != "" {
+		return gosrc.Block{gosrc.Code("$.Refuse($, $)", r.builder, jen.Lit(event.Name), jen.Lit(event.Struct.Unreadable))}
+	}
+	for _, f := range tree.Described(event) {
 		if f.Origin != nil {
 			if f.Type.Kind != ir.Go {
-				body = append(body, readBound(builder, event, f, value(f)))
+				body = append(body, readBound(r.builder, event, f, r.value(f)))
 			}
 			continue
 		}
 		if !f.Optional {
-			body.Add("e.$ = $.$", goname.Field(f), builder, conversion(event, f, value(f)))
+			body.Add("e.$ = $.$", goname.Field(f), r.builder, conversion(event, f, r.value(f)))
 			continue
 		}
 		has := "HasValue"
 		if f.Type.Kind == ir.String {
 			has = "HasText"
 		}
-		body.Add("if v := $; v.$() {\ne.$.Set($.$)\n}", value(f), has, goname.Field(f), builder, conversion(event, f, jen.Id("v")))
+		body.Add("if v := $; v.$() {\ne.$.Set($.$)\n}", r.value(f), has, goname.Field(f), r.builder, conversion(event, f, jen.Id("v")))
 	}
 	body.Append(e.assemble(event))
-	body = append(e.begin(builder, event), e.sequence(e.filling(p, event), body)...)
+	return append(e.begin(r.builder, event), e.finish(r, event, body)...)
+}
+
+// finish follows some statements with those for the fields that no layout covers, and ends the event.
+func (e *emitter) finish(r reading, event *ir.Event, body gosrc.Block) gosrc.Block {
+	for _, f := range event.Fields {
+		if f.Type.List {
+			body = append(body, r.readList(f))
+		}
+	}
+	body = e.sequence(e.filling(r.parts, event), body)
 	nanoseconds := gosrc.Code("e.$.UnixNano()", goname.Field(event.Time))
 	if unit := event.Time.Type.Unit; unit != 0 {
 		nanoseconds = gosrc.Code("e.$*int64($)", goname.Field(event.Time), unitName(unit))
 	}
-	body.Add("$.End($, $)", builder, jen.Lit(event.Name), nanoseconds)
+	body.Add("$.End($, $)", r.builder, jen.Lit(event.Name), nanoseconds)
 	return body
 }
 
@@ -172,8 +197,10 @@ func conversion(event *ir.Event, f *ir.Field, value jen.Code) jen.Code {
 	case f.Type.Unit != 0:
 		return gosrc.Code("UnitTime($, $, $)", value, jen.Lit(f.Name), unitName(f.Type.Unit))
 	}
-	method := map[ir.Kind]string{
-		ir.Int: "Int", ir.Float: "Float", ir.String: "String", ir.Bool: "Bool", ir.IP: "IP", ir.Time: "Time",
-	}[f.Type.Kind]
-	return gosrc.Code("$($, $)", method, value, jen.Lit(f.Name))
+	return gosrc.Code("$($, $)", converters[f.Type.Kind], value, jen.Lit(f.Name))
+}
+
+// converters are the methods of a decode.Builder that read each kind.
+var converters = map[ir.Kind]string{
+	ir.Int: "Int", ir.Float: "Float", ir.String: "String", ir.Bool: "Bool", ir.IP: "IP", ir.Time: "Time",
 }

@@ -28,7 +28,7 @@ func (e *emitter) table(words, element string, rows gosrc.Block) string {
 func (e *emitter) layout(event *ir.Event, fieldIndex string, source func(*ir.Field) jen.Code) string {
 	var members, fields gosrc.Block
 	members.Add("Event: $, Kind: $, Struct: (*$)(nil),", jen.Lit(event.Name), e.names.Kind(event), e.names.Event(event))
-	for i, f := range event.Fields {
+	for i, f := range tree.Described(event) {
 		row := gosrc.Code("Name: $, Go: $, $", jen.Lit(f.Name), jen.Lit(goname.Field(f)), source(f))
 		if f.Layout != "" {
 			row = gosrc.Code("$, Layout: $", row, jen.Lit(f.Layout))
@@ -143,7 +143,7 @@ func (e *treeEmitter) selectors() string {
 		if matchers := e.source.Selectors[event]; matchers != nil {
 			takes = "Pattern: ceq.Pattern" + e.selectorRow(matchers)
 		}
-		if l := e.source.Layouts[event]; l != nil {
+		if l := e.source.Layouts[event]; l != nil && isDescribed(event) {
 			rows.Add("{$, Layout: $},", takes, e.nodeLayout(event, l))
 		} else {
 			rows.Add("{$, Read: $},", takes, e.nodeReader(event))

@@ -16,18 +16,18 @@ import (
 
 // emitEngine declares a group's matcher as a worker drives it.
 func (g *generator) emitEngine(one *group) {
-	g.decls.Add("$\ntype $ struct{ *$ }", gosrc.Comment("%s runs one partition of %s.", one.engine(), one.Name()), one.engine(), one.names.Public("Matcher"))
+	g.decls.Add("$\ntype $ struct {\n*$\n$\n}", gosrc.Comment("%s runs one partition of %s.", one.engine(), one.Name()), one.engine(), one.names.Public("Matcher"), one.listBuffers())
 	g.decls.Add(`func $(o runtime.Options, out *$, r *$) $ {
 			var handlers $
 			$
-			return ${$(handlers, o)}
+			return &${$: $(handlers, o)}
 		}`, one.constructor(), jen.Qual(hostPath, "Output"), wire("Router"), jen.Qual(clusterPath, "Engine"),
-		one.names.Public("Handlers"), g.setHandlers(one), one.engine(), one.names.Constructor())
-	g.decls.Add("func (m $) NextDue(limit int64) (int64, bool) { return m.core.NextDue(limit, m.core.Waits()) }", one.engine())
+		one.names.Public("Handlers"), g.setHandlers(one), one.engine(), one.names.Public("Matcher"), one.names.Constructor())
+	g.decls.Add("func (m *$) NextDue(limit int64) (int64, bool) { return m.core.NextDue(limit, m.core.Waits()) }", one.engine())
 
 	choice := gosrc.Dispatch{
 		Table: one.engine() + "Takes", Selector: "event.Kind", Result: jen.Error(),
-		Params: gosrc.Code("m $, f $, now int64", one.engine(), wire("Fields")), Args: "m, f, now",
+		Params: gosrc.Code("m *$, f $, now int64", one.engine(), wire("Fields")), Args: "m, f, now",
 	}
 	add := func(kind int, body block) {
 		choice.Cases = append(choice.Cases, gosrc.Case{Value: kind, Label: strconv.Itoa(kind), Body: body})
@@ -39,7 +39,7 @@ func (g *generator) emitEngine(one *group) {
 		}
 	}
 	statement, decls := choice.Code()
-	g.decls.Add(`func (m $) Take(event *$) error {
+	g.decls.Add(`func (m *$) Take(event *$) error {
 			m.core.Text.Borrowed = true // or else one kept string would keep its whole batch
 			f, now := $(event.Fields), event.Stamp.Time
 			$
@@ -91,7 +91,11 @@ func (g *group) take(f *topology.Feed, fields []*ir.Field) (code block) {
 	}
 	code.Add("e := ${$: $}", g.names.Event(e), goname.Field(e.Time), instant)
 	for _, field := range fields {
-		code.Append(readField(field))
+		if field.Type.List {
+			code.Append(g.readList(f, field))
+		} else {
+			code.Append(readField(field))
+		}
 	}
 	code.Add("if err := f.Err(); err != nil {\nreturn err\n}")
 	if f.From == nil {
@@ -103,5 +107,27 @@ func (g *group) take(f *topology.Feed, fields []*ir.Field) (code block) {
 			m.$(&e, now)
 		}
 		return err`, goname.Offer(e))
+	return code
+}
+
+// listBuffer names the engine's room for a list that comes over the wire. The matcher copies what it keeps.
+func (g *group) listBuffer(f *topology.Feed, field *ir.Field) string {
+	return "list" + strconv.Itoa(slices.Index(g.Feeds, f)) + goname.Field(field)
+}
+
+func (g *group) listBuffers() (members block) {
+	for _, f := range g.Feeds {
+		for _, field := range f.Event.Fields {
+			if field.Type.List && (slices.Contains(f.Fields, field) || slices.Contains(f.MarkerFields, field)) {
+				members.Add("$ $", g.listBuffer(f, field), g.names.Type(field.Type, false))
+			}
+		}
+	}
+	return members
+}
+
+func (g *group) readList(f *topology.Feed, field *ir.Field) (code block) {
+	list, buffer := "e."+goname.Field(field), "m."+g.listBuffer(f, field)
+	code.Add("$ = $[:0]\nfor range f.Count() {\n$ = append($, f.$())\n}\n$ = $", buffer, buffer, buffer, buffer, suffix(field.Type), list, buffer)
 	return code
 }

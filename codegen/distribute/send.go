@@ -116,7 +116,9 @@ func hashSuffix(t ir.Type) string {
 func appendField(f *ir.Field) (code block) {
 	field, value := selectors(f)
 	write := gosrc.Code("b = $(b, $)", wire("Append"+suffix(f.Type)), value)
-	if f.Type.Kind == ir.Go {
+	if f.Type.List {
+		write = gosrc.Code("b = $(b, $, $)", wire("AppendList"), value, wire("Append"+suffix(f.Type)))
+	} else if f.Type.Kind == ir.Go {
 		write = gosrc.Code("b = $(r, b, $)", wire("AppendValue"), value)
 	}
 	if f.Optional {

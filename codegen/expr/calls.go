@@ -35,6 +35,8 @@ func (s Speller) call(e *ir.Call) Value {
 		return Value{Code: Not(s.Value(e.Args[0]).Valid)}
 	case ir.OpIsTrue:
 		return Value{Code: s.Holds(e.Args[0])}
+	case ir.OpSize, ir.OpItem, ir.OpAny, ir.OpAll:
+		return s.listCall(e)
 	case ir.OpCoalesce:
 		return coalesce(e.Args, s.Value)
 	}

@@ -38,6 +38,8 @@ func (s Speller) is(e ir.Expr, want bool) Term {
 		switch call.Op {
 		case ir.OpNot:
 			return s.is(call.Args[0], !want)
+		case ir.OpAny, ir.OpAll:
+			return s.quantified(call, want)
 		case ir.OpAnd, ir.OpOr:
 			terms := make([]Term, len(call.Args))
 			for i, arg := range call.Args {
@@ -61,6 +63,8 @@ func (s Speller) Value(e ir.Expr) Value {
 	switch e := e.(type) {
 	case *ir.Const:
 		return s.constant(e)
+	case *ir.Item:
+		return Value{Code: Computed(Atom(e.Name()), e.T)}
 	case *ir.Call:
 		if e.Op != ir.OpGo {
 			return s.call(e)
@@ -75,7 +79,12 @@ func (s Speller) Value(e ir.Expr) Value {
 func (s Speller) Stored(e ir.Expr) Value {
 	switch e := e.(type) {
 	case *ir.Const:
+	case *ir.Item:
+		return Value{Code: Atom(e.Name())}
 	case *ir.Call:
+		if e.Op == ir.OpItem {
+			return s.storedItem(e)
+		}
 		if e.Op == ir.OpGo {
 			return s.Leaf(e)
 		}

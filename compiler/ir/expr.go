@@ -79,7 +79,12 @@ func (e *Prev) Type() Type {
 	return e.Field.Type
 }
 
-func (e *Aggregate) Type() Type { return e.Func.Info().Gives(e.FieldType()) }
+func (e *Aggregate) Type() Type {
+	if e.Func == First || e.Func == Last {
+		return e.Field.Type // which may be a list
+	}
+	return e.Func.Info().Gives(e.FieldType())
+}
 
 // FieldType is the type of the values that e is given. It means nothing in count(v).
 func (e *Aggregate) FieldType() Type {

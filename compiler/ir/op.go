@@ -62,6 +62,11 @@ const (
 
 	OpDistance // four Floats, the latitude and longitude of two places in degrees, to kilometres over the globe
 
+	OpSize // of a list
+	OpItem // a list and an Int, which counts from 1; null if there is no such item
+	OpAny  // a list, its Item and a test of that: the OR of the test over all items
+	OpAll  // the same, with AND
+
 	OpGo // applies Func, to any number of operands; see Call.StrictArgs for nulls
 )
 
@@ -156,6 +161,11 @@ var ops = []OpInfo{
 	OpCompareText: {Text: "compare", Binds: BindsCall, Costly: true},
 
 	OpDistance: {Text: "distance_km", Binds: BindsCall, Costly: true},
+
+	OpSize: {Text: "len", Binds: BindsCall},
+	OpItem: {Text: "[]", Binds: BindsCall},
+	OpAny:  {Text: "any", Binds: BindsCall, Costly: true, SeesNull: true},
+	OpAll:  {Text: "all", Binds: BindsCall, Costly: true, SeesNull: true},
 
 	OpGo: {Binds: BindsCall, Costly: true}, // its Func spells it
 }

@@ -84,7 +84,7 @@ func callNullable(e *Call, sure VarSet) bool {
 	switch e.Op {
 	case OpIsNull, OpIsTrue:
 		return false
-	case OpNumber, OpCompareInt:
+	case OpItem, OpNumber, OpCompareInt:
 		return true
 	case OpGo:
 		if e.Func.MayFail() {

@@ -146,6 +146,12 @@ func (p *printer) call(e *Call, around Precedence) {
 	case e.Op == OpConvert:
 		p.WriteString(e.T.Kind.String())
 		p.list(e.Args)
+	case e.Op == OpItem:
+		p.expr(e.Args[0], BindsSign)
+		p.WriteString("[" + FormatExpr(e.Args[1], p.name) + "]")
+	case e.Op.Quantifies():
+		p.WriteString(form.Text)
+		p.list([]Expr{e.Args[0], e.Args[2]})
 	case form.Binds == BindsCall:
 		p.WriteString(form.Text)
 		p.list(e.Args)

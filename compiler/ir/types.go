@@ -21,7 +21,7 @@ func (k Kind) String() string {
 	return [...]string{"int", "float", "string", "bool", "ip", "time", "duration", "event", "Go value"}[k]
 }
 
-// Type is the type of a field, column or expression. A list is only ever a whole column.
+// Type is the type of a field, column or expression. The items of a list are never null.
 type Type struct {
 	Kind  Kind
 	Unit  time.Duration // of a Time that is stored and printed as a number; otherwise 0

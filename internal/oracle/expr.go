@@ -13,6 +13,7 @@ type scope struct {
 	hand       *Event // the event on offer, or the negated one
 	after      *taken // the step tried after a gap
 	start, end int64
+	items      map[ir.Expr]Value // within any and all
 }
 
 func (sc scope) meets(c *ir.Cond, entered entries) bool {
@@ -39,6 +40,8 @@ func (sc scope) eval(e ir.Expr) Value {
 		return sc.variable(e)
 	case *ir.Aggregate:
 		return aggregate(e, sc.takenBy(e.Var))
+	case *ir.Item:
+		return sc.items[e]
 	case *ir.Prev:
 		return sc.prev(e)
 	case *ir.Bound:
@@ -50,6 +53,9 @@ func (sc scope) eval(e ir.Expr) Value {
 	call := e.(*ir.Call)
 	if r := ir.RecallOf(call); r != nil {
 		return sc.recall(r, sc.evalAll(call.Args))
+	}
+	if call.Args[0].Type().List {
+		return sc.onList(call)
 	}
 	return apply(call.Op, sc.evalAll(call.Args), sc.ev.options.Location)
 }

@@ -79,6 +79,17 @@ func ParseEvent(p *ir.Program, name string, fields map[string]string) (*Event, e
 }
 
 func parse(text string, t ir.Type) (Value, error) {
+	if t.List {
+		list := []Value{}
+		for _, spelled := range script.Items(text) {
+			item, err := parse(spelled, t.Element())
+			if err != nil {
+				return nil, err
+			}
+			list = append(list, item)
+		}
+		return list, nil
+	}
 	switch t.Kind {
 	case ir.String:
 		return text, nil
@@ -97,6 +108,9 @@ func format(v Value, t ir.Type) string {
 	var parts []string
 	switch v := v.(type) {
 	case nil:
+		if t.List {
+			return script.List(nil)
+		}
 		return script.Null
 	case float64:
 		return script.Float(v)

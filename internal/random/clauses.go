@@ -147,6 +147,9 @@ func (d *draft) columns() []string {
 		case roll < 10:
 			f := pick(d.dice, v.of.fields)
 			values = append(values, d.applyOne(aggregatesOf(f.kind, func(result ir.Type) bool { return result.List }), v.read(f)))
+		case roll < 16 && d.hasLists(v):
+			list, _ := t.list(v)
+			values = append(values, list)
 		case roll < 25:
 			values = append(values, "("+t.condition(v, 1)+")")
 		default:

@@ -2,7 +2,10 @@ package random
 
 import "math/rand/v2"
 
-type dice struct{ *rand.Rand }
+type dice struct {
+	*rand.Rand
+	lists bool // queries may read list fields
+}
 
 func (d dice) chance(percent int) bool      { return d.IntN(100) < percent }
 func (d dice) between(low, high int) int    { return low + d.IntN(high-low+1) }

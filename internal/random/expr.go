@@ -171,6 +171,11 @@ func (t terms) condition(subject variable, depth int) string {
 		form := t.oneOf("(%s OR %s)", "(%s OR %s)", "NOT (%s AND %s)", "(%s OR NOT (%s))")
 		return fmt.Sprintf(form, t.condition(subject, depth-1), t.condition(subject, depth-1))
 	}
+	if t.hasLists(subject) && t.chance(20) {
+		if text := t.listTest(subject); text != "" {
+			return text
+		}
+	}
 	for {
 		kind := pick(t.dice, scalarKinds)
 		left := terms{dice: t.dice, vars: []variable{subject}}.value(kind, depth)

@@ -51,7 +51,7 @@ func (s Source) Compile() (*ir.Program, error) {
 
 // New returns the case of a seed, with the given number of streams.
 func New(seed uint64, streams int) Case {
-	w := &writer{dice: dice{rand.New(rand.NewPCG(seed, 1))}, Case: Case{Seed: seed}}
+	w := &writer{dice: dice{Rand: rand.New(rand.NewPCG(seed, 1))}, Case: Case{Seed: seed}}
 	kind := KindOf(seed)
 	if kind == Many {
 		w.vocabulary = newVocabulary(w.dice)
@@ -59,7 +59,7 @@ func New(seed uint64, streams int) Case {
 	for range max(streams, probes) {
 		w.Scripts = append(w.Scripts, w.stream(kind))
 	}
-	w.dice = dice{rand.New(rand.NewPCG(seed, 2))} // the queries do not depend on the number of streams
+	w.dice = dice{rand.New(rand.NewPCG(seed, 2)), seed%5 < 2} // the queries do not depend on the number of streams
 	switch kind {
 	case Mixed:
 		if seed%uint64(len(rota)) == 0 {

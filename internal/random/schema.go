@@ -50,7 +50,7 @@ func inputType(name string, unit time.Duration) eventType {
 	}}
 }
 
-func declarations() string {
+func declarations(queries string) string {
 	var b strings.Builder
 	for _, t := range inputTypes {
 		var fields []string
@@ -61,7 +61,7 @@ func declarations() string {
 			}
 			fields = append(fields, text)
 		}
-		fmt.Fprintf(&b, "EVENT %s { %s }\n", t.name, strings.Join(fields, ", "))
+		fmt.Fprintf(&b, "EVENT %s { %s }\n", t.name, strings.Join(append(fields, listDeclarations(queries)...), ", "))
 	}
 	return b.String()
 }

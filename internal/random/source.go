@@ -81,9 +81,9 @@ func (q Query) String() string {
 }
 
 // Text is the whole file.
-func (s Source) Text() string { return declarations() + s.String() }
+func (s Source) Text() string { return declarations(s.String()) + s.String() }
 
-// String is the file less its event declarations, which are always the same.
+// String is the file less its event declarations, which follow from the rest.
 func (s Source) String() string {
 	var b strings.Builder
 	for _, q := range s.Queries {

@@ -124,6 +124,7 @@ func (c weather) event(of eventType, id int, at time.Time) script.Call {
 			delete(fields, f.name)
 		}
 	}
+	c.addLists(fields)
 	call := script.Call{Method: script.Push, Event: of.name, Fields: fields}
 	if c.chance(c.records) {
 		call.JSON = record(of, fields)
@@ -159,5 +160,5 @@ func record(of eventType, fields map[string]string) string {
 		}
 		text += fmt.Sprintf(",%q:%s", f.name, value)
 	}
-	return text + "}"
+	return text + listMembers(fields) + "}"
 }

@@ -36,6 +36,15 @@ type Call struct {
 	JSON string
 }
 
+// ItemEnd follows each item in the text of a list.
+const ItemEnd = "|"
+
+// Items splits the text of a list.
+func Items(text string) []string {
+	items := strings.Split(text, ItemEnd)
+	return items[:len(items)-1]
+}
+
 // The methods that a Call may name.
 const (
 	Push      = "Push"

@@ -133,7 +133,7 @@ func (c *census) visit(e ir.Expr, cond int) {
 			s = c.note(t)
 		}
 		c.visited[e] = s
-		if call, ok := e.(*ir.Call); ok {
+		if call, ok := e.(*ir.Call); ok && !call.Op.Quantifies() {
 			for _, arg := range call.Args {
 				if arg.Type().Kind == ir.Bool {
 					c.visit(arg, cond)

@@ -82,8 +82,8 @@ func (b *planner) obstacleToImports(q *ir.Query) string {
 		if m := b.members[e.Query]; m.Timed || m.Ends {
 			return fmt.Sprintf("%s reads %s, whose matches the clock or END puts in order across keys", q.Name, e.Query.Name)
 		}
-		if slices.ContainsFunc(e.Fields, func(f *ir.Field) bool { return f.Type.List && b.used[f] }) {
-			return fmt.Sprintf("a list of %s is read, and lists are not sent between groups", e.Query.Name)
+		if slices.ContainsFunc(e.Fields, func(f *ir.Field) bool { return f.Type.List && f.Type.Kind == ir.Go && b.used[f] }) {
+			return fmt.Sprintf("a list of %s is read, and lists of Go values are not sent between groups", e.Query.Name)
 		}
 	}
 	return ""

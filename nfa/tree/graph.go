@@ -213,7 +213,7 @@ func (g *graph) addFields(e *ir.Event, way trail) {
 			if path.Up == 0 {
 				g.addPath(way[len(way)-1].place, path.Steps, use{}).valued = true
 			} else {
-				g.addAbove(way, path.Up, path.Steps, use{context: true, firstOnly: true})
+				g.addAbove(way, path.Up, path.Steps, use{context: true, firstOnly: !f.Type.List})
 			}
 		}
 	}

@@ -94,7 +94,7 @@ func shapeOf(p *ir.TreePattern) string {
 func indexFields(e *ir.Event) *Index {
 	var f needFinder
 	var entries []entry
-	for _, field := range e.Fields {
+	for _, field := range Described(e) {
 		entry := entry{name: field.Name}
 		if field.Optional {
 			entry.need = f.field(field)

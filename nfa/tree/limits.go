@@ -26,6 +26,11 @@ type Layout struct {
 	Index *Index
 }
 
+// Described returns the fields that a Layout covers. Each of the others has a statement.
+func Described(e *ir.Event) []*ir.Field {
+	return slices.DeleteFunc(slices.Clone(e.Fields), func(f *ir.Field) bool { return f.Type.List })
+}
+
 // fit chooses the forms that keep a source's decoder within the plan's limits.
 func (plan *Plan) fit(s *Source) {
 	limits := plan.Limits

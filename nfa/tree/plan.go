@@ -240,7 +240,7 @@ func (s *Source) CellsOf(f *ir.Field) (cells []int) {
 
 func needsTree(e *ir.Event) bool {
 	return e.From != nil || strings.Contains(e.Name, ":") || slices.ContainsFunc(e.Fields, func(f *ir.Field) bool {
-		return slices.ContainsFunc(FieldPaths(f), isDeep)
+		return f.Type.List || slices.ContainsFunc(FieldPaths(f), isDeep)
 	})
 }
 

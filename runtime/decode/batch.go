@@ -31,6 +31,7 @@ type Batch struct {
 	inUse  []int32 // the types that have events
 	causes []error
 	text   arena
+	lists  *listStores
 }
 
 // Reset empties b and keeps its storage. Its events and their strings are no longer valid.
@@ -38,6 +39,9 @@ func (b *Batch) Reset() {
 	b.Entries, b.PassedOver, b.Seen, b.Unselected, b.ByArrival = b.Entries[:0], 0, nil, 0, false
 	b.causes = b.causes[:0]
 	b.text.reset()
+	if b.lists != nil {
+		b.lists.reset()
+	}
 	for _, eventType := range b.inUse {
 		b.tables[eventType].reset()
 	}

@@ -88,6 +88,8 @@ type Builder struct {
 	*output
 	entry Entry
 	fault *FieldError
+
+	gathered []Value // for a list
 }
 
 // Begin starts an event of the type with that index.

@@ -21,6 +21,7 @@ type evaluation struct {
 	inMemory  []int // the memos that have a node
 	searches  []search
 	bound     [][]Node
+	reached   []Node // for a list
 	shapeOnly bool
 	value     Value
 	ambiguity error // a text that may or may not be the number that it seems

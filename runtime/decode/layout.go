@@ -97,7 +97,10 @@ func (l *Layout) resolve() {
 }
 
 // Build makes an event from the record's cells.
-func (r *Record) Build(l *Layout) {
+func (r *Record) Build(l *Layout) { r.endLayout(l, r.Fill(l)) }
+
+// Fill is Build for an event that has further fields. The caller sets those, and calls End.
+func (r *Record) Fill(l *Layout) unsafe.Pointer {
 	event := r.startLayout(l)
 	if len(l.optional) <= len(r.filled) {
 		for i := range l.Fields {
@@ -113,7 +116,7 @@ func (r *Record) Build(l *Layout) {
 			r.read(l, int(i), event, r.cellOf(l, int(i)))
 		}
 	}
-	r.endLayout(l, event)
+	return event
 }
 
 func (f *Field) cells() []int {
@@ -135,7 +138,10 @@ func (r *Record) cellOf(l *Layout, i int) *Value {
 }
 
 // Build makes an event from the selected node n.
-func (t *Tree) Build(n Node, l *Layout) {
+func (t *Tree) Build(n Node, l *Layout) { t.endLayout(l, t.Fill(n, l)) }
+
+// Fill is Build for an event that has further fields. The caller sets those, and calls End.
+func (t *Tree) Fill(n Node, l *Layout) unsafe.Pointer {
 	event := t.startLayout(l)
 	if l.Index == nil {
 		for i := range l.Fields {
@@ -146,7 +152,7 @@ func (t *Tree) Build(n Node, l *Layout) {
 			t.read(l, int(i), event, t.valueOf(n, l, int(i)))
 		}
 	}
-	t.endLayout(l, event)
+	return event
 }
 
 func (t *Tree) valueOf(n Node, l *Layout, i int) *Value {

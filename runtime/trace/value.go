@@ -2,13 +2,17 @@ package trace
 
 import (
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 )
 
-const longestText = 120 // in bytes, of a string that a story quotes
+const (
+	longestText = 120 // in bytes, of a string that a story quotes
+	longestList = 12  // in items
+)
 
 // Value is a field or a part of a condition, with what it came to.
 type Value struct {
@@ -24,7 +28,28 @@ func Of(name string, value any, valid bool) Value {
 	if text, ok := value.(string); ok {
 		value = strings.Clone(text) // it may lie in a buffer that is reused
 	}
+	if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
+		value = spellList(list) // and so may a list
+	}
 	return Value{name, value}
+}
+
+// spelledList is a list as a story shows it.
+type spelledList string
+
+func spellList(list reflect.Value) spelledList {
+	var items []string
+	for i := range min(list.Len(), longestList) {
+		if item := list.Index(i); item.Kind() == reflect.String {
+			items = append(items, quote(item.String()))
+		} else {
+			items = append(items, Value{value: item.Interface()}.plain())
+		}
+	}
+	if more := list.Len() - longestList; more > 0 {
+		items = append(items, fmt.Sprintf("and %d more", more))
+	}
+	return spelledList("[" + strings.Join(items, ", ") + "]")
 }
 
 // plain spells the value as a user would type it after --key.

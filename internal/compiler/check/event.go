@@ -36,7 +36,7 @@ func (c *checker) checkEvent(s *syntax.Event) *ir.Event {
 			continue
 		}
 		event.Fields = append(event.Fields, field)
-		if event.Time == nil && field.Type.Kind == ir.Time {
+		if event.Time == nil && field.Type.Kind == ir.Time && !field.Type.List {
 			event.Time = field
 		}
 	}
@@ -66,7 +66,11 @@ func (c *checker) checkField(s *syntax.Field) *ir.Field {
 		note.Suggest(written.Text, syntax.FieldTypes).Choices("the types are", syntax.FieldTypes)
 		return nil
 	}
-	field := &ir.Field{Name: s.Name.Text, Pos: s.Name.Pos, Type: ir.Type{Kind: kind}, Optional: s.Optional}
+	field := &ir.Field{Name: s.Name.Text, Pos: s.Name.Pos, Type: ir.Type{Kind: kind, List: s.Type.List}, Optional: s.Optional}
+	if s.Type.List && s.Optional {
+		c.report.Errorf(written.Pos, "a list is never null, and nor are its items").Hintf("remove the ?: where there is no value, the list is empty")
+		return nil
+	}
 	if s.Type.Format != nil {
 		c.checkTimeFormat(s.Type, field)
 	}

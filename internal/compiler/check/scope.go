@@ -163,8 +163,10 @@ func (s *queryScope) Summary(name string, call *syntax.Call) ir.Expr {
 	case field == nil && (f != ir.Count || call.Distinct):
 		s.report.Errorf(ref.At(), "%s needs a field of %s here", name, v.Name).Choices("its fields are", s.fieldNames(v.Event))
 		return nil
-	case field != nil && field.Type.List:
-		s.report.Errorf(ref.At(), "a list can only be a whole column of RETURN")
+	case field != nil && field.Type.List && (name == "first" || name == "last"):
+		return &ir.Aggregate{Func: f, Var: v, Field: field}
+	case field != nil && field.Type.List && name != "prev":
+		s.report.Errorf(ref.At(), "%s does not apply to %s, which is a list", name, field.Name).Hintf("len gives the number of its items, and %s[1] the first", ref)
 		return nil
 	case name == "prev":
 		return &ir.Prev{Event: v.Event, Field: field, Before: v}

@@ -41,7 +41,7 @@ func (s *statement) event(c *code, e *syntax.Event) {
 	}
 	s.likeness = "fields"
 	for _, f := range e.Fields {
-		c.at(f.Type.Name.Pos).column = true
+		c.typeStart(f.Type).column = true
 		if f.Path != nil {
 			c.before(f.Path.At()).column = true
 		}

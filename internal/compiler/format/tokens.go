@@ -17,6 +17,7 @@ type token struct {
 	role   role
 	// What is set here comes from the tree, and overrides the rules for spacing.
 	hugsLeft, hugsRight bool
+	apart               bool // from the token before
 
 	indent int  // of its line, if it starts one
 	column bool // it lines up with its like on the lines around it
@@ -52,6 +53,14 @@ func (c *code) at(pos ir.Pos) *token { return c.tokens[c.index[pos]] }
 
 // before returns the token before the one at pos.
 func (c *code) before(pos ir.Pos) *token { return c.tokens[c.index[pos]-1] }
+
+// typeStart returns the first token of a field's type.
+func (c *code) typeStart(t syntax.FieldType) *token {
+	if t.List {
+		return c.tokens[c.index[t.Name.Pos]-len("[]")]
+	}
+	return c.at(t.Name.Pos)
+}
 
 // readTokens returns a file's code, and its code and comments together.
 func readTokens(file *syntax.File) (*code, []*token) {
@@ -106,6 +115,10 @@ func (c *code) mark(n any) {
 		c.markName(n)
 	case syntax.Path:
 		c.markPath(n)
+	case syntax.FieldType:
+		if n.List {
+			c.typeStart(n).apart, c.before(n.Name.Pos).hugsRight = true, true
+		}
 	case syntax.Repeat:
 		c.markQuantifier(c.index[n.Pos])
 	case syntax.Select:
@@ -202,7 +215,7 @@ func recase(tokens []*token, keywordCase func(string) string) {
 // spaced reports whether a space goes between two tokens on a line.
 func spaced(left, right *token) bool {
 	switch {
-	case right.isComment():
+	case right.isComment() || right.apart:
 		return true
 	case left.hugsRight || right.hugsLeft:
 		return false

@@ -48,8 +48,20 @@ type namedTest struct {
 }
 
 type valueList struct {
-	CIDR  bool           `parser:"(@'CIDR' '(' | '(')"`
+	CIDR  bool           `parser:"( (@'CIDR' '(' | '(')"`
 	Items []*disjunction `parser:"@@ (',' @@)* ')'"`
+	Named *listName      `parser:"| @@ )"`
+}
+
+// listName names a list or a set.
+type listName struct {
+	Name    operandName `parser:"@@"`
+	Members []member    `parser:"('.' @@)*"`
+	Call    *arguments  `parser:"@@?"`
+}
+
+func (g *listName) tree() Expr {
+	return (&operand{Name: &g.Name, Members: g.Members, Call: g.Call}).named()
 }
 
 type sum struct {
@@ -79,6 +91,7 @@ type operand struct {
 	Name     *operandName `parser:"| @@"`
 	Members  []member     `parser:"  ('.' @@)*"`
 	Call     *arguments   `parser:"  @@?"`
+	Index    *subscript   `parser:"  @@?"`
 	Opposite *operand     `parser:"| '-' @@"`
 	Inner    *disjunction `parser:"| '(' @@ ')'"`
 }
@@ -156,6 +169,8 @@ func (t *test) apply(left Expr) Expr {
 
 func (t *namedTest) apply(pos lexer.Position, left Expr) Expr {
 	switch {
+	case t.In != nil && t.In.Named != nil:
+		return infix(pos, "IN NAME", left, t.In.Named.tree())
 	case t.In != nil && t.In.CIDR:
 		return infix(pos, "IN CIDR", append([]Expr{left}, trees(t.In.Items)...)...)
 	case t.In != nil:
@@ -203,6 +218,13 @@ func (g *operand) tree() Expr {
 	case g.Inner != nil:
 		return g.Inner.tree()
 	}
+	if g.Index != nil {
+		return infix(g.Index.pos, "[]", g.named(), g.Index.index)
+	}
+	return g.named()
+}
+
+func (g *operand) named() Expr {
 	ref := &Ref{Parts: []Name{g.Name.Name}}
 	for _, m := range g.Members {
 		ref.Parts = append(ref.Parts, m.Name)

@@ -67,8 +67,9 @@ type Field struct {
 	Else     []*Path   `parser:"('|' @@)*)?"`
 }
 
-// FieldType is a type's name, and for a time its layout or unit.
+// FieldType is a type's name, or that of a list's items, and for a time its layout or unit.
 type FieldType struct {
+	List   bool        `parser:"@('[' ']')?"`
 	Name   Name        `parser:"@@"`
 	Format *TimeFormat `parser:"('(' @@ ')')?"`
 }

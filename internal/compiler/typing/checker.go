@@ -48,6 +48,7 @@ type Checker struct {
 	Expand   func(syntax.Expr) syntax.Expr
 	MaxDepth int
 	depth    int
+	items    map[*syntax.Call]*ir.Item // what each any(list) and all(list) stands for, while its test is checked
 }
 
 // Column checks an expression whose value may be a list or an event.
@@ -101,7 +102,7 @@ func (c *Checker) operand(e syntax.Expr) ir.Expr {
 		c.Report.Errorf(e.At(), "this is a whole event, where a value is needed").Hintf("name one of its fields")
 		return nil
 	case value.Type().List:
-		c.Report.Errorf(e.At(), "a list can only be a whole column of RETURN")
+		c.refuseList(value, e)
 		return nil
 	}
 	return value
@@ -145,6 +146,9 @@ func (c *Checker) expr(e syntax.Expr) ir.Expr {
 }
 
 func (c *Checker) operation(e *syntax.Operation) ir.Expr {
+	if result, found := c.listOperation(e); found {
+		return result
+	}
 	if e.Op == "IS NULL" {
 		return c.isNull(e.Args[0])
 	}
@@ -195,7 +199,7 @@ func (c *Checker) isNull(arg syntax.Expr) ir.Expr {
 		return NoEvents(value.Var)
 	default:
 		if value.Type().List {
-			c.Report.Errorf(arg.At(), "a list is never null")
+			c.Report.Errorf(arg.At(), "a list is never null").Hintf("it is empty if len(list) = 0")
 			return nil
 		}
 		return apply(ir.OpIsNull, boolType, text(value))

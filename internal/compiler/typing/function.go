@@ -41,6 +41,9 @@ func listed(names []string) string {
 
 func (c *Checker) call(e *syntax.Call) ir.Expr {
 	name := strings.ToLower(e.Func.Text)
+	if result, found := c.listCall(name, e); found {
+		return result
+	}
 	f, aggregate := ir.AggregateNamed(name)
 	// Hour is the user's, if they have one; hour and HOUR are always built in.
 	if mixed := e.Func.Text != name && e.Func.Text != strings.ToUpper(name); mixed && c.Funcs != nil && !e.Star && !e.Distinct {
@@ -78,6 +81,10 @@ func (c *Checker) foreign(e *syntax.Call) ir.Expr {
 			return call
 		}
 		known = append(known, c.Funcs.Names()...)
+	}
+	if quantifiers[strings.ToLower(e.Func.Text)] != ir.NoOp {
+		c.Report.Errorf(e.At(), "%s takes one list", e.Func.Text).Hintf("declare the field as a list, such as: []string")
+		return nil
 	}
 	c.Report.Errorf(e.At(), "unknown function %s", e.Func.Text).Suggest(e.Func.Text, known).
 		Hintf("the functions are %s", strings.Join(functionNames(), ", "))

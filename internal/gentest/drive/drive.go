@@ -214,11 +214,24 @@ func callWith(method reflect.Value, c script.Call) (err error) {
 	for _, result := range method.Call([]reflect.Value{event}) {
 		err, _ = result.Interface().(error)
 	}
+	for _, field := range event.Elem().Fields() {
+		if field.Kind() == reflect.Slice {
+			field.Clear() // shows up a matcher that keeps a list
+		}
+	}
 	event.Elem().SetZero() // shows up a matcher that keeps the pointer
 	return err
 }
 
 func set(field reflect.Value, text string) (err error) {
+	if field.Kind() == reflect.Slice {
+		items := script.Items(text)
+		field.Set(reflect.MakeSlice(field.Type(), len(items), len(items)))
+		for i, item := range items {
+			err = errors.Join(err, set(field.Index(i), item))
+		}
+		return err
+	}
 	switch p := field.Addr().Interface().(type) {
 	case *string:
 		*p = text
