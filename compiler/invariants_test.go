@@ -147,6 +147,12 @@ func operandsFit(call *ir.Call) bool {
 		return all(ir.Bool)
 	case ir.OpEq, ir.OpNe, ir.OpIn:
 		return all(first)
+	case ir.OpSize:
+		return call.Args[0].Type().List
+	case ir.OpItem:
+		return call.Args[0].Type().List && call.Args[1].Type().Kind == ir.Int
+	case ir.OpAny, ir.OpAll:
+		return call.Args[0].Type().List && call.Args[1].Type() == call.Args[0].Type().Element() && call.Args[2].Type().Kind == ir.Bool
 	case ir.OpCoalesce:
 		return all(call.T.Kind)
 	case ir.OpLt, ir.OpLe, ir.OpGt, ir.OpGe:

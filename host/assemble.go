@@ -39,6 +39,7 @@ func assemble(p *Program, o *Options, relay *Relay, bindings []source.Binding, s
 	durable := o.state != "" || relay != nil && relay.Store != nil
 	lanes := lane.NewSet(bindings, lane.Config{
 		NewDecoder: p.NewDecoder, Text: o.input, Workers: o.workers, KeepsText: o.rejects != "",
+		Alone:      !durable && relay == nil,
 		KeepsPlace: durable, AwaitsEnd: durable && !o.drain, LeaveOut: o.isOwnFile, Say: r.console.Say,
 	})
 	pace := &clock.Clock{Settings: o.clock}

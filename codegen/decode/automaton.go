@@ -241,7 +241,7 @@ func (e *treeEmitter) selects(event *ir.Event) jen.Code {
 
 func (e *treeEmitter) nodeReader(event *ir.Event) string {
 	name := e.name("Decode" + goname.Exported(event.Name))
-	read := reading{builder: "t", parts: parts{parameters: "t *ceq.Tree, n ceq.Node", arguments: "t, n"}, gather: e.gather}
+	read := reading{builder: "t", quote: "Quote(n)", parts: parts{parameters: "t *ceq.Tree, n ceq.Node", arguments: "t, n"}, gather: e.gather}
 	read.value = func(f *ir.Field) jen.Code { return gosrc.Code("t.Value($)", e.fieldNode(f)) }
 	if l := e.source.Layouts[event]; l != nil {
 		e.fromLayout(name, read, event, "n, "+e.nodeLayout(event, l))

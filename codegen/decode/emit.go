@@ -129,7 +129,7 @@ func (e *emitter) source(s *tree.Source) {
 	} else {
 		members.Append(records.readers())
 	}
-	members.Append(records.lines())
+	members.Append(records.lines(), provenanceMembers(s))
 	decoder := gosrc.Code("ceq.New(ceq.Program{\n$\n})", members)
 	if len(e.plan.Read) == 1 && e.plan.Read[0] == s {
 		e.decoders[s] = decoder

@@ -14,6 +14,7 @@ import (
 type reading struct {
 	builder string // the variable that embeds a decode.Builder
 	parts   parts
+	quote   string                   // the call of its method that gives the text of the record or node
 	value   func(*ir.Field) jen.Code // a field's *decode.Value
 	gather  func(*ir.Field) jen.Code // the statement that gathers the values of a list
 }

@@ -82,7 +82,7 @@ func (e *recordEmitter) lines() (members gosrc.Block) {
 // reader declares the function that builds an event from a record's cells.
 func (e *recordEmitter) reader(event *ir.Event) string {
 	name := e.name("Decode" + goname.Exported(event.Name))
-	read := reading{builder: "r", parts: parts{parameters: "r *ceq.Record", arguments: "r"}, value: e.cellOf}
+	read := reading{builder: "r", quote: "Quote()", parts: parts{parameters: "r *ceq.Record", arguments: "r"}, value: e.cellOf}
 	read.gather = func(f *ir.Field) jen.Code { return gosrc.Code("r.Gather($)", e.cellOf(f)) }
 	if e.source.Layouts[event] == nil {
 		e.declare("func $(r *ceq.Record) {\n$\n}", name, e.build(read, event))
@@ -157,7 +157,7 @@ func (e *emitter) finish(r reading, event *ir.Event, body gosrc.Block) gosrc.Blo
 			body = append(body, r.readList(f))
 		}
 	}
-	body = e.sequence(e.filling(r.parts, event), body)
+	body = e.sequence(e.filling(r.parts, event), append(body, e.compute(r, event)...))
 	nanoseconds := gosrc.Code("e.$.UnixNano()", goname.Field(event.Time))
 	if unit := event.Time.Type.Unit; unit != 0 {
 		nanoseconds = gosrc.Code("e.$*int64($)", goname.Field(event.Time), unitName(unit))

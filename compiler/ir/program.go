@@ -42,6 +42,9 @@ type Event struct {
 	Query  *Query  // the query whose matches give rise to these events, or nil
 	Struct *Struct // the Go type that it is bound to, or nil
 
+	// Computed are those of Fields that a decoder computes, each after all that it reads.
+	Computed []*Field
+
 	// At most one of these is set. With none, records are taken by their type or tag.
 	From  *TreePattern // FROM selector
 	Line  string       // FROM LINE: a regular expression
@@ -56,6 +59,7 @@ type Field struct {
 	Optional bool
 	Layout   string // of time("layout")
 	Path     *Path  // = path, or nil
+	Computed Expr   // of :=, over the event at hand; it has the Kind of Type
 	Capture  *Capture
 	Origin   *Origin // in an event that is bound to a Struct
 }

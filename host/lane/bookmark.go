@@ -61,7 +61,7 @@ func (l *Lane) take(p *Chunk) {
 	l.Chunk, l.Rest = p, p.Batch.Entries
 	if p.message != 0 {
 		if p.message != l.within.Message {
-			l.within, l.again = state.Within{Message: p.message}, 0
+			l.within, l.again = state.Within{Message: p.message, Numbers: p.from.Numbers}, 0
 		}
 		skipped := min(l.again, int64(len(l.Rest)))
 		l.again, l.Rest = l.again-skipped, l.Rest[skipped:]

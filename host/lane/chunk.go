@@ -49,7 +49,8 @@ type origin struct {
 // label is what the chunks of one message, or of one text, have in common.
 type label struct {
 	receipt *receipt
-	message uint32 // the checksum of a message that would come again after a restart; otherwise 0
+	message uint32        // the checksum of a message that would come again after a restart; otherwise 0
+	from    decode.Origin // of a message
 }
 
 // receipt is the answer that a sender is waiting for.

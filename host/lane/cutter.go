@@ -16,6 +16,7 @@ type cutter struct {
 	in      *input.Input
 	lane    *Lane
 	memory  decode.Memory // at the place where reading starts
+	origin  decode.Origin
 	streams *decode.Decoder
 	// awaitsEnd says that a last line with no end is left for a later run.
 	awaitsEnd bool
@@ -25,6 +26,7 @@ func (c *cutter) newDecoder() *decode.Decoder {
 	decoder := c.lane.newDecoder()
 	decoder.Configure(c.in.Config)
 	decoder.Recall(c.memory)
+	decoder.SetOrigin(c.origin)
 	return decoder
 }
 

@@ -55,6 +55,7 @@ type feed struct {
 	mutex   sync.Mutex
 	link    Link
 	resume  state.Place
+	within  state.Within // until the first message
 	memory  decode.Memory
 	options input.Options
 	notes   map[string]bool
@@ -68,7 +69,7 @@ func newFeed(s *Lane) *feed {
 	return &feed{
 		ctx: s.set.ctx, lane: s, began: time.Now(),
 		queue: make(chan *Chunk, queuedChunks), large: make(chan struct{}, queuedLarge),
-		resume: s.place, memory: decode.Memory(s.place.Memory), options: s.options, notes: map[string]bool{},
+		resume: s.place, within: s.within, memory: decode.Memory(s.place.Memory), options: s.options, notes: map[string]bool{},
 	}
 }
 
@@ -204,6 +205,7 @@ func (f *feed) Message(m live.Message) error {
 	if m.Cursor != nil && len(m.Data) > 0 && f.lane.set.KeepsPlace {
 		label.message = crc32.ChecksumIEEE(m.Data) | 1
 	}
+	label.from = f.originOf(m, label.message)
 	format, obvious := input.Obvious(m.Data, f.lane.options)
 	if !obvious && m.Err == nil {
 		if m.Err = f.read(live.Stream{Reader: bytes.NewReader(m.Data)}, label); errors.Is(m.Err, errUnwanted) {
@@ -238,6 +240,7 @@ func (f *feed) decodeMessage(p *Chunk, format scan.Format, fault error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.decoder.Recall(f.memory)
+	f.decoder.SetOrigin(p.from)
 	p.raw, p.block.At = true, scan.Position{Line: f.messages}
 	p.decode(f.decoder)
 	f.memory = p.memory

@@ -65,6 +65,8 @@ func (l *Lane) start(ctx context.Context, mayWait bool) {
 	workers := l.set.Workers
 	l.spare = make(spares, readAhead*workers+2)
 	c := &cutter{in: l.in, lane: l, memory: decode.Memory(l.place.Memory), awaitsEnd: l.set.AwaitsEnd && !l.in.Compressed}
+	l.place.Numbers = l.numbers(l.place.Numbers)
+	c.origin = decode.Origin{Name: l.Name, Numbers: l.place.Numbers}
 	l.begin(startOf(l.in, l.place))
 	if workers > 1 || l.in.Size == 0 || !mayWait {
 		l.startWorkers(ctx, c, workers)
@@ -157,4 +159,6 @@ func (l *Lane) Fetch() bool {
 
 // decodesInOrder reports whether a record's time can depend on those before it: through the year
 // that rolls over, or through its arrival.
-func (l *Lane) decodesInOrder() bool { return l.options.Values.Year != 0 || l.Input != "" }
+func (l *Lane) decodesInOrder() bool {
+	return l.options.Values.Year != 0 || l.Input != "" || l.asksArrival
+}

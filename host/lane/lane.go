@@ -34,6 +34,8 @@ type Lane struct {
 	set     *Set
 	options input.Options
 	spare   spares
+	// These say that computed fields call record_number() or arrival().
+	asksNumber, asksArrival bool
 	bookmark
 	pinned *state.Place
 
@@ -68,7 +70,7 @@ func (s *Set) newLane(b source.Binding, name string, rank int) *Lane {
 	if l.options.Lines = decoder.ReadsLines(); !decoder.ReadsOnlyLines() {
 		l.options.Fields, l.options.FitsLine = decoder.Fields(), decoder.LineTest()
 	}
-	l.options.Shadowed = decoder.Shadowed()
+	l.options.Shadowed, l.asksNumber, l.asksArrival = decoder.Shadowed(), decoder.AsksNumber(), decoder.AsksArrival()
 	return l
 }
 

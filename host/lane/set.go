@@ -21,6 +21,8 @@ type Config struct {
 	Workers    int
 	KeepsText  bool // for Chunk.Quote
 	KeepsPlace bool // for checkpoints
+	// Alone says that these events meet none that another process has read, before or elsewhere.
+	Alone bool
 	// AwaitsEnd says that a file's last line is left for a later run if it has no end.
 	AwaitsEnd bool
 	LeaveOut  func(path string) bool // files of a followed folder that are no input

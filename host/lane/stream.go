@@ -50,6 +50,10 @@ func (f *feed) read(s live.Stream, label label) error {
 		return err
 	}
 	c := &cutter{in: in, lane: f.lane, memory: decode.Memory(place.Memory)}
+	if c.origin = label.from; c.origin.Name == "" { // it is no message
+		place.Numbers = f.lane.numbers(place.Numbers)
+		c.origin = decode.Origin{Name: f.lane.Name, Numbers: place.Numbers}
+	}
 	send := func(p *Chunk) error {
 		if p.label = label; s.Cursor != nil {
 			p.cursor = fixed(s.Cursor())

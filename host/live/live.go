@@ -54,8 +54,10 @@ type Stream struct {
 
 // Message is a few whole records.
 type Message struct {
-	Data []byte
-	Err  error // why there is no Data; it counts as a bad record
+	// Origin is its topic or subject. Without one, origin() gives the name of the input.
+	Origin string
+	Data   []byte
+	Err    error // why there is no Data; it counts as a bad record
 	// More says that the source knows of further messages, which time should wait for.
 	More bool
 	// Cursor, if set, gives the source's place after this message. It is called later, on another goroutine.

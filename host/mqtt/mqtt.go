@@ -266,7 +266,7 @@ func (s *subscriber) receive(c *connection, m paho.Message, r live.Receiver) err
 	if s.address.Options.Has("client") && !s.filter.matches(m.Topic()) { // any other id goes with one filter
 		s.dropStray(c, m.Topic())
 	} else if s.isNew(m) {
-		message.Data = m.Payload()
+		message.Data, message.Origin = m.Payload(), m.Topic()
 		if s.remember(m) {
 			message.Cursor = s.cursor.String
 		}

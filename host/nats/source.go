@@ -55,7 +55,7 @@ func subscribe(subject string) func(context.Context, *nats.Conn, live.Receiver) 
 			m, err := subscription.NextMsg(tick)
 			if err == nil {
 				t.taken++
-				err = r.Message(live.Message{Data: m.Data})
+				err = r.Message(live.Message{Data: m.Data, Origin: m.Subject})
 			} else if errors.Is(err, nats.ErrTimeout) || errors.Is(err, nats.ErrSlowConsumer) {
 				err = nil
 			}

@@ -206,7 +206,7 @@ func (s *streamReader) consume(ctx context.Context, stream jetstream.Stream, con
 			return err
 		}
 		s.at.sequence, s.at.stored, s.at.pending, s.byTime = sequence, stored, about.NumPending, false
-		message.Data, message.Cursor = m.Data(), s.at.String
+		message.Data, message.Origin, message.Cursor = m.Data(), m.Subject(), s.at.String
 		if err := r.Message(message); err != nil {
 			return err
 		}

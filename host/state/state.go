@@ -95,6 +95,7 @@ type Pace struct {
 type Within struct {
 	Message uint32 `json:"message"` // its checksum
 	Taken   int64  `json:"taken"`
+	Numbers int64  `json:"numbers,omitempty"` // as in a Place
 }
 
 // Place is a point at which decoding can start again, and what to skip from there on.
@@ -103,6 +104,7 @@ type Place struct {
 	Offset   int64  `json:"offset,omitempty"`
 	Verbatim bool   `json:"verbatim,omitempty"` // Offset counts the file's own bytes
 	Memory   Memory `json:"memory,omitzero"`
+	Numbers  int64  `json:"numbers,omitempty"` // what record_number() counts from, if it is called
 
 	Taken      Mark  `json:"taken,omitzero"` // by line, or in XML and JSON by offset
 	PassedOver int64 `json:"passed_over,omitempty"`

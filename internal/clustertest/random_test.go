@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -197,10 +196,14 @@ func (s *site) play(p *ir.Program, events script.Script, dice *rand.Rand) func()
 
 // record spells an event with every value as text, which any type can be read from.
 func record(p *ir.Program, c script.Call) string {
-	members := maps.Clone(c.Fields)
-	members["type"] = c.Event
+	members := map[string]any{"type": c.Event} // texts, and lists of them
+	for name, text := range c.Fields {
+		members[name] = text
+	}
 	for _, f := range p.Events[slices.IndexFunc(p.Events, func(e *ir.Event) bool { return e.Name == c.Event })].Fields {
-		if ns, err := strconv.ParseInt(members[f.Name], 10, 64); err == nil && f.Type.Kind == ir.Time && f.Type.Unit == 0 {
+		if f.Type.List {
+			members[f.Name] = script.Items(c.Fields[f.Name])
+		} else if ns, err := strconv.ParseInt(c.Fields[f.Name], 10, 64); err == nil && f.Type.Kind == ir.Time && f.Type.Unit == 0 {
 			members[f.Name] = time.Unix(0, ns).UTC().Format(time.RFC3339Nano)
 		}
 	}

@@ -28,7 +28,7 @@ type Layout struct {
 
 // Described returns the fields that a Layout covers. Each of the others has a statement.
 func Described(e *ir.Event) []*ir.Field {
-	return slices.DeleteFunc(slices.Clone(e.Fields), func(f *ir.Field) bool { return f.Type.List })
+	return slices.DeleteFunc(slices.Clone(e.Fields), func(f *ir.Field) bool { return f.Type.List || f.Computed != nil })
 }
 
 // fit chooses the forms that keep a source's decoder within the plan's limits.

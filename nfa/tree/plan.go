@@ -254,8 +254,13 @@ func isDeep(path *ir.Path) bool {
 		step.Name == "" || strings.ContainsAny(step.Name, ":@") || len(step.Filters) > 0
 }
 
-// FieldPaths returns each of the paths that a declared field tries.
-func FieldPaths(f *ir.Field) []*ir.Path { return FieldPath(f).Alternatives() }
+// FieldPaths returns each of the paths that a declared field tries. A computed field has none.
+func FieldPaths(f *ir.Field) []*ir.Path {
+	if f.Computed != nil {
+		return nil
+	}
+	return FieldPath(f).Alternatives()
+}
 
 // FieldPath returns the path from which a declared field is read.
 func FieldPath(f *ir.Field) *ir.Path {

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/scan"
 )
 
@@ -72,7 +73,7 @@ type FieldError struct {
 
 func (e *FieldError) Error() string {
 	switch e.Err {
-	case errMissing, errNull, errBlank:
+	case errMissing, errNull, errBlank, errComputedNull:
 		return fmt.Sprintf("%s: field %s %v; if it may be, declare its type with ?", e.Event, e.Field, e.Err)
 	case errComposite:
 		return fmt.Sprintf("%s: field %s %v", e.Event, e.Field, e.Err)
@@ -90,6 +91,10 @@ type Builder struct {
 	fault *FieldError
 
 	gathered []Value // for a list
+
+	// Made holds the strings that computed fields make.
+	Made runtime.Text
+	core *runtime.Core
 }
 
 // Begin starts an event of the type with that index.

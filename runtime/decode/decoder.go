@@ -29,6 +29,9 @@ type Program struct {
 	// Sparse says that some flat event has a Layout, which asks which cells a record has.
 	Sparse bool
 
+	// These say that some computed field calls arrival(), record() or record_number().
+	AsksArrival, AsksText, AsksNumber bool
+
 	// Tree is set if the program has selectors or paths. Otherwise Reader and Untyped serve.
 	Tree *Automaton
 
@@ -79,6 +82,7 @@ type Decoder struct {
 // New returns a decoder for a generated program.
 func New(p Program) *Decoder {
 	d := &Decoder{program: p}
+	d.out.quotes = p.AsksText
 	d.record = Record{Builder: Builder{output: &d.out}, program: &d.program, names: newNameTable(p.Names), cells: make([]Value, len(p.Names))}
 	d.record.picker.Choose = d.record.memberNumber
 	d.strategy = &d.record
@@ -166,6 +170,9 @@ func (r *flushingReader) Read(p []byte) (int, error) {
 type tokenizer interface {
 	Reset(data []byte, at scan.Position)
 	ResetReader(r io.Reader, at scan.Position)
+	Offset() int64
+	Retain(offset int64)
+	Since(offset int64) []byte
 }
 
 func (d *Decoder) tokenizer() tokenizer {
@@ -181,6 +188,7 @@ func (d *Decoder) tokenizer() tokenizer {
 }
 
 func (d *Decoder) run() error {
+	d.out.input, d.out.isRow = d.tokenizer(), d.format == scan.FormatCSV || d.format == scan.FormatLines
 	switch d.format {
 	case scan.FormatXML:
 		d.runXML()
@@ -200,7 +208,8 @@ func (d *Decoder) runJSON() {
 	for out.ready() && s.Record() {
 		line := s.Line()
 		out.beginRecord(line)
-		if d.tree == nil {
+		if out.place = s.Offset(); d.tree == nil {
+			out.startQuote(out.place)
 			d.record.readJSON(s)
 		} else {
 			d.jsonTemplates.readJSON(d.tree, s)
@@ -233,7 +242,7 @@ func (d *Decoder) runXML() {
 			d.documentTag = append(d.documentTag[:0], s.Name()...)
 			line, start := s.Line(), s.TokenOffset()
 			out.beginRecord(line)
-			if depth == 0 && !d.strategy.isDocument(s) {
+			if out.place = start; depth == 0 && !d.strategy.isDocument(s) {
 				depth, bare = 1, len(s.Attrs()) > 0
 				d.strategy.enterWrapper(s)
 				continue

@@ -31,6 +31,8 @@ type Intake struct {
 	// Values and Limits say how to read text. Set them before the first record.
 	Values scan.Values
 	Limits scan.Limits
+	// Origin is what origin() gives for the records that follow.
+	Origin string
 	// OnReject, if set, is told of each bad or late record at once.
 	OnReject func(line int, cause error)
 	// PassedOver counts the records that fitted no declaration.
@@ -87,6 +89,9 @@ func (in *Intake) run(input string, format scan.Format, data []byte, r io.Reader
 	}
 	in.busy, in.rejects, d.format = true, nil, format
 	defer func() { in.busy = false }()
+	if d.out.origin.Name = in.Origin; d.AsksNumber() {
+		d.out.origin.Numbers = NewNumbers()
+	}
 	in.batch.Reset()
 	if r != nil {
 		err = d.Stream(r, scan.Position{}, &in.batch, in.deliver)

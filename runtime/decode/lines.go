@@ -48,7 +48,7 @@ func (d *Decoder) runLines() {
 	s, out := &d.lines, &d.out
 	for out.ready() && s.Next() {
 		out.beginRecord(s.Line())
-		out.offset = s.Offset()
+		out.offset, out.place, out.row = s.Offset(), s.Offset(), s.Text()
 		if err := s.Err(); err != nil {
 			out.broken(err, s.Line(), s.Offset())
 			continue

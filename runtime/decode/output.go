@@ -39,11 +39,14 @@ type output struct {
 
 	sampled int
 	seen    []string
+
+	provenance
+	quoting
 }
 
 func (o *output) start(b *Batch, source []byte, deliver Deliver) {
 	o.batch, o.source, o.deliver = b, source, deliver
-	o.stop, o.readError, o.tentative = nil, nil, false
+	o.stop, o.readError, o.tentative, o.arrived = nil, nil, false, -1
 }
 
 // ready makes room for another record, and reports whether decoding goes on.

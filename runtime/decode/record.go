@@ -246,6 +246,7 @@ func (r *Record) readXML(s *scan.XML) {
 	}
 	r.clear()
 	r.line = s.Line()
+	r.startQuote(s.TokenOffset())
 	s.Hold()
 	for _, a := range s.Attrs() {
 		if cell := r.names.find(a.Name); cell >= 0 {

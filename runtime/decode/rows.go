@@ -13,6 +13,7 @@ func (d *Decoder) runCSV() {
 	for out.ready() {
 		var bare []byte
 		var starts []int
+		out.startQuote(s.Offset())
 		if d.program.Tree == nil {
 			bare, starts = s.NextBare()
 		}
@@ -20,6 +21,9 @@ func (d *Decoder) runCSV() {
 			break
 		}
 		out.beginRecord(s.Line())
+		if out.place = s.Offset(); out.quotes {
+			out.row = s.Text(out.from)
+		}
 		entries := len(out.batch.Entries)
 		if out.offset = s.Offset(); bare != nil {
 			d.record.readBareRow(bare, starts)

@@ -128,6 +128,9 @@ func (t *Tree) stamp(p *template, document []byte, end int64) {
 		nodes[v.node].value = span{start + hole.Start, start + hole.End}
 	}
 	nodes[0].line, t.offset = t.line, end
+	if t.place = end - int64(len(document)); t.quotes {
+		t.noteExtent(t.document, extent{t.place, end})
+	}
 	t.waiting, t.oldest = t.document, t.document
 	t.closeDocument()
 }

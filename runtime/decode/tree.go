@@ -138,11 +138,12 @@ type Tree struct {
 	grace      int  // what was held when the tag was presumed, until that is decided
 	overflowed bool // the rest of the document is skipped
 
-	holding int  // open candidates; while there are any, nothing is decided
-	waiting Node // the first candidate that is not decided
-	oldest  Node // with waiting: the first node that may be dropped once all are decided
-	awaited Node // the open node that has to tell more before waiting can be decided
-	retryAt int  // the number of nodes at which to try again even so
+	holding int      // open candidates; while there are any, nothing is decided
+	waiting Node     // the first candidate that is not decided
+	oldest  Node     // with waiting: the first node that may be dropped once all are decided
+	awaited Node     // the open node that has to tell more before waiting can be decided
+	extents []extent // of candidates, by node, if they are quoted
+	retryAt int      // the number of nodes at which to try again even so
 
 	records
 	elements
@@ -254,6 +255,9 @@ func (t *Tree) open(state State, l label, name []byte, line int) {
 		if t.waiting == None {
 			t.waiting, t.oldest = t.top, t.top
 		}
+		if t.quotes {
+			t.noteStart()
+		}
 	}
 }
 
@@ -299,7 +303,7 @@ func (t *Tree) isPlain(state State) bool {
 // setValue gives the innermost open node its value, if that is read.
 func (t *Tree) setValue(k kind, content []byte) {
 	n := &t.nodes[t.top]
-	if n.kind = k; n.state&Valued != 0 && k >= number {
+	if n.kind = k; (n.state&Valued != 0 || t.quotes) && k >= number {
 		n.value = t.store(content)
 	}
 }
@@ -310,7 +314,9 @@ func (t *Tree) close() {
 	closed := &t.nodes[n]
 	closed.end, t.top = Node(len(t.nodes)), closed.parent
 	if closed.state&Candidate != 0 {
-		t.holding--
+		if t.holding--; t.quotes {
+			t.extents[n].end = t.offset
+		}
 	}
 	t.oldest = min(t.oldest, n)
 	switch {

@@ -78,6 +78,16 @@ func (s *CSV) Next() bool {
 	}
 }
 
+// Text returns the latest row as it is spelled, without its end. It takes an offset that was retained
+// before the row was read.
+func (s *CSV) Text(retained int64) []byte {
+	text := s.Since(retained)
+	for passedOver := bytes.Count(text, []byte{'\n'}) - (s.line - s.rowLine); passedOver > 0; passedOver-- {
+		text = text[bytes.IndexByte(text, '\n')+1:]
+	}
+	return bytes.TrimRight(bytes.TrimPrefix(text, []byte(byteOrderMark)), "\r\n")
+}
+
 // anyRow reads the row at pos, whatever its form.
 func (s *CSV) anyRow() {
 	final := s.reader == nil

@@ -39,6 +39,9 @@ type window struct {
 	reader  io.Reader // nil on a slice
 	readErr error     // what ended the reader; io.EOF once that has been reported
 
+	retains    bool
+	retainedAt int64
+
 	held      bool
 	heldAt    int64
 	heldArena int // the size of the arena at that time
@@ -53,7 +56,7 @@ func (w *window) reset(data []byte, r io.Reader, at Position) {
 	w.Release()
 	w.buf, w.pos, w.base = slices.Clip(data), 0, at.Offset
 	w.line, w.counted = max(at.Line, 1), 0
-	w.reader, w.readErr, w.err = r, nil, nil
+	w.reader, w.readErr, w.err, w.retains = r, nil, nil, false
 	w.arena = w.arena[:0]
 	if r != nil {
 		w.buf = w.own[:0]
@@ -66,6 +69,19 @@ func (w *window) Offset() int64 { return w.base + int64(w.pos) }
 // Hold keeps the latest token's values, and all later ones, valid until Release. The bytes read
 // meanwhile count towards the limit on a record's size.
 func (w *window) Hold() { w.held, w.heldAt, w.heldArena = true, w.Offset(), len(w.arena) }
+
+// Retain keeps the input from an offset on for Since, until the next call, or until that passes the
+// limit on a record's size. The offset must not lie before the latest token.
+func (w *window) Retain(offset int64) { w.retains, w.retainedAt = true, offset }
+
+// retained returns how many bytes before pos must stay in the window.
+func (w *window) retained() int {
+	size := w.Offset() - w.retainedAt
+	if !w.retains || size < 0 || size > int64(min(w.pos, w.Limits.RecordSize())) {
+		return 0
+	}
+	return int(size)
+}
 
 // Release ends a Hold.
 func (w *window) Release() {
@@ -162,7 +178,8 @@ func (w *window) read() bool {
 // makeRoom moves the unread bytes to the front of a buffer: another one, if values are held.
 func (w *window) makeRoom() {
 	w.lineAt(w.pos)
-	unread := w.buf[w.pos:]
+	retained := w.retained()
+	unread := w.buf[w.pos-retained:]
 	size := max(windowSize, 2*len(unread))
 	if w.held {
 		w.retired = append(w.retired, w.own)
@@ -174,8 +191,8 @@ func (w *window) makeRoom() {
 	if cap(w.own) < size {
 		w.own = make([]byte, 0, size)
 	}
-	w.base += int64(w.pos)
-	w.buf, w.pos, w.counted = append(w.own[:0], unread...), 0, 0
+	w.base += int64(w.pos - retained)
+	w.buf, w.pos, w.counted = append(w.own[:0], unread...), retained, retained
 }
 
 // need reports whether n bytes can be seen from pos on, reading more if it must.

@@ -49,6 +49,7 @@ func (c *checker) checkEvent(s *syntax.Event) *ir.Event {
 		c.report.Errorf(event.Time.Pos, "%s is the time of event %s, so it cannot be optional", event.Time.Name, event.Name).
 			Hintf("remove the ?, or declare another time field before it")
 	}
+	c.checkComputed(s.Fields, event)
 	c.checkSource(s.From, event)
 	return event
 }
@@ -123,6 +124,9 @@ func (c *checker) checkLine(line *syntax.Text, event *ir.Event) {
 	event.Line = line.Value
 	groups := slices.DeleteFunc(slices.Clone(re.SubexpNames()), func(name string) bool { return name == "" })
 	for _, field := range event.Fields {
+		if field.Computed != nil {
+			continue
+		}
 		if field.Path == nil {
 			c.checkGroup(field, field.Name, groups)
 			continue

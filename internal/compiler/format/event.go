@@ -42,7 +42,9 @@ func (s *statement) event(c *code, e *syntax.Event) {
 	s.likeness = "fields"
 	for _, f := range e.Fields {
 		c.typeStart(f.Type).column = true
-		if f.Path != nil {
+		if f.Value != nil {
+			c.next(f.Name.Pos, ":=").column = true
+		} else if f.Path != nil {
 			c.before(f.Path.At()).column = true
 		}
 	}

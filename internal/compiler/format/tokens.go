@@ -54,6 +54,12 @@ func (c *code) at(pos ir.Pos) *token { return c.tokens[c.index[pos]] }
 // before returns the token before the one at pos.
 func (c *code) before(pos ir.Pos) *token { return c.tokens[c.index[pos]-1] }
 
+// next returns the first such symbol from pos on.
+func (c *code) next(pos ir.Pos, symbol string) *token {
+	rest := c.tokens[c.index[pos]:]
+	return rest[slices.IndexFunc(rest, func(t *token) bool { return t.is(symbol) })]
+}
+
 // typeStart returns the first token of a field's type.
 func (c *code) typeStart(t syntax.FieldType) *token {
 	if t.List {

@@ -87,6 +87,9 @@ func (s *scanner) measure(rest string, spaced bool) (lexer.TokenType, int) {
 	case first == '\'' || first == '"' || first == '`':
 		return measureQuoted(rest)
 	}
+	if s.brackets == 0 && strings.HasPrefix(rest, ":=") { // in a predicate, the colon may end a name
+		return SymbolToken, len(":=")
+	}
 	for _, pair := range pairedSymbols {
 		if strings.HasPrefix(rest, pair) {
 			return SymbolToken, len(pair)

@@ -64,7 +64,8 @@ type Field struct {
 	Type     FieldType `parser:"@@"`
 	Optional bool      `parser:"@'?'?"`
 	Path     *Path     `parser:"('=' @@"`
-	Else     []*Path   `parser:"('|' @@)*)?"`
+	Else     []*Path   `parser:"('|' @@)*"`
+	Value    Expr      `parser:"| ':=' @@)?"`
 }
 
 // FieldType is a type's name, or that of a list's items, and for a time its layout or unit.

@@ -82,6 +82,10 @@ func (c *Checker) foreign(e *syntax.Call) ir.Expr {
 		}
 		known = append(known, c.Funcs.Names()...)
 	}
+	if p, found := ir.Provenances[strings.ToLower(e.Func.Text)]; found {
+		c.Report.Errorf(e.At(), "only a computed field can call %s", p).Hintf("declare one in the event: name %s := %s", p.Type(), p)
+		return nil
+	}
 	if quantifiers[strings.ToLower(e.Func.Text)] != ir.NoOp {
 		c.Report.Errorf(e.At(), "%s takes one list", e.Func.Text).Hintf("declare the field as a list, such as: []string")
 		return nil
