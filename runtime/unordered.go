@@ -69,3 +69,15 @@ func (b *Inbox) arrive(now int64) (waits bool, err error) {
 func (c *Core) PassUnordered(now int64, inRange bool) error {
 	return c.Pass(max(now, c.Clock), inRange)
 }
+
+// Reach is AdvanceTo for a cluster's worker, whose next event is one that its agent found late.
+func (c *Core) Reach(now int64) { _ = c.AdvanceTo(Time(now)) } // the push that follows has the same error
+
+// Forgive takes the error of a worker's push. A late event is none, and is not counted again if its agent has.
+func (c *Core) Forgive(err error, counted bool) error {
+	if err != ErrLate {
+		return err
+	}
+	c.Counts.Late -= Pick[int64](counted, 1, 0)
+	return nil
+}

@@ -26,12 +26,15 @@ var attacks = []attack{
 	{"card-testing", time.Hour / openRuns, cardTesting},
 	{"failures-then-success", 10 * time.Minute / openRuns, guessing},
 	{"fall-and-recovery", time.Hour / openRuns, rallies},
+	{"first-seen", 90 * 24 * time.Hour / openRuns, traveller},
 	{"impossible-travel", 24 * time.Hour / openRuns, sharedAccount},
 	{"new-administrator", 24 * time.Hour / openRuns / 2, newAccounts},
+	{"outlier", 30 * 24 * time.Hour / openRuns, regular},
 	{"password-spraying", 10 * time.Minute / openRuns, spraying},
 	{"process-chain", 12 * time.Hour / openRuns / 4, macros},
 	{"running-total", 24 * time.Hour / openRuns / 2, smallTransfers},
 	{"silent-sensor", 5 * time.Minute / openRuns, heartbeats},
+	{"spending-velocity", 24 * time.Hour / openRuns, pennies},
 	{"too-hot", 30 * time.Minute / openRuns, warmFridge},
 	{"unpaid-order", time.Hour / openRuns / 2, instalments},
 }
@@ -66,6 +69,30 @@ func address(first byte, n int) netip.Addr {
 
 // bruteForce tries one account from ever new addresses.
 func bruteForce(i int, at time.Time) Event { return event("Login", at, "root", address(10, i), false) }
+
+// traveller logs in from a hundred countries, and now and then from a new one.
+func traveller(i int, at time.Time) Event {
+	if seldom(i) {
+		return event("Login", at, "root", fmt.Sprint("new-", i))
+	}
+	return event("Login", at, "root", fmt.Sprint("country-", i%100))
+}
+
+// regular pays much the same each time, but for a rare spree.
+func regular(i int, at time.Time) Event {
+	if seldom(i) {
+		return event("Payment", at, "ann", int64(50_000))
+	}
+	return event("Payment", at, "ann", int64(1000+i%300))
+}
+
+// pennies keeps a day's total just under the limit.
+func pennies(i int, at time.Time) Event {
+	if seldom(i) {
+		return event("Payment", at, "card-1", int64(20_000), true)
+	}
+	return event("Payment", at, "card-1", int64(9), true)
+}
 
 // cardTesting probes one card at a thousand merchants.
 func cardTesting(i int, at time.Time) Event {

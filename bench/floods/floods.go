@@ -36,8 +36,8 @@ func (f Flood) Matcher() string {
 	return "flood" + strings.ToLower(strings.ReplaceAll(f.Name, "-", ""))
 }
 
-// All lists the shapes, and then the cookbook's rules.
-func All() []Flood { return append(Shapes(), Cookbook()...) }
+// All lists the shapes, the histories, and then the cookbook's rules.
+func All() []Flood { return slices.Concat(Shapes(), Histories(), Cookbook()) }
 
 // Find returns the flood whose matcher has this name.
 func Find(matcher string) (f Flood, found bool) {
@@ -52,10 +52,26 @@ func Find(matcher string) (f Flood, found bool) {
 var shapes string
 
 // Shapes makes a flood of each query in floods.ceq.
-func Shapes() (all []Flood) {
-	parts := strings.Split(shapes, "\nQUERY ")
+func Shapes() []Flood { return eachQuery(shapes, func() []Event { return Plain(OneKey()) }) }
+
+//go:embed histories.ceq
+var histories string
+
+// Histories makes a flood of each query in histories.ceq.
+func Histories() []Flood {
+	return eachQuery(histories, func() []Event {
+		events := OneKey()
+		for i := range events {
+			events[i].Kind = 0
+		}
+		return Plain(events)
+	})
+}
+
+func eachQuery(file string, events func() []Event) (all []Flood) {
+	parts := strings.Split(file, "\nQUERY ")
 	for _, query := range parts[1:] {
-		all = append(all, Flood{strings.Fields(query)[0], parts[0] + "\nQUERY " + query, func() []Event { return Plain(OneKey()) }})
+		all = append(all, Flood{strings.Fields(query)[0], parts[0] + "\nQUERY " + query, events})
 	}
 	return all
 }

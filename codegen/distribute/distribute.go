@@ -130,5 +130,19 @@ func (g *generator) emitMain(rules string) {
 		},
 		Inputs: []uint32{$},
 		Route: ceqRoute,
-	}`, jen.Qual(clusterPath, "Topology"), jen.Lit(rules), jen.Lit(g.plan.ReadsZone()), jen.Lit(g.plan.Timed), jen.Qual(clusterPath, "Group"), groups, jen.List(inputs...))
+		$
+	}`, jen.Qual(clusterPath, "Topology"), jen.Lit(rules), jen.Lit(g.plan.ReadsZone()), jen.Lit(g.plan.Timed), jen.Qual(clusterPath, "Group"), groups, jen.List(inputs...), g.needsOrder())
+}
+
+// needsOrder is that member of a cluster.Topology, if it has one.
+func (g *generator) needsOrder() (member block) {
+	if !g.plan.Unordered {
+		return nil
+	}
+	var needs []jen.Code
+	for _, e := range g.plan.Program.Events {
+		needs = append(needs, jen.Lit(g.plan.NeedsOrder(e)))
+	}
+	member.Add("NeedsOrder: []bool{$},", jen.List(needs...))
+	return member
 }

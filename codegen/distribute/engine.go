@@ -33,9 +33,9 @@ func (g *generator) emitEngine(one *group) {
 		choice.Cases = append(choice.Cases, gosrc.Case{Value: kind, Label: strconv.Itoa(kind), Body: body})
 	}
 	for _, f := range one.Feeds {
-		add(kind(f), one.take(f, f.Fields))
+		add(kind(f), g.take(one, f, f.Fields))
 		if f.Marked || f.NullKeys != nil {
-			add(kind(f)+1, append(block{gosrc.Comment("A marker.")}, one.take(f, f.MarkerFields)...))
+			add(kind(f)+1, append(block{gosrc.Comment("A marker.")}, g.take(one, f, f.MarkerFields)...))
 		}
 	}
 	statement, decls := choice.Code()
@@ -83,13 +83,16 @@ func (g *group) printer(q *ir.Query) jen.Code {
 }
 
 // take reads an event's fields, and hands it to the matcher.
-func (g *group) take(f *topology.Feed, fields []*ir.Field) (code block) {
+func (g *generator) take(one *group, f *topology.Feed, fields []*ir.Field) (code block) {
 	e := f.Event
+	if g.sendsLate(f) {
+		code.Add("if lag := f.Int(); lag != 0 {\nm.core.Reach(now)\nnow -= lag\n}")
+	}
 	instant := gosrc.Code("runtime.Time(now)")
 	if e.Time.Type.Unit != 0 {
 		instant = gosrc.Code("runtime.TimeIn(now, $)", expr.Unit(e.Time.Type))
 	}
-	code.Add("e := ${$: $}", g.names.Event(e), goname.Field(e.Time), instant)
+	code.Add("e := ${$: $}", one.names.Event(e), goname.Field(e.Time), instant)
 	for _, field := range fields {
 		if field.Type.List {
 			code.Append(g.readList(f, field))
@@ -98,7 +101,10 @@ func (g *group) take(f *topology.Feed, fields []*ir.Field) (code block) {
 		}
 	}
 	code.Add("if err := f.Err(); err != nil {\nreturn err\n}")
-	if f.From == nil {
+	if g.sendsLate(f) {
+		code.Add("return m.core.Forgive(m.$(&e), $)", goname.Push(e), jen.Lit(g.plan.NeedsOrder(e)))
+		return code
+	} else if f.From == nil {
 		code.Add("return m.$(&e)", goname.Push(e))
 		return code
 	}

@@ -54,6 +54,9 @@ func (g *generator) speller() expr.Speller {
 // kind is the number of a feed's events on the wire. That of its markers is one more.
 func kind(f *topology.Feed) int { return 2 * slices.Index(f.To.Feeds, f) }
 
+// sendsLate reports whether a feed may have late events. Each event then says how far it is behind its stamp.
+func (g *generator) sendsLate(f *topology.Feed) bool { return g.plan.Unordered && f.From == nil }
+
 func (g *generator) sendTo(f *topology.Feed) block {
 	s := g.speller()
 	hash := gosrc.Code("0")
@@ -61,7 +64,9 @@ func (g *generator) sendTo(f *topology.Feed) block {
 		hash = gosrc.Code("$($, $)", wire("Hash"+hashSuffix(part.Type())), hash, s.Value(part).Code.Code())
 	}
 	send := func(kind int, fields []*ir.Field) (body block) {
-		body.Add("b := r.Fields()")
+		if body.Add("b := r.Fields()"); g.sendsLate(f) {
+			body.Add("b = $(b, r.Lag)", wire("AppendInt"))
+		}
 		for _, field := range fields {
 			body.Append(appendField(field))
 		}

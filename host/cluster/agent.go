@@ -91,21 +91,27 @@ func (a *agent) Push(b *decode.Batch, e *decode.Entry) error {
 		return nil
 	case !inRange(e.Time):
 		return runtime.ErrTimeRange
-	case e.Time < c.Floor:
-		c.Late++
-		return runtime.ErrLate
-	case e.Time < c.Raised:
-		c.Late++
-		c.Overtaken++
-		return errOvertaken
+	}
+	at, needs := max(e.Time, c.Floor, c.Raised), a.topology.NeedsOrder
+	var late error
+	if at > e.Time && (needs == nil || needs[e.Type]) {
+		if c.Late++; e.Time < c.Floor {
+			late = runtime.ErrLate
+		} else {
+			late = errOvertaken
+			c.Overtaken++
+		}
+		if needs == nil {
+			return late
+		}
 	}
 	a.see(e.Time)
 	c.Latest = max(c.Latest, e.Time)
 	c.Input = max(c.Input, a.topology.Inputs[e.Type]) // live inputs come in any order, and stamps must not go back
-	a.router.Stamp = wire.Stamp{Time: e.Time, Arrival: c.Newest, Input: c.Input, Seq: c.Events}
+	a.router.Stamp, a.router.Lag = wire.Stamp{Time: at, Arrival: c.Newest, Input: c.Input, Seq: c.Events}, at-e.Time
 	c.Events++
 	a.topology.Route(a.router, b, e)
-	return nil
+	return late
 }
 
 func inRange(ns int64) bool {

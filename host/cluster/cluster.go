@@ -28,6 +28,8 @@ type Topology struct {
 	Groups    []Group
 	// Inputs gives, for each type of event, the place of the `in` statement that supplies it.
 	Inputs []uint32
+	// NeedsOrder is nil unless some query is UNORDERED. It then says, by type, whether another needs order.
+	NeedsOrder []bool
 	// Route sends an agent's event to the groups that need it.
 	Route func(r *wire.Router, b *decode.Batch, e *decode.Entry)
 }

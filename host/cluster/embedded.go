@@ -69,10 +69,14 @@ func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writ
 	}
 	r.tail.quiet = true
 	workers.Go(func() { r.forgetPrinted(running) })
-	return host.Execute(ctx, c.program, &c.Host, &host.Relay{NewStage: func(out *host.Output) match.Stage {
+	status, err = host.Execute(ctx, c.program, &c.Host, &host.Relay{NewStage: func(out *host.Output) match.Stage {
 		r.out = out
 		return r
 	}}, args, stdout, c.stderr)
+	if r.tail.tellLateMatches(); r.tail.totals.Late > 0 {
+		status = max(status, host.ExitPartial)
+	}
+	return status, err
 }
 
 func (r *relay) workersDue() int64 {

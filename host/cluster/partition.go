@@ -321,7 +321,7 @@ func (p *partition) commit(ctx context.Context) error {
 // after returns the counts of a matcher that has printed some more matches.
 func (c counts) after(s runtime.Stats, printed int64) counts {
 	return counts{
-		Events: s.Events, Matches: c.Matches + printed, Suppressed: s.Suppressed, Keyless: s.Keyless,
+		Events: s.Events, Matches: c.Matches + printed, Suppressed: s.Suppressed, Late: s.Late, Keyless: s.Keyless,
 		Evicted: max(c.Evicted, s.Evicted), // a replay under higher limits ends fewer runs than were lost
 		Runs:    int64(s.Runs), Waiting: int64(s.Waiting), Keys: int64(s.Keys), Held: int64(s.Held),
 	}

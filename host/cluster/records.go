@@ -152,12 +152,14 @@ type counts struct {
 	Waiting    int64 `json:"waiting"`
 	Keys       int64 `json:"keys"`
 	Held       int64 `json:"held"`
+	// Late counts the late events whose UNORDERED matches another query needed in order.
+	Late int64 `json:"late,omitempty"`
 }
 
 func (c *counts) add(other counts) {
 	*c = counts{
 		c.Events + other.Events, c.Matches + other.Matches, c.Suppressed + other.Suppressed, c.Keyless + other.Keyless,
-		c.Evicted + other.Evicted, c.Runs + other.Runs, c.Waiting + other.Waiting, c.Keys + other.Keys, c.Held + other.Held,
+		c.Evicted + other.Evicted, c.Runs + other.Runs, c.Waiting + other.Waiting, c.Keys + other.Keys, c.Held + other.Held, c.Late + other.Late,
 	}
 }
 

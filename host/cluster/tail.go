@@ -228,7 +228,8 @@ func (t *tail) summarize(ctx context.Context, stderr io.Writer) (int, error) {
 		return 0, err
 	}
 	var events uint64
-	var late int64
+	late := t.totals.Late
+	t.tellLateMatches()
 	for _, name := range slices.Sorted(maps.Keys(agents)) {
 		c := agents[name]
 		if events, late = events+c.Events, late+c.Late; c.Late > 0 {
@@ -241,4 +242,10 @@ func (t *tail) summarize(ctx context.Context, stderr io.Writer) (int, error) {
 		return host.ExitPartial, nil
 	}
 	return host.ExitOK, nil
+}
+
+func (t *tail) tellLateMatches() {
+	if t.totals.Late > 0 {
+		t.say("%d events were too late for a query that reads their UNORDERED matches; use --lateness where they are read", t.totals.Late)
+	}
 }

@@ -79,6 +79,9 @@ func (b *planner) obstacleToImports(q *ir.Query) string {
 		if e.Query == nil {
 			continue
 		}
+		if q.OnArrival() {
+			return fmt.Sprintf("%s takes the late matches of %s, which are not sent between groups", q.Name, e.Query.Name)
+		}
 		if m := b.members[e.Query]; m.Timed || m.Ends {
 			return fmt.Sprintf("%s reads %s, whose matches the clock or END puts in order across keys", q.Name, e.Query.Name)
 		}

@@ -21,6 +21,8 @@ type Plan struct {
 	Program *ir.Program
 	Groups  []*Group // each after those that it reads
 	Timed   bool     // the closing of a window can complete a match
+	// Unordered says that some query takes late events, so that agents send them.
+	Unordered bool
 }
 
 // Group is the queries that one matcher runs, once for each partition.
@@ -59,7 +61,7 @@ func Build(p *ir.Program) *Plan {
 	}
 	plan := &Plan{Program: p}
 	for i, m := range nfa.Build(p, nfa.Options{}).Members {
-		plan.Timed = plan.Timed || m.Timed || m.Ends
+		plan.Timed, plan.Unordered = plan.Timed || m.Timed || m.Ends, plan.Unordered || m.Query.OnArrival()
 		b.order[m.Query], b.members[m.Query] = i, m
 		for _, producer := range producers(m.Query) {
 			b.readers[producer] = append(b.readers[producer], m.Query)
@@ -159,4 +161,9 @@ func (p *Plan) Exports(g *Group) (feeds []*Feed) {
 		}
 	}
 	return feeds
+}
+
+// NeedsOrder reports whether some query needs the events of a type in order.
+func (p *Plan) NeedsOrder(e *ir.Event) bool {
+	return slices.ContainsFunc(p.Program.Queries, func(q *ir.Query) bool { return !q.OnArrival() && slices.Contains(q.Inputs(), e) })
 }

@@ -10,6 +10,8 @@ import (
 type Router struct {
 	// Stamp is the place of the event that is being sent.
 	Stamp Stamp
+	// Lag is how far that event is behind its stamp, which it is only if it is late.
+	Lag int64
 	// Unfiltered asks for events that no query can use too.
 	Unfiltered bool
 	// Text serves the conditions and keys that change the case of a string.
