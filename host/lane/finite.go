@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/host/input"
+	"github.com/cepgen/cepgen/host/sharedfile"
 	"github.com/cepgen/cepgen/host/source"
 	"github.com/cepgen/cepgen/runtime/decode"
 )
@@ -19,7 +20,7 @@ func (l *Lane) openFinite(ctx context.Context) error {
 	go func() {
 		var err error
 		if l.Path != source.Stdin {
-			file, err = os.Open(l.Path)
+			file, err = sharedfile.Open(l.Path)
 		}
 		if err == nil {
 			l.in, err = l.openText(file)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cepgen/cepgen/host/console"
 	"github.com/cepgen/cepgen/host/live"
+	"github.com/cepgen/cepgen/host/sharedfile"
 	"github.com/cepgen/cepgen/host/source"
 	"github.com/cepgen/cepgen/host/state"
 )
@@ -95,7 +96,7 @@ func (t *Targets) openFile(flag, path string, saved *state.Output) (*outputFile,
 	if info, err := os.Stat(path); t.Durable && (err != nil || info.Mode().IsRegular()) {
 		mode = os.O_RDWR // for its fingerprint
 	}
-	file, err := os.OpenFile(path, mode|os.O_CREATE|os.O_APPEND, 0o666)
+	file, err := sharedfile.OpenFile(path, mode|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +108,7 @@ func (t *Targets) openFile(flag, path string, saved *state.Output) (*outputFile,
 		file.Close()
 		return nil, err
 	}
-	return &outputFile{File: file, regular: info.Mode().IsRegular(), kept: keep}, nil
+	return &outputFile{File: file, path: path, regular: info.Mode().IsRegular(), kept: keep}, nil
 }
 
 // check refuses an output that would destroy what the run reads or writes.
@@ -189,7 +190,7 @@ func (t *Targets) FollowRotation() (rotated bool, err error) {
 		}
 		moved, err := f.reopen()
 		if err != nil {
-			return false, writeError(f.Name(), err)
+			return false, writeError(f.path, err)
 		}
 		rotated = rotated || moved
 	}
@@ -208,7 +209,7 @@ func (t *Targets) Finish() error {
 			continue
 		}
 		if err := f.Close(); err != nil {
-			return writeError(f.Name(), err)
+			return writeError(f.path, err)
 		}
 	}
 	return nil

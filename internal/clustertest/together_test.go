@@ -35,6 +35,19 @@ func TestRunClusterIsRun(t *testing.T) {
 	newSite(t, "", load.rules).sameTogether(slices.Concat(load.inputs...)...)
 }
 
+func TestHistoriesAndLateEventsTravel(t *testing.T) {
+	t.Parallel()
+	rules := write(t, "rules.ceq", `EVENT A { ts time(ms), key int, n int } EVENT B { ts time(ms), key int, n int }
+		QUERY Any PATTERN A(n % 3 = 0) a BY key MATCH UNORDERED RETURN a.ts, a.key
+		QUERY Above PATTERN B b BY key HISTORY B(n > 1) h OVER 40ms WHERE b.n > avg(h.n) RETURN b.key, count(h) AS earlier`)
+	var text strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&text, `{"type":"A","ts":%d,"key":1,"n":%d}`+"\n"+`{"type":"B","ts":%d,"key":1,"n":%d}`+"\n", 1000+i-i%7*90, i, 1000+i, i*i%11)
+	}
+	s := newSite(t, "", rules)
+	s.sameTogether(s.file("events.jsonl", text.String()))
+}
+
 func TestGoValuesTravel(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "", absolute("../compiler/gopkg/internal/shop/orders.ceq"))
