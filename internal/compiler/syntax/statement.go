@@ -70,8 +70,8 @@ type Field struct {
 
 // FieldType is a type's name, or that of a list's items, and for a time its layout or unit.
 type FieldType struct {
-	List   bool        `parser:"@('[' ']')?"`
-	Name   Name        `parser:"@@"`
+	List   bool        `parser:"( @('[' ']')"`
+	Name   Name        `parser:"@@ | @@ )"`
 	Format *TimeFormat `parser:"('(' @@ ')')?"`
 }
 
