@@ -13,6 +13,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"github.com/cepgen/cepgen/host/flagvalue"
 	"github.com/cepgen/cepgen/host/input"
 	"github.com/cepgen/cepgen/internal/draft"
 )
@@ -54,6 +55,7 @@ runs it on the sample. What init had to guess goes to standard error too.`,
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", formats))
 	flags.StringVar(&f.input.Encoding, "encoding", "", "read the sample in the encoding `NAME`, such as utf-16le or windows-1252")
 	flags.StringVar(&f.input.Delimiter, "delimiter", "", "the character `C` between CSV fields; detected if not given")
+	flagvalue.Negated(flags, &f.input.NoHeader, "header", "a table has a header; with --header=false, its columns are drafted as *[1], *[2] and so on")
 	flags.Var(&f.input.Values.Decimal, "decimal", "the decimal `MARK` of numbers in text: point or comma")
 	flags.Var(&f.input.Values.DateOrder, "date-order", "the `ORDER` of a date such as 03/04/2026: dmy, mdy or ymd")
 	return cmd
@@ -94,6 +96,9 @@ func (f *initFlags) runCommand(cmd *cobra.Command, sample string) string {
 		if flag := cmd.Flag(name); flag.Changed {
 			words = append(words, "--"+name, flag.Value.String())
 		}
+	}
+	if f.input.NoHeader {
+		words = append(words, "--header=false")
 	}
 	return shellquote.Join(words...)
 }

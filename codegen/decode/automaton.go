@@ -58,6 +58,9 @@ func (e *treeEmitter) automaton(names string) jen.Code {
 	if a.Prefixed {
 		members.Add("Prefixed: true,")
 	}
+	if a.Joins {
+		members.Add("States: $,", len(a.States))
+	}
 	switch {
 	case e.source.Input != nil:
 		members.Append(e.streams())
@@ -241,8 +244,7 @@ func (e *treeEmitter) selects(event *ir.Event) jen.Code {
 
 func (e *treeEmitter) nodeReader(event *ir.Event) string {
 	name := e.name("Decode" + goname.Exported(event.Name))
-	read := reading{builder: "t", quote: "Quote(n)", parts: parts{parameters: "t *ceq.Tree, n ceq.Node", arguments: "t, n"}, gather: e.gather}
-	read.value = func(f *ir.Field) jen.Code { return gosrc.Code("t.Value($)", e.fieldNode(f)) }
+	read := reading{builder: "t", quote: "Quote(n)", parts: parts{parameters: "t *ceq.Tree, n ceq.Node", arguments: "t, n"}, value: e.fieldValue, gather: e.gather}
 	if l := e.source.Layouts[event]; l != nil {
 		e.fromLayout(name, read, event, "n, "+e.nodeLayout(event, l))
 	} else {
@@ -261,11 +263,14 @@ func (e *treeEmitter) nodeLayout(event *ir.Event, l *tree.Layout) string {
 		if path.Else != nil {
 			return gosrc.Code("Paths: $", e.alternatives(f))
 		}
-		if e.direct(path) != nil && len(path.Steps) == 1 && path.Steps[0].Axis == ir.ChildOrAttribute {
+		if e.isMember(path) {
 			return gosrc.Code("Tag: $", e.tags[path.Steps[0].Name])
 		}
 		if e.isData(path) {
 			return gosrc.Code("Path: $", e.steps(path))
+		}
+		if tree.MayFindSeveral(path) {
+			return gosrc.Code("Path: $, Find: $", e.steps(path), e.finder(path))
 		}
 		return gosrc.Code("Find: $", e.finder(path))
 	})

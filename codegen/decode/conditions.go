@@ -98,7 +98,8 @@ func (c *comparison) function(index int) string {
 		if c.notFalse || c.ToleratesNull {
 			otherwise = expr.And(expr.Test("$ == ceq.None", c.first(path)), with("ceq.None").inline)
 		}
-		body.Add("return $", otherwise.Code())
+		dotted := c.someDotted(path, func() gosrc.Block { return with("dotted").returned() })
+		body.Add("return $", expr.Or(dotted, otherwise).Code())
 		if c.notFalse {
 			text = "(" + text + ") is not false"
 		}

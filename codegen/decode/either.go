@@ -15,12 +15,22 @@ import (
 
 func isString(f *ir.Field) string { return strconv.FormatBool(f.Type.Kind == ir.String) }
 
-// fieldNode spells the node that a field reads, or None.
-func (e *treeEmitter) fieldNode(f *ir.Field) jen.Code {
-	if path := tree.FieldPath(f); path.Else == nil {
-		return e.first(path)
+// fieldValue spells the *decode.Value that a field reads.
+func (e *treeEmitter) fieldValue(f *ir.Field) jen.Code {
+	switch path := tree.FieldPath(f); {
+	case path.Else != nil:
+		return gosrc.Code("t.Either(n, $, $)", e.alternatives(f), isString(f))
+	case e.isMember(path):
+		return gosrc.Code("t.MemberValue(n, $)", e.tags[path.Steps[0].Name])
+	case tree.MayFindSeveral(path):
+		return gosrc.Code("t.Sole(n, $, $)", e.first(path), e.steps(path))
+	default:
+		return gosrc.Code("t.Value($)", e.first(path))
 	}
-	return gosrc.Code("t.Either(n, $, $)", e.alternatives(f), isString(f))
+}
+
+func (e *treeEmitter) isMember(p *ir.Path) bool {
+	return len(p.Steps) == 1 && p.Steps[0].Axis == ir.ChildOrAttribute && e.direct(p) != nil
 }
 
 // alternatives declares the paths of a field that has several.

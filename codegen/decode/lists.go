@@ -56,5 +56,8 @@ func (e *treeEmitter) reachAll(p *ir.Path) (body gosrc.Block) {
 	body.Append(e.walk(from, p.Steps, 0, earlier, false, func(node string) gosrc.Block {
 		return gosrc.Block{gosrc.Code("t.Reach($)", node)}
 	}))
+	if tree.MayBeDotted(p.Steps) {
+		body.Add("t.ReachDotted(n, $, $)", p.Up, e.steps(p))
+	}
 	return body
 }

@@ -19,13 +19,18 @@ import (
 // words names a function after the steps that it takes.
 func words(steps []*ir.PathStep) (name string) {
 	for _, s := range steps {
-		name += goname.Exported(cmp.Or(s.Name, "any"))
+		if s.Axis == ir.InJSON {
+			name += "JSON"
+		} else {
+			name += goname.Exported(cmp.Or(s.Name, "any"))
+		}
 	}
 	return name
 }
 
 var searches = map[ir.Axis][]string{
 	ir.Child: {"Child"}, ir.Descendant: {"Descendant"}, ir.Attribute: {"Attribute"}, ir.ChildOrAttribute: {"Child", "Attribute"},
+	ir.InJSON: {"JSON"},
 }
 
 // nodeVariable names the node that the step with that index has reached.
@@ -38,6 +43,10 @@ func (e *treeEmitter) walk(from string, steps []*ir.PathStep, i int, extra expr.
 		return body(from)
 	}
 	s, node := steps[i], nodeVariable(i)
+	if position := tree.Position(s); position > 0 {
+		inner := expr.If(extra, e.walk(node, steps, i+1, expr.True, final, body))
+		return gosrc.Block{gosrc.Code("if $ := t.Nth($, $, $); $ != ceq.None {\n$\n}", node, from, position, e.tags[s.Name], node, inner)}
+	}
 	test := expr.And(extra, e.passes(s, node))
 	inner := expr.If(test, e.walk(node, steps, i+1, expr.True, final, body))
 	for _, search := range searches[s.Axis] {
@@ -133,14 +142,22 @@ func (e *treeEmitter) search(p *ir.Path) (body gosrc.Block) {
 		body.Add("found := ceq.None")
 	}
 	body.Append(e.walk(from, p.Steps, 0, earlier, !unordered, func(node string) gosrc.Block {
-		if unordered {
+		if unordered && tree.EntersJSON(p) {
+			return gosrc.Block{gosrc.Code("found = t.Earlier(found, $)", node)}
+		} else if unordered {
 			return gosrc.Block{gosrc.Code("found = ceq.Earlier(found, $)", node)}
 		}
 		return gosrc.Block{gosrc.Code("return $", node)}
 	}))
-	if unordered {
+	switch dotted := tree.MayBeDotted(p.Steps); {
+	case dotted && unordered:
+		body.Add("if found != ceq.None {\nreturn found\n}")
+		fallthrough
+	case dotted:
+		body.Add("return t.Dotted(n, $, $)", p.Up, e.steps(p))
+	case unordered:
 		body.Add("return found")
-	} else {
+	default:
 		body.Add("return ceq.None")
 	}
 	return body

@@ -12,7 +12,7 @@ import (
 // Where a source's paths are data, a comparison of one node's value needs only a function of that
 // value, which many paths share. Loops would take twenty times as long to compile.
 
-var axes = map[ir.Axis]string{ir.Descendant: "ToDescendant", ir.Attribute: "ToAttribute", ir.ChildOrAttribute: "ToMember"}
+var axes = map[ir.Axis]string{ir.Descendant: "ToDescendant", ir.Attribute: "ToAttribute", ir.ChildOrAttribute: "ToMember", ir.InJSON: "ToJSON"}
 
 // steps declares a path as data.
 func (e *treeEmitter) steps(p *ir.Path) string {
@@ -31,9 +31,20 @@ func (e *treeEmitter) stepRows(p *ir.Path) string {
 		if len(s.Filters) > 0 {
 			row += ", Passes: " + e.filter(s)
 		}
+		if tree.IsKeyed(s) {
+			row += ", Keyed: true"
+		}
 		rows = append(rows, "{"+row+"}")
 	}
 	return strings.Join(rows, ", ")
+}
+
+// someDotted spells whether dotted keys give p a node, for which body returns true. It is False if they cannot.
+func (e *treeEmitter) someDotted(p *ir.Path, body func() gosrc.Block) expr.Term {
+	if !tree.MayBeDotted(p.Steps) {
+		return expr.False
+	}
+	return expr.And(expr.Atom("t.HasDotted()"), expr.Atom("t.SomeDotted(n, $, $, func(dotted ceq.Node) bool {\n$\n})", p.Up, e.steps(p), body()))
 }
 
 // valueTest spells whether a comparison of one value has the wanted result, and is not null.

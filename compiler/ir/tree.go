@@ -53,8 +53,9 @@ type Axis uint8
 const (
 	Child            Axis = iota
 	Descendant            // //name
-	Attribute             // @name; only as the last step
+	Attribute             // @name; only as the last step, or before InJSON
 	ChildOrAttribute      // the children of that name, and then the attribute; only as the last step
+	InJSON                // json( ): the value that the text of the node holds, or the items of an array; it has no Name
 )
 
 // Filter is one [predicate]: a Position or a Cond.

@@ -21,11 +21,16 @@ func (p *Path) String() string {
 }
 
 func formatSteps(steps []*PathStep) string {
-	var b strings.Builder
+	var texts []string
 	for _, s := range steps {
-		b.WriteString("/" + s.String())
+		if last := len(texts) - 1; s.Axis == InJSON && last >= 0 {
+			inner := strings.TrimLeft(texts[last], "/")
+			texts[last] = strings.TrimSuffix(texts[last], inner) + "json(" + inner + ")" + s.formatFilters()
+		} else {
+			texts = append(texts, "/"+s.String())
+		}
 	}
-	return b.String()
+	return strings.Join(texts, "")
 }
 
 func (s *PathStep) String() string {
@@ -33,7 +38,13 @@ func (s *PathStep) String() string {
 	if s.Name != "" {
 		text = FormatName(s.Name)
 	}
-	text = [...]string{Descendant: "/", Attribute: "@", ChildOrAttribute: "@?"}[s.Axis] + text
+	if s.Axis == InJSON {
+		return "json(.)" + s.formatFilters()
+	}
+	return [...]string{Descendant: "/", Attribute: "@", ChildOrAttribute: "@?"}[s.Axis] + text + s.formatFilters()
+}
+
+func (s *PathStep) formatFilters() (text string) {
 	for _, f := range s.Filters {
 		if f.Cond == nil {
 			text += fmt.Sprintf("[%d]", f.Position)

@@ -548,6 +548,9 @@ func ceqIsEventTag(tag ceq.Tag) bool {
 }
 
 // place/@?lat
+var ceqPathPlaceLat = []ceq.Step{{Tag: ceqTagPlace}, {Axis: ceq.ToMember, Tag: ceqTagLat}}
+
+// place/@?lat
 func ceqFindPlaceLat(t *ceq.Tree, n ceq.Node) ceq.Node {
 	for n1 := t.Child(n, ceq.None, ceqTagPlace); n1 != ceq.None; n1 = t.Child(n, n1, ceqTagPlace) {
 		if n2 := t.Child(n1, ceq.None, ceqTagLat); n2 != ceq.None {
@@ -557,8 +560,11 @@ func ceqFindPlaceLat(t *ceq.Tree, n ceq.Node) ceq.Node {
 			return n2
 		}
 	}
-	return ceq.None
+	return t.Dotted(n, 0, ceqPathPlaceLat)
 }
+
+// place/@?lon
+var ceqPathPlaceLon = []ceq.Step{{Tag: ceqTagPlace}, {Axis: ceq.ToMember, Tag: ceqTagLon}}
 
 // place/@?lon
 func ceqFindPlaceLon(t *ceq.Tree, n ceq.Node) ceq.Node {
@@ -570,15 +576,15 @@ func ceqFindPlaceLon(t *ceq.Tree, n ceq.Node) ceq.Node {
 			return n2
 		}
 	}
-	return ceq.None
+	return t.Dotted(n, 0, ceqPathPlaceLon)
 }
 
 func ceqDecodeOrder(t *ceq.Tree, n ceq.Node) {
 	e := ceq.Begin[ceqFlatOrderEvent](&t.Builder, ceqKindOrder)
-	e.PlacedAt = t.Time(t.Value(t.Member(n, ceqTagPlacedAt)), "PlacedAt")
-	e.Customer = t.String(t.Value(t.Member(n, ceqTagCustomer)), "Customer")
-	e.PlaceLat = t.Float(t.Value(ceqFindPlaceLat(t, n)), "Place.Lat")
-	e.PlaceLon = t.Float(t.Value(ceqFindPlaceLon(t, n)), "Place.Lon")
+	e.PlacedAt = t.Time(t.MemberValue(n, ceqTagPlacedAt), "PlacedAt")
+	e.Customer = t.String(t.MemberValue(n, ceqTagCustomer), "Customer")
+	e.PlaceLat = t.Float(t.Sole(n, ceqFindPlaceLat(t, n), ceqPathPlaceLat), "Place.Lat")
+	e.PlaceLon = t.Float(t.Sole(n, ceqFindPlaceLon(t, n), ceqPathPlaceLon), "Place.Lon")
 	e.Place.Lat = e.PlaceLat
 	e.Place.Lon = e.PlaceLon
 	t.End("Order", e.PlacedAt.UnixNano())
@@ -604,6 +610,7 @@ func ceqNewDecoder(input string) *ceq.Decoder {
 			Tag:         ceqFindTag,
 			Child:       ceqChildState,
 			Document:    ceqIsDocument,
+			States:      8,
 			Select:      ceqSelectEvents,
 		},
 	})

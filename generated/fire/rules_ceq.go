@@ -692,11 +692,14 @@ func ceqSelectsSmoke(t *ceq.Tree, n ceq.Node) bool {
 	return t.IsDocument(n) && ceqTestSensor(t, n)
 }
 
+// value
+var ceqPathValue = []ceq.Step{{Tag: ceqTagValue}}
+
 func ceqDecodeSmoke(t *ceq.Tree, n ceq.Node) {
 	e := ceq.Begin[Smoke](&t.Builder, ceqKindSmoke)
-	e.Ts = t.Time(t.Value(t.Member(n, ceqTagTs)), "ts")
-	e.Room = t.String(t.Value(t.Member(n, ceqTagRoom)), "room")
-	e.Density = t.Float(t.Value(t.Child(n, ceq.None, ceqTagValue)), "density")
+	e.Ts = t.Time(t.MemberValue(n, ceqTagTs), "ts")
+	e.Room = t.String(t.MemberValue(n, ceqTagRoom), "room")
+	e.Density = t.Float(t.Sole(n, t.Child(n, ceq.None, ceqTagValue), ceqPathValue), "density")
 	t.End("Smoke", e.Ts.UnixNano())
 }
 
@@ -721,9 +724,9 @@ func ceqSelectsHeat(t *ceq.Tree, n ceq.Node) bool {
 
 func ceqDecodeHeat(t *ceq.Tree, n ceq.Node) {
 	e := ceq.Begin[Heat](&t.Builder, ceqKindHeat)
-	e.Ts = t.Time(t.Value(t.Member(n, ceqTagTs)), "ts")
-	e.Room = t.String(t.Value(t.Member(n, ceqTagRoom)), "room")
-	e.Celsius = t.Float(t.Value(t.Child(n, ceq.None, ceqTagValue)), "celsius")
+	e.Ts = t.Time(t.MemberValue(n, ceqTagTs), "ts")
+	e.Room = t.String(t.MemberValue(n, ceqTagRoom), "room")
+	e.Celsius = t.Float(t.Sole(n, t.Child(n, ceq.None, ceqTagValue), ceqPathValue), "celsius")
 	t.End("Heat", e.Ts.UnixNano())
 }
 

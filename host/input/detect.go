@@ -31,6 +31,8 @@ func detect(text *lookahead, o Options) scan.Format {
 		return scan.FormatJSON
 	case opensObject.Match(start) || start[0] == '{' && !o.Lines:
 		return jsonFormat(text)
+	case o.NoHeader:
+		return scan.FormatCSV
 	}
 	for {
 		lines := text.lines()

@@ -78,6 +78,7 @@ func (in *Input) readHeader(o Options) error {
 		more = in.text.grow()
 		header = findHeader(in.text.lines(), o)
 	}
+	o.Fields = withDottedColumns(o.Fields, header.Header)
 	if err := in.checkHeader(header, o); err != nil {
 		return err
 	}
@@ -156,7 +157,7 @@ func candidates(sample []byte, at scan.Position, delimiter byte, fields []string
 		if name := strings.TrimLeft(row.Header[0], "# "); !slices.Contains(fields, row.Header[0]) && (scan.Dialect{Header: fields}).Column(name) >= 0 {
 			row.Header[0] = name
 		}
-		for _, field := range fields {
+		for _, field := range withDottedColumns(fields, row.Header) {
 			if row.Column(field) >= 0 {
 				row.named++
 			}

@@ -19,6 +19,7 @@ type Options struct {
 	Format    scan.Format
 	Encoding  string // a name such as utf-16le or shift_jis
 	Delimiter string // of a table: one character, or comma, semicolon, tab, pipe or space
+	NoHeader  bool   // a table's first row is a record
 	Values    scan.Values
 	Limits    scan.Limits
 
@@ -123,7 +124,9 @@ func (in *Input) prepare(o Options) error {
 	if in.Config.Format == scan.FormatXML && o.Shadowed != "" {
 		in.note("a pattern starts with /*, so no element was taken for a wrapper, and /%s selects only at the top level; //%[1]s selects at any depth", o.Shadowed)
 	}
-	if in.Config.Format == scan.FormatCSV {
+	if in.Config.Format == scan.FormatCSV && o.NoHeader {
+		in.readHeaderless(o)
+	} else if in.Config.Format == scan.FormatCSV {
 		return in.readHeader(o)
 	}
 	return nil

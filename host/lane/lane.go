@@ -123,6 +123,7 @@ func (l *Lane) account(p *Chunk) {
 		}
 	}
 	l.fitted, l.byArrival = l.fitted || fits, l.byArrival || p.Batch.ByArrival
+	s.countSeveral(l, p.Batch.Several)
 	seenBefore := len(l.seen)
 	for _, seen := range p.Batch.Seen {
 		if len(l.seen) < maxSeenShown && !slices.Contains(l.seen, seen) {

@@ -48,6 +48,8 @@ type Set struct {
 
 	mutex   sync.Mutex
 	started []*Lane // by their sources, and not yet in Lanes
+
+	several severalCounts
 }
 
 // NewSet makes a lane for each input, and opens none.
@@ -169,5 +171,8 @@ func (s *Set) Progress() (percent int64, known bool) {
 func (s *Set) Describe() {
 	for _, l := range s.Lanes {
 		l.describe()
+	}
+	for _, f := range s.several.fields {
+		s.saySeveral(f)
 	}
 }

@@ -21,6 +21,8 @@ type Node struct {
 
 	Parent               *Node
 	Attributes, Children []*Node
+	Source               *Node // of the top of the JSON inside a text: the node that has the text
+	inside               *Node
 	start, end           int // the order in which nodes open and close
 }
 
@@ -154,4 +156,30 @@ func readValue(d *json.Decoder, token json.Token, n *Node) error {
 		}
 	}
 	return nil
+}
+
+// json returns the nodes in the text of n.
+func (n *Node) json() []*Node {
+	if n.inside == nil {
+		n.inside = &Node{Source: n}
+		if n.HasText && json.Valid([]byte(n.Text)) {
+			d := json.NewDecoder(strings.NewReader(n.Text))
+			d.UseNumber()
+			_ = readMember(d, n.inside, "") // it is valid
+			n.inside.number(0)
+		}
+	}
+	return n.inside.Children
+}
+
+// place orders nodes, of which those inside a text stand where the text does.
+func (n *Node) place() []int {
+	top := n
+	for top.Parent != nil {
+		top = top.Parent
+	}
+	if top.Source == nil {
+		return []int{n.start}
+	}
+	return append(top.Source.place(), n.start)
 }

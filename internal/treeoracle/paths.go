@@ -2,6 +2,7 @@ package treeoracle
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/oracle"
@@ -47,6 +48,8 @@ func step(n *Node, s *ir.PathStep) []*Node {
 		nodes = keep(n.descendants(), named)
 	case ir.Attribute:
 		nodes = n.attributes(s.Name)
+	case ir.InJSON:
+		nodes = n.json()
 	case ir.ChildOrAttribute:
 		nodes = append(keep(n.Children, named), n.attributes(s.Name)...)
 	}
@@ -64,26 +67,59 @@ func follow(nodes []*Node, steps []*ir.PathStep) []*Node {
 	return nodes
 }
 
+// spellings returns the steps in each way that dotted keys allow: a/b/c also as a.b/c, a/b.c and a.b.c.
+func spellings(steps []*ir.PathStep) (all [][]*ir.PathStep) {
+	if len(steps) == 0 {
+		return [][]*ir.PathStep{nil}
+	}
+	isPart := func(s *ir.PathStep) bool { return s.Axis == ir.Child && s.Name != "" && !strings.Contains(s.Name, ".") }
+	for i, joined := 1, steps[0]; ; i++ {
+		for _, rest := range spellings(steps[i:]) {
+			all = append(all, append([]*ir.PathStep{joined}, rest...))
+		}
+		if i == len(steps) || !isPart(steps[i-1]) || joined.Filters != nil || !isPart(steps[i]) {
+			return all
+		}
+		joined = &ir.PathStep{Name: joined.Name + "." + steps[i].Name, Filters: steps[i].Filters}
+	}
+}
+
+// nodesOn returns the nodes that a path of a field or a predicate leads to.
+func nodesOn(n *Node, p *ir.Path) (nodes []*Node) {
+	for i, steps := range spellings(p.Steps) {
+		if nodes = append(nodes, spelled(n, p.Up, steps)...); i == 0 && len(nodes) > 0 {
+			break
+		}
+	}
+	return nodes
+}
+
+func spelled(n *Node, up int, steps []*ir.PathStep) []*Node {
+	if up == 0 {
+		return follow([]*Node{n}, steps)
+	}
+	above := n
+	for i := 0; i < up && above != nil; i++ {
+		above = above.Parent
+	}
+	if above == nil {
+		return nil
+	}
+	return follow(keep(step(above, steps[0]), func(c *Node) bool { return c.end < n.start }), steps[1:])
+}
+
+func byPlace(a, b *Node) int { return slices.Compare(a.place(), b.place()) }
+
 // first returns the node that a field's path reads, or nil.
 func first(n *Node, p *ir.Path) *Node {
-	nodes, steps := []*Node{n}, p.Steps
-	if p.Up > 0 {
-		above := n
-		for i := 0; i < p.Up && above != nil; i++ {
-			above = above.Parent
-		}
-		if above == nil {
-			return nil
-		}
-		nodes, steps = keep(step(above, steps[0]), func(c *Node) bool { return c.end < n.start }), steps[1:]
-	}
-	if nodes = follow(nodes, steps); len(nodes) == 0 {
+	nodes, steps := nodesOn(n, p), p.Steps
+	if len(nodes) == 0 {
 		return nil
 	}
 	if len(steps) > 0 && steps[len(steps)-1].Axis == ir.ChildOrAttribute {
 		return nodes[0]
 	}
-	return slices.MinFunc(nodes, func(a, b *Node) int { return a.start - b.start })
+	return slices.MinFunc(nodes, byPlace)
 }
 
 func passes(n *Node, name string, filters []ir.Filter) bool {
@@ -145,7 +181,7 @@ func choose(n *Node, cond ir.Expr, chosen map[string]*Node) oracle.Value {
 			return chosen[e.(*ir.NodeText).Path.String()].value()
 		})
 	}
-	nodes := follow([]*Node{n}, open.Steps)
+	nodes := nodesOn(n, open)
 	if len(nodes) == 0 {
 		nodes = []*Node{nil}
 	}

@@ -183,8 +183,12 @@ func (r *Random) path(depth int) string {
 		return "@k"
 	}
 	path := r.maybe(12, func() string { return ".//" }) + r.step(depth)
-	if r.chance(30) {
-		path += r.pick("/", "/", "//") + r.step(depth)
+	for i := 0; i < 2 && r.chance(40-20*i); i++ {
+		path += r.pick("/", "/", "/", "//") + r.step(depth)
+	}
+	if r.chance(12) {
+		path = "json(" + r.pick(path, "*", "@k") + ")" + r.maybe(80, func() string { return "/" + r.path(0) })
+		return strings.ReplaceAll(path, "/.//", "//")
 	}
 	return path + r.maybe(20, func() string { return "/@k" })
 }
@@ -293,7 +297,7 @@ func (r *Random) element(depth int, timed bool) string {
 		tag += fmt.Sprintf(` ts="%d"`, 1+r.IntN(99))
 	}
 	if depth == 0 || r.chance(100-22*depth) {
-		return "<" + tag + ">" + r.pick(r.text(), r.text(), " "+r.text()+"\n") + "</" + name + ">"
+		return "<" + tag + ">" + r.pick(r.text(), r.text(), " "+r.text()+"\n", r.maybe(60, r.inText)) + "</" + name + ">"
 	}
 	return "<" + tag + ">" + r.several(4, r.pick("", "", "x"), func() string { return r.element(depth-1, false) }) + "</" + name + ">"
 }
@@ -306,7 +310,7 @@ func (r *Random) JSON() string {
 func (r *Random) object(depth int, isRecord bool) string {
 	var members []string
 	for range r.IntN(5) {
-		members = append(members, fmt.Sprintf("%q:%s", r.pick("a", "a", "b", "b", "c", "d", "k", "@k", "p:a"), r.value(depth)))
+		members = append(members, fmt.Sprintf("%q:%s", r.pick("a", "a", "b", "b", "c", "d", "k", "@k", "p:a", r.dottedKey(), r.dottedKey()), r.value(depth)))
 	}
 	if isRecord || r.chance(85) {
 		members = append(members, fmt.Sprintf(`"ts":%d`, 1+r.IntN(99)))
@@ -318,8 +322,20 @@ func (r *Random) object(depth int, isRecord bool) string {
 	return "{" + strings.Join(members, ",") + "}"
 }
 
+func (r *Random) dottedKey() string {
+	part := func() string { return r.pick("a", "a", "b", "b", "c") }
+	return part() + "." + r.several(2, ".", part)
+}
+
+// inText returns JSON, or at times something that is nearly JSON.
+func (r *Random) inText() string {
+	return r.pick(r.object(1, false), r.object(1, false), r.value(1)) + r.pick("", "", "", "\n", "}", " 1")
+}
+
 func (r *Random) value(depth int) string {
 	switch n := r.IntN(10); {
+	case depth > 0 && n == 9:
+		return fmt.Sprintf("%q", r.inText())
 	case depth > 0 && n < 5:
 		return r.object(depth-1, false)
 	case depth > 0 && n < 7:

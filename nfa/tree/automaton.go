@@ -34,6 +34,7 @@ type Automaton struct {
 	// Shadowed is the name in a first step that finds nothing under a wrapper, since AnyDocument is set.
 	Shadowed string
 	Prefixed bool // some step names a prefix
+	Joins    bool // a dotted key can stand for some steps
 }
 
 // State is a state of an Automaton. A nil one skips the node.
@@ -117,7 +118,7 @@ type effect struct {
 }
 
 func determinise(g *graph, mostCases int) *Automaton {
-	a := &Automaton{Documents: g.documents.list, AnyDocument: g.anyDocument}
+	a := &Automaton{Documents: g.documents.list, AnyDocument: g.anyDocument, Joins: g.joins}
 	if g.anyDocument {
 		a.Shadowed = g.rooted
 	}

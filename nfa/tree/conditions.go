@@ -111,6 +111,46 @@ func InDocumentOrder(p *ir.Path) bool {
 	return !slices.ContainsFunc(p.Steps[:len(p.Steps)-1], func(s *ir.PathStep) bool { return s.Axis == ir.Descendant })
 }
 
+// EntersJSON reports whether p has a json( ) step.
+func EntersJSON(p *ir.Path) bool {
+	return slices.ContainsFunc(p.Steps, func(s *ir.PathStep) bool { return s.Axis == ir.InJSON })
+}
+
+// MayBeDotted reports whether a key such as "a.b" can stand for two of the steps.
+func MayBeDotted(steps []*ir.PathStep) bool {
+	isPart := func(s *ir.PathStep) bool {
+		return s.Name != "" && (s.Axis == ir.Child || s.Axis == ir.ChildOrAttribute)
+	}
+	for i := 1; i < len(steps); i++ {
+		if isPart(steps[i-1]) && steps[i-1].Filters == nil && isPart(steps[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// MayFindSeveral reports whether a field's path is checked for a second value. An ancestor keeps only the first.
+func MayFindSeveral(p *ir.Path) bool {
+	return p.Up == 0 && slices.ContainsFunc(p.Steps, func(s *ir.PathStep) bool { return Position(s) == 0 })
+}
+
+// IsKeyed reports whether a step picks a child by a name, as Data[@Name = 'x'] does.
+func IsKeyed(s *ir.PathStep) bool {
+	if s.Axis != ir.Child || len(s.Filters) != 1 {
+		return false
+	}
+	call, ok := s.Filters[0].Cond.(*ir.Call)
+	return ok && call.Op == ir.OpEq && NewComparison(call).Reads == ReadsText
+}
+
+// Position returns the place of the child that a step takes by that alone, or 0.
+func Position(s *ir.PathStep) int {
+	if s.Axis != ir.Child || len(s.Filters) != 1 {
+		return 0
+	}
+	return s.Filters[0].Position
+}
+
 // CanBeData reports whether the runtime can find the first node on p from a list of its steps.
 func CanBeData(p *ir.Path) bool { return p.Up == 0 && len(p.Steps) > 0 && InDocumentOrder(p) }
 

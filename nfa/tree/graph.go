@@ -55,6 +55,7 @@ type graph struct {
 	rooted              string // the name in some first step that only a document can take
 	names               *nameSet
 	edges               int
+	joins               bool // a dotted key can stand for some steps
 }
 
 func newGraph(s *Source, names *nameSet) *graph {
@@ -177,7 +178,14 @@ type use struct {
 }
 
 func (g *graph) addPath(at *place, steps []*ir.PathStep, u use) *place {
+	g.joins = g.joins || MayBeDotted(steps)
 	for i, s := range steps {
+		if s.Axis == ir.InJSON {
+			// A text is parsed whole when it is needed, so the steps inside it only need their tags.
+			at.valued, at, u = true, &place{}, use{}
+			g.addFilters(at, s, false)
+			continue
+		}
 		e := g.step(at, s, u.floating && i == 0)
 		at = e.to
 		if u.context {

@@ -131,6 +131,9 @@ func (f *needFinder) field(field *ir.Field) *need {
 func (f *needFinder) path(from Site, p *ir.Path) *need {
 	var parts []*need
 	for _, step := range p.Steps {
+		if step.Axis == ir.InJSON {
+			break // no probe looks inside a text
+		}
 		from = from.after(step)
 		parts = append(parts, exists(from), f.filters(from, step))
 	}
@@ -168,7 +171,7 @@ func logical(cond ir.Expr, want bool, operand func(cond ir.Expr, want bool) *nee
 
 func (f *needFinder) comparison(at Site, cond ir.Expr, want bool) *need {
 	sitesOf := func(e ir.Expr) []Site {
-		if text, ok := e.(*ir.NodeText); ok {
+		if text, ok := e.(*ir.NodeText); ok && !EntersJSON(text.Path) {
 			return []Site{at.afterAll(text.Path)}
 		}
 		return nil

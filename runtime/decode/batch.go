@@ -21,11 +21,12 @@ type Entry struct {
 // Batch holds decoded events until they are pushed. The zero value is empty. A batch may be filled
 // on one goroutine and read on another, and serves one program only.
 type Batch struct {
-	Entries    []Entry  // in input order
-	PassedOver int64    // records that fitted no declaration
-	Seen       []string // descriptions of the first few of those that the decoder met
-	Unselected int      // entries that stand for such records, since those break stream statements' runs
-	ByArrival  bool     // some entries have the time of their arrival, for want of another
+	Entries    []Entry   // in input order
+	PassedOver int64     // records that fitted no declaration
+	Seen       []string  // descriptions of the first few of those that the decoder met
+	Unselected int       // entries that stand for such records, since those break stream statements' runs
+	ByArrival  bool      // some entries have the time of their arrival, for want of another
+	Several    []Several // the fields that had values to spare
 
 	tables []table // by type
 	inUse  []int32 // the types that have events
@@ -37,7 +38,7 @@ type Batch struct {
 // Reset empties b and keeps its storage. Its events and their strings are no longer valid.
 func (b *Batch) Reset() {
 	b.Entries, b.PassedOver, b.Seen, b.Unselected, b.ByArrival = b.Entries[:0], 0, nil, 0, false
-	b.causes = b.causes[:0]
+	b.causes, b.Several = b.causes[:0], b.Several[:0]
 	b.text.reset()
 	if b.lists != nil {
 		b.lists.reset()

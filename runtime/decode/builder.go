@@ -25,9 +25,10 @@ const (
 
 // Value is the content of a member, cell, attribute or element.
 type Value struct {
-	text  []byte
-	kind  kind
-	stamp uint64 // in a Record's cell: when it was filled
+	text    []byte
+	kind    kind
+	several bool   // it is the first of several
+	stamp   uint64 // in a Record's cell: when it was filled
 }
 
 // HasText reports whether v gives an optional string a value.
@@ -91,6 +92,7 @@ type Builder struct {
 	fault *FieldError
 
 	gathered []Value // for a list
+	several  []Several
 
 	// Made holds the strings that computed fields make.
 	Made runtime.Text
@@ -133,6 +135,9 @@ func (b *Builder) add(t *table, eventType int32) unsafe.Pointer {
 
 // End adds the event to the batch with its time, or rejects the record if a field was at fault.
 func (b *Builder) End(event string, nanoseconds int64) {
+	if len(b.several) > 0 {
+		b.endSeveral(event)
+	}
 	if b.fault != nil {
 		b.fault.Event = event
 		b.reject(b.fault)
@@ -157,6 +162,9 @@ func (b *Builder) fail(v *Value, field string, err error) {
 
 // String reads a string.
 func (b *Builder) String(v *Value, field string) string {
+	if v.several {
+		b.noteSeveral(field, "string")
+	}
 	if v.kind < number && v.kind != blank {
 		b.fail(v, field, nil)
 	}
@@ -165,6 +173,9 @@ func (b *Builder) String(v *Value, field string) string {
 
 // Int reads an int.
 func (b *Builder) Int(v *Value, field string) int64 {
+	if v.several {
+		b.noteSeveral(field, "int")
+	}
 	n, ok := scan.PlainInt(v.text)
 	if ok {
 		return n
@@ -183,6 +194,9 @@ func (b *Builder) Int(v *Value, field string) int64 {
 
 // Float reads a float.
 func (b *Builder) Float(v *Value, field string) (f float64) {
+	if v.several {
+		b.noteSeveral(field, "float")
+	}
 	var err error
 	if v.kind == number {
 		f, err = scan.Float(v.text)
@@ -197,6 +211,9 @@ func (b *Builder) Float(v *Value, field string) (f float64) {
 
 // Bool reads a bool.
 func (b *Builder) Bool(v *Value, field string) bool {
+	if v.several {
+		b.noteSeveral(field, "bool")
+	}
 	truth, err := b.values.Bool(v.text)
 	if err != nil {
 		b.fail(v, field, err)
@@ -206,6 +223,9 @@ func (b *Builder) Bool(v *Value, field string) bool {
 
 // IP reads an ip.
 func (b *Builder) IP(v *Value, field string) netip.Addr {
+	if v.several {
+		b.noteSeveral(field, "ip")
+	}
 	address, err := b.values.IP(v.text)
 	if err != nil {
 		b.fail(v, field, err)
@@ -215,6 +235,9 @@ func (b *Builder) IP(v *Value, field string) netip.Addr {
 
 // Time reads a time.
 func (b *Builder) Time(v *Value, field string) time.Time {
+	if v.several {
+		b.noteSeveral(field, "time")
+	}
 	nanoseconds, err := b.values.Time(v.text)
 	if err != nil {
 		b.fail(v, field, err)
@@ -224,6 +247,9 @@ func (b *Builder) Time(v *Value, field string) time.Time {
 
 // LayoutTime reads a time("layout").
 func (b *Builder) LayoutTime(v *Value, field, layout string) time.Time {
+	if v.several {
+		b.noteSeveral(field, "time")
+	}
 	nanoseconds, err := b.values.LayoutTime(v.text, layout)
 	if err != nil {
 		b.fail(v, field, err)
@@ -233,6 +259,9 @@ func (b *Builder) LayoutTime(v *Value, field, layout string) time.Time {
 
 // Date reads a time other than the event's own, in a layout unless that is empty.
 func (b *Builder) Date(v *Value, field, layout string) time.Time {
+	if v.several {
+		b.noteSeveral(field, "time")
+	}
 	date, err := b.values.Date(v.text, layout)
 	if err != nil {
 		b.fail(v, field, err)
@@ -242,6 +271,9 @@ func (b *Builder) Date(v *Value, field, layout string) time.Time {
 
 // UnitTime reads a time that is a number of units.
 func (b *Builder) UnitTime(v *Value, field string, unit time.Duration) int64 {
+	if v.several {
+		b.noteSeveral(field, "time")
+	}
 	n, err := b.values.UnitTime(v.text, unit)
 	if err != nil {
 		b.fail(v, field, err)

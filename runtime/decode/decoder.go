@@ -127,7 +127,9 @@ func (d *Decoder) Configure(c scan.Config) {
 
 func (d *Decoder) setLimits(l scan.Limits) {
 	d.json.Limits, d.xml.Limits, d.csv.Limits, d.lines.Limits = l, l, l, l
-	d.out.maxRecord = l.RecordSize()
+	if d.out.maxRecord = l.RecordSize(); d.tree != nil {
+		d.tree.inner.Limits = l
+	}
 }
 
 // Decode appends the events and the bad records in data to b. Their strings may point into data.

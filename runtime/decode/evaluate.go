@@ -75,12 +75,15 @@ func (t *Tree) prepare(n Node) {
 
 // checkEvaluation rejects the node instead of giving its events, if its tests cannot be trusted.
 func (t *Tree) checkEvaluation(entries int) {
+	if t.firstText != None {
+		t.dropGrafts()
+	}
 	cause := t.ambiguity
 	if t.steps <= 0 {
 		cause = t.limitError("the ways to match this node are too many for")
 	}
 	if cause != nil {
-		t.batch.Entries = t.batch.Entries[:entries]
+		t.batch.takeBack(entries)
 		t.reject(cause)
 		t.forget(root)
 		for i := range t.selected {

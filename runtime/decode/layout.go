@@ -38,7 +38,7 @@ type Field struct {
 	// Cell is the field's place in a Record, which an attribute may fill unless ChildOnly is set.
 	Cell      int
 	ChildOnly bool
-	// In a tree, the field is the first node on Path, or the one that Find gives, or else the member
+	// In a tree, the field is the node that Find gives, or the first on Path, or else the member
 	// with that Tag.
 	Tag  Tag
 	Path []Step
@@ -159,13 +159,15 @@ func (t *Tree) valueOf(n Node, l *Layout, i int) *Value {
 	f := &l.Fields[i]
 	switch {
 	case f.Paths != nil:
-		return t.Value(t.Either(n, f.Paths, l.stores[i].kind == stringField))
+		return t.Either(n, f.Paths, l.stores[i].kind == stringField)
+	case f.Path != nil && f.Find != nil:
+		return t.Sole(n, f.Find(t, n), f.Path)
 	case f.Path != nil:
-		return t.Value(t.Along(n, f.Path))
+		return t.Sole(n, t.Along(n, f.Path), f.Path)
 	case f.Find != nil:
 		return t.Value(f.Find(t, n))
 	}
-	return t.Value(t.Member(n, f.Tag))
+	return t.MemberValue(n, f.Tag)
 }
 
 func (b *Builder) startLayout(l *Layout) unsafe.Pointer {

@@ -28,8 +28,8 @@ type learner struct {
 
 func newLearner(t *Tree) *learner {
 	l, a := new(learner), t.automaton
-	l.tree = &Tree{Builder: Builder{output: &output{batch: new(Batch), maxRecord: math.MaxInt32}}, names: t.names, automaton: &Automaton{
-		XMLStart: a.XMLStart, RecordStart: a.RecordStart, AnyRecord: a.AnyRecord, Tag: a.Tag, Child: a.Child, Prefixed: a.Prefixed,
+	l.tree = &Tree{Builder: Builder{output: &output{batch: new(Batch), maxRecord: math.MaxInt32}}, names: t.names, joints: t.joints, automaton: &Automaton{
+		XMLStart: a.XMLStart, RecordStart: a.RecordStart, AnyRecord: a.AnyRecord, Tag: a.Tag, Child: a.Child, Prefixed: a.Prefixed, States: a.States,
 		Select: func(t *Tree, n Node) {
 			if n == t.document {
 				l.latest.set(reading{t.nodes[n:], t.text, t.recordTag})
@@ -87,5 +87,5 @@ func (l *learner) learn(p *template, read func(*learner)) {
 		}
 		p.values, holes[hole].Unread = append(p.values, valueHole{i, hole}), false
 	}
-	p.credit = firstCredit
+	p.credit, p.distinct = firstCredit, areDistinct(p.nodes[1:])
 }

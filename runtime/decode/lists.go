@@ -69,9 +69,19 @@ func (b *Builder) HasGathered(ofStrings bool) bool {
 // Reach notes a node on the path of a list. Nodes may come in any order, and more than once.
 func (t *Tree) Reach(n Node) { t.reached = append(t.reached, n) }
 
+// ReachDotted notes the nodes that dotted keys give to a path, if it has reached no others.
+func (t *Tree) ReachDotted(n Node, up int, path []Step) {
+	if len(t.reached) == 0 && t.HasDotted() {
+		t.route(n, up, true).reaches(t.Ancestor(n, up), path, func(c Node) bool {
+			t.Reach(c)
+			return false
+		})
+	}
+}
+
 // GatherReached gathers the values of those nodes, in document order.
 func (t *Tree) GatherReached() {
-	slices.Sort(t.reached)
+	slices.SortFunc(t.reached, t.order)
 	for _, n := range slices.Compact(t.reached) {
 		t.Gather(t.Value(n))
 	}

@@ -79,7 +79,12 @@ func (t *Tree) Step() bool {
 }
 
 // limit returns where n's descendants end, so far.
-func (t *Tree) limit(n Node) Node { return min(t.nodes[n].end, Node(len(t.nodes))) }
+func (t *Tree) limit(n Node) Node {
+	if end := t.nodes[n].end; end != unclosed {
+		return end
+	}
+	return t.ownNodes()
+}
 
 // following returns where to look for the next child of parent.
 func (t *Tree) following(parent, after Node) Node {
@@ -206,15 +211,16 @@ func (t *Tree) Attribute(n, after Node, tag Tag) Node {
 }
 
 func (t *Tree) attribute(n, after Node, tag Tag) Node {
+	isXML := t.isXML && n < t.ownNodes()
 	for c, limit := t.following(n, after), t.limit(n); c < limit && t.Step(); c = t.nodes[c].end {
-		if t.isXML && !t.nodes[c].attribute {
+		if isXML && !t.nodes[c].attribute {
 			break
 		}
 		if t.nodes[c].is(tag) || t.nodes[c].base == tag {
 			return c
 		}
 	}
-	if t.isXML {
+	if isXML {
 		return None
 	}
 	return t.exhausted(n)
@@ -254,17 +260,34 @@ func (t *Tree) Position(n Node, position int, tag Tag, passes func(*Tree, Node) 
 	}
 	count := 1
 	for s := t.Parent(n) + 1; s < n && count <= position && t.Step(); s = t.nodes[s].end {
-		if t.nodes[s].attribute == t.nodes[n].attribute && t.nodes[s].is(tag) && (passes == nil || passes(t, s)) {
+		if t.nodes[s].attribute == t.nodes[n].attribute && t.isLike(s, n, tag) && (passes == nil || passes(t, s)) {
 			count++
 		}
 	}
 	return count == position
 }
 
+// isLike reports whether the step with that tag, which has taken n, takes its sibling s too.
+func (t *Tree) isLike(s, n Node, tag Tag) bool {
+	if t.nodes[n].state&dotted == 0 || t.nodes[n].is(tag) {
+		return t.nodes[s].is(tag)
+	}
+	return t.nodes[s].state&dotted != 0 && t.Name(s) == t.Name(n)
+}
+
+// Nth returns the child of n at that place, from 1, among those with that tag, or None.
+func (t *Tree) Nth(n Node, position int, tag Tag) Node {
+	c := t.Child(n, None, tag)
+	for ; position > 1 && c != None; position-- {
+		c = t.Child(n, c, tag)
+	}
+	return c
+}
+
 // Value returns the value of n, which may be None. It is valid until the next call.
 func (t *Tree) Value(n Node) *Value {
 	v := &t.nodes[n]
 	t.exhausted(n)
-	t.value.kind, t.value.text = v.kind, t.text[v.value.start:v.value.end]
+	t.value.kind, t.value.several, t.value.text = v.kind, false, t.text[v.value.start:v.value.end]
 	return &t.value
 }

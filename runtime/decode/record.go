@@ -62,7 +62,9 @@ func (r *Record) setChild(cell int, k kind, content []byte) {
 
 func (v *Value) fill(stamp uint64, k kind, content []byte) {
 	if v.stamp < stamp {
-		v.text, v.kind, v.stamp = content, k, stamp
+		v.text, v.kind, v.several, v.stamp = content, k, false, stamp
+	} else if v.stamp == stamp && k >= number {
+		v.several = true
 	}
 }
 
@@ -112,8 +114,10 @@ func (r *Record) readMembers(s *scan.JSON) bool {
 	for key, ok := s.Member(); ok; key, ok = s.Member() {
 		if member := r.memberNumber(key); member < 0 {
 			s.Skip()
-		} else if k, content := firstValue(s); k != absent {
-			r.setMember(member, k, content)
+		} else if k, content, several := firstValue(s); k != absent {
+			if r.setMember(member, k, content); several {
+				r.setMember(member, text, nil)
+			}
 			r.note(member >> 1)
 		}
 	}
@@ -149,28 +153,37 @@ func enterObject(s *scan.JSON, out *output) bool {
 	return false
 }
 
-// firstValue reads a member's value. An array gives its first item.
-func firstValue(s *scan.JSON) (kind, []byte) {
+// firstValue reads a member's value. An array gives its first item, and says whether it has another value.
+func firstValue(s *scan.JSON) (_ kind, _ []byte, several bool) {
 	k, content := s.Value()
 	if k == scan.Array {
 		if !s.Item() {
-			return absent, nil
+			return absent, nil, false
 		}
 		if k, content = s.Value(); k == scan.Array || k == scan.Object {
 			s.Leave()
 		}
-		s.Leave()
+		more := s.Item()
+		for ; more && !several; more = s.Item() {
+			several = jsonKind(s.Peek()) >= number
+			s.Skip()
+		}
+		if more {
+			s.Skip()
+			s.Leave()
+		}
 	} else if k == scan.Object {
 		s.Leave()
 	}
 	if k := jsonKind(k); k < number {
-		return k, nil
+		return k, nil, several
 	}
-	return jsonKind(k), content
+	return jsonKind(k), content, several
 }
 
 func (r *Record) setHeader(d scan.Dialect) {
 	r.columns = findColumns(d, r.program.Names)
+	clear(r.cells) // readBareRow leaves several as it is
 }
 
 // findColumns returns the column of each name that has one.

@@ -8,6 +8,7 @@ type Step struct {
 	Axis   Axis
 	Tag    Tag
 	Passes func(*Tree, Node) bool
+	Keyed  bool // Passes picks a child by a name, as [@Name = 'x'] does
 }
 
 // Axis says where a Step looks.
@@ -18,41 +19,45 @@ const (
 	ToDescendant
 	ToAttribute
 	ToMember // the children, and then the attributes
+	ToJSON   // the values in a text
 )
 
 // Along returns the first node that a search along a path reaches from n, or None.
 //
 //go:noinline
 func (t *Tree) Along(n Node, path []Step) Node {
-	return t.find(n, path, func(Node) bool { return true })
+	if found := t.find(n, path, func(Node) bool { return true }); found != None || len(path) == 1 {
+		return found
+	}
+	return t.Dotted(n, 0, path)
 }
 
 // SomeText reports whether the text of some node on a path passes a test.
 //
 //go:noinline
 func (t *Tree) SomeText(n Node, path []Step, test func(*Tree, string) bool) bool {
-	return t.find(n, path, func(n Node) bool { return t.textPasses(n, test) }) != None
+	return t.some(n, path, func(n Node) bool { return t.textPasses(n, test) })
 }
 
 // SomeNumber is SomeText for the nodes that are numbers.
 //
 //go:noinline
 func (t *Tree) SomeNumber(n Node, path []Step, test func(*Tree, float64) bool) bool {
-	return t.find(n, path, func(n Node) bool { return t.numberPasses(n, test) }) != None
+	return t.some(n, path, func(n Node) bool { return t.numberPasses(n, test) })
 }
 
 // EveryText reports whether a path has nodes, and each has a text that passes a test.
 //
 //go:noinline
 func (t *Tree) EveryText(n Node, path []Step, test func(*Tree, string) bool) bool {
-	return t.find(n, path, func(n Node) bool { return !t.textPasses(n, test) }) == None && t.Along(n, path) != None
+	return !t.some(n, path, func(n Node) bool { return !t.textPasses(n, test) }) && t.Along(n, path) != None
 }
 
 // EveryNumber is EveryText for numbers.
 //
 //go:noinline
 func (t *Tree) EveryNumber(n Node, path []Step, test func(*Tree, float64) bool) bool {
-	return t.find(n, path, func(n Node) bool { return !t.numberPasses(n, test) }) == None && t.Along(n, path) != None
+	return !t.some(n, path, func(n Node) bool { return !t.numberPasses(n, test) }) && t.Along(n, path) != None
 }
 
 func (t *Tree) textPasses(n Node, test func(*Tree, string) bool) bool {
@@ -65,17 +70,31 @@ func (t *Tree) numberPasses(n Node, test func(*Tree, float64) bool) bool {
 	return v.Valid && test(t, v.Value)
 }
 
+func (t *Tree) some(n Node, path []Step, wanted func(Node) bool) bool {
+	return t.find(n, path, wanted) != None || t.HasDotted() && t.SomeDotted(n, 0, path, wanted)
+}
+
+// next returns the next node that a step leads to from n, whatever its predicates. ToMember gives only the children.
+func (t *Tree) next(n, after Node, axis Axis, tag Tag) Node {
+	switch axis {
+	case ToDescendant:
+		return t.Descendant(n, after, tag)
+	case ToAttribute:
+		return t.Attribute(n, after, tag)
+	case ToJSON:
+		return t.JSON(n, after, tag)
+	}
+	return t.Child(n, after, tag)
+}
+
 // find returns the first node on a path, which has steps, that is wanted.
 func (t *Tree) find(from Node, path []Step, wanted func(Node) bool) Node {
 	s := &path[0]
 	for axis, n := s.Axis, None; ; {
-		switch axis {
-		case ToDescendant:
-			n = t.Descendant(from, n, s.Tag)
-		case ToAttribute:
-			n = t.Attribute(from, n, s.Tag)
-		default:
+		if axis == ToChild {
 			n = t.Child(from, n, s.Tag)
+		} else {
+			n = t.next(from, n, axis, s.Tag)
 		}
 		switch {
 		case n == None && axis == ToMember:

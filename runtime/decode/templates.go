@@ -28,6 +28,7 @@ type template struct {
 	credit int
 	// isDocument says that it is known to be no wrapper when it stands at the top.
 	isDocument bool
+	distinct   bool // as for a census
 }
 
 // reading is what a Tree holds when a document ends.
@@ -132,7 +133,9 @@ func (t *Tree) stamp(p *template, document []byte, end int64) {
 		t.noteExtent(t.document, extent{t.place, end})
 	}
 	t.waiting, t.oldest = t.document, t.document
+	t.distinct = p.distinct
 	t.closeDocument()
+	t.distinct = false
 }
 
 // vacancy counts a document that fitted no template, and returns one to learn from it if that is due.

@@ -30,6 +30,8 @@ const (
 	Candidate                   // a pattern may select it
 	Context                     // nodes that come later may read it
 	FirstOnly                   // of Context: only the first of its name under one parent
+	joint                       // it is a set of the program's states
+	dotted                      // the node's key may stand for several steps
 	Numbered
 )
 
@@ -46,6 +48,7 @@ type Automaton struct {
 	// Shadowed is the name in a first step, if a /* beside it leaves no element to be a wrapper.
 	Shadowed string
 	Prefixed bool // some step names a prefix
+	States   int  // how many there are, if a dotted key can stand for some steps; otherwise 0
 
 	// Select builds the declared events that a complete node stands for, if there are any.
 	Select func(t *Tree, n Node)
@@ -125,6 +128,7 @@ type Tree struct {
 	Builder
 	automaton *Automaton
 	names     []string
+	joints    *jointStates
 
 	nodes []node
 	text  []byte
@@ -149,6 +153,7 @@ type Tree struct {
 	elements
 	evaluation
 	census
+	grafts
 	streams
 	indexing
 }
@@ -163,7 +168,7 @@ const (
 )
 
 func newTree(p *Program, out *output) *Tree {
-	t := &Tree{Builder: Builder{output: out}, automaton: p.Tree, names: p.Names}
+	t := &Tree{Builder: Builder{output: out}, automaton: p.Tree, names: p.Names, joints: new(jointStates)}
 	t.text = make([]byte, 0, 8*shortText)
 	t.bound = make([][]Node, p.Tree.Bindings)
 	for i := range t.bound {
@@ -211,7 +216,7 @@ func (t *Tree) childState(l label) State {
 	if !t.isReading() {
 		return 0
 	}
-	return t.automaton.Child(t.nodes[t.top].state, l.symbol())
+	return t.childOf(t.nodes[t.top].state, l.symbol())
 }
 
 func (t *Tree) store(content []byte) span {
@@ -239,7 +244,7 @@ func (t *Tree) add(state State, l label, name []byte) *node {
 	t.nodes = append(t.nodes, node{})
 	n := &t.nodes[len(t.nodes)-1]
 	n.label, n.parent, n.state = l, t.top, state
-	if n.name = (span{len(t.text), len(t.text)}); state&Valued != 0 && !l.spells() {
+	if n.name = (span{len(t.text), len(t.text)}); state&(Valued|dotted) != 0 && !l.spells() {
 		n.name = t.store(name)
 	}
 	return n
@@ -373,8 +378,8 @@ func (t *Tree) decide() bool {
 		entries, fitted := len(t.batch.Entries), t.fitted
 		t.evaluate(n)
 		if t.awaited != None {
-			t.batch.Entries, t.fitted = t.batch.Entries[:entries], fitted
-			t.waiting, t.retryAt = n, 2*len(t.nodes)
+			t.batch.takeBack(entries)
+			t.fitted, t.waiting, t.retryAt = fitted, n, 2*len(t.nodes)
 			return false
 		}
 	}

@@ -12,6 +12,7 @@ type records struct {
 	keys       []byte // of the open members that no label spells
 	columns    []labelledColumn
 	typeColumn int
+	headerless bool
 	members    usual[usualMember]
 	depth      int // of the member being read; 0 in the record itself
 }
@@ -20,6 +21,8 @@ type labelledColumn struct {
 	index int
 	label label
 	name  []byte
+	// state is that of its cells, in a record whose state is parent.
+	parent, state State
 }
 
 // member is a key of the innermost open node, with the state of the children that it gives.
@@ -87,7 +90,7 @@ func (t *Tree) readJSON(s *scan.JSON) {
 	}
 	t.closeJSON(s)
 	if t.tentative && s.Err() != nil {
-		t.batch.Entries = t.batch.Entries[:t.settled]
+		t.batch.takeBack(t.settled)
 	}
 	t.tentative = false
 }
@@ -106,14 +109,29 @@ func (t *Tree) learnMember(s *scan.JSON, usual *usualMember, m *member) (key []b
 	if !ok {
 		return nil, false
 	}
-	m.label.tag = t.automaton.Tag(key)
-	if m.label.base = m.label.tag; len(key) > 0 && key[0] == '@' {
-		m.label.base, m.marked = t.automaton.Tag(key[1:]), true
-	}
-	if m.state = t.automaton.Child(t.nodes[t.top].state, m.label.symbol()); learnt {
+	m.label, m.marked = t.memberLabel(key), isMarked(key)
+	if m.state = t.withParts(t.childOf(t.nodes[t.top].state, m.label.symbol()), alias(key)); learnt {
 		usual.label, usual.state, usual.marked = m.label, m.state, m.marked
 	}
 	return key, true
+}
+
+func isMarked(key []byte) bool { return len(key) > 0 && key[0] == '@' }
+
+func (t *Tree) memberLabel(key []byte) label {
+	tag := t.automaton.Tag(key)
+	if isMarked(key) {
+		return label{tag, t.automaton.Tag(key[1:])}
+	}
+	return label{tag, tag}
+}
+
+// keyOf returns the key of a member or column, which is given unless its label spells it.
+func (t *Tree) keyOf(l label, key []byte) string {
+	if l.spells() {
+		return t.names[l.tag-1]
+	}
+	return alias(key)
 }
 
 func (t *Tree) readMembers(s *scan.JSON) {
@@ -162,7 +180,7 @@ func (t *Tree) readMembers(s *scan.JSON) {
 
 // readItems reads an array that is a node itself. Its children have the same key.
 func (t *Tree) readItems(s *scan.JSON, m member) {
-	for m.state = t.childState(m.label); s.Item(); {
+	for m.state = t.withParts(t.childState(m.label), t.keyOf(m.label, m.key)); s.Item(); {
 		k, content := s.Value()
 		t.readValue(s, &m, k, content)
 	}
@@ -215,7 +233,7 @@ func (t *Tree) closeJSON(s *scan.JSON) {
 }
 
 func (t *Tree) setHeader(d scan.Dialect) {
-	t.columns, t.typeColumn = nil, d.Column("type")
+	t.columns, t.typeColumn, t.headerless = nil, d.Column("type"), d.Header == nil
 	named := findColumns(d, t.names)
 	for index, header := range d.Header {
 		before := len(t.columns)
@@ -236,8 +254,15 @@ func (t *Tree) readRow(row [][]byte) {
 		t.recordTag = append(t.recordTag, row[t.typeColumn]...)
 	}
 	t.retag()
-	for _, c := range t.columns {
-		switch state, cell := t.childState(c.label), row[c.index]; {
+	for t.headerless && len(t.columns) < len(row) {
+		t.columns = append(t.columns, labelledColumn{index: len(t.columns)})
+	}
+	for i := 0; i < len(t.columns) && t.columns[i].index < len(row) && t.isReading(); i++ {
+		c := &t.columns[i]
+		if parent := t.nodes[t.top].state; parent != c.parent {
+			c.parent, c.state = parent, t.withParts(t.childState(c.label), t.keyOf(c.label, c.name))
+		}
+		switch state, cell := c.state, row[c.index]; {
 		case state&Named == 0:
 		case t.isPlain(state):
 			t.addLeaf(state, c.label, c.name, cellKind(cell), cell)

@@ -1,6 +1,8 @@
 package decode
 
 import (
+	"strings"
+
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/index"
 )
@@ -26,6 +28,7 @@ type waker struct {
 	seen   []uint64 // by entry: the latest scan that woke it
 	woken  []int32
 	doubt  bool
+	splits int // the dotted keys that are being scanned as their parts
 }
 
 func newWaker(t *Tree, x *Index, fits func(entry int32, n Node) bool) *waker {
@@ -112,7 +115,7 @@ func (w *waker) scanScope(s *scope, a Node, open bool) {
 		return
 	}
 	for nodes, c := w.tree.nodes, a+1; int(c) < len(nodes) && nodes[c].attribute; c++ {
-		w.scanNode(s, c, 1)
+		w.scanNode(s, c, nodes[c].label, 1)
 	}
 }
 
@@ -121,14 +124,35 @@ func (w *waker) scanChildren(s *scope, parent Node, down int) {
 		return
 	}
 	for nodes, c := w.tree.nodes, parent+1; c < nodes[parent].end; c = nodes[c].end {
-		if w.scanNode(s, c, down); nodes[c].end > c+1 {
+		if w.scanNode(s, c, nodes[c].label, down); nodes[c].end > c+1 {
 			w.scanChildren(s, c, down+1)
+		}
+		if nodes[c].state&dotted != 0 {
+			w.scanParts(s, c, down)
 		}
 	}
 }
 
-func (w *waker) scanNode(s *scope, n Node, down int) {
-	l := w.tree.nodes[n].label
+// mostSplits bounds how many dotted keys inside one another are scanned. Each doubles the work.
+const mostSplits = 3
+
+// scanParts scans a node again, as the nested members that its dotted key stands for.
+func (w *waker) scanParts(s *scope, n Node, down int) {
+	if w.splits == mostSplits {
+		s.doubt = true
+		return
+	}
+	for part := range strings.SplitSeq(w.tree.Name(n), ".") {
+		tag := w.tree.automaton.Tag(bytesOf(part))
+		w.scanNode(s, n, label{tag, tag}, down)
+		down++
+	}
+	w.splits++
+	w.scanChildren(s, n, down)
+	w.splits--
+}
+
+func (w *waker) scanNode(s *scope, n Node, l label, down int) {
 	if len(s.wild) > 0 {
 		w.run(s, s.wild, n, down)
 	}

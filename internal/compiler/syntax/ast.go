@@ -53,7 +53,8 @@ type PathStep struct {
 	Pos        ir.Pos
 	Slashes    int // before the name: 0, 1 or 2
 	Attribute  bool
-	Name       Name // unless quoted, * is any name, . the node itself and .. its parent
+	Name       Name  // unless quoted, * is any name, . the node itself and .. its parent
+	Inner      *Path // of json( ), whose Name is json
 	Predicates []Expr
 }
 

@@ -38,7 +38,11 @@ func parsePathStep(lex *lexer.PeekingLexer) (step PathStep, last lexer.Token, er
 		step.Slashes = len(lex.Next().Value)
 	}
 	step.Attribute = accept(lex, "@")
-	if step.Name, last, err = parseNodeName(lex); err != nil {
+	isJSON := !step.Attribute && opensJSON(lex)
+	if step.Name, last, err = parseNodeName(lex); err == nil && isJSON {
+		step.Inner, last, err = parseInnerPath(lex)
+	}
+	if err != nil {
 		return step, last, err
 	}
 	for accept(lex, "[") {
@@ -55,6 +59,21 @@ func parsePathStep(lex *lexer.PeekingLexer) (step PathStep, last lexer.Token, er
 		}
 	}
 	return step, last, nil
+}
+
+func opensJSON(lex *lexer.PeekingLexer) bool { return is(*lex.Peek(), "json") && is(second(lex), "(") }
+
+// parseInnerPath reads a path in parentheses.
+func parseInnerPath(lex *lexer.PeekingLexer) (inner *Path, last lexer.Token, err error) {
+	lex.Next()
+	inner = new(Path)
+	if err = inner.Parse(lex); errors.Is(err, participle.NextMatch) {
+		err = missing(lex, "the path of a text that holds JSON")
+	}
+	if last = *lex.Peek(); err == nil && !accept(lex, ")") {
+		err = missing(lex, `")"`)
+	}
+	return inner, last, err
 }
 
 // parseNodeName reads a tag or a key, which may hold hyphens, colons and dots.
@@ -100,7 +119,7 @@ type operandPath struct{ Path Path }
 
 func (p *operandPath) Parse(lex *lexer.PeekingLexer) error {
 	t, next := *lex.Peek(), second(lex)
-	if t.Type == TagToken && !is(next, "(") || is(t, "@", ".", "..") ||
+	if t.Type == TagToken && (!is(next, "(") || opensJSON(lex)) || is(t, "@", ".", "..") ||
 		is(t, "/", "//") && (next.Type == TagToken || is(next, "@", "*")) || is(t, "*") && is(next, "/", "//", "[", "]", "=") {
 		return p.Path.Parse(lex)
 	}

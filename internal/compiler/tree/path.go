@@ -20,16 +20,17 @@ type Checker struct {
 
 // FieldPath checks the path of a field, which may start at an ancestor.
 func (c Checker) FieldPath(p *syntax.Path) *ir.Path {
-	steps := p.Steps
+	all := c.flatten(p.Steps)
+	steps := all
 	for len(steps) > 0 && steps[0].Is("..") && steps[0].Slashes < 2 && steps[0].Predicates == nil {
 		steps = steps[1:]
 	}
-	up := len(p.Steps) - len(steps)
-	if up > 0 && len(steps) == 0 {
+	up := len(all) - len(steps)
+	path := c.path(p.At(), steps)
+	if up > 0 && (len(steps) == 0 || len(path.Steps) > 0 && path.Steps[0].Axis == ir.InJSON) {
 		c.Report.Errorf(p.At(), "an ancestor's own text is not known while its children are read").Hintf("name one of its attributes or earlier children, as in ../@id")
 	}
 	c.refuseRoot(p)
-	path := c.path(p.At(), steps)
 	path.Up = up
 	return path
 }
@@ -37,7 +38,21 @@ func (c Checker) FieldPath(p *syntax.Path) *ir.Path {
 // RelativePath checks a path that leads down from a node.
 func (c Checker) RelativePath(p *syntax.Path) *ir.Path {
 	c.refuseRoot(p)
-	return c.path(p.At(), p.Steps)
+	return c.path(p.At(), c.flatten(p.Steps))
+}
+
+// flatten puts the steps inside each json( ) before it.
+func (c Checker) flatten(steps []syntax.PathStep) (flat []syntax.PathStep) {
+	for _, s := range steps {
+		if s.Inner != nil {
+			c.refuseRoot(s.Inner)
+			inner := c.flatten(s.Inner.Steps)
+			inner[0].Slashes = max(inner[0].Slashes, s.Slashes)
+			flat = append(flat, inner...)
+		}
+		flat = append(flat, s)
+	}
+	return flat
 }
 
 func (c Checker) refuseRoot(p *syntax.Path) {
@@ -55,7 +70,7 @@ func (c Checker) path(pos ir.Pos, steps []syntax.PathStep) *ir.Path {
 		case s.Is(".") && (s.Predicates != nil || s.Slashes == 2 || s.Attribute):
 			c.Report.Errorf(s.Name.Pos, ". is the node itself, and takes no predicate, @ or //")
 		case s.Is("."):
-		case s.Attribute && (i < len(steps)-1 || s.Predicates != nil):
+		case s.Attribute && (i < len(steps)-1 && steps[i+1].Inner == nil || s.Predicates != nil):
 			c.Report.Errorf(s.Name.Pos, "an attribute ends a path, and takes no predicate")
 		case s.Attribute && (s.Slashes == 2 || s.Is("*")):
 			c.Report.Errorf(s.Name.Pos, "an attribute needs a name, and an element just before it").Hintf("for an attribute at any depth, write //*/@name")
@@ -71,6 +86,8 @@ func (c Checker) path(pos ir.Pos, steps []syntax.PathStep) *ir.Path {
 func (c Checker) step(s syntax.PathStep) *ir.PathStep {
 	step := &ir.PathStep{Name: s.Name.Text}
 	switch {
+	case s.Inner != nil:
+		step.Axis, step.Name = ir.InJSON, ""
 	case s.Attribute:
 		step.Axis = ir.Attribute
 	case s.Slashes == 2:
@@ -81,7 +98,7 @@ func (c Checker) step(s syntax.PathStep) *ir.PathStep {
 	}
 	if !s.Name.Quoted && strings.Contains(step.Name, ".") {
 		c.Report.Warnf(s.Name.Pos, "%s is read as one name, with a dot in it", step.Name).
-			Hintf("write %s for nested members, or `%s` to say that the dot is meant", strings.ReplaceAll(step.Name, ".", "/"), step.Name)
+			Hintf("write %s, which finds nested members too, or `%s` to say that only this name is meant", strings.ReplaceAll(step.Name, ".", "/"), step.Name)
 	}
 	for _, predicate := range s.Predicates {
 		step.Filters = append(step.Filters, c.filter(predicate))
@@ -115,7 +132,7 @@ func (c Checker) condition(e syntax.Expr, scope typing.Scope) ir.Expr {
 type predicateScope struct{ Checker }
 
 func (s predicateScope) Path(p *syntax.Path) ir.Expr {
-	if name := p.Steps[0].Name; len(p.Steps) == 1 && !name.Quoted && !p.Steps[0].Attribute && s.Params[name.Text] != nil {
+	if name := p.Steps[0].Name; len(p.Steps) == 1 && p.Steps[0].Inner == nil && !name.Quoted && !p.Steps[0].Attribute && s.Params[name.Text] != nil {
 		s.Report.Errorf(name.Pos, "a predicate cannot read the parameter %s", name.Text).
 			Hintf("declare a field, and test that in the query; for a child of this name, write `%s`", name.Text)
 		return nil

@@ -55,6 +55,12 @@ type builder struct {
 
 func (b builder) branch(s *syntax.Select) *ir.Branch {
 	before := b.Report.ErrorCount()
+	for _, step := range s.Path.Steps {
+		if step.Inner != nil {
+			b.Report.Errorf(step.Name.Pos, "json( ) can stand in a field's path or a predicate, but selects no nodes").
+				Hintf("select the node that has the text, as in /*[json(log)/level = 'error']")
+		}
+	}
 	branch := &ir.Branch{Path: b.path(s.At(), s.Path.Steps)}
 	steps := branch.Path.Steps
 	if b.Report.ErrorCount() == before && (len(steps) == 0 || steps[len(steps)-1].Axis == ir.Attribute) {

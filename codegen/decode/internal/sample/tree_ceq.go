@@ -270,27 +270,23 @@ func ceqTreeFindNote(t *ceq.Tree, n ceq.Node) ceq.Node {
 	return ceq.None
 }
 
-// tags[2]
-func ceqTreeIsTags(t *ceq.Tree, n ceq.Node) bool {
-	return t.Position(n, 2, ceqTreeTagTags, nil)
-}
+// note[@about = 'unit']
+var ceqTreePathNote = []ceq.Step{{Tag: ceqTreeTagNote, Passes: ceqTreeTestAbout, Keyed: true}}
 
 // tags[2]
 func ceqTreeFindTags(t *ceq.Tree, n ceq.Node) ceq.Node {
-	for n1 := t.Child(n, ceq.None, ceqTreeTagTags); n1 != ceq.None; n1 = t.Child(n, n1, ceqTreeTagTags) {
-		if ceqTreeIsTags(t, n1) {
-			return n1
-		}
+	if n1 := t.Nth(n, 2, ceqTreeTagTags); n1 != ceq.None {
+		return n1
 	}
 	return ceq.None
 }
 
 func ceqTreeDecodeReading(t *ceq.Tree, n ceq.Node) {
 	e := ceq.Begin[TreeReading](&t.Builder, ceqTreeKindReading)
-	e.Ts = t.Time(t.Value(t.Member(n, ceqTreeTagTs)), "ts")
+	e.Ts = t.Time(t.MemberValue(n, ceqTreeTagTs), "ts")
 	e.Station = t.String(t.Value(ceqTreeFindID(t, n)), "station")
-	e.Value = t.Float(t.Value(t.Member(n, ceqTreeTagValue)), "value")
-	if v := t.Value(ceqTreeFindNote(t, n)); v.HasText() {
+	e.Value = t.Float(t.MemberValue(n, ceqTreeTagValue), "value")
+	if v := t.Sole(n, ceqTreeFindNote(t, n), ceqTreePathNote); v.HasText() {
 		e.Unit.Set(t.String(v, "unit"))
 	}
 	if v := t.Value(ceqTreeFindTags(t, n)); v.HasText() {
@@ -304,10 +300,13 @@ func ceqTreeSelectsAlarm(t *ceq.Tree, n ceq.Node) bool {
 	return t.Is(n, ceqTreeTagAlarm)
 }
 
+// detail
+var ceqTreePathDetail = []ceq.Step{{Tag: ceqTreeTagDetail}}
+
 func ceqTreeDecodeAlarm(t *ceq.Tree, n ceq.Node) {
 	e := ceq.Begin[TreeAlarm](&t.Builder, ceqTreeKindAlarm)
-	e.Ts = t.Time(t.Value(t.Member(n, ceqTreeTagTs)), "ts")
-	if v := t.Value(t.Child(n, ceq.None, ceqTreeTagDetail)); v.HasText() {
+	e.Ts = t.Time(t.MemberValue(n, ceqTreeTagTs), "ts")
+	if v := t.Sole(n, t.Child(n, ceq.None, ceqTreeTagDetail), ceqTreePathDetail); v.HasText() {
 		e.Text.Set(t.String(v, "text"))
 	}
 	t.End("Alarm", e.Ts.UnixNano())

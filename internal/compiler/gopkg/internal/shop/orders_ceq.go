@@ -1224,6 +1224,9 @@ func ceqIsEventTag(tag ceq.Tag) bool {
 }
 
 // place/@?x
+var ceqPathPlaceX = []ceq.Step{{Tag: ceqTagPlace}, {Axis: ceq.ToMember, Tag: ceqTagX}}
+
+// place/@?x
 func ceqFindPlaceX(t *ceq.Tree, n ceq.Node) ceq.Node {
 	for n1 := t.Child(n, ceq.None, ceqTagPlace); n1 != ceq.None; n1 = t.Child(n, n1, ceqTagPlace) {
 		if n2 := t.Child(n1, ceq.None, ceqTagX); n2 != ceq.None {
@@ -1233,8 +1236,11 @@ func ceqFindPlaceX(t *ceq.Tree, n ceq.Node) ceq.Node {
 			return n2
 		}
 	}
-	return ceq.None
+	return t.Dotted(n, 0, ceqPathPlaceX)
 }
+
+// place/@?y
+var ceqPathPlaceY = []ceq.Step{{Tag: ceqTagPlace}, {Axis: ceq.ToMember, Tag: ceqTagY}}
 
 // place/@?y
 func ceqFindPlaceY(t *ceq.Tree, n ceq.Node) ceq.Node {
@@ -1246,8 +1252,11 @@ func ceqFindPlaceY(t *ceq.Tree, n ceq.Node) ceq.Node {
 			return n2
 		}
 	}
-	return ceq.None
+	return t.Dotted(n, 0, ceqPathPlaceY)
 }
+
+// ship/@?city
+var ceqPathShipCity = []ceq.Step{{Tag: ceqTagShip}, {Axis: ceq.ToMember, Tag: ceqTagCity}}
 
 // ship/@?city
 func ceqFindShipCity(t *ceq.Tree, n ceq.Node) ceq.Node {
@@ -1259,8 +1268,11 @@ func ceqFindShipCity(t *ceq.Tree, n ceq.Node) ceq.Node {
 			return n2
 		}
 	}
-	return ceq.None
+	return t.Dotted(n, 0, ceqPathShipCity)
 }
+
+// ship/@?floor
+var ceqPathShipFloor = []ceq.Step{{Tag: ceqTagShip}, {Axis: ceq.ToMember, Tag: ceqTagFloor}}
 
 // ship/@?floor
 func ceqFindShipFloor(t *ceq.Tree, n ceq.Node) ceq.Node {
@@ -1272,42 +1284,42 @@ func ceqFindShipFloor(t *ceq.Tree, n ceq.Node) ceq.Node {
 			return n2
 		}
 	}
-	return ceq.None
+	return t.Dotted(n, 0, ceqPathShipFloor)
 }
 
 func ceqDecodeOrder(t *ceq.Tree, n ceq.Node) {
 	e := ceq.Begin[ceqFlatOrderEvent](&t.Builder, ceqKindOrder)
-	e.PlacedAt = t.Time(t.Value(t.Member(n, ceqTagPlacedAt)), "PlacedAt")
-	e.Customer = t.String(t.Value(t.Member(n, ceqTagCustomer)), "Customer")
-	if v := t.Value(t.Member(n, ceqTagCancelled)); v.HasValue() {
+	e.PlacedAt = t.Time(t.MemberValue(n, ceqTagPlacedAt), "PlacedAt")
+	e.Customer = t.String(t.MemberValue(n, ceqTagCustomer), "Customer")
+	if v := t.MemberValue(n, ceqTagCancelled); v.HasValue() {
 		e.Cancelled.Set(t.Date(v, "Cancelled", ""))
 	}
-	if v := t.Value(t.Member(n, ceqTagSession)); v.HasValue() {
+	if v := t.MemberValue(n, ceqTagSession); v.HasValue() {
 		e.Session = t.Unsigned(v, "Session")
 	}
-	if v := t.Value(t.Member(n, ceqTagNote)); v.HasText() {
+	if v := t.MemberValue(n, ceqTagNote); v.HasText() {
 		e.Note.Set(t.String(v, "Note"))
 	}
-	e.Status = t.InRange(t.Int(t.Value(t.Member(n, ceqTagStatus)), "Status"), 0, 255, "Status")
-	e.Quantity = t.InRange(t.Int(t.Value(t.Member(n, ceqTagQty)), "Quantity"), -128, 127, "Quantity")
-	if v := t.Value(t.Member(n, ceqTagPrice)); v.HasValue() {
+	e.Status = t.InRange(t.Int(t.MemberValue(n, ceqTagStatus), "Status"), 0, 255, "Status")
+	e.Quantity = t.InRange(t.Int(t.MemberValue(n, ceqTagQty), "Quantity"), -128, 127, "Quantity")
+	if v := t.MemberValue(n, ceqTagPrice); v.HasValue() {
 		e.Price = t.Single(t.Float(v, "Price"), "Price")
 	}
-	if v := t.Value(t.Member(n, ceqTagBytes)); v.HasValue() {
+	if v := t.MemberValue(n, ceqTagBytes); v.HasValue() {
 		e.Bytes = t.InRange(t.Int(v, "Bytes"), 0, 9223372036854775807, "Bytes")
 	}
-	if v := t.Value(t.Member(n, ceqTagDelay)); v.HasValue() {
+	if v := t.MemberValue(n, ceqTagDelay); v.HasValue() {
 		e.Delay = time.Duration(t.Int(v, "Delay"))
 	}
-	e.PlaceX = t.Float(t.Value(ceqFindPlaceX(t, n)), "Place.X")
-	e.PlaceY = t.Float(t.Value(ceqFindPlaceY(t, n)), "Place.Y")
-	if v := t.Value(ceqFindShipCity(t, n)); v.HasText() {
+	e.PlaceX = t.Float(t.Sole(n, ceqFindPlaceX(t, n), ceqPathPlaceX), "Place.X")
+	e.PlaceY = t.Float(t.Sole(n, ceqFindPlaceY(t, n), ceqPathPlaceY), "Place.Y")
+	if v := t.Sole(n, ceqFindShipCity(t, n), ceqPathShipCity); v.HasText() {
 		e.ShipCity.Set(t.String(v, "Ship.City"))
 	}
-	if v := t.Value(ceqFindShipFloor(t, n)); v.HasValue() {
+	if v := t.Sole(n, ceqFindShipFloor(t, n), ceqPathShipFloor); v.HasValue() {
 		e.ShipFloor.Set(t.InRange(t.Int(v, "Ship.Floor"), -32768, 32767, "Ship.Floor"))
 	}
-	if v := t.Value(t.Member(n, ceqTagFrom)); v.HasValue() {
+	if v := t.MemberValue(n, ceqTagFrom); v.HasValue() {
 		e.From.Set(t.IP(v, "From"))
 	}
 	if e.Cancelled.Valid {
@@ -1371,6 +1383,7 @@ func ceqNewDecoder(input string) *ceq.Decoder {
 			Tag:         ceqFindTag,
 			Child:       ceqChildState,
 			Document:    ceqIsDocument,
+			States:      10,
 			Select:      ceqSelectEvents,
 		},
 	})
