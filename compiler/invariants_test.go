@@ -167,6 +167,18 @@ func operandsFit(call *ir.Call) bool {
 		return (first == ir.Float) != (call.T.Kind == ir.Float) && all(append(whole, ir.Float)...)
 	case ir.OpHour, ir.OpWeekday:
 		return all(ir.Time)
+	case ir.OpCase:
+		return first == ir.Bool && len(call.Args)%2 == 1 && !slices.ContainsFunc(call.Results(), func(e ir.Expr) bool { return e.Type().Kind != call.T.Kind })
+	case ir.OpSubstr, ir.OpSplitPart:
+		return first == ir.String && all(ir.String, ir.Int)
+	case ir.OpNetwork:
+		return first == ir.IP && all(ir.IP, ir.Int)
+	case ir.OpSqrt, ir.OpLn, ir.OpFloor, ir.OpCeil:
+		return all(ir.Float)
+	case ir.OpBitAnd:
+		return all(ir.Int)
+	case ir.OpToInt, ir.OpToTime, ir.OpToString:
+		return first != call.T.Kind && first < ir.Record
 	case ir.OpRound:
 		return first == ir.Float
 	case ir.OpInCIDR:

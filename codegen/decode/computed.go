@@ -28,7 +28,7 @@ func (e *emitter) compute(r reading, event *ir.Event) (body gosrc.Block) {
 	if len(event.Computed) == 0 {
 		return nil
 	}
-	s := expr.Speller{Constants: e.constants, Text: r.builder + ".Made", Core: r.builder + ".Core()", Leaf: r.leaf}
+	s := expr.Speller{Constants: e.constants, Text: r.builder + ".Made", Core: r.builder + ".Core()", Settings: r.builder + ".Settings()", Leaf: r.leaf}
 	body.Add("$.Made.Reset()", r.builder)
 	for _, f := range event.Computed {
 		body.Add("$\n$", gosrc.Comment("%s: %s", place(f.Pos), ir.FormatExpr(f.Computed, nil)), r.assign(s, f, f == event.Time))

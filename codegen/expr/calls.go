@@ -37,6 +37,8 @@ func (s Speller) call(e *ir.Call) Value {
 		return Value{Code: s.Holds(e.Args[0])}
 	case ir.OpSize, ir.OpItem, ir.OpAny, ir.OpAll:
 		return s.listCall(e)
+	case ir.OpCase:
+		return s.choice(e)
 	case ir.OpCoalesce:
 		return coalesce(e.Args, s.Value)
 	}
@@ -46,11 +48,17 @@ func (s Speller) call(e *ir.Call) Value {
 	if index.IsLargeList(e) {
 		return s.inLargeList(e)
 	}
-	var result Value
+	var result, first Value
 	args := make([]Term, len(e.Args))
 	for i, arg := range e.Args {
 		v := s.Value(arg)
+		if i == 0 {
+			first = v
+		}
 		args[i], result.Valid = v.Code, And(result.Valid, v.Valid)
+	}
+	if v, ok := s.scalar(e, first, args, result.Valid); ok {
+		return v
 	}
 	switch e.Op {
 	case ir.OpDiv, ir.OpMod:

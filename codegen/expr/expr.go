@@ -28,6 +28,7 @@ type Speller struct {
 	Constants *Constants
 	Text      string // Go for the runtime.Text that lower and upper use
 	Core      string // Go for the runtime.Core that hour and weekday use
+	Settings  string // Go for the scan.Settings of the input, where one is being read
 }
 
 // Holds spells whether a condition is true, not false or null.

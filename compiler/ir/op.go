@@ -56,6 +56,26 @@ const (
 	OpIGlobAll
 	OpMatchesAll
 
+	OpCase // each condition and its result, and last the result of ELSE
+
+	OpConcat    // two or more Strings
+	OpSubstr    // a String, a place and perhaps a length, in code points; null for a negative length
+	OpSplitPart // a String, a separator and a number
+	OpReplace
+	OpTrim
+	OpExtract // Args[1] is a constant regular expression
+	OpNetwork // an IP, its bits and perhaps those for IPv6; null if it has too few
+	OpSqrt
+	OpLn
+	OpFloor // Float to Int
+	OpCeil
+	OpBitAnd
+	OpToInt    // from a String or a Float
+	OpToFloat  // from a String
+	OpToIP     // from a String
+	OpToTime   // from a String, or from seconds as an Int or a Float
+	OpToString // from any other scalar
+
 	OpNumber      // String to Float; null unless the text, less surrounding space, is a decimal number
 	OpCompareInt  // a String and an Int to -1, 0 or 1, exactly; null if OpNumber is
 	OpCompareText // two Strings to -1, 0 or 1: as numbers if both spell one, or else as text
@@ -87,6 +107,8 @@ type OpInfo struct {
 	Dual Op
 	// SeesNull says that a null operand need not make it null. For OpGo, see Call.StrictArgs.
 	SeesNull bool
+	// Partial says that it is null for some operands that are not. See Call.MayGiveNull.
+	Partial bool
 	// ReadsZone says that it depends on the matcher's time zone.
 	ReadsZone bool
 	// MakesText says that it may write a string in the matcher's scratch space.
@@ -155,6 +177,26 @@ var ops = []OpInfo{
 	OpIGlobAll:   matching("IGLOB", TextMatch{GlobSyntax, true, OpIGlob, OpIGlobAll}),
 	OpMatches:    matching("MATCHES", TextMatch{RegexpSyntax, false, OpMatches, OpMatchesAll}),
 	OpMatchesAll: matching("MATCHES", TextMatch{RegexpSyntax, false, OpMatches, OpMatchesAll}),
+
+	OpCase: {Text: "CASE", Binds: BindsCall, Costly: true, SeesNull: true},
+
+	OpConcat:    {Text: "concat", Binds: BindsCall, Costly: true, MakesText: true},
+	OpSubstr:    {Text: "substr", Binds: BindsCall, Costly: true},
+	OpSplitPart: {Text: "split_part", Binds: BindsCall, Costly: true, Partial: true},
+	OpReplace:   {Text: "replace", Binds: BindsCall, Costly: true, MakesText: true},
+	OpTrim:      {Text: "trim", Binds: BindsCall, Costly: true},
+	OpExtract:   {Text: "extract", Binds: BindsCall, Costly: true, Partial: true},
+	OpNetwork:   {Text: "network", Binds: BindsCall, Costly: true},
+	OpSqrt:      {Text: "sqrt", Binds: BindsCall, Costly: true, Partial: true},
+	OpLn:        {Text: "ln", Binds: BindsCall, Costly: true, Partial: true},
+	OpFloor:     {Text: "floor", Binds: BindsCall, Costly: true, Partial: true},
+	OpCeil:      {Text: "ceil", Binds: BindsCall, Costly: true, Partial: true},
+	OpBitAnd:    {Text: "bit_and", Binds: BindsCall},
+	OpToInt:     {Text: "to_int", Binds: BindsCall, Costly: true, Partial: true},
+	OpToFloat:   {Text: "to_float", Binds: BindsCall, Costly: true, Partial: true},
+	OpToIP:      {Text: "to_ip", Binds: BindsCall, Costly: true, Partial: true},
+	OpToTime:    {Text: "to_time", Binds: BindsCall, Costly: true, Partial: true, ReadsZone: true},
+	OpToString:  {Text: "to_string", Binds: BindsCall, Costly: true, MakesText: true},
 
 	OpNumber:      {Text: "number", Binds: BindsCall, Costly: true},
 	OpCompareInt:  {Text: "compare", Binds: BindsCall, Costly: true},

@@ -92,10 +92,12 @@ func callNullable(e *Call, sure VarSet) bool {
 		}
 	case OpCoalesce:
 		return !slices.ContainsFunc(e.Args, func(arg Expr) bool { return !Nullable(arg, sure) })
+	case OpCase:
+		return slices.ContainsFunc(e.Results(), func(arg Expr) bool { return Nullable(arg, sure) })
 	case OpDiv, OpMod:
 		if divisor, ok := e.Args[1].(*Const); !ok || divisor.Int == 0 && divisor.Float == 0 {
 			return true
 		}
 	}
-	return slices.ContainsFunc(e.StrictArgs(), func(arg Expr) bool { return Nullable(arg, sure) })
+	return e.MayGiveNull() || slices.ContainsFunc(e.StrictArgs(), func(arg Expr) bool { return Nullable(arg, sure) })
 }

@@ -143,6 +143,8 @@ func (p *printer) call(e *Call, around Precedence) {
 		defer p.WriteByte(')')
 	}
 	switch {
+	case e.Op == OpCase:
+		p.choice(e)
 	case e.Op == OpConvert:
 		p.WriteString(e.T.Kind.String())
 		p.list(e.Args)

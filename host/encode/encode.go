@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"time"
 	"unicode/utf8"
+
+	"github.com/cepgen/cepgen/runtime/convert"
 )
 
 // Int appends a whole number.
@@ -17,40 +19,13 @@ func Int(b []byte, v int64) []byte { return strconv.AppendInt(b, v, 10) }
 func Bool(b []byte, v bool) []byte { return strconv.AppendBool(b, v) }
 
 // Time appends t in RFC 3339, in UTC.
-func Time(b []byte, t time.Time) []byte { return t.UTC().AppendFormat(b, time.RFC3339Nano) }
+func Time(b []byte, t time.Time) []byte { return convert.AppendTime(b, t) }
 
 // Duration appends d as an exact number of seconds.
-func Duration(b []byte, d time.Duration) []byte {
-	size := uint64(d)
-	if d < 0 {
-		b, size = append(b, '-'), -size
-	}
-	b = strconv.AppendUint(b, size/1e9, 10)
-	if size%1e9 == 0 {
-		return b
-	}
-	// Adding 1e9 pads the fraction with zeros, and its leading 1 makes room for the point.
-	point := len(b)
-	b = strconv.AppendUint(b, size%1e9+1e9, 10)
-	b[point] = '.'
-	for b[len(b)-1] == '0' {
-		b = b[:len(b)-1]
-	}
-	return b
-}
+func Duration(b []byte, d time.Duration) []byte { return convert.AppendDuration(b, d) }
 
 // Float appends the shortest number that reads back as v, or else NaN, Infinity or -Infinity.
-func Float(b []byte, v float64) []byte {
-	switch size := math.Abs(v); {
-	case math.IsInf(v, 1):
-		return append(b, "Infinity"...)
-	case math.IsInf(v, -1):
-		return append(b, "-Infinity"...)
-	case size != 0 && (size < 1e-6 || size >= 1e21):
-		return strconv.AppendFloat(b, v, 'e', -1, 64)
-	}
-	return strconv.AppendFloat(b, v, 'f', -1, 64)
-}
+func Float(b []byte, v float64) []byte { return convert.AppendFloat(b, v) }
 
 // JSONFloat appends v as a number. JSON has none for NaN and the infinities, so those are strings.
 func JSONFloat(b []byte, v float64) []byte {

@@ -57,7 +57,11 @@ func (sc scope) eval(e ir.Expr) Value {
 	if call.Args[0].Type().List {
 		return sc.onList(call)
 	}
-	return apply(call.Op, sc.evalAll(call.Args), sc.ev.options.Location)
+	args := sc.evalAll(call.Args)
+	if v, ok := applyScalar(call, args, sc.ev.options.Location); ok {
+		return v
+	}
+	return apply(call.Op, args, sc.ev.options.Location)
 }
 
 func constant(c *ir.Const) Value {

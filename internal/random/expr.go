@@ -111,14 +111,19 @@ func (d dice) applyOne(of []ir.AggregateInfo, field string) string {
 // forms holds the compound expressions of each kind. A letter in braces stands for an operand.
 var forms = map[ir.Kind][]string{
 	ir.Int: {"({i} + {I})", "({i} - {I})", "({i} * {I})", "({i} % {I})", "abs({i} - 2)", "(-{i})", "len({s})",
-		"coalesce({i}, {I})", "hour({t})", "weekday({t})"},
+		"coalesce({i}, {I})", "hour({t})", "weekday({t})", "floor({f})", "ceil({f})", "bit_and({i}, {I})", "to_int({f})",
+		"to_int(concat(to_string({i}), {S}))", "CASE WHEN {b} THEN {I} WHEN {i} > 1 THEN {i} END"},
 	ir.Float: {"({f} + {F})", "({f} - {I})", "({i} * {F})", "({f} / {F})", "({i} / {I})", "abs({f})", "(-{f})", "round({f})",
-		"round({f}, 1)", "coalesce({f}, {F})", "({d} / 1s)"},
-	ir.String:   {"lower({s})", "upper({s})", "coalesce({s}, {S})"},
-	ir.Time:     {"({t} + 1s)", "({t} - 2s)", "coalesce({t}, {t})"},
+		"round({f}, 1)", "coalesce({f}, {F})", "({d} / 1s)", "sqrt({f})", "round(ln({i}), 3)", "to_float(to_string({f}))",
+		"CASE WHEN {f} < 1 THEN {I} ELSE {f} END"},
+	ir.String: {"lower({s})", "upper({s})", "coalesce({s}, {S})", "concat({s}, {S})", "substr({s}, {I} - 2)", "substr(upper({s}), {I} - 2, {i} - 1)",
+		"split_part({s}, 'n', {i} - 2)", "replace({s}, 'n', {S})", "trim(concat(' ', {s}))", "extract(lower({s}), '(n+|b)$|o')", "to_string({d})",
+		"to_string({t})", "to_string({a})", "to_string({b})", "CASE WHEN {i} > 1 THEN upper({s}) ELSE {S} END"},
+	ir.Time: {"({t} + 1s)", "({t} - 2s)", "coalesce({t}, {t})", "to_time({i})", "to_time({f})", "to_time(to_string({t}))",
+		"CASE WHEN {b} THEN {t} END"},
 	ir.Duration: {"({t} - {t})", "({t} - {t})", "abs({t} - {t})", "({d} + {D})", "({d} * 2)"},
-	ir.IP:       {"coalesce({a}, {a})"},
-	ir.Bool:     {"({i} > {I})", "({s} = {S})", "coalesce({b}, FALSE)"},
+	ir.IP:       {"coalesce({a}, {a})", "network({a}, 16, 32)", "network({a}, {i} * 10)", "to_ip(to_string({a}))"},
+	ir.Bool:     {"({i} > {I})", "({s} = {S})", "coalesce({b}, FALSE)", "CASE WHEN {i} > 1 THEN {b} ELSE {B} END"},
 }
 
 // tests holds the conditions on one operand of each kind, which stands as {x}.

@@ -184,7 +184,8 @@ func (w *shapeWalk) call(call *ir.Call, free bool) {
 
 // takesAnyValue reports whether an operator's code is the same for a constant and for a variable.
 func takesAnyValue(op ir.Op) bool {
-	return op.Info().Compares || slices.Contains([]ir.Op{ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpCoalesce, ir.OpContains, ir.OpStartsWith, ir.OpEndsWith}, op)
+	return op.Info().Compares || slices.Contains([]ir.Op{ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpCoalesce, ir.OpContains, ir.OpStartsWith, ir.OpEndsWith,
+		ir.OpCase, ir.OpConcat, ir.OpReplace, ir.OpBitAnd}, op)
 }
 
 func (w *shapeWalk) constant(c *ir.Const, free bool) {

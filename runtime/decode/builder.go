@@ -70,6 +70,8 @@ var (
 type FieldError struct {
 	Event, Field string
 	Err          error
+
+	conversion string // the function that would give null for this value, if any
 }
 
 func (e *FieldError) Error() string {
@@ -78,6 +80,9 @@ func (e *FieldError) Error() string {
 		return fmt.Sprintf("%s: field %s %v; if it may be, declare its type with ?", e.Event, e.Field, e.Err)
 	case errComposite:
 		return fmt.Sprintf("%s: field %s %v", e.Event, e.Field, e.Err)
+	}
+	if e.conversion != "" {
+		return fmt.Sprintf("%s: field %s: %v; to keep such records, read it as a string and apply %s, which gives null", e.Event, e.Field, e.Err, e.conversion)
 	}
 	return fmt.Sprintf("%s: field %s: %v", e.Event, e.Field, e.Err)
 }
@@ -160,6 +165,14 @@ func (b *Builder) fail(v *Value, field string, err error) {
 	}
 }
 
+// failToConvert is fail for a type that has a to_ function.
+func (b *Builder) failToConvert(v *Value, field string, err error, conversion string) {
+	if b.fault == nil {
+		b.fail(v, field, err)
+		b.fault.conversion = conversion
+	}
+}
+
 // String reads a string.
 func (b *Builder) String(v *Value, field string) string {
 	if v.several {
@@ -187,7 +200,7 @@ func (b *Builder) Int(v *Value, field string) int64 {
 		n, err = b.values.Int(v.text)
 	}
 	if err != nil {
-		b.fail(v, field, err)
+		b.failToConvert(v, field, err, "to_int")
 	}
 	return n
 }
@@ -204,7 +217,7 @@ func (b *Builder) Float(v *Value, field string) (f float64) {
 		f, err = b.values.Float(v.text)
 	}
 	if err != nil {
-		b.fail(v, field, err)
+		b.failToConvert(v, field, err, "to_float")
 	}
 	return f
 }
@@ -228,7 +241,7 @@ func (b *Builder) IP(v *Value, field string) netip.Addr {
 	}
 	address, err := b.values.IP(v.text)
 	if err != nil {
-		b.fail(v, field, err)
+		b.failToConvert(v, field, err, "to_ip")
 	}
 	return address
 }
@@ -263,7 +276,9 @@ func (b *Builder) Date(v *Value, field, layout string) time.Time {
 		b.noteSeveral(field, "time")
 	}
 	date, err := b.values.Date(v.text, layout)
-	if err != nil {
+	if err != nil && layout == "" {
+		b.failToConvert(v, field, err, "to_time")
+	} else if err != nil {
 		b.fail(v, field, err)
 	}
 	return date

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/runtime"
+	"github.com/cepgen/cepgen/runtime/scan"
 )
 
 var (
@@ -21,6 +22,9 @@ func (b *Builder) Core() *runtime.Core {
 	b.core.Location = cmp.Or(b.values.Location, time.UTC)
 	return b.core
 }
+
+// Settings serves the to_ functions, which read a text as this input's fields are read.
+func (b *Builder) Settings() scan.Settings { return b.values.Settings() }
 
 // Lasting makes a computed string last as long as the batch.
 func (b *Builder) Lasting(s string) string { return b.keep(bytesOf(s)) }

@@ -190,26 +190,34 @@ func (d Decimal) anyFloat(b []byte) (float64, error) {
 }
 
 func (d Decimal) anyInt(b []byte) (int64, error) {
+	n, fault := d.readInt(b)
+	if fault != "" {
+		return 0, valueError(Trim(b), fault)
+	}
+	return n, nil
+}
+
+func (d Decimal) readInt(b []byte) (n int64, fault string) {
 	const tooLarge = "is too large for an int; declare the field as float or string"
 	if b = Trim(b); len(b) > 2 && b[0] == '0' && b[1]|0x20 == 'x' && hexDigit(b[2]) < 16 {
 		n, err := strconv.ParseInt(String(b[2:]), 16, 64)
 		if err != nil {
-			return 0, valueError(b, "is not a hexadecimal number that fits an int; declare the field as string")
+			return 0, "is not a hexadecimal number that fits an int; declare the field as string"
 		}
-		return n, nil
+		return n, ""
 	}
 	var space [numberSpace]byte
 	text, fault := d.standard(space[:0], b)
 	if fault != "" {
-		return 0, valueError(b, fault)
+		return 0, fault
 	}
 	switch n, exact, fits := scaled(text, 0); {
 	case !fits:
-		return 0, valueError(b, tooLarge)
+		return 0, tooLarge
 	case !exact:
-		return 0, valueError(b, "is not a whole number; declare the field as float")
+		return 0, "is not a whole number; declare the field as float"
 	default:
-		return n, nil
+		return n, ""
 	}
 }
 

@@ -154,7 +154,7 @@ func (v *Values) anyTime(b []byte) (int64, error) {
 	b = bytes.TrimSpace(b)
 	c, fault := readDate(b, v.DateOrder)
 	if fault == "" && len(b) == len("20060102") && skipDigits(b, 0) == len(b) {
-		return 0, valueError(b, `is ambiguous: declare the field as time("20060102") for a date, or time(s) for seconds since 1970`)
+		return 0, v.refuse(b, `is ambiguous: declare the field as time("20060102") for a date, or time(s) for seconds since 1970`)
 	} else if fault == "" {
 		return v.instant(&c, b)
 	}
@@ -168,10 +168,13 @@ func (v *Values) anyTime(b []byte) (int64, error) {
 		if numberFault != notNumber {
 			fault = numberFault
 		}
-		return 0, valueError(b, fault)
+		return 0, v.refuse(b, fault)
 	}
 	if ns, _, fits := scaled(text, 9); fits && inRange(ns, time.Nanosecond) {
 		return ns, nil
+	}
+	if v.quiet {
+		return 0, errRefused
 	}
 	return 0, unitError(b, text, time.Second)
 }
@@ -180,19 +183,19 @@ func (v *Values) anyTime(b []byte) (int64, error) {
 func (v *Values) instant(c *civil, b []byte) (int64, error) {
 	if !c.hasYear {
 		if v.Year == 0 {
-			return 0, valueError(b, "has no year; pass --year")
+			return 0, v.refuse(b, "has no year; pass --year")
 		}
 		if c.year = v.yearOf(c.roughDay()); !c.valid() {
-			return 0, valueError(b, fmt.Sprintf("is not a date in %d; see --year", c.year))
+			return 0, v.refuse(b, fmt.Sprintf("is not a date in %d; see --year", c.year))
 		}
 	}
 	far := c.year < firstYear || c.year > lastYear
 	if far && !v.takesFar {
-		return 0, valueError(b, outOfRange)
+		return 0, v.refuse(b, outOfRange)
 	}
 	offset, ok := v.offsetOf(c)
 	if !ok {
-		return 0, valueError(b, "names a zone that is unknown or ambiguous; pass the --timezone that uses this name")
+		return 0, v.refuse(b, "names a zone that is unknown or ambiguous; pass the --timezone that uses this name")
 	}
 	if far {
 		v.far = time.Date(c.year, time.Month(c.month), c.day, c.hour, c.minute, c.second-offset, c.nanos, time.UTC)

@@ -26,6 +26,7 @@ type Values struct {
 	minuteText  [2]uint64
 	minuteStart int64
 
+	quiet    bool // errors say nothing
 	takesFar bool // for the call of Date that is under way
 	far      time.Time
 }
@@ -54,7 +55,7 @@ func (*Values) Bool(b []byte) (bool, error) {
 }
 
 // IP reads an address. An IPv4 address that is written as IPv6 (::ffff:10.0.0.1) becomes IPv4.
-func (*Values) IP(b []byte) (netip.Addr, error) {
+func (v *Values) IP(b []byte) (netip.Addr, error) {
 	b = Trim(b)
 	text := String(b)
 	if bytes.IndexByte(b, '%') >= 0 {
@@ -62,7 +63,7 @@ func (*Values) IP(b []byte) (netip.Addr, error) {
 	}
 	addr, err := netip.ParseAddr(text)
 	if err != nil {
-		return netip.Addr{}, valueError(b, "is not an IP address")
+		return netip.Addr{}, v.refuse(b, "is not an IP address")
 	}
 	return addr.Unmap(), nil
 }

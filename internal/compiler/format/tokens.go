@@ -203,7 +203,7 @@ func (c *code) markSign(i int) { c.tokens[i].hugsRight = c.tokens[i+1].Value != 
 var keywords = strings.Fields(`EVENT FROM LINE IMPORT PARAM TIME QUERY PATTERN BY WHERE HAVING WITHIN EVENTS FOREVER UNTIL
 	MATCH CONTEXT SUPPRESS RETURN AS ANY SEQ AND OR NOT IS IN CIDR BETWEEN LIKE ILIKE MATCHES DISTINCT TRUE FALSE NULL
 	DEFINE META PRIVATE
-	GLOB IGLOB CREATE STREAM OUT JOIN COUNT`)
+	GLOB IGLOB CASE WHEN THEN ELSE END CREATE STREAM OUT JOIN COUNT`)
 
 // recase gives the language's own words one case. TIMEOUT, END and functions stay as they are, since
 // another file, or Go, may declare those spellings.

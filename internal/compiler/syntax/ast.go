@@ -37,7 +37,8 @@ type Call struct {
 
 // Operation applies an operator. Op is in capitals: AND, OR, NOT, + - * / %, = != < <= > >=, IN,
 // IN CIDR, IN NAME (of a list or a set), [] (an item of a list), BETWEEN, LIKE, ILIKE, GLOB, IGLOB,
-// MATCHES, IS NULL or IS TRUE. AND, OR and = may have any number of operands, and - may have one.
+// MATCHES, IS NULL, IS TRUE or CASE. AND, OR and = may have any number of operands, and - may
+// have one.
 type Operation struct {
 	Start ir.Pos
 	Pos   ir.Pos // of the operator

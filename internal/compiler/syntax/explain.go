@@ -138,6 +138,8 @@ func (p *parser) likelyFix(before, found lexer.Token) string {
 		return "the units of a duration are ns, us, ms, s, m, h and d"
 	case is(before, "WITHIN", "SUPPRESS", "{", ",") && isName(found) && p.file.hasParam(found.Value):
 		return "a parameter can stand only in a condition or a column; bound the run with a constant, and narrow it in WHERE or HAVING"
+	case is(before, "CASE") && inCapitals(before):
+		return "write CASE WHEN x = 1 THEN ... END"
 	case is(found, ":"):
 		return "a field is declared as: name type"
 	}

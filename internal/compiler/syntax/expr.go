@@ -87,6 +87,7 @@ type factor struct {
 type operand struct {
 	Pos      lexer.Position
 	Literal  *Literal     `parser:"  @@"`
+	Case     *caseOperand `parser:"| @@"`
 	Path     *operandPath `parser:"| @@"`
 	Name     *operandName `parser:"| @@"`
 	Members  []member     `parser:"  ('.' @@)*"`
@@ -211,6 +212,8 @@ func (g *operand) tree() Expr {
 	switch {
 	case g.Literal != nil:
 		return g.Literal
+	case g.Case != nil:
+		return g.Case.tree(g.Pos)
 	case g.Path != nil:
 		return &g.Path.Path
 	case g.Opposite != nil:

@@ -19,7 +19,7 @@ type splitter struct {
 	settled int           // of tokens, how many are known to belong to it
 	queries int
 
-	braces, brackets, prefixes int
+	braces, brackets, prefixes, cases int
 }
 
 // split returns nothing for a file that is past a limit.
@@ -53,7 +53,10 @@ func (s *splitter) settle() bool {
 	rest := s.tokens[s.settled:]
 	if s.settled > 0 && s.starts(s.tokens[s.settled-1], rest) {
 		s.chunks = append(s.chunks, s.tokens[:s.settled])
-		s.tokens, s.settled, s.braces, s.brackets = slices.Clone(rest), 0, 0, 0
+		s.tokens, s.settled, s.braces, s.brackets, s.cases = slices.Clone(rest), 0, 0, 0, 0
+	}
+	if s.settled > 0 {
+		s.nestCase(s.tokens[s.settled-1], rest[0])
 	}
 	if s.settled++; s.settled == 1 && startsQuery(rest) {
 		if s.queries++; s.queries > s.limits.MaxQueries {
@@ -61,7 +64,7 @@ func (s *splitter) settle() bool {
 			return false
 		}
 	}
-	if s.nest(rest[0]); max(s.brackets, s.prefixes) > s.limits.Depth {
+	if s.nest(rest[0]); max(s.brackets+s.cases, s.prefixes) > s.limits.Depth {
 		s.report.Limit(place(rest[0].Pos), "nesting", s.limits.Depth, " levels", "--max-query-depth")
 		return false
 	}

@@ -168,6 +168,8 @@ func (c *Checker) operation(e *syntax.Operation) ir.Expr {
 		return c.in(e, args)
 	case "IN CIDR":
 		return c.inCIDR(e, args)
+	case "CASE":
+		return c.choice(e, args)
 	case "BETWEEN":
 		return c.between(e, args)
 	}

@@ -231,7 +231,7 @@ func (c *Checker) inCIDR(e *syntax.Operation, args []ir.Expr) ir.Expr {
 	before := c.Report.ErrorCount()
 	args[0] = c.adapt(e.At(), args[0], null(ir.Type{Kind: ir.IP}))
 	if args[0].Type().Kind != ir.IP {
-		c.Report.Errorf(e.At(), "IN CIDR needs an ip, but this is %s", describe(args[0])).Hintf("declare the field with the type ip")
+		c.Report.Errorf(e.At(), "IN CIDR needs an ip, but this is %s", describe(args[0])).Hintf("declare the field with the type ip, or convert it with to_ip(...)")
 	}
 	for i, arg := range e.Args[1:] {
 		if spelled, ok := c.literalText(args[i+1], arg, "a network"); ok {

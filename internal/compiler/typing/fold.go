@@ -108,6 +108,8 @@ func evaluate(op ir.Op, t ir.Type, a, b *ir.Const, operands int) *ir.Const {
 		return &ir.Const{Float: a.Float / b.Float}
 	case ir.OpMod:
 		return &ir.Const{Int: a.Int % b.Int}
+	case ir.OpBitAnd:
+		return &ir.Const{Int: a.Int & b.Int}
 	case ir.OpNeg:
 		return &ir.Const{Int: -a.Int, Float: 0 - a.Float}
 	case ir.OpAbs:

@@ -30,7 +30,7 @@ var signatures = map[string]signature{
 func functionNames() []string {
 	aggregates := ir.AggregateNames(func(*ir.AggregateInfo) bool { return true })
 	slices.Sort(aggregates)
-	return slices.Concat([]string{"abs", "round", "coalesce", "distance_km", "prev"}, slices.Sorted(maps.Keys(signatures)), aggregates)
+	return slices.Concat([]string{"abs", "round", "coalesce", "distance_km", "prev"}, slices.Sorted(maps.Keys(signatures)), slices.Sorted(maps.Keys(scalars)), aggregates)
 }
 
 // listed joins two or more names as a sentence does.
@@ -68,6 +68,8 @@ func (c *Checker) call(e *syntax.Call) ir.Expr {
 		return c.distance(e)
 	case signatures[name].params != nil:
 		return c.fixed(name, e)
+	case scalars[name].op != ir.NoOp && !c.isUsers(e.Func.Text):
+		return c.scalar(scalars[name], e)
 	default:
 		return c.foreign(e)
 	}
@@ -99,11 +101,15 @@ func (c *Checker) arity(e *syntax.Call, fewest, most int) bool {
 	if fewest <= len(e.Args) && len(e.Args) <= most {
 		return true
 	}
-	wanted := "one or two arguments"
-	if most == 1 {
+	numbers := [...]string{"no", "one", "two", "three"}
+	wanted := numbers[fewest] + " arguments"
+	switch {
+	case most == 1:
 		wanted = "one argument"
-	} else if fewest == 2 {
-		wanted = "two arguments"
+	case most >= len(numbers):
+		wanted = numbers[fewest] + " or more arguments"
+	case most > fewest:
+		wanted = numbers[fewest] + " or " + numbers[most] + " arguments"
 	}
 	c.Report.Errorf(e.At(), "%s takes %s, not %d", e.Func.Text, wanted, len(e.Args))
 	return false
@@ -179,33 +185,10 @@ func (c *Checker) coalesce(e *syntax.Call) ir.Expr {
 		}
 		return Node{Coalesce(args...)}
 	}
-	model := args[0] // ends up with the type that all of them take
-	for i, arg := range args {
-		if model = c.wider(e.Args[i].At(), model, arg); model == nil {
-			return nil
-		}
-	}
-	for i, arg := range args {
-		if args[i], _ = c.unify(e.Args[i].At(), "coalesce", arg, model); args[i] == nil {
-			return nil
-		}
-		args[i] = convert(args[i], model.Type())
+	if !c.mix("coalesce", e.Args, args) {
+		return nil
 	}
 	return Coalesce(args...)
-}
-
-// wider returns a value whose type can hold both.
-func (c *Checker) wider(pos ir.Pos, a, b ir.Expr) ir.Expr {
-	switch {
-	case isNull(b) || a == b:
-		return a
-	case isNumber(a) && b.Type().Kind == ir.Float:
-		return b
-	case a.Type().Kind == ir.Float && isNumber(b):
-		return a
-	}
-	left, _ := c.unify(pos, "coalesce", a, b)
-	return left
 }
 
 // Coalesce is the first of some values of one kind that is not null.
