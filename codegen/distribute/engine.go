@@ -95,7 +95,7 @@ func (g *generator) take(one *group, f *topology.Feed, fields []*ir.Field) (code
 	code.Add("e := ${$: $}", one.names.Event(e), goname.Field(e.Time), instant)
 	for _, field := range fields {
 		if field.Type.List {
-			code.Append(g.readList(f, field))
+			code.Append(one.readList(f, field))
 		} else {
 			code.Append(readField(field))
 		}
