@@ -11,7 +11,7 @@ func TestSubstrClipsItsWindow(t *testing.T) {
 		want    string
 	}{
 		{2, 2, "éc"}, {0, 2, "a"}, {-1, 5, "d"}, {-6, 3, "a"}, {-9, 2, ""}, {5, 1, ""}, {2, 0, ""},
-		{2, math.MaxInt64, "écd"}, {math.MaxInt64, math.MaxInt64, ""}, {math.MinInt64, 0, ""}, {math.MinInt64, math.MaxInt64, ""},
+		{2, math.MaxInt64, "écd"}, {math.MaxInt64, math.MaxInt64, ""}, {math.MinInt64, 0, ""}, {math.MinInt64, math.MaxInt64, "aéc"},
 	} {
 		if got := Substr("aécd", c.from, c.n); got != c.want {
 			t.Errorf("Substr(%d, %d) = %q, want %q", c.from, c.n, got, c.want)

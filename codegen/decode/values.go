@@ -44,7 +44,7 @@ func (e *treeEmitter) holds(cond ir.Expr, from nodes, read func(code string) exp
 		}
 		return x
 	})
-	return expr.Speller{Constants: e.constants, Text: "t.Scratch", Core: "t.Core()", Settings: "t.Settings()", Leaf: func(x ir.Expr) expr.Value {
+	return expr.Speller{Constants: e.constants, Text: "t.Scratch", Settings: "t.Settings()", Leaf: func(x ir.Expr) expr.Value {
 		switch x := x.(type) {
 		case *spelled:
 			return x.Value
