@@ -70,5 +70,9 @@ func (r reading) assign(s expr.Speller, f *ir.Field, isEventTime bool) jen.Code 
 	case v.Valid.IsTrue():
 		return gosrc.Code("$ = $", target, v.Code.Code())
 	}
-	return gosrc.Code("if $ {\n$ = $\n} else {\n$.ComputedNull($)\n}", v.Valid.Code(), target, v.Code.Code(), r.builder, name)
+	refuse := "ComputedNull"
+	if isEventTime {
+		refuse = "ComputedNoTime"
+	}
+	return gosrc.Code("if $ {\n$ = $\n} else {\n$.$($)\n}", v.Valid.Code(), target, v.Code.Code(), r.builder, refuse, name)
 }

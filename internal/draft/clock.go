@@ -50,7 +50,7 @@ func looksLikeDate(text string) bool {
 }
 
 var (
-	timeNames = strings.Fields("timestamp ts time eventtime datetime systemtime timecreated date t at when")
+	timeNames = strings.Fields("timestamp ts time timeunixnano starttimeunixnano eventtime datetime systemtime timecreated date t at when")
 	timeWords = strings.Fields("timestamp ts time datetime date at epoch created updated sent modified occurred")
 )
 

@@ -80,6 +80,7 @@ func (d *drafter) events() (events []*event, err error) {
 	for _, name := range apiNames {
 		names[name] = true
 	}
+	d.Records = cmp.Or(d.Records, telemetryRecords(top))
 	lists := d.findLists(top)
 	if lists != nil {
 		d.warnOfOthers(lists)
@@ -93,6 +94,7 @@ func (d *drafter) events() (events []*event, err error) {
 			d.warnf("only the first %d paths in the records were examined", maxColumns)
 		}
 		l.addParents()
+		l.addResource()
 		for _, k := range kinds {
 			if e := d.declare(k, names); e != nil {
 				events = append(events, e)

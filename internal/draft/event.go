@@ -69,7 +69,7 @@ func (d *drafter) warnOfTimeOfDay(e *event) {
 	}
 	for _, f := range e.fields {
 		if n := f.cells[first]; n != nil && timeOfDay.MatchString(n.text) {
-			d.warnf("%s holds only a date, so every event is at midnight; join it with %s before cepgen reads it", e.time.column.path, f.path)
+			d.warnf("%s holds only a date, so every event is at midnight; a computed field can join it with %s", e.time.column.path, f.path)
 		}
 	}
 }
@@ -132,7 +132,7 @@ func (d *drafter) addFields(e *event) {
 	e.fields = []field{{column: e.time.column, typeName: e.time.clock.typeName}}
 	beyond := false
 	for _, c := range e.columns {
-		cells := c.values(e.records)
+		cells := c.nodes(e.records)
 		holds := func(fits func(*node) bool) bool {
 			return slices.ContainsFunc(cells, func(n *node) bool { return n != nil && fits(n) })
 		}
@@ -152,20 +152,7 @@ func (d *drafter) addFields(e *event) {
 	if beyond {
 		e.notes = append(e.notes, fmt.Sprintf("Left out: the fields past the first %d.", maxFields))
 	}
-	e.noteRepeats()
 	e.nameFields()
-}
-
-func (e *event) noteRepeats() {
-	var names []string
-	for _, f := range e.fields {
-		if f.repeated != "" && !slices.Contains(names, f.repeated) {
-			names = append(names, f.repeated)
-		}
-	}
-	if names != nil {
-		e.notes = append(e.notes, "A field reads only the first of several: "+printable(strings.Join(names, ", "))+".")
-	}
 }
 
 func (e *event) leaveOut(c *column, reason string) {

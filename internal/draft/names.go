@@ -35,6 +35,9 @@ func canSpell(name string) bool {
 
 func spellStep(s *shape) string {
 	step := s.name
+	if s.position > 0 {
+		return fmt.Sprintf("*[%d]", s.position)
+	}
 	if !plainStep.MatchString(step) || among(operators, step) {
 		step = "`" + step + "`"
 	}
@@ -42,6 +45,15 @@ func spellStep(s *shape) string {
 		return "@" + step
 	}
 	return step
+}
+
+// dottedParts returns the steps that find a member such as "user.name", and its nested form too. It is nil for other names.
+func dottedParts(s *shape) []string {
+	parts := strings.Split(s.name, ".")
+	if !s.member || len(parts) == 1 || slices.ContainsFunc(parts, func(part string) bool { return !plainStep.MatchString(part) || among(operators, part) }) {
+		return nil
+	}
+	return parts
 }
 
 func spellText(text string) string {

@@ -16,6 +16,8 @@ type node struct {
 	name      string
 	attribute bool
 	item      bool      // of an array
+	member    bool      // of JSON, or a cell: a path finds it by the parts of a dotted name
+	position  int       // of a cell in a table with no header, from 1
 	kind      scan.Kind // XML and CSV have only Text and Object
 	text      string
 	place     int     // in the order of the sample
@@ -82,7 +84,12 @@ func (s *sample) readTable(in *input.Input) {
 		}
 		row := s.add(&s.root, node{kind: scan.Object})
 		for i, cell := range rows.Fields {
-			n := s.add(row, node{name: header[i], kind: scan.Text, text: string(cell)})
+			n := s.add(row, node{member: true, kind: scan.Text, text: string(cell)})
+			if header == nil {
+				n.name, n.position = fmt.Sprint("column_", i+1), i+1
+			} else {
+				n.name = header[i]
+			}
 			if columns[n.name] > 1 {
 				n.kind, n.text = scan.Invalid, "" // no field can read it
 			} else if n.text == "" {
@@ -128,7 +135,7 @@ func (s *sample) readValue(json *scan.JSON, parent *node, n node) {
 	case kind == scan.Array && !n.item && parent != &s.root:
 		for !s.full() && json.Item() {
 			count := len(parent.children)
-			if s.readValue(json, parent, node{name: n.name, item: true}); count > 0 && (s.full() || json.Err() != nil) {
+			if s.readValue(json, parent, node{name: n.name, member: true, item: true}); count > 0 && (s.full() || json.Err() != nil) {
 				parent.children = parent.children[:count] // its fields may be missing only here
 			}
 		}
@@ -139,7 +146,7 @@ func (s *sample) readValue(json *scan.JSON, parent *node, n node) {
 	case kind == scan.Object:
 		object := s.add(parent, n)
 		for key, ok := json.Member(); ok; key, ok = json.Member() {
-			if s.readValue(json, object, node{name: string(key)}); s.full() {
+			if s.readValue(json, object, node{name: string(key), member: true}); s.full() {
 				return
 			}
 		}

@@ -11,6 +11,8 @@ import (
 type shape struct {
 	name      string
 	attribute bool
+	member    bool // as for a node
+	position  int
 	parent    *shape
 	children  []*shape
 	byName    map[string]*shape
@@ -52,7 +54,7 @@ func (s *shape) add(n *node) {
 	for _, child := range n.children {
 		c := s.byName[child.label()]
 		if c == nil {
-			c = &shape{name: child.name, attribute: child.attribute, parent: s, fewest: len(n.children)}
+			c = &shape{name: child.name, attribute: child.attribute, member: child.member, position: child.position, parent: s, fewest: len(n.children)}
 			if s.byName == nil {
 				s.byName = map[string]*shape{}
 			}
@@ -84,7 +86,7 @@ func (s *shape) classify() {
 		return
 	}
 	hasText := slices.ContainsFunc(s.nodes, func(n *node) bool { return n.text != "" })
-	if value != nil && len(s.children) == 2 && value.children == nil && (s.repeats() || value.attribute) {
+	if value != nil && len(s.children) == 2 && (value.children == nil || value.isTelemetryValue()) && (s.repeats() || value.attribute) {
 		s.pair = &pair{name, value}
 	} else if len(s.children) == 1 && hasText {
 		s.pair = &pair{name: name}

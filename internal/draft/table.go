@@ -19,18 +19,20 @@ type table struct {
 	byPath  map[string]*column
 }
 
-// column is what one path finds in the records. As for a field, only its first node counts.
+// column is what one path finds in the records. Its cells are the first nodes.
 type column struct {
 	path    string   // as a query file spells it
 	words   []string // the names along the path
 	problem string   // why no field can read it
 	// explicit says that the last word alone would not find it.
 	explicit bool
-	kind     string        // the type that reads it in all records, once that is known
-	codes    bool          // all its values are numbers, or look like them
-	hasParts bool          // in some record
-	repeated string        // the first name on the path that a record can have more than once
-	cells    map[int]*node // by record
+	kind     string          // the type that reads it in all records, once that is known
+	codes    bool            // all its values are numbers, or look like them
+	hasParts bool            // in some record
+	repeated string          // the first name on the path that a record can have more than once
+	list     bool            // it is repeated, or in an array
+	items    map[int][]*node // of a list: all its nodes, by record
+	cells    map[int]*node   // by record
 }
 
 func (c *column) word() string { return c.words[len(c.words)-1] }
@@ -42,6 +44,7 @@ type route struct {
 	unspellable bool
 	explicit    bool
 	repeated    string
+	list        bool
 }
 
 func (r route) to(step, word string) route {
@@ -55,6 +58,13 @@ func (r route) to(step, word string) route {
 
 func (r route) toShape(s *shape, predicate string) route {
 	r.unspellable = r.unspellable || !canSpell(s.name)
+	if parts := dottedParts(s); parts != nil {
+		for _, part := range parts {
+			r = r.to(part, part)
+		}
+		r.path += predicate
+		return r
+	}
 	r = r.to(spellStep(s)+predicate, s.name)
 	// A field with no path falls back on the attribute of its name.
 	r.explicit = r.explicit || s.parent.byName["@\x00"+s.name] != nil || s.parent.byName["@"+s.name] != nil
@@ -85,11 +95,14 @@ func (t *table) collect(record int, from route, parent *shape, n *node) {
 			t.set(record, r, child)
 		default:
 			r := from.toShape(s, "")
-			if s.most > 1 || s.inArray && s.children != nil {
+			if r.list = r.list || s.repeats(); s.most > 1 || s.inArray && s.children != nil {
 				r.repeated = cmp.Or(r.repeated, s.name)
 			}
-			t.set(record, r, child)
-			t.collect(record, r, s, child)
+			if t.set(record, r, child); s.isTelemetryValue() {
+				t.collectTelemetry(record, r, s, child)
+			} else {
+				t.collect(record, r, s, child)
+			}
 		}
 	}
 }
@@ -104,7 +117,9 @@ func (t *table) collectPair(record int, from route, s *shape, n *node) {
 	if value := s.pair.value; value != nil {
 		r.path, n = r.path+"/"+spellStep(value), n.child(value)
 	}
-	if n != nil {
+	if n != nil && n.children != nil && s.pair.value != nil {
+		t.collectTelemetry(record, r, s.pair.value, n)
+	} else if n != nil && (s.pair.value == nil || s.pair.value.children == nil) {
 		t.set(record, r, n)
 	}
 }
@@ -115,13 +130,16 @@ func (t *table) set(record int, r route, n *node) {
 		return
 	}
 	if c == nil {
-		c = &column{path: r.path, words: r.words, explicit: r.explicit, repeated: r.repeated, cells: map[int]*node{}}
+		c = &column{path: r.path, words: r.words, explicit: r.explicit, repeated: r.repeated, cells: map[int]*node{}, items: map[int][]*node{}}
 		if r.unspellable {
 			c.problem = "no path can spell that name"
 		}
 		t.columns, t.byPath[r.path] = append(t.columns, c), c
 	}
 	c.hasParts = c.hasParts || !n.isValue() || len(n.children) > 0
+	if c.list = c.list || r.list; r.list {
+		c.items[record] = append(c.items[record], n)
+	}
 	if c.cells[record] == nil {
 		c.cells[record] = n
 	}
@@ -162,6 +180,18 @@ func (c *column) values(records []int) []*node {
 		cells[i] = c.cells[record]
 	}
 	return cells
+}
+
+// nodes returns all that a field would read in some records.
+func (c *column) nodes(records []int) (all []*node) {
+	for _, record := range records {
+		if items := c.items[record]; items != nil {
+			all = append(all, items...)
+		} else {
+			all = append(all, c.cells[record])
+		}
+	}
+	return all
 }
 
 func (t *table) records() []int {

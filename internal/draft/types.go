@@ -23,6 +23,9 @@ func present(n *node) bool {
 // typeOf returns the narrowest type that reads all of a column's cells, with ? if some lack a value.
 func (d *drafter) typeOf(c *column, cells []*node) string {
 	values := slices.DeleteFunc(slices.Clone(cells), func(n *node) bool { return !present(n) })
+	if c.list {
+		return "[]" + d.kindOf(c, values)
+	}
 	kind := d.widen(c, d.kindOf(c, values), len(values) > 0)
 	if len(values) == 0 || kind != "string" && len(values) < len(cells) || slices.ContainsFunc(cells, func(n *node) bool { return n == nil || n.kind == scan.Null }) {
 		return kind + "?"
@@ -65,8 +68,8 @@ func (d *drafter) kindOf(c *column, values []*node) string {
 		return "string"
 	case !all(d.isWhole) || len(words) > 0 && among(measures, words[len(words)-1]):
 		return "float"
-	case d.isJSON() && all(func(n *node) bool { return n.kind == scan.Text }):
-		return "string" // its writer took it for a code, since JSON has numbers
+	case d.isJSON() && all(func(n *node) bool { return n.kind == scan.Text && n.name != "intValue" }):
+		return "string" // its writer took it for a code, since JSON has numbers; but OpenTelemetry quotes its ints
 	}
 	return "int"
 }

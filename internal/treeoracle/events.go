@@ -119,6 +119,8 @@ func (r *reader) field(f *ir.Field, document, n *Node) (value oracle.Value, ok b
 		return capture(f, document, n), true
 	case r.input != nil:
 		return convert(f, r.time(document, n))
+	case f.Type.List:
+		return list(f, n)
 	case f.Path != nil && f.Path.Else != nil:
 		return convert(f, either(f, n))
 	case f.Path != nil:
@@ -135,6 +137,23 @@ func either(f *ir.Field, n *Node) *Node {
 		}
 	}
 	return nil
+}
+
+// list returns the items of a field that has a path.
+func list(f *ir.Field, n *Node) (items oracle.Value, ok bool) {
+	var texts []string
+	for _, path := range f.Path.Alternatives() {
+		nodes := slices.SortedFunc(slices.Values(nodesOn(n, path)), byPlace)
+		for _, c := range slices.Compact(keep(nodes, func(c *Node) bool { return !c.Null })) {
+			if texts = append(texts, c.Text); !c.HasText {
+				return nil, false
+			}
+		}
+		if texts != nil {
+			break
+		}
+	}
+	return texts, true
 }
 
 func member(name string) *ir.Path {

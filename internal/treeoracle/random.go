@@ -50,7 +50,7 @@ func (r *Random) Declarations() string {
 			if !flat {
 				path = r.either(r.fieldPath)
 			}
-			fmt.Fprintf(&b, "  f%d %s = %s\n", f, r.pick("string?", "string?", "string?", "string?", "string?", "string?", "float?", "string"), path)
+			fmt.Fprintf(&b, "  f%d %s = %s\n", f, r.pick("string?", "string?", "string?", "string?", "string?", "string?", "float?", "string", "[]string"), path)
 		}
 		b.WriteString("}\n")
 	}

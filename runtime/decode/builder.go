@@ -72,11 +72,15 @@ type FieldError struct {
 	Err          error
 
 	conversion string // the function that would give null for this value, if any
+	isTime     bool   // the field is the event's time, which cannot be optional
 }
 
 func (e *FieldError) Error() string {
 	switch e.Err {
 	case errMissing, errNull, errBlank, errComputedNull:
+		if e.isTime {
+			return fmt.Sprintf("%s: field %s %v, and an event needs its time; give it the right path, or several with |, or pass such records over with FROM", e.Event, e.Field, e.Err)
+		}
 		return fmt.Sprintf("%s: field %s %v; if it may be, declare its type with ?", e.Event, e.Field, e.Err)
 	case errComposite:
 		return fmt.Sprintf("%s: field %s %v", e.Event, e.Field, e.Err)
@@ -144,7 +148,7 @@ func (b *Builder) End(event string, nanoseconds int64) {
 		b.endSeveral(event)
 	}
 	if b.fault != nil {
-		b.fault.Event = event
+		b.fault.Event, b.fault.isTime = event, b.fault.isTime && nanoseconds == 0 // other times leave it set
 		b.reject(b.fault)
 		b.fault = nil
 		return
@@ -170,6 +174,14 @@ func (b *Builder) failToConvert(v *Value, field string, err error, conversion st
 	if b.fault == nil {
 		b.fail(v, field, err)
 		b.fault.conversion = conversion
+	}
+}
+
+// failTime is fail for a field that may be the event's time.
+func (b *Builder) failTime(v *Value, field string, err error) {
+	if b.fault == nil {
+		b.fail(v, field, err)
+		b.fault.isTime = true
 	}
 }
 
@@ -253,7 +265,7 @@ func (b *Builder) Time(v *Value, field string) time.Time {
 	}
 	nanoseconds, err := b.values.Time(v.text)
 	if err != nil {
-		b.fail(v, field, err)
+		b.failTime(v, field, err)
 	}
 	return time.Unix(0, nanoseconds).UTC()
 }
@@ -265,7 +277,7 @@ func (b *Builder) LayoutTime(v *Value, field, layout string) time.Time {
 	}
 	nanoseconds, err := b.values.LayoutTime(v.text, layout)
 	if err != nil {
-		b.fail(v, field, err)
+		b.failTime(v, field, err)
 	}
 	return time.Unix(0, nanoseconds).UTC()
 }
@@ -291,7 +303,7 @@ func (b *Builder) UnitTime(v *Value, field string, unit time.Duration) int64 {
 	}
 	n, err := b.values.UnitTime(v.text, unit)
 	if err != nil {
-		b.fail(v, field, err)
+		b.failTime(v, field, err)
 	}
 	return n
 }

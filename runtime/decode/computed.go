@@ -10,8 +10,9 @@ import (
 )
 
 var (
-	errComputedNull = errors.New("is computed as null")
-	errComputedTime = errors.New("the computed time is outside the years 1678 to 2261")
+	errComputedNull   = errors.New("is computed as null")
+	errComputedNoTime = errors.New("the computed time is null, and an event needs its time")
+	errComputedTime   = errors.New("the computed time is outside the years 1678 to 2261")
 )
 
 // Core serves the functions of computed fields that need a time zone. It is that of the input's times.
@@ -31,6 +32,9 @@ func (b *Builder) Lasting(s string) string { return b.keep(bytesOf(s)) }
 
 // ComputedNull rejects the record, for a field that has no ?.
 func (b *Builder) ComputedNull(field string) { b.blame(field, errComputedNull) }
+
+// ComputedNoTime is ComputedNull for the event's time, which can have none.
+func (b *Builder) ComputedNoTime(field string) { b.blame(field, errComputedNoTime) }
 
 // EventTime returns a computed time, and rejects the record unless an event can have that.
 func (b *Builder) EventTime(nanoseconds int64, field string) int64 {

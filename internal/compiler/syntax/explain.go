@@ -45,7 +45,11 @@ func (p *parser) unexpected(found lexer.Token, expected string, chunk []lexer.To
 	case found.Type == StringToken:
 		what = "the string " + shorten(found.Value)
 	}
-	p.report.Errorf(place(found.Pos), "expected %s, found %s", expected, what).Hintf("%s", p.likelyFix(before, found))
+	fix := habitFix(chunk[:index], chunk[index:])
+	if fix == "" || p.streams {
+		fix = p.likelyFix(before, found)
+	}
+	p.report.Errorf(place(found.Pos), "expected %s, found %s", expected, what).Hintf("%s", fix)
 }
 
 // ruleWords says what the grammar's rules stand for. Keys are in lower case.
