@@ -6,6 +6,7 @@ import (
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/goname"
 )
 
 // This file spells the rows of ir.Aggregates and their accumulators.
@@ -64,15 +65,14 @@ func mergeBy(format string) func(string, *ir.Field, string) block {
 
 // ofFloats is a type of the runtime's with the methods Add, of a float, and Merge.
 func ofFloats(goType string) accumulator {
-	return accumulator{
-		goType: plainType(goType), merge: mergeBy("$.Merge($)"),
-		add: func(slot string, field *ir.Field, v expr.Value) block {
-			if field.Type.Kind != ir.Float {
-				v.Code = expr.Atom("float64($)", v.Code)
-			}
-			return expr.If(v.Valid, lines("$.Add($)", slot, v.Code.Code()))
-		},
+	return accumulator{goType: plainType(goType), add: addFloat, merge: mergeBy("$.Merge($)")}
+}
+
+func addFloat(slot string, field *ir.Field, v expr.Value) block {
+	if field.Type.Kind != ir.Float {
+		v.Code = expr.Atom("float64($)", v.Code)
 	}
+	return expr.If(v.Valid, lines("$.Add($)", slot, v.Code.Code()))
 }
 
 // extreme is a minimum or a maximum: a value replaces it if it beats it by this comparison.
@@ -95,4 +95,24 @@ func extreme(op string) accumulator {
 			return add(slot, field, keptValue(other, true))
 		},
 	}
+}
+
+// ranked is a percentile of a field over the latest n events of a list.
+func (g *generator) ranked(a *ir.Aggregate, list string, n jen.Code) term {
+	e := a.Var.Event
+	ranking := g.helper(g, "ranking", func(name string) jen.Code {
+		g.addField(name, code("runtime.Ranking"))
+		g.setup.Add("$.Reserve(m.core.Reserve)", name)
+		return jen.Null()
+	})
+	return expr.Atom("$($, $, $)", g.helper(a.Field, "rank"+goname.Exported(e.Name)+goname.Field(a.Field), func(name string) jen.Code {
+		return g.methodDecl(name, "returns a percentile of the latest n events of a list.", `(list runtime.List, n int, rank float64) float64 {
+			for range n {
+				kept := $.Last(list)
+				$
+				list = $.Rest(list)
+			}
+			return $.Take(rank)
+		}`, g.kept(e), addFloat(ranking, a.Field, fieldOf("kept", a.Field)), g.lists(e), ranking)
+	}), list, n, jen.Lit(a.Rank))
 }

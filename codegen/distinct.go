@@ -22,7 +22,7 @@ func (g *generator) distinct(s *nfa.Slot) string {
 		goType, hash := distinctType(s.Field)
 		g.addField(name, code("runtime.Distinct[$]", goType))
 		g.setup.Add("$.Start(&m.core, &$, func(list runtime.List) $ {\nreturn $\n}, m.core.Seed.$)",
-			name, g.lists(e), goType, distinctValue(g.kept(e)+".Last(list)", s.Field), hash)
+			name, g.lists(e), goType, distinctValue(fieldOf(g.kept(e)+".Last(list)", s.Field), s.Field), hash)
 		return jen.Null()
 	})
 }
@@ -42,8 +42,8 @@ func distinctType(field *ir.Field) (goType jen.Code, hash string) {
 	panic("codegen: a type has no value under DISTINCT")
 }
 
-func distinctValue(event string, field *ir.Field) jen.Code {
-	value := expr.Computed(fieldOf(event, field).Code, field.Type).Code()
+func distinctValue(v expr.Value, field *ir.Field) jen.Code {
+	value := expr.Computed(v.Code, field.Type).Code()
 	if field.Type.Kind == ir.Bool {
 		return code("runtime.Pick[int64]($, 1, 0)", value)
 	}
@@ -64,8 +64,8 @@ func (f *queue) viewDistinct(st *stage, s *nfa.Slot) block {
 func (f *queue) absorbDistinct(st *stage, s *nfa.Slot) block {
 	list := f.slot(st.totals, s)
 	entered := func(id any) jen.Code { return code("$.At($).State.$", f.runs, id, f.slotName(s.Length)) }
-	lacking := expr.Atom("$.Admit(&$, &$, $, $, $)", f.distinct(s), f.suffixes(st, s), list, entered(st.first), entered(f.newest(st)), distinctValue("e", s.Field))
-	return expr.If(expr.And(fieldOf("e", s.Field).Valid, lacking),
+	lacking := expr.Atom("$.Admit(&$, &$, $, $, $)", f.distinct(s), f.suffixes(st, s), list, entered(st.first), entered(f.newest(st)), distinctValue(f.offered(s.Field), s.Field))
+	return expr.If(expr.And(f.offered(s.Field).Valid, lacking),
 		lines("$ = $\n$.Added(&$, $)", list, f.appended(s.Var.Event, list), f.distinct(s), f.suffixes(st, s), list))
 }
 

@@ -54,7 +54,7 @@ func (f *queue) fallsShort(st *stage, s site, j plan.Judging) (before block, sho
 	if o == nil {
 		return nil, short
 	}
-	outliers, value := f.space.addToKey(st, f.own("Outliers"+f.stageName(st.index)), code("runtime.Outliers")), fieldOf("e", o.Field)
+	outliers, value := f.space.addToKey(st, f.own("Outliers"+f.stageName(st.index)), code("runtime.Outliers")), f.offered(o.Field)
 	bound, op := code("0"), map[bool]string{true: "<=", false: ">="}[o.High]
 	if o.Bound != nil {
 		bound, op = code("float64($)", f.at(s).Value(f.withColumns(o.Bound)).Code.Code()), op[:1]

@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cepgen/cepgen/codegen/expr"
@@ -11,7 +13,7 @@ import (
 
 // keptType is the struct in which events of a type are stored: it has the fields that runs read.
 func (g *generator) keptType(e *ir.Event) string {
-	if len(g.Event(e).Kept) == len(e.Fields) {
+	if slices.Equal(g.Event(e).Kept, e.Fields) {
 		return g.names.Event(e)
 	}
 	return g.global(e, "Kept"+goname.Exported(e.Name))
@@ -43,10 +45,11 @@ func (g *generator) keptStruct(e *ir.Event) jen.Code {
 		g.keptType(e), g.fieldDecls(g.Event(e).Kept))
 }
 
-func copyFields(goType, event string, fields []*ir.Field) jen.Code {
+// copyFields makes a struct of some fields of the event e.
+func (g *generator) copyFields(goType string, fields []*ir.Field) jen.Code {
 	var members block
 	for _, f := range fields {
-		members.Add("$: $,", goname.Field(f), lastingField(event, f))
+		members.Add("$: $,", goname.Field(f), g.lastingOffered(f))
 	}
 	return code("${\n$\n}", goType, members)
 }
@@ -62,7 +65,7 @@ func (g *generator) lastingCopy(e *ir.Event, pointer string) term {
 func (g *generator) copyMethod(e *ir.Event) string {
 	return g.helper(e, "copy"+goname.Exported(e.Name), func(name string) jen.Code {
 		event := g.names.Event(e)
-		return g.methodDecl(name, "returns a copy that borrows no text.", "(e *$) $ {\nreturn $\n}", event, event, copyFields(event, "e", e.Fields))
+		return g.methodDecl(name, "returns a copy that borrows no text.", "(e *$) $ {\nreturn $\n}", event, event, g.copyFields(event, e.Fields))
 	})
 }
 
@@ -74,14 +77,14 @@ func (g *generator) appended(e *ir.Event, list string) jen.Code {
 				*kept = $
 			}
 			return $.Append(list)
-		}`, g.names.Event(e), g.kept(e), copyFields(g.keptType(e), "e", g.Event(e).Kept), g.lists(e))
+		}`, g.names.Event(e), g.kept(e), g.copyFields(g.keptType(e), g.Event(e).Kept), g.lists(e))
 	}), list)
 }
 
 // listHas tests whether a list has an event whose field equals that of the event on offer.
 func (g *generator) listHas(e *ir.Event, field *ir.Field, list string) term {
 	return expr.Atom("$($, e)", g.helper(field, "has"+goname.Exported(e.Name)+goname.Field(field), func(name string) jen.Code {
-		value := func(event string) jen.Code { return expr.Computed(fieldOf(event, field).Code, field.Type).Code() }
+		value := func(v expr.Value) jen.Code { return expr.Computed(v.Code, field.Type).Code() }
 		return g.methodDecl(name, "reports whether a list already has this event's value.", `(list runtime.List, e *$) bool {
 			for ; list != 0; list = $.Rest(list) {
 				if $ == $ {
@@ -89,16 +92,18 @@ func (g *generator) listHas(e *ir.Event, field *ir.Field, list string) term {
 				}
 			}
 			return false
-		}`, g.names.Event(e), g.lists(e), value(g.kept(e)+".Last(list)"), value("e"))
+		}`, g.names.Event(e), g.lists(e), value(fieldOf(g.kept(e)+".Last(list)", field)), value(g.offered(field)))
 	}), list)
 }
 
 // listed is a slice of the latest n events of a list, or of one of their fields, for a match.
 func (g *generator) listed(e *ir.Event, field *ir.Field, list string, n jen.Code) term {
-	base, itemType, item := "list"+goname.Exported(e.Name), ir.Type{Kind: ir.Record, Event: e}, expr.Value{Code: expr.Atom("*kept")}
+	base, itemType, item := "list"+goname.Exported(e.Name), ir.Type{Kind: ir.Record, Event: e}, expr.Value{}
 	owner := nameKey{e, ""}
 	if field != nil {
 		base, itemType, item, owner.base = base+goname.Field(field), field.Type, fieldOf("kept", field), field.Name
+	} else {
+		item.Code = g.wholeKept(e, "kept")
 	}
 	return expr.Atom("$($, $)", g.helper(owner, base, func(name string) jen.Code {
 		goType, buffer := g.names.Type(itemType, false), g.name(owner, base+"Items")

@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"github.com/dave/jennifer/jen"
+
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/nfa"
@@ -113,15 +115,19 @@ func (f *family) readEvent(s site, slot *nfa.Slot, ref *ir.VarRef) expr.Value {
 		return f.readList(s, slot, nil)
 	}
 	list := f.slot(s.state, slot)
-	return expr.Value{Code: expr.Atom("*$.Last($)", f.kept(e), list), Valid: expr.Test("$ != 0", list)}
+	return expr.Value{Code: f.wholeKept(e, f.kept(e)+".Last("+list+")"), Valid: expr.Test("$ != 0", list)}
+}
+
+// listLength is how many of a list's latest events are the run's own.
+func (f *family) listLength(s site, slot *nfa.Slot) jen.Code {
+	if slot.Length != nil {
+		return code("int($)", f.slot(s.state, slot.Length))
+	}
+	return code("$.Len($)", f.lists(slot.Var.Event), f.slot(s.state, slot))
 }
 
 func (f *family) readList(s site, slot *nfa.Slot, field *ir.Field) expr.Value {
-	list := f.slot(s.state, slot)
-	length := code("$.Len($)", f.lists(slot.Var.Event), list)
-	if slot.Length != nil {
-		length = code("int($)", f.slot(s.state, slot.Length))
-	}
+	list, length := f.slot(s.state, slot), f.listLength(s, slot)
 	if field == nil && f.mostListed > 0 {
 		length = code("min($, $)", length, f.mostListed)
 	}
@@ -130,6 +136,8 @@ func (f *family) readList(s site, slot *nfa.Slot, field *ir.Field) expr.Value {
 
 func (f *family) readAggregate(s site, r *nfa.Read, a *ir.Aggregate) expr.Value {
 	switch {
+	case a.Func.Info().Rank != ir.NoRank:
+		return expr.Value{Code: f.ranked(a, f.slot(s.state, r.Slot), f.listLength(s, r.Slot)), Valid: expr.Test("$ > 0", f.slot(s.state, r.Running[0]))}
 	case r.Running != nil:
 		var kept []term
 		for _, slot := range r.Running {

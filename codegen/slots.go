@@ -67,15 +67,15 @@ func (f *family) update(state string, s *nfa.Slot) block {
 	slot := f.slot(state, s)
 	var field expr.Value
 	if s.Field != nil {
-		field = fieldOf("e", s.Field)
+		field = f.offered(s.Field)
 	}
 	switch s.Kind {
 	case nfa.Previous, nfa.HadPrevious:
 		return lines("$ = $", slot, f.slot(state, f.Origin(s)))
 	case nfa.First:
-		return lines("if !$ {\n$ = $\n}", f.slot(state, f.SeenSlot(s)), slot, lastingField("e", s.Field))
+		return lines("if !$ {\n$ = $\n}", f.slot(state, f.SeenSlot(s)), slot, f.lastingOffered(s.Field))
 	case nfa.Latest, nfa.TypeLatest:
-		return lines("$ = $", slot, lastingField("e", s.Field))
+		return lines("$ = $", slot, f.lastingOffered(s.Field))
 	case nfa.Running:
 		return accumulators[s.Accumulator].add(slot, s.Field, field)
 	case nfa.LatestEvent:

@@ -207,7 +207,7 @@ func (m *Member) rename(e ir.Expr) ir.Expr {
 		case *ir.VarRef:
 			return &ir.VarRef{Var: m.vars[e.Var], List: e.List}
 		case *ir.Aggregate:
-			return &ir.Aggregate{Func: e.Func, Var: m.vars[e.Var], Field: e.Field, Distinct: e.Distinct}
+			return &ir.Aggregate{Func: e.Func, Var: m.vars[e.Var], Field: e.Field, Distinct: e.Distinct, Rank: e.Rank}
 		case *ir.Prev:
 			return &ir.Prev{Event: e.Event, Field: e.Field, Before: m.vars[e.Before]}
 		}

@@ -88,7 +88,11 @@ func (a *Automaton) filter(f *Family, e *ir.Event, conds []*ir.Cond) (*Filter, [
 
 func (in *Input) keep(fields ...*ir.Field) {
 	in.Stored = true
-	in.Kept = slices.DeleteFunc(slices.Clone(in.Event.Fields), func(f *ir.Field) bool {
-		return !slices.Contains(fields, f) && !slices.Contains(in.Kept, f)
-	})
+	wanted := slices.Concat(in.Kept, fields)
+	in.Kept = slices.DeleteFunc(slices.Clone(in.Event.Fields), func(f *ir.Field) bool { return !slices.Contains(wanted, f) })
+	for _, f := range wanted {
+		if f.Formula != nil && !slices.Contains(in.Kept, f) {
+			in.Kept = append(in.Kept, f)
+		}
+	}
 }

@@ -15,7 +15,7 @@ type Read struct {
 	Source  ir.Expr // a FieldRef, VarRef, Aggregate or Prev
 	Slot    *Slot   // nil for a passing variable, and for an aggregate with Running
 	Seen    *Slot   // says whether there is a value at all; nil if there always is
-	Running []*Slot // the accumulators that an aggregate keeps, in the order of its row in ir.Aggregates
+	Running []*Slot // the accumulators that an aggregate keeps, in the order of its row in ir.Aggregates; a rank's count
 }
 
 // Type is that of the source.
@@ -117,6 +117,9 @@ func (r *reader) aggregate(e *ir.Aggregate) *Read {
 		key.Kind = First
 		r.need(slotKey{Kind: Seen, Var: e.Var})
 		read.Seen = r.seen(e.Var)
+	case e.Func.Info().Rank != ir.NoRank:
+		read.Running = []*Slot{r.running(ir.Tally, e)}
+		fallthrough
 	case e.Func == ir.List:
 		key = slotKey{Kind: Events, Var: e.Var}
 		r.a.Input(e.Var.Event).keep(e.Field)

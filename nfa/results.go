@@ -154,7 +154,7 @@ func (m *Member) storedVars(results []ir.Expr) map[*ir.Var]SlotKind {
 			case *ir.VarRef:
 				store(e.Var, map[bool]SlotKind{false: LatestEvent, true: Events}[e.List])
 			case *ir.Aggregate:
-				if e.Func == ir.List && !e.Distinct {
+				if e.Func == ir.List && !e.Distinct || e.Func.Info().Rank != ir.NoRank {
 					store(e.Var, Events)
 				}
 			case *ir.FieldRef:
@@ -216,7 +216,7 @@ func (a *Automaton) Uses(ops ...ir.Op) bool {
 	found := false
 	for _, q := range a.Program.Queries {
 		eachExpr(q, func(e ir.Expr) {
-			ir.Inspect(e, func(e ir.Expr) {
+			ir.InspectAll(e, func(e ir.Expr) {
 				call, ok := e.(*ir.Call)
 				found = found || ok && slices.Contains(ops, call.Op)
 			})

@@ -18,6 +18,8 @@ const (
 	Last
 	List
 	Stddev
+	Median
+	Percentile
 )
 
 // AggregateInfo is all that the compiler knows about an aggregate function.
@@ -32,9 +34,10 @@ type AggregateInfo struct {
 	Distinct bool
 	// Picks says that its result is one of the values that it is given.
 	Picks bool
-	// Keeps gives the running values that it is computed from. It is nil for first, last and list,
-	// which read the events themselves.
+	// Keeps gives the running values that it is computed from. It is nil for first, last, list and
+	// the ranks, which read the events themselves.
 	Keeps func(field Type) []Accumulator
+	Rank  RankRule
 
 	// Nodes is what it gives over the nodes of a tree pattern's binding. Each such function is also
 	// known to the decoder and to internal/treeoracle. The zero value refuses it there.
@@ -45,6 +48,23 @@ type AggregateInfo struct {
 
 // Accepts reports whether the function applies to a field of a kind.
 func (a *AggregateInfo) Accepts(k Kind) bool { return a.Takes == nil || slices.Contains(a.Takes, k) }
+
+// Arguments is how many the function is written with.
+func (a *AggregateInfo) Arguments() int {
+	if a.Rank == GivenRank {
+		return 2
+	}
+	return 1
+}
+
+// RankRule says where among its sorted values a function finds its result. Aggregate.Rank has the number.
+type RankRule uint8
+
+const (
+	NoRank RankRule = iota
+	MiddleRank
+	GivenRank // by a second argument
+)
 
 // NodeResult is what an aggregate gives over the nodes that a binding takes in one event.
 type NodeResult uint8
@@ -97,7 +117,9 @@ var Aggregates = []AggregateInfo{
 		Nodes: NodeChoice, Stream: StreamRepeats},
 	List: {Name: "list", Gives: listOf, Empty: EmptyList, Distinct: true,
 		Stream: StreamTexts},
-	Stddev: {Name: "stddev", Takes: []Kind{Int, Float}, Gives: always(Float), Fewest: 2, Keeps: keeps(Deviation)},
+	Stddev:     {Name: "stddev", Takes: []Kind{Int, Float}, Gives: always(Float), Fewest: 2, Keeps: keeps(Deviation)},
+	Median:     {Name: "median", Takes: []Kind{Int, Float}, Gives: always(Float), Rank: MiddleRank},
+	Percentile: {Name: "percentile", Takes: []Kind{Int, Float}, Gives: always(Float), Rank: GivenRank},
 }
 
 // Info returns the function's row of Aggregates.

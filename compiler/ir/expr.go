@@ -42,8 +42,9 @@ type VarRef struct {
 type Aggregate struct {
 	Func     AggregateFunc
 	Var      *Var
-	Field    *Field // nil in count(v)
-	Distinct bool   // with Count and List
+	Field    *Field  // nil in count(v); it has a Formula where the argument is an expression
+	Distinct bool    // with Count and List
+	Rank     float64 // of Median and Percentile, from 0 to 1
 }
 
 // Prev reads a field of the thread's latest event of a type. In HAVING and RETURN, Before is set,
@@ -109,7 +110,7 @@ func Inspect(e Expr, visit func(Expr)) {
 
 // NoteFields adds the fields that e reads to used.
 func NoteFields(e Expr, used map[*Field]bool) {
-	Inspect(e, func(e Expr) {
+	InspectAll(e, func(e Expr) {
 		switch e := e.(type) {
 		case *FieldRef:
 			used[e.Field] = true

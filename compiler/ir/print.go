@@ -99,11 +99,7 @@ func (p *printer) expr(e Expr, around Precedence) {
 			fmt.Fprintf(p, "event(%s)", p.variable(e.Var))
 		}
 	case *Aggregate:
-		distinct := ""
-		if e.Distinct {
-			distinct = "DISTINCT "
-		}
-		fmt.Fprintf(p, "%s(%s%s)", e.Func, distinct, p.field(e.Var, e.Field))
+		p.aggregate(e)
 	case *Prev:
 		p.prev(e)
 	case *Bound:
@@ -117,6 +113,21 @@ func (p *printer) expr(e Expr, around Precedence) {
 	case fmt.Stringer:
 		p.WriteString(e.String())
 	}
+}
+
+func (p *printer) aggregate(e *Aggregate) {
+	if fmt.Fprintf(p, "%s(", e.Func); e.Distinct {
+		p.WriteString("DISTINCT ")
+	}
+	if e.Field == nil {
+		p.WriteString(p.variable(e.Var))
+	} else {
+		p.expr(e.Field.Of(e.Var), 0)
+	}
+	if e.Func.Info().Rank == GivenRank {
+		fmt.Fprintf(p, ", %v", e.Rank)
+	}
+	p.WriteByte(')')
 }
 
 func (p *printer) prev(e *Prev) {

@@ -62,6 +62,7 @@ type Field struct {
 	Computed Expr   // of :=, over the event at hand; it has the Kind of Type
 	Capture  *Capture
 	Origin   *Origin // in an event that is bound to a Struct
+	Formula  Expr    // over the event at hand, in a field that only aggregates read: see formula.go
 }
 
 // Query is a pattern with its clauses.

@@ -3,6 +3,8 @@
 package goname
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -113,6 +115,11 @@ func Setter(p *ir.Param) string { return "Set" + Exported(p.Name) }
 
 // Field is a field's name in its event's struct.
 func Field(f *ir.Field) string {
+	if f.Formula != nil { // its words alone would not tell a + b from a * b
+		const mostRunes = 24
+		words, sum := []rune(Exported(f.Name)), sha256.Sum256([]byte(f.Name+f.Type.String()))
+		return string(words[:min(len(words), mostRunes)]) + "_" + hex.EncodeToString(sum[:4])
+	}
 	if f.Origin != nil {
 		return f.Origin.Member
 	}

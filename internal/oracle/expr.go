@@ -39,7 +39,7 @@ func (sc scope) eval(e ir.Expr) Value {
 	case *ir.VarRef:
 		return sc.variable(e)
 	case *ir.Aggregate:
-		return aggregate(e, sc.takenBy(e.Var))
+		return sc.aggregate(e, sc.takenBy(e.Var))
 	case *ir.Item:
 		return sc.items[e]
 	case *ir.Prev:
@@ -131,18 +131,22 @@ func (sc scope) prev(e *ir.Prev) Value {
 	return earlier.latest(e.Field)
 }
 
-func aggregate(e *ir.Aggregate, events history) Value {
+func (sc scope) aggregate(e *ir.Aggregate, events history) Value {
+	valueOf := func(t taken) Value {
+		sc.hand = t.event
+		return sc.eval(e.Field.Of(nil))
+	}
 	switch {
 	case e.Field == nil:
 		return int64(len(events))
-	case e.Func == ir.First:
-		return events[:min(1, len(events))].latest(e.Field)
-	case e.Func == ir.Last:
-		return events.latest(e.Field)
+	case e.Func == ir.First && len(events) > 0:
+		return valueOf(events[0])
+	case e.Func == ir.Last && len(events) > 0:
+		return valueOf(events[len(events)-1])
 	}
 	var values, seen []Value
 	for _, t := range events {
-		if v := t.event.get(e.Field); v != nil && !(e.Distinct && slices.Contains(seen, compared(v))) {
+		if v := valueOf(t); v != nil && !(e.Distinct && slices.Contains(seen, compared(v))) {
 			values, seen = append(values, v), append(seen, compared(v))
 		}
 	}
@@ -159,6 +163,8 @@ func aggregate(e *ir.Aggregate, events history) Value {
 		return nil
 	case e.Func == ir.Stddev:
 		return deviation(values)
+	case e.Func == ir.Median || e.Func == ir.Percentile:
+		return percentile(values, e.Rank)
 	case e.Func == ir.Avg:
 		return sum[float64](values) / float64(len(values))
 	}

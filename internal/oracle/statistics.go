@@ -3,6 +3,7 @@ package oracle
 import (
 	"math"
 	"math/big"
+	"slices"
 )
 
 // deviation is the sample's standard deviation, from its exact variance.
@@ -29,4 +30,23 @@ func deviation(values []Value) Value {
 		return math.NaN()
 	}
 	return math.Sqrt(variance)
+}
+
+// percentile is SQL's percentile_cont. It passes over NaN, unless there is nothing else.
+func percentile(values []Value, rank float64) float64 {
+	var sorted []float64
+	for i, v := range values {
+		if !isNaN(v) {
+			sorted = append(sorted, sum[float64](values[i:i+1]))
+		}
+	}
+	if slices.Sort(sorted); len(sorted) == 0 {
+		return math.NaN()
+	}
+	position := float64(rank * float64(len(sorted)-1))
+	low, high := sorted[int(math.Floor(position))], sorted[int(math.Ceil(position))]
+	if low == high {
+		return low
+	}
+	return min(low+float64((position-math.Floor(position))*(high-low)), high)
 }

@@ -1,6 +1,7 @@
 package random
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -87,6 +88,9 @@ func (t terms) aggregate(v variable, kind ir.Kind, f string) string {
 	if funcs := aggregatesOf(other.kind, fits); len(funcs) > 0 && t.chance(35) {
 		return t.applyOne(funcs, v.read(other))
 	}
+	if own := (terms{dice: t.dice, vars: []variable{v}}); t.chance(30) {
+		f = cmp.Or(own.fill(pick(t.dice, forms[kind]), 0), f)
+	}
 	return t.applyOne(aggregatesOf(kind, fits), f)
 }
 
@@ -105,7 +109,15 @@ func (d dice) applyOne(of []ir.AggregateInfo, field string) string {
 	if a.Distinct && d.chance(60) {
 		field = "DISTINCT " + field
 	}
-	return a.Name + "(" + field + ")"
+	return a.Name + "(" + field + d.rank(&a) + ")"
+}
+
+// rank is the second argument of a function that takes one.
+func (d dice) rank(a *ir.AggregateInfo) string {
+	if a.Rank != ir.GivenRank {
+		return ""
+	}
+	return d.oneOf(", 0", ", 0.25", ", 0.75", ", 0.875", ", 1")
 }
 
 // forms holds the compound expressions of each kind. A letter in braces stands for an operand.

@@ -46,7 +46,12 @@ func (d *draft) totals() []string {
 			funcs := ir.AggregateNames(func(a *ir.AggregateInfo) bool {
 				return a.Accepts(f.kind) && a.Picks == picks && a.Empty != ir.EmptyList
 			})
-			form = pick(d.dice, funcs) + "(%s." + f.name + ")"
+			a, _ := ir.AggregateNamed(pick(d.dice, funcs))
+			value := "%[1]s." + f.name
+			if d.chance(25) {
+				value = map[bool]string{true: "upper(" + value + ")", false: value + " * %[1]s.v - 1"}[f.kind == ir.String]
+			}
+			form = a.String() + "(" + value + d.rank(a.Info()) + ")"
 		}
 		values = append(values, fmt.Sprintf(form, v))
 	}

@@ -6,7 +6,7 @@ package plan
 // begin after the runs that have gone past the bound. A sum of floats also grows with age while no term is
 // negative. A whole sum is a total of the key plus a value that the run has held since it entered, so
 // there the runs that reach a bound are looked up by that value, whatever the signs. Failing all that,
-// an average or an extreme can pass a bound only in the runs that hold a value which does.
+// an average, an extreme or a percentile can pass a bound only in the runs that hold a value which does.
 
 import (
 	"cmp"
@@ -80,7 +80,7 @@ func (f queue) judging(st *nfa.Stage, a *Arrival) Judging {
 	}
 	for _, term := range terms {
 		if outlier := outlierFor(term, loop); outlier != nil {
-			f.addCliff(fmt.Sprintf("HAVING is judged for each run that holds a %s.%s beyond its bound", loop.Name, outlier.Field.Name))
+			f.addCliff(fmt.Sprintf("HAVING is judged for each run that holds a %s beyond its bound", ir.FormatExpr(outlier.Field.Of(loop), nil)))
 			return Judging{Outlier: outlier}
 		}
 	}
@@ -260,13 +260,13 @@ func (f queue) judgingBySum(term ir.Expr, loop *ir.Var) (j Judging, found bool) 
 		return j, false
 	}
 	j = Judging{While: term, Outlier: &Outlier{Field: a.Field, High: l.Op == ir.OpLt || l.Op == ir.OpLe}}
-	f.addCliff(fmt.Sprintf("a sum of floats is judged for each run that holds a %s %s.%s", map[bool]string{false: "negative", true: "positive"}[j.Outlier.High], loop.Name, a.Field.Name))
+	f.addCliff(fmt.Sprintf("a sum of floats is judged for each run that holds a %s %s", map[bool]string{false: "negative", true: "positive"}[j.Outlier.High], ir.FormatExpr(a.Field.Of(loop), nil)))
 	return j, true
 }
 
-// outlierFor returns what a run must hold for a term to be true of its average, minimum or maximum.
+// outlierFor returns what a run must hold for a term to be true of its average, minimum, maximum or percentile.
 func outlierFor(term ir.Expr, loop *ir.Var) *Outlier {
-	l, a := boundOn(term, loop, ir.Avg, ir.Min, ir.Max)
+	l, a := boundOn(term, loop, ir.Avg, ir.Min, ir.Max, ir.Median, ir.Percentile)
 	if l == nil || a.Field.Type.Kind != ir.Int && a.Field.Type.Kind != ir.Float {
 		return nil
 	}

@@ -137,6 +137,9 @@ func (p *Plan) findTwins() {
 		for _, f := range e.Event.Fields {
 			layout = appendType(strconv.AppendBool(strconv.AppendBool(layout, f.Optional), slices.Contains(e.Kept, f)), f.Type)
 		}
+		if slices.ContainsFunc(e.Kept, func(f *ir.Field) bool { return f.Formula != nil }) {
+			continue // no other type is stored with the same formulas
+		}
 		if first[string(layout)] == nil {
 			first[string(layout)] = e
 		}

@@ -86,6 +86,8 @@ func (w *shapeWalk) value(v reflect.Value, free bool) {
 		w.number(int(v.Uint()))
 	case reflect.Int:
 		w.number(int(v.Int()))
+	case reflect.Float64:
+		w.text = fmt.Appendf(w.text, "%x ", v.Float())
 	case reflect.Int64:
 		w.window(v.Addr().Interface().(*time.Duration))
 	default:
@@ -139,6 +141,10 @@ func (w *shapeWalk) firstVisit(v reflect.Value) {
 			w.identity(reflect.ValueOf(w.plan.Event(p).Twin))
 		}
 	case *ir.Field:
+		if p.Formula != nil {
+			w.value(reflect.ValueOf(&p.Formula).Elem(), false)
+			return
+		}
 		if w.text = appendType(strconv.AppendBool(w.text, p.Optional), p.Type); w.whole {
 			w.number(slices.Index(w.owners[p].Fields, p))
 		}

@@ -173,7 +173,7 @@ func (p *Plan) ReadsZone() bool { return calls(p.Program.Queries, readsZone) }
 func calls(queries []*ir.Query, sought func(*ir.Call) bool) (found bool) {
 	for _, q := range queries {
 		for _, e := range expressions(q) {
-			ir.Inspect(e, func(e ir.Expr) {
+			ir.InspectAll(e, func(e ir.Expr) {
 				call, ok := e.(*ir.Call)
 				found = found || ok && sought(call)
 			})

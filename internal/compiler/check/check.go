@@ -18,12 +18,13 @@ import (
 type Limits struct{ Depth, Repeat, And int }
 
 type checker struct {
-	report  *diag.Reporter
-	limits  Limits
-	program *ir.Program
-	types   map[string]*declaration
-	params  map[string]*ir.Param
-	read    map[*ir.Param]bool
+	report   *diag.Reporter
+	limits   Limits
+	program  *ir.Program
+	types    map[string]*declaration
+	params   map[string]*ir.Param
+	read     map[*ir.Param]bool
+	formulas map[formulaKey]*ir.Field
 	// broken holds names whose statements did not parse. Uses of them give no further errors.
 	broken  map[string]bool
 	reading []string // the queries being checked, each of which reads the next
@@ -47,6 +48,7 @@ type declaration struct {
 func Program(files []*syntax.File, limits Limits, site gopkg.Site, report *diag.Reporter) *ir.Program {
 	c := &checker{report: report, limits: limits, program: &ir.Program{}, types: map[string]*declaration{}, broken: map[string]bool{}}
 	c.params, c.read = map[string]*ir.Param{}, map[*ir.Param]bool{}
+	c.formulas = map[formulaKey]*ir.Field{}
 	c.goSide = goSide{site: site, packages: map[string]*types.Package{}, bindings: map[*ir.Event]*gopkg.Binding{}}
 	for _, file := range files {
 		c.program.Files = append(c.program.Files, file.Name)

@@ -149,12 +149,15 @@ func (s *queryScope) Summary(name string, call *syntax.Call) ir.Expr {
 		s.report.Errorf(call.At(), "tag applies only to a $binding of a tree pattern")
 		return nil
 	}
+	f, aggregate := ir.AggregateNamed(name) // or else it is prev
+	if !ok && aggregate {
+		return s.aggregateOfFormula(f, call)
+	}
 	if !ok {
 		s.report.Errorf(call.Args[0].At(), "%s takes a variable's field, as in %s(v.f), not an expression", name, name)
 		return nil
 	}
 	v, field := s.resolve(ref, name != "prev")
-	f, _ := ir.AggregateNamed(name) // or else it is prev
 	switch {
 	case v == nil:
 		return nil
@@ -172,18 +175,6 @@ func (s *queryScope) Summary(name string, call *syntax.Call) ir.Expr {
 		return &ir.Prev{Event: v.Event, Field: field, Before: v}
 	}
 	return s.aggregate(call, &ir.Aggregate{Func: f, Var: v, Field: field, Distinct: call.Distinct})
-}
-
-func (s *queryScope) aggregate(call *syntax.Call, a *ir.Aggregate) ir.Expr {
-	if a.Distinct && a.Field.Type.Kind == ir.Go && !a.Field.Type.Go.Comparable {
-		s.report.Errorf(call.Args[0].At(), "DISTINCT cannot compare values of the type %s", a.Field.Type).Hintf("name one of its fields")
-		return nil
-	}
-	if !a.Func.Info().Accepts(a.FieldType().Kind) {
-		s.report.Errorf(call.Args[0].At(), "%s does not apply to %s, which has the type %s", a.Func, a.Field.Name, a.Field.Type)
-		return nil
-	}
-	return a
 }
 
 // eventScope resolves names to the fields of the event at hand, for a key or a trigger.

@@ -60,6 +60,9 @@ func markUnsigned(e ir.Expr, bitsSuffice bool) {
 			markUnsigned(arg, needsOnlyBits(e, i))
 		}
 	case *ir.Aggregate:
+		if e.Field != nil {
+			markUnsigned(e.Field.Formula, false)
+		}
 		info := e.Func.Info()
 		byPosition := info.Picks && info.Keeps == nil // it hands on a value without looking at it
 		if e.Func != ir.Count && e.Field.Origin != nil && e.Field.Origin.Form == ir.Unsigned && !(bitsSuffice && byPosition) {

@@ -56,7 +56,11 @@ func (c *Checker) call(e *syntax.Call) ir.Expr {
 		c.Report.Errorf(e.At(), "%s(*) is not supported", name).Hintf("count a variable's events with count(v)")
 	case e.Distinct && !(aggregate && f.Info().Distinct):
 		c.Report.Errorf(e.At(), "DISTINCT goes only with %s", listed(ir.AggregateNames(func(a *ir.AggregateInfo) bool { return a.Distinct })))
-	case aggregate || name == "prev" || name == "tag":
+	case aggregate:
+		if n := f.Info().Arguments(); c.arity(e, n, n) {
+			return c.Scope.Summary(name, e)
+		}
+	case name == "prev" || name == "tag":
 		if c.arity(e, 1, 1) {
 			return c.Scope.Summary(name, e)
 		}
