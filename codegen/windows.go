@@ -30,10 +30,12 @@ func duration(d time.Duration) jen.Code {
 func (f *family) window(i int) jen.Code {
 	w := f.Windows[i]
 	members := []jen.Code{code("Length: $", f.length(&w.Window))}
-	if w.Exact {
+	if w.Each {
+		members = append(members, code("Each: true"))
+	} else if w.Exact {
 		members = append(members, code("Exact: true"))
 	}
-	if w.Level > 0 {
+	if w.Level > 0 && !w.Each {
 		members = append(members, code("Level: $", w.Level))
 	}
 	if w.Window != ir.Forever && (!w.Last || w.Reports || f.Traced) {

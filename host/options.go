@@ -70,7 +70,7 @@ func (o *Options) RegisterInputs(flags *pflag.FlagSet) {
 	flagvalue.Negated(flags, &o.input.NoHeader, "header", "a table has a header; with --header=false, fields name its columns as *[1], *[2] and so on")
 	flags.Var(&values.Decimal, "decimal", "the decimal `MARK` of numbers in text: point or comma")
 	flags.Var(&values.DateOrder, "date-order", "the `ORDER` of a date such as 03/04/2026: dmy, mdy or ymd")
-	flags.Var(flagvalue.Zone(&values.Location), "timezone", "the `ZONE` of times that name none, and of hour and weekday (default UTC)")
+	flags.Var(flagvalue.Zone(&values.Location), "timezone", "the `ZONE` of times that name none, and of hour, weekday and WITHIN EACH (default UTC)")
 	flags.Var(flagvalue.Between(&values.Year, 0, 1678, 2261), "year", "the year `Y` of the first time that has none")
 
 	limits := &o.input.Limits

@@ -82,7 +82,7 @@ func result(m *Member) graph.Node {
 	q.Until = nil // the caption has it
 	node := graph.Node{Label: q.Name, Final: true}
 	if q.Window != ir.Forever || q.EventWindow > 0 {
-		node.Notes = append(node.Notes, "WITHIN "+windowWords(&q))
+		node.Notes = append(node.Notes, "WITHIN "+strings.Replace(windowWords(&q), "each", "EACH", 1))
 	}
 	if q.Having != nil {
 		node.Notes = append(node.Notes, "HAVING "+ir.FormatExpr(q.Having, nil))

@@ -95,7 +95,9 @@ func (m *Member) keyWords() string {
 
 func windowWords(q *ir.Query) string {
 	var parts []string
-	if q.Window != ir.Forever {
+	if q.Each {
+		parts = append(parts, "each "+ir.FormatDuration(q.Window))
+	} else if q.Window != ir.Forever {
 		parts = append(parts, ir.FormatDuration(q.Window))
 	}
 	if q.EventWindow > 0 {

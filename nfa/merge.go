@@ -107,6 +107,9 @@ func (a *Automaton) kinship(m *Member) kinship {
 		slices.Sort(terms)
 		kin.clauses += fmt.Sprintf(" until %q %q", q.Until.Event.Name, terms)
 	}
+	if q.Each { // its runs do not close in step with those of any other window
+		kin.clauses += fmt.Sprint(" each ", q.Window)
+	}
 	if looksBack(q.Pattern) {
 		kin.clauses += fmt.Sprint(" back ", q.Window)
 	}

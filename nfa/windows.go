@@ -15,6 +15,7 @@ import (
 // moves on to the next tier if any query still wants it.
 type Tier struct {
 	Window  time.Duration // ir.Forever for a last tier that never closes
+	Each    bool          // it closes at a boundary, for all levels at once, and is its family's only tier
 	Members []*Member
 	Level   int
 	// Exact says that it closes on time. The others report nothing, and are swept in batches.
@@ -33,10 +34,10 @@ func (f *Family) windowGroups() []*Tier {
 	for _, m := range members {
 		w := m.Query.Window
 		switch {
-		case last != nil && last.Window == w && (last.Level == m.Level || !last.Exact):
+		case last != nil && last.Window == w && (last.Level == m.Level || !last.Exact || last.Each):
 		case last != nil && !last.Exact && w != ir.Forever && w/2 <= last.Members[0].Query.Window:
 		default:
-			last = &Tier{}
+			last = &Tier{Each: m.Query.Each, Exact: m.Query.Each}
 			tiers = append(tiers, last)
 		}
 		last.Members, last.Window, last.Level = append(last.Members, m), w, max(last.Level, m.Level)

@@ -101,8 +101,8 @@ func (g *Graph[S]) Useless(chain *Chain, now int64) (uint32, *Run[S]) {
 	if chain.Len == 0 {
 		return 0, nil
 	}
-	r, window := g.runs.At(chain.Oldest), g.runs.first.length
-	if g.isEvent(g.listOf(r)) || window != int64(Forever) && Expired(r.Start, now, window) {
+	r, w := g.runs.At(chain.Oldest), &g.runs.first
+	if g.isEvent(g.listOf(r)) || !w.exact && w.length != int64(Forever) && Expired(r.Start, now, w.length) {
 		return chain.Oldest, r
 	}
 	return 0, nil

@@ -16,7 +16,7 @@ type Options struct {
 	// Reserve is the number of runs, keys and held events to make room for at the start, so that
 	// not even the first events allocate.
 	Reserve int
-	// Location is the time zone of hour and weekday. Nil means UTC.
+	// Location is the time zone of hour, weekday and WITHIN EACH. Nil means UTC.
 	Location *time.Location
 
 	// MaxRunsPerKey limits the runs that one key has in one automaton, and the threads of one run.

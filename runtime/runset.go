@@ -35,6 +35,8 @@ type Automaton[S any] struct {
 // Window is one of an automaton's windows.
 type Window[S any] struct {
 	Length time.Duration
+	// Each says that it closes at the next boundary of a period of that length. It is then exact.
+	Each bool
 	// Exact says that it closes on time. Those that close at one instant do so by Level.
 	Exact bool
 	Level uint32
@@ -47,7 +49,16 @@ type window struct {
 	armed, exact bool
 	timer, level uint32
 	length       int64
+	each         *boundaries // of WITHIN EACH
 	close        func(at int64)
+}
+
+// deadline is the last instant of a run's window.
+func (w *window) deadline(start int64) int64 {
+	if w.each != nil {
+		return w.each.lastInstant(start)
+	}
+	return Deadline(start, w.length)
 }
 
 // addWindow gives w a timer.
@@ -59,7 +70,7 @@ func (c *Core) addWindow(w *window) {
 
 // arm sets the timer for the oldest run of a window, which has so many.
 func (c *Core) arm(w *window, start int64, runs int) {
-	at := Deadline(start, w.length)
+	at := w.deadline(start)
 	if !w.exact {
 		at = SweepTime(start, w.length, runs)
 	}
@@ -69,7 +80,7 @@ func (c *Core) arm(w *window, start int64, runs int) {
 
 // isOpen reports whether a timer that fires at some time leaves a run alone.
 func (w *window) isOpen(start, at int64) bool {
-	deadline := Deadline(start, w.length)
+	deadline := w.deadline(start)
 	return deadline > at || deadline == at && !w.exact
 }
 
@@ -99,6 +110,9 @@ func (p *RunSet[S]) Start(c *Core, a Automaton[S]) {
 	for i, w := range a.Windows {
 		tier := uint32(i)
 		*p.window(tier) = window{exact: w.Exact, level: w.Level, length: int64(w.Length), close: func(at int64) { p.close(tier, at) }}
+		if own := p.window(tier); w.Each {
+			own.exact, own.level, own.each = true, boundaryLevel, &boundaries{zone: c.Location, period: own.length, from: Never}
+		}
 		c.addWindow(p.window(tier))
 	}
 	if a.Waits {
@@ -159,9 +173,13 @@ func (p *RunSet[S]) Outlive(id uint32, r *Run[S], tier uint32) {
 func (p *RunSet[S]) close(tier uint32, at int64) {
 	w, closeRun := p.window(tier), p.Automaton.Windows[tier].Close
 	fetches, fetched := p.Len >= cachedRuns && p.Automaton.Keys != nil, 0
+	newest, end := at-w.length, at // the latest start that is due, and the end of a match
+	if w.each != nil {
+		newest, end = at, at+1
+	}
 	for id, r := p.First(tier); r != nil; id, r = p.First(tier) {
 		if fetches && fetched == 0 {
-			fetched = p.core.fetchSweep(p.Automaton.Keys.layout(), &p.layout, tier, at-w.length)
+			fetched = p.core.fetchSweep(p.Automaton.Keys.layout(), &p.layout, tier, newest)
 		}
 		fetched--
 		switch {
@@ -173,7 +191,7 @@ func (p *RunSet[S]) close(tier uint32, at int64) {
 		case closeRun == nil:
 			p.Automaton.End(id, r)
 		default:
-			closeRun(id, r, at)
+			closeRun(id, r, end)
 		}
 	}
 }

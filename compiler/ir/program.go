@@ -78,6 +78,7 @@ type Query struct {
 	Having  Expr   // nil if there is none
 
 	Window      time.Duration // Forever if there is no time window
+	Each        bool          // WITHIN EACH: Window divides a day, and closes at the next boundary
 	EventWindow int           // 0 if there is no count window
 	Until       *Trigger
 	Selection   Selection

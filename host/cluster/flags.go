@@ -87,7 +87,7 @@ func (f *Flags) Register(role Role, flags *pflag.FlagSet) {
 			"let time go on without any agent that has held back the others for `D` (default %v, but one that is down and can read its input again is waited for)", DefaultAgentTimeout))
 		flags.Var(flagvalue.DurationOr(&f.snapshotEvery, f.snapshotEvery), "checkpoint-every", "store each partition's runs at least every `D`, so that its input can be deleted")
 		flags.Var(flagvalue.Duration(&f.keepMatches), "keep-matches", "delete matches from JetStream once they are `D` old (default never)")
-		flags.Var(flagvalue.Zone(new(*time.Location)), "timezone", "the `ZONE` of hour and weekday (default UTC)")
+		flags.Var(flagvalue.Zone(new(*time.Location)), "timezone", "the `ZONE` of hour, weekday and WITHIN EACH (default UTC)")
 		flags.StringVar(&f.metrics, "metrics", "", "serve /metrics and /healthz on `[HOST:]PORT`")
 		f.Host.RegisterMatcher(flags)
 	case Tail:

@@ -134,13 +134,13 @@ func (ev *Evaluator) moveClock(to int64) error {
 	return ev.err()
 }
 
-// closeWindowsBefore closes windows by deadline, and those of one instant by level.
+// closeWindowsBefore closes windows by deadline, and those of one instant by turn.
 func (ev *Evaluator) closeWindowsBefore(now int64) {
 	for {
-		instant, level := now, 0
+		instant, turn := now, 0
 		for _, q := range ev.byLevel {
-			if deadline := q.firstDeadline(); deadline < instant {
-				instant, level = deadline, q.level
+			if deadline := q.firstDeadline(); deadline < instant || deadline == instant && q.turn() < turn {
+				instant, turn = deadline, q.turn()
 			}
 		}
 		if instant == now {
@@ -148,7 +148,7 @@ func (ev *Evaluator) closeWindowsBefore(now int64) {
 		}
 		var results []result
 		for _, q := range ev.queries {
-			if q.level == level {
+			if q.turn() == turn {
 				results = append(results, q.closeWindows(instant)...)
 			}
 		}

@@ -128,9 +128,13 @@ func (q *query) endAtDrain(clock int64) []result {
 	})
 }
 
+// deadline is the last instant of a run's window.
 func (q *query) deadline(r *run) int64 {
-	if q.Window == ir.Forever {
+	switch {
+	case q.Window == ir.Forever:
 		return math.MaxInt64
+	case q.Each:
+		return nextBoundary(r.start, q.Window, q.ev.options.Location) - 1
 	}
 	return r.start + int64(q.Window)
 }
@@ -145,10 +149,23 @@ func (q *query) firstDeadline() int64 {
 	return first
 }
 
+// turn orders the windows that have one last instant. Those that close at a boundary come last and
+// together, since their matches end at the boundary, which is in the next window.
+func (q *query) turn() int {
+	if q.Each {
+		return math.MaxInt
+	}
+	return q.level
+}
+
 func (q *query) closeWindows(instant int64) []result {
+	end := instant
+	if q.Each {
+		end++
+	}
 	return gather(q.streams, func(s *stream) []result {
 		due := filter(s.runs, func(r *run) bool { return q.deadline(r) == instant })
-		return s.finish(due, instant, func(exit) bool { return true })
+		return s.finish(due, end, func(exit) bool { return true })
 	})
 }
 

@@ -46,6 +46,9 @@ func (d *draft) sidedKey() string {
 }
 
 func (d *draft) window() string {
+	if d.chance(12) && !strings.Contains(fmt.Sprint(d.parts), "NOT") {
+		return fmt.Sprintf("WITHIN EACH %ds", pick(d.dice, []int{3, 8, 12, 12, 20, 30}))
+	}
 	return fmt.Sprintf("WITHIN %ds", pick(d.dice, []int{1, 3, 5, 8, 8, 12, 12, 20, 30}))
 }
 

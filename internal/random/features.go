@@ -13,7 +13,7 @@ func AllFeatures() []string {
 	features := strings.Split("sequence, OR, AND, repetition, counted repetition, optional, nested repetition, repeated group, ANY step, "+
 		"TIMEOUT, END, NOT first, NOT between, NOT last, NOT inside AND, NOT inside repetition, NOT under OR, AND NOT, NOT looks ahead, "+
 		"steps of one type, reused variable, correlated term, term across AND, aggregate in WHERE, prev in WHERE, prev in result, HAVING, "+
-		"time window, count window, no window, UNTIL, SUPPRESS, SUPPRESS UNTIL, no key, composite key, expression key, sided key, "+
+		"time window, count window, calendar window, aggregate of an expression, no window, UNTIL, SUPPRESS, SUPPRESS UNTIL, no key, composite key, expression key, sided key, "+
 		"optional key, string key, int key, reads a query, default output, null column, HISTORY, MATCH UNORDERED, DISTINCT", ", ")
 	for _, s := range []ir.Selection{ir.MatchNext, ir.MatchStrict, ir.MatchAny} {
 		features = append(features, "MATCH "+s.String())
@@ -53,6 +53,7 @@ func (f Features) Add(q *ir.Query) {
 	f.note("HAVING", q.Having != nil)
 	f.note("time window", q.Window != ir.Forever)
 	f.note("count window", q.EventWindow > 0)
+	f.note("calendar window", q.Each)
 	f.note("no window", q.Window == ir.Forever && q.EventWindow == 0)
 	f.note("HISTORY", len(q.Histories) > 0)
 	f.note("MATCH UNORDERED", q.Unordered)
@@ -152,6 +153,7 @@ func (f Features) addExpr(e ir.Expr, place string) {
 		case *ir.Aggregate:
 			f[fmt.Sprint("ir.AggregateFunc ", e.Func)], f["aggregate in "+place] = true, true
 			f.note("DISTINCT", e.Distinct)
+			f.note("aggregate of an expression", e.Field != nil && e.Field.Formula != nil)
 		case *ir.Prev:
 			f["prev in "+place] = true
 		case *ir.FieldRef:

@@ -168,7 +168,9 @@ func chosenFields(e *ir.Event, chosen map[*ir.Field]bool) []*ir.Field {
 }
 
 // ReadsZone reports whether the time zone can change the matches of any query.
-func (p *Plan) ReadsZone() bool { return calls(p.Program.Queries, readsZone) }
+func (p *Plan) ReadsZone() bool {
+	return calls(p.Program.Queries, readsZone) || slices.ContainsFunc(p.Program.Queries, func(q *ir.Query) bool { return q.Each })
+}
 
 func calls(queries []*ir.Query, sought func(*ir.Call) bool) (found bool) {
 	for _, q := range queries {

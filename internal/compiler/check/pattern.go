@@ -201,6 +201,11 @@ func (q *query) checkPatternFits() {
 			q.report.Errorf(end.Pos, "END needs MATCH STRICT").Hintf("add MATCH STRICT, or end the pattern with TIMEOUT")
 		}
 	}
+	if q.Each {
+		for _, not := range shape.First[*ir.Not](q.Pattern) {
+			q.report.Errorf(not.Pos, "a NOT that can start the pattern cannot go with WITHIN EACH").Hintf("it looks back for a fixed time: write WITHIN %s", ir.FormatDuration(q.Window))
+		}
+	}
 	if q.Window != ir.Forever {
 		return
 	}

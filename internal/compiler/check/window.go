@@ -21,9 +21,21 @@ func (q *query) setWindow(pos ir.Pos, w *syntax.Window) {
 		q.report.Errorf(pos, "this query already has a time window")
 	case w.Forever:
 		q.unbounded = true
+	case w.Each != nil:
+		q.Window, q.Each = q.period(w.Each), true
 	default:
 		q.Window = q.duration(w.Size, "WITHIN")
 	}
+}
+
+func (c *checker) period(size *syntax.Literal) time.Duration {
+	const day = 24 * time.Hour
+	before := c.report.ErrorCount()
+	d := c.duration(size, "WITHIN EACH")
+	if c.report.ErrorCount() == before && (d <= 0 || day%d != 0) {
+		c.report.Errorf(size.Pos, "WITHIN EACH counts from midnight, so its duration must divide a day").Hintf("write one such as 15m, 1h, 8h or 1d")
+	}
+	return d
 }
 
 func (c *checker) eventCount(size *syntax.Literal) int {

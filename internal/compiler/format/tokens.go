@@ -200,7 +200,7 @@ func (c *code) markChildren(i int) {
 // markSign keeps two signs apart, since they would start a comment.
 func (c *code) markSign(i int) { c.tokens[i].hugsRight = c.tokens[i+1].Value != "-" }
 
-var keywords = strings.Fields(`EVENT FROM LINE IMPORT PARAM TIME QUERY PATTERN BY WHERE HAVING WITHIN EVENTS FOREVER UNTIL
+var keywords = strings.Fields(`EVENT FROM LINE IMPORT PARAM TIME QUERY PATTERN BY WHERE HAVING WITHIN EACH EVENTS FOREVER UNTIL
 	MATCH CONTEXT SUPPRESS RETURN AS ANY SEQ AND OR NOT IS IN CIDR BETWEEN LIKE ILIKE MATCHES DISTINCT TRUE FALSE NULL
 	DEFINE META PRIVATE
 	GLOB IGLOB CASE WHEN THEN ELSE END CREATE STREAM OUT JOIN COUNT`)

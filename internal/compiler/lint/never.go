@@ -113,7 +113,7 @@ func (l linter) defiesTime(step *ir.Step, e ir.Expr) bool {
 	limit, _ := small.(*ir.Const)
 	span, _ := large.(*ir.Call)
 	return ownAndEarlier(small, large) || limit != nil && span != nil && span.Op == ir.OpSub &&
-		ownAndEarlier(span.Args[0], span.Args[1]) && l.Window != ir.Forever && limit.Int >= int64(l.Window)
+		ownAndEarlier(span.Args[0], span.Args[1]) && l.Window != ir.Forever && !l.Each && limit.Int >= int64(l.Window)
 }
 
 // fact is a comparison of a value with a constant.

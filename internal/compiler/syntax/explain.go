@@ -72,7 +72,7 @@ var ruleWords = func() map[string]string {
 		"a list in parentheses, or CIDR":      "valuelist",
 		"a type such as int, string or time":  "fieldtype",
 		"a layout in quotes, s, ms, us or ns": "timeformat",
-		"a duration, n EVENTS or FOREVER":     "window",
+		"a duration, EACH and a duration, n EVENTS or FOREVER": "window",
 		"a duration or UNTIL":                 "quietspell",
 		"pattern or stream":                   "creation",
 		"{<tag(...)/>} or = <tag(...)/>":      "constructor",

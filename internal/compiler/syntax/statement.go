@@ -112,9 +112,10 @@ type Item struct {
 	As   *Name `parser:"('AS' @@)?"`
 }
 
-// Window is a duration, a number of events, or FOREVER.
+// Window is a duration, a period of the calendar, a number of events, or FOREVER.
 type Window struct {
 	Forever bool     `parser:"  @'FOREVER'"`
+	Each    *Literal `parser:"| 'EACH' @@"`
 	Size    *Literal `parser:"| @@"`
 	Events  bool     `parser:"  @'EVENTS'?"`
 }
