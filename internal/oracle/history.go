@@ -31,5 +31,5 @@ func (sc scope) recall(r *ir.Recall, args []Value) Value {
 	if h.Events > 0 {
 		kept = kept[max(len(kept)-h.Events, 0):]
 	}
-	return aggregate(r.Aggregate, kept)
+	return sc.aggregate(r.Aggregate, kept)
 }
