@@ -250,11 +250,7 @@ func (g *generator) storedValue(s expr.Speller, e ir.Expr, nullable bool) jen.Co
 		}
 		return code("${}", g.names.Type(t, true))
 	}
-	return g.lastingAs(s.Stored(e), t, nullable)
-}
-
-// lastingAs is a value in the Go type of a field or a column, and in a form that outlives the event on offer.
-func (g *generator) lastingAs(v expr.Value, t ir.Type, nullable bool) jen.Code {
+	v := s.Stored(e)
 	if t.Kind == ir.String && !t.List {
 		v.Code = lasting(v)
 	} else if isLent(t) && !isGathered(e) {

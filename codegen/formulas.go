@@ -24,7 +24,7 @@ func (g *generator) lastingOffered(field *ir.Field) jen.Code {
 	if field.Formula == nil {
 		return lastingField("e", field)
 	}
-	return g.lastingAs(g.offered(field), field.Type, field.Optional)
+	return g.storedValue(g.eventSpeller(), field.Formula, field.Optional)
 }
 
 // wholeKept is the event that a pointer into its store points to, without the formulas that are stored with it.
