@@ -27,13 +27,16 @@ var attacks = []attack{
 	{"failures-then-success", 10 * time.Minute / openRuns, guessing},
 	{"fall-and-recovery", time.Hour / openRuns, rallies},
 	{"first-seen", 90 * 24 * time.Hour / openRuns, traveller},
+	{"hourly-totals", time.Hour / openRuns, busyStore},
 	{"impossible-travel", 24 * time.Hour / openRuns, sharedAccount},
 	{"new-administrator", 24 * time.Hour / openRuns / 2, newAccounts},
 	{"outlier", 30 * 24 * time.Hour / openRuns, regular},
 	{"password-spraying", 10 * time.Minute / openRuns, spraying},
 	{"process-chain", 12 * time.Hour / openRuns / 4, macros},
 	{"running-total", 24 * time.Hour / openRuns / 2, smallTransfers},
+	{"sessions", 30 * time.Minute / openRuns, crawler},
 	{"silent-sensor", 5 * time.Minute / openRuns, heartbeats},
+	{"step-deadlines", time.Hour / openRuns, repeatedOrder},
 	{"spending-velocity", 24 * time.Hour / openRuns, pennies},
 	{"too-hot", 30 * time.Minute / openRuns, warmFridge},
 	{"unpaid-order", time.Hour / openRuns / 2, instalments},
@@ -204,4 +207,28 @@ func instalments(i int, at time.Time) Event {
 		return event("Order", at, int64(1), int64(2*openRuns))
 	}
 	return event("Order", at, int64(1), int64(openRuns/2))
+}
+
+// busyStore has all the sales of each hour.
+func busyStore(i int, at time.Time) Event {
+	return event("Sale", at, "north", int64(100+i*7919%10_000), int64(1+i%3))
+}
+
+// crawler never pauses, beside a visitor who is seldom seen.
+func crawler(i int, at time.Time) Event {
+	if seldom(i) {
+		return event("Click", at, "ann", "/")
+	}
+	return event("Click", at, "crawler", fmt.Sprint("/page/", i%1000))
+}
+
+// repeatedOrder places one order again and again, and packs and ships it just in time.
+func repeatedOrder(i int, at time.Time) Event {
+	switch i % openRuns {
+	case openRuns - 2:
+		return event("Packed", at, int64(1))
+	case openRuns - 1:
+		return event("Shipped", at, int64(1))
+	}
+	return event("Placed", at, int64(1))
 }

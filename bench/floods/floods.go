@@ -16,7 +16,7 @@ import (
 // Length is the number of events in a flood. A quarter of them fill any window more than twice.
 const Length = 400_000
 
-// Flood is one query with its input.
+// Flood is one rule with its input.
 type Flood struct {
 	Name   string
 	Text   string
