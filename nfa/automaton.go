@@ -93,9 +93,10 @@ type Member struct {
 	SharesResult bool // other queries have the same result as this one
 	AtOnce       bool // its handler is called as each match is found
 
-	Timed         bool // the closing of its window can complete a run
-	Ends          bool // it has an END
-	ChecksWindow  bool // runs may outlive its window, so a match must be checked against it
+	RunContext    ir.Context // the query's, or a cheaper one with the same matches
+	Timed         bool       // the closing of its window can complete a run
+	Ends          bool       // it has an END
+	ChecksWindow  bool       // runs may outlive its window, so a match must be checked against it
 	SuppressUntil *Filter
 	Quiet         *Memo // of SUPPRESS
 
@@ -130,7 +131,7 @@ func (f *Family) In(r Range) []*Member { return f.Members[r.Lo:r.Hi] }
 // Context is the context that the family's runs advance in. Only CHRONICLE changes how they do,
 // and such a query is alone in its family.
 func (f *Family) Context() ir.Context {
-	if f.Members[0].Query.Context == ir.Chronicle {
+	if f.Members[0].RunContext == ir.Chronicle {
 		return ir.Chronicle
 	}
 	return ir.Continuous

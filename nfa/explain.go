@@ -51,6 +51,9 @@ func (m *Member) explain(b *strings.Builder) {
 	if q.Meta != nil {
 		fmt.Fprintf(b, "  meta      %s\n", q.MetaJSON())
 	}
+	if m.RunContext != q.Context {
+		b.WriteString("  runs      one for each key and period, since no younger one could report\n")
+	}
 	if m.AtOnce {
 		b.WriteString("  delivery  at once, since no other query's match can come between\n")
 	}

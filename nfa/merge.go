@@ -44,7 +44,7 @@ func (a *Automaton) formFamilies() {
 	levels := a.Program.Levels()
 	var kinships []kinship
 	for i, q := range a.Program.Queries {
-		m := &Member{Query: q, Index: i, Level: levels[q], normal: normalize(q, !a.options.plain(q))}
+		m := &Member{Query: q, Index: i, Level: levels[q], RunContext: runContext(q), normal: normalize(q, !a.options.plain(q))}
 		a.Members, kinships = append(a.Members, m), append(kinships, a.kinship(m))
 	}
 	a.Large = a.isLarge(kinships)
@@ -77,7 +77,7 @@ func (a *Automaton) kinship(m *Member) kinship {
 	tries := slices.ContainsFunc(ir.Find[*ir.Step](q.Pattern), func(s *ir.Step) bool { return s.Any })
 	// Under CHRONICLE the runs themselves differ. END reports before other queries see an event. A
 	// copy that ANY leaves behind is not the copy that an opened alternative does.
-	if a.options.alone(q) || q.Context == ir.Chronicle || len(ir.Find[*ir.End](q.Pattern)) > 0 || tries && mayOpen(q.Pattern) || m.mayBeGraph() {
+	if a.options.alone(q) || m.RunContext == ir.Chronicle || len(ir.Find[*ir.End](q.Pattern)) > 0 || tries && mayOpen(q.Pattern) || m.mayBeGraph() {
 		kin.loner = m
 	}
 	// Which runs of a last loop need judging depends on the query's own HAVING.

@@ -53,7 +53,7 @@ func (p *Plan) planQueries(members []*nfa.Member, large bool) {
 	for _, m := range members {
 		q := &Query{Member: m, Feeds: fed[m.Query]}
 		if m.Family.Strategy.HasRuns {
-			q.Context, q.Ranked = m.Query.Context, ranked(m)
+			q.Context, q.Ranked = m.RunContext, ranked(m)
 		}
 		if window := m.Query.EventWindow; window < m.Family.EventWindow {
 			q.CountWindow = window
