@@ -80,7 +80,7 @@ func (d *dumper) query(q *ir.Query) {
 	if q.Having != nil {
 		d.printf("  having %s\n", expr(q.Having))
 	}
-	modes := when(q.Window != ir.Forever, " within "+ir.FormatDuration(q.Window)) + when(q.EventWindow > 0, fmt.Sprintf(" within %d events", q.EventWindow)) +
+	modes := when(q.Window != ir.Forever, " within "+when(q.Each, "each ")+ir.FormatDuration(q.Window)) + when(q.EventWindow > 0, fmt.Sprintf(" within %d events", q.EventWindow)) +
 		when(q.Selection != ir.MatchNext, " "+q.Selection.String()) + when(q.Context != ir.Continuous, " "+q.Context.String()) +
 		when(q.Suppress != ir.Never, " suppress "+ir.FormatDuration(q.Suppress)) + when(q.Hidden, " hidden")
 	d.printf("%s", when(modes != "", " "+modes+"\n"))

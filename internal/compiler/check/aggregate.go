@@ -78,7 +78,11 @@ func (s *queryScope) aggregate(call *syntax.Call, a *ir.Aggregate) ir.Expr {
 		return nil
 	}
 	if !a.Func.Info().Accepts(a.FieldType().Kind) {
-		s.report.Errorf(call.Args[0].At(), "%s does not apply to %s, which has the type %s", a.Func, a.Field.Name, a.Field.Type)
+		name := a.Field.Name
+		if a.Field.Formula != nil {
+			name = ir.FormatExpr(a.Field.Of(a.Var), nil)
+		}
+		s.report.Errorf(call.Args[0].At(), "%s does not apply to %s, which has the type %s", a.Func, name, a.Field.Type)
 		return nil
 	}
 	switch a.Func.Info().Rank {
