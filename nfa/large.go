@@ -65,6 +65,8 @@ func CaseOf(e ir.Expr) *ir.Const {
 func CountTests(e ir.Expr) (n int) {
 	call, ok := e.(*ir.Call)
 	switch {
+	case ok && call.Op.Quantifies():
+		return CountTests(call.Args[2])
 	case ok && call.Op.Info().Match != nil:
 		return len(call.Args) - 1
 	case !ok || !slices.Contains([]ir.Op{ir.OpAnd, ir.OpOr, ir.OpNot, ir.OpIsTrue, ir.OpCoalesce}, call.Op):

@@ -104,8 +104,11 @@ var feeders = [...]string{index.Texts: "Text", index.Integers: "Int", index.Floa
 func (e *emitter) feeds(subjects []index.Subject) gosrc.Block {
 	var statements gosrc.Block
 	for i, s := range subjects {
-		v := e.Speller.Value(s.Expr)
-		statements.Append(expr.If(v.Valid, gosrc.Block{gosrc.Code("$.$($, $)", e.State, feeders[s.Domain], i, v.Code.Code())}))
+		v, feeder := e.Speller.Value(s.Expr), feeders[s.Domain]
+		if s.Expr.Type().List {
+			feeder = "Texts"
+		}
+		statements.Append(expr.If(v.Valid, gosrc.Block{gosrc.Code("$.$($, $)", e.State, feeder, i, v.Code.Code())}))
 	}
 	for made := 0; len(statements) > mostPerFunction; {
 		var calls gosrc.Block

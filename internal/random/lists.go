@@ -59,7 +59,9 @@ func (c weather) addLists(fields map[string]string) {
 			item := fmt.Sprint(c.IntN(5))
 			switch f.kind {
 			case ir.String:
-				item = pick(c.dice, words)
+				if item = pick(c.dice, words); c.vocabulary != nil {
+					item = strings.ReplaceAll(c.vocabulary.value(c.dice), script.ItemEnd, "")
+				}
 			case ir.IP:
 				item = pick(c.dice, addresses)
 			}

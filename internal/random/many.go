@@ -33,6 +33,9 @@ var otherTests = []string{
 }
 
 func (d dice) textTest() string {
+	if test := pick(d, textTests); d.lists && strings.HasPrefix(test, "$ ") && d.chance(50) {
+		return strings.NewReplacer("$", d.oneOf("any(tags)", "any(tags)", "all(tags)"), "#", "").Replace(test)
+	}
 	text := d.oneOf("s", "s", "s", "t", "t", `coalesce(t, "")`, "coalesce(t, s)")
 	folding := d.oneOf("", "", "lower", "lower", "upper")
 	if folding != "" {

@@ -37,6 +37,8 @@ func (t *exprTable) id(e ir.Expr) exprID {
 	switch e := e.(type) {
 	case *ir.Const:
 		return t.number(*e, false)
+	case *ir.Item:
+		return t.number(*e, false)
 	case *ir.FieldRef:
 		return t.number(*e, false)
 	case *ir.NodeText, *ir.NodeExists:

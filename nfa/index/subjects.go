@@ -32,6 +32,8 @@ func asTest(e ir.Expr) (t test, ok bool) {
 	}
 	op, args := call.Op, call.Args
 	switch {
+	case op == ir.OpAny:
+		return asItemTest(call)
 	case op.Info().Compares:
 		if _, isConst := args[0].(*ir.Const); isConst {
 			op, args = op.Info().Mirrored, []ir.Expr{args[1], args[0]}
@@ -100,7 +102,12 @@ func (s *subject) isField() bool {
 	return ok && ref.Var == nil
 }
 
-func (s *subject) neverNull() bool { return s.isField() && !s.Expr.(*ir.FieldRef).Field.Optional }
+func (s *subject) isList() bool { return s.Expr.Type().List }
+
+// neverNull reports whether the subject always has a value. An empty list has none.
+func (s *subject) neverNull() bool {
+	return s.isField() && !s.isList() && !s.Expr.(*ir.FieldRef).Field.Optional
+}
 
 // findSubjects returns the values that are worth computing for every event.
 func findSubjects(conds []ir.Expr, exprs *exprTable) map[exprID]*subject {
@@ -150,7 +157,7 @@ func (c *census) note(t test) *subject {
 	id := c.exprs.id(t.value)
 	s := c.subjects[id]
 	if s == nil {
-		domain, _ := domainOf(t.value.Type())
+		domain, _ := domainOf(t.value.Type().Element())
 		s = &subject{Subject: Subject{Expr: t.value, Domain: domain}, id: id}
 		c.subjects[id] = s
 	}

@@ -128,7 +128,12 @@ func splitLike(source string) (pieces []string, underscores int) {
 // guarded returns a formula that runs a pattern only once its needs are met.
 func (t *translator) guarded(s *subject, p Pattern, needs []need) formula {
 	slices.SortStableFunc(needs, byChance)
-	operands := []formula{t.pattern(s, p)}
+	var operands []formula
+	if s.isList() { // a pattern runs on one text
+		t.inexact = true
+	} else {
+		operands = append(operands, t.pattern(s, p))
+	}
 	for i, n := range needs[:min(len(needs), mostNeeds)] {
 		if i == 0 || n.chance() <= commonestNeed {
 			operands = append(operands, t.shows(s, n...))

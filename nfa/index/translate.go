@@ -15,6 +15,7 @@ type translator struct {
 	exprs    *exprTable
 	subjects map[exprID]*subject
 	answers  map[question]formula
+	inexact  bool // the formula for a list may hold though no item passes the test
 }
 
 type question struct {
@@ -24,7 +25,7 @@ type question struct {
 
 func newTranslator(conds []ir.Expr) *translator {
 	exprs := newExprTable()
-	return &translator{newFormulas(), exprs, findSubjects(conds, exprs), map[question]formula{}}
+	return &translator{formulas: newFormulas(), exprs: exprs, subjects: findSubjects(conds, exprs), answers: map[question]formula{}}
 }
 
 // is returns a formula that holds when e has the wanted value.
@@ -47,7 +48,9 @@ func (t *translator) translate(e ir.Expr, want bool) formula {
 		}
 	}
 	if test, ok := asTest(e); ok {
-		if s := t.subjects[t.exprs.id(test.value)]; s != nil {
+		if s := t.subjects[t.exprs.id(test.value)]; s != nil && s.isList() {
+			return t.someItem(s, e, test).negatedIf(!want)
+		} else if s != nil {
 			return t.test(s, test, want)
 		}
 	}

@@ -121,6 +121,17 @@ func (s *State) Text(subject int, text string) {
 	}
 }
 
+// Texts feeds a subject a list. Its atoms then say that some item shows a literal. It has no patterns.
+func (s *State) Texts(subject int, items []string) {
+	v, lookups := &s.values[subject], &s.tables.subjects[subject]
+	if v.fed, v.scanned = s.epoch, s.epoch; len(items) > 0 {
+		s.markAtoms(lookups.present)
+	}
+	for _, item := range items {
+		s.scan(lookups, item)
+	}
+}
+
 func (s *State) scan(lookups *subject, text string) {
 	for _, a := range lookups.automata {
 		a.scan(s, text)
