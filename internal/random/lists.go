@@ -9,15 +9,12 @@ import (
 	"github.com/cepgen/cepgen/internal/script"
 )
 
-// listFields are declared only where a query reads one, since a list rules out the decoder of flat records.
+// listFields are declared only in some files, since a list rules out the decoder of flat records.
 var listFields = []field{{name: "nums", kind: ir.Int}, {name: "tags", kind: ir.String}, {name: "hops", kind: ir.IP}, {name: "rates", kind: ir.Float}}
 
-// listDeclarations returns those that some queries need.
-func listDeclarations(queries string) (fields []string) {
+func listDeclarations() (fields []string) {
 	for _, f := range listFields {
-		if strings.Contains(queries, f.name) {
-			fields = append(fields, f.name+" []"+f.kind.String())
-		}
+		fields = append(fields, f.name+" []"+f.kind.String())
 	}
 	return fields
 }

@@ -59,7 +59,8 @@ func New(seed uint64, streams int) Case {
 	for range max(streams, probes) {
 		w.Scripts = append(w.Scripts, w.stream(kind))
 	}
-	w.dice = dice{rand.New(rand.NewPCG(seed, 2)), seed%5 < 2} // the queries do not depend on the number of streams
+	w.Source.Lists = seed%5 < 2
+	w.dice = dice{rand.New(rand.NewPCG(seed, 2)), w.Source.Lists} // the queries do not depend on the number of streams
 	switch kind {
 	case Mixed:
 		if seed%uint64(len(rota)) == 0 {
@@ -99,7 +100,7 @@ func (w *writer) nextName() string { return fmt.Sprintf("Q%d", len(w.Source.Quer
 // add keeps q if it is valid, but seldom if it never matches.
 func (w *writer) add(q Query) bool {
 	q.Name = w.nextName()
-	with := Source{append(slices.Clip(w.Source.Queries), q)}
+	with := Source{append(slices.Clip(w.Source.Queries), q), w.Source.Lists}
 	p, err := with.Only(q.Name).Compile()
 	if err != nil {
 		w.Refused = append(w.Refused, err)

@@ -50,7 +50,7 @@ func inputType(name string, unit time.Duration) eventType {
 	}}
 }
 
-func declarations(queries string) string {
+func declarations(lists bool) string {
 	var b strings.Builder
 	for _, t := range inputTypes {
 		var fields []string
@@ -61,7 +61,10 @@ func declarations(queries string) string {
 			}
 			fields = append(fields, text)
 		}
-		fmt.Fprintf(&b, "EVENT %s { %s }\n", t.name, strings.Join(append(fields, listDeclarations(queries)...), ", "))
+		if lists {
+			fields = append(fields, listDeclarations()...)
+		}
+		fmt.Fprintf(&b, "EVENT %s { %s }\n", t.name, strings.Join(fields, ", "))
 	}
 	return b.String()
 }

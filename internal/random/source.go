@@ -8,7 +8,10 @@ import (
 )
 
 // Source is a query file, kept in pieces so that it can be varied and shrunk.
-type Source struct{ Queries []Query }
+type Source struct {
+	Queries []Query
+	Lists   bool // the events have list fields
+}
 
 // Query is one statement of a Source. Its pieces are never changed in place.
 type Query struct {
@@ -81,9 +84,9 @@ func (q Query) String() string {
 }
 
 // Text is the whole file.
-func (s Source) Text() string { return declarations(s.String()) + s.String() }
+func (s Source) Text() string { return declarations(s.Lists) + s.String() }
 
-// String is the file less its event declarations, which follow from the rest.
+// String is the file less its event declarations.
 func (s Source) String() string {
 	var b strings.Builder
 	for _, q := range s.Queries {
@@ -108,7 +111,7 @@ func (s Source) Only(names ...string) Source {
 			}
 		}
 	}
-	return Source{slices.DeleteFunc(slices.Clone(s.Queries), func(q Query) bool { return !slices.Contains(names, q.Name) })}
+	return Source{slices.DeleteFunc(slices.Clone(s.Queries), func(q Query) bool { return !slices.Contains(names, q.Name) }), s.Lists}
 }
 
 // Verbatim makes a source of queries that are written out, each from just after PATTERN.
