@@ -45,16 +45,16 @@ type provenance struct {
 	place int64
 
 	arrival time.Time
-	arrived int64 // the place that arrival is of, or negative
+	arrived int64 // the offset that had been read at that time, or negative
 }
 
-// Arrival returns the time at which the document was read. It never goes back, though the clock may.
+// Arrival returns the time at which the record or node was read. It never goes back, though the clock may.
 func (b *Builder) Arrival() time.Time {
-	if b.arrived != b.place {
+	if b.arrived != b.offset {
 		if now := time.Now().Round(0).UTC(); now.After(b.arrival) {
 			b.arrival = now
 		}
-		b.arrived = b.place
+		b.arrived = b.offset
 	}
 	return b.arrival
 }
