@@ -93,7 +93,7 @@ func (g *generator) matcherDecls() block {
 			pushes.Append(g.pushDecls(g.Event(e)))
 		}
 	}
-	pushes.Append(g.clockDecls(), g.paramDecls(), g.goDecls(), g.batchDecls())
+	pushes.Append(g.clockDecls(), g.paramDecls(), g.setDecls(), g.goDecls(), g.batchDecls())
 	return append(block{
 		code(`// $ runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
 			type $ struct {
@@ -104,10 +104,10 @@ func (g *generator) matcherDecls() block {
 			}`, g.matcher, g.matcher, g.fields, n.Public("Handlers"), n.Private("Decoding")),
 		code(`// $ returns a matcher that has seen no events.
 			func $(handlers $, options $) *$ {
-				m := &${handlers: handlers$}
+				m := &${handlers: handlers$$}
 				m.init(options)
 				return m
-			}`, n.Constructor(), n.Constructor(), n.Public("Handlers"), n.Public("Options"), g.matcher, g.matcher, g.firstParams()),
+			}`, n.Constructor(), n.Constructor(), n.Public("Handlers"), n.Public("Options"), g.matcher, g.matcher, g.firstParams(), g.firstSets()),
 		g.methodDecl("init", "sets up the pools and tables.", "(options $) {\nm.core.Start(options)\n$\n}", n.Public("Options"), g.inParts("init", signature{code(""), ""}, g.setup)),
 	}, pushes...)
 }

@@ -32,6 +32,8 @@ func (g *generator) speller(leaf func(ir.Expr) expr.Value) expr.Speller {
 		switch e := e.(type) {
 		case *ir.Param:
 			return paramValue(e)
+		case *ir.Lookup:
+			return g.setValue(e.Set)
 		case *ir.Call:
 			return g.goCall(s, e)
 		}

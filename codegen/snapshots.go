@@ -31,10 +31,10 @@ func (g *generator) emitSnapshots() {
 	g.method("Restore", "replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.", `(r io.Reader) error {
 		return snapshot.Read(r, m.state, func() {
 			options := m.core.Options
-			*m = ${handlers: m.handlers, decoding: m.decoding$}
+			*m = ${handlers: m.handlers, decoding: m.decoding$$}
 			m.init(options)
 		})
-	}`, g.matcher, g.keptParams())
+	}`, g.matcher, g.keptParams(), g.keptSets())
 	g.emitState(queryList)
 }
 

@@ -147,6 +147,8 @@ func operandsFit(call *ir.Call) bool {
 		return all(ir.Bool)
 	case ir.OpEq, ir.OpNe, ir.OpIn:
 		return all(first)
+	case ir.OpLookup:
+		return first == call.Args[1].(*ir.Lookup).Set.Fields[0].Type.Kind
 	case ir.OpSize:
 		return call.Args[0].Type().List
 	case ir.OpItem:

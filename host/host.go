@@ -57,7 +57,10 @@ func Run(ctx context.Context, p *Program, args []string, stdout, stderr io.Write
 		fmt.Fprintf(stderr, "cepgen: %v\nRun with --help for usage.\n", err)
 		return ExitFailed
 	}
-	p, err := p.withParams(options.params)
+	err := options.ReadSets(p, stderr)
+	if err == nil {
+		p, err = p.withParams(options.params)
+	}
 	if err != nil {
 		fmt.Fprintf(stderr, "cepgen: %v\n", err)
 		return ExitFailed

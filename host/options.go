@@ -28,6 +28,8 @@ type Options struct {
 	sources       source.Flags
 	clock         clock.Settings
 	params        []string // NAME=VALUE
+	sets          []string // NAME=FILE
+	setFiles      []string // those that have been read
 	input         input.Options
 	matcher       runtime.Options
 	fixedLateness bool
@@ -92,6 +94,7 @@ func (o *Options) RegisterInputs(flags *pflag.FlagSet) {
 // RegisterMatcher defines the flags of the matcher itself.
 func (o *Options) RegisterMatcher(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.params, "param", nil, "with `NAME=VALUE`, set a PARAM of the queries")
+	flags.StringArrayVar(&o.sets, "set", nil, "with `NAME=FILE`, read a SET or TABLE of the queries from a file")
 	flags.Var(flagvalue.Count(&o.matcher.MaxRunsPerKey, runtime.DefaultMaxRunsPerKey), "max-runs-per-key", "limit on the open `RUNS` of one key")
 	flags.Var(flagvalue.Count(&o.matcher.MaxRuns, runtime.DefaultMaxRuns), "max-runs", "limit on all open `RUNS`")
 	flags.Var(flagvalue.Count(&o.matcher.MaxHeld, runtime.DefaultMaxHeld), "max-held", "limit on the `EVENTS` held in closures, for --lateness or for --sort")
@@ -110,9 +113,9 @@ func (o *Options) Bindings(p *Program, args []string) ([]source.Binding, error) 
 	return source.Bind(p.Inputs, func(input string) bool { return p.NewDecoder(input) != nil }, args, flags)
 }
 
-// isOwnFile reports whether a file in a folder of inputs is a query file, or one that the program writes.
+// isOwnFile reports whether a file in a folder of inputs is a query file, that of a set, or one that the program writes.
 func (o *Options) isOwnFile(path string) bool {
-	return filepath.Ext(path) == ".ceq" || slices.ContainsFunc([]string{o.out, o.rejects, o.report, o.state}, func(own string) bool {
+	return filepath.Ext(path) == ".ceq" || slices.ContainsFunc(append([]string{o.out, o.rejects, o.report, o.state}, o.setFiles...), func(own string) bool {
 		rotated := filepath.Dir(own) + string(filepath.Separator) + filepath.Base(path)
 		return own != "" && (source.SamePath(strings.TrimSuffix(strings.TrimSuffix(path, ".new"), ".lock"), own) ||
 			source.SamePath(path, rotated) && follow.RotatedNames(filepath.Base(own)).MatchString(filepath.Base(path)))

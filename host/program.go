@@ -9,12 +9,14 @@ import (
 	"github.com/cepgen/cepgen/host/source"
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/sets"
 )
 
 // Program is the generated part of a program.
 type Program struct {
 	Inputs  []Input
 	Queries []string // those that print their matches
+	Sets    []*sets.Declared
 	// NewDecoder returns a decoder for the named input, or for the EVENT declarations if the name
 	// is empty. It returns nil if the program reads no such input.
 	NewDecoder func(input string) *decode.Decoder

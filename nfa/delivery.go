@@ -24,7 +24,7 @@ func (m *Member) occasions() []*ir.Event {
 // planDelivery finds the queries whose matches need not wait in the outbox: no other query's can
 // come between them, none replaces another, and nothing is made of them afterwards.
 func (a *Automaton) planDelivery() {
-	if len(a.Program.Params) > 0 {
+	if len(a.Program.Params)+len(a.Program.Sets) > 0 {
 		return // a handler could change one while an event is half way through the runs
 	}
 	occasions, rivals := map[*Member][]*ir.Event{}, map[*ir.Event]int{}

@@ -22,6 +22,7 @@ type attack struct {
 }
 
 var attacks = []attack{
+	{"block-list", time.Hour / openRuns, beacons},
 	{"brute-force", time.Minute / openRuns, bruteForce},
 	{"card-testing", time.Hour / openRuns, cardTesting},
 	{"failures-then-success", 10 * time.Minute / openRuns, guessing},
@@ -68,6 +69,14 @@ func seldom(i int) bool { return i%50_000 == 25_001 }
 
 func address(first byte, n int) netip.Addr {
 	return netip.AddrFrom4([4]byte{first, byte(n >> 16), byte(n >> 8), byte(n)})
+}
+
+// beacons has one host call a listed network every other time.
+func beacons(i int, at time.Time) Event {
+	if i%2 == 0 {
+		return event("Connection", at, "web1", address(10, i), "good.example")
+	}
+	return event("Connection", at, "web1", address(203, 113<<8|i%256), "")
 }
 
 // bruteForce tries one account from ever new addresses.

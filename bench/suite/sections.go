@@ -37,6 +37,7 @@ var sections = []Section{
 	{"sigmago", "those rules beside sigma-go", withData(rulesets.S1Given), besideSigmaGo},
 	{"unrelated", "1,000 and 10,000 rules with no prefix in common, beside W1", append(sizes(rulesets.UnrelatedRules, ruleCounts...), "w1"), unrelatedRules},
 	{"lists", "three lists of 50,000 beside lists of 10", sizes(rulesets.ListItems, listLengths...), longLists},
+	{"sets", "loading, asking and building in sets and tables of a million entries, beside Go's map", nil, largeSets},
 	{"breadth", "building 300 event types, 100 alternatives, and 1,000 fields", broadSets, broadPrograms},
 	{"folding", "the memory of 500 ILIKEs on long values", []string{foldingSet}, longValues},
 }

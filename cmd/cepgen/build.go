@@ -74,6 +74,9 @@ func (f *buildFlags) build(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := r.buildSetsIn(cmd.ErrOrStderr()); err != nil {
+		return err
+	}
 	if r.clustered = f.cluster; f.exe != "" {
 		return buildExecutable(cmd, r, f.exe)
 	}

@@ -51,6 +51,8 @@ func flagCompletion(flag *pflag.Flag) cobra.CompletionFunc {
 		return cobra.FixedCompletions(flagChoices[flag.Name], cobra.ShellCompDirectiveNoFileComp)
 	case placeholder == "QUERY" || placeholder == "QUERIES" || flag.Name == "query":
 		return completeDeclared(queryNames, cobra.ShellCompDirectiveNoFileComp)
+	case flag.Name == "set":
+		return completeDeclared(setNames, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace)
 	case flag.Name == "param":
 		return completeDeclared(paramNames, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace)
 	case flag.Name == "in":
@@ -123,6 +125,17 @@ func paramNames(file *syntax.File) (names []string) {
 	for _, s := range file.Statements {
 		if s.Param != nil {
 			names = append(names, s.Param.Name.Text+"=")
+		}
+	}
+	return names
+}
+
+func setNames(file *syntax.File) (names []string) {
+	for _, s := range file.Statements {
+		if s.Set != nil {
+			names = append(names, s.Set.Name.Text+"=")
+		} else if s.Table != nil {
+			names = append(names, s.Table.Name.Text+"=")
 		}
 	}
 	return names

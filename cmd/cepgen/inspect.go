@@ -22,8 +22,11 @@ It prints nothing if there are none. Its exit status is 2 if there is an error.`
 		Args:              needQueryFile,
 		ValidArgsFunction: completeQueryFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			_, err := flags.load(args, cmd.ErrOrStderr())
-			return err
+			r, err := flags.load(args, cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			return r.buildSetsIn(cmd.ErrOrStderr())
 		},
 	}
 	flags.register(cmd)

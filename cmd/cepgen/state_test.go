@@ -108,7 +108,7 @@ func TestAGrowingFileIsCarriedOn(t *testing.T) {
 func TestAHalfWrittenRecordIsReadAgain(t *testing.T) {
 	for _, c := range []struct {
 		text, says string
-		status int
+		status     int
 	}{
 		{a(1, "x", 1) + b(2, "x", 2), "in:2: the last line has no end", 0},
 		{"type,ts,k,n\nA,1,x,1\nB,2,x,2     \n", "in:3: the last line has no end", 0},

@@ -31,6 +31,8 @@ func (s Speller) call(e *ir.Call) Value {
 	switch e.Op {
 	case ir.OpAnd, ir.OpOr, ir.OpNot:
 		return s.logic(e)
+	case ir.OpLookup:
+		return s.lookup(e)
 	case ir.OpIsNull:
 		return Value{Code: Not(s.Value(e.Args[0]).Valid)}
 	case ir.OpIsTrue:

@@ -93,6 +93,9 @@ func emitProgram(f *jen.File, p *ir.Program, sharding plan.Sharding) {
 		g.Id("Queries").Op(":").Add(queryNames(p))
 		g.Id("NewDecoder").Op(":").Id(names.Private("NewDecoder"))
 		g.Id("NewMatcher").Op(":").Id("newHosted")
+		if len(p.Sets) > 0 {
+			g.Id("Sets").Op(":").Id(names.Sets())
+		}
 		if sharding.Keys != nil {
 			g.Id("ShardKey").Op(":").Id("shardKey")
 			g.Id("ShardFrom").Op(":").Lit(sharding.From)

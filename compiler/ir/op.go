@@ -87,6 +87,8 @@ const (
 	OpAny  // a list, its Item and a test of that: the OR of the test over all items
 	OpAll  // the same, with AND
 
+	OpLookup // Args[1] is a *Lookup, which says what a set or a table is asked about Args[0]
+
 	OpGo // applies Func, to any number of operands; see Call.StrictArgs for nulls
 )
 
@@ -208,6 +210,8 @@ var ops = []OpInfo{
 	OpItem: {Text: "[]", Binds: BindsCall},
 	OpAny:  {Text: "any", Binds: BindsCall, Costly: true, SeesNull: true},
 	OpAll:  {Text: "all", Binds: BindsCall, Costly: true, SeesNull: true},
+
+	OpLookup: {Text: "lookup", Binds: BindsCall, Costly: true},
 
 	OpGo: {Binds: BindsCall, Costly: true}, // its Func spells it
 }

@@ -86,6 +86,10 @@ func callNullable(e *Call, sure VarSet) bool {
 		return false
 	case OpItem, OpNumber, OpCompareInt:
 		return true
+	case OpLookup:
+		if e.Args[1].(*Lookup).Field != nil {
+			return true
+		}
 	case OpGo:
 		if e.Func.MayFail() {
 			return true

@@ -148,6 +148,10 @@ func (p *printer) call(e *Call, around Precedence) {
 		p.list(e.Args)
 		return
 	}
+	if e.Op == OpLookup {
+		p.lookup(e.Args[0], e.Args[1].(*Lookup), around)
+		return
+	}
 	form := e.Op.Info()
 	if form.Binds <= around {
 		p.WriteByte('(')

@@ -23,6 +23,7 @@ type Program struct {
 	Queries []*Query // as declared
 	Inputs  []*Input // of stream statements, as declared
 	Params  []*Param // as declared
+	Sets    []*Set   // and tables, as declared
 
 	// Spellings has the text of each of Files, with one space for each stretch of spaces and comments.
 	// Files with one spelling mean the same. A cluster's deployment is identified by them.

@@ -155,6 +155,7 @@ func (f *Flags) Check(role Role, inputs []string) error {
 const (
 	zoneSetting  = "timezone "
 	paramSetting = "param "
+	setSetting   = "set "
 )
 
 // settings returns the flags that were given, and that every worker must then have.

@@ -85,6 +85,11 @@ func (c *command) run(ctx context.Context, role Role, stdout io.Writer) (int, er
 	if err := c.Check(role, args); err != nil {
 		return 0, err
 	}
+	if role == Worker || role == Together {
+		if err := c.Host.ReadSets(c.program, c.stderr); err != nil {
+			return 0, err
+		}
+	}
 	if params, _ := c.flags.GetStringArray("param"); len(params) > 0 {
 		if err := match.SetParams(c.program.NewMatcher(runtime.Options{}, nil), params); err != nil {
 			return 0, err
@@ -117,6 +122,11 @@ func (c *command) join(ctx context.Context, r request) (*deployment, error) {
 	}
 	c.links = append(c.links, link)
 	r.topology, r.partitions, r.replicas, r.agents, r.settings = c.topology, c.partitions, c.replicas, c.agents, settings(c.flags, c.topology)
+	for _, set := range c.program.Sets {
+		if r.starts { // only a worker has the entries
+			r.settings[setSetting+set.Name+"="] = "entries with the digest " + set.First().Digest()
+		}
+	}
 	d := &deployment{link: link, name: namespace(c.namespace), say: c.say}
 	return d, d.join(ctx, r)
 }

@@ -44,6 +44,9 @@ func testAPI(t *testing.T, options nfa.Options, wanted func(file string) bool) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			for _, set := range p.Sets {
+				set.File = "" // the tests fill it
+			}
 			if data, err = (Unit{p, options}).Generate("api", goname.Exported(stem)); err != nil {
 				t.Fatal(err)
 			}

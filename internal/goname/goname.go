@@ -113,6 +113,15 @@ func Offer(e *ir.Event) string { return "offer" + Exported(e.Name) }
 // Setter is the matcher's method that changes a parameter.
 func Setter(p *ir.Param) string { return "Set" + Exported(p.Name) }
 
+// Replacer is the matcher's method that replaces a set or a table.
+func Replacer(s *ir.Set) string { return "Set" + Exported(s.Name) }
+
+// Row is the name of the struct of a table's rows.
+func (n Names) Row(table *ir.Set) string { return n.Prefix + Exported(table.Name) + "Row" }
+
+// Sets is the package-level list of the declarations of sets and tables.
+func (n Names) Sets() string { return n.Private("Sets") }
+
 // Field is a field's name in its event's struct.
 func Field(f *ir.Field) string {
 	if f.Formula != nil { // its words alone would not tell a + b from a * b

@@ -34,7 +34,7 @@ func TestConformance(t *testing.T) {
 			files[f.Name] = string(f.Data)
 		}
 		head := string(archive.Comment)
-		if !strings.Contains(head, "run: run rules.ceq events.jsonl") || strings.Contains(path, "tree-") || strings.Contains(path, "bad-record") {
+		if !strings.Contains(head, "run: run rules.ceq events.jsonl") || strings.Contains(path, "tree-") || strings.Contains(files["rules.ceq"], " FILE ") || strings.Contains(path, "bad-record") {
 			continue // about the compiler or the decoders
 		}
 		ran++

@@ -51,6 +51,9 @@ func (sc scope) eval(e ir.Expr) Value {
 		return sc.start
 	}
 	call := e.(*ir.Call)
+	if call.Op == ir.OpLookup {
+		return sc.lookUp(sc.eval(call.Args[0]), call.Args[1].(*ir.Lookup))
+	}
 	if r := ir.RecallOf(call); r != nil {
 		return sc.recall(r, sc.evalAll(call.Args))
 	}

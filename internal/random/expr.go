@@ -140,16 +140,17 @@ var forms = map[ir.Kind][]string{
 
 // tests holds the conditions on one operand of each kind, which stands as {x}.
 var tests = map[ir.Kind][]string{
-	ir.Int:   {"{x} IN (0, 2, 3)", "{x} NOT IN (1, 4)", "{x} BETWEEN 1 AND {I}", "{x} % 2 = 0", "{x} IS NOT NULL", "{x} < {F}"},
+	ir.Int:   {"{x} IN (0, 2, 3)", "{x} IN primes", "near({x}, {I})", "{x} NOT IN (1, 4)", "{x} BETWEEN 1 AND {I}", "{x} % 2 = 0", "{x} IS NOT NULL", "{x} < {F}"},
 	ir.Float: {"{x} BETWEEN 0 AND 2.5", "{x} IN (0.5, 1.0, 1.25, 2)", "{x} IS NULL", "{x} >= {I}"},
-	ir.String: {"{x} IN ('ann', 'bob', '')", "{x} LIKE 'a%'", "{x} LIKE '_nn'", `{x} NOT LIKE '%\_%'`, "{x} ILIKE '%N%'", "{x} ILIKE 'éc_le'",
+	ir.String: {"{x} IN ('ann', 'bob', '')", "{x} LIKE 'a%'", "{x} NOT IN staff", "{x} IGLOB ANY globs", "{x} GLOB ALL globs", "{x} MATCHES ANY staff",
+		"{x} LIKE '_nn'", `{x} NOT LIKE '%\_%'`, "{x} ILIKE '%N%'", "{x} ILIKE 'éc_le'",
 		"{x} MATCHES '^[aA]|b$'", "contains({x}, 'n')", "contains({x}, {S})", "starts_with({x}, 'a')", "ends_with({x}, 'n')",
 		"{x} IS NULL", "lower({x}) = lower({S})", "{x} LIKE {s}", "{x} GLOB '[a-b]*'", "{x} IGLOB '*N?'", "{x} GLOB {s}",
 		"{x} NOT GLOB ANY ('a*', '*[^n]', {S})", "{x} GLOB ALL ('*n*', '?*n')", "{x} IGLOB ALL ('A*', '*[M-O]')", "{x} LIKE ALL ('%n', 'a%')",
 		"{x} ILIKE ALL ('%N', '_%')", "{x} MATCHES ALL ('n', '^a')", "{x} MATCHES ANY ('b$', '^A')", "({x} ILIKE ANY ('b%', '%E')) IS NOT TRUE",
 		"{x} IGLOB ANY ('É*', '*x', 'b?b', '*y*', 'z', '[c-d]*', '*q*r', 'an', '*_*')"},
 	ir.Time: {"{x} - {t} <= {D}", "hour({x}) < 12", "weekday({x}) <> 2", "{x} IS NOT NULL"},
-	ir.IP:   {"{x} IN CIDR('10.0.0.0/8')", "NOT {x} IN CIDR('10.1.0.0/16', '2001:db8::/32')", "{x} <> '10.0.0.1'"},
+	ir.IP:   {"{x} IN CIDR('10.0.0.0/8')", "{x} IN blocked", "NOT {x} IN CIDR('10.1.0.0/16', '2001:db8::/32')", "{x} <> '10.0.0.1'"},
 	ir.Bool: {"{x}", "NOT {x}", "{x} IS TRUE", "{x} IS NOT TRUE"},
 }
 

@@ -69,6 +69,21 @@ func declarations(lists bool) string {
 	return b.String()
 }
 
+var namings = []string{
+	"SET primes int = (2, 3, 5, 2)", "SET staff string = ('ann', 'école', 'a_b%')", "SET globs string = ('*n*', '[a-b]??', 'a*n')",
+	"SET blocked ip = ('10.1.0.0/16', '192.168.0.7', '2001:db8::/32')", "DEFINE near (x, y) = x >= y - 1 AND x <= y + 1",
+}
+
+// namedIn declares only the sets and definitions that some queries use, since a set changes how matches are delivered.
+func namedIn(queries string) (text string) {
+	for _, statement := range namings {
+		if strings.Contains(queries, strings.Fields(statement)[1]) {
+			text += statement + "\n"
+		}
+	}
+	return text
+}
+
 // The values that streams and constants draw on. They are few, so that equalities often hold.
 var (
 	words     = []string{"ann", "Ann", "bob", "", "ÉCOLE", "école", "a_b%", "a rather long name that no key holds inline", "a rather long name that no key holds INLINE"}

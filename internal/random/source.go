@@ -84,7 +84,7 @@ func (q Query) String() string {
 }
 
 // Text is the whole file.
-func (s Source) Text() string { return declarations(s.Lists) + s.String() }
+func (s Source) Text() string { return declarations(s.Lists) + namedIn(s.String()) + s.String() }
 
 // String is the file less its event declarations.
 func (s Source) String() string {

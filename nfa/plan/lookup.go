@@ -30,7 +30,7 @@ func readsOf(e ir.Expr) (r reads) {
 			r.run = r.run || ref == nil || !ref.Ahead
 		case *ir.Call:
 			r.calls = r.calls || e.Op == ir.OpGo // which may be safe to call only behind other conditions
-		case *ir.Param:
+		case *ir.Param, *ir.Lookup:
 			r.unsteady = true
 		default:
 			r.unsteady, r.run = true, true

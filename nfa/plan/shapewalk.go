@@ -119,7 +119,7 @@ func (w *shapeWalk) pointer(v reflect.Value, free bool) {
 		w.constant(p, free)
 	case *ir.Call:
 		w.call(p, free)
-	case *ir.Param:
+	case *ir.Param, *ir.Lookup:
 		w.identity(v)
 	default:
 		if known := w.visited[p]; known != 0 {

@@ -30,6 +30,7 @@ type checker struct {
 	reading []string // the queries being checked, each of which reads the next
 	goSide
 
+	sets        map[string]*declaredSet
 	definitions map[string]*definition
 	used        []*definition // by the query that is being checked
 }
@@ -60,6 +61,7 @@ func Program(files []*syntax.File, limits Limits, site gopkg.Site, report *diag.
 	c.declareImports(files)
 	c.declareParams(files)
 	c.declareDefinitions(files)
+	c.declareSets(files)
 	var queries []*declaration
 	for _, file := range files {
 		queries = append(queries, c.declareAll(file)...)
@@ -73,6 +75,7 @@ func Program(files []*syntax.File, limits Limits, site gopkg.Site, report *diag.
 	c.finishGo()
 	c.checkNotEmpty(files)
 	c.warnOfUnreadParams()
+	c.warnOfUnreadSets()
 	c.warnOfUnreadPrivates(queries)
 	return c.program
 }
@@ -170,5 +173,5 @@ func (c *checker) reportCycle(name syntax.Name, readers []string) {
 
 func (c *checker) in(scope typing.Scope) *typing.Checker {
 	expand := func(e syntax.Expr) syntax.Expr { return c.expand(e, scope) }
-	return &typing.Checker{Report: c.report, Scope: scope, Expand: expand, Funcs: goFuncs{c}, MaxDepth: c.limits.Depth}
+	return &typing.Checker{Report: c.report, Scope: scope, Expand: expand, Sets: setsIn{c, scope}, Funcs: goFuncs{c}, MaxDepth: c.limits.Depth}
 }

@@ -47,6 +47,8 @@ func (c *checker) isFreeName(name syntax.Name) bool {
 		other = d.Name.Pos
 	} else if p := c.params[name.Text]; p != nil {
 		other = p.Pos
+	} else if s := c.sets[name.Text]; s != nil {
+		other = s.Pos
 	} else {
 		return true
 	}

@@ -62,6 +62,8 @@ var renameHints = map[string]string{
 	"field":     "rename one, and say where it is read from, as in: other string = name",
 	"query":     "rename it",
 	"parameter": "rename it",
+	"set":       "rename it",
+	"table":     "rename it",
 	"column":    "rename it with AS",
 	"variable":  "rename it, or choose the columns with RETURN",
 }
@@ -81,6 +83,15 @@ func (c *checker) checkGoNames() {
 	}
 	for _, p := range c.program.Params {
 		c.claim(methods, goname.Setter(p), owner{"parameter", p.Name, p.Pos})
+	}
+	for _, s := range c.program.Sets {
+		o, fields := owner{s.Word(), s.Name, s.Pos}, namespace{}
+		if c.claim(methods, goname.Replacer(s), o) && s.Table {
+			c.claim(types, names.Row(s), o)
+		}
+		for _, f := range s.Fields {
+			c.claim(fields, goname.Field(f), owner{"field", f.Name, f.Pos})
+		}
 	}
 	for _, e := range c.program.Events {
 		claimEvent(e, owner{"event", e.Name, e.Pos})

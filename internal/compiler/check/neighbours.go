@@ -39,6 +39,12 @@ func (c *checker) checkNeighbours() {
 			c.avoid(names.Event(q.Output), o, "rename it, or "+prefix)
 		}
 	}
+	for _, s := range c.program.Sets {
+		o := owner{s.Word(), s.Name, s.Pos}
+		if c.avoid(matcher+"."+goname.Replacer(s), o, "rename one"); s.Table {
+			c.avoid(names.Row(s), o, "rename it, or "+prefix)
+		}
+	}
 	for _, p := range c.program.Params {
 		c.avoid(matcher+"."+goname.Setter(p), owner{"parameter", p.Name, p.Pos}, "rename one")
 	}

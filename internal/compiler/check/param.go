@@ -70,6 +70,9 @@ func (c *checker) global(r *syntax.Ref, isVariable bool, event *ir.Event) (e ir.
 		c.read[param] = true
 		return param, true
 	case isField:
+	case c.sets[name.Text] != nil:
+		c.refuseBareSet(name)
+		return nil, true
 	case c.broken[name.Text]:
 		return nil, true
 	default:

@@ -32,6 +32,9 @@ func layOut(file *syntax.File, setCase bool) []*statement {
 		switch {
 		case s.Event != nil:
 			statements[i].event(c, s.Event)
+		case s.Table != nil:
+			statements[i].event(c, &syntax.Event{Fields: s.Table.Fields})
+			statements[i].likeness += " of a table"
 		case s.Query != nil:
 			statements[i].query(c, s.Query)
 		case s.Param != nil:

@@ -110,7 +110,7 @@ func spans(file *syntax.File) (spans []syntax.Span) {
 func (c *code) mark(n any) {
 	for _, word := range caselessNames(n) {
 		switch n.(type) {
-		case syntax.FieldType, syntax.Param:
+		case syntax.FieldType, syntax.Param, syntax.Set:
 			c.at(word.Pos).role = typeName
 		default:
 			c.at(word.Pos).role = choice
@@ -202,7 +202,7 @@ func (c *code) markSign(i int) { c.tokens[i].hugsRight = c.tokens[i+1].Value != 
 
 var keywords = strings.Fields(`EVENT FROM LINE IMPORT PARAM TIME QUERY PATTERN BY WHERE HAVING WITHIN EACH EVENTS FOREVER UNTIL
 	MATCH CONTEXT SUPPRESS RETURN AS ANY SEQ AND OR NOT IS IN CIDR BETWEEN LIKE ILIKE MATCHES DISTINCT TRUE FALSE NULL
-	DEFINE META PRIVATE
+	DEFINE META PRIVATE SET TABLE FILE
 	GLOB IGLOB CASE WHEN THEN ELSE END CREATE STREAM OUT JOIN COUNT`)
 
 // recase gives the language's own words one case. TIMEOUT, END and functions stay as they are, since

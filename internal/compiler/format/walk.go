@@ -82,6 +82,8 @@ func caselessNames(n any) (names []syntax.Name) {
 		found = []*syntax.Name{n.Match, n.Context}
 	case syntax.FieldType:
 		found = []*syntax.Name{&n.Name}
+	case syntax.Set:
+		found = []*syntax.Name{&n.Type}
 	case syntax.Param:
 		found = []*syntax.Name{n.Type}
 	}

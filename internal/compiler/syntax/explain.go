@@ -59,7 +59,7 @@ var ruleWords = func() map[string]string {
 		"an expression":                       "expr disjunction conjunction negation sum product operand item",
 		"a pattern":                           "pattern eitherpattern thenpattern bothpattern notpattern",
 		"an event type":                       "steppattern trigger",
-		"a name":                              "name member nodename typename param define metaentry",
+		"a name":                              "name member nodename typename param define metaentry set table",
 		"a Go type, such as Order or geo.Fix": "binding",
 		"a package's path in quotes":          "import",
 		"a name that starts with $":           "dollarname treepattern input stream",
@@ -144,6 +144,8 @@ func (p *parser) likelyFix(before, found lexer.Token) string {
 		return "a parameter can stand only in a condition or a column; bound the run with a constant, and narrow it in WHERE or HAVING"
 	case is(before, "CASE") && inCapitals(before):
 		return "write CASE WHEN x = 1 THEN ... END"
+	case is(before, "FILE") && found.Type == StringToken:
+		return "a set has a type before its file, as in: SET blocked ip FILE 'blocked.txt'"
 	case is(found, ":"):
 		return "a field is declared as: name type"
 	}

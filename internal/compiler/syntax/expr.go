@@ -41,10 +41,11 @@ type test struct {
 }
 
 type namedTest struct {
-	In      *valueList `parser:"  'IN' @@"`
-	Bounds  []*sum     `parser:"| 'BETWEEN' @@ 'AND' @@"`
-	Match   string     `parser:"| @('LIKE' | 'ILIKE' | 'GLOB' | 'IGLOB' | 'MATCHES')"`
-	Against *sum       `parser:"  @@"`
+	In      *valueList  `parser:"  'IN' @@"`
+	Bounds  []*sum      `parser:"| 'BETWEEN' @@ 'AND' @@"`
+	Match   string      `parser:"| @('LIKE' | 'ILIKE' | 'GLOB' | 'IGLOB' | 'MATCHES')"`
+	Set     *patternSet `parser:"  ( @@"`
+	Against *sum        `parser:"  | @@ )"`
 }
 
 type valueList struct {
@@ -92,7 +93,8 @@ type operand struct {
 	Name     *operandName `parser:"| @@"`
 	Members  []member     `parser:"  ('.' @@)*"`
 	Call     *arguments   `parser:"  @@?"`
-	Index    *subscript   `parser:"  @@?"`
+	Index    *subscript   `parser:"  (@@"`
+	Column   *member      `parser:"  ('.' @@)?)?"`
 	Opposite *operand     `parser:"| '-' @@"`
 	Inner    *disjunction `parser:"| '(' @@ ')'"`
 }
@@ -176,6 +178,8 @@ func (t *namedTest) apply(pos lexer.Position, left Expr) Expr {
 		return infix(pos, "IN CIDR", append([]Expr{left}, trees(t.In.Items)...)...)
 	case t.In != nil:
 		return infix(pos, "IN", append([]Expr{left}, trees(t.In.Items)...)...)
+	case t.Set != nil:
+		return infix(pos, strings.ToUpper(t.Match)+" "+t.Set.quantifier, left, &Ref{Parts: []Name{t.Set.name}})
 	case t.Bounds != nil:
 		return infix(pos, "BETWEEN", left, t.Bounds[0].tree(), t.Bounds[1].tree())
 	}
@@ -220,6 +224,9 @@ func (g *operand) tree() Expr {
 		return prefix(g.Pos, "-", g.Opposite.tree())
 	case g.Inner != nil:
 		return g.Inner.tree()
+	}
+	if g.Column != nil {
+		return &Operation{Start: g.Name.Pos, Pos: place(g.Index.pos), Op: "[]", Args: []Expr{g.named(), g.Index.index}, Member: &g.Column.Name}
 	}
 	if g.Index != nil {
 		return infix(g.Index.pos, "[]", g.named(), g.Index.index)

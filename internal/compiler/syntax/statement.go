@@ -21,6 +21,8 @@ type Statement struct {
 	Import *Import `parser:"| 'IMPORT' @@"`
 	Param  *Param  `parser:"| 'PARAM' @@"`
 	Define *Define `parser:"| 'DEFINE' @@"`
+	Set    *Set    `parser:"| 'SET' @@"`
+	Table  *Table  `parser:"| 'TABLE' @@"`
 	Query  *Query  `parser:"| @@ ) ';'?"`
 }
 

@@ -44,6 +44,7 @@ type Checker struct {
 	Report *diag.Reporter
 	Scope  Scope
 	Funcs  Funcs // or nil
+	Sets   Sets  // or nil
 	// Expand, if set, replaces the definitions in an expression. It returns nil after an error.
 	Expand   func(syntax.Expr) syntax.Expr
 	MaxDepth int
@@ -146,6 +147,9 @@ func (c *Checker) expr(e syntax.Expr) ir.Expr {
 }
 
 func (c *Checker) operation(e *syntax.Operation) ir.Expr {
+	if result, found := c.setOperation(e); found {
+		return result
+	}
 	if result, found := c.listOperation(e); found {
 		return result
 	}
