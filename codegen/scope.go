@@ -61,7 +61,8 @@ func unexported(name string) string {
 
 var operatorWords = strings.NewReplacer(
 	"!=", " is not ", "<=", " at most ", ">=", " at least ", "<", " under ", ">", " over ", "=", " is ", "-", " minus ",
-	"NOT", "not", "AND", "and", "OR", "or", "IN", "in", "IS NULL", "is null", "IS TRUE", "is true", "GLOB", "glob", "ANY", "any", "ALL", "all",
+	"NOT", "not", "AND", "and", "OR", "or", "IN", "in", "IS NULL", "is null", "IS TRUE", "is true", "IS NOT TRUE", "is not true",
+	"GLOB", "glob", "ANY", "any", "ALL", "all",
 	"LIKE", "like", "MATCHES", "matches",
 )
 

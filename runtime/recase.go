@@ -30,7 +30,7 @@ type conversions struct {
 	others map[conversion]string
 }
 
-// Reset ends the life of the strings that Lower and Upper returned.
+// Reset ends the life of the strings in scratch space, such as those that Lower and Upper returned.
 func (t *Text) Reset() { t.scratch, t.conversions = t.scratch[:0], 0 }
 
 // ReserveCasing prepares for Lower and Upper alone, so that strings of usual lengths allocate nothing.

@@ -13,7 +13,7 @@ type Text struct {
 	// copy those that it keeps or reports.
 	Borrowed bool
 
-	scratch []byte // results of Lower and Upper, until Reset
+	scratch []byte // results of Lower, Concat and their like, until Reset
 	chunk   []byte // copies; never overwritten, so they are ordinary strings
 	recent  *[recentCopies]string
 	seed    maphash.Seed

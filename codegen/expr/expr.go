@@ -26,7 +26,7 @@ type Speller struct {
 	// Leaf spells any node but a Const or a Call of a built-in, in the Go type that gosrc.Names.Type gives it.
 	Leaf      func(ir.Expr) Value
 	Constants *Constants
-	Text      string // Go for the runtime.Text that lower and upper use
+	Text      string // Go for the runtime.Text that the functions of texts use
 	Core      string // Go for the runtime.Core that hour and weekday use
 	Settings  string // Go for the scan.Settings of the input, where one is being read
 }

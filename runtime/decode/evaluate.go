@@ -13,7 +13,7 @@ const stepsPerByte = 4
 
 // evaluation is the part of a Tree that serves the generated tests on one candidate.
 type evaluation struct {
-	// Scratch serves lower and upper.
+	// Scratch serves the functions of texts.
 	Scratch runtime.Text
 
 	steps     int // that are left; at 0 every search comes up empty

@@ -22,7 +22,7 @@ func agree[T comparable](t *testing.T, b []byte, field func([]byte) (T, error), 
 	if got, ok := quiet(b); ok != (err == nil) || ok && got != want {
 		t.Errorf("%q as %T: got %v, %v; want %v, %v", b, want, got, ok, want, err)
 	}
-	if n := testing.AllocsPerRun(3, func() { quiet(b) }); n > 0 && err != nil {
-		t.Errorf("refusing %q as %T takes %v allocations", b, want, n)
+	if n := testing.AllocsPerRun(3, func() { quiet(b) }); n > 0 {
+		t.Errorf("reading %q as %T takes %v allocations", b, want, n)
 	}
 }

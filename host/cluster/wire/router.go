@@ -14,7 +14,7 @@ type Router struct {
 	Lag int64
 	// Unfiltered asks for events that no query can use too.
 	Unfiltered bool
-	// Text serves the conditions and keys that change the case of a string.
+	// Text serves the conditions and keys that make or search a string.
 	Text runtime.Text
 	// Groups holds a builder for each partition of each group that is sent to.
 	Groups [][]Builder
