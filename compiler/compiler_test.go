@@ -46,6 +46,9 @@ func TestLimits(t *testing.T) {
 		{"expression depth", "--max-query-depth", 100, compiler.Options{MaxDepth: 101}, func(n int) string {
 			return events + "PATTERN A WHERE " + nested(n, "abs(", "A.v", ")") + " > 1"
 		}},
+		{"CASE depth", "--max-query-depth", 100, compiler.Options{MaxDepth: 101}, func(n int) string {
+			return events + "PATTERN A HAVING " + nested(n, "CASE WHEN end > start THEN ", "A.v", " END") + " > 1"
+		}},
 		{"prefixes", "--max-query-depth", 100, compiler.Options{MaxDepth: 101}, func(n int) string {
 			return events + "PATTERN A WHERE " + strings.Repeat("NOT ", n) + "A.v > 1"
 		}},

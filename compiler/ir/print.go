@@ -153,8 +153,10 @@ func (p *printer) call(e *Call, around Precedence) {
 		return
 	}
 	form := e.Op.Info()
-	if inner, ok := e.Args[0].(*Call); ok && e.Op == OpNot && inner.Op == OpIsTrue {
-		e, form = inner, &OpInfo{Text: "IS NOT TRUE", Binds: BindsTest}
+	if e.Op == OpNot {
+		if inner, ok := e.Args[0].(*Call); ok && inner.Op == OpIsTrue {
+			e, form = inner, &OpInfo{Text: "IS NOT TRUE", Binds: BindsTest}
+		}
 	}
 	if form.Binds <= around {
 		p.WriteByte('(')
