@@ -96,7 +96,11 @@ func (f *family) emitFinish(m *plan.Query) {
 	s, over := site{state: "t", start: "start", end: "end", member: m}, strconv.FormatBool(f.Selection != ir.MatchAny)
 	body, fails := slices.Concat(f.checkWindows(m), f.checkRivals(m)), expr.False
 	if m.Having != nil {
-		fails = expr.Not(f.at(s).Holds(f.withColumns(m.Having)))
+		holds := expr.True
+		for _, term := range append(slices.Clip(m.Screens), m.Having) {
+			holds = expr.And(holds, f.at(s).Holds(f.withColumns(term)))
+		}
+		fails = expr.Not(holds)
 		body.Append(block{origin(m.Query.Pos, m.Query.Having)}, expr.If(fails, append(f.tellHaving(m, s), leave(m, "false")...)))
 	}
 	doc, result := "reports it if it stands.", ""

@@ -82,6 +82,8 @@ type Member struct {
 
 	Having  ir.Expr
 	Columns []ir.Expr
+	// Screens follow from Having, and are cheaper: see screen.go.
+	Screens []ir.Expr
 	Exports []Export // the fields of Query.Output that some query reads
 	// Passing are the variables that only the last event of a match can fill. They are read from
 	// that event, and never stored.

@@ -55,6 +55,9 @@ func (a *Automaton) planResults(f *Family, used map[*ir.Field]bool) {
 		sign := m.resultSignature(results)
 		r := reader{a: a, family: f, members: []*Member{m}, sure: m.Sure, passing: m.Passing, decides: true}
 		m.Having = r.lower(m.Having)
+		for _, screen := range f.screens(m.Query, m.Query.Having) {
+			m.Screens = append(m.Screens, r.lower(m.rename(screen)))
+		}
 		r.decides, r.stored = false, m.storedVars(results)
 		for i, column := range m.Columns {
 			m.Columns[i] = r.lower(column)

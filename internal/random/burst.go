@@ -136,8 +136,9 @@ func loopTotal(d dice) Query {
 		tail{"sum(a.n)", "-9000000000000000000", "9000000000000000000"}, tail{"sum(a.n)", "-250.5", "120.5"},
 		tail{"sum(a.f)", "-50", "20.25"}, tail{"sum(a.g)", "-12", "25.5"}, tail{"sum(a.g)", "-1000000", "1000000"},
 		tail{"avg(a.w)", "12", "65"}, tail{"avg(a.n)", "-30", "20"}, tail{"avg(a.f)", "-6.5", "4"}, tail{"avg(a.g)", "-2", "3.5"},
-		tail{"count(a)", "1", "35"})
-	return d.loop(having, d.oneOf("sum(a.w)", "sum(a.n)", "sum(a.f)", "sum(a.g)", "avg(a.f)", "avg(a.w)", "max(a.w)"))
+		tail{"median(a.w)", "12", "65"}, tail{"percentile(a.g, 0.3)", "0", "0.5"}, tail{"percentile(a.n, 0.9)", "-1", "20"},
+		tail{"sum(a.v * a.w)", "2", "3000"}, tail{"count(a)", "1", "35"})
+	return d.loop(having, d.oneOf("stddev(a.f)", "sum(a.w)", "sum(a.n)", "sum(a.f)", "sum(a.g)", "avg(a.f)", "avg(a.w)", "max(a.w)"))
 }
 
 func loopExtreme(d dice) Query {

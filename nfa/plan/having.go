@@ -66,6 +66,14 @@ func (f queue) judging(st *nfa.Stage, a *Arrival) Judging {
 		and, ok := term.(*ir.Call)
 		return ok && and.Op == ir.OpAnd
 	})
+	for _, screen := range q.Screens {
+		if j, found := f.judgingBySum(screen, loop); found {
+			return j
+		}
+	}
+	if slices.ContainsFunc(terms, readsRank) {
+		f.addCliff("a percentile in HAVING that has no constant bound goes through the events of each run that is judged")
+	}
 	if j, rest := f.judgingByAge(st, terms); j.While != nil || len(rest) == 0 {
 		if slices.ContainsFunc(rest, readsDistinct) {
 			f.addCliff("a term of HAVING with DISTINCT is judged for each run that the other terms let through")
@@ -85,7 +93,7 @@ func (f queue) judging(st *nfa.Stage, a *Arrival) Judging {
 		}
 	}
 	if slices.ContainsFunc(terms, func(term ir.Expr) bool { return outgrown(term, loop) != nil }) {
-		f.addCliff("an upper bound in HAVING does not help beside a minimum, a maximum, a sum of floats or a term that is no bound")
+		f.addCliff("an upper bound in HAVING does not help beside a minimum, a maximum, a deviation, a sum of floats or a term that is no bound")
 		return Judging{}
 	}
 	f.addCliff(fmt.Sprintf("no term of HAVING compares an aggregate of %s with a bound", loop.Name))
@@ -139,6 +147,16 @@ func readsDistinct(e ir.Expr) (found bool) {
 	ir.Inspect(e, func(e ir.Expr) {
 		if read, ok := e.(*nfa.Read); ok {
 			found = found || read.Slot != nil && read.Slot.Count != nil
+		}
+	})
+	return found
+}
+
+func readsRank(e ir.Expr) (found bool) {
+	ir.Inspect(e, func(e ir.Expr) {
+		if read, ok := e.(*nfa.Read); ok {
+			a, _ := read.Source.(*ir.Aggregate)
+			found = found || a != nil && a.Func.Info().Rank != ir.NoRank
 		}
 	})
 	return found
