@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/netip"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -21,6 +22,10 @@ import (
 // object is a line of JSON.
 type object = map[string]any
 
+// needsDecoder finds what this test cannot read: files, selected nodes, and fields that are lists,
+// are computed or have paths.
+var needsDecoder = regexp.MustCompile(` FILE | FROM |\[\]\w|:=|EVENT \w+ *\{[^}]*=`)
+
 func TestConformance(t *testing.T) {
 	paths, _ := filepath.Glob("../cases/testdata/*.txtar")
 	ran := 0
@@ -34,7 +39,8 @@ func TestConformance(t *testing.T) {
 			files[f.Name] = string(f.Data)
 		}
 		head := string(archive.Comment)
-		if !strings.Contains(head, "run: run rules.ceq events.jsonl") || strings.Contains(path, "tree-") || strings.Contains(files["rules.ceq"], " FILE ") || strings.Contains(path, "bad-record") {
+		if !strings.Contains(head, "run: run rules.ceq events.jsonl") || strings.Contains(path, "tree-") || needsDecoder.MatchString(files["rules.ceq"]) || strings.Contains(path, "bad-record") ||
+			strings.Contains(path, "several-values") {
 			continue // about the compiler or the decoders
 		}
 		ran++
@@ -133,6 +139,8 @@ func plain(v Value) any {
 	switch v := v.(type) {
 	case int64:
 		return float64(v)
+	case netip.Addr:
+		return v.String()
 	case []Value:
 		items := make([]any, len(v))
 		for i, item := range v {
