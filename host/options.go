@@ -70,6 +70,7 @@ func (o *Options) RegisterInputs(flags *pflag.FlagSet) {
 	flags.StringVar(&o.input.Encoding, "encoding", "", "read the inputs in the encoding `NAME`, such as utf-16le or windows-1252")
 	flags.StringVar(&o.input.Delimiter, "delimiter", "", "the character `C` between CSV fields; detected if not given")
 	flagvalue.Negated(flags, &o.input.NoHeader, "header", "a table has a header; with --header=false, fields name its columns as *[1], *[2] and so on")
+	flagvalue.Negated(flags, &o.input.NoQuotes, "quote", "a table's cells may stand in quotes; with --quote=false, a quote is plain text")
 	flags.Var(&values.Decimal, "decimal", "the decimal `MARK` of numbers in text: point or comma")
 	flags.Var(&values.DateOrder, "date-order", "the `ORDER` of a date such as 03/04/2026: dmy, mdy or ymd")
 	flags.Var(flagvalue.Zone(&values.Location), "timezone", "the `ZONE` of times that name none, and of hour, weekday and WITHIN EACH (default UTC)")

@@ -56,6 +56,7 @@ runs it on the sample. What init had to guess goes to standard error too.`,
 	flags.StringVar(&f.input.Encoding, "encoding", "", "read the sample in the encoding `NAME`, such as utf-16le or windows-1252")
 	flags.StringVar(&f.input.Delimiter, "delimiter", "", "the character `C` between CSV fields; detected if not given")
 	flagvalue.Negated(flags, &f.input.NoHeader, "header", "a table has a header; with --header=false, its columns are drafted as *[1], *[2] and so on")
+	flagvalue.Negated(flags, &f.input.NoQuotes, "quote", "a table's cells may stand in quotes; with --quote=false, a quote is plain text")
 	flags.Var(&f.input.Values.Decimal, "decimal", "the decimal `MARK` of numbers in text: point or comma")
 	flags.Var(&f.input.Values.DateOrder, "date-order", "the `ORDER` of a date such as 03/04/2026: dmy, mdy or ymd")
 	return cmd
@@ -99,6 +100,9 @@ func (f *initFlags) runCommand(cmd *cobra.Command, sample string) string {
 	}
 	if f.input.NoHeader {
 		words = append(words, "--header=false")
+	}
+	if f.input.NoQuotes {
+		words = append(words, "--quote=false")
 	}
 	return shellquote.Join(words...)
 }

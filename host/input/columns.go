@@ -14,9 +14,9 @@ func (in *Input) readHeaderless(o Options) {
 	for len(in.text.lines()) == 0 && in.text.grow() {
 	}
 	delimiters, _ := parseDelimiter(o.Delimiter)
-	best := candidate{Dialect: scan.Dialect{Delimiter: delimiters[0]}}
+	best := candidate{Dialect: scan.Dialect{Delimiter: delimiters[0], Unquoted: o.NoQuotes}}
 	for _, delimiter := range []byte(delimiters) {
-		rows := candidates(in.text.lines(), scan.Position{Line: 1}, delimiter, nil)
+		rows := candidates(in.text.lines(), scan.Position{Line: 1}, delimiter, Options{NoQuotes: o.NoQuotes})
 		if len(rows) > 0 && cmp.Or(cmp.Compare(splitRows(rows), best.alike), cmp.Compare(len(rows[0].Header), len(best.Header))) > 0 {
 			best = rows[0]
 			best.alike = splitRows(rows)

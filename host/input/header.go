@@ -43,6 +43,15 @@ type candidate struct {
 	later  int // rows
 }
 
+// count finds how many of the program's fields c names.
+func (c *candidate) count(fields []string) {
+	for _, field := range withDottedColumns(fields, c.Header) {
+		if c.Column(field) >= 0 {
+			c.named++
+		}
+	}
+}
+
 // compare prefers the row that names the most fields, and then the one that looks most like a header.
 func (c candidate) compare(d candidate) int {
 	byNames := cmp.Or(cmp.Compare(c.named, d.named), cmp.Compare(min(c.filled, 2), min(d.filled, 2)))
@@ -54,6 +63,9 @@ func (c candidate) compare(d candidate) int {
 
 // convincing reports whether a live stream need not be waited on for a better header.
 func (c candidate) convincing(fields []string) bool {
+	if c.Directives.Present { // the first row may have tabs where the header has spaces
+		return c.Delimiter != ' ' || c.alike > 0
+	}
 	if len(fields) == 0 {
 		return c.filled > 1 && c.alike > 0
 	}
@@ -65,6 +77,9 @@ var stamp = regexp.MustCompile(`\d\d:\d\d|\d{10}|^\d+ `)
 
 // rulesOutLog reports whether c is a header, and no log line that happens to list some fields.
 func (c candidate) rulesOutLog() bool {
+	if c.Directives.Present {
+		return c.named > 1
+	}
 	if c.named < 2 || stamp.MatchString(c.Header[0]) {
 		return false
 	}
@@ -85,6 +100,9 @@ func (in *Input) readHeader(o Options) error {
 	in.Config.Dialect = header.Dialect
 	in.Start = scan.Position{Line: 1 + bytes.Count(in.text.head[:header.end], []byte("\n")), Offset: int64(header.end)}
 	in.text.head = in.text.head[header.end:]
+	if !header.Directives.Present && header.Header != nil {
+		in.addUnnamedColumn()
+	}
 	in.inferSpellings(o.Fields)
 	return nil
 }
@@ -123,6 +141,9 @@ func (in *Input) noteMissingColumns(header candidate, fields []string) {
 }
 
 func findHeader(sample []byte, o Options) (best candidate) {
+	if best = directedHeader(sample, o); best.Header != nil || bytes.HasPrefix(sample, []byte(zeekStart)) {
+		return best
+	}
 	delimiters, _ := parseDelimiter(o.Delimiter)
 	at := scan.Position{Line: 1}
 	if m := separatorLine.FindSubmatch(sample[:min(len(sample), 256)]); m != nil {
@@ -132,7 +153,7 @@ func findHeader(sample []byte, o Options) (best candidate) {
 		}
 	}
 	for _, delimiter := range []byte(delimiters) {
-		for _, c := range candidates(sample, at, delimiter, o.Fields) {
+		for _, c := range candidates(sample, at, delimiter, o) {
 			if best.Header == nil || c.compare(best) > 0 {
 				best = c
 			}
@@ -141,8 +162,9 @@ func findHeader(sample []byte, o Options) (best candidate) {
 	return best
 }
 
-func candidates(sample []byte, at scan.Position, delimiter byte, fields []string) (rows []candidate) {
-	s := scan.CSV{Dialect: scan.Dialect{Delimiter: delimiter}}
+func candidates(sample []byte, at scan.Position, delimiter byte, o Options) (rows []candidate) {
+	fields := o.Fields
+	s := scan.CSV{Dialect: scan.Dialect{Delimiter: delimiter, Unquoted: o.NoQuotes}}
 	s.Reset(sample[at.Offset:], at)
 	for n := 0; n < headerRows && s.Next(); n++ {
 		if s.Err() != nil {
@@ -157,17 +179,18 @@ func candidates(sample []byte, at scan.Position, delimiter byte, fields []string
 		if name := strings.TrimLeft(row.Header[0], "# "); !slices.Contains(fields, row.Header[0]) && (scan.Dialect{Header: fields}).Column(name) >= 0 {
 			row.Header[0] = name
 		}
-		for _, field := range withDottedColumns(fields, row.Header) {
-			if row.Column(field) >= 0 {
-				row.named++
-			}
-		}
+		row.count(fields)
 		for i := range rows {
 			if rows[i].later++; len(rows[i].Header) == len(row.Header) && 2*rows[i].filled > len(row.Header) {
 				rows[i].alike++
 			}
 		}
 		rows = append(rows, row)
+	}
+	// Names above rows of times are their header, even if the last column has none.
+	if len(rows) > 1 && rows[0].filled > 2 && len(rows[1].Header) == rows[0].filled+1 &&
+		!slices.ContainsFunc(rows[0].Header, stamp.MatchString) && slices.ContainsFunc(rows[1].Header, stamp.MatchString) {
+		rows[0].alike = max(rows[0].alike, rows[1].alike+1)
 	}
 	return rows
 }

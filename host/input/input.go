@@ -20,6 +20,7 @@ type Options struct {
 	Encoding  string // a name such as utf-16le or shift_jis
 	Delimiter string // of a table: one character, or comma, semicolon, tab, pipe or space
 	NoHeader  bool   // a table's first row is a record
+	NoQuotes  bool   // a quote in a table is a character like any other
 	Values    scan.Values
 	Limits    scan.Limits
 

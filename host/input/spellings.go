@@ -50,7 +50,7 @@ func gatherEvidence(sample []byte, dialect scan.Dialect, fields []string) []evid
 	columns := make([]evidence, len(indexes))
 	s := scan.CSV{Dialect: dialect}
 	s.Reset(sample, scan.Position{})
-	for s.Next() {
+	for s.Next() && !s.NewHeader {
 		for i := 0; i < len(indexes) && s.Err() == nil; i++ {
 			columns[i].add(s.Fields[indexes[i]])
 		}
@@ -59,6 +59,7 @@ func gatherEvidence(sample []byte, dialect scan.Dialect, fields []string) []evid
 }
 
 func (e *evidence) add(cell []byte) {
+	cell = scan.WithoutDirectionMarks(nil, cell)
 	digits := 0
 	for digits < len(cell) && (cell[digits]-'0' <= 9 || digits == 0 && cell[0] == '-') {
 		digits++

@@ -31,6 +31,8 @@ type origin struct {
 	verbatim bool
 	decoded  bool // memory is set
 	memory   decode.Memory
+	assumed  string        // the Header that a worker decoded it with
+	guessed  bool          // that worker lacked a Previous
 	quoted   scan.Position // the line of block that --rejects looked up last, and its index there
 
 	// The rest is for live input.

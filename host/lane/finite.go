@@ -107,11 +107,16 @@ func (l *Lane) startWorkers(ctx context.Context, c *cutter, workers int) {
 	if l.decodesInOrder() {
 		workers = 1
 	}
+	decodeChunk, settle := (*Chunk).decode, func(*Chunk) {}
+	if workers > 1 {
+		q := newSequence(c)
+		decodeChunk, settle = q.decodeEarly, q.settle
+	}
 	for range workers {
 		go func() {
 			decoder := c.newDecoder()
 			for p := range undecoded {
-				p.decode(decoder)
+				decodeChunk(p, decoder)
 				p.ready <- struct{}{}
 			}
 		}()
@@ -128,7 +133,8 @@ func (l *Lane) startWorkers(ctx context.Context, c *cutter, workers int) {
 		if p == nil {
 			return nil, false
 		}
-		if <-p.ready; p.err != nil {
+		<-p.ready
+		if settle(p); p.err != nil {
 			l.inOrder = nil
 		}
 		return p, true

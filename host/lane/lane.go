@@ -56,6 +56,7 @@ type Lane struct {
 
 	fitted     bool // some record has fitted a declaration, or was bad
 	byArrival  bool
+	joined     decode.Joined
 	passedOver int64
 	seen       []string     // descriptions of the first few records passed over
 	unfinished atomic.Int64 // the number of a last line that waits for its end
@@ -124,6 +125,7 @@ func (l *Lane) account(p *Chunk) {
 	}
 	l.fitted, l.byArrival = l.fitted || fits, l.byArrival || p.Batch.ByArrival
 	s.countSeveral(l, p.Batch.Several)
+	l.countJoined(p.Batch.Joined)
 	seenBefore := len(l.seen)
 	for _, seen := range p.Batch.Seen {
 		if len(l.seen) < maxSeenShown && !slices.Contains(l.seen, seen) {
@@ -159,6 +161,7 @@ func (l *Lane) describe() {
 			say("%s: no time was found in it, so events were given the time of their arrival; see the time clause of in", l.Name)
 		}
 	}
+	l.sayJoined()
 	if line := l.unfinished.Load(); line > 0 {
 		say("%s:%d: the last line has no end yet, so it waits for the next run; if the input is complete, --drain takes it", l.Name, line)
 	}

@@ -123,6 +123,7 @@ func (f *feed) remember(in *input.Input, decoder *decode.Decoder) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.memory = decoder.Memory()
+	f.memory.Header = "" // the next text has its own
 	if values := in.Config.Values; f.lane.Kind == source.FollowedFile {
 		if f.options.Values.DateOrder = values.DateOrder; values.Decimal != scan.DecimalUnsure {
 			f.options.Values.Decimal = values.Decimal

@@ -117,11 +117,13 @@ type Place struct {
 
 // Memory is a decoder's; see decode.Memory.
 type Memory struct {
-	Year      int   `json:"year,omitempty"`
-	Day       int   `json:"day,omitempty"`
-	Dated     bool  `json:"dated,omitempty"`
-	ByArrival bool  `json:"by_arrival,omitempty"`
-	Latest    int64 `json:"latest,omitempty"`
+	Year      int    `json:"year,omitempty"`
+	Day       int    `json:"day,omitempty"`
+	Dated     bool   `json:"dated,omitempty"`
+	ByArrival bool   `json:"by_arrival,omitempty"`
+	Latest    int64  `json:"latest,omitempty"`
+	Previous  int64  `json:"previous,omitempty"`
+	Header    string `json:"header,omitempty"`
 }
 
 // Mark stands after the first Count entries at one line, offset or time. Unlike a count of all

@@ -82,6 +82,9 @@ func (s *sample) readTable(in *input.Input) {
 			s.fault(rows.Err())
 			continue
 		}
+		if rows.NewHeader {
+			break // the draft is for the first
+		}
 		row := s.add(&s.root, node{kind: scan.Object})
 		for i, cell := range rows.Fields {
 			n := s.add(row, node{member: true, kind: scan.Text, text: string(cell)})

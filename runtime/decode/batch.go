@@ -27,6 +27,7 @@ type Batch struct {
 	Unselected int       // entries that stand for such records, since those break stream statements' runs
 	ByArrival  bool      // some entries have the time of their arrival, for want of another
 	Several    []Several // the fields that had values to spare
+	Joined     Joined
 
 	tables []table // by type
 	inUse  []int32 // the types that have events
@@ -35,10 +36,17 @@ type Batch struct {
 	lists  *listStores
 }
 
+// Joined counts the rows of a table that a stray quote may have made of several.
+type Joined struct {
+	Rows        int
+	First, Last int // the lines of the first
+}
+
 // Reset empties b and keeps its storage. Its events and their strings are no longer valid.
 func (b *Batch) Reset() {
 	b.Entries, b.PassedOver, b.Seen, b.Unselected, b.ByArrival = b.Entries[:0], 0, nil, 0, false
 	b.causes, b.Several = b.causes[:0], b.Several[:0]
+	b.Joined = Joined{}
 	b.text.reset()
 	if b.lists != nil {
 		b.lists.reset()

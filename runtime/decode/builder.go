@@ -52,7 +52,7 @@ func jsonKind(k scan.Kind) kind {
 }
 
 func cellKind(cell []byte) kind {
-	if len(cell) == 0 {
+	if scan.IsBlank(cell) {
 		return blank
 	}
 	return text

@@ -60,6 +60,7 @@ type strategy interface {
 type Decoder struct {
 	program  Program
 	format   scan.Format
+	dialect  scan.Dialect // as configured
 	out      output
 	record   Record
 	strategy strategy
@@ -85,7 +86,7 @@ func New(p Program) *Decoder {
 	d.out.quotes = p.AsksText
 	d.record = Record{Builder: Builder{output: &d.out}, program: &d.program, names: newNameTable(p.Names), cells: make([]Value, len(p.Names))}
 	d.record.picker.Choose = d.record.memberNumber
-	d.strategy = &d.record
+	d.strategy, d.xml.Taken = &d.record, d.out.taken
 	if p.Tree != nil {
 		d.tree = newTree(&d.program, &d.out)
 		d.strategy = d.tree
@@ -119,7 +120,7 @@ func (d *Decoder) Configure(c scan.Config) {
 	d.setLimits(c.Limits)
 	d.json.Lines = c.Format == scan.FormatJSONLines
 	d.xml.Decoded = true
-	d.csv.Dialect = c.Dialect
+	d.dialect, d.csv.Dialect = c.Dialect, c.Dialect
 	if c.Format == scan.FormatCSV {
 		d.strategy.setHeader(c.Dialect)
 	}
@@ -250,6 +251,7 @@ func (d *Decoder) runXML() {
 				continue
 			}
 			bare = false
+			s.BeginRecord()
 			d.strategy.readXML(s)
 			if s.Err() != nil {
 				out.brokenElement(s, d.documentTag, line)
@@ -258,7 +260,7 @@ func (d *Decoder) runXML() {
 				}
 				continue
 			}
-			if !out.fitted {
+			if s.EndRecord(); !out.fitted {
 				out.passOver(describeElement, d.documentTag)
 			}
 			if d.tree != nil {

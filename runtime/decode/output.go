@@ -29,6 +29,8 @@ type output struct {
 	stop      error // from deliver
 	readError error
 
+	delivered int64 // the offset of the latest event in an earlier batch
+
 	line   int
 	offset int64
 	fitted bool // the record has given an event, or was rejected
@@ -46,6 +48,7 @@ type output struct {
 
 func (o *output) start(b *Batch, source []byte, deliver Deliver) {
 	o.batch, o.source, o.deliver = b, source, deliver
+	o.delivered = 0
 	o.stop, o.readError, o.tentative, o.arrived = nil, nil, false, -1
 }
 
@@ -71,9 +74,20 @@ func (o *output) flush() {
 		}
 		o.tentative, o.settled = len(o.batch.Entries) == o.settled, 0
 	}
+	o.delivered = o.taken()
 	if o.batch, o.stop = o.deliver(o.batch); o.stop != nil {
 		o.batch = new(Batch) // for what is left of the record
 	}
+}
+
+// taken returns the offset of the latest event. To read what lies before it again could repeat events.
+func (o *output) taken() int64 {
+	for i := len(o.batch.Entries) - 1; i >= 0; i-- {
+		if e := &o.batch.Entries[i]; e.Type != Rejected {
+			return e.Offset
+		}
+	}
+	return o.delivered
 }
 
 func (o *output) beginRecord(line int) { o.line, o.fitted = line, false }
@@ -103,7 +117,13 @@ func (o *output) broken(err error, line int, offset int64) {
 // since all the rest of it is skipped.
 func (o *output) brokenElement(s *scan.XML, name []byte, line int) {
 	err := s.Err()
-	if syntax, ok := errors.AsType[*scan.Error](err); ok && syntax.Line > line {
+	syntax, ok := errors.AsType[*scan.Error](err)
+	if at, restarts := s.RestartsAt(); ok && restarts {
+		cause := fmt.Sprintf("the <%.60s> seems cut short, so reading goes on at the one on line %d; it proved broken on line %d: %s", name, at.Line, syntax.Line, syntax.Cause)
+		o.batch.Reject(line, at.Offset, &scan.Error{Line: line, Cause: cause})
+		return
+	}
+	if ok && syntax.Line > line {
 		placed := *syntax
 		placed.Cause += fmt.Sprintf("; the <%.60s> that starts on line %d is given up", name, line)
 		err = &placed

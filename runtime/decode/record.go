@@ -241,7 +241,15 @@ func (r *Record) readInside(s *scan.XML) {
 	for depth := s.Depth(); r.ready() && s.Child(); {
 		isEvent := r.elementReader(s) != nil
 		r.eventTag = append(r.eventTag[:0], s.Name()...)
-		if r.readXML(s); isEvent && s.Err() != nil && !s.Unclosed() {
+		if isEvent {
+			s.BeginRecord()
+		}
+		if r.readXML(s); !isEvent {
+			continue
+		}
+		if s.Err() == nil {
+			s.EndRecord()
+		} else if _, restarts := s.RestartsAt(); restarts || !s.Unclosed() {
 			if r.brokenElement(s, r.eventTag, r.line); !s.Recover(depth) {
 				return
 			}

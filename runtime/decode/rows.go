@@ -20,6 +20,9 @@ func (d *Decoder) runCSV() {
 		if bare == nil && !s.Next() {
 			break
 		}
+		if s.NewHeader || s.Joined > 0 {
+			d.heedTable()
+		}
 		out.beginRecord(s.Line())
 		if out.place = s.Offset(); out.quotes {
 			out.row = s.Text(out.from)
@@ -42,6 +45,20 @@ func (d *Decoder) runCSV() {
 		}
 	}
 	out.brokenEnd(s.Err(), s.Offset())
+}
+
+// heedTable acts on what the tokenizer has noticed on its way to the latest row.
+func (d *Decoder) heedTable() {
+	s, joined := &d.csv, &d.out.batch.Joined
+	if s.NewHeader {
+		d.strategy.setHeader(s.Dialect)
+	}
+	if s.Joined > 0 {
+		if joined.Rows++; joined.Rows == 1 {
+			joined.First, joined.Last = s.Line(), s.Joined
+		}
+	}
+	s.NewHeader, s.Joined = false, 0
 }
 
 // refuseNewHeader ends the input at a header that moves a column which the program reads, as in files

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,8 +14,10 @@ import (
 
 // Dialect describes a table.
 type Dialect struct {
-	Delimiter byte     // 0 means a comma
-	Header    []string // nil lets rows have any length
+	Delimiter  byte     // 0 means a comma
+	Header     []string // nil lets rows have any length
+	Unquoted   bool     // a quote is a character like any other
+	Directives Directives
 }
 
 func (d Dialect) delimiter() byte {
@@ -41,6 +44,10 @@ type CSV struct {
 	Dialect Dialect
 	// Fields holds the cells of the latest row: one for each column of the header.
 	Fields [][]byte
+	// NewHeader is set when a directive changes Dialect.Header, and Joined to the last line of a row that a
+	// stray quote may have made of several. The caller clears them.
+	NewHeader bool
+	Joined    int
 
 	rowErr  error // a fault in a row that was read to its end
 	starts  []int // in the latest row that was split, of each cell and of the one that would follow
@@ -59,6 +66,9 @@ func (s *CSV) Err() error {
 func (s *CSV) Next() bool {
 	s.rowErr = nil
 	for {
+		if s.Dialect.Directives.Present && !s.passDirectives() {
+			return false
+		}
 		if !s.plainRow() {
 			if !s.begin() {
 				return false
@@ -72,6 +82,9 @@ func (s *CSV) Next() bool {
 		if !s.blank() && !s.repeatsHeader() {
 			if len(s.Fields) != len(s.Dialect.Header) {
 				s.fit()
+			}
+			if s.Dialect.Directives.Present {
+				s.readMarks()
 			}
 			return true
 		}
@@ -101,10 +114,29 @@ func (s *CSV) anyRow() {
 	if end-s.pos > s.Limits.RecordSize() {
 		s.rowErr = s.Limits.TooLarge(s.line)
 	}
-	s.line += bytes.Count(s.buf[s.pos:end], []byte{'\n'})
+	row := s.buf[s.pos:end]
+	breaks := bytes.Count(row, []byte{'\n'})
+	if state == cellWhole && breaks > 0 && (breaks > 1 || row[len(row)-1] != '\n') {
+		s.doubtQuotes(row)
+	}
+	s.line += breaks
 	s.pos = end
 	if state == cellBroken {
-		s.failf("invalid CSV: the quote that opens cell %d does not close at the end of a cell; write a quote inside it as \"\"", len(s.Fields)+1)
+		s.failf("invalid CSV: the quote that opens cell %d does not close at the end of a cell; write a quote inside it as \"\", or pass --quote=false", len(s.Fields)+1)
+	}
+}
+
+// doubtQuotes sets Joined if most lines of a row have as many cells as a row should.
+func (s *CSV) doubtQuotes(row []byte) {
+	columns := cmp.Or(len(s.Dialect.Header), len(s.Fields))
+	lines, alike := 0, 0
+	for line := range bytes.Lines(row) {
+		if lines++; bytes.Count(line, []byte{s.Dialect.delimiter()}) == columns-1 {
+			alike++
+		}
+	}
+	if columns > 1 && 2*alike > lines {
+		s.Joined = s.line + lines - 1
 	}
 }
 
@@ -122,9 +154,14 @@ func (s *CSV) cells(final bool) (end int, state cellState) {
 	s.recycle()
 	s.Fields = s.Fields[:0]
 	buf, delimiter := s.buf, s.Dialect.delimiter()
+	if s.Dialect.Directives.Present { // no quote reaches past its line
+		if size := bytes.IndexByte(buf[s.pos:], '\n'); size >= 0 {
+			buf, final = buf[:s.pos+size+1], true
+		}
+	}
 	for i := s.pos; ; i = end + 1 {
 		i = skipPadding(buf, i, delimiter)
-		if i < len(buf) && buf[i] == '"' {
+		if i < len(buf) && buf[i] == '"' && !s.Dialect.Unquoted {
 			var quote int
 			if quote, end, state = quotedCell(buf, i, delimiter, final); state != cellWhole {
 				return i, state
@@ -207,10 +244,14 @@ func allEmpty(cells [][]byte) bool {
 }
 
 func (s *CSV) repeatsHeader() bool {
-	if len(s.Fields) != len(s.Dialect.Header) {
+	header := s.Dialect.Header
+	if len(header) == len(s.Fields)+1 && header[len(s.Fields)] == "" { // a last column with no name
+		header = header[:len(s.Fields)]
+	}
+	if len(s.Fields) != len(header) {
 		return false
 	}
-	for i, name := range s.Dialect.Header {
+	for i, name := range header {
 		if cell := s.Fields[i]; len(cell) != len(name) || len(cell) > 0 && cell[0] != name[0] || string(cell) != name {
 			return false
 		}
@@ -237,6 +278,9 @@ func (s *CSV) fit() {
 // WholeRows measures the longest start of data that ends with a row. Data must start with one.
 // It looks only at quotes, and so is much faster than reading the rows.
 func (d Dialect) WholeRows(data []byte) int {
+	if d.Unquoted || d.Directives.Present {
+		return bytes.LastIndexByte(data, '\n') + 1
+	}
 	delimiter, whole := d.delimiter(), 0
 	for i := 0; ; {
 		plain, _, quoted := bytes.Cut(data[i:], []byte{'"'})

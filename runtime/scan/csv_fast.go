@@ -12,7 +12,7 @@ import (
 // them. Cell i is row[starts[i]:starts[i+1]-1]. For any other row it reads nothing, and gives nil.
 func (s *CSV) NextBare() (row []byte, starts []int) {
 	header := s.Dialect.Header
-	if len(header) == 0 || s.dressed {
+	if len(header) == 0 || s.dressed || s.Dialect.Directives.Present {
 		return nil, nil
 	}
 	row, bare := s.split(len(header))
@@ -37,7 +37,11 @@ func (s *CSV) plainRow() bool {
 	for i := range s.Fields {
 		s.Fields[i] = row[s.starts[i] : s.starts[i+1]-1]
 	}
-	if s.dressed = !bare; !bare && !strip(row, s.Fields) {
+	if s.dressed = !bare; !bare && s.Dialect.Unquoted {
+		for i, cell := range s.Fields {
+			s.Fields[i] = Trim(cell)
+		}
+	} else if !bare && !strip(row, s.Fields) {
 		return false
 	}
 	s.passLine(row)

@@ -87,6 +87,10 @@ func (r *dateReader) step() bool {
 	switch c := r.rest[0]; {
 	case isDigit(c):
 		return r.number()
+	case c == 'm' && r.hasOffset && (r.take("m=+") || r.take("m=-")): // Go's monotonic clock
+		seconds := r.rest
+		r.rest = nil
+		return len(seconds) > 0 && len(bytes.Trim(seconds, "0123456789.")) == 0
 	case isLetter(c):
 		return r.word()
 	case r.hasClock && (c == '+' || c == '-'):
@@ -99,7 +103,7 @@ func (r *dateReader) step() bool {
 	if r.count == 1 && r.separator == 0 {
 		r.separator = r.rest[0]
 	}
-	for _, separator := range [...]string{" ", "-", "/", ".", ",", ":", "_", "\t", "\u00a0", "\u202f", "年", "月", "日"} {
+	for _, separator := range [...]string{" ", "-", "/", ".", ",", ":", "_", "@", "\t", "\u00a0", "\u202f", "年", "月", "日"} {
 		if r.take(separator) {
 			return true
 		}
@@ -176,8 +180,10 @@ func (r *dateReader) zoneOffset() bool {
 	hours := r.digits(2)
 	colon := r.take(":")
 	minutes := r.digits(2)
-	ok := !r.hasOffset && (len(r.zone) == 0 || oneOf(r.zone, "utc", "gmt"))
-	r.offset, r.hasOffset = sign*(hours.value*3600+minutes.value*60), true
+	offset := sign * (hours.value*3600 + minutes.value*60)
+	// Go writes the offset twice for a zone that has no name.
+	ok := (!r.hasOffset || offset == r.offset) && (len(r.zone) == 0 || oneOf(r.zone, "utc", "gmt"))
+	r.offset, r.hasOffset = offset, true
 	return ok && hours.digits > 0 && hours.value < 24 && minutes.value < 60 && (minutes.digits == 2 || minutes.digits == 0 && !colon)
 }
 

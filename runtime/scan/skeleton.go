@@ -225,7 +225,7 @@ func (h *Hole) anyEnd(b []byte, i int) int {
 		h.End = h.Start + len(Trim(b[h.Start:i]))
 		return i
 	case attributeText:
-		i = charsEnd(b, i, b[i-1])
+		i = attributeEnd(b, i, b[i-1])
 	case jsonText:
 		if i = plainEnd(b, i); h.Unread && i < len(b) && b[i] == '\\' {
 			i = max(escapedEnd(b, i)-1, gaveUp)

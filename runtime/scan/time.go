@@ -35,12 +35,21 @@ type civil struct {
 func (v *Values) Time(b []byte) (int64, error) {
 	if len(b) > 4 && b[4] == '-' {
 		if ns, ok := v.plainTime(b); ok {
+			v.previous = ns
 			return ns, nil
 		}
 	} else if n, ok := PlainInt(b); ok && len(b) != len("20060102") && firstSecond <= n && n <= lastSecond {
+		v.previous = n * 1e9
 		return n * 1e9, nil
 	}
-	return v.anyTime(b)
+	return v.remember(v.anyTime(b))
+}
+
+func (v *Values) remember(ns int64, err error) (int64, error) {
+	if err == nil {
+		v.previous = ns
+	}
+	return ns, err
 }
 
 // errFar says that a date out of range has been left in Values.far.
@@ -50,12 +59,13 @@ var errFar = errors.New(outOfRange)
 // of any year, since 9999-12-31 and 0001-01-01 often stand for never.
 func (v *Values) Date(b []byte, layout string) (_ time.Time, err error) {
 	var ns int64
+	previous := v.previous
 	if v.takesFar = true; layout == "" {
 		ns, err = v.Time(b)
 	} else {
 		ns, err = v.LayoutTime(b, layout)
 	}
-	if v.takesFar = false; err == errFar {
+	if v.takesFar, v.previous = false, previous; err == errFar {
 		return v.far, nil
 	}
 	return time.Unix(0, ns).UTC(), err
@@ -100,7 +110,7 @@ func plainMinute(b []byte) (seconds int64, ok bool) {
 		year: twoDigits(b, 0)*100 + twoDigits(b, 2), month: twoDigits(b, 5), day: twoDigits(b, 8),
 		hour: twoDigits(b, 11), minute: twoDigits(b, 14),
 	}
-	if b[7] != '-' || b[10] != 'T' && b[10] != ' ' || b[13] != ':' || c.year < firstYear || c.year > lastYear || !c.valid() {
+	if b[7] != '-' || b[10] != 'T' && b[10] != ' ' || b[13] != ':' || c.year < firstYear || c.year > lastYear || c.hour > 23 || !c.valid() {
 		return 0, false
 	}
 	return c.seconds(), true
@@ -127,9 +137,10 @@ func fraction(b []byte) (nanos int, rest []byte) {
 
 var daysBeforeMonth = [...]int{0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365}
 
-// valid allows a leap second, which becomes the first of the next minute.
+// valid allows a leap second, which becomes the first of the next minute, and 24:00:00, which ends its day.
 func (c *civil) valid() bool {
-	if c.month < 1 || c.month > 12 || c.day < 1 || c.hour > 23 || c.minute > 59 || c.second > 60 {
+	endsDay := c.hour == 24 && c.minute == 0 && c.second == 0 && c.nanos == 0
+	if c.month < 1 || c.month > 12 || c.day < 1 || c.hour > 23 && !endsDay || c.minute > 59 || c.second > 60 {
 		return false
 	}
 	return c.day <= daysBeforeMonth[c.month]-daysBeforeMonth[c.month-1] ||
@@ -151,12 +162,15 @@ func (c *civil) seconds() int64 {
 }
 
 func (v *Values) anyTime(b []byte) (int64, error) {
-	b = bytes.TrimSpace(b)
+	b = bytes.TrimSpace(WithoutDirectionMarks(v.unmarked[:0], b))
 	c, fault := readDate(b, v.DateOrder)
 	if fault == "" && len(b) == len("20060102") && skipDigits(b, 0) == len(b) {
 		return 0, v.refuse(b, `is ambiguous: declare the field as time("20060102") for a date, or time(s) for seconds since 1970`)
 	} else if fault == "" {
 		return v.instant(&c, b)
+	}
+	if ms, ok := dotNetMillis(b); ok {
+		return v.fromMillis(ms, b)
 	}
 	var space [numberSpace]byte
 	mark := v.Decimal
@@ -230,10 +244,10 @@ func (v *Values) offsetOf(c *civil) (offset int, ok bool) {
 		return c.offset, true
 	}
 	if v.Location != nil {
-		local := time.Date(c.year, time.Month(c.month), c.day, c.hour, c.minute, c.second, 0, v.Location)
 		if len(c.zone) == 0 {
-			return int(c.seconds() - local.Unix()), true
+			return v.localOffset(c), true
 		}
+		local := c.in(v.Location)
 		// Around a change of the clocks, the name tells which side is meant.
 		for _, shift := range [...]time.Duration{0, -2 * time.Hour, 2 * time.Hour} {
 			if name, offset := local.Add(shift).Zone(); name == string(c.zone) {
@@ -252,7 +266,7 @@ var unzoned = time.FixedZone("", 1)
 func (v *Values) LayoutTime(b []byte, layout string) (int64, error) {
 	t, err := time.ParseInLocation(layout, String(b), unzoned)
 	if err != nil {
-		if t, err = time.ParseInLocation(layout, String(Trim(b)), unzoned); err != nil {
+		if t, err = time.ParseInLocation(layout, String(Trim(WithoutDirectionMarks(v.unmarked[:0], b))), unzoned); err != nil {
 			return 0, valueError(b, fmt.Sprintf("is not a time in the layout %q", layout))
 		}
 	}
@@ -266,7 +280,7 @@ func (v *Values) LayoutTime(b []byte, layout string) (int64, error) {
 	default:
 		c.offset, c.hasOffset = offset, true
 	}
-	return v.instant(&c, b)
+	return v.remember(v.instant(&c, b))
 }
 
 // UnitTime reads a whole number of units since 1970, and gives that number.

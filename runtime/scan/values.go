@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"fmt"
 	"net/netip"
+	"strconv"
+	"strings"
 	"time"
 )
 
 // Values reads the values of fields from text. Its zero value works, and refuses what is ambiguous.
-// It remembers the latest time, so each goroutine needs its own copy. With a Year, feed it in order.
+// It remembers the latest time, so each goroutine needs its own copy. With a Year or a Location,
+// feed it in order.
 type Values struct {
 	// Location is the zone of times that name none. Nil means UTC.
 	Location *time.Location
@@ -25,6 +28,11 @@ type Values struct {
 	// Most times lie in the minute of the one before.
 	minuteText  [2]uint64
 	minuteStart int64
+
+	steady   steadySpan
+	previous int64 // the latest time that orders an event, or 0
+	guessed  bool
+	unmarked [64]byte // room for a time without its direction marks
 
 	quiet    bool // errors say nothing
 	takesFar bool // for the call of Date that is under way
@@ -54,18 +62,39 @@ func (*Values) Bool(b []byte) (bool, error) {
 	return false, valueError(b, "is not true or false")
 }
 
-// IP reads an address. An IPv4 address that is written as IPv6 (::ffff:10.0.0.1) becomes IPv4.
+// IP reads an address, and drops any port. An IPv4 address that is written as IPv6 (::ffff:10.0.0.1) becomes IPv4.
 func (v *Values) IP(b []byte) (netip.Addr, error) {
 	b = Trim(b)
 	text := String(b)
 	if bytes.IndexByte(b, '%') >= 0 {
 		text = string(b) // the address keeps its zone
 	}
-	addr, err := netip.ParseAddr(text)
+	addr, err := netip.ParseAddr(withoutPort(text))
 	if err != nil {
 		return netip.Addr{}, v.refuse(b, "is not an IP address")
 	}
 	return addr.Unmap(), nil
+}
+
+// withoutPort gives the address in 10.0.0.1:443, [::1]:443 or [::1], and any other text as it is.
+func withoutPort(text string) string {
+	colon := strings.LastIndexByte(text, ':')
+	if colon < 0 {
+		return text
+	}
+	address, port := text[:colon], text[colon+1:]
+	switch {
+	case text[0] == '[' && text[len(text)-1] == ']':
+		return text[1 : len(text)-1]
+	case text[0] == '[' && strings.HasSuffix(address, "]"):
+		address = address[1 : len(address)-1]
+	case strings.IndexByte(address, ':') >= 0:
+		return text
+	}
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		return text
+	}
+	return address
 }
 
 func valueError(b []byte, problem string) error {

@@ -42,6 +42,9 @@ type window struct {
 	retains    bool
 	retainedAt int64
 
+	// guard, if set, is asked before each read whether the record may grow.
+	guard interface{ mayRead() bool }
+
 	held      bool
 	heldAt    int64
 	heldArena int // the size of the arena at that time
@@ -142,7 +145,7 @@ func (w *window) fill() bool {
 	if w.held {
 		size += w.Offset() - w.heldAt
 	}
-	if size > int64(w.Limits.RecordSize()) {
+	if size > int64(w.Limits.RecordSize()) || w.guard != nil && !w.guard.mayRead() {
 		w.failTooLarge()
 		return false
 	}

@@ -33,6 +33,8 @@ type XML struct {
 	window
 	// Decoded says that the input is UTF-8, whatever it declares.
 	Decoded bool
+	// Taken, if set, returns the offset up to which the input has given results. Recover never goes back beyond it.
+	Taken func() int64
 
 	tokenAt int64
 	tag     []byte // the latest start tag's name, with its prefix
@@ -49,6 +51,7 @@ type XML struct {
 	due      duty
 	unclosed bool
 	recoder  recoder
+	restart  restart
 }
 
 // element locates an open element's name in XML.names.
@@ -76,6 +79,7 @@ func (s *XML) start(data []byte, r io.Reader, at Position) {
 	s.reset(data, r, at)
 	s.lazyLines, s.tokenAt = true, at.Offset
 	s.open, s.bindings, s.names, s.broken = s.open[:0], s.bindings[:0], s.names[:0], s.broken[:0]
+	s.guard, s.restart.watching = s, false
 	s.due, s.unclosed, s.recoder.decode = detectUTF16, false, nil
 }
 
@@ -249,18 +253,20 @@ func (s *XML) dropTo(depth int) {
 }
 
 // Recover goes on after an error in a document whose parents are the first depth open elements:
-// after its end tag, or at the next start tag with its name. It reports whether any input is left.
+// where RestartsAt says, or else after its end tag or at the next start tag with its name. It reports
+// whether any input is left.
 func (s *XML) Recover(depth int) bool {
 	s.resume()
 	s.due, s.unclosed = noDuty, false
 	switch {
+	case s.rewind():
+		s.broken = s.broken[:0]
+		return true
 	case len(s.open) > depth:
 		s.broken = append(s.broken[:0], s.openName(depth)...)
 		s.dropTo(depth)
 	case s.need(1):
-		s.pos++
-		if len(s.broken) > 0 && s.skipTo('>') && s.pos > 0 && s.buf[s.pos-1] == '/' {
-			s.pos++
+		if s.pos++; len(s.broken) > 0 && !s.passBrokenTag() {
 			s.broken = s.broken[:0]
 		}
 	}

@@ -118,9 +118,9 @@ func (s *XML) attribute(i int) (next int, token Token) {
 	if quote != '"' && quote != '\'' {
 		return 0, s.invalid("the value of the attribute %s has no quotes", name)
 	}
-	end, plain := charsEnd(buf, start, quote), true
-	for end < len(buf) && (buf[end] == '&' || buf[end] == '\r') {
-		end, plain = charsEnd(buf, end+1, quote), false
+	end, plain := attributeEnd(buf, start, quote), true
+	for end < len(buf) && (buf[end] == '&' || buf[end] < ' ') {
+		end, plain = attributeEnd(buf, end+1, quote), false
 	}
 	if end == len(buf) {
 		return 0, cut
@@ -129,7 +129,7 @@ func (s *XML) attribute(i int) (next int, token Token) {
 	}
 	value := buf[start:end]
 	if !plain {
-		if value = s.resolve(value, true); s.err != nil {
+		if value = s.resolve(value, inAttribute); s.err != nil {
 			return 0, None
 		}
 	}

@@ -36,6 +36,9 @@ func addText(trace []string, text []byte) []string {
 	return append(trace, `"`+string(text))
 }
 
+// spaced hides that encoding/xml leaves line breaks in attributes.
+var spaced = strings.NewReplacer("\n", " ", "\t", " ")
+
 func traceXML(s *XML) (trace []string) {
 	for {
 		switch s.Next() {
@@ -45,7 +48,7 @@ func traceXML(s *XML) (trace []string) {
 				tag = fmt.Sprintf("<{%s}%s", s.Prefix(), s.Name())
 			}
 			for _, a := range s.Attrs() {
-				tag += fmt.Sprintf(" %s=%q", a.Name, a.Value)
+				tag += fmt.Sprintf(" %s=%q", a.Name, spaced.Replace(string(a.Value)))
 			}
 			trace = append(trace, tag)
 		case End:
@@ -70,7 +73,7 @@ func traceStandardXML(text string) (trace []string, err error) {
 			tag := fmt.Sprintf("<{%s}%s", token.Name.Space, token.Name.Local)
 			for _, a := range token.Attr {
 				if a.Name.Space != "xmlns" && a.Name != (xml.Name{Local: "xmlns"}) {
-					tag += fmt.Sprintf(" %s=%q", a.Name.Local, a.Value)
+					tag += fmt.Sprintf(" %s=%q", a.Name.Local, spaced.Replace(a.Value))
 				}
 			}
 			trace, depth = append(trace, tag), depth+1

@@ -20,6 +20,21 @@ func charsEnd(b []byte, i int, stop byte) int {
 	return i
 }
 
+// attributeEnd is charsEnd for an attribute's value. It stops at any control character.
+func attributeEnd(b []byte, i int, quote byte) int {
+	for ; i+8 <= len(b); i += 8 {
+		x := word(b, i)
+		marks := (x ^ '<'*eachByte - eachByte) | (x ^ '&'*eachByte - eachByte) | (x ^ uint64(quote)*eachByte - eachByte) | (x - ' '*eachByte)
+		if mask := marks &^ x & highBits; mask != 0 {
+			return i + firstByte(mask)
+		}
+	}
+	for i < len(b) && b[i] != quote && b[i] != '<' && b[i] != '&' && b[i] >= ' ' {
+		i++
+	}
+	return i
+}
+
 // chars reads the text at pos, up to the next tag.
 func (s *XML) chars() Token {
 	if len(s.open) == 0 {
@@ -36,7 +51,7 @@ func (s *XML) chars() Token {
 		size = len(s.buf) - s.pos
 	}
 	s.recycle()
-	if s.text = s.resolve(s.buf[s.pos:s.pos+size], true); s.err != nil {
+	if s.text = s.resolve(s.buf[s.pos:s.pos+size], inElement); s.err != nil {
 		return None
 	}
 	s.pos += size
@@ -52,11 +67,25 @@ func (s *XML) betweenDocuments() Token {
 	return ignored
 }
 
-// resolve copies raw to the arena with every line end as LF, and with references replaced if asked.
-func (s *XML) resolve(raw []byte, references bool) []byte {
+// textPlace says how text is to be read.
+type textPlace uint8
+
+const (
+	inCDATA     textPlace = iota // every line end is LF
+	inElement                    // and references are replaced
+	inAttribute                  // and line ends and tabs are spaces, unless they are references (XML 1.0, 3.3.3)
+)
+
+// resolve copies what raw stands for to the arena.
+func (s *XML) resolve(raw []byte, place textPlace) []byte {
 	start := len(s.arena)
 	for {
-		i := charsEnd(raw, 0, '&')
+		var i int
+		if place == inAttribute {
+			i = attributeEnd(raw, 0, '&')
+		} else {
+			i = charsEnd(raw, 0, '&')
+		}
 		s.arena, raw = append(s.arena, raw[:i]...), raw[i:]
 		if len(raw) == 0 {
 			return s.arena[start:]
@@ -67,10 +96,13 @@ func (s *XML) resolve(raw []byte, references bool) []byte {
 			if r = '\n'; len(raw) > 1 && raw[1] == '\n' {
 				size = 2
 			}
-		case r == '&' && references:
+		case r == '&' && place != inCDATA:
 			if r, size = s.reference(raw); size == 0 {
 				return nil
 			}
+		}
+		if place == inAttribute && isSpace(raw[0]) {
+			r = ' '
 		}
 		s.arena, raw = utf8.AppendRune(s.arena, r), raw[size:]
 	}
@@ -181,7 +213,7 @@ func (s *XML) cdata() Token {
 	}
 	if s.text = body; bytes.IndexByte(body, '\r') >= 0 {
 		s.recycle()
-		s.text = s.resolve(body, false)
+		s.text = s.resolve(body, inCDATA)
 	}
 	return Chars
 }
