@@ -63,6 +63,10 @@ func TestBoolAndIP(t *testing.T) {
 	var v Values
 	checkValues(t, v.Bool, map[string]string{"true": "true", " FALSE ": "false", "Yes": "true", "0": "false", "2": "!true or false", "": "!true or false"})
 	checkValues(t, v.IP, map[string]string{" 10.0.0.1": "10.0.0.1", "::ffff:10.0.0.1": "10.0.0.1", "fe80::1%eth0": "fe80::1%eth0", "10.0.0": "!not an IP"})
+	checkValues(t, v.IP, map[string]string{
+		"10.0.0.1:443": "10.0.0.1", "[2001:db8::7]:443": "2001:db8::7", "[::1]": "::1", "2001:db8::7:443": "2001:db8::7:443", "[::ffff:10.0.0.1]:0": "10.0.0.1",
+		"10.0.0.1:": "!not an IP", "10.0.0.1:65536": "!not an IP", "[::1]:x": "!not an IP", "[:1": "!not an IP", ":": "!not an IP", "host:80": "!not an IP",
+	})
 }
 
 func inUTC(read func([]byte) (int64, error)) func([]byte) (string, error) {
@@ -87,10 +91,14 @@ func TestTimeSpellings(t *testing.T) {
 		"2026-03-14 15:04:05 +0000 UTC", "2026-03-14T16:04:05+01:00[Europe/Paris]", "2026/3/14 15:04:05", "2026.03.14 15.04.05", "20260314T150405Z", "20260314150405",
 		"14/03/2026 15:04:05", "3/14/2026 3:04:05 PM", "3/14/26, 3:04:05\u202fp.m.", "14.03.2026 15:04:05", "14.3.26 15:04:05", "14-Mar-26 15:04:05", "14/Mar/2026:08:04:05 -0700",
 		"Sat, 14 Mar 2026 15:04:05 GMT", "Sat Mar 14 08:04:05 PDT 2026", "March 14th, 2026 at 3:04:05pm", "Sat Mar 14 2026 16:04:05 GMT+0100 (Central European Time)", "1773500645", "1.773500645e9",
+		"/Date(1773500645000)/", `\/Date(1773500645000+0100)\/`, "Mar 14, 2026 @ 15:04:05.000", "\u200e14\u200e.\u200e3\u200e.\u200e26 \u200f\u200e15\u200e:\u200e04:05",
+		"2026-03-14 16:04:05 +0100 CET m=+5.480000001", "2026-03-14 18:04:05 +0300 +03 m=-0.1",
 	} {
 		cases[text] = "2026-03-14 15:04:05"
 	}
 	cases["2026-03-14T15:04:59.5Z"], cases["2026-03-14T15:04:61Z"] = "2026-03-14 15:04:59.5", "!exists"
+	cases["2026-03-31T24:00:00Z"], cases["2026-03-31 24:00:00.5"] = "2026-04-01 00:00:00", "!exists"
+	cases["/Date(-1500)/"], cases["/Date()/"], cases["/Date(-62135596800000)/"] = "1969-12-31 23:59:58.5", "!not a time", "!1678"
 	checkValues(t, inUTC(new(Values).Time), cases)
 	checkValues(t, inUTC((&Values{DateOrder: DayMonthYear}).Time), map[string]string{"03/04/2026": "2026-04-03 00:00:00", "2026-03-04": "2026-03-04 00:00:00", "04/13/2026": "!order dmy"})
 	checkValues(t, inUTC((&Values{DateOrder: MonthDayYear}).Time), map[string]string{"03/04/26": "2026-03-04 00:00:00", "03.04.2026": "2026-03-04 00:00:00"})
