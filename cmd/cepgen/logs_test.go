@@ -1,3 +1,5 @@
+//go:build long
+
 package main
 
 import (
@@ -65,6 +67,8 @@ func TestClocksGoBackOverBlocksAndRestarts(t *testing.T) {
 		f.cepgen("run", "rules.ceq", "night.csv", "--timezone", "Europe/Berlin", "--workers", "3", "--state", "state").exits(0).matches()
 	}
 	f.cepgen("run", "rules.ceq", "night.csv", "--timezone", "Europe/Berlin", "--workers", "1").exits(0).matches()
+	f.write("computed.ceq", `EVENT Row { at time := to_time(local), local string = ts, utc int } PATTERN Row(at != to_time(utc)) r`)
+	f.cepgen("run", "computed.ceq", "night.csv", "--timezone", "Europe/Berlin", "--workers", "3").exits(0).matches()
 }
 
 func TestXMLRecordsCutShort(t *testing.T) {

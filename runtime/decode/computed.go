@@ -40,6 +40,8 @@ func (b *Builder) ComputedNoTime(field string) { b.blame(field, errComputedNoTim
 func (b *Builder) EventTime(nanoseconds int64, field string) int64 {
 	if _, inRange := runtime.EventTimeIn(nanoseconds, 1); !inRange {
 		b.blame(field, errComputedTime)
+	} else if b.fault == nil {
+		b.values.Computed(nanoseconds)
 	}
 	return nanoseconds
 }

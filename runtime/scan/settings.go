@@ -9,17 +9,19 @@ import (
 )
 
 // Settings reads what Values reads, where a bad value is routine. It only says whether a value is
-// good, and so allocates no error. It remembers nothing.
+// good, and so allocates no error. It remembers no value.
 type Settings struct {
 	Location  *time.Location
 	Year      int
 	DateOrder DateOrder
 	Decimal   Decimal
+
+	input *Values // whose previous time settles the hour that repeats, or nil
 }
 
 // Settings returns how v would read its next value.
 func (v *Values) Settings() Settings {
-	return Settings{v.Location, v.Year + v.newYears, v.DateOrder, v.Decimal}
+	return Settings{v.Location, v.Year + v.newYears, v.DateOrder, v.Decimal, v}
 }
 
 var errRefused = errors.New("is bad")
@@ -58,7 +60,13 @@ func (s Settings) Float(b []byte) (float64, bool) {
 // Time reads a time, and gives nanoseconds since 1970.
 func (s Settings) Time(b []byte) (int64, bool) {
 	v := Values{Location: s.Location, Year: s.Year, DateOrder: s.DateOrder, Decimal: s.Decimal, quiet: true}
+	if s.input != nil {
+		v.previous, v.steady = s.input.previous, s.input.steady
+	}
 	ns, err := v.Time(b)
+	if s.input != nil {
+		s.input.guessed, s.input.steady = s.input.guessed || v.guessed, v.steady
+	}
 	return ns, err == nil
 }
 

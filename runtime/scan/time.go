@@ -162,7 +162,12 @@ func (c *civil) seconds() int64 {
 }
 
 func (v *Values) anyTime(b []byte) (int64, error) {
-	b = bytes.TrimSpace(WithoutDirectionMarks(v.unmarked[:0], b))
+	if mayHaveMarks(b) {
+		space := unmarkedSpace.Get().(*[64]byte)
+		defer unmarkedSpace.Put(space)
+		b = WithoutDirectionMarks(space[:0], b)
+	}
+	b = bytes.TrimSpace(b)
 	c, fault := readDate(b, v.DateOrder)
 	if fault == "" && len(b) == len("20060102") && skipDigits(b, 0) == len(b) {
 		return 0, v.refuse(b, `is ambiguous: declare the field as time("20060102") for a date, or time(s) for seconds since 1970`)
@@ -266,7 +271,7 @@ var unzoned = time.FixedZone("", 1)
 func (v *Values) LayoutTime(b []byte, layout string) (int64, error) {
 	t, err := time.ParseInLocation(layout, String(b), unzoned)
 	if err != nil {
-		if t, err = time.ParseInLocation(layout, String(Trim(WithoutDirectionMarks(v.unmarked[:0], b))), unzoned); err != nil {
+		if t, err = time.ParseInLocation(layout, String(Trim(WithoutDirectionMarks(nil, b))), unzoned); err != nil {
 			return 0, valueError(b, fmt.Sprintf("is not a time in the layout %q", layout))
 		}
 	}

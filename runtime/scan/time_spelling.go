@@ -2,16 +2,22 @@ package scan
 
 import (
 	"bytes"
+	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
 )
 
+// unmarkedSpace holds buffers for WithoutDirectionMarks. One on the stack would escape through readDate.
+var unmarkedSpace = sync.Pool{New: func() any { return new([64]byte) }}
+
+// mayHaveMarks looks for the first byte of all direction marks but the Arabic, which is in no date that can be read.
+func mayHaveMarks(b []byte) bool { return bytes.IndexByte(b, 0xe2) >= 0 }
+
 // WithoutDirectionMarks drops the invisible marks that Windows and browsers put between the parts of
 // a date. If there are any, the result is appended to space.
 func WithoutDirectionMarks(space, b []byte) []byte {
-	const firstByte = 0xe2 // of all but the Arabic mark, which stands in no date that can be read
-	if bytes.IndexByte(b, firstByte) < 0 {
+	if !mayHaveMarks(b) {
 		return b
 	}
 	for len(b) > 0 {

@@ -32,7 +32,6 @@ type Values struct {
 	steady   steadySpan
 	previous int64 // the latest time that orders an event, or 0
 	guessed  bool
-	unmarked [64]byte // room for a time without its direction marks
 
 	quiet    bool // errors say nothing
 	takesFar bool // for the call of Date that is under way

@@ -68,5 +68,8 @@ func (c *civil) in(zone *time.Location) time.Time {
 // hour that repeats came before there was one.
 func (v *Values) Previous() (ns int64, guessed bool) { return v.previous, v.guessed }
 
+// Computed tells v of an event's time that it has not read itself.
+func (v *Values) Computed(ns int64) { v.previous = ns }
+
 // SetPrevious makes v go on from what Previous returned.
 func (v *Values) SetPrevious(ns int64) { v.previous, v.guessed = ns, false }
