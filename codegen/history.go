@@ -98,9 +98,7 @@ func (h *history) notes() (body block) {
 		h.addField(h.ranks(value), code("runtime.RankTree"))
 		h.setup.Add("$.Start(&m.core)", h.ranks(value))
 		v := keptValueOf("v", value)
-		if value.Type.Kind == ir.Float {
-			v.Valid = expr.And(v.Valid, expr.Not(expr.Atom("math.IsNaN($)", v.Code)))
-		} else {
+		if value.Type.Kind != ir.Float {
 			v.Code = expr.Atom("float64($)", v.Code)
 		}
 		body.Append(expr.If(v.Valid, lines("$.Note(key, id, $, change)", h.ranks(value), v.Code.Code())))
@@ -162,9 +160,9 @@ func (h *history) read(a *ir.Aggregate, recalled term) expr.Value {
 		return expr.Value{Code: expr.Atom("$($)", h.listMethod(a), recalled)}
 	case a.Distinct:
 		return expr.Value{Code: expr.Atom("$.Len($)", h.counts(a.Field), member("Key"))}
-	case slices.Contains(h.Ranked, a.Field) && totals == nil:
+	case a.Func.Info().Rank != ir.NoRank:
 		ranks, key := h.ranks(a.Field), member("Key")
-		return expr.Value{Code: expr.Atom("$.Percentile($, $)", ranks, key, jen.Lit(0.5)), Valid: expr.Test("$.Len($) > 0", ranks, key)}
+		return expr.Value{Code: expr.Atom("$.Percentile($, $)", ranks, key, jen.Lit(a.Rank)), Valid: expr.Atom("$.Holds($)", ranks, key)}
 	case totals != nil:
 		var kept []term
 		for _, t := range totals {

@@ -1,12 +1,17 @@
 package runtime
 
+import "math"
+
 // RankTree finds a percentile of each key's history in logarithmic time. A key's values are a treap: a search tree
 // that is kept shallow by being a heap of random priorities too. Each node counts those under it.
 type RankTree struct {
 	nodes []rankNode // by the id of its event; node 0 is the empty tree
-	roots []uint32   // by key
+	keys  []rankKey
 	seed  Seed
 }
+
+// rankKey is a key's tree, and the number of its values that are NaN and so have no place there.
+type rankKey struct{ root, unranked uint32 }
 
 type rankNode struct {
 	value          float64
@@ -17,16 +22,20 @@ type rankNode struct {
 // Start makes room for the values that core's options reserve.
 func (t *RankTree) Start(core *Core) {
 	room := idsFor(core.Reserve)
-	*t = RankTree{nodes: make([]rankNode, 1, room), roots: make([]uint32, 1, room), seed: core.Seed}
+	*t = RankTree{nodes: make([]rankNode, 1, room), keys: make([]rankKey, 1, room), seed: core.Seed}
 }
 
-// Note takes the value of an event that comes, with 1, or that goes, with -1. It must not be NaN.
+// Note takes the value of an event that comes, with 1, or that goes, with -1.
 func (t *RankTree) Note(key, id uint32, value float64, change int32) {
+	if t.keys = reaching(t.keys, key); math.IsNaN(value) {
+		t.keys[key].unranked += uint32(change)
+		return
+	}
 	if change > 0 {
-		t.nodes, t.roots = reaching(t.nodes, id), reaching(t.roots, key)
+		t.nodes = reaching(t.nodes, id)
 		t.nodes[id] = rankNode{value: value, size: 1, priority: t.seed.HashInt(int64(id))}
 	}
-	node, link := &t.nodes[id], &t.roots[key]
+	node, link := &t.nodes[id], &t.keys[key].root
 	for *link != 0 && *link != id && (change < 0 || t.nodes[*link].priority > node.priority) {
 		at := &t.nodes[*link]
 		at.size += uint32(change)
@@ -74,19 +83,12 @@ func (t *RankTree) join(first, second uint32) uint32 {
 	return second
 }
 
-func (t *RankTree) root(key uint32) uint32 {
-	if int(key) >= len(t.roots) {
-		return 0
-	}
-	return t.roots[key]
-}
+// Holds reports whether a key has values.
+func (t *RankTree) Holds(key uint32) bool { return int(key) < len(t.keys) && t.keys[key] != rankKey{} }
 
-// Len returns the number of a key's values.
-func (t *RankTree) Len(key uint32) int { return int(t.nodes[t.root(key)].size) }
-
-// nth returns a key's value with so many before it.
-func (t *RankTree) nth(key uint32, before int) float64 {
-	for at := &t.nodes[t.root(key)]; ; {
+// nth returns the value of a tree that has so many before it.
+func (t *RankTree) nth(root uint32, before int) float64 {
+	for at := &t.nodes[root]; ; {
 		switch left := int(t.nodes[at.below[0]].size); {
 		case before == left:
 			return at.value
@@ -98,13 +100,12 @@ func (t *RankTree) nth(key uint32, before int) float64 {
 	}
 }
 
-// Percentile interpolates between a key's two values that are nearest to a fraction of the way up. It is 0 if there are none.
-func (t *RankTree) Percentile(key uint32, fraction float64) float64 {
-	position := fraction * float64(max(t.Len(key)-1, 0))
-	lower := int(position)
-	low := t.nth(key, lower)
-	if position == float64(lower) {
-		return low
+// Percentile returns a key's percentile of a rank from 0 to 1, or NaN if it has no other values.
+func (t *RankTree) Percentile(key uint32, rank float64) float64 {
+	if !t.Holds(key) || t.keys[key].root == 0 {
+		return math.NaN()
 	}
-	return low + (t.nth(key, lower+1)-low)*(position-float64(lower))
+	root := t.keys[key].root
+	index, fraction := RankAmong(int(t.nodes[root].size), rank)
+	return Interpolate(t.nth(root, index), t.nth(root, Pick(fraction > 0, index+1, index)), fraction)
 }

@@ -10,6 +10,7 @@ import (
 var recalled = []string{
 	"count(h)", "count(h.n)", "sum(h.v)", "sum(h.f)", "avg(h.n)", "min(h.g)", "max(h.t)", "max(h.due)", "h.s", "h.n", "first(h.addr)", "last(h.ts)",
 	"count(DISTINCT h.t)", "count(DISTINCT h.g)", "count(DISTINCT h.addr)", "list(h.n)", "list(DISTINCT h.s)", "sum(h.v * h.w)", "max(upper(h.s))",
+	"median(h.n)", "percentile(h.g, 0.9)",
 }
 
 // withHistory sometimes gives a query one, which its conditions and columns read.

@@ -47,7 +47,7 @@ func (p *Plan) planHistories() {
 				switch {
 				case a.Distinct:
 					h.Counted = including(h.Counted, a.Field)
-				case isRank(a):
+				case a.Func.Info().Rank != ir.NoRank:
 					h.Ranked = including(h.Ranked, a.Field)
 				default:
 					h.Totals = including(h.Totals, TotalsOf(a)...)
@@ -86,5 +86,3 @@ func (h *History) describe() string {
 	return fmt.Sprintf("then, %sjoin the history %s.%s, over %s; it holds %s", clause, h.Query.Query.Name, h.Var.Name, span,
 		strings.Join(append([]string{"its time"}, values...), ", "))
 }
-
-func isRank(*ir.Aggregate) bool { return false }

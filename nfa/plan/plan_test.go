@@ -73,7 +73,7 @@ func TestExplainSaysWhereEveryRunIsVisited(t *testing.T) {
 	for query, want := range map[string]string{
 		"Transfer a ; Transfer b WHERE b.amount - a.amount > 5":                                  "",
 		"Login a AND Transfer b":                                                                 "",
-		"Login a ; ANY Login b ; Transfer c WHERE b.agent = a.agent AND c.amount = len(b.agent)": "",
+		"Login a ; ANY Login b ; Transfer c WHERE b.agent = a.agent AND c.amount = len(b.agent)": "every thread of a run: it has one for each b",
 		"NOT Login a ; Login b WHERE a.agent = b.agent":                                          "",
 		"Transfer t+ HAVING max(t.amount) > 5 AND avg(t.amount) < 9":                             "",
 		"Login(NOT ok) f{3,} ; Login(ok) s MATCH STRICT":                                         "",

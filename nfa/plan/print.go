@@ -49,6 +49,11 @@ func (p *Plan) explainCliffs() string {
 		for _, why := range model.Cliffs {
 			fmt.Fprintf(&b, "%s may visit every run of a key: %s\n", nfa.Names(f.Members), why)
 		}
+		for _, step := range model.Steps {
+			if step.Any && !step.Leaf && model.Strategy.Splits && len(model.Cliffs) == 0 {
+				fmt.Fprintf(&b, "%s may visit every thread of a run: it has one for each %s that it takes\n", nfa.Names(f.Members), step.Var.Name)
+			}
+		}
 		for _, l := range f.Lookbacks {
 			if l.Obstacle != "" {
 				fmt.Fprintf(&b, "%s may visit all that a key remembers: %s\n", nfa.Names(f.Members), l.Obstacle)

@@ -85,19 +85,25 @@ func (s *queryScope) aggregate(call *syntax.Call, a *ir.Aggregate) ir.Expr {
 		s.report.Errorf(call.Args[0].At(), "%s does not apply to %s, which has the type %s", a.Func, name, a.Field.Type)
 		return nil
 	}
-	switch a.Func.Info().Rank {
-	case ir.MiddleRank:
-		a.Rank = 0.5
-	case ir.GivenRank:
-		return s.withRank(a, call.Args[1])
+	if !s.setRank(a, call) {
+		return nil
 	}
 	return a
 }
 
-func (s *queryScope) withRank(a *ir.Aggregate, written syntax.Expr) ir.Expr {
+// setRank reports false after an error.
+func (s *queryScope) setRank(a *ir.Aggregate, call *syntax.Call) bool {
+	switch a.Func.Info().Rank {
+	case ir.NoRank:
+		return true
+	case ir.MiddleRank:
+		a.Rank = 0.5
+		return true
+	}
+	written := call.Args[1]
 	value := s.in(s).Value(written)
 	if value == nil {
-		return nil
+		return false
 	}
 	if value.Type().Kind == ir.Int {
 		value = typing.AsFloat(value)
@@ -105,8 +111,8 @@ func (s *queryScope) withRank(a *ir.Aggregate, written syntax.Expr) ir.Expr {
 	rank, ok := value.(*ir.Const)
 	if !ok || rank.Null || rank.T.Kind != ir.Float || rank.Float < 0 || rank.Float > 1 {
 		s.report.Errorf(written.At(), "the rank of %s must be a constant from 0%% to 100%%", a.Func).Hintf("write 95%% or 0.95")
-		return nil
+		return false
 	}
 	a.Rank = rank.Float
-	return a
+	return true
 }

@@ -65,7 +65,11 @@ func (s *queryScope) summarizeHistory(h *ir.History, name string, call *syntax.C
 		s.report.Errorf(call.At(), "%s does not apply to a history", name).Hintf("%s.f is the field f of its latest event", h.Var.Name)
 		return nil
 	}
-	return s.recall(h, &ir.Aggregate{Func: f, Distinct: call.Distinct}, call.Args[0])
+	a := &ir.Aggregate{Func: f, Distinct: call.Distinct}
+	if !s.setRank(a, call) {
+		return nil
+	}
+	return s.recall(h, a, call.Args[0])
 }
 
 // recall checks an aggregate over a history. Its Var and Field are still to be set.
@@ -83,6 +87,9 @@ func (s *queryScope) recall(h *ir.History, a *ir.Aggregate, arg syntax.Expr) ir.
 	}
 	if a.Var, h.Reads = h.Var, append(h.Reads, a); a.Distinct {
 		text = ": DISTINCT" + text[1:]
+	}
+	if a.Func.Info().Rank == ir.GivenRank {
+		text += fmt.Sprint(", ", a.Rank)
 	}
 	// The name keeps calls apart whose histories differ, since equal texts share their results.
 	f := &ir.Func{
