@@ -34,6 +34,8 @@ var workloads = []workload{
 		scan.FormatJSONLines, `{"ts":1,"f#":"x"}`},
 	{"paths", "EVENT E0 FROM /Event { ts time", ", f# string? = Data[@Name = 'f#']", "}" + anyQuery,
 		scan.FormatXML, `<Event ts="1"><Data Name="f#">x</Data></Event>`},
+	{"spellings", "EVENT E0 FROM /* { ts time", ", f# string? = f# | data/f# | json(log)/f#", "}" + anyQuery,
+		scan.FormatJSONLines, `{"ts":1,"data.f#":["x","y"],"log":"{\"f1\":2,\"a.b\":[1]}"}`},
 	{"texts", "", "EVENT E# FROM /*[kind = 'exec' AND cmd ILIKE '%tool#.exe%'] { ts time, cmd string }\n", anyQuery,
 		scan.FormatJSONLines, `{"ts":1,"kind":"exec","cmd":"C:/Windows/Temp/Tool#.exe --quiet --output report.txt"}`},
 	{"numbers", "", "EVENT E# FROM /Event[System/EventID = #] { ts time, user string = Data[@Name = 'user'] }\n", anyQuery,

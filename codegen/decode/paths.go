@@ -49,6 +49,11 @@ func (e *treeEmitter) walk(from string, steps []*ir.PathStep, i int, extra expr.
 	}
 	test := expr.And(extra, e.passes(s, node))
 	inner := expr.If(test, e.walk(node, steps, i+1, expr.True, final, body))
+	if key := tree.Key(s); key != "" {
+		tag, text := e.tags[s.Name], jen.Lit(key)
+		return gosrc.Block{gosrc.Code("for $ := t.Keyed($, ceq.None, $, $); $ != ceq.None; $ = t.Keyed($, $, $, $) {\n$\n}",
+			node, from, tag, text, node, node, from, node, tag, text, inner)}
+	}
 	for _, search := range searches[s.Axis] {
 		if final && test.IsTrue() && i == len(steps)-1 {
 			loops = append(loops, e.ifFound(search, from, node, s, inner))

@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/cepgen/cepgen/codegen/expr"
@@ -31,8 +32,8 @@ func (e *treeEmitter) stepRows(p *ir.Path) string {
 		if len(s.Filters) > 0 {
 			row += ", Passes: " + e.filter(s)
 		}
-		if tree.IsKeyed(s) {
-			row += ", Keyed: true"
+		if key := tree.Key(s); key != "" {
+			row += ", Key: " + strconv.Quote(key)
 		}
 		rows = append(rows, "{"+row+"}")
 	}

@@ -166,7 +166,7 @@ func (r *Random) step(depth int) string {
 	step := r.name()
 	for depth > 0 && r.chance(25) {
 		if r.chance(30) {
-			step += r.pick("[1]", "[1]", "[2]")
+			step += r.pick("[1]", "[1]", "[2]", "[@k = 'x']", "[./a = '1']")
 		} else {
 			step += "[" + r.predicate(depth-1) + "]"
 		}

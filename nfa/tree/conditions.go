@@ -134,13 +134,21 @@ func MayFindSeveral(p *ir.Path) bool {
 	return p.Up == 0 && slices.ContainsFunc(p.Steps, func(s *ir.PathStep) bool { return Position(s) == 0 })
 }
 
-// IsKeyed reports whether a step picks a child by a name, as Data[@Name = 'x'] does.
-func IsKeyed(s *ir.PathStep) bool {
+// Key returns the text by which a step picks a child, as Data[@Name = 'x'] does, or else "".
+func Key(s *ir.PathStep) string {
 	if s.Axis != ir.Child || len(s.Filters) != 1 {
-		return false
+		return ""
 	}
 	call, ok := s.Filters[0].Cond.(*ir.Call)
-	return ok && call.Op == ir.OpEq && NewComparison(call).Reads == ReadsText
+	if !ok || call.Op != ir.OpEq {
+		return ""
+	}
+	node, _ := call.Args[0].(*ir.NodeText)
+	text, _ := call.Args[1].(*ir.Const)
+	if node == nil || text == nil || len(node.Path.Steps) != 1 || node.Path.Steps[0].Axis != ir.Child && node.Path.Steps[0].Axis != ir.Attribute {
+		return ""
+	}
+	return text.String
 }
 
 // Position returns the place of the child that a step takes by that alone, or 0.

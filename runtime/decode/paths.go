@@ -127,6 +127,25 @@ func (t *Tree) Child(n, after Node, tag Tag) Node {
 	return None
 }
 
+// Keyed is Child, but may pass over those that have no child or attribute with that text.
+func (t *Tree) Keyed(n, after Node, tag Tag, key string) Node {
+	nodes, first := t.nodes, t.following(n, after)
+	end := nodes[n].end
+	if end == unclosed || t.steps <= 0 {
+		return t.Child(n, after, tag)
+	}
+	for c := first; c < end; c = nodes[c].end {
+		for k := c + 1; k < nodes[c].end; k = nodes[k].end {
+			if v := nodes[k].value; v.end-v.start == len(key) && string(t.text[v.start:v.end]) == key && nodes[c].is(tag) {
+				t.steps -= int(c - first)
+				return c
+			}
+		}
+	}
+	t.steps -= int(end - first)
+	return None
+}
+
 func (t *Tree) only(n Node, tags []Tag) Node {
 	nodes := t.nodes
 	if nodes[n].end-n > wideNode || !t.Step() { // an open node counts as wide

@@ -6,7 +6,7 @@ type route struct {
 	*Tree
 	joins  bool // a dotted key may stand for several steps
 	before Node // if set, the first step takes only nodes that had closed when this one opened
-	// near, if set, is a node on the path. A Keyed step tries only its way and the next sibling.
+	// near, if set, is a node on the path. A step with a Key tries only its way and the next sibling.
 	near Node
 }
 
@@ -57,9 +57,9 @@ func (r route) reaches(from Node, path []Step, wanted func(Node) bool) bool {
 	return false
 }
 
-// keyedWay returns the child of from that is or holds near, if a Keyed step has taken it. Otherwise it is None.
+// keyedWay returns the child of from that is or holds near, if a step with a Key has taken it. Otherwise it is None.
 func (r route) keyedWay(from Node, s *Step) Node {
-	if !s.Keyed {
+	if s.Key == "" {
 		return None
 	}
 	way := r.near

@@ -8,7 +8,7 @@ type Step struct {
 	Axis   Axis
 	Tag    Tag
 	Passes func(*Tree, Node) bool
-	Keyed  bool // Passes picks a child by a name, as [@Name = 'x'] does
+	Key    string // if set, Passes takes only a node that has a child or attribute with this text
 }
 
 // Axis says where a Step looks.
@@ -26,7 +26,15 @@ const (
 //
 //go:noinline
 func (t *Tree) Along(n Node, path []Step) Node {
-	if found := t.find(n, path, func(Node) bool { return true }); found != None || len(path) == 1 {
+	// Most paths only name children, and the first of each leads all the way.
+	found, taken := n, 0
+	for ; taken < len(path) && found != None && path[taken].Axis == ToChild && path[taken].Passes == nil; taken++ {
+		found = t.Child(found, None, path[taken].Tag)
+	}
+	if found != None && taken < len(path) || found == None && taken > 1 {
+		found = t.find(n, path, func(Node) bool { return true })
+	}
+	if found != None || len(path) == 1 {
 		return found
 	}
 	return t.Dotted(n, 0, path)
@@ -91,7 +99,9 @@ func (t *Tree) next(n, after Node, axis Axis, tag Tag) Node {
 func (t *Tree) find(from Node, path []Step, wanted func(Node) bool) Node {
 	s := &path[0]
 	for axis, n := s.Axis, None; ; {
-		if axis == ToChild {
+		if s.Key != "" {
+			n = t.Keyed(from, n, s.Tag, s.Key)
+		} else if axis == ToChild {
 			n = t.Child(from, n, s.Tag)
 		} else {
 			n = t.next(from, n, axis, s.Tag)

@@ -262,7 +262,7 @@ func ceqTreeTestAbout(t *ceq.Tree, n ceq.Node) bool {
 
 // note[@about = 'unit']
 func ceqTreeFindNote(t *ceq.Tree, n ceq.Node) ceq.Node {
-	for n1 := t.Child(n, ceq.None, ceqTreeTagNote); n1 != ceq.None; n1 = t.Child(n, n1, ceqTreeTagNote) {
+	for n1 := t.Keyed(n, ceq.None, ceqTreeTagNote, "unit"); n1 != ceq.None; n1 = t.Keyed(n, n1, ceqTreeTagNote, "unit") {
 		if ceqTreeTestAbout(t, n1) {
 			return n1
 		}
@@ -271,7 +271,7 @@ func ceqTreeFindNote(t *ceq.Tree, n ceq.Node) ceq.Node {
 }
 
 // note[@about = 'unit']
-var ceqTreePathNote = []ceq.Step{{Tag: ceqTreeTagNote, Passes: ceqTreeTestAbout, Keyed: true}}
+var ceqTreePathNote = []ceq.Step{{Tag: ceqTreeTagNote, Passes: ceqTreeTestAbout, Key: "unit"}}
 
 // tags[2]
 func ceqTreeFindTags(t *ceq.Tree, n ceq.Node) ceq.Node {
