@@ -68,7 +68,7 @@ func TestFilesThatInviteAMisreading(t *testing.T) {
 	}
 	run("thousands.csv").exits(0, "marking thousands").matches(`Seen {"name":"a","v":2.5}`, `Seen {"name":"b","v":1234}`)
 	run("deep.xml").exits(1, "deep.xml:2: invalid XML", " 1 bad").matches(`Seen {"name":"b","v":1}`)
-	run("unended.xml").exits(1, "the <R> that starts on line 2 is given up").matches()
+	run("unended.xml").exits(1, "unended.xml:2: the <R> seems cut short").matches(`Seen {"name":"b","v":1}`)
 	run("never.jsonl").exits(1, "never.jsonl:3: .*outside the years").
 		matches(`Lasting {"expires":"9999-12-31T23:59:59Z"}`, `Lapsed {"expires":"0001-01-01T00:00:00Z"}`)
 }
