@@ -191,7 +191,7 @@ func parseCount(key, value string, count *int) (err error) {
 
 // allowedFlags are those of run that only read files, besides the limits. A test must not write
 // files, serve, or wait for more input.
-var allowedFlags = []string{"--in", "--param", "--lateness", "--sort", "--drain", "--timezone", "--year", "--format",
+var allowedFlags = []string{"--in", "--param", "--set", "--lateness", "--sort", "--drain", "--timezone", "--year", "--format",
 	"--encoding", "--delimiter", "--decimal", "--date-order", "--workers", "--share", "--package-dir"}
 
 func appendArguments(args *[]string, value string) error {
