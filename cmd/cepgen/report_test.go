@@ -55,7 +55,7 @@ func TestReportShowsWhatTheOutputLeavesOut(t *testing.T) {
 		"30 events", "9 matches", "1 bad record 1 late event 0 passed over", "in.jsonl:27invalid JSON", "in.jsonl:32late", "Late events were left out",
 		"Burst3 matches", "ann tries 25 26 events in 30s", "Left out: 5 earlier events of t.", "+5s Try t user Ann n 5 ", "+30s Report w user ann note in",
 		"Either3 matches", "lower(user) "+markup+" 1", "+0s Try a user "+markup+" n 99",
-		"Quiet3 matches", "+0s Burst b start 1970-01-01T00:00:00Z tries 25", "No matches: Never")
+		"Quiet3 matches", "+0s Burst b start 1970-01-01T00:00:00Z tries 25", "no matches: 1 Never")
 	if page := f.read("out.html"); strings.Contains(page, markup) || strings.Contains(page, `class="alert"`) || !strings.HasPrefix(page, "<!doctype") {
 		t.Errorf("the page has a user's markup, an alert or its old text:\n%s", page)
 	}

@@ -35,7 +35,8 @@ func describe(p *ir.Program, queries []*reportColumns) jen.Code {
 			places[text] = len(places)
 			layouts.Add("$,", text)
 		}
-		rows.Add("$,", fmt.Sprintf("{Name: %q, Key: %q, Handler: %d, Layout: %d, Text: %q}", r.query.Name, r.by(), r.handler, places[text], clipped(r.query.Text)))
+		rows.Add("$,", fmt.Sprintf("{Name: %q, Key: %q, Handler: %d, Layout: %d, Text: %q%s}",
+			r.query.Name, r.by(), r.handler, places[text], clipped(r.query.Text), labels(r.query)))
 	}
 	return code(`var ceqReported = ${
 		Files: []string{
@@ -56,6 +57,16 @@ func describe(p *ir.Program, queries []*reportColumns) jen.Code {
 		ceqPageMembers = []$
 		ceqPageVariables = []$
 	)`, page("Program"), files, page("Query"), rows, page("Layout"), layouts, page("EventType"), events, page("Member"), page("Variable"))
+}
+
+// labels spells the members of a page.Query that come from META.
+func labels(q *ir.Query) (text string) {
+	for _, member := range []string{"Title", "Level", "Author"} {
+		if value := q.MetaText(strings.ToLower(member)); value != "" {
+			text += fmt.Sprintf(", %s: %q", member, value)
+		}
+	}
+	return text
 }
 
 // mostText is how much of a query's text a page shows, in bytes. One with a long list has megabytes.

@@ -20,6 +20,16 @@ func (p *Program) HasMeta() bool {
 	return slices.ContainsFunc(p.Queries, func(q *Query) bool { return q.Meta != nil })
 }
 
+// MetaText is the string that the query's META gives a name, or empty.
+func (q *Query) MetaText(name string) string {
+	for _, entry := range q.Meta {
+		if entry.Name == name && !entry.List {
+			return entry.Values[0].String
+		}
+	}
+	return ""
+}
+
 // MetaJSON is the query's META as a JSON object on one line, or empty if it has none.
 func (q *Query) MetaJSON() string {
 	if q.Meta == nil {

@@ -3,6 +3,9 @@
 package page
 
 import (
+	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/cepgen/cepgen/host/match"
@@ -10,7 +13,7 @@ import (
 
 // What a page keeps. It counts the rest, and says that it was left out.
 const (
-	mostDetailed  = 200     // queries with more than a count: the first to match
+	mostDetailed  = 200     // queries with more than a count: the gravest, and then the first to match
 	mostMatches   = 2000    // shared evenly among those queries
 	mostBytes     = 4 << 20 // of the kept matches' text, shared likewise
 	mostKeys      = 100_000 // counted at once, shared likewise
@@ -25,13 +28,24 @@ type Query struct {
 	Key        string // BY, or empty
 	Handler    int    // its field in Handlers
 	Layout     int    // in Program.Layouts
+
+	Title, Level, Author string // from META
 }
+
+// levels are Sigma's, from the mildest up.
+var levels = []string{"informational", "low", "medium", "high", "critical"}
+
+// Gravity orders queries by level. It is 0 for one with no known level.
+func (q Query) Gravity() int { return 1 + slices.Index(levels, strings.ToLower(q.Level)) }
+
+// Label is what the page calls the query.
+func (q Query) Label() string { return cmp.Or(q.Title, q.Name) }
 
 // Page is a report in the making.
 type Page struct {
 	files    []string
 	queries  []*tally
-	detailed int
+	detailed []*tally
 	timeline timeline
 	events   *series
 	keys     *ranking // of all queries
@@ -42,9 +56,13 @@ type Page struct {
 // tally is what is known of one query's matches.
 type tally struct {
 	Query
-	count int64
+	count       int64
+	first, last time.Time // of the matches' ends
+	details
+}
 
-	// These are nil or empty unless the query is among the detailed.
+// details are zero unless a query is among the detailed.
+type details struct {
 	series *series
 	keys   *ranking
 	kept   []*Match
@@ -83,12 +101,18 @@ func (p *Page) Add(query int, start, end time.Time, key string) *Match {
 	if q.Key != "" {
 		p.keys.add(rankedKey{q.Key, key})
 	}
+	if q.count == 1 {
+		q.first, q.last = end, end
+		p.detail(q)
+	}
+	if end.Before(q.first) { // unordered queries report in any order
+		q.first = end
+	}
+	if end.After(q.last) {
+		q.last = end
+	}
 	if q.series == nil {
-		if p.detailed == mostDetailed {
-			return nil
-		}
-		p.detailed++
-		q.series, q.keys = p.timeline.newSeries(), newRanking(p.share(mostKeys))
+		return nil
 	}
 	p.timeline.add(q.series, end.UnixNano())
 	if q.Key != "" {
@@ -100,6 +124,22 @@ func (p *Page) Add(query int, start, end time.Time, key string) *Match {
 	q.kept = append(q.kept, &Match{Start: start, End: end, Key: key, spent: &q.size})
 	return q.kept[len(q.kept)-1]
 }
+
+// detail gives a query a place among the detailed, if one is free or a milder query has one.
+func (p *Page) detail(q *tally) {
+	if len(p.detailed) == mostDetailed {
+		mildest := p.detailed[mostDetailed-1]
+		if mildest.Gravity() >= q.Gravity() {
+			return
+		}
+		mildest.details, p.detailed = details{}, p.detailed[:mostDetailed-1]
+	}
+	q.series, q.keys = p.timeline.newSeries(), newRanking(p.share(mostKeys))
+	p.detailed = append(p.detailed, q)
+	slices.SortStableFunc(p.detailed, gravestFirst)
+}
+
+func gravestFirst(a, b *tally) int { return b.Gravity() - a.Gravity() }
 
 // Match is a match that the page shows.
 type Match struct {

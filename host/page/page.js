@@ -27,7 +27,7 @@ if (filter) {
       document.getElementById("matches").scrollIntoView();
     });
   }
-  for (const link of all(".lane a")) {
+  for (const link of all(".lane a, #fired a")) {
     link.addEventListener("click", () => {
       filter.value = "";
       showMatches();

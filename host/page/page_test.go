@@ -139,9 +139,26 @@ func TestAHugeRunMakesASmallPageThatSaysSo(t *testing.T) {
 		t.Errorf("the page has %d bytes", len(page))
 	}
 	mentions(t, page, "600 matches; the first 3 are shown", "980 earlier events", "The first 200 of 120,600 rejected",
-		"Q200 (600)", "No matches:</span> Q201", "too many keys to count", "(5,000 bytes")
+		"<td>Q200</td><td>600</td>", "no matches: 1</summary>\n<p>Q201", "too many keys to count", "(5,000 bytes")
 	if strings.Contains(page, `class="alert"`) {
 		t.Error("the page has an alert")
+	}
+}
+
+func TestGraveQueriesComeFirstAndKeepTheirMatches(t *testing.T) {
+	queries := slices.Repeat([]Query{{Name: "Noise", Level: "low"}}, mostDetailed)
+	queries = append(queries, Query{Name: "Dump", Title: "Dump <of> secrets", Level: "Critical", Author: "the team"})
+	p := New(nil, queries)
+	for i := range queries {
+		at := time.Unix(int64(i), 0)
+		if p.Add(i, at, at, "") == nil {
+			t.Errorf("the match of query %d is not kept", i)
+		}
+	}
+	page := written(t, p, match.Outcome{Counts: state.Counts{Matches: int64(len(queries))}})
+	mentions(t, page, `<a href="#query-1">Dump &lt;of&gt; secrets</a>`, "by the team", "<td>Noise</td>", "192 more")
+	if strings.Index(page, "Dump") > strings.Index(page, "Noise") {
+		t.Error("a low query comes before the critical one")
 	}
 }
 

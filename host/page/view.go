@@ -29,6 +29,7 @@ const (
 	busiestOfAll = 15
 	busiestOfOne = 5
 	mostOpen     = 10 // with no more matches than this, their events show without a click
+	mostLanes    = 8  // of queries, that show without a click
 )
 
 var functions = template.FuncMap{
@@ -60,9 +61,9 @@ type view struct {
 	Rejected      int64
 	Rejects       []match.Reject
 
-	Queries []queryView
+	Fired   []queryView // empty where the timeline names them all, and none has a level
+	Queries []queryView // those with details
 	Open    bool
-	Counted []queryView // with no details
 	Silent  []string
 }
 
@@ -77,7 +78,7 @@ type timelineView struct {
 	First, Last, Start time.Time
 	Width              time.Duration
 	Bars               int64
-	Lanes              []lane
+	Lanes, More        []lane
 	Ticks              []tick
 }
 
@@ -85,6 +86,7 @@ type lane struct {
 	Name, Anchor string
 	Count        int64
 	Strip        *strip
+	Bars         int64
 }
 
 type keysView struct {
@@ -94,10 +96,11 @@ type keysView struct {
 
 type queryView struct {
 	Query
-	Anchor  string
-	Count   int64
-	Keys    keysView
-	Matches []*Match
+	Anchor      string // or empty, if it is only counted
+	Count       int64
+	First, Last time.Time
+	Keys        keysView
+	Matches     []*Match
 }
 
 // Write writes the page for a run that has ended.
@@ -124,26 +127,34 @@ func (p *Page) view(o *match.Outcome) *view {
 	if t := &p.timeline; t.begun {
 		v.Timeline = &timelineView{
 			First: time.Unix(0, t.first), Last: time.Unix(0, t.last), Start: t.barTime(t.bar(t.first)), Width: t.width(), Bars: t.bars(),
-			Ticks: t.ticks(), Lanes: []lane{{Name: "All events", Count: o.Stats.Events, Strip: t.strip(p.events)}},
+			Ticks: t.ticks(), Lanes: []lane{{Name: "All events", Count: o.Stats.Events, Strip: t.strip(p.events), Bars: t.bars()}},
 		}
 	}
-	for i, q := range p.queries {
-		shown := queryView{Query: q.Query, Anchor: fmt.Sprint("query-", i+1), Count: q.count, Matches: q.kept}
-		switch {
-		case q.count == 0:
-			v.Silent = append(v.Silent, q.Name)
-		case q.series == nil:
-			v.Counted = append(v.Counted, shown)
-		default:
+	p.addQueries(v)
+	return v
+}
+
+func (p *Page) addQueries(v *view) {
+	for i, q := range slices.SortedStableFunc(slices.Values(p.queries), gravestFirst) {
+		if q.count == 0 {
+			v.Silent = append(v.Silent, q.Label())
+			continue
+		}
+		shown := queryView{Query: q.Query, Count: q.count, First: q.first, Last: q.last, Matches: q.kept}
+		if q.series != nil {
 			for _, m := range q.kept {
 				slices.SortStableFunc(m.Events, func(a, b Event) int { return a.Time.Compare(b.Time) })
 			}
-			shown.Keys = q.keys.view(busiestOfOne)
+			shown.Anchor, shown.Keys = fmt.Sprint("query-", i+1), q.keys.view(busiestOfOne)
 			v.Queries = append(v.Queries, shown)
-			v.Timeline.Lanes = append(v.Timeline.Lanes, lane{q.Name, shown.Anchor, q.count, p.timeline.strip(q.series)})
+			lanes := runtime.Pick(len(v.Queries) <= mostLanes, &v.Timeline.Lanes, &v.Timeline.More)
+			*lanes = append(*lanes, lane{q.Label(), shown.Anchor, q.count, p.timeline.strip(q.series), v.Timeline.Bars})
 		}
+		v.Fired = append(v.Fired, shown)
 	}
-	return v
+	if len(v.Fired) <= mostLanes && !slices.ContainsFunc(v.Fired, func(q queryView) bool { return q.Level != "" }) {
+		v.Fired = nil
+	}
 }
 
 func (p *Page) alerts(o *match.Outcome) (alerts []string) {
