@@ -245,18 +245,15 @@ func allEmpty(cells [][]byte) bool {
 
 func (s *CSV) repeatsHeader() bool {
 	header := s.Dialect.Header
-	if len(header) == len(s.Fields)+1 && header[len(s.Fields)] == "" { // a last column with no name
-		header = header[:len(s.Fields)]
-	}
-	if len(s.Fields) != len(header) {
+	if len(s.Fields) > len(header) {
 		return false
 	}
-	for i, name := range header {
-		if cell := s.Fields[i]; len(cell) != len(name) || len(cell) > 0 && cell[0] != name[0] || string(cell) != name {
+	for i, cell := range s.Fields {
+		if name := header[i]; len(cell) != len(name) || len(cell) > 0 && cell[0] != name[0] || string(cell) != name {
 			return false
 		}
 	}
-	return true
+	return len(s.Fields) == len(header) || header[len(s.Fields)] == "" // a last column with no name
 }
 
 // fit gives the row as many cells as the header has. It drops only empty ones.

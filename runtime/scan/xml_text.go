@@ -22,10 +22,10 @@ func charsEnd(b []byte, i int, stop byte) int {
 
 // attributeEnd is charsEnd for an attribute's value. It stops at any control character.
 func attributeEnd(b []byte, i int, quote byte) int {
-	for ; i+8 <= len(b); i += 8 {
+	for quotes := uint64(quote) * eachByte; i+8 <= len(b); i += 8 {
 		x := word(b, i)
-		marks := (x ^ '<'*eachByte - eachByte) | (x ^ '&'*eachByte - eachByte) | (x ^ uint64(quote)*eachByte - eachByte) | (x - ' '*eachByte)
-		if mask := marks &^ x & highBits; mask != 0 {
+		marks := (x ^ '<'*eachByte - eachByte) | (x ^ '&'*eachByte - eachByte) | (x ^ quotes - eachByte) | (x - ' '*eachByte)
+		if mask := marks & (^x & highBits); mask != 0 {
 			return i + firstByte(mask)
 		}
 	}
