@@ -56,6 +56,8 @@ func assemble(p *Program, o *Options, relay *Relay, bindings []source.Binding, s
 		},
 	}}
 	r.ledger = &summary.Ledger{Console: r.console, Lanes: lanes, Driver: driver, Output: &r.targets.Output}
+	r.ledger.Sigma = summary.Sigma{Sources: r.program.LogSources, Refused: r.program.Refused}
+	driver.Seen = make([]bool, r.ledger.Sigma.Types())
 	return r
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/cepgen/cepgen/host/match"
 	"github.com/cepgen/cepgen/host/sink"
 	"github.com/cepgen/cepgen/host/source"
+	"github.com/cepgen/cepgen/host/summary"
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/decode"
 	"github.com/cepgen/cepgen/runtime/sets"
@@ -29,6 +30,9 @@ type Program struct {
 	ShardFrom int
 	// NewReporter serves --report. It is nil in a program that was built without it.
 	NewReporter func(runtime.Options) Reporter
+	// LogSources are those of its Sigma rules, and Refused counts the rules that were not translated.
+	LogSources []LogSource
+	Refused    int
 	// AtEnd, if set, is called after the last match and before the summary.
 	AtEnd func()
 }
@@ -36,13 +40,14 @@ type Program struct {
 // Generated code finds all that it needs in this package, since each further import would take a name
 // from the user's.
 type (
-	Input    = source.Declared
-	Matcher  = match.Matcher
-	Reporter = match.Reporter
-	Output   = sink.Output
-	Printers = sink.Printers
-	Printer  = sink.Printer
-	Form     = sink.Form
+	Input     = source.Declared
+	Matcher   = match.Matcher
+	Reporter  = match.Reporter
+	Output    = sink.Output
+	Printers  = sink.Printers
+	Printer   = sink.Printer
+	LogSource = summary.LogSource
+	Form      = sink.Form
 )
 
 var shardSeed = maphash.MakeSeed()

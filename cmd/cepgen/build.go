@@ -57,6 +57,7 @@ GOOS and GOARCH choose its platform.`,
 	flags.BoolVar(&f.check, "check", false, "write nothing, and fail if the Go file is stale")
 	flags.StringVar(&f.exe, "exe", "", "make a standalone program in `FILE` instead")
 	flags.BoolVar(&f.cluster, "cluster", false, "with --exe, make the program of a cluster: agent, worker, tail and status")
+	f.sigma.register(cmd)
 	f.registerShare(cmd)
 	f.register(cmd)
 	return cmd
@@ -66,7 +67,7 @@ func (f *buildFlags) build(cmd *cobra.Command, args []string) error {
 	if err := f.validate(cmd); err != nil {
 		return usageError(cmd, err)
 	}
-	path := f.outputPath(args[0])
+	path := f.outputPath(append(args, sigmaSource)[0])
 	if err := f.chooseSite(path); err != nil {
 		return err
 	}
@@ -77,6 +78,12 @@ func (f *buildFlags) build(cmd *cobra.Command, args []string) error {
 	if err := r.buildSetsIn(cmd.ErrOrStderr()); err != nil {
 		return err
 	}
+	refused := r.refused
+	r.refused = 0 // this command's status tells of them, and not the program's
+	return afterRefusals(refused, f.write(cmd, r, path))
+}
+
+func (f *buildFlags) write(cmd *cobra.Command, r *rules, path string) error {
 	if r.clustered = f.cluster; f.exe != "" {
 		return buildExecutable(cmd, r, f.exe)
 	}

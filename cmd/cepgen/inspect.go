@@ -26,9 +26,10 @@ It prints nothing if there are none. Its exit status is 2 if there is an error.`
 			if err != nil {
 				return err
 			}
-			return r.buildSetsIn(cmd.ErrOrStderr())
+			return afterRefusals(r.refused, r.buildSetsIn(cmd.ErrOrStderr()))
 		},
 	}
+	flags.sigma.register(cmd)
 	flags.register(cmd)
 	return cmd
 }
@@ -51,9 +52,10 @@ cluster divides the work.`,
 				return err
 			}
 			_, err = io.WriteString(cmd.OutOrStdout(), explain(r))
-			return err
+			return afterRefusals(r.refused, err)
 		},
 	}
+	flags.sigma.register(cmd)
 	flags.registerShare(cmd)
 	flags.register(cmd)
 	return cmd

@@ -57,7 +57,7 @@ allocation-free Go, which you can run over files or embed in a program of your o
 	root.SetVersionTemplate("cepgen {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(newRunCommand(), newBuildCommand(), newCheckCommand(), newExplainCommand(), newGraphCommand(), newVersionCommand())
-	root.AddCommand(newInitCommand(), newFmtCommand(), newTestCommand())
+	root.AddCommand(newInitCommand(), newImportCommand(), newFmtCommand(), newTestCommand())
 	root.AddCommand(newClusterCommands()...)
 	return root
 }

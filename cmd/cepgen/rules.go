@@ -26,6 +26,7 @@ const queryExtension = ".ceq"
 type ruleFlags struct {
 	share  bool
 	limits compiler.Options
+	sigma  sigmaFlags
 }
 
 func (f *ruleFlags) register(cmd *cobra.Command) {
@@ -44,7 +45,7 @@ func (f *ruleFlags) registerShare(cmd *cobra.Command) {
 }
 
 func needQueryFile(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
+	if len(args) == 0 && !cmd.Flags().Changed("sigma") {
 		return usageError(cmd, errors.New("name a query file"))
 	}
 	return nil
@@ -63,6 +64,7 @@ type rules struct {
 	links   []string // the packages under host that its program needs for the network
 	report  bool     // its program can serve --report
 	why     question
+	refused int // Sigma rules that were not translated
 	// clustered says that its program takes a role of a cluster as its first argument.
 	clustered bool
 }
@@ -79,6 +81,11 @@ func (f *ruleFlags) load(paths []string, stderr io.Writer) (*rules, error) {
 			return nil, err
 		}
 		r.sources = append(r.sources, compiler.Source{Name: path, Text: text})
+	}
+	if t, err := f.sigma.translate(stderr); err != nil {
+		return nil, err
+	} else if t != nil {
+		r.sources, r.refused = append(r.sources, compiler.Source{Name: sigmaSource, Text: t.Text}), len(t.Refused)
 	}
 	if site := f.limits.Site; site.Dir != "" && site.Output == "" { // build makes the folder of its output
 		if _, err := os.Stat(site.Dir); err != nil {
@@ -123,5 +130,5 @@ func (r *rules) mainPackage() (buildcache.Files, error) {
 		return nil, err
 	}
 	files := buildcache.Files{"rules_ceq.go": matcher, "main.go": mainFile}
-	return files, errors.Join(r.link(files), r.addReport(files), r.why.addTracing(files), r.addCluster(files), r.addGoCode(files))
+	return files, errors.Join(r.link(files), r.addRefusals(files), r.addReport(files), r.why.addTracing(files), r.addCluster(files), r.addGoCode(files))
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -46,6 +47,7 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 		Example: `  cepgen run rules.ceq events.jsonl
   cepgen run rules.ceq logins.csv transfers.csv --lateness 30s
   cepgen run rules.ceq export.xml --sort --drain --out matches.jsonl
+  cepgen run --sigma sigma/rules sysmon.jsonl --min-level high
   cepgen run rules.ceq events.jsonl --report out.html
   cepgen run rules.ceq events.jsonl --why Takeover --key ann
   cepgen run rules.ceq events.jsonl --cluster 2
@@ -56,6 +58,10 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 		ValidArgsFunction: completeRulesThenInputs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			queryFiles, inputs := splitArguments(args)
+			if cmd.Flags().Changed("sigma") {
+				queryFiles, inputs = splitByExtension(args)
+				flags.sigma.options.Lines = slices.Contains(forwarded, "--format=lines")
+			}
 			if err := options.CheckRun(cmd.Flags()); err != nil {
 				return usageError(cmd, err)
 			}
@@ -83,6 +89,7 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 	cmd.Flags().SortFlags = false
 	forwardFlags(cmd, func(set *pflag.FlagSet) { options.Register(cluster.Together, set) }, &forwarded)
 	why.register(cmd)
+	flags.sigma.register(cmd)
 	flags.registerShare(cmd)
 	flags.register(cmd)
 	return cmd
@@ -90,15 +97,19 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 
 // splitArguments takes the names that end in .ceq for query files, or else the first.
 func splitArguments(args []string) (queryFiles, inputs []string) {
+	if queryFiles, inputs = splitByExtension(args); len(queryFiles) == 0 && len(args) > 0 {
+		return args[:1], args[1:]
+	}
+	return queryFiles, inputs
+}
+
+func splitByExtension(args []string) (queryFiles, inputs []string) {
 	for _, arg := range args {
 		if strings.EqualFold(filepath.Ext(arg), queryExtension) {
 			queryFiles = append(queryFiles, arg)
 		} else {
 			inputs = append(inputs, arg)
 		}
-	}
-	if len(queryFiles) == 0 {
-		return args[:1], args[1:]
 	}
 	return queryFiles, inputs
 }

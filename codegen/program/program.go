@@ -91,6 +91,9 @@ func emitProgram(f *jen.File, p *ir.Program, sharding plan.Sharding) {
 			g.Id("Inputs").Op(":").Index().Qual(hostPath, "Input").Custom(lines, inputs...)
 		}
 		g.Id("Queries").Op(":").Add(queryNames(p))
+		if sources := logSources(p); sources != nil {
+			g.Id("LogSources").Op(":").Index().Qual(hostPath, "LogSource").Custom(lines, sources...)
+		}
 		g.Id("NewDecoder").Op(":").Id(names.Private("NewDecoder"))
 		g.Id("NewMatcher").Op(":").Id("newHosted")
 		if len(p.Sets) > 0 {

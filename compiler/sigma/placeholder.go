@@ -23,7 +23,7 @@ func (c *comparison) expandValue(text string) (values []string, inSet *expr, err
 		case found == `\%`:
 			items = []string{"%"}
 		case !known && found == text && c.canUseSet():
-			return nil, test(fmt.Sprintf("%s %s ANY %s", c.subject(), c.globOperator(), c.t.set(found))), nil
+			return nil, test(fmt.Sprintf("%s %s ANY %s", c.source.value(c.field), c.globOperator(), c.t.set(found))), nil
 		case !known:
 			return nil, nil, fmt.Errorf("the placeholder %s has no values: list them under placeholders in the file of --map", found)
 		}
@@ -54,8 +54,7 @@ func (c *comparison) product(starts []string, middle string, ends []string) (joi
 	return joined, nil
 }
 
-// set names the set of a placeholder. No field's name has two underscores in a row, so where a set
-// would share a name with a field, source.declare has a way out.
+// set names the set of a placeholder.
 func (t *translator) set(placeholder string) string {
 	name := identifier(placeholder)
 	key := folded(name)

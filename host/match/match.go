@@ -70,6 +70,8 @@ type Driver struct {
 	Newest int64
 	// Changed says that there is something new to save. A checkpoint clears it.
 	Changed bool
+	// Seen says, by their numbers, which event types have come. It is as long as its owner needs.
+	Seen []bool
 
 	after   *lane.Lane // that brought Newest
 	byClock bool
@@ -101,6 +103,9 @@ func (d *Driver) Push(l *lane.Lane, p *lane.Chunk, entries []decode.Entry) (acce
 			d.Rejects.Record(l, p, e, d.refusal(e, err))
 		} else {
 			d.Newest, accepted = max(d.Newest, e.Time), true
+		}
+		if uint(e.Type) < uint(len(d.Seen)) {
+			d.Seen[e.Type] = true
 		}
 	}
 	d.credit(before)

@@ -25,6 +25,7 @@ type Ledger struct {
 	// Earlier are the counts of those runs, and Told the matcher's own at the last summary.
 	Earlier state.Counts
 	Told    state.Summarized
+	Sigma   Sigma
 
 	mutex   sync.Mutex // shards meet limits at the same time
 	limits  []runtime.LimitError

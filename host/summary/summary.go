@@ -35,8 +35,9 @@ func (g *Ledger) Summarize(f Figures, end Ending) (whole bool) {
 		parts = slices.Insert(parts, 2, fmt.Sprintf("%d suppressed", stats.Suppressed))
 	}
 	g.Console.Print("%s", strings.Join(parts, ", "))
+	g.describeSigma(f)
 	g.advise(f, end)
-	return counts.Bad+counts.Late+counts.Losses+counts.Undelivered+stats.Evicted == 0 && !g.Lanes.CutShort && (end.Stop == nil || end.Clean)
+	return g.Sigma.Refused == 0 && counts.Bad+counts.Late+counts.Losses+counts.Undelivered+stats.Evicted == 0 && !g.Lanes.CutShort && (end.Stop == nil || end.Clean)
 }
 
 func (g *Ledger) advise(f Figures, end Ending) {

@@ -54,10 +54,16 @@ func patterns(e *ir.Event) (all []*ir.TreePattern) {
 
 func isBare(e *ir.Event) bool { return e.From == nil && e.Input == nil }
 
+func startsWithStar(p *ir.TreePattern) bool { return p.Root.Path.Steps[0].Name == "" }
+
 func (r *reader) names(top *Node) bool {
 	return slices.ContainsFunc(r.events, func(e *ir.Event) bool {
+		selectors := patterns(e)
+		if named := slices.DeleteFunc(slices.Clone(selectors), startsWithStar); e.From != nil && len(named) > 0 {
+			selectors = named
+		}
 		return isBare(e) && top.is(e.Name) ||
-			slices.ContainsFunc(patterns(e), func(p *ir.TreePattern) bool { return !p.Bare && top.is(p.Root.Path.Steps[0].Name) })
+			slices.ContainsFunc(selectors, func(p *ir.TreePattern) bool { return !p.Bare && top.is(p.Root.Path.Steps[0].Name) })
 	})
 }
 

@@ -67,8 +67,12 @@ func newGraph(s *Source, names *nameSet) *graph {
 				g.addTime(e.Input, g.addPattern(pattern))
 			}
 		case e.From != nil:
+			before := g.anyDocument
 			for _, pattern := range e.From.Alternatives() {
 				g.addFields(e, g.addPattern(pattern))
+			}
+			if slices.ContainsFunc(e.From.Alternatives(), namesDocument) {
+				g.anyDocument = before // that one is for XML, and a /* beside it for other records
 			}
 		default:
 			g.addDeclared(e, e == s.Untyped)
@@ -80,6 +84,8 @@ func newGraph(s *Source, names *nameSet) *graph {
 	}
 	return g
 }
+
+func namesDocument(p *ir.TreePattern) bool { return p.Root.Path.Steps[0].Name != "" }
 
 func (g *graph) follow(from *place, key stepKey) *edge {
 	e := from.byStep[key]
