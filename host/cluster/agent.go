@@ -104,6 +104,7 @@ func (a *agent) Push(b *decode.Batch, e *decode.Entry) error {
 		if needs == nil {
 			return late
 		}
+		c.Unordered++
 	}
 	a.see(e.Time)
 	c.Latest = max(c.Latest, e.Time)

@@ -162,7 +162,7 @@ func (r *relay) Stats() runtime.Stats {
 		total = r.tail.totals
 	}
 	return runtime.Stats{
-		Events: int64(r.now.Events), Keyless: total.Keyless, Matches: total.Matches, Suppressed: total.Suppressed, Evicted: total.Evicted,
+		Events: int64(r.now.accepted()) - total.Late, Keyless: total.Keyless, Matches: total.Matches, Suppressed: total.Suppressed, Evicted: total.Evicted,
 		Runs: int(total.Runs), Waiting: int(total.Waiting), Keys: int(total.Keys), Held: int(total.Held),
 	}
 }

@@ -69,7 +69,7 @@ type checkpoint struct {
 	Latest int64  `json:"latest"` // of the times of its events
 	Newest int64  `json:"newest"` // that, or the time that it has come to on quiet input
 	Input  uint32 `json:"input"`  // of the latest stamp
-	Events uint64 `json:"events"` // accepted, and so the next stamp's Seq
+	Events uint64 `json:"events"` // routed, and so the next stamp's Seq
 	// Events before Floor are late. So are those before Raised, which workers set when the agent has
 	// held back the others for too long.
 	Floor   int64 `json:"floor"`
@@ -80,6 +80,7 @@ type checkpoint struct {
 
 	Late      int64  `json:"late"`
 	Overtaken int64  `json:"overtaken,omitempty"` // of those, for Raised alone
+	Unordered uint64 `json:"unordered,omitempty"` // of Late and of Events: sent on for the UNORDERED queries
 	Sent      int64  `json:"sent"`                // events and markers, once for each group
 	Bytes     int64  `json:"bytes"`               // of all batches
 	Inputs    []byte `json:"inputs,omitempty"`    // positions, as package host writes them
@@ -88,6 +89,9 @@ type checkpoint struct {
 func newCheckpoint() checkpoint {
 	return checkpoint{Latest: math.MinInt64, Newest: math.MinInt64, Floor: math.MinInt64, Raised: math.MinInt64}
 }
+
+// accepted leaves out the late events, as a single matcher's count does.
+func (c *checkpoint) accepted() uint64 { return c.Events - c.Unordered }
 
 func (c *checkpoint) lateRemedy() string {
 	const (

@@ -157,7 +157,7 @@ func shownTime(ns int64) string {
 }
 
 func (r *Report) addAgent(name string, c checkpoint, alive, awaited bool) {
-	a := AgentReport{Name: name, State: "stopped", Awaited: awaited, Events: c.Events, Late: c.Late, Sent: c.Sent, Bytes: c.Bytes, Time: shownTime(c.Newest)}
+	a := AgentReport{Name: name, State: "stopped", Awaited: awaited, Events: c.accepted(), Late: c.Late, Sent: c.Sent, Bytes: c.Bytes, Time: shownTime(c.Newest)}
 	switch {
 	case c.Drained:
 		a.State = "drained"

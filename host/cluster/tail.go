@@ -232,12 +232,12 @@ func (t *tail) summarize(ctx context.Context, stderr io.Writer) (int, error) {
 	t.tellLateMatches()
 	for _, name := range slices.Sorted(maps.Keys(agents)) {
 		c := agents[name]
-		if events, late = events+c.Events, late+c.Late; c.Late > 0 {
+		if events, late = events+c.accepted(), late+c.Late; c.Late > 0 {
 			t.say("matches may be missing or false: the agent %s left out %d late events; %s", name, c.Late, c.lateRemedy())
 		}
 	}
 	fmt.Fprintf(stderr, "%d events, %d matches, %d suppressed, %d late, %d keyless, %d runs evicted\n",
-		events, t.totals.Matches, t.totals.Suppressed, late, t.totals.Keyless, t.totals.Evicted)
+		events-min(events, uint64(t.totals.Late)), t.totals.Matches, t.totals.Suppressed, late, t.totals.Keyless, t.totals.Evicted)
 	if t.missing || late > 0 || t.totals.Evicted > 0 {
 		return host.ExitPartial, nil
 	}

@@ -42,7 +42,7 @@ func TestHistoriesAndLateEventsTravel(t *testing.T) {
 		QUERY Above PATTERN B b BY key HISTORY B(n > 1) h OVER 40ms WHERE b.n > avg(h.n) RETURN b.key, count(h) AS earlier`)
 	var text strings.Builder
 	for i := range 500 {
-		fmt.Fprintf(&text, `{"type":"A","ts":%d,"key":1,"n":%d}`+"\n"+`{"type":"B","ts":%d,"key":1,"n":%d}`+"\n", 1000+i-i%7*90, i, 1000+i, i*i%11)
+		fmt.Fprintf(&text, `{"type":"A","ts":%d,"key":1,"n":%d}`+"\n"+`{"type":"B","ts":%d,"key":1,"n":%d}`+"\n", 1000+i-i%7*90, i, 1000+i-i%50/49*30, i*i%11)
 	}
 	s := newSite(t, "", rules)
 	s.sameTogether(s.file("events.jsonl", text.String()))
