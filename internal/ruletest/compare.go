@@ -71,7 +71,7 @@ func spell(value any) string {
 	return fmt.Sprint(value)
 }
 
-// differing names the members in which got is not as m asks. m may leave out start and end.
+// differing names the members in which got is not as m asks. m may leave out start, end and meta.
 func (m match) differing(got match) (names []string) {
 	for name, value := range m.members {
 		if got.members[name] != value {
@@ -79,7 +79,7 @@ func (m match) differing(got match) (names []string) {
 		}
 	}
 	for name := range got.members {
-		if m.members[name] == "" && name != "start" && name != "end" {
+		if m.members[name] == "" && name != "start" && name != "end" && !strings.HasPrefix(name, "meta.") {
 			names = append(names, name)
 		}
 	}

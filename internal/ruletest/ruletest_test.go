@@ -39,13 +39,14 @@ func TestParseErrors(t *testing.T) {
 }
 
 func TestAccepts(t *testing.T) {
-	got := printed([]string{`{"query":"Q","start":"a","end":"b","match":{"n":9007199254740993,"f":1500000,"l":[{"a":1,"b":null}]}}`})[0]
+	got := printed([]string{`{"query":"Q","start":"a","end":"b","match":{"n":9007199254740993,"f":1500000,"l":[{"a":1,"b":null}]},"meta":{"level":"low"}}`})[0]
 	for text, want := range map[string]bool{
-		`{"match": {"l": [{"b": null, "a": 1.0}], "f": 1.5e6, "n": 9007199254740993}, "query": "Q"}`: true,
-		`{"query":"Q","match":{"n":9007199254740992,"f":1500000,"l":[{"a":1,"b":null}]}}`:            false,
-		`{"query":"Q","end":"c","match":{"n":9007199254740993,"f":1500000,"l":[{"a":1,"b":null}]}}`:  false,
-		`{"query":"Q","match":{"n":9007199254740993,"f":"1500000","l":[{"a":1,"b":null}]}}`:          false,
-		`{"query":"Q","match":{"n":9007199254740993,"f":1500000}}`:                                   false,
+		`{"match": {"l": [{"b": null, "a": 1.0}], "f": 1.5e6, "n": 9007199254740993}, "query": "Q"}`:              true,
+		`{"query":"Q","match":{"n":9007199254740992,"f":1500000,"l":[{"a":1,"b":null}]}}`:                         false,
+		`{"query":"Q","end":"c","match":{"n":9007199254740993,"f":1500000,"l":[{"a":1,"b":null}]}}`:               false,
+		`{"query":"Q","match":{"n":9007199254740993,"f":"1500000","l":[{"a":1,"b":null}]}}`:                       false,
+		`{"query":"Q","match":{"n":9007199254740993,"f":1500000}}`:                                                false,
+		`{"query":"Q","match":{"n":9007199254740993,"f":1500000,"l":[{"a":1,"b":null}]},"meta":{"level":"high"}}`: false,
 		`{}`:   false,
 		`<Q/>`: false,
 	} {

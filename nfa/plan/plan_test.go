@@ -100,6 +100,13 @@ func TestExplainSaysWhereEveryRunIsVisited(t *testing.T) {
 	}
 }
 
+func TestAPeriodsTotalIsNoCliff(t *testing.T) {
+	query := "PATTERN Transfer t+ ; TIMEOUT BY user WITHIN EACH 1h CONTEXT DISJOINT"
+	if got := Build(automatonOf(t, logins+query)).explainCliffs(); got != "" {
+		t.Error(got)
+	}
+}
+
 func TestRulesOfOneShapeShareTheirCode(t *testing.T) {
 	text := logins
 	for i := range 40 {

@@ -122,6 +122,8 @@ func (f *Family) waitlist() *Waitlist {
 		return nil // the runs are few, since each ends or moves on with every event
 	case f.Selection == ir.MatchStrict:
 		obstacle = "under MATCH STRICT each run must use the event"
+	case f.Chronicle && f.Members[0].Query.Context != ir.Chronicle:
+		return nil // the one run of a period takes every event
 	case f.Chronicle:
 		obstacle = "under CHRONICLE runs are tried in turn, up to the one that takes the event"
 	}

@@ -41,9 +41,7 @@ func (s *State) Judge(opaque Opaque) []int32 {
 }
 
 func (s *State) hold(conds span) {
-	for _, cond := range s.tables.condLists[conds.from:conds.to] {
-		s.held = append(s.held, cond)
-	}
+	s.held = append(s.held, s.tables.condLists[conds.from:conds.to]...)
 }
 
 func (s *State) try(triggers span, opaque Opaque) {

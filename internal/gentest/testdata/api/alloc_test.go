@@ -14,7 +14,7 @@ type load struct {
 	m       *LoadMatcher
 	events  []LoadA
 	now     int64
-	matches [13]int
+	matches [16]int
 	refused int
 }
 
@@ -41,6 +41,9 @@ func newLoad(o LoadOptions, name func(id int64) string) *load {
 		Text:      func(*LoadTextMatch) { n[10]++ },
 		Linked:    func(*LoadLinkedMatch) { n[11]++ },
 		Reader:    func(*LoadReaderMatch) { n[12]++ },
+		Recalled:  func(*LoadRecalledMatch) { n[13]++ },
+		Period:    func(*LoadPeriodMatch) { n[14]++ },
+		Spelled:   func(*LoadSpelledMatch) { n[15]++ },
 	}, o)
 	return l
 }
