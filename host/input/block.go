@@ -43,7 +43,9 @@ func (in *Input) NextBlock(b *Block) error {
 		case bytes.IndexByte(b.Data[seen:], '\n') >= 0:
 			size = in.wholeRecords(b.Data)
 		}
-		if size > 0 {
+		if size > 0 && in.log != nil {
+			return in.endAtDamage(b, size)
+		} else if size > 0 {
 			b.Data = in.consume(b.Data, size)
 			return nil
 		}

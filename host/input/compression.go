@@ -21,7 +21,6 @@ var unreadable = []struct{ magic, advice string }{
 	{"7z\xbc\xaf", "a 7-Zip archive; unpack it"},
 	{"Rar!\x1a", "a RAR archive; unpack it"},
 	{"PAR1\x15", "a Parquet file; export it as CSV or JSON lines"},
-	{"ElfFile\x00", "a Windows event log; export it as XML"},
 }
 
 func decompress(data *lookahead) (*lookahead, error) {

@@ -34,6 +34,8 @@ type Options struct {
 	Undecided func(first []byte)
 	// Shadowed is the name in a pattern's first step, if a /* beside it leaves XML with no wrapper.
 	Shadowed string
+	// Live says that the input may never end.
+	Live bool
 }
 
 // Input is an open input, as UTF-8 text.
@@ -52,6 +54,7 @@ type Input struct {
 	notes   []string
 	guesser *encodingGuesser
 	holes   *holeSkipper
+	log     *eventLog
 
 	direct   bool  // only guesser and holes stand between the file and the text
 	markSize int64 // of a byte-order mark that was dropped
@@ -106,7 +109,9 @@ func (in *Input) prepare(o Options) error {
 	if err != nil {
 		return err
 	}
-	in.Compressed = data != raw
+	if in.Compressed = data != raw; isEventLog(data) {
+		return in.openEventLog(data, o)
+	}
 	decoded, err := in.decode(data, o.Encoding)
 	if err != nil {
 		return err
@@ -138,7 +143,7 @@ func (in *Input) Read(p []byte) (int, error) { return in.text.Read(p) }
 
 // Close closes a file that Open opened.
 func (in *Input) Close() error {
-	if in.file == nil {
+	if in.log.close(); in.file == nil {
 		return nil
 	}
 	return in.file.Close()

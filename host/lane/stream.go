@@ -105,6 +105,7 @@ func (f *feed) openText(s live.Stream, text *meter) (*input.Input, state.Place, 
 	if s.Done == nil && !text.whole {
 		options.Undecided = func(first []byte) { undecided = true; f.awaitFormat(first) }
 	}
+	options.Live = true
 	in, err := input.New(f.lane.Name, text, options)
 	if undecided && err == nil {
 		f.Up()
