@@ -14,6 +14,7 @@ func (sc scope) lookUp(key Value, l *ir.Lookup) Value {
 	if key == nil {
 		return nil
 	}
+	key = compared(key)
 	for line := range strings.Lines(l.Set.Entries) {
 		cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
 		switch {
@@ -36,7 +37,7 @@ func (sc scope) lookUp(key Value, l *ir.Lookup) Value {
 
 func isKey(key Value, text string, kind ir.Kind) bool {
 	if network, err := netip.ParsePrefix(text); err == nil {
-		return network.Contains(key.(netip.Addr))
+		return network.Contains(key.(netip.Addr).WithZone(""))
 	}
 	return key == cell(text, kind)
 }

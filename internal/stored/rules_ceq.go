@@ -215,11 +215,11 @@ type Matcher struct {
 	linkedRuns      runtime.RunSet[ceqLinkedState]
 	linkedWaits     runtime.Waitlist
 	readerRuns      runtime.RunSet[ceqReaderState]
-	keptB           runtime.Kept[ceqKeptB]
 	listBNItems     runtime.Buffer[int64]
+	keptB           runtime.Kept[ceqKeptB]
 	keptA           runtime.Kept[A]
-	keptSteps       runtime.Kept[ceqKeptSteps]
 	listStepsNItems runtime.Buffer[int64]
+	keptSteps       runtime.Kept[ceqKeptSteps]
 	threadsFutures  runtime.Futures[ceqThreadsFuture, ceqThreadsQueries]
 	byUser          runtime.Keys[runtime.TextKey, ceqByUser]
 	unkeyed         ceqUnkeyed
@@ -271,11 +271,11 @@ func (m *Matcher) init(options Options) {
 	})
 	m.absentRecentN.Waits.Start(&m.core)
 	m.linkedWaits.Start(&m.core)
-	m.keptB.Start(&m.core)
 	m.listBNItems.Reserve(m.core.Reserve)
+	m.keptB.Start(&m.core)
 	m.keptA.Start(&m.core)
-	m.keptSteps.Start(&m.core)
 	m.listStepsNItems.Reserve(m.core.Reserve)
+	m.keptSteps.Start(&m.core)
 	m.threadsFutures.Init(m.core.Reserve)
 	m.stepsRuns.Start(&m.core, runtime.Automaton[ceqStepsState]{
 		Queries: "Steps and the 1 that share its runs",

@@ -99,7 +99,10 @@ type Builder struct {
 	*output
 	entry Entry
 	fault *FieldError
+}
 
+// building is the memory that a Builder uses for one event at a time.
+type building struct {
 	gathered []Value // for a list
 	several  []Several
 

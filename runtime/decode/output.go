@@ -25,6 +25,7 @@ type output struct {
 	source    []byte // input that outlives the batch, so that strings may point into it
 	values    scan.Values
 	maxRecord int
+	building
 
 	stop      error // from deliver
 	readError error

@@ -56,7 +56,7 @@ func (p *parser) unexpected(found lexer.Token, expected string, chunk []lexer.To
 var ruleWords = func() map[string]string {
 	words := map[string]string{}
 	for text, rules := range map[string]string{
-		"an expression":                       "expr disjunction conjunction negation sum product operand item",
+		"an expression":                       "expr disjunction conjunction negation sum product operand item patternset",
 		"a pattern":                           "pattern eitherpattern thenpattern bothpattern notpattern",
 		"an event type":                       "steppattern trigger",
 		"a name":                              "name member nodename typename param define metaentry set table",

@@ -151,8 +151,8 @@ type Matcher struct {
 	teleportRuns        runtimepkg.RunSet[ceqTeleportState]
 	teleportContext     runtimepkg.ContextState
 	heavyRuns           runtimepkg.RunSet[ceqHeavyState]
-	keptOrder           runtimepkg.Kept[ceqKeptOrder]
 	listOrderWholeItems runtimepkg.Buffer[Order]
+	keptOrder           runtimepkg.Kept[ceqKeptOrder]
 	onOrder             struct {
 		delayUnderParamGrace       bool
 		placeXUnder100             bool
@@ -192,8 +192,8 @@ func (m *Matcher) init(options Options) {
 	if m.core.Reserve > 0 {
 		m.core.Text.Reserve()
 	}
-	m.keptOrder.Start(&m.core)
 	m.listOrderWholeItems.Reserve(m.core.Reserve)
+	m.keptOrder.Start(&m.core)
 	m.teleportRuns.Start(&m.core, runtimepkg.Automaton[ceqTeleportState]{
 		Queries: "Teleport",
 		Keys:    &m.byCustomer,
