@@ -28,6 +28,7 @@ const queryFile = "rules.ceq"
 type testCase struct {
 	name, head string
 	files      map[string]string
+	args       []string
 
 	program     *ir.Program // nil if the queries have an error
 	diagnostics string
@@ -60,6 +61,10 @@ func load(t *testing.T, path string) *testCase {
 	c := &testCase{name: strings.TrimSuffix(filepath.Base(path), ".txtar"), head: string(archive.Comment), files: map[string]string{}}
 	for _, f := range archive.Files {
 		c.files[f.Name] = string(f.Data)
+	}
+	c.args = strings.Fields(strings.Join(c.settings("run"), " "))
+	if slices.Contains(c.args, "--sigma") {
+		c.translateSigma(t)
 	}
 	checked, diagnostics := compiler.Compile([]compiler.Source{{Name: queryFile, Text: c.files[queryFile]}}, compiler.Options{})
 	c.program, c.diagnostics = checked, diagnostics.String()
@@ -130,7 +135,7 @@ func (c *testCase) writePackage(m gentest.Module, pkg string) error {
 }
 
 func (c *testCase) run(t *testing.T, binary string) (status int, stdout, stderr string) {
-	args := strings.Fields(strings.Join(c.settings("run"), " "))
+	args := c.args
 	switch {
 	case len(args) < 2 || args[0] != "run" && args[0] != "check" || args[1] != queryFile:
 		t.Fatalf("the case must run or check %s, but has the arguments %q", queryFile, args)
