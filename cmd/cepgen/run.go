@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -60,7 +59,7 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 			queryFiles, inputs := splitArguments(args)
 			if cmd.Flags().Changed("sigma") {
 				queryFiles, inputs = splitByExtension(args)
-				flags.sigma.options.Lines = slices.Contains(forwarded, "--format=lines")
+				flags.sigma.adopt(forwarded)
 			}
 			if err := options.CheckRun(cmd.Flags()); err != nil {
 				return usageError(cmd, err)
@@ -69,6 +68,7 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 			if err != nil {
 				return err
 			}
+			forwarded = flags.sigma.withoutInlined(forwarded)
 			r.links = options.Host.Links(inputs, r.declaredInputs())
 			if r.report = options.Host.WantsReport(); options.Workers > 0 {
 				r.forCluster()

@@ -30,6 +30,9 @@ func TestExamplesPrintTheirMatches(t *testing.T) {
 	}
 	for _, want := range wanted {
 		dir := absolute(filepath.Dir(want))
+		if filepath.Base(dir) == "sigma" {
+			continue // it has no query file, and a test of its own
+		}
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
 			inputs, _ := filepath.Glob(filepath.Join(dir, "events.*"))

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,6 +28,9 @@ type sigmaFlags struct {
 	logSource string
 	mapFile   string
 	options   sigma.Options
+
+	setFiles map[string]string // of run's --set, by name
+	inlined  []string          // the names of those whose items went into the translation
 }
 
 func (f *sigmaFlags) register(cmd *cobra.Command) {
@@ -61,26 +66,64 @@ func (f *sigmaFlags) translate(stderr io.Writer) (t *sigma.Translation, err erro
 			return nil, err
 		}
 	}
+	var setErr error
+	options.SetItems = func(name string) (items []string, known bool) {
+		if _, known = f.setFiles[name]; known {
+			items, err := readItems(f.setFiles[name])
+			f.inlined, setErr = append(f.inlined, name), cmp.Or(setErr, err)
+			return items, true
+		}
+		return nil, false
+	}
 	files, err := sigma.Read(f.paths, options.MaxSize)
 	if err != nil {
 		return nil, err
 	}
-	if t, err = sigma.Translate(files, options); err != nil {
-		return nil, err
+	if t, err = sigma.Translate(files, options); err != nil || setErr != nil {
+		return nil, cmp.Or(err, setErr)
 	}
-	describeTranslation(stderr, t)
+	f.inlined = slices.DeleteFunc(f.inlined, func(name string) bool { return slices.Contains(t.Sets, name) })
+	f.describe(stderr, t)
 	if t.Translated == 0 {
 		return nil, fmt.Errorf("no Sigma rule is left to run: %s", countRules(t))
 	}
 	return t, nil
 }
 
-func describeTranslation(stderr io.Writer, t *sigma.Translation) {
+// adopt takes what the translation needs of the flags that run passes to its program.
+func (f *sigmaFlags) adopt(forwarded []string) {
+	f.options.Lines, f.setFiles = slices.Contains(forwarded, "--format=lines"), map[string]string{}
+	for _, flag := range forwarded {
+		if setting, ok := strings.CutPrefix(flag, "--set="); ok {
+			name, path, _ := strings.Cut(setting, "=")
+			f.setFiles[name] = path
+		}
+	}
+}
+
+// withoutInlined drops each --set for which the program has no set.
+func (f *sigmaFlags) withoutInlined(forwarded []string) []string {
+	return slices.DeleteFunc(forwarded, func(flag string) bool {
+		return slices.ContainsFunc(f.inlined, func(name string) bool { return strings.HasPrefix(flag, "--set="+name+"=") })
+	})
+}
+
+func readItems(path string) (items []string, err error) {
+	text, err := os.ReadFile(path)
+	for line := range strings.Lines(strings.TrimPrefix(string(text), "\uFEFF")) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			items = append(items, line)
+		}
+	}
+	return items, err
+}
+
+func (f *sigmaFlags) describe(stderr io.Writer, t *sigma.Translation) {
 	for _, refusal := range t.Refused {
 		fmt.Fprintln(stderr, refusal)
 	}
-	if len(t.Sets) > 0 {
-		fmt.Fprintf(stderr, "cepgen: these placeholders are empty sets, unless --set NAME=FILE fills them: %s\n", strings.Join(t.Sets, ", "))
+	if empty := slices.DeleteFunc(slices.Clone(t.Sets), func(name string) bool { return f.setFiles[name] != "" }); len(empty) > 0 {
+		fmt.Fprintf(stderr, "cepgen: these placeholders are empty sets, unless --set NAME=FILE fills them: %s\n", strings.Join(empty, ", "))
 	}
 	if len(t.Refused)+t.LeftOut > 0 && t.Translated > 0 {
 		fmt.Fprintf(stderr, "cepgen: %s\n", countRules(t))
@@ -88,7 +131,7 @@ func describeTranslation(stderr io.Writer, t *sigma.Translation) {
 }
 
 func countRules(t *sigma.Translation) string {
-	return fmt.Sprintf("%s translated, %d refused, %d left out by level or status",
+	return fmt.Sprintf("%s translated, %d refused, %d left out",
 		console.Count(int64(t.Translated), "Sigma rule", "Sigma rules"), len(t.Refused), t.LeftOut)
 }
 

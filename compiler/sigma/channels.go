@@ -121,6 +121,16 @@ var services = map[string][]string{
 	"wmi":       windowsLogs("WMI-Activity/Operational"),
 }
 
+// within lets records that are known to be of some logs go by their event ids alone.
+func within(channels []channel, logs []string) []channel {
+	for _, c := range channels {
+		if logs != nil && c.ids != nil && slices.Equal(c.names, logs) {
+			return []channel{{ids: c.ids}}
+		}
+	}
+	return channels
+}
+
 // channelsOf returns where Windows keeps the records of a log source, or nil if it is not known to.
 func channelsOf(l LogSource) (channels []channel) {
 	switch {

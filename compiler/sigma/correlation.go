@@ -127,25 +127,38 @@ func (t *translator) readAliases(c *correlation) error {
 	return nil
 }
 
-// markNamed notes the rules that the chosen correlations need, and which of those still report.
-func (t *translator) markNamed() {
-	var mark func(*rule)
-	mark = func(r *rule) {
-		c, ok := r.query.(*correlation)
-		if !ok {
-			return
+// markWritten decides which rules report, and which others those need. A rule that any correlation
+// names is silent unless one says generate, whatever becomes of that correlation.
+func (t *translator) markWritten() {
+	named, generated := map[*rule]bool{}, map[*rule]bool{}
+	for _, r := range t.rules {
+		if r.kind != correlationKind {
+			continue
 		}
 		generates := strings.EqualFold(cmp.Or(r.root.get("generate"), r.body.get("generate")).string(), "true")
-		for _, input := range c.inputs {
-			if input.generated = input.generated || generates; !input.named {
-				input.named = true
-				mark(input)
+		for _, reference := range r.body.get("rules").list() {
+			if input, err := t.find(r, reference); err == nil {
+				named[input], generated[input] = true, generated[input] || generates
 			}
 		}
 	}
 	for _, r := range t.rules {
-		if r.chosen {
-			mark(r)
+		if r.reports = r.query != nil && t.chooses(r) && (!named[r] || generated[r]); r.reports {
+			r.markWritten()
+		}
+	}
+}
+
+func (r *rule) markWritten() {
+	if r.written {
+		return
+	}
+	switch r.written = true; q := r.query.(type) {
+	case *detection:
+		q.source.used = true
+	case *correlation:
+		for _, input := range q.inputs {
+			input.markWritten()
 		}
 	}
 }

@@ -30,7 +30,7 @@ func (t *translator) detect(r *rule) (*detection, error) {
 			return nil, err
 		}
 	}
-	d.queryName, d.source.used = t.queryName(r), true
+	d.queryName = t.queryName(r)
 	return d, nil
 }
 

@@ -45,8 +45,7 @@ func ReadMap(path string, maxSize int) (m Map, err error) {
 	return m, nil
 }
 
-// SetPlaceholder gives a placeholder its values.
-func (m *Map) SetPlaceholder(name string, values []string) {
+func (m *Map) setPlaceholder(name string, values []string) {
 	if m.placeholders == nil {
 		m.placeholders = map[string][]string{}
 	}
@@ -71,7 +70,7 @@ func (m *Map) add(root *node) error {
 	}
 	if placeholders := root.get("placeholders"); placeholders.isMap() {
 		for i, name := range placeholders.keys {
-			m.SetPlaceholder(name, placeholders.items[i].strings())
+			m.setPlaceholder(name, placeholders.items[i].strings())
 		}
 	} else if !placeholders.isNull() {
 		return placeholders.errorf("placeholders is not a map")

@@ -3,6 +3,7 @@ package sigma
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -25,7 +26,12 @@ func (c *comparison) expandValue(text string) (values []string, inSet *expr, err
 		case !known && found == text && c.canUseSet():
 			return nil, test(fmt.Sprintf("%s %s ANY %s", c.source.value(c.field), c.globOperator(), c.t.set(found))), nil
 		case !known:
-			return nil, nil, fmt.Errorf("the placeholder %s has no values: list them under placeholders in the file of --map", found)
+			if c.t.SetItems != nil {
+				items, known = c.t.SetItems(setName(found))
+			}
+			if !known {
+				return nil, nil, fmt.Errorf("the placeholder %s needs values: give them in --map, or to run with --set %s=FILE", found, setName(found))
+			}
 		}
 		if values, err = c.product(values, text[done:at[0]], items); err != nil {
 			return nil, nil, err
@@ -54,9 +60,31 @@ func (c *comparison) product(starts []string, middle string, ends []string) (joi
 	return joined, nil
 }
 
+// statementWords start a statement or a clause, so no set can go by one.
+var statementWords = strings.Fields(`create define event import out param pattern query set table
+	by context from having history match meta return suppress until where within`)
+
+func setName(placeholder string) string {
+	name := identifier(placeholder)
+	if slices.Contains(statementWords, strings.ToLower(name)) || slices.Contains(ownFields, name) {
+		return name + "_set"
+	}
+	return name
+}
+
+// noteSetNames finds the names that sets may come to have, which no field can share.
+func (t *translator) noteSetNames(n *node, expands bool) {
+	if expands {
+		t.setNames[setName(n.text)] = true
+	}
+	for i, item := range n.items {
+		t.noteSetNames(item, expands || n.isMap() && strings.Contains(n.keys[i], "|expand"))
+	}
+}
+
 // set names the set of a placeholder.
 func (t *translator) set(placeholder string) string {
-	name := identifier(placeholder)
+	name := setName(placeholder)
 	key := folded(name)
 	if t.sets[key] == "" {
 		t.sets[key] = name

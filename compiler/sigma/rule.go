@@ -35,9 +35,8 @@ type rule struct {
 	query   query
 	err     error
 
-	chosen    bool // by level and status
-	named     bool // by a correlation that is written
-	generated bool // by one that says generate
+	reports bool // its matches are alerts
+	written bool // it reports, or a correlation that is written reads it
 }
 
 // query is a rule's translation.
@@ -70,6 +69,8 @@ func (t *translator) load(files []File) {
 		if r.body == nil { // it may be anything, so no choice of level can hide it
 			r.started, r.kind = true, filterKind
 			t.refuse(r, r.err)
+		} else {
+			t.noteSetNames(r.body, false)
 		}
 	}
 }
@@ -142,7 +143,7 @@ func (t *translator) queryName(r *rule) string {
 // writeHead starts a rule's query.
 func (r *rule) writeHead(b *strings.Builder) {
 	fmt.Fprintf(b, "QUERY %s", r.query.name())
-	if !r.chosen || r.named && !r.generated {
+	if !r.reports {
 		b.WriteString(" PRIVATE")
 	}
 	b.WriteByte('\n')

@@ -33,6 +33,8 @@ type Options struct {
 	// Lines says that the records of Input are lines of text.
 	Lines bool
 	Map   Map
+	// SetItems, if not nil, gives the items that a placeholder's set will have. It is asked where no set can serve.
+	SetItems func(name string) (items []string, known bool)
 	// MaxSize limits the bytes of a file, also with its aliases expanded, and of one rule's condition.
 	MaxSize int
 }
@@ -41,7 +43,7 @@ type Options struct {
 type Translation struct {
 	Text       string // a .ceq file
 	Translated int    // detections and correlations
-	LeftOut    int    // by level or status
+	LeftOut    int    // by level or status, or with the only correlations that read them
 	Refused    []Refusal
 	// Sets are the placeholders that became empty sets, to be filled at run time.
 	Sets []string
@@ -66,12 +68,13 @@ func (r Refusal) String() string {
 // translator holds what the rules of one translation share.
 type translator struct {
 	Options
-	rules   []*rule
-	byName  map[string][]*rule // and by id
-	names   namespace          // of events and queries
-	sources map[LogSource]*source
-	sets    map[string]string // by placeholder, in lower case
-	refused []Refusal
+	rules    []*rule
+	byName   map[string][]*rule // and by id
+	names    namespace          // of events and queries
+	sources  map[LogSource]*source
+	sets     map[string]string // by placeholder, in lower case
+	setNames map[string]bool
+	refused  []Refusal
 
 	usesDates bool
 }
@@ -82,16 +85,15 @@ func Translate(files []File, o Options) (*Translation, error) {
 		return nil, err
 	}
 	o.MaxSize = cmp.Or(o.MaxSize, DefaultMaxSize)
-	t := &translator{Options: o, byName: map[string][]*rule{}, names: namespace{}, sources: map[LogSource]*source{}, sets: map[string]string{}}
+	t := &translator{Options: o, byName: map[string][]*rule{}, names: namespace{}, sources: map[LogSource]*source{}, sets: map[string]string{}, setNames: map[string]bool{}}
 	t.load(files)
 	t.attachFilters()
 	for _, r := range t.rules {
 		if r.kind != filterKind && t.chooses(r) {
-			r.chosen = true
 			t.translate(r)
 		}
 	}
-	t.markNamed()
+	t.markWritten()
 	return t.finish(), nil
 }
 
@@ -118,6 +120,7 @@ func (t *translator) translate(r *rule) {
 		return
 	}
 	r.started = true
+	sets := maps.Clone(t.sets)
 	if r.err == nil && r.kind == correlationKind {
 		r.query, r.err = t.correlate(r)
 	} else if r.err == nil {
@@ -125,6 +128,9 @@ func (t *translator) translate(r *rule) {
 	}
 	if r.err != nil {
 		r.query = nil
+		if r.kind == detectionKind {
+			t.sets = sets // or the compiler would warn of a set that nothing reads
+		}
 		t.refuse(r, r.err)
 	}
 }
@@ -143,11 +149,11 @@ func (t *translator) finish() *Translation {
 	var queries strings.Builder
 	for _, r := range t.rules {
 		switch {
-		case r.query != nil && (r.chosen || r.named):
+		case r.written:
 			out.Translated++
 			fmt.Fprintf(&queries, "\n-- %s:%d\n", printable(r.file), r.line)
 			r.query.write(&queries)
-		case r.kind != filterKind && !r.chosen:
+		case r.kind != filterKind && (r.query != nil || !r.started):
 			out.LeftOut++
 		}
 	}

@@ -18,9 +18,10 @@ type source struct {
 	windows   []channel // that have its records
 	used      bool
 
-	names  namespace
-	byRole map[string]string // the names of its fields
-	fields []string          // their declarations
+	names    namespace
+	setNames map[string]bool
+	byRole   map[string]string // the names of its fields
+	fields   []string          // their declarations
 }
 
 func (t *translator) source(l LogSource) *source {
@@ -32,20 +33,25 @@ func (t *translator) source(l LogSource) *source {
 }
 
 func (t *translator) newSource(l LogSource, name string) *source {
-	s := &source{name: name, logSource: l, windows: channelsOf(l), names: namespace{}, byRole: map[string]string{}}
-	s.isInput = t.Input != LogSource{} && l.covers(t.Input)
-	if s.isInput && t.Input.Product != "windows" && t.Input.Product != "" {
+	s := &source{name: name, logSource: l, windows: channelsOf(l), names: namespace{}, setNames: t.setNames, byRole: map[string]string{}}
+	s.isInput = t.Input != LogSource{} && t.Input != LogSource{Product: "windows"} && l.covers(t.Input)
+	if t.Input.Product == "windows" {
+		s.windows = within(s.windows, services[t.Input.Service])
+	} else if t.Input.Product != "" {
 		s.windows = nil
 	}
 	s.mapping = t.Map.mappingOf(l, s.isInput, t.Input)
 	if s.isInput && t.Lines && len(s.mapping.selectors) == 0 && s.mapping.line == nil {
 		s.mapping.line = anyLine
 	}
-	for _, own := range []string{"ts", "stamp", "origin", "record", "record_key"} {
+	for _, own := range ownFields {
 		s.names.unique(own)
 	}
 	return s
 }
+
+// ownFields are those that stand for no Sigma field.
+var ownFields = []string{"ts", "stamp", "origin", "record", "record_key"}
 
 var anyLine = regexp.MustCompile(`^`)
 
@@ -61,14 +67,17 @@ func checkField(field string) error {
 // declare adds a field, unless one has that role, and returns its name.
 func (s *source) declare(role, name string, declaration func() string) string {
 	if s.byRole[role] == "" {
-		s.byRole[role] = s.names.unique(identifier(name))
+		base := identifier(name)
+		for s.byRole[role] == "" || s.setNames[s.byRole[role]] {
+			s.byRole[role] = s.names.unique(base)
+		}
 		text := declaration() // which may declare others
 		s.fields = append(s.fields, s.byRole[role]+" "+text)
 	}
 	return s.byRole[role]
 }
 
-// own adds one of the fields whose names newSource has set aside.
+// own adds one of ownFields.
 func (s *source) own(name, declaration string) string {
 	if s.byRole[name] == "" {
 		s.byRole[name], s.fields = name, append(s.fields, name+" "+declaration)
@@ -185,7 +194,7 @@ func (s *source) selectors() []string {
 	switch {
 	case len(s.mapping.selectors) > 0:
 		return s.mapping.selectors
-	case s.isInput && s.isWindows() && (s.logSource != LogSource{Product: "windows"}):
+	case s.isInput && s.isWindows():
 		return []string{"/*[NOT Event]", "/*/Event", "/Event"}
 	case s.windows != nil:
 		return windowsSelectors(s.windows)

@@ -31,26 +31,29 @@ func windowsSelectors(channels []channel) []string {
 func channelTest(channels []channel, namePath string, idPaths ...string) string {
 	var alternatives []string
 	for _, c := range channels {
-		if c.names == nil {
-			return namePath + " AND " + idPaths[0]
+		var terms, names, ids, idTests []string
+		for _, name := range c.names {
+			names = append(names, quote(strings.ToLower(name))) // forwarders differ in its case
 		}
-		// Forwarders differ in a channel's case.
-		text := oneOf("lower("+namePath+")", strings.Split(strings.ToLower(strings.Join(quoteAll(c.names), "\n")), "\n"))
-		var ids, idTests []string
 		for _, id := range c.ids {
 			ids = append(ids, strconv.Itoa(id))
 		}
 		for _, path := range idPaths {
 			idTests = append(idTests, oneOf(path, ids))
 		}
-		switch {
-		case ids == nil:
-		case len(idTests) > 1 && slices.Equal(c.names, oldPowerShellLogs): // its ids have attributes
-			text += " AND (" + strings.Join(idTests, " OR ") + ")"
-		default:
-			text += " AND " + idTests[0]
+		if names != nil {
+			terms = append(terms, oneOf("lower("+namePath+")", names))
 		}
-		alternatives = append(alternatives, text)
+		switch {
+		case ids == nil && names == nil:
+			terms = []string{namePath, idPaths[0]}
+		case ids == nil:
+		case len(idTests) > 1 && (names == nil || slices.Equal(c.names, oldPowerShellLogs)): // its ids have attributes
+			terms = append(terms, "("+strings.Join(idTests, " OR ")+")")
+		default:
+			terms = append(terms, idTests[0])
+		}
+		alternatives = append(alternatives, strings.Join(terms, " AND "))
 	}
 	return strings.Join(alternatives, " OR ")
 }
