@@ -68,6 +68,12 @@ func TestEventLog(t *testing.T) {
 	}
 	packed := gzipped(string(file))
 	from := func(r io.Reader) (*input.Input, error) { return input.New("log", r, input.Options{Lines: true}) }
+	whole, err := from(bytes.NewReader(file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, _ := io.ReadAll(whole)
+	lines := slices.Collect(bytes.Lines(text))
 	for name, open := range map[string]func() (*input.Input, error){
 		"file":    func() (*input.Input, error) { return input.Open(path, input.Options{}) },
 		"gzipped": func() (*input.Input, error) { return from(strings.NewReader(packed)) },
@@ -78,7 +84,7 @@ func TestEventLog(t *testing.T) {
 		for _, line := range []int{1, 403, 900} {
 			in, err := open()
 			if err == nil {
-				err = in.SkipTo(scan.Position{Line: line}, nil)
+				err = in.SkipTo(scan.Position{Line: line, Offset: int64(len(bytes.Join(lines[:line-1], nil)))}, nil)
 			}
 			if err != nil {
 				t.Fatal(err)
@@ -97,6 +103,13 @@ func TestEventLog(t *testing.T) {
 	if got, err := numberedLines(in); !slices.Equal(got, want) || !strings.Contains(err.Error(), "gzip") {
 		t.Errorf("a gzipped log that is cut short: got %d lines, %v", len(got), err)
 	}
+	if in, err = from(bytes.NewReader(file)); err != nil {
+		t.Fatal(err)
+	}
+	if err := in.SkipTo(scan.Position{Line: 3, Offset: 1}, nil); err == nil {
+		t.Error("reading went on from a place in other records")
+	}
+	in.Close()
 	if left, _ := os.ReadDir(temporary); len(left) > 0 {
 		t.Errorf("%v was left behind", left)
 	}

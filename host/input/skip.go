@@ -40,6 +40,9 @@ func (in *Input) SkipTo(at scan.Position, file io.Seeker) error {
 		}
 		in.consume(buffer[:n], afterLines(buffer[:n], at.Line-in.next.Line))
 	}
+	if in.log != nil && in.next.Offset != at.Offset { // it can wrap around with its size and header unchanged
+		return errors.New("the event log has changed in the part that was read")
+	}
 	in.next = at
 	return nil
 }
