@@ -152,7 +152,7 @@ func (d *draft) columns() []string {
 			values = append(values, d.applyOne(aggregatesOf(f.kind, func(result ir.Type) bool { return result.List }), v.read(f)))
 		case roll < 16 && d.hasLists(v):
 			list, _ := t.list(v)
-			values = append(values, list)
+			values = append(values, d.oneOf(list, "len("+list+")", list+"[2]", list+"[len("+list+")]"))
 		case roll < 25:
 			values = append(values, "("+t.condition(v, 1)+")")
 		default:
