@@ -59,7 +59,8 @@ type automaton struct {
 	first   int32   // the number in the whole index of its literal 0
 	shorter []int32 // for each literal, as in a header
 	// reach, if every literal is a prefix or a suffix, is how many bytes at each end can matter.
-	reach int
+	reach   int
+	sampler *sampler // or nil
 }
 
 func (a *automaton) step(state stateID, next symbol) stateID {
@@ -88,6 +89,10 @@ func (a *automaton) output(state stateID) int32 {
 
 // scan marks every literal that the text shows.
 func (a *automaton) scan(s *State, text string) {
+	if a.canSample(text) {
+		a.sample(s, text)
+		return
+	}
 	state := a.start
 	if a.reach > 0 && len(text) > 2*a.reach {
 		a.runRecased(s, state, text[:a.reach])

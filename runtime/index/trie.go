@@ -47,6 +47,7 @@ func newAutomaton(literals []literal, first int32, sharers int) *automaton {
 	t.layOut(min(spareWords/sharers, mostSpareWords))
 	t.link()
 	t.start, t.reach = t.step(t.root, textStart), reachOf(literals)
+	t.sampler = newSampler(literals)
 	return t.automaton
 }
 
