@@ -223,7 +223,7 @@ func (c *comparison) matches(sources []string) (*expr, error) {
 	before, after := c.opening()
 	for i, source := range sources {
 		if _, err := regexp.Compile(source); err != nil {
-			return nil, fmt.Errorf("Go's regular expressions cannot run this one: %w", err)
+			return nil, fmt.Errorf("it is not among Go's regular expressions: %w", err)
 		}
 		if after && !before {
 			source = "^(?:" + source + ")"
