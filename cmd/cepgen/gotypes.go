@@ -30,7 +30,7 @@ func (r *rules) addGoCode(files buildcache.Files) error {
 
 // goPrint changes whenever the Go code that a program links does.
 func (r *rules) goPrint() string {
-	if r.program.Go == nil {
+	if r.program == nil || r.program.Go == nil {
 		return ""
 	}
 	return r.program.Go.Dir + " " + r.program.Go.Print

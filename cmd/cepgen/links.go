@@ -13,6 +13,9 @@ import (
 
 // declaredInputs lists the `in` statements.
 func (r *rules) declaredInputs() (inputs []host.Input) {
+	if r.program == nil {
+		return nil
+	}
 	for _, in := range r.program.Inputs {
 		if in.Query == nil {
 			inputs = append(inputs, host.Input{Name: in.Name, Address: in.Address})

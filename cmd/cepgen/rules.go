@@ -55,11 +55,11 @@ func completeQueryFiles(*cobra.Command, []string, string) ([]string, cobra.Shell
 	return []string{queryExtension[1:]}, cobra.ShellCompDirectiveFilterFileExt
 }
 
-// rules are query files that have been checked.
+// rules are query files, and what is to be made of them.
 type rules struct {
 	sources []compiler.Source
 	options compiler.Options
-	program *ir.Program
+	program *ir.Program // nil until they are checked
 	share   bool
 	links   []string // the packages under host that its program needs for the network
 	report  bool     // its program can serve --report
@@ -71,6 +71,15 @@ type rules struct {
 
 // load compiles query files, and prints their errors and warnings.
 func (f *ruleFlags) load(paths []string, stderr io.Writer) (*rules, error) {
+	r, err := f.read(paths, stderr)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.check(stderr)
+}
+
+// read returns rules that are yet to be checked.
+func (f *ruleFlags) read(paths []string, stderr io.Writer) (*rules, error) {
 	r := &rules{share: f.share}
 	for i, path := range paths {
 		if slices.Contains(paths[:i], path) {
@@ -96,13 +105,20 @@ func (f *ruleFlags) load(paths []string, stderr io.Writer) (*rules, error) {
 	if r.options.Site.Dir == "" && len(paths) > 0 {
 		r.options.Site.Dir = filepath.Dir(paths[0])
 	}
+	return r, nil
+}
+
+// check compiles the rules, unless that has been done.
+func (r *rules) check(stderr io.Writer) error {
+	if r.program != nil {
+		return nil
+	}
 	checked, diagnostics := compiler.Compile(r.sources, r.options)
 	fmt.Fprint(stderr, diagnostics.String())
-	if checked == nil {
-		return nil, exitStatus(host.ExitFailed)
+	if r.program = checked; checked == nil {
+		return exitStatus(host.ExitFailed)
 	}
-	r.program = checked
-	return r, nil
+	return nil
 }
 
 func readUpTo(path string, size int) (string, error) {

@@ -64,7 +64,11 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 			if err := options.CheckRun(cmd.Flags()); err != nil {
 				return usageError(cmd, err)
 			}
-			r, err := flags.load(queryFiles, cmd.ErrOrStderr())
+			r, err := flags.read(queryFiles, cmd.ErrOrStderr())
+			// Sigma's translation has no warnings, inputs or Go code, so a cached program spares it the seconds of a check.
+			if err == nil && (len(queryFiles) > 0 || cmd.Flags().Changed("why")) {
+				err = r.check(cmd.ErrOrStderr())
+			}
 			if err != nil {
 				return err
 			}
@@ -143,7 +147,12 @@ func cachedProgram(cmd *cobra.Command, r *rules) (path string, err error) {
 		inputs = append(inputs, source.Name, source.Text)
 	}
 	err = withCache(cmd, func(ctx context.Context, cache *buildcache.Cache) error {
-		path, err = cache.Program(ctx, inputs, r.mainPackage)
+		path, err = cache.Program(ctx, inputs, func() (buildcache.Files, error) {
+			if err := r.check(cmd.ErrOrStderr()); err != nil {
+				return nil, err
+			}
+			return r.mainPackage()
+		})
 		return err
 	})
 	return path, err

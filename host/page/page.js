@@ -8,7 +8,7 @@ function showMatches(key) {
   const words = filter.value.toLowerCase().split(/\s+/);
   const fits = (match) => {
     if (key) return match.dataset.key === key.dataset.key && match.parentNode.dataset.by === key.dataset.by;
-    const text = (match.parentNode.dataset.name + " " + match.textContent).toLowerCase();
+    const text = [match.parentNode.dataset.name, match.parentNode.dataset.labels, match.textContent].join(" ").toLowerCase();
     return words.every((word) => text.includes(word));
   };
   for (const match of all(".match")) match.hidden = !fits(match);
