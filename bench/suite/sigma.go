@@ -51,19 +51,20 @@ func buildCorpus(dir string, corpus rulesets.Corpus) string {
 	for _, refusal := range translation.Refused { // or each command would end with status 1
 		check(os.Remove(refusal.File))
 	}
-	// A query that is new each time keeps Go's cache from supplying the matcher.
-	fresh := fmt.Appendf(nil, "EVENT Unused FROM /unused { ts time, n int }\nQUERY Fresh PATTERN Unused(n = %d)", time.Now().UnixNano())
-	check(os.WriteFile(filepath.Join(dir, "fresh.ceq"), fresh, 0o666))
+	// A rule that is new each time keeps Go's cache from supplying the matcher.
+	fresh := fmt.Appendf(nil, "title: Fresh\nlogsource: {product: windows, service: security}\ndetection: {new: {Stamp: %d}, condition: new}", time.Now().UnixNano())
+	check(os.WriteFile(filepath.Join(dir, "fresh.yml"), fresh, 0o666))
 	program := filepath.Join(dir, "sigma.exe")
-	cepgen("build", "fresh.ceq", "--exe", program) // compiles the libraries
+	cepgen("build", "--sigma", "fresh.yml", "--exe", program) // compiles the libraries
 
 	t := NewTable(fmt.Sprintf("Building SigmaHQ's rules: %d translated, %d refused", translation.Translated, len(translation.Refused)), "command", "CPU s", "peak MiB")
 	row := func(name string, args ...string) {
-		c := cepgen(append(args, "fresh.ceq", "--sigma", corpus.Rules)...)
+		c := cepgen(append(args, "--sigma", "fresh.yml", "--sigma", corpus.Rules)...)
 		t.Row(name, c.CPU, c.Peak)
 	}
 	row("run, on no input", "run")
 	row("the same again", "run")
+	row("check", "check")
 	row("build --exe, which has --report too", "build", "--exe", program)
 	t.Print()
 	return program

@@ -40,7 +40,7 @@ func TestThePublicSigmaRules(t *testing.T) {
 	f.write("s1.jsonl", marked.String())
 	var samples []string
 	f.check(filepath.WalkDir(corpus.Samples, func(path string, _ fs.DirEntry, err error) error {
-		if filepath.Ext(path) == ".json" {
+		if filepath.Ext(path) == ".json" || filepath.Ext(path) == ".evtx" {
 			samples = append(samples, path)
 		}
 		return err
@@ -54,7 +54,7 @@ func TestThePublicSigmaRules(t *testing.T) {
 		f.check(json.Unmarshal([]byte(line), &alert))
 		if origin := alert.Match.Origin; origin == "s1.jsonl" {
 			onS1 = append(onS1, alert.Match.EventRecordID+" R"+strings.ReplaceAll(alert.Meta.ID, "-", ""))
-		} else if filepath.Base(origin) == alert.Meta.ID+".json" {
+		} else if filepath.Base(origin) == alert.Meta.ID+filepath.Ext(origin) {
 			silent = slices.DeleteFunc(silent, func(path string) bool { return path == origin })
 		}
 	}
