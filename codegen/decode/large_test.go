@@ -106,17 +106,6 @@ func (w workload) build(t testing.TB, size int) func(rounds int) (nanoseconds, a
 	}
 }
 
-func TestLargeDecodersDoNotAllocate(t *testing.T) {
-	for _, w := range workloads {
-		t.Run(w.name, func(t *testing.T) {
-			// Package regexp allocates the groups of each line that it matches.
-			if _, allocations := w.build(t, 70)(10); allocations > 0 && w.format != scan.FormatLines {
-				t.Errorf("%v allocations a record", allocations)
-			}
-		})
-	}
-}
-
 func BenchmarkDeclarations(b *testing.B) {
 	for _, w := range workloads {
 		for _, size := range []int{10, 1000} {

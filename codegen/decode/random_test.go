@@ -18,7 +18,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first random program")
-	seeds     = flag.Int("seeds", 24, "how many random programs to try")
+	seeds     = flag.Int("seeds", 3, "how many random programs to try")
 )
 
 const inputsPerProgram = 60

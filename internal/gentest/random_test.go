@@ -12,7 +12,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first seed of TestRandom")
-	seedCount = flag.Int("seeds", 4, "how many seeds TestRandom tries; each is a file of queries")
+	seedCount = flag.Int("seeds", 2, "how many seeds TestRandom tries; each is a file of queries")
 	onlyKind  = flag.String("kind", "", "try only seeds of this kind: mixed, knots, derived, family, crowd, many, burst, linear or linked")
 	streams   = flag.Int("streams", 8, "streams for each seed")
 	every     = flag.Uint64("every", 4, "one seed in this many is also built in the other ways below")

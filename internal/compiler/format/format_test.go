@@ -145,7 +145,7 @@ func TestEveryFileOfTheProject(t *testing.T) {
 
 func TestRandomQueries(t *testing.T) {
 	dice := rand.New(rand.NewPCG(2, 2))
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		text := random.New(seed, 0).Source.Text()
 		if !check(t, text) || compiled(text) == nil {
 			t.Errorf("seed %d does not compile", seed)

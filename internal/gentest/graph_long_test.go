@@ -1,11 +1,10 @@
+//go:build long
+
 package gentest
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/cepgen/cepgen/internal/gentest/drive"
 	"github.com/cepgen/cepgen/internal/random"
@@ -21,29 +20,6 @@ var graphs = []string{
 	"A a? ; A b{2,3} ; A c ; (D(v < 4) d | D e) BY k MATCH ANY WITHIN 15s UNTIL C(v = 0) RETURN a.id AS x, sum(b.id) AS y, c.id AS z, d.id AS u",
 	"D a ; B b* ; C c{2,} BY k MATCH ANY WITHIN 10s SUPPRESS 1s RETURN a.id AS x, count(b) AS y, list(c.id) AS z",
 	"A a ; A b ; C c BY a.k = b.w = c.k MATCH ANY WITHIN 20s RETURN a.id AS x, b.id AS y",
-}
-
-func graphScript(seed uint64) script.Script {
-	dice := rand.New(rand.NewPCG(seed, 1))
-	var s script.Script
-	var now time.Duration
-	for id := range 300 {
-		if dice.IntN(60) == 0 {
-			s.Calls = append(s.Calls, script.Call{Method: script.Restart})
-		}
-		now += time.Duration(dice.IntN(2)) * time.Second
-		s.Calls = append(s.Calls, pushAt("ABCD"[dice.IntN(4)], now, id, dice.IntN(6)/5, dice.IntN(8)))
-	}
-	return s
-}
-
-// pushAt is an event of random.Verbatim's types.
-func pushAt(event byte, at time.Duration, id, key, value int) script.Call {
-	unit := map[byte]time.Duration{'A': 1, 'B': time.Millisecond, 'C': time.Second, 'D': time.Microsecond}[event]
-	return script.Call{Method: script.Push, Event: string(event), Fields: map[string]string{
-		"ts": fmt.Sprint(int64(at / unit)), "id": fmt.Sprint(id), "k": fmt.Sprint(key), "v": fmt.Sprint(value), "w": fmt.Sprint(value % 2),
-		"f": "0", "s": "", "t": fmt.Sprint("text ", value), "ok": "true", "addr": "::1",
-	}}
 }
 
 // TestGraphs also restores the threads of the same queries into their graphs.
