@@ -41,4 +41,7 @@ require (
 	golang.org/x/time v0.16.0 // indirect
 )
 
-tool github.com/cepgen/cepgen/cmd/cepgen
+tool (
+	github.com/cepgen/cepgen/cmd/cepgen
+	github.com/cepgen/cepgen/cmd/cepgen-build
+)

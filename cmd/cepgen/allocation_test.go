@@ -11,6 +11,7 @@ import (
 	"github.com/cepgen/cepgen"
 	"github.com/cepgen/cepgen/compiler"
 	"github.com/cepgen/cepgen/internal/buildcache"
+	"github.com/cepgen/cepgen/internal/command"
 )
 
 // probe takes over a generated program, and prints how many allocations one run makes.
@@ -59,8 +60,8 @@ func TestTheRunLoopDoesNotAllocate(t *testing.T) {
 }
 
 func buildProbe(t *testing.T) string {
-	flags := ruleFlags{share: true, limits: compiler.Options{MaxSize: compiler.DefaultMaxSize}}
-	r, err := flags.load([]string{pairs}, io.Discard)
+	flags := command.RuleFlags{Share: true, Limits: compiler.Options{MaxSize: compiler.DefaultMaxSize}}
+	r, err := loadRules(&flags, []string{pairs}, io.Discard)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/cepgen/cepgen/host"
 	"github.com/cepgen/cepgen/host/cluster"
 	"github.com/cepgen/cepgen/internal/buildcache"
+	"github.com/cepgen/cepgen/internal/command"
 	"github.com/cepgen/cepgen/nfa"
 	"github.com/cepgen/cepgen/nfa/topology"
 )
@@ -57,20 +58,20 @@ A query's matches for one key are in order; those of different keys may come in 
 // newRoleCommand completes a command that builds the cluster's program, and becomes it.
 func newRoleCommand(role cluster.Role, cmd *cobra.Command) *cobra.Command {
 	var (
-		flags     ruleFlags
+		flags     command.RuleFlags
 		options   cluster.Flags
 		forwarded []string
 	)
 	forwardFlags(cmd, func(set *pflag.FlagSet) { options.Register(role, set) }, &forwarded)
-	flags.register(cmd)
-	flags.share = true
+	flags.Register(cmd.Flags())
+	flags.Share = true
 	cmd.Args = needQueryFile
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		queryFiles, inputs := splitArguments(args)
 		if err := options.Check(role, inputs); err != nil {
 			return usageError(cmd, err)
 		}
-		r, err := flags.load(queryFiles, cmd.ErrOrStderr())
+		r, err := loadRules(&flags, queryFiles, cmd.ErrOrStderr())
 		if err != nil {
 			return err
 		}
@@ -91,7 +92,7 @@ func roleArguments(role cluster.Role, flags, inputs []string) []string {
 
 func newStatusCommand() *cobra.Command {
 	var (
-		flags   ruleFlags
+		flags   command.RuleFlags
 		options cluster.Flags
 	)
 	cmd := &cobra.Command{
@@ -110,21 +111,21 @@ The exit status is 0 if all is well; 1 if it lists a problem; and 2 if it cannot
 			}
 			expected := ""
 			if len(args) > 0 {
-				r, err := flags.load(args, cmd.ErrOrStderr())
+				r, err := loadRules(&flags, args, cmd.ErrOrStderr())
 				if err != nil {
 					return err
 				}
-				expected = distribute.Fingerprint(topology.Build(r.program), r.spelling())
+				expected = distribute.Fingerprint(topology.Build(r.Program), r.spelling())
 			}
 			status, err := options.PrintStatus(cmd.Context(), expected, cmd.OutOrStdout())
 			if err == nil && status != host.ExitOK {
-				return exitStatus(status)
+				return command.Status(status)
 			}
 			return err
 		},
 	}
 	options.Register(cluster.Status, cmd.Flags())
-	flags.register(cmd)
+	flags.Register(cmd.Flags())
 	return cmd
 }
 
@@ -134,11 +135,11 @@ func (r *rules) forCluster() { r.clustered, r.links = true, host.NetworkPackages
 // spelling is the same for rules that differ only in comments, spacing and the names of their files.
 func (r *rules) spelling() string {
 	var text strings.Builder
-	for _, spelling := range r.program.Spellings {
+	for _, spelling := range r.Program.Spellings {
 		fmt.Fprintln(&text, spelling)
 	}
-	if r.program.Go != nil {
-		text.WriteString(r.program.Go.Print)
+	if r.Program.Go != nil {
+		text.WriteString(r.Program.Go.Print)
 	}
 	return text.String()
 }
@@ -148,7 +149,7 @@ func (r *rules) addCluster(files buildcache.Files) error {
 	if !r.clustered {
 		return nil
 	}
-	more, err := distribute.Generate(topology.Build(r.program), r.spelling(), nfa.Options{Unshared: !r.share})
+	more, err := distribute.Generate(topology.Build(r.Program), r.spelling(), nfa.Options{Unshared: !r.Share})
 	maps.Copy(files, more)
 	return err
 }

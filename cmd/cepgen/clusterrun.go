@@ -14,6 +14,7 @@ import (
 
 	"github.com/cepgen/cepgen/host/cluster"
 	"github.com/cepgen/cepgen/host/cluster/server"
+	"github.com/cepgen/cepgen/internal/command"
 )
 
 // runCluster is run --cluster: a server in this process, and every other role in the program at path.
@@ -47,7 +48,7 @@ func runCluster(cmd *cobra.Command, path string, flags, inputs []string) error {
 			_ = program.Process.Signal(next) // it may have ended
 		case err := <-ended:
 			if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
-				return exitStatus(exit.ExitCode())
+				return command.Status(exit.ExitCode())
 			}
 			return err
 		}

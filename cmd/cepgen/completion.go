@@ -10,6 +10,7 @@ import (
 
 	"github.com/cepgen/cepgen/compiler"
 	"github.com/cepgen/cepgen/compiler/diag"
+	"github.com/cepgen/cepgen/internal/command"
 	"github.com/cepgen/cepgen/internal/compiler/syntax"
 )
 
@@ -86,10 +87,10 @@ func completeDeclared(names func(*syntax.File) []string, directive cobra.ShellCo
 	return func(_ *cobra.Command, args []string, typed string) (found []string, _ cobra.ShellCompDirective) {
 		limits := syntax.Limits{Depth: compiler.DefaultMaxDepth, MaxQueries: compiler.DefaultMaxQueries}
 		for _, path := range args {
-			if !strings.EqualFold(filepath.Ext(path), queryExtension) {
+			if !strings.EqualFold(filepath.Ext(path), command.QueryExtension) {
 				continue
 			}
-			if text, err := readUpTo(path, compiler.DefaultMaxSize); err == nil {
+			if text, err := command.ReadUpTo(path, compiler.DefaultMaxSize); err == nil {
 				found = append(found, names(syntax.Parse(path, text, limits, &diag.Reporter{}))...)
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+
+	"github.com/cepgen/cepgen/internal/command"
 )
 
 // becomeProgram runs a program in this one's place, and ends with its status.
@@ -17,7 +19,7 @@ func becomeProgram(path string, args []string) error {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	err := cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return exitStatus(exit.ExitCode())
+		return command.Status(exit.ExitCode())
 	}
 	return err
 }

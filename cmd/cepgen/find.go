@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/cepgen/cepgen/internal/command"
 )
 
 // findFiles returns each named file, and in each named folder the files that have an extension.
@@ -52,7 +54,7 @@ func rewriteFile(path, text string) error {
 	if info.Mode().Perm()&0o200 == 0 {
 		return &fs.PathError{Op: "write", Path: path, Err: fs.ErrPermission}
 	}
-	if err := replaceFile(path, []byte(text), info.Mode().Perm()); err != nil {
+	if err := command.ReplaceFile(path, []byte(text), info.Mode().Perm()); err != nil {
 		return err
 	}
 	return os.Chmod(path, info.Mode().Perm()) // the umask has had its say

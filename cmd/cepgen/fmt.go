@@ -12,11 +12,12 @@ import (
 
 	"github.com/cepgen/cepgen/compiler"
 	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/internal/command"
 	"github.com/cepgen/cepgen/internal/compiler/format"
 )
 
 type fmtFlags struct {
-	ruleFlags
+	command.RuleFlags
 	write, check, diff bool
 }
 
@@ -42,7 +43,7 @@ read or parsed. Such a file is left as it is.`,
 	flags.BoolVarP(&f.diff, "diff", "d", false, "write nothing, and show what would change")
 	cmd.MarkFlagsMutuallyExclusive("write", "check")
 	cmd.MarkFlagsMutuallyExclusive("write", "diff")
-	f.register(cmd)
+	f.Register(cmd.Flags())
 	for _, name := range []string{"package-dir", "max-repeat", "max-and"} { // they concern what is compiled, not what is parsed
 		flags.Lookup(name).Hidden = true
 	}
@@ -54,26 +55,26 @@ func (f *fmtFlags) run(cmd *cobra.Command, args []string) error {
 		if f.write {
 			return usageError(cmd, errors.New("--write needs a file or a folder"))
 		}
-		text, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), int64(f.limits.MaxSize)+1))
+		text, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), int64(f.Limits.MaxSize)+1))
 		if err != nil {
 			return err
 		}
 		return f.format(cmd, compiler.Source{Name: "stdin", Text: string(text)})
 	}
-	paths, err := findFiles(args, queryExtension)
+	paths, err := findFiles(args, command.QueryExtension)
 	if err != nil {
 		return err
 	}
 	if len(paths) == 0 {
-		return fmt.Errorf("there are no %s files in %s", queryExtension, strings.Join(args, ", "))
+		return fmt.Errorf("there are no %s files in %s", command.QueryExtension, strings.Join(args, ", "))
 	}
-	worst := exitStatus(host.ExitOK)
+	worst := command.Status(host.ExitOK)
 	for _, path := range paths {
-		text, err := readUpTo(path, f.limits.MaxSize+1)
+		text, err := command.ReadUpTo(path, f.Limits.MaxSize+1)
 		if err == nil {
 			err = f.format(cmd, compiler.Source{Name: path, Text: text})
 		}
-		status, said := errors.AsType[exitStatus](err)
+		status, said := errors.AsType[command.Status](err)
 		if err != nil && !said {
 			fmt.Fprintf(cmd.ErrOrStderr(), "cepgen: %v\n", err)
 			status = host.ExitFailed
@@ -84,12 +85,12 @@ func (f *fmtFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (f *fmtFlags) format(cmd *cobra.Command, source compiler.Source) error {
-	text, problems := format.Source(source, f.limits)
+	text, problems := format.Source(source, f.Limits)
 	out := cmd.OutOrStdout()
 	switch {
 	case problems != nil:
 		fmt.Fprint(cmd.ErrOrStderr(), problems.String())
-		return exitStatus(host.ExitFailed)
+		return command.Failed
 	case !f.write && !f.check && !f.diff:
 		_, err := io.WriteString(out, text)
 		return err
@@ -102,5 +103,5 @@ func (f *fmtFlags) format(cmd *cobra.Command, source compiler.Source) error {
 	default:
 		fmt.Fprintln(out, source.Name)
 	}
-	return exitStatus(host.ExitPartial)
+	return command.Partial
 }

@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/cepgen/cepgen/internal/command"
 )
 
 var (
 	directiveLine = regexp.MustCompile(`(?m)^//go:generate (.*?)\r?$`)
-	buildCommand  = regexp.MustCompile(`^go (?:tool|run) \S*cepgen build `)
+	buildCommand  = regexp.MustCompile(`^go (?:tool|run) \S*cepgen[ -]build `)
 	generatedLine = regexp.MustCompile(`\A// Code generated .* DO NOT EDIT\.`)
 )
 
@@ -29,8 +31,8 @@ func TestGeneratedFilesAreFresh(t *testing.T) {
 			generated = append(generated, path)
 		}
 		for _, directive := range directiveLine.FindAllStringSubmatch(string(source), -1) {
-			if command := buildCommand.FindString(directive[1]); command != "" {
-				built = append(built, checkBuild(folder{t, filepath.Dir(path)}, strings.Fields(directive[1][len(command):])))
+			if start := buildCommand.FindString(directive[1]); start != "" {
+				built = append(built, checkBuild(folder{t, filepath.Dir(path)}, strings.Fields(directive[1][len(start):])))
 			} else {
 				ownGenerators = append(ownGenerators, filepath.Dir(path)+string(filepath.Separator))
 			}
@@ -56,5 +58,5 @@ func checkBuild(f folder, args []string) string {
 	if err := flags.Parse(args); err != nil {
 		f.Fatal(err)
 	}
-	return f.path((&buildFlags{output: flags.Lookup("output").Value.String()}).outputPath(flags.Arg(0)))
+	return f.path(command.OutputPath(flags.Lookup("output").Value.String(), flags.Arg(0)))
 }

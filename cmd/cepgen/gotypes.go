@@ -9,12 +9,12 @@ import (
 
 // addGoCode completes a program whose queries use Go types or functions.
 func (r *rules) addGoCode(files buildcache.Files) error {
-	use := r.program.Go
+	use := r.Program.Go
 	if use == nil {
 		return nil
 	}
 	const embed = "embed the matcher with cepgen build"
-	for _, e := range r.program.Events {
+	for _, e := range r.Program.Events {
 		if e.Struct != nil && e.Struct.Unreadable != "" {
 			return fmt.Errorf("%s: event %s cannot be read from input: %s; %s, or use only its other fields, in RETURN too", e.Pos, e.Name, e.Struct.Unreadable, embed)
 		}
@@ -30,8 +30,8 @@ func (r *rules) addGoCode(files buildcache.Files) error {
 
 // goPrint changes whenever the Go code that a program links does.
 func (r *rules) goPrint() string {
-	if r.program == nil || r.program.Go == nil {
+	if r.Program == nil || r.Program.Go == nil {
 		return ""
 	}
-	return r.program.Go.Dir + " " + r.program.Go.Print
+	return r.Program.Go.Dir + " " + r.Program.Go.Print
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/internal/command"
 	"github.com/cepgen/cepgen/internal/graph"
 	"github.com/cepgen/cepgen/nfa"
 	"github.com/cepgen/cepgen/nfa/topology"
@@ -17,7 +18,7 @@ import (
 
 func newGraphCommand() *cobra.Command {
 	var (
-		flags   ruleFlags
+		flags   command.RuleFlags
 		output  graphFlags
 		view    nfa.View
 		cluster bool
@@ -37,15 +38,15 @@ Where many queries branch off, it draws the first few and sums up the rest.`,
 		Args:              needQueryFile,
 		ValidArgsFunction: completeQueryFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := flags.load(args, cmd.ErrOrStderr())
+			r, err := loadRules(&flags, args, cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}
 			if cluster {
-				return output.write(cmd, topology.Build(r.program).Draw())
+				return output.write(cmd, topology.Build(r.Program).Draw())
 			}
 			for _, name := range view.Queries {
-				if !slices.ContainsFunc(r.program.Queries, func(q *ir.Query) bool { return q.Name == name }) {
+				if !slices.ContainsFunc(r.Program.Queries, func(q *ir.Query) bool { return q.Name == name }) {
 					return fmt.Errorf("--query: no query is called %q", name)
 				}
 			}
@@ -57,8 +58,8 @@ Where many queries branch off, it draws the first few and sums up the rest.`,
 	cmd.Flags().BoolVar(&view.All, "all", false, "draw every query, however many there are")
 	cmd.Flags().BoolVar(&cluster, "cluster", false, "draw what runs in a cluster's agents and workers, and what travels between them")
 	cmd.MarkFlagsMutuallyExclusive("cluster", "query")
-	flags.registerShare(cmd)
-	flags.register(cmd)
+	flags.RegisterShare(cmd.Flags())
+	flags.Register(cmd.Flags())
 	return cmd
 }
 
@@ -79,7 +80,7 @@ func (f *graphFlags) write(cmd *cobra.Command, g *graph.Graph) error {
 	extension := strings.ToLower(filepath.Ext(f.path))
 	render := graphFormats[cmp.Or(f.format, graphExtensions[extension])]
 	switch {
-	case extension == queryExtension:
+	case extension == command.QueryExtension:
 		return fmt.Errorf("-o would overwrite the query file %s", f.path)
 	case render == nil && f.format != "":
 		return usageError(cmd, fmt.Errorf("--format is svg, dot or mermaid, not %q", f.format))
@@ -89,5 +90,5 @@ func (f *graphFlags) write(cmd *cobra.Command, g *graph.Graph) error {
 		_, err := cmd.OutOrStdout().Write(render(g))
 		return err
 	}
-	return replaceFile(f.path, render(g), 0o666)
+	return command.ReplaceFile(f.path, render(g), 0o666)
 }

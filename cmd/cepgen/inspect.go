@@ -6,13 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cepgen/cepgen/internal/command"
 	"github.com/cepgen/cepgen/nfa/plan"
 	"github.com/cepgen/cepgen/nfa/topology"
 	"github.com/cepgen/cepgen/nfa/tree"
 )
 
 func newCheckCommand() *cobra.Command {
-	var flags ruleFlags
+	var flags command.RuleFlags
 	cmd := &cobra.Command{
 		Use:   "check FILE.ceq...",
 		Short: "Report errors and warnings in query files",
@@ -22,20 +23,20 @@ It prints nothing if there are none. Its exit status is 2 if there is an error.`
 		Args:              needQueryFile,
 		ValidArgsFunction: completeQueryFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := flags.load(args, cmd.ErrOrStderr())
+			r, err := loadRules(&flags, args, cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}
-			return afterRefusals(r.refused, r.buildSetsIn(cmd.ErrOrStderr()))
+			return command.AfterRefusals(r.Refused, r.BuildSetsIn(cmd.ErrOrStderr()))
 		},
 	}
-	flags.sigma.register(cmd)
-	flags.register(cmd)
+	flags.Sigma.Register(cmd.Flags())
+	flags.Register(cmd.Flags())
 	return cmd
 }
 
 func newExplainCommand() *cobra.Command {
-	var flags ruleFlags
+	var flags command.RuleFlags
 	cmd := &cobra.Command{
 		Use:   "explain FILE.ceq...",
 		Short: "Show the automata that queries compile to",
@@ -47,17 +48,17 @@ cluster divides the work.`,
 		Args:              needQueryFile,
 		ValidArgsFunction: completeQueryFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := flags.load(args, cmd.ErrOrStderr())
+			r, err := loadRules(&flags, args, cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}
 			_, err = io.WriteString(cmd.OutOrStdout(), explain(r))
-			return afterRefusals(r.refused, err)
+			return command.AfterRefusals(r.Refused, err)
 		},
 	}
-	flags.sigma.register(cmd)
-	flags.registerShare(cmd)
-	flags.register(cmd)
+	flags.Sigma.Register(cmd.Flags())
+	flags.RegisterShare(cmd.Flags())
+	flags.Register(cmd.Flags())
 	return cmd
 }
 
@@ -65,7 +66,7 @@ func explain(r *rules) string {
 	var sections []string
 	automaton := r.automaton()
 	planned := plan.Build(automaton)
-	for _, text := range []string{automaton.Explain(), planned.Explain(), tree.Build(r.program).Explain(), planned.Sharding.Explain(), topology.Build(r.program).Explain()} {
+	for _, text := range []string{automaton.Explain(), planned.Explain(), tree.Build(r.Program).Explain(), planned.Sharding.Explain(), topology.Build(r.Program).Explain()} {
 		if text = strings.TrimRight(text, "\n"); text != "" {
 			sections = append(sections, text)
 		}

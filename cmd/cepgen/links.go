@@ -13,10 +13,10 @@ import (
 
 // declaredInputs lists the `in` statements.
 func (r *rules) declaredInputs() (inputs []host.Input) {
-	if r.program == nil {
+	if r.Program == nil {
 		return nil
 	}
-	for _, in := range r.program.Inputs {
+	for _, in := range r.Program.Inputs {
 		if in.Query == nil {
 			inputs = append(inputs, host.Input{Name: in.Name, Address: in.Address})
 		}
@@ -27,7 +27,7 @@ func (r *rules) declaredInputs() (inputs []host.Input) {
 // link adds to a program the network code that r.links names.
 func (r *rules) link(files buildcache.Files) (err error) {
 	if len(r.links) > 0 {
-		files["links.go"], err = program.Links(r.program, r.links)
+		files["links.go"], err = program.Links(r.Program, r.links)
 	}
 	return err
 }

@@ -2,24 +2,16 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
-	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/internal/command"
 )
 
 func main() { os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr)) }
-
-// exitStatus ends a command that has already said why.
-type exitStatus int
-
-func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 // execute runs a command line, and returns the exit status.
 func execute(args []string, stdout, stderr io.Writer) int {
@@ -28,15 +20,7 @@ func execute(args []string, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	addCompletion(root) // after SetOut, since the completion command keeps the writer that it finds
-	err := root.Execute()
-	if err == nil {
-		return host.ExitOK
-	}
-	if status, ok := errors.AsType[exitStatus](err); ok {
-		return int(status)
-	}
-	fmt.Fprintf(stderr, "cepgen: %v\n", err)
-	return host.ExitFailed
+	return command.Exit(root.Execute(), stderr)
 }
 
 func newRootCommand() *cobra.Command {
@@ -50,7 +34,7 @@ allocation-free Go, which you can run over files or embed in a program of your o
   cepgen check rules.ceq                  report errors and warnings
   cepgen test rules.ceq                   run the cases in rules.ceqtest
   cepgen build rules.ceq                  write rules_ceq.go, to embed`,
-		Version:       version(),
+		Version:       command.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -63,7 +47,7 @@ allocation-free Go, which you can run over files or embed in a program of your o
 }
 
 func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
+	return command.UsageError(cmd.CommandPath(), err)
 }
 
 func newVersionCommand() *cobra.Command {
@@ -74,16 +58,8 @@ func newVersionCommand() *cobra.Command {
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "cepgen", version())
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "cepgen", command.Version())
 			return err
 		},
 	}
-}
-
-func version() string {
-	module := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		module = info.Main.Version
-	}
-	return fmt.Sprintf("%s %s %s/%s", module, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

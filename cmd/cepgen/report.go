@@ -13,7 +13,7 @@ func (r *rules) addReport(files buildcache.Files) error {
 	if !r.report {
 		return nil
 	}
-	more, err := report.Generate(r.program, nfa.Options{Unshared: !r.share})
+	more, err := report.Generate(r.Program, nfa.Options{Unshared: !r.Share})
 	maps.Copy(files, more)
 	return err
 }

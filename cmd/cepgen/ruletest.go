@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cepgen/cepgen/host"
+	"github.com/cepgen/cepgen/internal/command"
 	"github.com/cepgen/cepgen/internal/ruletest"
 )
 
@@ -48,7 +49,7 @@ The exit status is 0 if every case passes; 1 if one fails; and 2 if one cannot r
 		Example: `  cepgen test                          every test under this folder
   cepgen test rules.ceq --run unpaid   the cases with "unpaid" in their names
   cepgen test rules.ceq --update       expect what the rules now give`,
-		ValidArgsFunction: completeExtensions(queryExtension, ruletest.Extension),
+		ValidArgsFunction: completeExtensions(command.QueryExtension, ruletest.Extension),
 		RunE:              f.run,
 	}
 	flags := cmd.Flags()
@@ -118,9 +119,9 @@ func untestedRules(args []string, suites []*suite) (untested []string) {
 			tested[filepath.Join(filepath.Dir(s.file.Path), name)] = true
 		}
 	}
-	paths, _ := findFiles(args, queryExtension) // findTests has walked the same folders
+	paths, _ := findFiles(args, command.QueryExtension) // findTests has walked the same folders
 	for _, path := range paths {
-		if filepath.Ext(path) == queryExtension && !tested[path] {
+		if filepath.Ext(path) == command.QueryExtension && !tested[path] {
 			untested = append(untested, path)
 		}
 	}
@@ -169,13 +170,13 @@ func findTests(args []string) ([]string, error) {
 			return nil, err
 		case len(found) == 0:
 			return nil, fmt.Errorf("there are no %s files in %s; cepgen test --help shows how to write one", ruletest.Extension, arg)
-		case filepath.Ext(found[0]) == queryExtension:
-			args[i] = strings.TrimSuffix(found[0], queryExtension) + ruletest.Extension
+		case filepath.Ext(found[0]) == command.QueryExtension:
+			args[i] = strings.TrimSuffix(found[0], command.QueryExtension) + ruletest.Extension
 			if _, err := os.Stat(args[i]); errors.Is(err, os.ErrNotExist) {
 				return nil, fmt.Errorf("%s has no tests, since there is no %s; cepgen test --help shows how to write one", arg, args[i])
 			}
 		case filepath.Ext(found[0]) != ruletest.Extension:
-			return nil, fmt.Errorf("%s is not a %s file, a %s file or a folder", arg, ruletest.Extension, queryExtension)
+			return nil, fmt.Errorf("%s is not a %s file, a %s file or a folder", arg, ruletest.Extension, command.QueryExtension)
 		}
 	}
 	return findFiles(args, ruletest.Extension)
@@ -285,5 +286,5 @@ func (r *testReport) close() error {
 	if _, err := fmt.Fprintln(r.out, summary); err != nil {
 		return err
 	}
-	return exitStatus(status)
+	return command.Status(status)
 }

@@ -17,11 +17,12 @@ import (
 	"github.com/cepgen/cepgen"
 	"github.com/cepgen/cepgen/host/cluster"
 	"github.com/cepgen/cepgen/internal/buildcache"
+	"github.com/cepgen/cepgen/internal/command"
 )
 
 func newRunCommand() *cobra.Command {
 	var (
-		flags     ruleFlags
+		flags     command.RuleFlags
 		forwarded []string
 		options   cluster.Flags
 		why       whyFlags
@@ -59,25 +60,25 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 			queryFiles, inputs := splitArguments(args)
 			if cmd.Flags().Changed("sigma") {
 				queryFiles, inputs = splitByExtension(args)
-				flags.sigma.adopt(forwarded)
+				flags.Sigma.Adopt(forwarded)
 			}
 			if err := options.CheckRun(cmd.Flags()); err != nil {
 				return usageError(cmd, err)
 			}
-			r, err := flags.read(queryFiles, cmd.ErrOrStderr())
+			r, err := readRules(&flags, queryFiles, cmd.ErrOrStderr())
 			// Sigma's translation has no warnings, inputs or Go code, so a cached program spares it the seconds of a check.
 			if err == nil && (len(queryFiles) > 0 || cmd.Flags().Changed("why")) {
-				err = r.check(cmd.ErrOrStderr())
+				err = r.Check(cmd.ErrOrStderr())
 			}
 			if err != nil {
 				return err
 			}
-			forwarded = flags.sigma.withoutInlined(forwarded)
+			forwarded = flags.Sigma.WithoutInlined(forwarded)
 			r.links = options.Host.Links(inputs, r.declaredInputs())
 			if r.report = options.Host.WantsReport(); options.Workers > 0 {
 				r.forCluster()
 			}
-			if r.why, err = why.question(cmd, r.program); err != nil {
+			if r.why, err = why.question(cmd, r.Program); err != nil {
 				return err
 			}
 			path, err := cachedProgram(cmd, r)
@@ -93,9 +94,9 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 	cmd.Flags().SortFlags = false
 	forwardFlags(cmd, func(set *pflag.FlagSet) { options.Register(cluster.Together, set) }, &forwarded)
 	why.register(cmd)
-	flags.sigma.register(cmd)
-	flags.registerShare(cmd)
-	flags.register(cmd)
+	flags.Sigma.Register(cmd.Flags())
+	flags.RegisterShare(cmd.Flags())
+	flags.Register(cmd.Flags())
 	return cmd
 }
 
@@ -109,7 +110,7 @@ func splitArguments(args []string) (queryFiles, inputs []string) {
 
 func splitByExtension(args []string) (queryFiles, inputs []string) {
 	for _, arg := range args {
-		if strings.EqualFold(filepath.Ext(arg), queryExtension) {
+		if strings.EqualFold(filepath.Ext(arg), command.QueryExtension) {
 			queryFiles = append(queryFiles, arg)
 		} else {
 			inputs = append(inputs, arg)
@@ -142,13 +143,13 @@ func (f forwardedFlag) Set(text string) error {
 }
 
 func cachedProgram(cmd *cobra.Command, r *rules) (path string, err error) {
-	inputs := []string{strconv.FormatBool(r.share), strconv.FormatBool(r.report), strconv.FormatBool(r.clustered), r.why.String(), r.goPrint(), strings.Join(r.links, " ")}
-	for _, source := range r.sources {
+	inputs := []string{strconv.FormatBool(r.Share), strconv.FormatBool(r.report), strconv.FormatBool(r.clustered), r.why.String(), r.goPrint(), strings.Join(r.links, " ")}
+	for _, source := range r.Sources {
 		inputs = append(inputs, source.Name, source.Text)
 	}
 	err = withCache(cmd, func(ctx context.Context, cache *buildcache.Cache) error {
 		path, err = cache.Program(ctx, inputs, func() (buildcache.Files, error) {
-			if err := r.check(cmd.ErrOrStderr()); err != nil {
+			if err := r.Check(cmd.ErrOrStderr()); err != nil {
 				return nil, err
 			}
 			return r.mainPackage()

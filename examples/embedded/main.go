@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-//go:generate go tool cepgen build rules.ceq
+//go:generate go tool cepgen-build rules.ceq
 
 func main() {
 	m := NewMatcher(Handlers{

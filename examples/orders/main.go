@@ -10,7 +10,7 @@ import (
 	"github.com/cepgen/cepgen/examples/orders/geo"
 )
 
-//go:generate go tool cepgen build rules.ceq
+//go:generate go tool cepgen-build rules.ceq
 
 // CustomerID names a customer.
 type CustomerID string

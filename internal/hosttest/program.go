@@ -10,7 +10,7 @@ import (
 	"github.com/cepgen/cepgen/runtime/decode"
 )
 
-//go:generate go tool cepgen build rules.ceq
+//go:generate go tool cepgen-build rules.ceq
 
 // Program runs rules.ceq.
 var Program = &host.Program{

@@ -2,5 +2,5 @@
 // wrote of them. Its tests keep those snapshots readable.
 package stored
 
-//go:generate go tool cepgen build rules.ceq
-//go:generate go tool cepgen build edited.ceq --prefix Edited
+//go:generate go tool cepgen-build rules.ceq
+//go:generate go tool cepgen-build edited.ceq --prefix Edited

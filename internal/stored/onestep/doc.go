@@ -2,4 +2,4 @@
 // their keys, and its snapshots of them must still open.
 package onestep
 
-//go:generate go tool cepgen build rules.ceq
+//go:generate go tool cepgen-build rules.ceq

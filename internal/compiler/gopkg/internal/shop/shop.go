@@ -13,8 +13,8 @@ import (
 	"github.com/cepgen/cepgen/internal/compiler/gopkg/internal/shop/geo"
 )
 
-//go:generate go tool cepgen build orders.ceq
-//go:generate go tool cepgen build carts.ceq --prefix Cart
+//go:generate go tool cepgen-build orders.ceq
+//go:generate go tool cepgen-build carts.ceq --prefix Cart
 
 type (
 	CustomerID string

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"fmt"
@@ -9,9 +9,9 @@ import (
 	"github.com/cepgen/cepgen/runtime/sets"
 )
 
-// buildSetsIn reads the files of sets and tables into the program.
-func (r *rules) buildSetsIn(stderr io.Writer) error {
-	for _, s := range r.program.Sets {
+// BuildSetsIn reads the files of sets and tables into the program.
+func (r *Rules) BuildSetsIn(stderr io.Writer) error {
+	for _, s := range r.Program.Sets {
 		if s.File == "" {
 			continue
 		}
