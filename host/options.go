@@ -52,6 +52,7 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.report, "report", "", "also write an HTML page to `FILE`: matches over time, keys, each match's events, problems")
 	flags.StringVar(&o.state, "state", "", "keep checkpoints in `FILE`, and resume from it")
 	flags.Var(flagvalue.DurationOr(&o.checkpointEvery, defaultCheckpointEvery), "checkpoint-every", "with --state, write a checkpoint every `D`")
+	flags.BoolVar(&o.matcher.CarryOver, "carry-over", false, "with --state, let edited queries keep their runs where they can")
 	flags.StringSliceVar(&o.matcher.StartEmpty, "start-empty", nil, "with --state, drop the runs of these `QUERIES` if they have changed; * is all")
 	o.RegisterInputs(flags)
 	o.RegisterMatcher(flags)

@@ -28,8 +28,11 @@ type Options struct {
 	// OnLimit, if set, is told each time that a limit ends a run. The value is valid during the call.
 	OnLimit func(*LimitError)
 
+	// CarryOver lets Restore give an edited query the runs that it had, if its steps and key are the
+	// same and those runs hold all that it now reads. An edited query with no open runs is never refused.
+	CarryOver bool
 	// StartEmpty names the queries that Restore may start with no runs if they have changed since
-	// the snapshot. "*" stands for all.
+	// the snapshot, and their runs are not carried over. "*" stands for all.
 	StartEmpty []string
 	// OnDropped, if set, is told of each query whose state Restore left out: it has changed, or is gone.
 	OnDropped func(query string)

@@ -15,6 +15,7 @@ import (
 	"github.com/cepgen/cepgen/host/sink"
 	"github.com/cepgen/cepgen/host/state"
 	"github.com/cepgen/cepgen/host/summary"
+	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 )
 
@@ -74,8 +75,9 @@ func (c *Checkpointer) restore(data *io.SectionReader) error {
 		err = matcher.Restore(runs)
 	}
 	if changed, ok := errors.AsType[*snapshot.ChangedError](err); ok {
-		return fmt.Errorf("changed since the checkpoint: %s; to drop their runs and go on, add --start-empty %s",
-			strings.Join(changed.Queries, ", "), strings.Join(changed.Queries, ","))
+		keep := runtime.Pick(changed.Reasons == nil, " to keep their runs where they can, add --carry-over;", "")
+		return fmt.Errorf("changed since the checkpoint: %s;%s to drop their runs and go on, add --start-empty %s",
+			changed.Explain(), keep, strings.Join(changed.Queries, ","))
 	} else if err != nil {
 		return console.Plain(err)
 	}

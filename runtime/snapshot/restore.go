@@ -140,7 +140,7 @@ func (l *loader) matchQueries() (dropped []string, err error) {
 		}
 	}
 	if changed != nil {
-		return nil, &ChangedError{changed}
+		return nil, &ChangedError{Queries: changed}
 	}
 	return dropped, nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/cepgen/cepgen/runtime"
@@ -21,11 +22,23 @@ const magic = "cepgen snapshot\n"
 var ErrDamaged = errors.New("cepgen: the snapshot is damaged")
 
 // ChangedError names the queries whose runs cannot be restored, because they have changed.
-type ChangedError struct{ Queries []string }
+type ChangedError struct {
+	Queries []string
+	// Reasons says, for each, why its runs cannot be carried over. It is nil without Options.CarryOver.
+	Reasons []string
+}
+
+// Explain lists the queries, each with its reason.
+func (e *ChangedError) Explain() string {
+	all := slices.Clone(e.Queries)
+	for i, reason := range e.Reasons {
+		all[i] += " (" + reason + ")"
+	}
+	return strings.Join(all, ", ")
+}
 
 func (e *ChangedError) Error() string {
-	return fmt.Sprintf("cepgen: changed since the snapshot: %s; name a query in Options.StartEmpty to start it with no runs",
-		strings.Join(e.Queries, ", "))
+	return fmt.Sprintf("cepgen: changed since the snapshot: %s; name a query in Options.StartEmpty to start it with no runs", e.Explain())
 }
 
 // Matcher is the state of a generated matcher.
