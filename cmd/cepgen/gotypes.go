@@ -22,9 +22,8 @@ func (r *rules) addGoCode(files buildcache.Files) error {
 	if use.Obstacle != "" {
 		return fmt.Errorf("the Go code that the queries use cannot run outside its package: %s; %s", use.Obstacle, embed)
 	}
-	if maps.Copy(files, use.Excerpt); use.NeedsModule {
-		files.Within(use.Dir, use.Module)
-	}
+	maps.Copy(files, use.Excerpt)
+	files.Within(use.Dir, use.NeedsModule)
 	return nil
 }
 
@@ -33,5 +32,5 @@ func (r *rules) goPrint() string {
 	if r.Program == nil || r.Program.Go == nil {
 		return ""
 	}
-	return r.Program.Go.Dir + " " + r.Program.Go.Print
+	return r.Program.Go.Dir + " " + r.Program.Go.Print + " " + buildcache.Settings(r.Program.Go.Dir)
 }

@@ -1,90 +1,91 @@
 package buildcache
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
-	"os"
+	"fmt"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"golang.org/x/mod/modfile"
 )
 
-// homeFile is the entry of Files that names a user's folder and go.mod. The go command ignores it.
-const homeFile = "_home"
+// These entries of Files are notes to the build. The go command ignores them.
+const (
+	homeFile    = "_home"    // the folder of the user's Go code
+	importsFile = "_imports" // present if the program imports from that folder's module
+)
 
-// Within makes the program build as if it lay in a folder of the user's module, so that it can import
-// whatever that folder can. Nothing is written there.
-func (files Files) Within(dir, goMod string) { files[homeFile] = []byte(dir + "\x00" + goMod) }
-
-// relocate changes a command that builds files in cmd.Dir, if they belong in a user's module. That
-// module then gets its cepgen packages from the folder named by module.
-func (files Files) relocate(ctx context.Context, cmd *exec.Cmd, module string) error {
-	home, goMod, found := strings.Cut(string(files[homeFile]), "\x00")
-	if !found {
-		return nil
+// Within makes the program build with the Go settings that hold in a user's folder, so that it compiles
+// what the user's go command would. If it imports from the folder's module, it can import whatever that
+// folder can. Nothing is written there.
+func (files Files) Within(dir string, importsModule bool) {
+	if files[homeFile] = []byte(dir); importsModule {
+		files[importsFile] = []byte{}
 	}
-	const folder = "cepgen-program"
-	overlay := struct{ Replace map[string]string }{map[string]string{}}
-	for name := range files {
-		overlay.Replace[filepath.Join(home, folder, name)] = filepath.Join(cmd.Dir, name)
-	}
-	settings, err := joinModules(ctx, goMod, module)
-	if err != nil {
-		return err
-	}
-	settings["overlay.json"], _ = json.Marshal(overlay) // strings never fail
-	if err := settings.write(cmd.Dir); err != nil {
-		return err
-	}
-	cmd.Args = append(cmd.Args[:len(cmd.Args)-1],
-		"-modfile="+filepath.Join(cmd.Dir, "joined.mod"), "-overlay="+filepath.Join(cmd.Dir, "overlay.json"), "./"+folder)
-	cmd.Dir, cmd.Env = home, append(cmd.Env, "PWD="+home)
-	return nil
 }
 
-// joinModules returns the user's go.mod and go.sum, with the module in a folder added.
-func joinModules(ctx context.Context, goMod, folder string) (Files, error) {
-	user, userSums, err := readModuleFiles(goMod)
+// home is a user's folder, and what go env says there.
+type home struct {
+	dir string
+
+	GOMOD, GOWORK, GOFLAGS, GOMODCACHE string
+}
+
+func readHome(ctx context.Context, dir string) (*home, error) {
+	answer, err := goEnv(ctx, dir, "GOMOD", "GOWORK", "GOFLAGS", "GOMODCACHE")
 	if err != nil {
 		return nil, err
 	}
-	own, ownSums, err := readModuleFiles(filepath.Join(folder, "go.mod"))
-	if err != nil {
+	h := new(home)
+	if h.dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
-	workspaceSums, err := joinWorkspace(ctx, user, filepath.Dir(goMod))
-	if err != nil {
-		return nil, err
+	if err := json.Unmarshal(answer, h); err != nil {
+		return nil, fmt.Errorf("go env: %w", err)
 	}
-	path := own.Module.Mod.Path
-	if user.Module == nil || user.Module.Mod.Path != path {
-		for _, r := range slices.Clone(user.Replace) {
-			if r.Old.Path == path {
-				err = errors.Join(err, user.DropReplace(path, r.Old.Version))
-			}
+	if h.GOWORK == "off" {
+		h.GOWORK = ""
+	}
+	if h.flag("overlay") != "" {
+		return nil, errors.New("GOFLAGS has -overlay, which cannot apply to a program that cepgen builds: unset it, or embed the matcher with cepgen build")
+	}
+	return h, nil
+}
+
+// Settings returns a text that changes with the settings that decide what Go code in dir compiles to.
+func Settings(dir string) string {
+	answer, _ := goEnv(context.Background(), dir, "GOFLAGS", "GOEXPERIMENT", "GOVERSION", "CGO_ENABLED") // the build will report it
+	return string(answer)
+}
+
+func goEnv(ctx context.Context, dir string, names ...string) ([]byte, error) {
+	answer, err := goCommand(ctx, dir, append([]string{"env", "-json"}, names...)...).Output()
+	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, fmt.Errorf("go env: %s", failure.Stderr)
+	}
+	return answer, err
+}
+
+// flag returns the value that GOFLAGS gives a flag of the go command.
+func (h *home) flag(name string) (value string) {
+	for word := range strings.FieldsSeq(h.GOFLAGS) {
+		if given, ok := strings.CutPrefix(strings.TrimLeft(word, "-"), name+"="); ok {
+			value = given
 		}
-		err = errors.Join(err, user.AddRequire(path, "v0.0.0"), user.AddReplace(path, "", folder, ""))
 	}
-	user.Cleanup()
-	joined, formatErr := user.Format()
-	sums := bytes.Join([][]byte{userSums, workspaceSums, ownSums}, []byte("\n"))
-	return Files{"joined.mod": joined, "joined.sum": sums}, errors.Join(err, formatErr)
+	return value
 }
 
-func readModuleFiles(goMod string) (file *modfile.File, sums []byte, err error) {
-	text, err := os.ReadFile(goMod)
-	if err != nil {
-		return nil, nil, err
+// vendorFolder returns the folder that the user's go command takes libraries from, if there is one.
+func (h *home) vendorFolder() string {
+	root := h.GOMOD
+	if h.GOWORK != "" {
+		root = h.GOWORK
 	}
-	if sums, err = os.ReadFile(filepath.Join(filepath.Dir(goMod), "go.sum")); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, err
+	folder := filepath.Join(filepath.Dir(root), "vendor")
+	if mode := h.flag("mod"); root == "" || mode == "mod" || mode == "readonly" || !exists(filepath.Join(folder, vendorList)) {
+		return ""
 	}
-	file, err = modfile.Parse(goMod, text, nil)
-	return file, sums, err
+	return folder
 }

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"go/version"
 	"maps"
 	"os"
 	"path/filepath"
@@ -159,7 +160,7 @@ func (e excerpt) files(allImports map[string]string) (map[string][]byte, error) 
 			}
 		}
 		if body.Len() > 0 {
-			files[fmt.Sprintf("excerpt%03d.go", len(files)+1)] = append(header(file, imports), body.Bytes()...)
+			files[fmt.Sprintf("excerpt%03d.go", len(files)+1)] = append(header(file, e.TypesInfo.FileVersions[file], imports), body.Bytes()...)
 			maps.Copy(allImports, imports)
 		}
 	}
@@ -258,8 +259,12 @@ func (e excerpt) noteImports(node ast.Node, imports map[string]string) {
 	})
 }
 
-func header(file *ast.File, imports map[string]string) []byte {
-	text := []byte("package main\n\n")
+// header keeps a file's language version, on which the meaning of a loop's variable depends.
+func header(file *ast.File, goVersion string, imports map[string]string) (text []byte) {
+	if language := version.Lang(goVersion); language != "" {
+		text = fmt.Appendf(text, "//go:build %s\n\n", language)
+	}
+	text = append(text, "package main\n\n"...)
 	for _, spec := range file.Imports {
 		if path, _ := strconv.Unquote(spec.Path.Value); spec.Name != nil && spec.Name.Name == "_" && imports[path] == "" {
 			imports[path] = "_"
