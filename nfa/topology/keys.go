@@ -11,6 +11,9 @@ import (
 // partitioning gives, for each type of event that enters a group, the values that pick its partition.
 type partitioning map[*ir.Event][]ir.Expr
 
+// keyParts gives, for each query, the places in its BY of those values.
+type keyParts map[*ir.Query][]int
+
 func (p partitioning) agrees(other partitioning) bool {
 	for e, key := range other {
 		if known, found := p[e]; found && !slices.EqualFunc(known, key, sameExpr) {
@@ -24,25 +27,29 @@ func sameExpr(a, b ir.Expr) bool { return ir.FormatExpr(a, nil) == ir.FormatExpr
 
 // partition finds the parts of BY on which all the queries agree: every event then belongs to one
 // partition, and so does every match that one of them reads from another.
-func (b *planner) partition(queries []*ir.Query) (keys partitioning, obstacle string) {
+func (b *planner) partition(queries []*ir.Query) (keys partitioning, parts keyParts, obstacle string) {
 	queries = slices.SortedStableFunc(slices.Values(queries), func(x, y *ir.Query) int {
 		return cmp.Compare(b.members[x].Level, b.members[y].Level)
 	})
 	for _, q := range queries {
 		if obstacle := b.obstacleToKeys(q); obstacle != "" {
-			return nil, obstacle
+			return nil, nil, obstacle
 		}
 	}
-	keys = partitioning{}
+	keys, parts = partitioning{}, keyParts{}
 	for part := range queries[0].Vars[0].Key {
-		for e, value := range follow(queries, part) {
+		outer, chosen := follow(queries, part)
+		for e, value := range outer {
 			keys[e] = append(keys[e], value)
+		}
+		for q, part := range chosen {
+			parts[q] = append(parts[q], part)
 		}
 	}
 	if len(keys) == 0 {
-		return nil, fmt.Sprintf("%s has no key in common with the queries that it is tied to", queries[len(queries)-1].Name)
+		return nil, nil, fmt.Sprintf("%s has no key in common with the queries that it is tied to", queries[len(queries)-1].Name)
 	}
-	return keys, ""
+	return keys, parts, ""
 }
 
 func (b *planner) obstacleToKeys(q *ir.Query) string {
@@ -83,9 +90,9 @@ func keyPart(q *ir.Query, part int) map[*ir.Event]ir.Expr {
 }
 
 // follow takes one part of the first query's key, and finds a part of each later query's that goes
-// with it. It returns the value for each type that comes from outside, or nil if some query has none.
-func follow(queries []*ir.Query, first int) map[*ir.Event]ir.Expr {
-	outer, chosen := map[*ir.Event]ir.Expr{}, map[*ir.Query]int{}
+// with it. It returns the value for each type that comes from outside and each query's part, or nil if some query has none.
+func follow(queries []*ir.Query, first int) (outer map[*ir.Event]ir.Expr, chosen map[*ir.Query]int) {
+	outer, chosen = map[*ir.Event]ir.Expr{}, map[*ir.Query]int{}
 	fits := func(values map[*ir.Event]ir.Expr) bool {
 		for e, value := range values {
 			if part, inside := chosen[e.Query]; inside && !inherits(value, e, part) {
@@ -109,7 +116,7 @@ func follow(queries []*ir.Query, first int) map[*ir.Event]ir.Expr {
 		}
 		values := keyPart(q, part)
 		if !fits(values) {
-			return nil
+			return nil, nil
 		}
 		for e, value := range values {
 			if _, inside := chosen[e.Query]; !inside {
@@ -118,7 +125,7 @@ func follow(queries []*ir.Query, first int) map[*ir.Event]ir.Expr {
 		}
 		chosen[q] = part
 	}
-	return outer
+	return outer, chosen
 }
 
 // inherits reports whether a reader's key, over the derived event e, is null or else equals a part of

@@ -44,7 +44,7 @@ func (b *planner) split(family []*ir.Query) []unit {
 
 func (b *planner) unit(queries []*ir.Query) unit {
 	u := unit{queries: queries}
-	u.keys, u.reason = b.partition(queries)
+	u.keys, u.parts, u.reason = b.partition(queries)
 	return u
 }
 
@@ -54,7 +54,7 @@ func (b *planner) staying(family []*ir.Query) map[*ir.Query]bool {
 	stays := map[*ir.Query]bool{}
 	for _, q := range family {
 		if read := producers(q); read != nil {
-			keys, _ := b.partition(append(read, q))
+			keys, _, _ := b.partition(append(read, q))
 			stays[q] = keys != nil
 		}
 	}

@@ -23,6 +23,10 @@ type Plan struct {
 	Timed   bool     // the closing of a window can complete a match
 	// Unordered says that some query takes late events, so that agents send them.
 	Unordered bool
+	// Lineages is what BuildApart was given, or nil.
+	Lineages Lineages
+
+	spread map[string][]int // for each query, the parts of its BY that pick the partition
 }
 
 // Group is the queries that one matcher runs, once for each partition.
@@ -33,14 +37,17 @@ type Group struct {
 	Keyed   bool     // otherwise it has one partition
 	Reasons []string // why it has only one
 
-	stage int
-	keys  partitioning
+	stage   int
+	keys    partitioning
+	lineage int
 }
 
 // unit is queries that must run in one matcher.
 type unit struct {
 	queries []*ir.Query
 	keys    partitioning // nil for one partition
+	parts   keyParts     // that keys amounts to
+	lineage int
 	reason  string       // why keys is nil
 	stage   int          // how many repartitionings lie before it
 }
@@ -54,12 +61,15 @@ type planner struct {
 }
 
 // Build plans p. The result depends on nothing but p.
-func Build(p *ir.Program) *Plan {
+func Build(p *ir.Program) *Plan { return BuildApart(p, nil) }
+
+// BuildApart is Build that gives queries of different lineages different groups, unless they must share a matcher.
+func BuildApart(p *ir.Program, lineages Lineages) *Plan {
 	b := &planner{
 		program: p, order: map[*ir.Query]int{}, members: map[*ir.Query]*nfa.Member{},
 		readers: map[*ir.Query][]*ir.Query{}, used: fieldsRead(p.Queries),
 	}
-	plan := &Plan{Program: p}
+	plan := &Plan{Program: p, Lineages: lineages, spread: map[string][]int{}}
 	for i, m := range nfa.Build(p, nfa.Options{}).Members {
 		plan.Timed, plan.Unordered = plan.Timed || m.Timed || m.Ends, plan.Unordered || m.Query.OnArrival()
 		b.order[m.Query], b.members[m.Query] = i, m
@@ -74,6 +84,9 @@ func Build(p *ir.Program) *Plan {
 	slices.SortStableFunc(units, func(a, b unit) int { return a.stage - b.stage })
 
 	for _, u := range units {
+		for _, q := range u.queries {
+			u.lineage = cmp.Or(u.lineage, lineages[q.Name])
+		}
 		plan.place(u)
 	}
 	owners := map[*ir.Query]*Group{}
@@ -90,11 +103,12 @@ func Build(p *ir.Program) *Plan {
 // place adds a unit to the first group that it fits.
 func (p *Plan) place(u unit) {
 	at := slices.IndexFunc(p.Groups, func(g *Group) bool {
-		return g.stage == u.stage && g.Keyed == (u.keys != nil) && g.keys.agrees(u.keys)
+		return g.stage == u.stage && g.Keyed == (u.keys != nil) && g.keys.agrees(u.keys) &&
+			(g.lineage == 0 || u.lineage == 0 || g.lineage == u.lineage)
 	})
 	if at < 0 {
 		if u.keys != nil && len(p.Groups) >= mostKeyedGroups {
-			u.keys, u.reason = nil, "the program has too many different keys"
+			u.keys, u.parts, u.reason = nil, nil, "the program has too many different keys"
 			p.place(u)
 			return
 		}
@@ -102,7 +116,10 @@ func (p *Plan) place(u unit) {
 		p.Groups = append(p.Groups, &Group{Index: at, Keyed: u.keys != nil, stage: u.stage, keys: partitioning{}})
 	}
 	g := p.Groups[at]
-	g.Queries = append(g.Queries, u.queries...)
+	g.Queries, g.lineage = append(g.Queries, u.queries...), cmp.Or(g.lineage, u.lineage)
+	for _, q := range u.queries {
+		p.spread[q.Name] = u.parts[q]
+	}
 	maps.Copy(g.keys, u.keys)
 	if u.reason != "" && !slices.Contains(g.Reasons, u.reason) {
 		g.Reasons = append(g.Reasons, u.reason)

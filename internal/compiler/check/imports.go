@@ -52,6 +52,11 @@ func (c *checker) declareImports(files []*syntax.File) {
 			if s.Import == nil {
 				continue
 			}
+			if c.site.NoImports != "" {
+				c.report.Errorf(s.Import.Path.Pos, "%s", c.site.NoImports)
+				c.packages[importName(s.Import, nil)] = nil
+				continue
+			}
 			if written := s.Import.Path; !isImportPath(written.Value) {
 				c.report.Errorf(written.Pos, "%q is not the import path of one package", written.Value).Hintf(`write it as in Go: "example.com/shop/geo"`)
 				c.packages[importName(s.Import, nil)] = nil

@@ -21,6 +21,8 @@ type Site struct {
 	Output  string
 	Package string // with none, that of the files in Dir
 	Prefix  string
+	// NoImports, if not empty, is the error for any IMPORT, which then loads nothing.
+	NoImports string
 }
 
 // Declaration is a package-level name, or Type.Method.
