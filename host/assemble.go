@@ -49,7 +49,7 @@ func assemble(p *Program, o *Options, relay *Relay, bindings []source.Binding, s
 	rejects := &reject.Log{Console: r.console, Clock: pace, Live: lanes.Live}
 	driver := &match.Driver{Rejects: rejects, MaxHeld: o.matcher.MaxHeld, Newest: clock.NoTime}
 	r.merge = &merge.Merge{Pipeline: r, Lanes: lanes, Clock: pace, Driver: driver}
-	r.targets = &sink.Targets{Output: Output{ByQuery: make([]int64, len(p.Queries))}, Config: sink.Config{
+	r.targets = &sink.Targets{Output: Output{Keyed: o.WantsKeys(), ByQuery: make([]int64, len(p.Queries))}, Config: sink.Config{
 		Out: o.out, Rejects: o.rejects, Report: o.report, State: o.state, Live: lanes.Live, Durable: durable, SetAside: rejects.Match, Console: r.console,
 		IsInput: func(path string) bool {
 			return slices.ContainsFunc(bindings, func(b source.Binding) bool { return b.Reads(path) })

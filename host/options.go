@@ -48,7 +48,7 @@ type Options struct {
 
 // Register defines the flags, and sets their defaults.
 func (o *Options) Register(flags *pflag.FlagSet) {
-	flags.StringVar(&o.out, "out", "", "write the matches to a `FILE`, a webhook or a NATS subject instead of standard output")
+	flags.StringVar(&o.out, "out", "", "write the matches to a `FILE`, a webhook, a NATS subject or a Kafka topic instead of standard output")
 	flags.StringVar(&o.report, "report", "", "also write an HTML page to `FILE`: matches over time, keys, each match's events, problems")
 	flags.StringVar(&o.state, "state", "", "keep checkpoints in `FILE`, and resume from it")
 	flags.Var(flagvalue.DurationOr(&o.checkpointEvery, defaultCheckpointEvery), "checkpoint-every", "with --state, write a checkpoint every `D`")
@@ -107,6 +107,9 @@ func (o *Options) MatcherOptions() runtime.Options { return o.matcher }
 
 // WantsReport says whether the flags ask for a program that has a Reporter.
 func (o *Options) WantsReport() bool { return o.report != "" }
+
+// WantsKeys says whether they ask for one that prints each match's key.
+func (o *Options) WantsKeys() bool { return live.WantsKeys(o.out) }
 
 // Bindings lists what a program reads, given these flags and some arguments.
 func (o *Options) Bindings(p *Program, args []string) ([]source.Binding, error) {

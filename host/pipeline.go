@@ -75,7 +75,9 @@ func (r *pipeline) Patience(longest time.Duration) time.Duration {
 
 func (r *pipeline) Rest(idle bool) {
 	r.settle()
-	r.send()
+	if !r.targets.AwaitsCheckpoint() || r.targets.CheckpointDue(r.checkpointer.Written.Took, idle) {
+		r.send()
+	}
 	if r.checkpointer == nil {
 		r.acknowledge()
 	} else if r.checkpointer.Due(r.merge.Lanes.Awaited(), idle) {
@@ -110,8 +112,14 @@ func (r *pipeline) settle() {
 // that takes, checkpoints go on.
 func (r *pipeline) send() {
 	for more := true; more && !r.Failed() && r.targets.Unsent() > 0; {
+		if r.targets.AwaitsCheckpoint() {
+			if r.checkpoint(checkpoint.Running); r.targets.AwaitsCheckpoint() {
+				return // none could be written
+			}
+			r.acknowledge()
+		}
 		more, r.sendErr = r.targets.Send()
-		r.merge.Driver.Changed = true
+		more, r.merge.Driver.Changed = more || r.targets.AwaitsCheckpoint(), true
 		if r.settle(); r.checkpointer != nil && r.checkpointer.Due(false, false) {
 			r.checkpoint(checkpoint.Running)
 		}

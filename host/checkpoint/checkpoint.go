@@ -130,6 +130,7 @@ func (c *Checkpointer) Write(moment Moment) (err error) {
 	if err != nil {
 		return fmt.Errorf("cannot write a checkpoint to %s: %w", c.Name, console.WithoutPath(err))
 	}
+	c.Targets.Saved()
 	m.Driver.Changed, c.Written = false, summary.Checkpoints{Count: c.Written.Count + 1, Latest: time.Now(), Took: time.Since(start)}
 	return nil
 }

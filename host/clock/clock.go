@@ -22,6 +22,9 @@ const (
 	briefWait = 20 * time.Millisecond
 	// startWait is the same while those have only just connected.
 	startWait = 500 * time.Millisecond
+	// partitionWait is how long a partition must have had nothing new to count as idle. It covers the
+	// batches that producers hold back, and no more, since the broker tells of all that has been written.
+	partitionWait = 1500 * time.Millisecond
 )
 
 // NoTime is earlier than every time.
@@ -65,6 +68,11 @@ type View struct {
 	Replays bool
 	// Empty says that it brings no events itself, and only stands for its lanes.
 	Empty bool
+	// Reconnects says that it is Away from a server.
+	Reconnects bool
+	// Partition says that it is one, and so need not be guessed at: it has brought all that was written before Through.
+	Partition bool
+	Through   time.Time
 }
 
 // Event is one that is ready to be matched.
@@ -72,6 +80,8 @@ type Event struct {
 	From    *Input
 	Time    int64
 	Arrived time.Time
+	// Written is set for an event of a partition: when it was first known to be there.
+	Written time.Time
 	// Awaited says that its sender waits for an answer.
 	Awaited bool
 	// Crowded says that its input can take no more until it has gone on.
@@ -105,8 +115,17 @@ func (c *Clock) Patience(e Event, other *Input, now time.Time) time.Duration {
 
 // Awaits reports whether an input that has no event now may yet bring one from before e.
 func (c *Clock) Awaits(e Event, other View, now time.Time) bool {
-	if other.Expected || other.Empty {
-		return other.Expected
+	switch logged := !e.Written.IsZero(); {
+	case other.Expected || logged && other.Reconnects:
+		return true
+	case other.Empty:
+		return false
+	case logged && other.Partition:
+		wait := partitionWait
+		if c.FixedIdle {
+			wait = c.Idle
+		}
+		return other.Through.Before(e.Written.Add(wait)) || other.Through.Before(other.grew.Add(wait))
 	}
 	patience, grace := c.Patience(e, other.Input, now), c.grace(other, now)
 	if e.Awaited && !c.FixedIdle && !c.Resumed {
@@ -145,7 +164,7 @@ func (c *Clock) Woke(now time.Time) { c.woke = now }
 
 // Limit returns the time up to which no more events are to be expected, if there is one.
 func (c *Clock) Limit(inputs []View, now time.Time) (limit int64, found bool) {
-	limit, allowance := int64(math.MaxInt64), time.Duration(0)
+	limit, allowance, quietUntil := int64(math.MaxInt64), time.Duration(0), now
 	for _, v := range inputs {
 		allowance = max(allowance, c.Allowance(v.Input, now))
 		switch {
@@ -153,6 +172,10 @@ func (c *Clock) Limit(inputs []View, now time.Time) (limit int64, found bool) {
 			limit = min(limit, v.Next)
 		case v.Expected || v.Away || now.Sub(v.Since) < c.grace(v, now):
 			return 0, false
+		case v.Partition:
+			if v.Through.Before(quietUntil) {
+				quietUntil = v.Through
+			}
 		default:
 			limit = min(limit, c.horizon(v.Input, now))
 		}
@@ -163,7 +186,7 @@ func (c *Clock) Limit(inputs []View, now time.Time) (limit int64, found bool) {
 	if c.Quiet.Event%int64(time.Second) == 0 { // its sender may count whole seconds
 		allowance = max(allowance, time.Second)
 	}
-	passed := now.Sub(c.Quiet.Since) - allowance
+	passed := max(quietUntil.Sub(c.Quiet.Since), 0) - allowance
 	return min(limit, Later(c.Quiet.Event, max(passed, 0))), passed > 0
 }
 

@@ -26,6 +26,7 @@ type Input struct {
 
 	began    time.Time     // in this run
 	heard    time.Time     // when it last had an event
+	grew     time.Time     // when a partition's latest events were written
 	arrived  time.Time     // of Newest
 	skew     time.Duration // of Newest against arrived
 	refused  int64         // a time that was not believed, for lack of a next event
@@ -95,6 +96,9 @@ func (in *Input) Arrive(first int64, arrived time.Time) {
 
 // Heard says that events of the input have just been matched.
 func (in *Input) Heard(now time.Time) { in.heard = now }
+
+// Grew says when the events of a partition that have just been matched were written.
+func (in *Input) Grew(written time.Time) { in.grew = written }
 
 // Believe takes the latest time among events that were not misdated.
 func (in *Input) Believe(at int64, arrived time.Time) {

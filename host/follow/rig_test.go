@@ -200,6 +200,8 @@ func (l lane) Down(error, bool) { l.locked(func() { l.down[l.name] = true }) }
 
 func (l lane) Lost(_ int64, cause string) { l.locked(func() { l.losses = append(l.losses, cause) }) }
 
+func (l lane) Partition(string, func(live.Partition) error) { l.Error("a file has no partitions") }
+
 func (l lane) Lane(name string, run live.Source) {
 	l.running.Go(func() {
 		if err := run(lane{l.rig, l.ctx, name}); l.ctx.Err() == nil {

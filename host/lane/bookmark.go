@@ -84,7 +84,9 @@ func (l *Lane) pass() (passedOver int64) {
 	p := l.Chunk
 	known := min(l.recounted, p.Batch.PassedOver)
 	l.recounted, passedOver = l.recounted-known, p.Batch.PassedOver-known
-	if p.end.Line == 0 {
+	if p.batch != nil { // its cursor follows it, so nothing of it is left to mark
+		l.place.Memory, l.unsaved = state.Memory(p.memory), p.batch.saved
+	} else if p.end.Line == 0 {
 		if l.set.KeepsPlace {
 			l.place = l.placeNow()
 		}

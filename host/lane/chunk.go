@@ -14,10 +14,11 @@ import (
 // Chunk is a stretch of one input. It is read, then decoded, then pushed, and then used again.
 type Chunk struct {
 	// block is the text to decode. Where the decoder reads for itself, it is a copy for --rejects.
-	block input.Block
-	raw   bool // block is still to be decoded into batch
-	Batch decode.Batch
-	ready chan struct{} // tells the main loop that a worker has decoded it
+	block   input.Block
+	raw     bool // block is still to be decoded into batch
+	Batch   decode.Batch
+	ready   chan struct{} // tells the main loop that a worker has decoded it
+	records batch         // the storage of origin.batch
 	origin
 }
 
@@ -38,6 +39,7 @@ type origin struct {
 	// The rest is for live input.
 	opens  *state.Place // this chunk starts a text, there
 	cursor func() string
+	batch  *batch // of a partition
 	label
 	closes  bool // it is the last chunk with its label
 	last    bool // of its source

@@ -51,6 +51,7 @@ type feed struct {
 	unanswered   atomic.Int32 // senders
 	closing      atomic.Bool
 	branches     atomic.Bool // it only starts lanes
+	partition    *partition  // nil unless it is one
 
 	mutex   sync.Mutex
 	link    Link

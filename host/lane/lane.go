@@ -52,6 +52,8 @@ type Lane struct {
 	feed *feed
 	queue
 	parent     *Lane                  // whose source started it
+	branch     string                 // its name to that source
+	unsaved    func()                 // the Saved of a partition's latest batch, until it is called
 	savedLanes map[string]state.Input // of lanes that its source has not started again yet
 
 	fitted     bool // some record has fitted a declaration, or was bad

@@ -99,7 +99,9 @@ func (l *Lane) IsEnding() bool { return len(l.ahead) > 0 && l.ahead[len(l.ahead)
 // Heard tells the clock that the current chunk has been matched. A sender may have been held up until
 // now. A file's writer was not, so each file of a backlog need not be waited for in turn.
 func (l *Lane) Heard(now time.Time) {
-	if !l.Chunk.written.IsZero() {
+	if l.Chunk.batch != nil {
+		l.Pace.Grew(l.Chunk.batch.written)
+	} else if !l.Chunk.written.IsZero() {
 		now = l.Chunk.Arrived
 	}
 	l.Pace.Heard(now)
@@ -118,10 +120,14 @@ func (l *Lane) Believe(newest int64) {
 // Event describes the next event to the clock.
 func (l *Lane) Event() clock.Event {
 	f := l.feed
-	return clock.Event{
+	e := clock.Event{
 		From: &l.Pace, Time: l.Rest[0].Time, Arrived: l.Chunk.Arrived, Awaited: l.Chunk.receipt != nil,
 		Crowded: len(f.queue) == cap(f.queue) || len(f.large) == cap(f.large),
 	}
+	if l.Chunk.batch != nil {
+		e.Written = l.Chunk.batch.written
+	}
+	return e
 }
 
 // View describes the lane to the clock.
@@ -131,7 +137,10 @@ func (l *Lane) View(now time.Time) clock.View {
 		Input: &l.Pace, Next: clock.NoTime, Away: !link.Up && link.catchesUp, Since: link.since,
 		Replays: l.Kind != source.Network && l.Kind != source.LivePipe || l.cursor != nil, Empty: l.feed.branches.Load(),
 	}
-	if len(l.Rest) > 0 && l.Rest[0].Type != decode.Rejected {
+	if p := l.feed.partition; p != nil { // before the look at the queue, which fills first
+		v.Partition, v.Through = true, *p.through.Load()
+	}
+	if v.Reconnects = v.Away && l.Kind == source.Network; len(l.Rest) > 0 && l.Rest[0].Type != decode.Rejected {
 		v.Next = l.Rest[0].Time
 	}
 	v.Expected = !l.Kind.IsLive() || l.Chunk != nil || len(l.ahead) > 0 || l.feed.behind(now) ||

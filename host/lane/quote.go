@@ -12,6 +12,9 @@ import (
 
 // Quote returns the text of the record that e, one of p's own entries, came from.
 func (p *Chunk) Quote(e *decode.Entry) []byte {
+	if p.batch != nil {
+		return bytes.TrimSpace(p.batch.record(p.block.Data, int64(e.Line)))
+	}
 	if p.config == nil {
 		return bytes.TrimSpace(p.block.Data)
 	}

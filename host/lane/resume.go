@@ -19,7 +19,7 @@ const maxRetired = 1000
 // Resume gives each lane its saved place. A file is known by its path, or else by its content. In the
 // middle of a sort, the inputs must be just as they were.
 func (s *Set) Resume(saved []state.Input, inSort bool, store string) error {
-	left, unplaced := s.resumeBranches(saved), slices.Clone(s.Lanes)
+	left, unplaced := s.resumeBranches(s.followBrokers(saved)), slices.Clone(s.Lanes)
 	for _, fits := range []func(*Lane, *state.Input) bool{(*Lane).hasKey, (*Lane).hasContent} {
 		for i, l := range unplaced {
 			at := slices.IndexFunc(left, func(in state.Input) bool { return l != nil && in.Name == l.Input && in.Lane == "" && fits(l, &in) })
@@ -155,7 +155,7 @@ func (l *Lane) saved() (state.Input, error) {
 		saved.Place, saved.Ended = *l.pinned, false
 	}
 	if l.parent != nil {
-		saved.Key, saved.Lane = l.parent.Key(), l.Name
+		saved.Key, saved.Lane = l.parent.Key(), l.branch
 	}
 	if l.cursor != nil {
 		saved.Cursor = l.cursor()

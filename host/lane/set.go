@@ -109,20 +109,29 @@ func (s *Set) Losses() int64 { return s.losses.Load() }
 // Awaited reports whether some sender waits for Acknowledge.
 func (s *Set) Awaited() bool { return len(s.receipts) > 0 }
 
-// Acknowledge answers the senders of all that has been released.
+// Acknowledge answers the senders of all that has been released, and tells the partitions.
 func (s *Set) Acknowledge() {
 	for _, r := range s.receipts {
 		r.feed.unanswered.Add(-1)
 		r.done(r.Tally)
 	}
 	s.receipts = s.receipts[:0]
+	for _, l := range s.Lanes {
+		if l.unsaved != nil {
+			l.unsaved()
+			l.unsaved = nil
+		}
+	}
 }
 
 // Lane is live.Receiver's.
-func (f *feed) Lane(name string, run live.Source) {
+func (f *feed) Lane(name string, run live.Source) { f.branch(name, func(own *feed) { own.run = run }) }
+
+// branch starts a lane, whose feed prepare completes.
+func (f *feed) branch(name string, prepare func(*feed)) {
 	parent, s := f.lane, f.lane.set
 	l := s.newLane(parent.Binding, name, parent.Rank)
-	if l.parent, l.spare = parent, make(spares, queuedChunks); l.Kind == source.FollowedSet {
+	if l.parent, l.branch, l.spare = parent, name, make(spares, queuedChunks); l.Kind == source.FollowedSet {
 		l.Kind, l.Path = source.FollowedFile, name
 	}
 	f.branches.Store(true)
@@ -132,7 +141,7 @@ func (f *feed) Lane(name string, run live.Source) {
 		l.placeAt(&saved)
 	}
 	l.feed = newFeed(l)
-	l.feed.run = run
+	prepare(l.feed)
 	l.feed.start()
 	s.started = append(s.started, l)
 	f.poke()
@@ -143,7 +152,7 @@ func (s *Set) Adopt() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for _, l := range s.started {
-		delete(l.parent.savedLanes, l.Name)
+		delete(l.parent.savedLanes, l.branch)
 	}
 	s.Lanes = slices.DeleteFunc(append(s.Lanes, s.started...), func(l *Lane) bool { return l.Ended && l.parent != nil })
 	s.started = s.started[:0]

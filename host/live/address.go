@@ -60,12 +60,11 @@ func Parse(text string) (*Address, error) {
 
 func (a *Address) split(rest string) bool {
 	end := strings.IndexAny(rest+"/", "/?#")
-	authority, err := url.Parse("//" + rest[:end])
-	if err != nil || authority.Host == "" {
+	if !a.splitAuthority(rest[:end]) {
 		return false
 	}
-	a.User, a.Host = authority.User, authority.Host
 	var options string
+	var err error
 	if a.isHTTP() {
 		a.Path, options, _ = strings.Cut(rest[end:], "#")
 		_, err = url.Parse(a.URL())
@@ -80,6 +79,24 @@ func (a *Address) split(rest string) bool {
 		a.Options, err = url.ParseQuery(strings.ReplaceAll(options, "+", "%2B"))
 	}
 	return err == nil
+}
+
+// splitAuthority reads the credentials and the host, of which a Kafka address may list several.
+func (a *Address) splitAuthority(text string) bool {
+	at := strings.LastIndex(text, "@") + 1
+	hosts := []string{text[at:]}
+	if a.isKafka() {
+		hosts = strings.Split(text[at:], ",")
+	}
+	for i, host := range hosts {
+		authority, err := url.Parse("//" + text[:at] + host)
+		if err != nil || authority.Host == "" {
+			return false
+		}
+		a.User, hosts[i] = authority.User, authority.Host
+	}
+	a.Host = strings.Join(hosts, ",")
+	return true
 }
 
 func expand(text string) (expanded string, err error) {
@@ -101,6 +118,8 @@ func expand(text string) (expanded string, err error) {
 
 func (a *Address) isHTTP() bool { return strings.HasPrefix(a.Scheme, "http") }
 
+func (a *Address) isKafka() bool { return strings.HasPrefix(a.Scheme, "kafka") }
+
 // URL is what an HTTP client asks for. It may hold secrets.
 func (a *Address) URL() string { return a.Scheme + "://" + a.Host + a.Path }
 
@@ -120,6 +139,11 @@ func (a *Address) Key() string {
 	path, _, _ := strings.Cut(a.Path, "?")
 	sum := sha256.Sum256([]byte(path))
 	return fmt.Sprintf("%s %x", a, sum[:3])
+}
+
+// HadKey reports whether a state file's key may be a's under other brokers, which come and go.
+func (a *Address) HadKey(key string) bool {
+	return a.isKafka() && strings.HasPrefix(key, "kafka") && strings.HasSuffix(key, "/"+a.Path) && IsAddress(key)
 }
 
 // Allow refuses options other than those named.

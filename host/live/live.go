@@ -32,6 +32,8 @@ type Receiver interface {
 	// Lanes are merged by time, and each has its own cursor. One that returns nil is forgotten. A source
 	// starts the lanes that it knows of before it first calls Up, and sends no records itself.
 	Lane(name string, run Source)
+	// Partition is Lane for a part of a log that the source can read from any offset.
+	Partition(name string, run func(Partition) error)
 }
 
 // Stream is text of any format and length.

@@ -19,6 +19,7 @@ type scheme struct {
 
 var schemes = map[string]*scheme{
 	"http": {packageName: "web"}, "https": {packageName: "web"}, "listen": {packageName: "web"},
+	"kafka": {packageName: "kafka"}, "kafkas": {packageName: "kafka"},
 	"mqtt": {packageName: "mqtt"}, "mqtts": {packageName: "mqtt"},
 	"nats": {packageName: "nats"}, "tls": {packageName: "nats"},
 }
@@ -32,6 +33,12 @@ func Register(p Protocol, names ...string) {
 
 // Package names the package under host that serves a.
 func (a *Address) Package() string { return schemes[a.Scheme].packageName }
+
+// WantsKeys reports whether an output is an address whose sink takes each match with its key.
+func WantsKeys(out string) bool {
+	a, err := Parse(out)
+	return err == nil && a.isKafka()
+}
 
 // Protocol returns the way to open a.
 func (a *Address) Protocol() (Protocol, error) {

@@ -16,6 +16,13 @@ type Sink interface {
 	Close()
 }
 
+// Transactional is a Sink that keeps, together with the matches, the Number of the latest, and so takes none
+// twice. It is given a match only once a checkpoint holds it, since until then a restart may find another in its place.
+type Transactional interface {
+	Sink
+	Transactional()
+}
+
 // Unwanted is the error for a match that the receiver will never take, though it may take others. It is
 // the one after those that were sent.
 type Unwanted struct{ Cause error }
@@ -31,6 +38,8 @@ type Match struct {
 	// Columns are its values. In an XML element they go by the tags around them.
 	Columns []Column
 	Text    []byte // its line, with the end
+	// Key is that of BY, if the address WantsKeys and the query has one: plain text, or a JSON array of its parts.
+	Key []byte
 }
 
 // Column is one value of a match, as plain text. A null is empty.

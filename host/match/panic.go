@@ -22,7 +22,7 @@ func caught(value any) *panicked {
 func (d *Driver) Panicked(value any) (stack []byte, err error) {
 	p := caught(value)
 	if d.lane != nil {
-		return p.stack, fmt.Errorf("a panic ended the matching at %s:%d: %v", d.lane.Name, d.line, p.value)
+		return p.stack, fmt.Errorf("a panic ended the matching at %s: %v", d.lane.Locate(d.line), p.value)
 	}
 	return p.stack, fmt.Errorf("a panic ended the matching: %v", p.value)
 }

@@ -47,7 +47,7 @@ type queued struct {
 func NewShards(count int, newMatcher func(*sink.Output) Matcher, key func(*decode.Batch, *decode.Entry) uint64, out *sink.Output) *Shards {
 	s := &Shards{key: key, out: out, newest: math.MinInt64}
 	for range count {
-		one := &shard{wake: make(chan struct{}, 1)}
+		one := &shard{wake: make(chan struct{}, 1), out: sink.Output{Keyed: out.Keyed}}
 		one.matcher = newMatcher(&one.out)
 		s.all = append(s.all, one)
 		go func() {

@@ -4,7 +4,6 @@ package reject
 import (
 	"encoding/json"
 	"io"
-	"strconv"
 	"strings"
 	"time"
 
@@ -93,9 +92,9 @@ func (g *Log) Record(l *lane.Lane, p *lane.Chunk, e *decode.Entry, why Rejection
 		tally.Reject(why.Reason == Late, explain)
 	}
 	if g.shows() {
-		g.Console.Print("%s:%d: %s", l.Name, e.Line, explain())
+		g.Console.Print("%s: %s", l.Locate(e.Line), explain())
 	}
-	if g.Page != nil && !g.Page(l.Name+":"+strconv.Itoa(e.Line), explain()) {
+	if g.Page != nil && !g.Page(l.Locate(e.Line), explain()) {
 		g.Page = nil
 	}
 	if g.File != nil {

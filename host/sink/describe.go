@@ -10,7 +10,8 @@ import (
 
 // describe makes a match of its line, which is all that a checkpoint or a cluster's journal keeps of it.
 func describe(line []byte) live.Match {
-	m := live.Match{Text: line}
+	key, line := cutKey(line)
+	m := live.Match{Key: key, Text: line}
 	if line[0] == '<' {
 		readElement(&m)
 		return m

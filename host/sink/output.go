@@ -14,6 +14,7 @@ const outputBatch = 64 << 10
 type Output struct {
 	buffer  []byte
 	Matches int64
+	Keyed   bool      // lines start with their keys; see keys.go
 	ByQuery []int64   // matches for each query that prints; nil for a shard
 	writer  io.Writer // nil if the lines stay until Clear
 	err     error     // the first failed write; later lines are dropped

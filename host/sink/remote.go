@@ -16,6 +16,8 @@ const (
 	sendGrace = 4 * time.Second
 	// mostUnsent is how many bytes of matches may queue before even the event at hand has to wait.
 	mostUnsent = 16 << 20
+	// restsWhenBusy is how many times as long as a checkpoint and its matches took, a backlog is matched before the next.
+	restsWhenBusy = 4
 )
 
 // remote queues matches for a network sink. The queue goes into checkpoints, so that one can be written
@@ -28,9 +30,16 @@ type remote struct {
 	release  func()
 
 	unsent []live.Match
-	size   int
-	number int64 // of the latest match
+	lines  []byte // that they were made of
+	number int64  // of the latest match
 	err    error
+
+	// follows says that a match is sent only once a checkpoint holds it. So many of the unsent are in one.
+	follows bool
+	saved   int
+	// The latest Send ended at this time, and took so long.
+	sentAt time.Time
+	took   time.Duration
 }
 
 func openRemote(ctx context.Context, text string, settings live.Settings, setAside func(string, live.Match, error) bool) (*remote, error) {
@@ -43,7 +52,7 @@ func openRemote(ctx context.Context, text string, settings live.Settings, setAsi
 		return nil, err
 	}
 	if protocol.Sink == nil {
-		return nil, fmt.Errorf("matches can go to a file, a webhook or NATS, but not to %s://", address.Scheme)
+		return nil, fmt.Errorf("matches can go to a file, a webhook, NATS or Kafka, but not to %s://", address.Scheme)
 	}
 	stop, endStop := outlast(ctx, sendGrace)
 	open, endOpen := outlast(ctx, 2*sendGrace)
@@ -52,6 +61,8 @@ func openRemote(ctx context.Context, text string, settings live.Settings, setAsi
 		r.release()
 		return nil, fmt.Errorf("%s: %w", address, address.Hide(err))
 	}
+	_, transactional := r.sink.(live.Transactional)
+	r.follows = transactional && settings.Durable
 	return r, nil
 }
 
@@ -70,32 +81,63 @@ func (r *remote) numberFrom(last *state.State) {
 
 // Write queues whole lines. It never fails, since the queue holds them whatever becomes of the sink.
 func (r *remote) Write(lines []byte) (int, error) {
-	for line := range bytes.Lines(bytes.Clone(lines)) {
+	r.lines = append(r.lines, lines...)
+	for line := range bytes.Lines(r.lines[len(r.lines)-len(lines):]) {
 		m := describe(line)
 		r.number++
 		m.Number = r.number
-		r.unsent, r.size = append(r.unsent, m), r.size+len(line)
+		r.unsent = append(r.unsent, m)
 	}
-	for r.size > mostUnsent && r.err == nil && r.stop.Err() == nil {
+	for len(r.lines) > mostUnsent && r.canSend() {
 		r.send()
 	}
 	return len(lines), nil
 }
 
+func (r *remote) awaitsCheckpoint() bool { return r.follows && r.saved == 0 && len(r.unsent) > 0 }
+
+func (r *remote) canSend() bool { return r.err == nil && r.stop.Err() == nil && !r.awaitsCheckpoint() }
+
 func (r *remote) send() {
-	if r.err != nil || r.stop.Err() != nil {
+	if !r.canSend() {
 		return
 	}
-	sent, err := r.sink.Send(r.stop, r.unsent)
+	ready, start := r.unsent, time.Now()
+	if r.follows {
+		ready = ready[:r.saved]
+	}
+	sent, err := r.sink.Send(r.stop, ready)
+	r.saved, r.sentAt, r.took = max(r.saved-sent, 0), time.Now(), time.Since(start)
 	if unwanted, ok := errors.AsType[live.Unwanted](err); ok && r.setAside(r.name, r.unsent[sent], unwanted.Cause) {
-		sent, err = sent+1, nil
+		// Once a later match is sent, a restart skips this one, so a checkpoint must first vouch for its line of --rejects.
+		sent, err, r.saved = sent+1, nil, 0
 	} else if ok {
 		err = fmt.Errorf("%w; with --rejects, such a match is set aside and the others go on", err)
 	}
-	for _, m := range r.unsent[:sent] {
-		r.size -= len(m.Text)
+	for range sent {
+		_, r.lines, _ = bytes.Cut(r.lines, []byte{'\n'})
 	}
 	r.unsent, r.err = r.unsent[sent:], err
+}
+
+// AwaitsCheckpoint reports whether a network sink can be sent no more until one is written.
+func (t *Targets) AwaitsCheckpoint() bool { return t.remote != nil && t.remote.awaitsCheckpoint() }
+
+// CheckpointDue reports whether that should be now, given how long the last one took.
+func (t *Targets) CheckpointDue(took time.Duration, idle bool) bool {
+	r := t.remote
+	rest := took + min(r.took, time.Second) // or an outage would count
+	if !idle {
+		rest *= restsWhenBusy
+	}
+	return time.Since(r.sentAt) >= rest || len(r.lines) > mostUnsent
+}
+
+// Saved says that the checkpoint of the latest Sync has been written.
+func (t *Targets) Saved() {
+	if t.remote != nil {
+		t.remote.saved = len(t.remote.unsent)
+	}
 }
 
 func (r *remote) close() {

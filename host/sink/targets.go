@@ -79,7 +79,11 @@ func (t *Targets) Open(ctx context.Context, stdout io.Writer, settings live.Sett
 	if t.out == nil && last.Out != nil && !last.Closed {
 		return fmt.Errorf("the run that was cut off wrote to %s; give it as --out again", last.Out.Name)
 	}
-	t.Output.writer, t.Output.buffer = t.Console.Share(stdout), append(t.Output.buffer, last.Unsent...)
+	unsent := last.Unsent
+	if !t.Output.Keyed {
+		unsent = withoutKeys(unsent)
+	}
+	t.Output.writer, t.Output.buffer = t.Console.Share(stdout), append(t.Output.buffer, unsent...)
 	return cmp.Or(t.out.rewind(), t.rejects.rewind())
 }
 
@@ -153,12 +157,13 @@ func (t *Targets) Unsent() int {
 	return len(t.remote.unsent)
 }
 
-// Send delivers some of those. It reports false if it can deliver no more: the run is stopping, or has an error.
+// Send delivers some of those. It reports false if it can deliver no more: the run is stopping, has an error,
+// or AwaitsCheckpoint.
 func (t *Targets) Send() (bool, error) {
 	if t.remote.send(); t.remote.err != nil {
 		return false, writeError(t.name, t.remote.err)
 	}
-	return t.remote.stop.Err() == nil, nil
+	return t.remote.canSend(), nil
 }
 
 // Sync puts the files on the disk, and describes the targets in a checkpoint.
@@ -167,9 +172,7 @@ func (t *Targets) Sync(saved *state.State) (err error) {
 		saved.Sent += t.Last.Sent
 	}
 	if t.remote != nil {
-		for _, m := range t.remote.unsent {
-			saved.Unsent = append(saved.Unsent, m.Text...)
-		}
+		saved.Unsent = t.remote.lines
 	}
 	if saved.Out, err = t.out.sync(); err == nil {
 		saved.Rejects, err = t.rejects.sync()

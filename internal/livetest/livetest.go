@@ -88,6 +88,8 @@ func (r *Run) Up()                             { r.note("up") }
 func (r *Run) Down(cause error, _ bool)        { r.note("down: %v", cause) }
 func (r *Run) Lane(name string, _ live.Source) { r.t.Errorf("the source started the lane %s", name) }
 
+func (r *Run) Partition(name string, _ func(live.Partition) error) { r.Lane(name, nil) }
+
 func (r *Run) Lost(count int64, cause string) {
 	r.locked(func() { r.lost += count })
 	r.note("lost %d: %s", count, cause)
