@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 
 	"github.com/cepgen/cepgen/host/live"
-	"github.com/cepgen/cepgen/host/metrics"
 	"github.com/cepgen/cepgen/runtime"
+	"github.com/cepgen/cepgen/runtime/metrics"
 )
 
 // serveMetrics serves those of a worker, which is nil until it has joined.

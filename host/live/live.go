@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/cepgen/cepgen/host/metrics"
+	"github.com/cepgen/cepgen/runtime/metrics"
 )
 
 // Source feeds a Receiver until its context ends, or it has no more. It gets over a lost connection

@@ -8,9 +8,9 @@ import (
 
 	"github.com/cepgen/cepgen/host/clock"
 	"github.com/cepgen/cepgen/host/lane"
-	"github.com/cepgen/cepgen/host/metrics"
 	"github.com/cepgen/cepgen/host/reject"
 	"github.com/cepgen/cepgen/runtime"
+	"github.com/cepgen/cepgen/runtime/metrics"
 )
 
 // Metrics writes the latest figures.

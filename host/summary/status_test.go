@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cepgen/cepgen/host/metrics"
 	"github.com/cepgen/cepgen/internal/hosttest"
+	"github.com/cepgen/cepgen/runtime/metrics"
 )
 
 func TestStatus(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/cepgen/cepgen/host/live"
-	"github.com/cepgen/cepgen/host/metrics"
 	"github.com/cepgen/cepgen/host/secure"
+	"github.com/cepgen/cepgen/runtime/metrics"
 )
 
 const (
