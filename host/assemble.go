@@ -40,7 +40,7 @@ func assemble(p *Program, o *Options, relay *Relay, bindings []source.Binding, s
 	lanes := lane.NewSet(bindings, lane.Config{
 		NewDecoder: p.NewDecoder, Text: o.input, Workers: o.workers, KeepsText: o.rejects != "",
 		Alone:      !durable && relay == nil,
-		KeepsPlace: durable, AwaitsEnd: durable && !o.drain, LeaveOut: o.isOwnFile, Say: r.console.Say,
+		KeepsPlace: durable, Durable: durable, AwaitsEnd: durable && !o.drain, LeaveOut: o.isOwnFile, Say: r.console.Say,
 	})
 	pace := &clock.Clock{Settings: o.clock}
 	if pace.Lateness = o.matcher.Lateness; relay == nil && !o.fixedLateness && !pace.FixedIdle && sendersMeetOthers(bindings) {

@@ -54,7 +54,6 @@ func (in *Input) openEventLog(data *lookahead, o Options) error {
 		return err
 	}
 	in.log, in.text, in.Config.Format = log, &lookahead{source: log}, scan.FormatJSONLines
-	in.holes = &holeSkipper{}
 	return nil
 }
 

@@ -36,6 +36,8 @@ type Options struct {
 	Shadowed string
 	// Live says that the input may never end.
 	Live bool
+	// Unpacked, if set, says that the input is the text of an Unpacker.
+	Unpacked *Unpacked
 }
 
 // Input is an open input, as UTF-8 text.
@@ -55,6 +57,8 @@ type Input struct {
 	guesser *encodingGuesser
 	holes   *holeSkipper
 	log     *eventLog
+
+	unpacked *Unpacked
 
 	direct   bool  // only guesser and holes stand between the file and the text
 	markSize int64 // of a byte-order mark that was dropped
@@ -80,12 +84,7 @@ func Open(path string, o Options) (*Input, error) {
 
 // New reads an input from r, which Close leaves open. It waits for enough input to tell the format.
 func New(name string, r io.Reader, o Options) (*Input, error) {
-	in := &Input{
-		Name:   name,
-		Config: scan.Config{Format: o.Format, Values: o.Values, Limits: o.Limits},
-		Start:  scan.Position{Line: 1},
-	}
-	in.raw.source = r
+	in := newInput(name, r, o)
 	if file, ok := r.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 			in.Size = info.Size()
@@ -100,25 +99,51 @@ func New(name string, r io.Reader, o Options) (*Input, error) {
 	return in, nil
 }
 
-func (in *Input) prepare(o Options) error {
-	if _, err := parseDelimiter(o.Delimiter); err != nil {
-		return err
+func newInput(name string, r io.Reader, o Options) *Input {
+	in := &Input{
+		Name:     name,
+		Config:   scan.Config{Format: o.Format, Values: o.Values, Limits: o.Limits},
+		Start:    scan.Position{Line: 1},
+		unpacked: o.Unpacked,
 	}
+	if in.raw.source = r; o.Unpacked != nil {
+		in.Size = o.Unpacked.Size
+	}
+	return in
+}
+
+// unpack sets text, and reports whether that is no text yet, but an event log.
+func (in *Input) unpack(encoding string) (isLog bool, err error) {
 	raw := &lookahead{source: &in.raw}
+	if in.text = raw; in.unpacked != nil {
+		return isEventLog(raw), nil
+	}
 	data, err := decompress(raw)
 	if err != nil {
-		return err
+		return false, err
 	}
-	if in.Compressed = data != raw; isEventLog(data) {
-		return in.openEventLog(data, o)
+	if in.text, in.Compressed = data, data != raw; isEventLog(data) {
+		return true, nil
 	}
-	decoded, err := in.decode(data, o.Encoding)
+	decoded, err := in.decode(data, encoding)
 	if err != nil {
-		return err
+		return false, err
 	}
 	in.markSize = in.Progress() - int64(len(raw.head))
 	in.text = withLineFeeds(decoded)
 	in.direct = data == raw && in.guesser != nil && in.text == decoded
+	return false, nil
+}
+
+func (in *Input) prepare(o Options) error {
+	if _, err := parseDelimiter(o.Delimiter); err != nil {
+		return err
+	}
+	if isLog, err := in.unpack(o.Encoding); err != nil {
+		return err
+	} else if isLog {
+		return in.openEventLog(in.text, o)
+	}
 	for in.Size > 0 && in.text.grow() { // a file can be sampled without waiting
 	}
 	if o.Format == scan.Detect {
@@ -155,10 +180,13 @@ func (in *Input) Progress() int64 { return in.raw.count.Load() }
 // Notes lists the guesses made about the input that a user should know of. Any goroutine may ask.
 func (in *Input) Notes() []string {
 	notes := slices.Clone(in.notes)
+	if in.unpacked != nil {
+		return append(notes, in.unpacked.Notes()...)
+	}
 	if in.guesser != nil && in.guesser.converted.Load() {
 		notes = append(notes, "bytes that are not UTF-8 were read as Windows-1252; --encoding names another encoding")
 	}
-	if in.holes.skipped.Load() {
+	if in.holes != nil && in.holes.skipped.Load() {
 		notes = append(notes, "NUL bytes before a line were passed over; truncating a file that is being written leaves them, and so does a power cut")
 	}
 	return notes

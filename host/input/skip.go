@@ -43,7 +43,9 @@ func (in *Input) SkipTo(at scan.Position, file io.Seeker) error {
 	if in.log != nil && in.next.Offset != at.Offset { // it can wrap around with its size and header unchanged
 		return errors.New("the event log has changed in the part that was read")
 	}
-	in.next = at
+	if in.unpacked == nil { // whose offsets must stay true
+		in.next = at
+	}
 	return nil
 }
 

@@ -14,15 +14,20 @@ import (
 // bookmark keeps a source's place for checkpoints. Decoding can start again between blocks, or in
 // XML and JSON only at the top; the entries that were pushed from there on are skipped.
 type bookmark struct {
-	place      state.Place    // before pending
+	*progress                 // of the current text
 	pending    []decode.Entry // those of the current chunk that were not skipped
 	cursor     func() string
 	readBefore int64 // bytes of the file that an earlier execution had read
+	messages   int   // the number of the latest
 
 	// A cursor stands between messages, and a checkpoint can fall within one.
 	within state.Within // before pending
-	again  int64        // its entries that are still to be skipped, now that it has come again
+	again  skipper      // its entries that are still to be skipped, now that it has come again
+}
 
+// progress is how far one text has been matched.
+type progress struct {
+	place     state.Place // before pending
 	skip      skipper
 	recounted int64 // records passed over that an earlier execution has counted
 }
@@ -47,36 +52,56 @@ func (k *skipper) covers(at int64, bad bool) (covered, mended bool) {
 	return covered, mended
 }
 
+// count returns how many of p's first entries are covered, and whether the next one is mended.
+func (k *skipper) count(p *Chunk) (n int, mended bool) {
+	for entries := p.Batch.Entries; n < len(entries); n++ {
+		if covered, mended := k.covers(p.mark(&entries[n]), entries[n].Type == decode.Rejected); !covered {
+			return n, mended
+		}
+	}
+	return n, false
+}
+
 // begin starts a text at a place.
-func (b *bookmark) begin(place state.Place) {
+func (b *progress) begin(place state.Place) {
 	b.place, b.skip, b.recounted = place, skipper{until: place.Taken}, place.PassedOver
 }
 
 // take makes p the current chunk.
 func (l *Lane) take(p *Chunk) {
-	if p.opens != nil {
+	if p.piece != nil {
+		l.enter(p)
+	} else if p.opens != nil {
 		l.begin(*p.opens)
+	}
+	if p.opens != nil && p.cursor != nil {
 		l.cursor = p.cursor
 	}
-	l.Chunk, l.Rest = p, p.Batch.Entries
+	if p.closes && !p.isMessage {
+		l.skip = skipper{} // its entry, if it has one, is not of the text
+	}
+	skipped, mended := l.skip.count(p)
+	if mended {
+		l.place.Taken.Count--
+	}
 	if p.message != 0 {
-		if p.message != l.within.Message {
-			l.within, l.again = state.Within{Message: p.message, Numbers: p.from.Numbers}, 0
-		}
-		skipped := min(l.again, int64(len(l.Rest)))
-		l.again, l.Rest = l.again-skipped, l.Rest[skipped:]
+		skipped = max(skipped, l.skipInMessage(p))
 	}
-	for len(l.Rest) > 0 {
-		covered, mended := l.skip.covers(p.mark(&l.Rest[0]), l.Rest[0].Type == decode.Rejected)
-		if mended {
-			l.place.Taken.Count--
-		}
-		if !covered {
-			break
-		}
-		l.Rest = l.Rest[1:]
-	}
+	l.Chunk, l.Rest = p, p.Batch.Entries[skipped:]
 	l.pending = l.Rest
+}
+
+// skipInMessage returns how many of p's first entries were matched before a checkpoint fell within its message.
+func (l *Lane) skipInMessage(p *Chunk) int {
+	if p.message != l.within.Message {
+		l.within, l.again = state.Within{Message: p.message, Numbers: p.from.Numbers}, skipper{}
+	}
+	skipped, _ := l.again.count(p)
+	for entries := p.Batch.Entries; l.within.Taken > 0 && skipped < len(entries); skipped++ {
+		l.within.Taken--
+		l.within.Mark.Add(entries[skipped].Offset, false)
+	}
+	return skipped
 }
 
 // pass moves the place past the current chunk, and returns how many new records that passed over.
@@ -86,7 +111,7 @@ func (l *Lane) pass() (passedOver int64) {
 	l.recounted, passedOver = l.recounted-known, p.Batch.PassedOver-known
 	if p.batch != nil { // its cursor follows it, so nothing of it is left to mark
 		l.place.Memory, l.unsaved = state.Memory(p.memory), p.batch.saved
-	} else if p.end.Line == 0 {
+	} else if p.end.Line == 0 || p.isMessage { // which is decoded again from its top, if at all
 		if l.set.KeepsPlace {
 			l.place = l.placeNow()
 		}
@@ -94,15 +119,21 @@ func (l *Lane) pass() (passedOver int64) {
 	} else {
 		l.place.Line, l.place.Offset, l.place.Verbatim = p.end.Line, p.end.Offset, p.verbatim
 		l.place.PassedOver = l.recounted
-		if p.decoded {
-			l.place.Memory = state.Memory(p.memory)
-		}
+	}
+	if p.decoded && p.end.Line > 0 {
+		l.place.Memory = state.Memory(p.memory)
+	}
+	if p.decoded && p.config == nil {
+		l.messages = p.block.At.Line
 	}
 	if p.cursor != nil {
 		l.cursor = p.cursor
 	}
 	if l.within = l.withinNow(); p.message != 0 && p.closes {
 		l.within = state.Within{}
+	}
+	if p.piece != nil {
+		l.leave(p)
 	}
 	l.Chunk, l.Rest, l.pending = nil, nil, nil
 	return passedOver
@@ -121,7 +152,9 @@ func (l *Lane) placeNow() state.Place {
 func (l *Lane) withinNow() state.Within {
 	within := l.within
 	if l.Chunk != nil && l.Chunk.message != 0 {
-		within.Taken += int64(len(l.pending) - len(l.Rest))
+		for i := range len(l.pending) - len(l.Rest) {
+			within.Mark.Add(l.pending[i].Offset, false)
+		}
 	}
 	return within
 }
@@ -154,9 +187,21 @@ func pinned(o input.Options, place state.Place) (input.Options, error) {
 	return o, nil
 }
 
-func skipTo(in *input.Input, place state.Place, file io.Seeker) error {
+// openAt opens a text, and moves on to a place. If r can seek, file may be the same.
+func openAt(name string, r io.Reader, file io.Seeker, o input.Options, place state.Place) (*input.Input, error) {
+	o, err := pinned(o, place)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	in, err := input.New(name, r, o)
+	if err != nil {
+		return nil, err
+	}
 	if !place.Verbatim {
 		file = nil
 	}
-	return in.SkipTo(scan.Position{Line: place.Line, Offset: place.Offset}, file)
+	if err := in.SkipTo(scan.Position{Line: place.Line, Offset: place.Offset}, file); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, fmt.Errorf("cannot resume: %w", err))
+	}
+	return in, nil
 }

@@ -35,6 +35,8 @@ type origin struct {
 	assumed  string        // the Header that a worker decoded it with
 	guessed  bool          // that worker lacked a Previous
 	quoted   scan.Position // the line of block that --rejects looked up last, and its index there
+	// boundary is the latest at which a held text could be cut after this chunk. Memory is then set too.
+	boundary decode.Boundary
 
 	// The rest is for live input.
 	opens  *state.Place // this chunk starts a text, there
@@ -52,9 +54,11 @@ type origin struct {
 
 // label is what the chunks of one message, or of one text, have in common.
 type label struct {
-	receipt *receipt
-	message uint32        // the checksum of a message that would come again after a restart; otherwise 0
-	from    decode.Origin // of a message
+	receipt   *receipt
+	piece     *piece // of a held source
+	isMessage bool
+	message   uint32        // the checksum of a message that would come again after a restart; otherwise 0
+	from      decode.Origin // of a message
 }
 
 // receipt is the answer that a sender is waiting for.
@@ -106,7 +110,7 @@ func first(entries []decode.Entry) int64 {
 
 // mark returns what a state.Mark knows e by.
 func (p *Chunk) mark(e *decode.Entry) int64 {
-	if p.config != nil && !input.Splittable(p.config.Format) {
+	if p.isMessage || p.config != nil && !input.Splittable(p.config.Format) {
 		return e.Offset
 	}
 	return int64(e.Line)

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/cepgen/cepgen/host/input"
+	"github.com/cepgen/cepgen/host/state"
 	"github.com/cepgen/cepgen/runtime/decode"
 	"github.com/cepgen/cepgen/runtime/scan"
 )
@@ -18,8 +19,17 @@ type cutter struct {
 	memory  decode.Memory // at the place where reading starts
 	origin  decode.Origin
 	streams *decode.Decoder
+	piece   *piece // that the text is, if its source is held
 	// awaitsEnd says that a last line with no end is left for a later run.
 	awaitsEnd bool
+}
+
+func (l *Lane) newCutter(in *input.Input, place state.Place, text *piece) *cutter {
+	c := &cutter{in: in, lane: l, memory: decode.Memory(place.Memory), piece: text}
+	if text != nil && text.from.At.Line > 0 {
+		c.memory = text.from.Memory
+	}
+	return c
 }
 
 func (c *cutter) newDecoder() *decode.Decoder {
@@ -32,7 +42,7 @@ func (c *cutter) newDecoder() *decode.Decoder {
 
 func (c *cutter) emptyChunk() *Chunk {
 	p := c.lane.spare.take()
-	p.config = &c.in.Config
+	p.config, p.piece = &c.in.Config, c.piece
 	return p
 }
 
@@ -63,7 +73,9 @@ func (c *cutter) blocks(yield func(*Chunk) bool) {
 		}
 		// A last line that has no end may yet grow, so the place to start again stays before it.
 		if next := c.in.Next(); next.Line > p.block.At.Line {
-			p.end, p.verbatim = next, c.in.Verbatim()
+			if p.end, p.verbatim = next, c.in.Verbatim(); !c.in.IsEventLog() {
+				p.boundary.At = next
+			}
 		}
 		if last := p.err != nil; !yield(p) || last {
 			return
@@ -92,16 +104,22 @@ func (c *cutter) stream(yield func(*Chunk) bool) {
 	}
 	p := c.emptyChunk()
 	c.streams = c.newDecoder()
-	err := c.streams.Stream(text, c.in.Start, &p.Batch, func(*decode.Batch) (*decode.Batch, error) {
+	deliver := func(*decode.Batch) (*decode.Batch, error) {
 		if recent != nil {
 			recent.copyTo(p)
 		}
-		if !yield(p) {
+		if p.boundary, p.memory = c.streams.Boundary(), c.streams.Memory(); !yield(p) {
 			return nil, errUnwanted
 		}
 		p = c.emptyChunk()
 		return &p.Batch, nil
-	})
+	}
+	var err error
+	if c.piece == nil {
+		err = c.streams.Stream(text, c.in.Start, &p.Batch, deliver)
+	} else {
+		err = c.streams.StreamFrom(text, c.piece.from.Boundary, &p.Batch, deliver)
+	}
 	if err != nil && !errors.Is(err, errUnwanted) {
 		p.err = err
 		yield(p)

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/cepgen/cepgen/host/fileset"
 	"github.com/cepgen/cepgen/host/follow"
+	"github.com/cepgen/cepgen/host/hold"
 	"github.com/cepgen/cepgen/host/input"
 	"github.com/cepgen/cepgen/host/live"
 	"github.com/cepgen/cepgen/host/source"
@@ -28,15 +28,12 @@ const (
 	largeChunk   = 256 << 10
 )
 
-const (
-	// closeGrace is how long a source may take to say goodbye.
-	closeGrace = 2 * time.Second
-	maxNotes   = 20
-)
+const maxNotes = 20
 
 // feed is the live.Receiver of one source. It decodes on the source's goroutines, and queues chunks
 // for the main loop.
 type feed struct {
+	live.Monitor
 	ctx   context.Context
 	lane  *Lane
 	run   live.Source
@@ -50,11 +47,11 @@ type feed struct {
 	senders      atomic.Int32 // that admit has let in
 	unanswered   atomic.Int32 // senders
 	closing      atomic.Bool
-	branches     atomic.Bool // it only starts lanes
-	partition    *partition  // nil unless it is one
+	undecided    atomic.Pointer[string] // why its text has no format yet
+	branches     atomic.Bool            // it only starts lanes
+	partition    *partition             // nil unless it is one
 
 	mutex   sync.Mutex
-	link    Link
 	resume  state.Place
 	within  state.Within // until the first message
 	memory  decode.Memory
@@ -68,7 +65,8 @@ type feed struct {
 
 func newFeed(s *Lane) *feed {
 	return &feed{
-		ctx: s.set.ctx, lane: s, began: time.Now(),
+		Monitor: live.Monitor{Name: s.Name, Say: s.set.Say, Dialed: s.Dials() && s.parent == nil},
+		ctx:     s.set.ctx, lane: s, began: time.Now(),
 		queue: make(chan *Chunk, queuedChunks), large: make(chan struct{}, queuedLarge),
 		resume: s.place, within: s.within, memory: decode.Memory(s.place.Memory), options: s.options, notes: map[string]bool{},
 	}
@@ -84,46 +82,29 @@ func (f *feed) open(settings live.Settings) (err error) {
 	if settings.Input = s.Input; s.cursor != nil {
 		settings.Cursor = s.cursor()
 	}
-	switch s.Kind {
-	case source.LivePipe:
-		f.run = f.readPipe
-	case source.FollowedFile:
+	switch {
+	case s.holds():
+		f.senders.Add(1)
+		f.run, err = f.takeHeld, s.openHeld(settings)
+	case s.Kind == source.FollowedFile:
 		f.run, err = follow.Open(f.ctx, s.Path, settings)
-	case source.FollowedSet:
+	case s.Kind == source.FollowedSet:
 		f.branches.Store(true)
 		f.run, err = follow.OpenSet(f.ctx, fileset.Set{Pattern: s.Path, LeaveOut: s.set.LeaveOut}, settings)
 	default:
-		var protocol live.Protocol
-		if protocol, err = s.Address.Protocol(); err != nil {
-			return err
-		}
-		if f.run, err = protocol.Source(f.ctx, s.Address, settings); err != nil {
-			return s.Address.Hide(err)
-		}
+		f.run, err = hold.Open(f.ctx, s.Binding, settings)
 	}
 	return err
-}
-
-func (f *feed) readPipe(r live.Receiver) (err error) {
-	r.Up()
-	pipe := os.Stdin
-	if f.lane.Path != source.Stdin {
-		if pipe, err = os.Open(f.lane.Path); err != nil {
-			return err
-		}
-		defer pipe.Close()
-	}
-	return r.Stream(live.Stream{Reader: pipe})
 }
 
 // start runs the source on a goroutine of its own.
 func (f *feed) start() {
 	s, done := f.lane, make(chan struct{})
-	if s.Kind == source.Network {
+	if s.Kind == source.Network && s.held == nil {
 		s.stop = func() {
 			select {
 			case <-done:
-			case <-time.After(closeGrace):
+			case <-time.After(hold.CloseGrace):
 			}
 		}
 	} else if !s.Kind.IsLive() {
@@ -174,12 +155,16 @@ func (f *feed) poke() {
 	}
 }
 
-func (f *feed) newReceipt(done func(live.Tally)) *receipt {
+func (f *feed) newReceipt(done func(live.Tally), of *piece) *receipt {
 	if done == nil {
 		return nil
 	}
 	f.unanswered.Add(1)
-	return &receipt{done: done, feed: f}
+	r := &receipt{done: done, feed: f}
+	if of != nil {
+		r.Tally = of.from.Tally
+	}
+	return r
 }
 
 // admit counts a sender that waits for an answer, until it calls leave. After a signal, it keeps new
@@ -202,11 +187,16 @@ func (f *feed) Message(m live.Message) error {
 		}
 		defer f.leave()
 	}
-	label := label{receipt: f.newReceipt(m.Done)}
+	return f.message(m, nil)
+}
+
+// message queues the chunks of a message, which may be a piece of a held source.
+func (f *feed) message(m live.Message, held *piece) error {
+	label := label{receipt: f.newReceipt(m.Done, held), piece: held, isMessage: true}
 	if m.Cursor != nil && len(m.Data) > 0 && f.lane.set.KeepsPlace {
 		label.message = crc32.ChecksumIEEE(m.Data) | 1
 	}
-	label.from = f.originOf(m, label.message)
+	label.from = f.originOf(m, label)
 	format, obvious := input.Obvious(m.Data, f.lane.options)
 	if !obvious && m.Err == nil {
 		if m.Err = f.read(live.Stream{Reader: bytes.NewReader(m.Data)}, label); errors.Is(m.Err, errUnwanted) {

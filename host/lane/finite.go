@@ -2,55 +2,65 @@ package lane
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"os"
 	"time"
 
 	"github.com/cepgen/cepgen/host/input"
+	"github.com/cepgen/cepgen/host/live"
 	"github.com/cepgen/cepgen/host/sharedfile"
 	"github.com/cepgen/cepgen/host/source"
 	"github.com/cepgen/cepgen/runtime/decode"
 )
 
-// openFinite opens a file or a pipe. That waits for a pipe's first record, unless ctx ends.
+// openFinite opens a file or a pipe. That waits for a pipe's first record, unless ctx ends, or a held one is
+// left to open later because the set is in a hurry.
 func (l *Lane) openFinite(ctx context.Context) error {
-	file := os.Stdin
-	opened := make(chan error, 1)
-	go func() {
-		var err error
-		if l.Path != source.Stdin {
-			file, err = sharedfile.Open(l.Path)
-		}
-		if err == nil {
-			l.in, err = l.openText(file)
-		}
-		opened <- err
-	}()
-	select {
-	case err := <-opened:
-		if l.Path != source.Stdin {
-			l.file = file
-		}
+	if !l.holds() {
+		l.opening = make(chan opened, 1)
+		go func(result chan<- opened) { result <- l.openFile() }(l.opening)
+		return l.awaitOpening(ctx, nil)
+	}
+	if err := l.openHeld(live.Settings{}); err != nil {
 		return err
+	}
+	if l.opening = make(chan opened, 1); l.set.predecessor != nil {
+		return nil // the pipe is another's until Start
+	}
+	l.openPipe()
+	return l.awaitOpening(ctx, l.set.Hurry)
+}
+
+// opened is the result of opening an input that has an end.
+type opened struct {
+	file *os.File // nil for standard input
+	text *piece   // if it is held
+	in   *input.Input
+	err  error
+}
+
+func (l *Lane) awaitOpening(ctx context.Context, hurry <-chan struct{}) error {
+	select {
+	case o := <-l.opening:
+		l.opened, l.opening = o, nil
+		return o.err
+	case <-hurry:
+		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
 }
 
-func (l *Lane) openText(file *os.File) (*input.Input, error) {
-	options, err := pinned(l.options, l.place)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", l.Name, err)
+func (l *Lane) openFile() (o opened) {
+	file := os.Stdin
+	if l.Path != source.Stdin {
+		if file, o.err = sharedfile.Open(l.Path); o.err != nil {
+			return o
+		}
+		o.file = file
 	}
-	in, err := input.New(l.Name, file, options)
-	if err != nil {
-		return nil, err
-	}
-	if err := skipTo(in, l.place, file); err != nil {
-		return nil, fmt.Errorf("%s: cannot resume: %w", l.Name, err)
-	}
-	return in, nil
+	o.in, o.err = openAt(l.Name, file, file, l.options, l.place)
+	return o
 }
 
 func (l *Lane) close() {
@@ -63,12 +73,27 @@ func (l *Lane) close() {
 // start sets an input going that has an end. With one worker a file is read by the main loop itself,
 // if that may wait. A pipe never is, since the loop must hear a signal while the pipe is silent.
 func (l *Lane) start(ctx context.Context, mayWait bool) {
+	if l.opening != nil {
+		if l.set.predecessor != nil {
+			l.openPipe()
+		}
+		l.begins = func() { l.start(ctx, mayWait) }
+		return
+	}
 	workers := l.set.Workers
 	l.spare = make(spares, readAhead*workers+2)
-	c := &cutter{in: l.in, lane: l, memory: decode.Memory(l.place.Memory), awaitsEnd: l.set.AwaitsEnd && !l.in.Compressed}
-	l.place.Numbers = l.numbers(l.place.Numbers)
-	c.origin = decode.Origin{Name: l.Name, Numbers: l.place.Numbers}
-	l.begin(startOf(l.in, l.place))
+	place := l.place
+	if l.text != nil {
+		place = l.text.from.Place
+	}
+	place.Numbers = l.numbers(place.Numbers)
+	c := l.newCutter(l.in, place, l.text)
+	c.origin, c.awaitsEnd = decode.Origin{Name: l.Name, Numbers: place.Numbers}, l.set.AwaitsEnd && !l.in.Compressed && l.text == nil
+	if place = startOf(l.in, place); l.text == nil {
+		l.begin(place)
+	} else {
+		l.enter(&Chunk{origin: origin{opens: &place, label: label{piece: l.text}}})
+	}
 	if workers > 1 || l.in.Size == 0 || !mayWait {
 		l.startWorkers(ctx, c, workers)
 		return
@@ -143,6 +168,20 @@ func (l *Lane) startWorkers(ctx context.Context, c *cutter, workers int) {
 
 // Await waits for so long at most, and reports whether Fetch would then not wait for a pipe.
 func (l *Lane) Await(d time.Duration) bool {
+	if l.opening != nil {
+		select {
+		case l.opened = <-l.opening:
+			l.opening = nil
+		case <-time.After(d):
+			return false
+		}
+		if l.opened.err != nil {
+			l.set.CutShort = true
+			l.set.Say("%v", l.opened.err)
+			return true
+		}
+		l.begins()
+	}
 	if l.in.Size > 0 || l.inOrder == nil || l.early != nil || len(l.inOrder) > 0 {
 		return true
 	}
@@ -156,6 +195,9 @@ func (l *Lane) Await(d time.Duration) bool {
 
 // Fetch waits for the next chunk of an input that has an end, and reports whether there is one.
 func (l *Lane) Fetch() bool {
+	if l.opened.err != nil {
+		return false
+	}
 	p, more := l.next()
 	if more {
 		l.take(p)

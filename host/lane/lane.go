@@ -4,7 +4,6 @@ package lane
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -40,13 +39,16 @@ type Lane struct {
 	pinned *state.Place
 
 	// An input that has an end is opened at the start.
-	file *os.File // nil for standard input
-	in   *input.Input
+	opened
+	opening chan opened // until that is done
+	begins  func()      // starts it, if it was not open in time
 	// next returns the next chunk, decoded. It reports false at the end, and once the run is stopped.
 	next    func() (*Chunk, bool)
 	stop    func()
 	inOrder chan *Chunk // from its workers, if it has any
 	early   *Chunk      // taken from there by Await
+
+	held *holding // nil unless its source is held
 
 	// In a live merge, each lane has a feed.
 	feed *feed
@@ -67,7 +69,7 @@ type Lane struct {
 func (s *Set) newLane(b source.Binding, name string, rank int) *Lane {
 	l := &Lane{
 		Binding: b, Name: name, Rank: rank, Pace: clock.NewInput(state.Pace{}, time.Now()),
-		set: s, options: s.Text, stop: func() {}, savedLanes: map[string]state.Input{},
+		set: s, bookmark: bookmark{progress: new(progress)}, options: s.Text, stop: func() {}, savedLanes: map[string]state.Input{},
 	}
 	decoder := l.newDecoder()
 	if l.options.Lines = decoder.ReadsLines(); !decoder.ReadsOnlyLines() {
@@ -90,12 +92,12 @@ func (l *Lane) Before(e *decode.Entry, other *Lane) bool {
 // Release ends the lane's chunk, all of which has been matched.
 func (l *Lane) Release() {
 	p := l.Chunk
-	if p.receipt != nil {
-		if p.receipt.PassedOver += p.Batch.PassedOver; p.closes {
+	before := l.passedOver
+	if l.Keep(true); p.receipt != nil {
+		if p.receipt.PassedOver += l.passedOver - before; p.closes {
 			l.set.receipts = append(l.set.receipts, p.receipt)
 		}
 	}
-	l.Keep(true)
 	if p.large {
 		<-l.feed.large
 	} else {

@@ -25,11 +25,14 @@ func (l *Lane) numbers(saved int64) int64 {
 }
 
 // originOf names and numbers a message. If a checkpoint fell within it, it has come again.
-func (f *feed) originOf(m live.Message, checksum uint32) decode.Origin {
+func (f *feed) originOf(m live.Message, of label) decode.Origin {
 	var saved int64
-	if f.lane.asksNumber && checksum != 0 {
+	if of.piece != nil {
+		saved = of.piece.from.Place.Numbers
+	}
+	if f.lane.asksNumber && of.message != 0 {
 		f.mutex.Lock()
-		if checksum == f.within.Message {
+		if of.message == f.within.Message {
 			saved = f.within.Numbers
 		}
 		f.within = state.Within{}

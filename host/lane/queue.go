@@ -134,7 +134,7 @@ func (l *Lane) Event() clock.Event {
 func (l *Lane) View(now time.Time) clock.View {
 	link := l.Link()
 	v := clock.View{
-		Input: &l.Pace, Next: clock.NoTime, Away: !link.Up && link.catchesUp, Since: link.since,
+		Input: &l.Pace, Next: clock.NoTime, Away: !link.Up && link.CatchesUp, Since: link.Since,
 		Replays: l.Kind != source.Network && l.Kind != source.LivePipe || l.cursor != nil, Empty: l.feed.branches.Load(),
 	}
 	if p := l.feed.partition; p != nil { // before the look at the queue, which fills first
@@ -144,7 +144,7 @@ func (l *Lane) View(now time.Time) clock.View {
 		v.Next = l.Rest[0].Time
 	}
 	v.Expected = !l.Kind.IsLive() || l.Chunk != nil || len(l.ahead) > 0 || l.feed.behind(now) ||
-		!link.tried && now.Sub(l.feed.began) < connectGrace || v.Empty && l.set.hasStarted()
+		!link.Tried && now.Sub(l.feed.began) < connectGrace || v.Empty && l.set.hasStarted()
 	if link.Up && !v.Expected {
 		l.Pace.Idle()
 	}
@@ -153,7 +153,10 @@ func (l *Lane) View(now time.Time) clock.View {
 
 // Shut keeps new senders out. Once none is halfway, it takes the last chunks, and reports that it has.
 func (l *Lane) Shut(now time.Time) bool {
-	if l.feed.closing.Store(true); !l.shut && l.feed.senders.Load() == 0 {
+	if !l.feed.closing.Swap(true) && l.held != nil {
+		l.held.source.Shut()
+	}
+	if !l.shut && l.feed.senders.Load() == 0 {
 		for range len(l.feed.queue) {
 			l.peek(len(l.ahead))
 		}
@@ -167,5 +170,5 @@ func (l *Lane) HasMore() bool { return l.more || l.Chunk != nil || len(l.ahead) 
 
 // MustFinish reports whether a lane that is being shut has events which cannot wait for the next run.
 func (l *Lane) MustFinish() bool {
-	return len(l.Rest) > 0 && (!l.set.KeepsPlace || !l.Chunk.isKept() && l.Kind != source.File)
+	return len(l.Rest) > 0 && (!l.set.Durable || !l.Chunk.isKept() && l.Kind != source.File)
 }

@@ -33,7 +33,7 @@ func (s *Set) Resume(saved []state.Input, inSort bool, store string) error {
 		}
 	}
 	for _, in := range left {
-		if in.File != nil && !in.Ended {
+		if in.File != nil && !in.Ended && (in.Name == "" || slices.ContainsFunc(s.Lanes, func(l *Lane) bool { return l.Input == in.Name })) {
 			return fmt.Errorf("it stopped in the middle of %s, which is not among the inputs now", in.Key)
 		}
 	}
@@ -109,7 +109,7 @@ func (l *Lane) resumeAt(in *state.Input, inSort bool) error {
 
 func (l *Lane) placeAt(in *state.Input) {
 	l.place, l.cursor = in.Place, fixed(in.Cursor)
-	l.within, l.again = in.Within, in.Within.Taken
+	l.within, l.again = in.Within, skipper{until: in.Within.Mark}
 	l.Pace = clock.NewInput(in.Pace, time.Now())
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/cepgen/cepgen/host/hold"
 	"github.com/cepgen/cepgen/host/input"
 	"github.com/cepgen/cepgen/host/live"
 	"github.com/cepgen/cepgen/host/source"
@@ -20,7 +21,12 @@ type Config struct {
 	Text       input.Options
 	Workers    int
 	KeepsText  bool // for Chunk.Quote
-	KeepsPlace bool // for checkpoints
+	KeepsPlace bool // for checkpoints, or for a change of rules
+	Durable    bool // checkpoints outlast the run
+	// Holder, if set, has the sources that could not be opened again by other rules.
+	Holder hold.Opener
+	// Hurry, once closed, keeps Open from waiting for a pipe that is held.
+	Hurry <-chan struct{}
 	// Alone says that these events meet none that another process has read, before or elsewhere.
 	Alone bool
 	// AwaitsEnd says that a file's last line is left for a later run if it has no end.
@@ -45,6 +51,8 @@ type Set struct {
 	losses   atomic.Int64
 	receipts []*receipt // of what has been matched, and is not yet acknowledged
 	retired  []state.Input
+	// predecessor is nil unless the lanes go on from another pipeline's.
+	predecessor *Handover
 
 	mutex   sync.Mutex
 	started []*Lane // by their sources, and not yet in Lanes
@@ -69,7 +77,7 @@ func (s *Set) Open(ctx context.Context, settings live.Settings) error {
 		if s.Live {
 			l.feed = newFeed(l)
 		}
-		if !l.Kind.IsLive() {
+		if l.succeed(); !l.Kind.IsLive() {
 			if err := l.openFinite(ctx); err != nil {
 				return err
 			}
@@ -82,6 +90,7 @@ func (s *Set) Open(ctx context.Context, settings live.Settings) error {
 
 // Start sets the inputs going. Those that have an end stop with ctx.
 func (s *Set) Start(ctx context.Context) {
+	s.Thaw()
 	for _, l := range s.Lanes {
 		if !l.Kind.IsLive() {
 			l.start(ctx, !s.Live)
@@ -104,7 +113,16 @@ func (s *Set) Close() {
 func (s *Set) Wake() <-chan struct{} { return s.wake }
 
 // Losses counts the times that input was lost.
-func (s *Set) Losses() int64 { return s.losses.Load() }
+func (s *Set) Losses() int64 {
+	for _, l := range s.Lanes {
+		if l.held != nil && l.feed != nil {
+			losses := max(l.feed.Link().Losses, l.held.losses)
+			s.losses.Add(losses - l.held.losses)
+			l.held.losses = losses
+		}
+	}
+	return s.losses.Load()
+}
 
 // Awaited reports whether some sender waits for Acknowledge.
 func (s *Set) Awaited() bool { return len(s.receipts) > 0 }
@@ -141,6 +159,7 @@ func (f *feed) branch(name string, prepare func(*feed)) {
 		l.placeAt(&saved)
 	}
 	l.feed = newFeed(l)
+	l.succeed()
 	prepare(l.feed)
 	l.feed.start()
 	s.started = append(s.started, l)

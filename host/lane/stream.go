@@ -21,15 +21,20 @@ func (f *feed) Stream(s live.Stream) error {
 		}
 		defer f.leave()
 	}
-	receipt := f.newReceipt(s.Done)
-	err := f.read(s, label{receipt: receipt})
-	if receipt == nil || errors.Is(err, errUnwanted) {
+	return f.stream(s, nil)
+}
+
+// stream queues the chunks of a text, which may be a piece of a held source.
+func (f *feed) stream(s live.Stream, held *piece) error {
+	receipt := f.newReceipt(s.Done, held)
+	err := f.read(s, label{receipt: receipt, piece: held})
+	if receipt == nil && held == nil || errors.Is(err, errUnwanted) {
 		return err
 	}
 	p := f.lane.spare.take()
-	if err == nil {
-		p.receipt, p.closes = receipt, true
-	} else {
+	if p.piece, p.closes = held, true; err == nil {
+		p.receipt = receipt
+	} else if receipt != nil {
 		f.unanswered.Add(-1)
 		p.Batch.Reject(1, 0, err)
 	}
@@ -45,12 +50,16 @@ func (f *feed) read(s live.Stream, label label) error {
 	if s.Behind != nil {
 		f.knowsBacklog.Store(&s.Behind)
 	}
-	in, place, err := f.openText(s, text)
+	var held *piece
+	if !label.isMessage {
+		held = label.piece
+	}
+	in, place, err := f.openText(s, text, held)
 	if err != nil {
 		return err
 	}
-	c := &cutter{in: in, lane: f.lane, memory: decode.Memory(place.Memory)}
-	if c.origin = label.from; c.origin.Name == "" { // it is no message
+	c := f.lane.newCutter(in, place, held)
+	if c.origin = label.from; !label.isMessage {
 		place.Numbers = f.lane.numbers(place.Numbers)
 		c.origin = decode.Origin{Name: f.lane.Name, Numbers: place.Numbers}
 	}
@@ -65,7 +74,7 @@ func (f *feed) read(s live.Stream, label label) error {
 		text.unsent = 0
 		return f.send(p, size)
 	}
-	if s.Cursor != nil {
+	if s.Cursor != nil || held != nil {
 		first := c.emptyChunk()
 		first.opens = &place
 		err = send(first)
@@ -90,32 +99,30 @@ func (f *feed) read(s live.Stream, label label) error {
 	return cmp.Or(err, text.fault)
 }
 
-func (f *feed) openText(s live.Stream, text *meter) (*input.Input, state.Place, error) {
+func (f *feed) openText(s live.Stream, text *meter, held *piece) (in *input.Input, place state.Place, err error) {
 	f.mutex.Lock()
 	options, place := f.options, state.Place{Memory: state.Memory(f.memory)}
-	if s.Resumes {
+	f.mutex.Unlock()
+	if held != nil && held.inherited {
+		place = held.from.Place
+	} else if s.Resumes {
 		place = f.resume
 	}
-	f.mutex.Unlock()
-	options, err := pinned(options, place)
-	if err != nil {
-		return nil, place, err
+	if options.Live = true; s.Done == nil && !text.whole {
+		options.Undecided = f.awaitFormat
+		defer f.undecided.Store(nil)
 	}
-	undecided := false
-	if s.Done == nil && !text.whole {
-		options.Undecided = func(first []byte) { undecided = true; f.awaitFormat(first) }
-	}
-	options.Live = true
-	in, err := input.New(f.lane.Name, text, options)
-	if undecided && err == nil {
-		f.Up()
+	if held != nil {
+		in, err = held.open(f.lane.Name, text, s.Reader.(*heldText), options, place)
+	} else {
+		seeker, _ := s.Reader.(io.Seeker)
+		in, err = openAt(f.lane.Name, text, seeker, options, place)
 	}
 	if err != nil {
 		return nil, place, errors.Unwrap(err) // without the name
 	}
 	f.note(in)
-	seeker, _ := s.Reader.(io.Seeker)
-	return in, startOf(in, place), skipTo(in, place, seeker)
+	return in, startOf(in, place), nil
 }
 
 // remember keeps for the source's next text what this one has settled.

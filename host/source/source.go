@@ -238,3 +238,14 @@ func (b Binding) Reads(path string) bool {
 func (b Binding) Answers() bool {
 	return b.Listens() || b.Address != nil && b.Address.Package() == "mqtt"
 }
+
+// Dials reports whether it has to connect to a server.
+func (b Binding) Dials() bool { return b.Kind == Network && !b.Listens() }
+
+// Reopens reports whether it can be closed, and opened again at its place, with nothing lost or refused meanwhile.
+func (b Binding) Reopens() bool {
+	if a := b.Address; a != nil {
+		return a.Package() == "kafka" || a.Package() == "nats" && a.Options.Has("stream")
+	}
+	return b.Kind != Pipe && b.Kind != LivePipe
+}

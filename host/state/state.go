@@ -93,8 +93,9 @@ type Pace struct {
 
 // Within stands in the message that follows a cursor, after some of its records.
 type Within struct {
-	Message uint32 `json:"message"` // its checksum
-	Taken   int64  `json:"taken"`
+	Message uint32 `json:"message"`           // its checksum
+	Mark    Mark   `json:"mark,omitzero"`     // by offset
+	Taken   int64  `json:"taken,omitempty"`   // entries after Mark; version 1 has only these
 	Numbers int64  `json:"numbers,omitempty"` // as in a Place
 }
 

@@ -78,6 +78,9 @@ type Decoder struct {
 	reader       flushingReader
 	documentTag  []byte
 	cells        [][]byte
+
+	boundary        Boundary
+	marksBoundaries bool
 }
 
 // New returns a decoder for a generated program.
@@ -219,7 +222,7 @@ func (d *Decoder) runJSON() {
 		}
 		if err := s.Err(); err != nil {
 			out.broken(err, line, s.Offset())
-		} else if !out.fitted {
+		} else if d.endJSONRecord(); !out.fitted {
 			out.passOver(describeRecord, d.strategy.tag())
 		}
 	}
@@ -229,7 +232,7 @@ func (d *Decoder) runJSON() {
 func (d *Decoder) runXML() {
 	s, out := &d.xml, &d.out
 	depth := 0 // of documents: 1 inside a wrapper
-	bare := false
+	bare, wrapper := false, ""
 	defer d.strategy.leaveWrapper()
 	for out.ready() {
 		if d.tree != nil {
@@ -237,6 +240,7 @@ func (d *Decoder) runXML() {
 				if bare = false; !out.fitted {
 					out.passOver(describeElement, name)
 				}
+				d.endXMLRecord(wrapper)
 				continue
 			}
 		}
@@ -246,7 +250,10 @@ func (d *Decoder) runXML() {
 			line, start := s.Line(), s.TokenOffset()
 			out.beginRecord(line)
 			if out.place = start; depth == 0 && !d.strategy.isDocument(s) {
-				depth, bare = 1, len(s.Attrs()) > 0
+				depth, bare = 1, len(s.Attrs()) > 0 && start >= d.boundary.At.Offset
+				if d.marksBoundaries {
+					wrapper = string(s.Since(start))
+				}
 				d.strategy.enterWrapper(s)
 				continue
 			}
@@ -263,7 +270,7 @@ func (d *Decoder) runXML() {
 			if s.EndRecord(); !out.fitted {
 				out.passOver(describeElement, d.documentTag)
 			}
-			if d.tree != nil {
+			if d.endXMLRecord(wrapper); d.tree != nil {
 				d.xmlTemplates.learnXML(d.tree, s.Since(start), d.documentTag)
 			}
 		case s.Err() != nil:
@@ -278,7 +285,8 @@ func (d *Decoder) runXML() {
 			if bare {
 				out.passOver(describeElement, d.documentTag)
 			}
-			depth = 0
+			depth, wrapper = 0, ""
+			d.endXMLRecord(wrapper)
 			d.strategy.leaveWrapper()
 		default:
 			return

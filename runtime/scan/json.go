@@ -55,6 +55,12 @@ func (s *JSON) start(data []byte, r io.Reader, at Position) {
 // Line is the line of the latest token.
 func (s *JSON) Line() int { return s.line }
 
+// InList reports whether the latest record is an item of an array at the top.
+func (s *JSON) InList() bool { return s.inList }
+
+// ResumeList says that the input starts after such an item. It must follow a reset.
+func (s *JSON) ResumeList() { s.inList, s.first, s.indent = true, false, -1 }
+
 // Depth is the number of objects and arrays that are open in the record.
 func (s *JSON) Depth() int { return len(s.open) }
 

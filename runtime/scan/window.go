@@ -69,6 +69,9 @@ func (w *window) reset(data []byte, r io.Reader, at Position) {
 // Offset is the offset of the next unread byte.
 func (w *window) Offset() int64 { return w.base + int64(w.pos) }
 
+// Position is where the next unread byte stands.
+func (w *window) Position() Position { return Position{Line: w.lineAt(w.pos), Offset: w.Offset()} }
+
 // Hold keeps the latest token's values, and all later ones, valid until Release. The bytes read
 // meanwhile count towards the limit on a record's size.
 func (w *window) Hold() { w.held, w.heldAt, w.heldArena = true, w.Offset(), len(w.arena) }
