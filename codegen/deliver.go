@@ -61,10 +61,10 @@ func (g *generator) emitDeliver() {
 	for _, m := range g.Queries {
 		var offers block
 		if q := m.Query; q.Output != nil {
-			offers.Add("e := &$.Items[pending.Index]\nm.$(e, e.$.UnixNano())", g.buffers[m.Buffer].events, goname.Offer(q.Output), goname.Field(q.Output.Time))
+			offers.Add("e := &$.Items[pending.Index]\nm.$(e, m.core.TurnOf(e.$))", g.buffers[m.Buffer].events, goname.Offer(q.Output), goname.Field(q.Output.Time))
 		}
 		if m.Feeds {
-			offers.Add("match := $\nm.$(match, match.End.UnixNano())", g.pendingMatch(m), feedMethod(m.Query))
+			offers.Add("match := $\nm.$(match, m.core.TurnOf(match.End))", g.pendingMatch(m), feedMethod(m.Query))
 		}
 		if len(offers) > 0 {
 			derive = append(derive, clause{g.queryConstant(m), offers})

@@ -20,7 +20,11 @@ func (g *generator) emitSnapshots() {
 		if numbers.Add(g.queryConstant(q)); i == 0 {
 			numbers[0] = code("$ = iota", g.queryConstant(q))
 		}
-		queries.Add("$: {Name: $, Print: $},", g.queryConstant(q), jen.Lit(q.Query.Name), jen.Lit(q.Fingerprint()))
+		members := code("Name: $, Print: $", jen.Lit(q.Query.Name), jen.Lit(q.Fingerprint()))
+		if q.HasState() {
+			members = code("$, Outline: $", members, jen.Lit(q.Outline()))
+		}
+		queries.Add("$: {$},", g.queryConstant(q), members)
 	}
 	queryList := g.global(nil, "Queries")
 	if len(numbers) > 0 {

@@ -10,7 +10,7 @@ import (
 	"github.com/cepgen/cepgen/internal/compiler/words"
 )
 
-// Fingerprint identifies a query by its words, and of the types of the fields that it reads.
+// Fingerprint identifies a query by its words, and by the types and definitions of the fields that it reads.
 // A snapshot's runs are good for a query with the same fingerprint, so it can never change.
 func (m *Member) Fingerprint() string {
 	sum := sha256.New()
@@ -27,7 +27,7 @@ func (m *Member) Fingerprint() string {
 	for field := range usedExports(&ir.Program{Queries: []*ir.Query{&unread}}) {
 		for _, e := range m.Query.Inputs() {
 			if slices.Contains(e.Fields, field) {
-				fields[e.Name+" "+FieldMeaning(field)] = true
+				fields[e.Name+" "+FieldMeaning(field)+definition(&ir.FieldRef{Field: field})] = true
 			}
 		}
 	}
@@ -35,4 +35,31 @@ func (m *Member) Fingerprint() string {
 		fmt.Fprintln(sum, field)
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil)[:8])
+}
+
+// definition is a digest of how the computed fields that some expressions read are computed. With none, it is empty.
+func definition(exprs ...ir.Expr) string {
+	var texts []string
+	seen := map[*ir.Field]bool{}
+	var visit func(ir.Expr)
+	visit = func(e ir.Expr) {
+		ref, ok := e.(*ir.FieldRef)
+		if !ok || seen[ref.Field] {
+			return
+		}
+		if seen[ref.Field] = true; ref.Field.Computed != nil {
+			texts = append(texts, ref.Field.Name+" "+ir.FormatExpr(ref.Field.Computed, nil))
+		}
+		ir.Inspect(ref.Field.Computed, visit)
+		ir.Inspect(ref.Field.Formula, visit)
+	}
+	for _, e := range exprs {
+		ir.Inspect(e, visit)
+	}
+	if texts == nil {
+		return ""
+	}
+	slices.Sort(texts)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", slices.Compact(texts)))
+	return fmt.Sprintf("%x", sum[:8])
 }

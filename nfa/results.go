@@ -131,10 +131,7 @@ func (m *Member) findPassing(results []ir.Expr) {
 	}
 	steps := m.steps()
 	for _, s := range steps {
-		final := slices.ContainsFunc(s.Place.Exits, func(exit *Exit) bool {
-			return exit.Member == m && exit.Now.Open() && exit.GoesOn.Shut()
-		})
-		stored[s.Var] = stored[s.Var] || !final
+		stored[s.Var] = stored[s.Var] || m.waitsAfter(s)
 	}
 	for _, s := range steps {
 		if !stored[s.Var] && !slices.Contains(m.Passing, s.Var) {

@@ -29,6 +29,21 @@ type endless struct {
 // Start prepares a core. The matcher's other parts then start with it.
 func (c *Core) Start(o Options) { c.Init(o, 0) }
 
+// Resume sets the clock and the newest time to those of a snapshot.
+func (c *Core) Resume(clock, newest int64) {
+	c.Clock, c.resumed = clock, clock
+	c.Advance(newest)
+}
+
+// TurnOf returns the time at which a match enters the stream. That is its end, unless an edit has
+// shortened its window into the past: those that read it must still get their events in order.
+func (c *Core) TurnOf(end time.Time) int64 {
+	if c.Arriving {
+		return end.UnixNano()
+	}
+	return max(end.UnixNano(), c.resumed)
+}
+
 // AdvanceTo says that time has reached t.
 func (c *Core) AdvanceTo(t time.Time) error {
 	now, inRange := EventTime(t)

@@ -32,6 +32,7 @@ type Core struct {
 	limits
 	unordered
 	parts
+	resumed int64 // the clock of the snapshot that was restored
 }
 
 // callState is zero when an event in order can go straight to the queries.
@@ -51,7 +52,7 @@ func (c *Core) Init(o Options, timers int) {
 	o.MaxRuns = limitOr(o.MaxRuns, DefaultMaxRuns)
 	o.MaxHeld = limitOr(o.MaxHeld, DefaultMaxHeld)
 	c.Options, c.Seed = o, newSeed()
-	c.Clock, c.newest = math.MinInt64, math.MinInt64
+	c.Clock, c.newest, c.resumed = math.MinInt64, math.MinInt64, math.MinInt64
 	c.nearRuns, c.nearHeld = o.MaxRuns/2, o.MaxHeld/2
 	c.fewRuns = min(c.nearRuns, o.MaxRunsPerKey)
 	c.Timers.init(timers)

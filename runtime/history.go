@@ -86,9 +86,6 @@ func (h *History[K, V, T]) sweep(now int64, most int) (dropped int) {
 // Record adds an event to a key of Keys.
 func (h *History[K, V, T]) Record(key uint32, now int64, v V) {
 	q := h.Restore(key, now, v)
-	if h.summary.Events > 0 && q.chain.Len > h.summary.Events {
-		h.dropOldest(key)
-	}
 	if q.chain.Len > h.Keys.At(h.largest).State.chain.Len {
 		h.largest = key
 	}
@@ -103,7 +100,7 @@ func (h *History[K, V, T]) Record(key uint32, now int64, v V) {
 	}
 }
 
-// Restore is Record with no regard for the limits.
+// Restore is Record with no regard for the matcher's limits.
 func (h *History[K, V, T]) Restore(key uint32, now int64, v V) *Queue[T] {
 	q := &h.Keys.At(key).State
 	h.Events.Prepare()
@@ -115,7 +112,9 @@ func (h *History[K, V, T]) Restore(key uint32, now int64, v V) *Queue[T] {
 		h.summary.Note(key, id, &e.State.Values, 1)
 	}
 	h.core.Held++
-	h.stale = true
+	if h.stale = true; h.summary.Events > 0 && q.chain.Len > h.summary.Events {
+		h.dropOldest(key)
+	}
 	return q
 }
 

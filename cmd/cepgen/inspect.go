@@ -14,12 +14,17 @@ import (
 
 func newCheckCommand() *cobra.Command {
 	var flags command.RuleFlags
+	var against againstFlags
 	cmd := &cobra.Command{
 		Use:   "check FILE.ceq...",
 		Short: "Report errors and warnings in query files",
 		Long: `Check reports every error and warning in the query files, which it reads as one program.
-It prints nothing if there are none. Its exit status is 2 if there is an error.`,
-		Example:           "  cepgen check events.ceq rules/*.ceq",
+It prints nothing if there are none. Its exit status is 2 if there is an error.
+
+With --against it also says, for each query, what would become of the open runs of an earlier
+version of the rules, on a reload or under --carry-over.`,
+		Example: `  cepgen check events.ceq rules/*.ceq
+  cepgen check new.ceq --against old.ceq`,
 		Args:              needQueryFile,
 		ValidArgsFunction: completeQueryFiles,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -27,9 +32,14 @@ It prints nothing if there are none. Its exit status is 2 if there is an error.`
 			if err != nil {
 				return err
 			}
-			return command.AfterRefusals(r.Refused, r.BuildSetsIn(cmd.ErrOrStderr()))
+			if err = r.BuildSetsIn(cmd.ErrOrStderr()); err == nil && against.paths != nil {
+				err = against.compare(r, flags, cmd.OutOrStdout(), cmd.ErrOrStderr())
+			}
+			return command.AfterRefusals(r.Refused, err)
 		},
 	}
+	against.register(cmd.Flags())
+	flags.RegisterShare(cmd.Flags())
 	flags.Sigma.Register(cmd.Flags())
 	flags.Register(cmd.Flags())
 	return cmd

@@ -479,7 +479,7 @@ const (
 )
 
 var ceqQueries = []snapshot.Query{
-	ceqQueryFire: {Name: "Fire", Print: "e6aeb10ae9503cb1"},
+	ceqQueryFire: {Name: "Fire", Print: "e6aeb10ae9503cb1", Outline: "pattern,Smoke #1 AND (Heat #2 ; Heat #3),NEXT,single thread,s,warm,hot\npart,runs,room,string,120000000000\nkey,1,room,string,0\nkey,2,room,string,0\nkey,3,room,string,0\nlatest,2,celsius,float,warm.celsius\nlatest,1,room,string,s.room\nlatest,1,density,float,s.density\nlatest,3,celsius,float,hot.celsius\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

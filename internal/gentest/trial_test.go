@@ -87,7 +87,7 @@ func (tr trial) job(s script.Script, units [2]int) drive.Job {
 	case tr.larger != nil:
 		return drive.Job{Matcher: other, Relay: []int{own}, Script: s, Batched: batched}
 	}
-	return drive.Job{Matcher: other, Relay: []int{own, other, own}, Script: s, Batched: batched}
+	return drive.Job{Matcher: other, Relay: []int{own, other, own}, Script: s, Batched: batched, CarryOver: len(s.Calls)%2 == 0}
 }
 
 func limited(s script.Script) bool { return s.MaxRunsPerKey+s.MaxRuns+s.MaxHeld > 0 }
@@ -184,7 +184,7 @@ func (tr trial) relay(t *testing.T, strategy *nfa.Strategy, relays [][]int) *Bin
 	for _, relay := range relays {
 		var jobs []drive.Job
 		for _, s := range tr.scripts {
-			jobs = append(jobs, drive.Job{Matcher: relay[0], Relay: relay[1:], Script: s})
+			jobs = append(jobs, drive.Job{Matcher: relay[0], Relay: relay[1:], Script: s, CarryOver: len(s.Calls)%2 == 0})
 		}
 		got, err := binary.Run(jobs)
 		if err != nil {

@@ -12,6 +12,7 @@ type scope struct {
 	history    history
 	hand       *Event // the event on offer, or the negated one
 	after      *taken // the step tried after a gap
+	past       bool   // the event at hand was judged before an edit
 	start, end int64
 	items      map[ir.Expr]Value // within any and all
 }
@@ -33,7 +34,7 @@ func (sc scope) eval(e ir.Expr) Value {
 	case *ir.Const:
 		return constant(e)
 	case *ir.Param:
-		return constant(e.Default)
+		return sc.parameter(e)
 	case *ir.FieldRef:
 		return sc.field(e)
 	case *ir.VarRef:

@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cepgen/cepgen/compiler/ir"
@@ -18,18 +19,19 @@ func (sc scope) recall(r *ir.Recall, args []Value) Value {
 	}
 	sc.ev.spend(len(earlier) / 16)
 	var kept history
+	extent := cmp.Or(sc.ev.extents[h], h)
 	kind := &ir.Event{Fields: h.Values}
 	for _, e := range earlier {
 		own := scope{ev: sc.ev, hand: e}
-		if e.Type != h.Var.Event || h.Events == 0 && e.time() < at.(int64)-int64(h.Age) {
+		if e.Type != h.Var.Event || extent.Events == 0 && e.time() < at.(int64)-int64(extent.Age) {
 			continue
 		}
 		if name := nameOfKey(own.evalAll(h.Var.Key)); name != nil && *name == *key && all(h.Conds, func(c *ir.Cond) bool { return own.eval(c.Expr) == true }) {
 			kept = append(kept, taken{event: &Event{Type: kind, Values: own.evalAll(h.Exprs)}})
 		}
 	}
-	if h.Events > 0 {
-		kept = kept[max(len(kept)-h.Events, 0):]
+	if extent.Events > 0 {
+		kept = kept[max(len(kept)-extent.Events, 0):]
 	}
 	return sc.aggregate(r.Aggregate, kept)
 }

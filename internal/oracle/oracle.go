@@ -64,6 +64,9 @@ type Evaluator struct {
 	offered       []*Event // in their turns
 	runsStarted   int
 	work          int
+
+	beforeEdit map[*Event]bool // nil until Edit
+	extents    map[*ir.History]*ir.History
 }
 
 // New returns an evaluator that hands each match to report.

@@ -14,6 +14,11 @@ import (
 
 // Play runs a script. With ErrBudget, the last line names the call that could not be finished.
 func Play(p *ir.Program, s script.Script, budget int) ([]script.Line, error) {
+	return PlayEdit(p, nil, s, budget)
+}
+
+// PlayEdit is Play, with an Edit at the restart if there is an edited program.
+func PlayEdit(p, edited *ir.Program, s script.Script, budget int) ([]script.Line, error) {
 	var lines []script.Line
 	current := 0
 	ev := New(p, Options{Lateness: s.Lateness, Location: s.Location(), Budget: budget}, func(m Match) {
@@ -24,6 +29,9 @@ func Play(p *ir.Program, s script.Script, budget int) ([]script.Line, error) {
 		lines = append(lines, script.Line{Call: current, Query: goname.Handler(m.Query), Text: script.Record(members)})
 	})
 	for ; current < len(s.Calls); current++ {
+		if edited != nil && s.Calls[current].Method == script.Restart {
+			ev.Edit(edited)
+		}
 		switch err := ev.call(p, s.Calls[current]); {
 		case errors.Is(err, ErrLate):
 			lines = append(lines, script.Line{Call: current, Text: script.Late})

@@ -92,7 +92,7 @@ func (s *stream) occurs(not *ir.Not, r *run, t *thread, g gap, after *taken) boo
 		qualifies := slices.Contains(n.vars, not.Var) && all(not.Conds, func(c *ir.Cond) bool {
 			sc := scope{ev: s.ev, history: t.history, hand: n.event, after: after}
 			if !looksAhead(c.Expr) {
-				sc.history = t.history.before(position)
+				sc.history, sc.past = t.history.before(position), s.ev.beforeEdit[n.event]
 			}
 			return sc.meets(c, g.entered)
 		})

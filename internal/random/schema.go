@@ -72,6 +72,7 @@ func declarations(lists bool) string {
 var namings = []string{
 	"SET primes int = (2, 3, 5, 2)", "SET staff string = ('ann', 'école', 'a_b%')", "SET globs string = ('*n*', '[a-b]??', 'a*n')",
 	"SET blocked ip = ('10.1.0.0/16', '192.168.0.7', '2001:db8::/32')", "DEFINE near (x, y) = x >= y - 1 AND x <= y + 1",
+	"PARAM edited bool = false",
 }
 
 // namedIn declares only the sets and definitions that some queries use, since a set changes how matches are delivered.

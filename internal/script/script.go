@@ -104,6 +104,9 @@ const (
 	Limited = "a limit was reached"
 )
 
+// Dropped spells that a restart lost some of a query's state.
+func Dropped(query string) string { return query + " lost its state" }
+
 // Time spells nanoseconds since 1970.
 func Time(ns int64) string { return "@" + time.Duration(ns).String() }
 

@@ -1502,7 +1502,7 @@ func (m *Matcher) derive(pending runtime.PendingMatch) {
 	switch pending.Query {
 	case ceqQuerySteps:
 		e := &m.stepsEvents.Items[pending.Index]
-		m.offerSteps(e, e.End.UnixNano())
+		m.offerSteps(e, m.core.TurnOf(e.End))
 	}
 }
 
@@ -1518,13 +1518,13 @@ const (
 )
 
 var ceqQueries = []snapshot.Query{
-	ceqQuerySteps:   {Name: "Steps", Print: "dc1474a89883410d"},
-	ceqQueryShares:  {Name: "Shares", Print: "66d34eee1cfe7eb3"},
-	ceqQueryTotals:  {Name: "Totals", Print: "2ea3b3572aedec47"},
-	ceqQueryThreads: {Name: "Threads", Print: "7f69196d619808cd"},
-	ceqQueryAbsent:  {Name: "Absent", Print: "42248fb629b25a88"},
-	ceqQueryLinked:  {Name: "Linked", Print: "1a55e66dde170d7c"},
-	ceqQueryReader:  {Name: "Reader", Print: "1410e9fff5321e51"},
+	ceqQuerySteps:   {Name: "Steps", Print: "dc1474a89883410d", Outline: "pattern,A #1 ; B #2 ; C #3,NEXT,queue,a,b,c\npart,runs,user,string,9000000000\nkey,1,user,string,0\nkey,2,user,string,0\nlatest,1,note,string?,a.note\nlatest,1,from,ip,a.from\nlatest,2,due,time?,b.due\n"},
+	ceqQueryShares:  {Name: "Shares", Print: "66d34eee1cfe7eb3", Outline: "pattern,A #1 ; B #2 ; C #3,NEXT,queue,a,b,c\npart,runs,user,string,15000000000\nkey,1,user,string,0\nkey,2,user,string,0\nlatest,2,x,float,b.x\n"},
+	ceqQueryTotals:  {Name: "Totals", Print: "2ea3b3572aedec47", Outline: "pattern,\"B #1{2,} ; C #2\",NEXT,queue,b,c\npart,runs,user,string,9000000000\nkey,1,user,string,0\ncount,1,,,count(b)\nfloatsum,1,x,float,floatsum(b.x)\nfloatsum,1,n,int,floatsum(b.n)\nmax,1,x,float,max(b.x)\nlist,1,,,list(b),,3\nlist,1,n,int,list(b)\n"},
+	ceqQueryThreads: {Name: "Threads", Print: "7f69196d619808cd", Outline: "pattern,(ANY A #1 AND B #2+) ; NOT C #3 ; A #4,NEXT,threads,a,b,n,z\npart,runs,user,string,7000000000\nkey,1,user,string,0\nkey,2,user,string,0\nblocked,3,,,blocked 6\nlatest,1,n,int,a.n\ndistinct,2,n,int,distinct(b.n)\nhas,2,,,has(b)\nfirst,2,x,float,first(b.x)\n"},
+	ceqQueryAbsent:  {Name: "Absent", Print: "42248fb629b25a88", Outline: "pattern,NOT C #1 ; A #2 ; NOT B #3,NEXT,single thread,n,a,B\npart,runs,user,string,-1\nkey,2,user,string,0\nblockers,1,,,blockers 2\nblockers,1,n,int,blockers 2\nlatest,2,n,int,a.n\nhas,2,,,has(a),,,[3]\nevent,2,,,event(a)\nwhole,2,,,event(a)\nlatest,2,ts,time(ms),event(a)\nlatest,2,user,string,event(a)\nlatest,2,n,int,event(a)\nlatest,2,x,float,event(a)\nlatest,2,note,string?,event(a)\nlatest,2,from,ip,event(a)\npart,before 2,user,string,3000000000\nkey,1,user,string,0\nevent,1,,,event\nlatest,1,n,int,event\npart,quiet,user,string,4000000000\n"},
+	ceqQueryLinked:  {Name: "Linked", Print: "1a55e66dde170d7c", Outline: "pattern,C #1 ; A #2,NEXT,queue,c,a\npart,runs,,,-1,6\nage,,,,events since the first\nlatest,1,n,int,c.n\nlatest,1,user,string,c.user\n"},
+	ceqQueryReader:  {Name: "Reader", Print: "1410e9fff5321e51", Outline: "pattern,Steps #1{2},NEXT,queue,s\npart,runs,,,9000000000\nlist,1,,,list(s),,2\nlist,1,n,int,list(s)\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -111,6 +111,16 @@ func (d *decoder) borrowed() string {
 	return unsafe.String(unsafe.SliceData(raw), len(raw))
 }
 
+// time reads a value that must be one.
+func (d *decoder) time() time.Time {
+	d.expect(tagTime)
+	t := time.Unix(d.int(), d.int()).UTC()
+	if offset := d.int(); offset != 0 {
+		return t.In(time.FixedZone("", int(offset)))
+	}
+	return t
+}
+
 // keep copies a borrowed string.
 func (d *decoder) keep(s string) string {
 	if d.copies != nil {
@@ -236,11 +246,7 @@ func (d *decoder) structure(v reflect.Value) {
 			d.fail("an address is malformed")
 		}
 	case *time.Time:
-		d.expect(tagTime)
-		*p = time.Unix(d.int(), d.int()).UTC()
-		if offset := d.int(); offset != 0 {
-			*p = p.In(time.FixedZone("", int(offset)))
-		}
+		*p = d.time()
 	default:
 		switch {
 		case !isOptional(v.Type()):

@@ -24,29 +24,29 @@ func firsts(store *store, list runtime.List, n, field int) (kept runtime.List) {
 	}
 	seen := map[any]bool{}
 	for _, cell := range slices.Backward(cells) {
-		if value := compared(store.last(cell)[field]); !seen[value] {
+		if value, valid := compared(store.last(cell)[field]); valid && !seen[value] {
 			seen[value], kept = true, store.lists.AppendLast(kept, cell)
 		}
 	}
 	return kept
 }
 
-// compared returns what DISTINCT compares of a field that is not null, given a pointer to it.
-func compared(pointer any) any {
-	v := reflect.ValueOf(pointer).Elem()
+// compared returns what DISTINCT compares of a field, given a pointer to it.
+func compared(pointer any) (value any, valid bool) {
+	v, valid := reflect.ValueOf(pointer).Elem(), true
 	if isOptional(v.Type()) {
-		v = v.Field(0)
+		v, valid = v.Field(0), v.Field(1).Bool()
 	}
 	switch v := v.Interface().(type) {
 	case time.Time:
-		return runtime.Nanos(v)
+		return runtime.Nanos(v), valid
 	case netip.Addr:
-		return v.Unmap()
+		return v.Unmap(), valid
 	}
 	if !v.Comparable() { // only in a snapshot that no matcher wrote
-		return nil
+		return nil, valid
 	}
-	return v.Interface()
+	return v.Interface(), valid
 }
 
 // repeated reads what follows the cell and the length after tagRepeats. The field is one of the matcher's.
@@ -55,7 +55,7 @@ func (d *decoder) repeated(saved, names []string, length int) (field, count int)
 	if *d.err != nil {
 		return 0, 0
 	}
-	if field = slices.Index(names, saved[i]); field < 0 {
+	if field = fieldIndex(names, saved[i]); field < 0 {
 		d.fail("a list is of a field that is not stored")
 	}
 	return field, count

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"reflect"
 	"slices"
+	"strings"
 )
 
 // eventType describes a struct of events. They pass one at a time through its variable.
@@ -31,10 +32,16 @@ type conversion struct {
 	missing string // a field that only the current type has, unless those are all optional
 }
 
+// fieldIndex finds a field by its name and type, whether or not either side has it as optional.
+func fieldIndex(fields []string, name string) int {
+	name = strings.TrimSuffix(name, "?")
+	return slices.IndexFunc(fields, func(other string) bool { return strings.TrimSuffix(other, "?") == name })
+}
+
 func convert(from savedType, to *eventType) conversion {
 	c := conversion{to: to, into: make([]any, len(from.fields))}
 	for i, name := range from.fields {
-		if j := slices.Index(to.fields, name); j >= 0 {
+		if j := fieldIndex(to.fields, name); j >= 0 && strings.HasPrefix(to.fields[j], name) { // a null has no place in a required field
 			c.into[i] = to.pointers[j]
 		}
 	}

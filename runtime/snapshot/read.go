@@ -5,6 +5,8 @@ package snapshot
 // effect. Its values are decoded afterwards, from bytes that are all there. So no count in a damaged
 // body can claim more memory than the body has bytes for.
 
+import "strings"
+
 // windowSize is how much of a body is in memory, unless one record is longer.
 const windowSize = 64 << 10
 
@@ -71,10 +73,16 @@ type savedType struct {
 
 func (d *decoder) savedType() savedType { return savedType{d.text(), d.texts()} }
 
+func (d *decoder) query() Query {
+	q := Query{Name: d.text()}
+	q.Print, q.Outline, _ = strings.Cut(d.text(), "\n")
+	return q
+}
+
 func (d *decoder) heading() heading {
 	h := heading{clock: d.int(), newest: d.int()}
 	d.repeat(func() { h.counts = append(h.counts, d.int()) })
-	d.repeat(func() { h.queries = append(h.queries, Query{d.text(), d.text()}) })
+	d.repeat(func() { h.queries = append(h.queries, d.query()) })
 	d.repeat(func() { h.heldTypes = append(h.heldTypes, d.savedType()) })
 	return h
 }
@@ -84,6 +92,7 @@ type savedTable struct {
 	keyParts int
 	stores   []*savedStore // for each slot; nil where it is no list
 	users    []User
+	edited   []*editedUser
 }
 
 func (d *decoder) places() (places []Place) {

@@ -23,10 +23,13 @@ func Read(r io.Reader, describe func() *Matcher, reset func()) error {
 	}
 	var dropped []string
 	var err error
-	if isNew(m.Core) {
+	switch renew := func() *Matcher { reset(); return describe() }; {
+	case m.Core.CarryOver:
+		dropped, err = carryOver(r, m, renew)
+	case isNew(m.Core):
 		dropped, err = fillNew(r, m, reset)
-	} else {
-		dropped, err = replace(r, m, func() *Matcher { reset(); return describe() })
+	default:
+		dropped, err = replace(r, m, renew)
 	}
 	if err == nil && m.Core.OnDropped != nil {
 		for _, name := range dropped {
@@ -79,6 +82,10 @@ type loader struct {
 	kept    map[int]int   // from the snapshot's queries to the matcher's
 	stores  []*savedStore // by number; the first is nil
 
+	// These are for Options.CarryOver, under which the whole body is in memory.
+	edits   []*edit         // by the snapshot's queries
+	emptied map[string]bool // queries that cannot carry over, and may start empty
+
 	threadGroup []savedThread
 	ahead       runtime.Ahead
 }
@@ -95,7 +102,7 @@ func (l *loader) load(size int64) (dropped []string, err error) {
 	if !l.record(func() { l.saved = l.heading() }) {
 		return nil, err
 	}
-	if dropped, err = l.matchQueries(); err != nil {
+	if dropped = l.matchQueries(); err != nil {
 		return nil, err
 	}
 	l.loadCore()
@@ -122,15 +129,22 @@ func (l *loader) mayStartEmpty(name string) bool {
 }
 
 // matchQueries finds the queries that keep their state, and returns the names of those that lose it.
-func (l *loader) matchQueries() (dropped []string, err error) {
+func (l *loader) matchQueries() (dropped []string) {
 	current := map[string]int{}
 	for i, q := range l.matcher.Queries {
 		current[q.Name] = i
 	}
 	l.kept = map[int]int{}
+	if l.matcher.Core.CarryOver {
+		l.edits = make([]*edit, len(l.saved.queries))
+	}
 	var changed []string
 	for i, q := range l.saved.queries {
 		switch now, exists := current[q.Name]; {
+		case l.emptied[q.Name]:
+			dropped = append(dropped, q.Name)
+		case exists && l.edits != nil:
+			l.kept[i], l.edits[i] = now, l.compare(q, l.matcher.Queries[now])
 		case exists && l.matcher.Queries[now].Print == q.Print:
 			l.kept[i] = now
 		case exists && !l.mayStartEmpty(q.Name):
@@ -140,9 +154,9 @@ func (l *loader) matchQueries() (dropped []string, err error) {
 		}
 	}
 	if changed != nil {
-		return nil, &ChangedError{Queries: changed}
+		l.stop(&ChangedError{Queries: changed})
 	}
-	return dropped, nil
+	return dropped
 }
 
 func (l *loader) loadCore() {
@@ -150,8 +164,7 @@ func (l *loader) loadCore() {
 		return
 	}
 	core := l.matcher.Core
-	core.Clock = l.saved.clock
-	core.Advance(l.saved.newest)
+	core.Resume(l.saved.clock, l.saved.newest)
 	for i, counter := range counters(&core.Counts) {
 		if i < len(l.saved.counts) {
 			*counter = l.saved.counts[i]

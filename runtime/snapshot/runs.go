@@ -113,11 +113,11 @@ type Stage[S, K any] struct {
 // Queue describes runs that lie in stages.
 func Queue[S, K any](runs *runtime.RunSet[S], l Layout[S, K], stages []Stage[S, K]) Table {
 	t, bounded := l.table(), stages[:len(stages)-1]
-	t.Order = map[int]int{}
+	t.Order, t.mostRounds = map[int]int{}, map[int]int64{}
 	for _, st := range stages {
 		for i, slot := range l.Slots {
 			if rounds, ok := slot.(*int64); ok && rounds == st.Rounds {
-				t.Order[st.Place] = i
+				t.Order[st.Place], t.mostRounds[st.Place] = i, st.MostRounds
 			}
 		}
 	}

@@ -52,7 +52,10 @@ type Matcher struct {
 }
 
 // Query identifies a query, and the version of it that made its state.
-type Query struct{ Name, Print string }
+type Query struct {
+	Name, Print string
+	Outline     string // see package outline; empty if the query has no state, and in version 1
+}
 
 // Table is runs that some queries share. Its values pass one thread at a time through the variables
 // that Key, Slots and Alive point to.
@@ -71,7 +74,8 @@ type Table struct {
 	Add   func(Thread)
 	Clear func() // zeroes the variables
 
-	keys keyTable // zero if there is no key, or the generated code is of version 1
+	keys       keyTable      // zero if there is no key, or the generated code is of version 1
+	mostRounds map[int]int64 // by place, as in Stage
 }
 
 // Thread is what a thread has besides its slots.

@@ -16,6 +16,10 @@ type savedStore struct {
 	count uint32 // of cells
 	// cells has each one's list if they are built, and otherwise only its length.
 	cells numbers
+
+	// Under Options.CarryOver, these keep it readable as it was saved.
+	events         [][]byte
+	rests, eventOf numbers // by cell
 }
 
 func (s *savedStore) length(cell uint32) int {
@@ -84,6 +88,9 @@ func (l *loader) loadEvents(s *savedStore, count int) *numbers {
 		if s.to != nil {
 			c.read(l.at(values))
 		}
+		if l.edits != nil {
+			s.events = append(s.events, values)
+		}
 		if s.built {
 			id, event := s.to.lists.NewEvent()
 			event.Set(s.to.variable)
@@ -106,6 +113,10 @@ func (l *loader) loadCells(s *savedStore, ids *numbers, events int) {
 			s.add(uint32(s.to.lists.AppendEvent(list, ids.get(event))))
 		default:
 			s.add(s.cells.get(rest) + 1)
+		}
+		if l.edits != nil {
+			s.rests.set(s.count, rest)
+			s.eventOf.set(s.count, event)
 		}
 	})
 }
@@ -146,8 +157,11 @@ func (l *loader) list(d *decoder, from *savedStore, slot List) {
 		return
 	}
 	list := runtime.List(from.cells.get(cell))
-	if repeats && slot.Count == nil {
-		*slot.List = firsts(to, list, length, field)
+	if repeats && (slot.Count == nil || count == 0) { // a derived one is yet to be counted
+		if *slot.List = firsts(to, list, length, field); slot.Count != nil {
+			*slot.Length = int64(to.lists.Len(*slot.List))
+			*slot.Count = *slot.Length
+		}
 		return
 	}
 	if to.lists.Retain(list); slot.Length == nil {

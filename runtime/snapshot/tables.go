@@ -27,6 +27,7 @@ type target struct {
 	merges  bool    // it may have more than one feed
 	mixed   bool    // its arrivals need sorting
 	waiting []arrival
+	check   *queueCheck // on a trial, if it needs one
 }
 
 // targetUser is one of a target's Users.
@@ -47,12 +48,18 @@ type arrival struct {
 
 func (l *loader) loadTables() {
 	targets, wanted, kept := make([]target, len(l.matcher.Tables)), map[part][]targetUser{}, l.keptQueries()
+	edits := map[int]*edit{} // by the matcher's queries
+	for old, e := range l.edits {
+		if e != nil {
+			edits[l.kept[old]] = e
+		}
+	}
 	for i := range targets {
 		t := &targets[i]
 		t.Table = &l.matcher.Tables[i]
 		t.lists = listsOf(t.Table)
 		for j, u := range t.Users {
-			if p := (part{u.Query, u.Part}); kept[u.Query] {
+			if p := (part{u.Query, u.Part}); kept[u.Query] && (edits[u.Query] == nil || edits[u.Query].fills(u.Part)) {
 				wanted[p], t.unfound = append(wanted[p], targetUser{t, j}), t.unfound+1
 			}
 		}
@@ -60,11 +67,14 @@ func (l *loader) loadTables() {
 	l.each(func() {
 		var from *savedTable
 		if l.record(func() { from = l.table(len(l.saved.queries), l.stores) }) {
+			from.edited = l.editedUsers(from)
 			l.loadThreads(from, l.feeds(from, wanted))
 		}
 	})
 	for i := range targets {
-		l.admit(&targets[i])
+		if l.admit(&targets[i]); targets[i].check != nil && targets[i].check.broken {
+			l.blame(&targets[i])
+		}
 	}
 }
 
@@ -75,6 +85,12 @@ func (l *loader) feeds(from *savedTable, wanted map[part][]targetUser) (feeds []
 		now, kept := l.kept[u.Query]
 		if !kept {
 			continue
+		}
+		if from.edited != nil && from.edited[i] != nil {
+			if !from.edited[i].carries() {
+				continue
+			}
+			u.Part = from.edited[i].move.To.Name
 		}
 		for _, to := range wanted[part{now, u.Part}] {
 			f := byTarget[to.target]
@@ -88,13 +104,12 @@ func (l *loader) feeds(from *savedTable, wanted map[part][]targetUser) (feeds []
 		delete(wanted, part{now, u.Part})
 	}
 	for _, f := range feeds {
-		// Further parts are passed over: the first release added them to the keys of queries of one step.
-		if from.keyParts < len(f.to.Key) {
-			l.fail("a key has the wrong number of parts")
-		}
 		slices.SortFunc(f.users, func(a, b translation) int { return cmp.Compare(a.to, b.to) })
 		f.to.mixed = f.to.mixed || f.to.merges
 		f.to.merges = f.to.merges || f.to.unfound > 0
+		if l.trial && l.edits != nil && f.to.check == nil && f.mayBreakQueue() {
+			f.to.check = l.newQueueCheck(f.to)
+		}
 	}
 	return feeds
 }
@@ -109,8 +124,11 @@ func (l *loader) loadThreads(from *savedTable, feeds []*feed) {
 	}
 	var last *savedThread // of the group before, with its own copy of the key
 	for n, ended := 0, false; !ended && l.record(func() { n, ended = l.threads(from, group, last) }) && n > 0; {
+		for i := 0; i < n && from.edited != nil; i++ {
+			l.sift(from, &group[i])
+		}
 		for _, f := range feeds {
-			l.fetchKeys(f.to, group[:n])
+			l.fetchKeys(f, group[:n])
 			for i := range n {
 				l.deliver(f, &group[i])
 			}
@@ -126,19 +144,20 @@ func (l *loader) loadThreads(from *savedTable, feeds []*feed) {
 const cachedKeys = 1 << 15
 
 // fetchKeys has the waits for memory of some threads overlap.
-func (l *loader) fetchKeys(t *target, threads []savedThread) {
-	if t.keys.len == nil || t.keys.len() < cachedKeys || l.trial || t.merges {
+func (l *loader) fetchKeys(f *feed, threads []savedThread) {
+	t := f.to
+	if t.keys.len == nil || t.keys.len() < cachedKeys || l.trial || t.merges || f.from.edited != nil {
 		return
 	}
 	for i := range threads {
-		l.setKey(t, &threads[i])
+		l.setKey(t, threads[i].key)
 		t.keys.expect(&l.ahead)
 	}
 	l.ahead.Fetch()
 }
 
-func (l *loader) setKey(t *target, saved *savedThread) {
-	key := l.at(saved.key)
+func (l *loader) setKey(t *target, parts []byte) {
+	key := l.at(parts)
 	for _, part := range t.Key {
 		key.into(part)
 	}
@@ -155,7 +174,11 @@ func (l *loader) deliver(f *feed, saved *savedThread) {
 	}
 	t.mixed = t.mixed || !saved.alone && t.Order != nil
 	f.opening = f.opening || saved.First
-	landings := l.route(f, saved)
+	route := l.route(f, saved)
+	if l.trial && f.from.edited != nil && !t.Threads {
+		f.checkThreads(saved, route.alive)
+	}
+	landings := route.landings
 	waits := t.merges || t.mixed && (!saved.alone || len(t.waiting) > 0)
 	if waits && len(landings) > 0 {
 		saved = saved.clone()
@@ -205,7 +228,7 @@ func (l *loader) admit(t *target) {
 		}
 	}
 	for _, a := range t.waiting {
-		if landings := l.route(a.feed, a.saved); *l.err == nil {
+		if landings := l.route(a.feed, a.saved).landings; *l.err == nil {
 			l.add(a.feed, a.saved, &landings[a.landing], a.Thread)
 		}
 	}
@@ -216,17 +239,29 @@ func (l *loader) admit(t *target) {
 func (l *loader) add(f *feed, saved *savedThread, at *landing, thread Thread) {
 	t := f.to
 	t.Clear()
-	l.setKey(t, saved)
+	l.setKey(t, l.keyOf(at.edited, saved))
 	copy(t.Alive, at.alive)
 	for i, fact := range at.facts {
-		if fact.old != nil && t.lists[i] == nil {
-			l.fact(l.at(saved.values[fact.old.Slot]), fact, t.Slots[i])
+		if t.lists[i] != nil {
+			continue
+		}
+		if value := l.value(fact, saved); value != nil {
+			l.fact(l.at(value), fact, t.Slots[i])
 		}
 	}
 	for i, list := range t.lists { // these come last, since one may set a count
-		if old := at.facts[i].old; list != nil && old != nil {
-			l.list(l.at(saved.values[old.Slot]), f.from.stores[old.Slot], *list)
+		if list == nil {
+			continue
 		}
+		if value := l.value(at.facts[i], saved); value != nil {
+			l.list(l.at(value), f.from.storeOf(at.facts[i]), *list)
+		}
+	}
+	for _, p := range at.patches {
+		l.apply(p, saved, at.facts[p.into].now == nil)
+	}
+	if t.check != nil && *l.err == nil {
+		l.checkQueue(f, saved, at)
 	}
 	if !l.trial && *l.err == nil {
 		t.Add(thread)

@@ -6,8 +6,11 @@ package snapshot
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/cepgen/cepgen/runtime/outline"
 )
 
 // feed takes threads from a saved table to a current one.
@@ -18,6 +21,7 @@ type feed struct {
 	spent   []spentFlag
 	opening bool // no thread of the run at hand has landed yet
 	alive   []byte
+	met     []byte   // the users that the run at hand has had a thread for
 	routes  [8]route // by place
 }
 
@@ -26,9 +30,33 @@ type translation struct {
 	from, to int // its bits
 	old, now *User
 	facts    []factPair
+	edited   *editedUser
+	patches  []patch
 }
 
-type factPair struct{ old, now *Fact }
+// factPair has either an old fact, which is taken as it is, or a derivation.
+type factPair struct {
+	old, now *Fact
+	derived  *derivation
+}
+
+// value returns the bytes of a pair in a thread, or nil if the slot stays zero.
+func (l *loader) value(pair factPair, saved *savedThread) []byte {
+	switch {
+	case pair.old != nil:
+		return saved.values[pair.old.Slot]
+	case pair.derived != nil:
+		return l.derive(pair.derived, saved)
+	}
+	return nil
+}
+
+func (t *savedTable) storeOf(pair factPair) *savedStore {
+	if pair.derived != nil {
+		return pair.derived.store
+	}
+	return t.stores[pair.old.Slot]
+}
 
 // spentFlag is an old slot that, if set, marks a copy which could never have matched for a user.
 type spentFlag struct{ slot, user int }
@@ -45,6 +73,9 @@ type landing struct {
 	place int
 	alive []uint64
 	facts []factPair // by slot
+
+	edited  *editedUser // any of its users that is
+	patches []patch
 }
 
 // roleFact marks the nodes of a runtime.Graph. A thread that lacks it is a runtime.NodeRestored.
@@ -55,28 +86,64 @@ func isFlag(name string) bool {
 	return strings.HasPrefix(name, "spent ") || strings.HasPrefix(name, "blocked ")
 }
 
+// steers reports whether a fact follows from the pattern alone, so that no edit that keeps runs can change it.
+func (f *Fact) steers() bool {
+	return f.Places != nil || f.Most != 0 || isFlag(f.Name) || f.Name == roleFact
+}
+
+func factNamed(facts []Fact, name string) *Fact {
+	if i := slices.IndexFunc(facts, func(f Fact) bool { return f.Name == name }); i >= 0 {
+		return &facts[i]
+	}
+	return nil
+}
+
 // translate adds a user to a feed.
 func (l *loader) translate(f *feed, from, to int) {
 	tr := translation{from: from, to: to, old: &f.from.users[from], now: &f.to.Users[to]}
-	named := func(facts []Fact, name string) int {
-		return slices.IndexFunc(facts, func(f Fact) bool { return f.Name == name })
+	implied := 0
+	if f.from.edited != nil && f.from.edited[from] != nil {
+		tr.edited = f.from.edited[from]
+		implied = len(tr.edited.key)
+		l.translateEdited(f, &tr)
 	}
-	for i, fact := range tr.now.Facts {
-		if j := named(tr.old.Facts, fact.Name); j >= 0 {
-			tr.facts = append(tr.facts, factPair{&tr.old.Facts[j], &tr.now.Facts[i]})
-		} else if !isFlag(fact.Name) && fact.Name != roleFact {
-			l.fail("it lacks " + fact.Name + " of " + l.matcher.Queries[tr.now.Query].Name)
+	// Further parts are passed over: the first release added them to the keys of queries of one step.
+	if f.from.keyParts+implied < len(f.to.Key) {
+		l.fail("a key has the wrong number of parts")
+	}
+	for i := range tr.now.Facts {
+		switch now, old := &tr.now.Facts[i], factNamed(tr.old.Facts, tr.now.Facts[i].Name); {
+		case tr.edited != nil && !now.steers():
+		case old != nil:
+			tr.facts = append(tr.facts, factPair{old: old, now: now})
+		case !isFlag(now.Name) && now.Name != roleFact:
+			l.fail("it lacks " + now.Name + " of " + l.matcher.Queries[tr.now.Query].Name)
 		}
 	}
-	if named(tr.old.Facts, roleFact) >= 0 && named(tr.now.Facts, roleFact) < 0 {
+	if factNamed(tr.old.Facts, roleFact) != nil && factNamed(tr.now.Facts, roleFact) == nil {
 		l.fail("the runs of " + l.matcher.Queries[tr.now.Query].Name + " are a graph, and this matcher keeps them as threads")
 	}
 	for _, fact := range tr.old.Facts {
-		if isFlag(fact.Name) && named(tr.now.Facts, fact.Name) < 0 {
+		if isFlag(fact.Name) && factNamed(tr.now.Facts, fact.Name) == nil {
 			f.spent = append(f.spent, spentFlag{fact.Slot, from})
 		}
 	}
 	f.users = append(f.users, tr)
+}
+
+// translateEdited goes by the outlines, since a fact's name may now have another meaning.
+func (l *loader) translateEdited(f *feed, tr *translation) {
+	for _, fill := range tr.edited.move.Values {
+		now, d := factNamed(tr.now.Facts, fill.To.Fact), l.derivation(f.from, tr.old, fill)
+		switch list := f.to.lists[now.Slot]; {
+		case list != nil && fill.To.Kind == outline.Latest:
+			tr.patches = append(tr.patches, patch{d, list, now.Slot, slices.Index(list.Store.self().fields, storedName(fill.To))})
+		case fill.To.Kind == outline.Age:
+			tr.facts = append(tr.facts, factPair{old: tr.edited.age, now: now})
+		default:
+			tr.facts = append(tr.facts, factPair{now: now, derived: d})
+		}
+	}
 }
 
 func (l *loader) place(value int, old, now []Place) int {
@@ -93,7 +160,7 @@ func (l *loader) place(value int, old, now []Place) int {
 }
 
 // route returns where a thread lands. That is good until the next call.
-func (l *loader) route(f *feed, saved *savedThread) []landing {
+func (l *loader) route(f *feed, saved *savedThread) *route {
 	alive := saved.alive
 	if len(f.spent) > 0 {
 		f.alive = append(f.alive[:0], alive...)
@@ -106,12 +173,12 @@ func (l *loader) route(f *feed, saved *savedThread) []landing {
 	}
 	r := &f.routes[saved.Place%len(f.routes)]
 	if r.place == saved.Place && bytes.Equal(r.alive, alive) {
-		return r.landings
+		return r
 	}
 	r.place, r.alive, r.landings = saved.Place, append(r.alive[:0], alive...), r.landings[:0]
 	for i := range f.users {
 		tr := &f.users[i]
-		if alive[tr.from/8]>>(tr.from%8)&1 == 0 {
+		if !has(alive, tr.from) {
 			continue
 		}
 		at := r.landingAt(l.place(saved.Place, tr.old.Places, tr.now.Places), f.to.Table)
@@ -121,8 +188,9 @@ func (l *loader) route(f *feed, saved *savedThread) []landing {
 		for _, pair := range tr.facts {
 			at.facts[pair.now.Slot] = pair
 		}
+		at.edited, at.patches = cmp.Or(at.edited, tr.edited), append(at.patches, tr.patches...)
 	}
-	return r.landings
+	return r
 }
 
 // landingAt finds or adds one, in the storage of an earlier route if there is any.
@@ -137,7 +205,7 @@ func (r *route) landingAt(place int, t *Table) *landing {
 	if at.facts == nil {
 		at.alive, at.facts = make([]uint64, len(t.Alive)), make([]factPair, len(t.Slots))
 	}
-	at.place = place
+	at.place, at.edited, at.patches = place, nil, at.patches[:0]
 	clear(at.alive)
 	clear(at.facts)
 	return at

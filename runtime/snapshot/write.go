@@ -100,7 +100,7 @@ func (s *writer) header(m *Matcher) {
 	s.count(len(m.Queries))
 	for _, q := range m.Queries {
 		s.text(q.Name)
-		s.text(q.Print)
+		s.text(q.Print + runtime.Pick(q.Outline == "", "", "\n") + q.Outline)
 	}
 }
 

@@ -28,6 +28,8 @@ type Job struct {
 	Script script.Script
 	// Batched pushes each stretch of events as one batch, but for those that come as JSON.
 	Batched bool
+	// CarryOver lets edited queries keep their runs at a restart, and start empty where they cannot.
+	CarryOver bool
 }
 
 // Matcher is what every generated matcher can do.
@@ -150,6 +152,10 @@ func (p *player) newMatcher() Matcher {
 	options := runtime.Options{
 		Lateness: s.Lateness, Reserve: s.Reserve, Location: s.Location(),
 		MaxRunsPerKey: s.MaxRunsPerKey, MaxRuns: s.MaxRuns, MaxHeld: s.MaxHeld,
+	}
+	if p.CarryOver {
+		options.CarryOver, options.StartEmpty = true, []string{"*"}
+		options.OnDropped = func(query string) { p.note("", script.Dropped(query)) }
 	}
 	return constructor.Call([]reflect.Value{p.handlers(constructor.Type().In(0)), reflect.ValueOf(options)})[0].Interface().(Matcher)
 }

@@ -778,7 +778,7 @@ func (m *CartMatcher) derive(pending runtimepkg.PendingMatch) {
 	switch pending.Query {
 	case ceqCartQueryLow:
 		e := &m.lowEvents.Items[pending.Index]
-		m.offerLow(e, e.End.UnixNano())
+		m.offerLow(e, m.core.TurnOf(e.End))
 	}
 }
 
@@ -790,9 +790,9 @@ const (
 )
 
 var ceqCartQueries = []snapshotpkg.Query{
-	ceqCartQueryGift:  {Name: "Gift", Print: "6601e2d796652728"},
-	ceqCartQueryLow:   {Name: "Low", Print: "699a126a1058ff2e"},
-	ceqCartQueryAgain: {Name: "Again", Print: "b8fb7a766681fb5f"},
+	ceqCartQueryGift:  {Name: "Gift", Print: "6601e2d796652728", Outline: "pattern,Add #1 ; ANY Add #2+ ; Add #3,NEXT,threads,a,b,c\npart,runs,bytes(ID),string,60000000000\nlatest,1,Tags,[]string false 840da87c424a,a.Tags\nlatest,1,_,event false a3fdbfa65b1a,a._\nlatest,1,ID,UUID false 96a0916a8ea7,a.ID\nlatest,1,Due,time,a.Due\n"},
+	ceqCartQueryLow:   {Name: "Low", Print: "699a126a1058ff2e", Outline: "pattern,Ping #1 ; NOT Ping #2,NEXT,queue,p,n\npart,runs,Device,string,-1\nkey,1,Device,string,0\nlatest,1,Device,string,p.Device\nlatest,1,Level,int,p.Level\n"},
+	ceqCartQueryAgain: {Name: "Again", Print: "b8fb7a766681fb5f", Outline: "pattern,Low #1{2},NEXT,queue,l\npart,runs,Device,string,3600000000000\nkey,1,Device,string,0\nsum,1,Level,int,sum(l.Level)\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
