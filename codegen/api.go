@@ -101,7 +101,8 @@ func (g *generator) matcherDecls() block {
 				$
 				handlers $
 				decoding *$
-			}`, g.matcher, g.matcher, g.fields, n.Public("Handlers"), n.Private("Decoding")),
+				$
+			}`, g.matcher, g.matcher, g.fields, n.Public("Handlers"), n.Private("Decoding"), g.methods()),
 		code(`// $ returns a matcher that has seen no events.
 			func $(handlers $, options $) *$ {
 				m := &${handlers: handlers$$}

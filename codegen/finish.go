@@ -198,10 +198,10 @@ func (f *family) suppress(m *plan.Query, over string) block {
 	quiet := f.memos[m.Quiet]
 	return lines(`if $.Remembers(&$, end) {
 			$
-			m.core.Counts.Suppressed++
+			m.core.Suppress($)
 			$
 		}
-		$.Note($.At($.Oldest).Key, end, 0)`, quiet.all, quiet.chain, f.unreported(suppressed), leave(m, over), quiet.all, f.runs, f.chain)
+		$.Note($.At($.Oldest).Key, end, 0)`, quiet.all, quiet.chain, f.unreported(suppressed), f.queryNumber(m), leave(m, over), quiet.all, f.runs, f.chain)
 }
 
 // report fills a match, and the event that it becomes, and posts it.
@@ -221,7 +221,7 @@ func (f *family) report(m *plan.Query, s site, query string) block {
 		body.Add("match.$ = $", goname.Column(c), f.column(s, m.Columns[i], c.Nullable))
 	}
 	if m.AtOnce {
-		return append(body, code("runtime.Report(&m.core, m.handlers.$, match)", goname.Handler(q)))
+		return append(body, code("runtime.Report(&m.core, $, m.handlers.$, match)", query, goname.Handler(q)))
 	}
 	if q.Output != nil {
 		body.Add("event, _ := $.Next(&m.core.Outbox)\nevent.$ = match.End", buffer.events, goname.Field(q.Output.Time))

@@ -32,7 +32,7 @@ func (g *generator) paramDecls() block {
 		fields.Add("$ $", name, goType)
 		defaults.Add("$: $,", name, g.eventSpeller().Stored(p.Default).Code.Code())
 		setters.Add("$: $($, m.$),", jen.Lit(p.Name), jen.Qual(paramPath, "From"), jen.Qual(paramPath, paramParsers[p.Type().Kind]), set)
-		decls.Add("$\nfunc (m *$) $(value $) { m.params.$ = value }",
+		decls.Add("$\nfunc (m *$) $(value $) {\nm.params.$ = value\nm.core.SettingsChanged()\n}",
 			gosrc.Comment("%s changes the parameter of %s:%d, which starts as %s. Open runs go on.", set, filepath.Base(p.Pos.File), p.Pos.Line, ir.FormatExpr(p.Default, nil)),
 			g.matcher, set, goType, name)
 	}

@@ -56,6 +56,7 @@ func (g *generator) setDecls() (decls block) {
 	if g.fields.Add("sets []$", setsName("Set")); g.auxiliary {
 		return nil
 	}
+	g.setup.Add("$(m.sets, &m.core)", setsName("Join"))
 	for _, s := range g.Program.Sets {
 		entry, add := code("$", g.names.Type(s.Fields[0].Type, false)), code("(*$).$", setsName("Builder"), columnKind(s, s.Fields[0]))
 		if s.Table {

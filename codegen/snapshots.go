@@ -31,14 +31,15 @@ func (g *generator) emitSnapshots() {
 		g.decls.Add("// The queries, as declared.\nconst (\n$\n)", numbers)
 	}
 	g.decls.Add("var $ = []snapshot.Query{\n$\n}", queryList, queries)
-	g.method("Snapshot", "writes all that the matcher holds, so that Restore can go on from here.", "(w io.Writer) error { return snapshot.Write(w, m.state()) }")
-	g.method("Restore", "replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.", `(r io.Reader) error {
-		return snapshot.Read(r, m.state, func() {
-			options := m.core.Options
-			*m = ${handlers: m.handlers, decoding: m.decoding$$}
-			m.init(options)
-		})
+	g.method("Snapshot", "writes all that the matcher holds, so that Restore can go on from here.", "(w io.Writer) error { return operate.Snapshot(&m.$, w) }", g.methods())
+	g.method("Restore", "replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.",
+		"(r io.Reader) error { return operate.Restore(&m.$, r) }", g.methods())
+	g.method(g.name(nil, "reset"), "makes the matcher new.", `() {
+		options := m.core.Options
+		*m = ${handlers: m.handlers, decoding: m.decoding$$}
+		m.init(options)
 	}`, g.matcher, g.keptParams(), g.keptSets())
+	g.emitDescription(queryList)
 	g.emitState(queryList)
 }
 

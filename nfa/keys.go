@@ -28,6 +28,14 @@ type Side struct {
 	Predicate *Predicate `shape:"-"` // among several sides: the event is on offer under this one's key
 }
 
+// Key returns the parts of a variable's key: those of BY, and then any that WHERE implies.
+func (m *Member) Key(v *ir.Var) []ir.Expr {
+	if key, isStep := m.normal.keys[v]; isStep {
+		return key
+	}
+	return v.Key
+}
+
 func keyText(key []ir.Expr) string {
 	parts := make([]string, len(key))
 	for i, part := range key {

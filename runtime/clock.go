@@ -65,7 +65,10 @@ func (c *Core) call(move, rest func()) error {
 		return err
 	}
 	move()
-	if c.release(); rest != nil {
+	if c.release(); c.shards != nil {
+		c.shards.Advance()
+	}
+	if rest != nil {
 		rest()
 	}
 	c.Leave()
@@ -92,6 +95,10 @@ func (c *Core) Pass(now int64, inRange bool) error {
 
 // release matches the held events that the clock has reached, and closes windows up to it.
 func (c *Core) release() {
+	if c.shards != nil {
+		c.forward()
+		return
+	}
 	for c.Ready() {
 		held := c.reorder.pop()
 		if kind, id, found := c.reorder.likelyNext(); found { // is fetched while this one is matched
@@ -125,6 +132,10 @@ func (c *Core) closeWindows(now int64) {
 // closeAll closes every window. An END that no window bounds happens first, and again for any runs
 // that the closing windows' matches start.
 func (c *Core) closeAll() {
+	if c.shards != nil {
+		c.shards.Drain()
+		return
+	}
 	slices.SortStableFunc(c.endless, func(a, b endless) int { return cmp.Compare(a.level, b.level) })
 	for done := false; !done; {
 		for _, e := range c.endless {

@@ -18,8 +18,10 @@ type Core struct {
 
 	// Counts holds the counters of Stats.
 	Counts Stats
-	Runs   int
-	Held   int // in closures; those held for lateness are in reorder
+	// ByQuery holds those of each query. It is nil in files of version 1.
+	ByQuery []QueryStats
+	Runs    int
+	Held    int // in closures; those held for lateness are in reorder
 
 	// Turn numbers each occasion on which runs can complete together, and Visit each run in it.
 	Turn, Visit uint64
@@ -32,7 +34,9 @@ type Core struct {
 	limits
 	unordered
 	parts
-	resumed int64 // the clock of the snapshot that was restored
+	resumed      int64 // the clock of the snapshot that was restored
+	queryNumbers map[string]int32
+	shards       Shards
 }
 
 // callState is zero when an event in order can go straight to the queries.
@@ -112,18 +116,26 @@ func (c *Core) FailUnless(returned *bool) {
 	}
 }
 
-// Stats returns the matcher's counters. It first sweeps out the runs whose windows have closed.
-func (c *Core) Stats() Stats {
+// Sweep ends the runs whose windows have closed, unless a call is under way.
+func (c *Core) Sweep() {
 	if c.Enter() == nil {
 		for _, w := range c.windows {
 			c.sweep(w)
 		}
 		c.Leave()
 	}
+}
+
+// Stats returns the matcher's counters, after a Sweep.
+func (c *Core) Stats() Stats {
+	c.Sweep()
 	stats := c.Counts
 	stats.Runs, stats.Held = c.Runs, c.Held+c.reorder.len
 	for _, count := range c.census {
 		count(&stats)
+	}
+	if c.shards != nil {
+		c.shards.Count(&stats)
 	}
 	return stats
 }

@@ -4,8 +4,9 @@
 // # For users
 //
 // These are the names that a program may use, most of them through the aliases in its generated
-// file: [Options], [Stats], [Optional], [LimitError], the Err variables and the Default constants.
-// They are stable, as are the subpackage runner and the errors of the subpackage snapshot.
+// file: [Options], [Stats], [QueryStats], [Optional], [LimitError], the Err variables and the Default constants.
+// They are stable, as are the subpackages runner and metrics/metricshttp, the methods of operate.Methods,
+// and the errors of the subpackage snapshot.
 //
 // # Only for generated code
 //

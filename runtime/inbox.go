@@ -76,9 +76,14 @@ func (b *Inbox) hold(id uint32, now int64) {
 	if b.keep != nil {
 		b.keep(b.At(id))
 	}
-	b.core.reorder.push(Waiting{At: now, Kind: b.Kind, ID: id})
-	b.core.release()
-	b.core.Leave()
+	c := b.core
+	if c.shards != nil && c.reorder.len == 0 && now <= c.Clock {
+		c.shards.Forward(b, id, now)
+	} else {
+		c.reorder.push(Waiting{At: now, Kind: b.Kind, ID: id})
+		c.release()
+	}
+	c.Leave()
 }
 
 // Add returns the id of a place for an event. It may still hold an old one.

@@ -101,7 +101,7 @@ func (c *Core) EvictedMemo(queries string) {
 }
 
 func (c *Core) report(limit LimitError) {
-	c.Counts.Evicted++
+	c.countEviction(&limit)
 	if c.OnLimit == nil {
 		return
 	}

@@ -48,7 +48,7 @@ func (c *Core) Deliver() {
 	for _, match := range c.Letters[from:to] {
 		if match.Query != Withdrawn && !c.hasReported(match.Query) {
 			c.handle(match)
-			c.Counts.Matches++
+			c.countMatch(match.Query)
 		}
 	}
 	for i := from; i < to && c.derive != nil; i++ {
@@ -59,14 +59,14 @@ func (c *Core) Deliver() {
 }
 
 // Report hands a match that need not wait to its handler, which may be nil.
-func Report[M any](c *Core, handle func(*M), match *M) {
+func Report[M any](c *Core, query int32, handle func(*M), match *M) {
 	if handle != nil {
 		returned := false
 		defer c.FailUnless(&returned)
 		handle(match)
 		returned = true
 	}
-	c.Counts.Matches++
+	c.countMatch(query)
 }
 
 // Pending reports whether there are matches to deliver.

@@ -59,8 +59,7 @@ func (t *Text) Copy(s string) string {
 	if t.recent == nil {
 		t.recent, t.seed = new([recentCopies]string), maphash.MakeSeed()
 	}
-	const ways = 4
-	set := t.recent[maphash.String(t.seed, s)%recentCopies&^(ways-1):][:ways]
+	set := t.recentSet(s)
 	for _, known := range set {
 		if known == s {
 			return known
@@ -69,6 +68,12 @@ func (t *Text) Copy(s string) string {
 	copy(set[1:], set)
 	set[0] = t.store(s)
 	return set[0]
+}
+
+// recentSet returns the places in which a recent copy of s may be.
+func (t *Text) recentSet(s string) []string {
+	const ways = 4
+	return t.recent[maphash.String(t.seed, s)%recentCopies&^(ways-1):][:ways]
 }
 
 func (t *Text) store(s string) string {

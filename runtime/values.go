@@ -16,6 +16,9 @@ const (
 	maxSecond = 9214646399
 )
 
+// Earliest is the first time that a matcher takes. Advancing to it changes no match.
+var Earliest = time.Unix(minSecond, 0)
+
 // EventTime returns a time in nanoseconds, and whether an event may have it.
 func EventTime(t time.Time) (int64, bool) {
 	second := t.Unix()

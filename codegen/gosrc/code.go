@@ -28,11 +28,11 @@ func (b *Block) Append(others ...Block) {
 
 var (
 	importPaths = map[string]string{
-		"runtime": Runtime, "snapshot": Runtime + "/snapshot", "trace": Runtime + "/trace",
+		"runtime": Runtime, "snapshot": Runtime + "/snapshot", "trace": Runtime + "/trace", "operate": Runtime + "/operate",
 		"io": "io", "math": "math", "netip": "net/netip", "regexp": "regexp",
 		"slices": "slices", "strings": "strings", "time": "time", "utf8": "unicode/utf8", "unsafe": "unsafe",
 	}
-	holeOrImport = regexp.MustCompile(`\$|\b(runtime|snapshot|trace|io|math|netip|regexp|slices|strings|time|unsafe|utf8)\.([A-Z]\w*)`)
+	holeOrImport = regexp.MustCompile(`\$|\b(runtime|snapshot|operate|trace|io|math|netip|regexp|slices|strings|time|unsafe|utf8)\.([A-Z]\w*)`)
 )
 
 // Code builds a statement from Go text, so that an emitter shows the shape of its output. Packages

@@ -5,6 +5,7 @@ package main
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
@@ -63,6 +64,7 @@ type Matcher struct {
 	inboxHeartbeat runtime.Inbox
 	handlers       Handlers
 	decoding       *ceqDecoding
+	ceqMethods
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -84,6 +86,7 @@ func (m *Matcher) init(options Options) {
 		Waits:   true,
 	})
 	m.bySensor.Start(&m.core)
+	operate.Start(&m.ceqMethods, &m.core, ceqQueries, m.describe)
 	runtime.StartInbox(&m.inboxHeartbeat, &m.core, ceqKindHeartbeat, m.offerHeartbeat, m.copyHeartbeat)
 }
 
@@ -192,7 +195,7 @@ func (m *Matcher) finishSilent(t *ceqSilentState, start, end int64) {
 	match := &m.silentMatch
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.Sensor = t.lastSensor
-	runtime.Report(&m.core, m.handlers.Silent, match)
+	runtime.Report(&m.core, ceqQuerySilent, m.handlers.Silent, match)
 }
 
 // ceqSilentState is what a thread holds for Silent. Strategy: queue.
@@ -244,15 +247,28 @@ var ceqQueries = []snapshot.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+func (m *Matcher) Snapshot(w io.Writer) error { return operate.Snapshot(&m.ceqMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+func (m *Matcher) Restore(r io.Reader) error { return operate.Restore(&m.ceqMethods, r) }
+
+// reset makes the matcher new.
+func (m *Matcher) reset() {
+	options := m.core.Options
+	*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+	m.init(options)
+}
+
+// ceqMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *Matcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
+	d.Queries = []operate.Query{{Key: []int{0}, Steps: []string{2: "last"}}}
+	d.ShardBy = []int{0}
+	d.AddValue("Heartbeat", "sensor", &m.inboxHeartbeat, 0, func(e *Heartbeat) (string, bool) { return e.Sensor, true })
 }
 
 var ceqSilentUsers = []snapshot.User{

@@ -6,6 +6,7 @@ import (
 	"github.com/cepgen/cepgen/examples/orders/geo"
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	"github.com/cepgen/cepgen/runtime/param"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
@@ -74,6 +75,7 @@ type Matcher struct {
 	params          ceqParams
 	handlers        Handlers
 	decoding        *ceqDecoding
+	ceqMethods
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -96,6 +98,7 @@ func (m *Matcher) init(options Options) {
 	})
 	m.byCustomer.Start(&m.core)
 	m.core.DeliverBy(m.handle, nil)
+	operate.Start(&m.ceqMethods, &m.core, ceqQueries, m.describe)
 	runtime.StartInbox(&m.inboxOrder, &m.core, ceqKindOrder, m.offerOrder, m.copyOrder)
 }
 
@@ -124,7 +127,10 @@ func (m *Matcher) Drain() error { return m.core.Drain() }
 func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // SetMaxSpeed changes the parameter of rules.ceq:7, which starts as 800.0. Open runs go on.
-func (m *Matcher) SetMaxSpeed(value float64) { m.params.MaxSpeed = value }
+func (m *Matcher) SetMaxSpeed(value float64) {
+	m.params.MaxSpeed = value
+	m.core.SettingsChanged()
+}
 
 // SetParam changes the parameter of that name to the value that text spells.
 func (m *Matcher) SetParam(name, text string) error {
@@ -351,15 +357,33 @@ var ceqQueries = []snapshot.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+func (m *Matcher) Snapshot(w io.Writer) error { return operate.Snapshot(&m.ceqMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding, params: m.params}
-		m.init(options)
-	})
+func (m *Matcher) Restore(r io.Reader) error { return operate.Restore(&m.ceqMethods, r) }
+
+// reset makes the matcher new.
+func (m *Matcher) reset() {
+	options := m.core.Options
+	*m = Matcher{handlers: m.handlers, decoding: m.decoding, params: m.params}
+	m.init(options)
+}
+
+// ceqMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *Matcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o Options) (*operate.Methods, func()) {
+		other := NewMatcher(m.handlers, o)
+		return &other.ceqMethods, func() {
+			other.params = m.params
+		}
+	}
+	d.Queries = []operate.Query{{Key: []int{0}, Steps: []string{2: "a"}}}
+	d.ShardBy = []int{0}
+	d.AddValue("Order", "Customer", &m.inboxOrder, 0, func(e *ceqFlatOrderEvent) (string, bool) { return e.Customer, true })
 }
 
 var ceqTeleportUsers = []snapshot.User{

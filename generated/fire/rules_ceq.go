@@ -5,6 +5,7 @@ package fire
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
@@ -84,6 +85,7 @@ type Matcher struct {
 	inboxHeat  runtime.Inbox
 	handlers   Handlers
 	decoding   *ceqDecoding
+	ceqMethods
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -105,6 +107,7 @@ func (m *Matcher) init(options Options) {
 		Windows: []runtime.Window[ceqFireState]{{Length: 2 * time.Minute}},
 	})
 	m.byRoom.Start(&m.core)
+	operate.Start(&m.ceqMethods, &m.core, ceqQueries, m.describe)
 	runtime.StartInbox(&m.inboxSmoke, &m.core, ceqKindSmoke, m.offerSmoke, m.copySmoke)
 	runtime.StartInbox(&m.inboxHeat, &m.core, ceqKindHeat, m.offerHeat, m.copyHeat)
 }
@@ -415,7 +418,7 @@ func (m *Matcher) finishFire(t *ceqFireState, start, end int64) bool {
 	match.Room = t.sRoom
 	match.Density = t.sDensity
 	match.Celsius = t.hotCelsius
-	runtime.Report(&m.core, m.handlers.Fire, match)
+	runtime.Report(&m.core, ceqQueryFire, m.handlers.Fire, match)
 	return true
 }
 
@@ -483,15 +486,29 @@ var ceqQueries = []snapshot.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+func (m *Matcher) Snapshot(w io.Writer) error { return operate.Snapshot(&m.ceqMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+func (m *Matcher) Restore(r io.Reader) error { return operate.Restore(&m.ceqMethods, r) }
+
+// reset makes the matcher new.
+func (m *Matcher) reset() {
+	options := m.core.Options
+	*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+	m.init(options)
+}
+
+// ceqMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *Matcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
+	d.Queries = []operate.Query{{Key: []int{0}, Steps: []string{1: "s AND warm AND hot"}}}
+	d.ShardBy = []int{0}
+	d.AddValue("Smoke", "room", &m.inboxSmoke, 0, func(e *Smoke) (string, bool) { return e.Room, true })
+	d.AddValue("Heat", "room", &m.inboxHeat, 0, func(e *Heat) (string, bool) { return e.Room, true })
 }
 
 var ceqFireUsers = []snapshot.User{

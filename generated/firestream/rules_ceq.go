@@ -5,6 +5,7 @@ package firestream
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
@@ -67,6 +68,7 @@ type Matcher struct {
 	inboxReadingsHot runtime.Inbox
 	handlers         Handlers
 	decoding         *ceqDecoding
+	ceqMethods
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -87,6 +89,7 @@ func (m *Matcher) init(options Options) {
 		Windows: []runtime.Window[ceqAlarmsState]{{Length: 1 * time.Minute}},
 	})
 	m.byHotRoom.Start(&m.core)
+	operate.Start(&m.ceqMethods, &m.core, ceqQueries, m.describe)
 	runtime.StartInbox(&m.inboxReadingsHot, &m.core, ceqKindReadingsHot, m.offerReadingsHot, m.copyReadingsHot)
 }
 
@@ -239,7 +242,7 @@ func (m *Matcher) finishAlarms(t *ceqAlarmsState, start, end int64) bool {
 	match.Room = runtime.Maybe[string](t.hotHotRoom.Value, t.hotSeen && t.hotHotRoom.Valid)
 	match.Celsius = runtime.Maybe[string](t.hotHotCelsius.Value, t.hotSeen && t.hotHotCelsius.Valid)
 	match.Time = runtime.Maybe[string](t.hotHotTime.Value, t.hotSeen && t.hotHotTime.Valid)
-	runtime.Report(&m.core, m.handlers.Alarms, match)
+	runtime.Report(&m.core, ceqQueryAlarms, m.handlers.Alarms, match)
 	return true
 }
 
@@ -291,14 +294,32 @@ var ceqQueries = []snapshot.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+func (m *Matcher) Snapshot(w io.Writer) error { return operate.Snapshot(&m.ceqMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
+func (m *Matcher) Restore(r io.Reader) error { return operate.Restore(&m.ceqMethods, r) }
+
+// reset makes the matcher new.
+func (m *Matcher) reset() {
+	options := m.core.Options
+	*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+	m.init(options)
+}
+
+// ceqMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *Matcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
+	d.Queries = []operate.Query{{Key: []int{0}, Steps: []string{2: "hot"}}}
+	d.ShardBy = []int{0}
+	d.AddValue("readings_hot", "hot_room", &m.inboxReadingsHot, 0, func(e *ReadingsHot) (value string, valid bool) {
+		if e.HotRoom.Valid {
+			value, valid = e.HotRoom.Value, true
+		}
+		return value, valid
 	})
 }
 

@@ -5,6 +5,7 @@ package takeover
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"net/netip"
@@ -82,6 +83,7 @@ type Matcher struct {
 	inboxTransfer   runtime.Inbox
 	handlers        Handlers
 	decoding        *ceqDecoding
+	ceqMethods
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -106,6 +108,7 @@ func (m *Matcher) init(options Options) {
 		Windows: []runtime.Window[ceqTakeoverState]{{Length: 10 * time.Minute}},
 	})
 	m.byUser.Start(&m.core)
+	operate.Start(&m.ceqMethods, &m.core, ceqQueries, m.describe)
 	runtime.StartInbox(&m.inboxLogin, &m.core, ceqKindLogin, m.offerLogin, m.copyLogin)
 	runtime.StartInbox(&m.inboxTransfer, &m.core, ceqKindTransfer, m.offerTransfer, m.copyTransfer)
 }
@@ -301,7 +304,7 @@ func (m *Matcher) finishTakeover(t *ceqTakeoverState, start, end int64, lastT *T
 	match.IP = m.keptLogin.Last(t.sEvent).IP
 	match.Failures = t.fCount
 	match.Amount = lastT.Amount
-	runtime.Report(&m.core, m.handlers.Takeover, match)
+	runtime.Report(&m.core, ceqQueryTakeover, m.handlers.Takeover, match)
 }
 
 // ceqTakeoverState is what a thread holds for Takeover. Strategy: queue.
@@ -353,15 +356,29 @@ var ceqQueries = []snapshot.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+func (m *Matcher) Snapshot(w io.Writer) error { return operate.Snapshot(&m.ceqMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+func (m *Matcher) Restore(r io.Reader) error { return operate.Restore(&m.ceqMethods, r) }
+
+// reset makes the matcher new.
+func (m *Matcher) reset() {
+	options := m.core.Options
+	*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+	m.init(options)
+}
+
+// ceqMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *Matcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
+	d.Queries = []operate.Query{{Key: []int{0}, Steps: []string{3: "f", 4: "s"}}}
+	d.ShardBy = []int{0}
+	d.AddValue("Login", "user", &m.inboxLogin, 0, func(e *Login) (string, bool) { return e.User, true })
+	d.AddValue("Transfer", "user", &m.inboxTransfer, 0, func(e *Transfer) (string, bool) { return e.User, true })
 }
 
 var ceqTakeoverUsers = []snapshot.User{

@@ -5,6 +5,7 @@ package theft
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
@@ -130,6 +131,7 @@ type Matcher struct {
 	inboxPurchasesPurchase runtime.Inbox
 	handlers               Handlers
 	decoding               *ceqDecoding
+	ceqMethods
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -164,6 +166,7 @@ func (m *Matcher) init(options Options) {
 	m.byFailureUser.Start(&m.core)
 	m.bySuspectUser.Start(&m.core)
 	m.core.DeliverBy(m.handle, m.derive)
+	operate.Start(&m.ceqMethods, &m.core, ceqQueries, m.describe)
 	runtime.StartInbox(&m.inboxFailuresFailure, &m.core, ceqKindFailuresFailure, m.offerFailuresFailure, m.copyFailuresFailure)
 	runtime.StartInbox(&m.inboxLoginsLogin, &m.core, ceqKindLoginsLogin, m.offerLoginsLogin, m.copyLoginsLogin)
 	runtime.StartInbox(&m.inboxResetsReset, &m.core, ceqKindResetsReset, m.offerResetsReset, m.copyResetsReset)
@@ -625,7 +628,7 @@ func (m *Matcher) finishThefts(t *ceqTheftsState, start, end int64, lastPurchase
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.User = runtime.Maybe[string](t.suspectSuspectUser.Value, t.suspectSuspectUser.Valid)
 	match.Entered = runtime.Maybe[string](t.suspectSuspectTime.Value, t.suspectSuspectTime.Valid)
-	runtime.Report(&m.core, m.handlers.Thefts, match)
+	runtime.Report(&m.core, ceqQueryThefts, m.handlers.Thefts, match)
 }
 
 // ceqSuspectsState is what a thread holds for suspects. Strategy: queue.
@@ -727,14 +730,62 @@ var ceqQueries = []snapshot.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+func (m *Matcher) Snapshot(w io.Writer) error { return operate.Snapshot(&m.ceqMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
+func (m *Matcher) Restore(r io.Reader) error { return operate.Restore(&m.ceqMethods, r) }
+
+// reset makes the matcher new.
+func (m *Matcher) reset() {
+	options := m.core.Options
+	*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+	m.init(options)
+}
+
+// ceqMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *Matcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
+	d.Queries = ceqKeyings
+	d.Obstacle = "thefts has no key in common with the queries that it is tied to, such as suspects"
+	d.AddValue("failures_failure", "failure_user", &m.inboxFailuresFailure, 0, func(e *FailuresFailure) (value string, valid bool) {
+		if e.FailureUser.Valid {
+			value, valid = e.FailureUser.Value, true
+		}
+		return value, valid
+	})
+	d.AddValue("logins_login", "login_user", &m.inboxLoginsLogin, 0, func(e *LoginsLogin) (value string, valid bool) {
+		if e.LoginUser.Valid {
+			value, valid = e.LoginUser.Value, true
+		}
+		return value, valid
+	})
+	d.AddValue("resets_reset", "reset_user", &m.inboxResetsReset, 0, func(e *ResetsReset) (value string, valid bool) {
+		if e.ResetUser.Valid {
+			value, valid = e.ResetUser.Value, true
+		}
+		return value, valid
+	})
+	d.AddValue("suspects_suspect", "suspect_user", nil, 1, func(e *SuspectsSuspect) (value string, valid bool) {
+		if e.SuspectUser.Valid {
+			value, valid = e.SuspectUser.Value, true
+		}
+		return value, valid
+	})
+	d.AddValue("transfers_transfer", "transfer_user", &m.inboxTransfersTransfer, 1, func(e *TransfersTransfer) (value string, valid bool) {
+		if e.TransferUser.Valid {
+			value, valid = e.TransferUser.Value, true
+		}
+		return value, valid
+	})
+	d.AddValue("purchases_purchase", "purchase_user", &m.inboxPurchasesPurchase, 1, func(e *PurchasesPurchase) (value string, valid bool) {
+		if e.PurchaseUser.Valid {
+			value, valid = e.PurchaseUser.Value, true
+		}
+		return value, valid
 	})
 }
 
@@ -864,6 +915,11 @@ func (m *Matcher) appendLoginsLogin(list runtime.List, e *LoginsLogin) runtime.L
 // theftsDrop ends a run.
 func (m *Matcher) theftsDrop(k *ceqBySuspectUser, id uint32, r *ceqTheftsRun) {
 	m.theftsRuns.Drop(&k.thefts, id, r)
+}
+
+var ceqKeyings = []operate.Query{
+	{Key: []int{0}, Steps: []string{3: "failure", 4: "login"}},
+	{Key: []int{3}, Steps: []string{2: "suspect"}},
 }
 
 // copyFailuresFailure returns a copy that borrows no text.

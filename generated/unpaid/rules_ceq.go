@@ -5,6 +5,7 @@ package unpaid
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
@@ -84,6 +85,7 @@ type Matcher struct {
 	inboxCancel  runtime.Inbox
 	handlers     Handlers
 	decoding     *ceqDecoding
+	ceqMethods
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -106,6 +108,7 @@ func (m *Matcher) init(options Options) {
 		Waits:   true,
 	})
 	m.byOrderID.Start(&m.core)
+	operate.Start(&m.ceqMethods, &m.core, ceqQueries, m.describe)
 	runtime.StartInbox(&m.inboxOrder, &m.core, ceqKindOrder, m.offerOrder, m.copyOrder)
 	runtime.StartInbox(&m.inboxPayment, &m.core, ceqKindPayment, m.offerPayment, nil)
 	runtime.StartInbox(&m.inboxCancel, &m.core, ceqKindCancel, m.offerCancel, nil)
@@ -329,7 +332,7 @@ func (m *Matcher) finishUnpaid(t *ceqUnpaidState, start, end int64) {
 	match.OrderID = t.oOrderID
 	match.Customer = t.oCustomer
 	match.Total = t.oTotal
-	runtime.Report(&m.core, m.handlers.Unpaid, match)
+	runtime.Report(&m.core, ceqQueryUnpaid, m.handlers.Unpaid, match)
 }
 
 // ceqUnpaidState is what a thread holds for Unpaid. Strategy: queue.
@@ -385,15 +388,30 @@ var ceqQueries = []snapshot.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+func (m *Matcher) Snapshot(w io.Writer) error { return operate.Snapshot(&m.ceqMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+func (m *Matcher) Restore(r io.Reader) error { return operate.Restore(&m.ceqMethods, r) }
+
+// reset makes the matcher new.
+func (m *Matcher) reset() {
+	options := m.core.Options
+	*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+	m.init(options)
+}
+
+// ceqMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *Matcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
+	d.Queries = []operate.Query{{Key: []int{0}, Steps: []string{2: "o"}}}
+	d.ShardBy = []int{0}
+	d.AddValue("Order", "order_id", &m.inboxOrder, 0, func(e *Order) (int64, bool) { return e.OrderID, true })
+	d.AddValue("Payment", "order_id", &m.inboxPayment, 0, func(e *Payment) (int64, bool) { return e.OrderID, true })
+	d.AddValue("Cancel", "order_id", &m.inboxCancel, 0, func(e *Cancel) (int64, bool) { return e.OrderID, true })
 }
 
 var ceqUnpaidUsers = []snapshot.User{

@@ -162,16 +162,7 @@ func (s *Shards) Drain() error { return s.each(Matcher.Drain) }
 func (s *Shards) Stats() runtime.Stats {
 	total := runtime.Stats{Late: s.late}
 	for _, one := range s.all {
-		stats := one.matcher.Stats()
-		total.Events += stats.Events
-		total.Keyless += stats.Keyless
-		total.Matches += stats.Matches
-		total.Suppressed += stats.Suppressed
-		total.Evicted += stats.Evicted
-		total.Runs += stats.Runs
-		total.Waiting += stats.Waiting
-		total.Keys += stats.Keys
-		total.Held += stats.Held
+		total.Add(one.matcher.Stats())
 	}
 	return total
 }

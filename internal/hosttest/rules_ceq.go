@@ -5,6 +5,7 @@ package hosttest
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
@@ -82,6 +83,7 @@ type Matcher struct {
 	inboxPay    runtime.Inbox
 	handlers    Handlers
 	decoding    *ceqDecoding
+	ceqMethods
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -103,6 +105,7 @@ func (m *Matcher) init(options Options) {
 		Waits:   true,
 	})
 	m.byID.Start(&m.core)
+	operate.Start(&m.ceqMethods, &m.core, ceqQueries, m.describe)
 	runtime.StartInbox(&m.inboxOrder, &m.core, ceqKindOrder, m.offerOrder, nil)
 	runtime.StartInbox(&m.inboxPay, &m.core, ceqKindPay, m.offerPay, nil)
 }
@@ -262,7 +265,7 @@ func (m *Matcher) finishUnpaid(t *ceqUnpaidState, start, end int64) {
 	match := &m.unpaidMatch
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.ID = t.oid
-	runtime.Report(&m.core, m.handlers.Unpaid, match)
+	runtime.Report(&m.core, ceqQueryUnpaid, m.handlers.Unpaid, match)
 }
 
 // finishPaid judges a match of Paid, and reports it if it stands.
@@ -270,7 +273,7 @@ func (m *Matcher) finishPaid(t *ceqUnpaidState, start, end int64, lastPay *Pay) 
 	match := &m.paidMatch
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.ID = t.oid
-	runtime.Report(&m.core, m.handlers.Paid, match)
+	runtime.Report(&m.core, ceqQueryPaid, m.handlers.Paid, match)
 }
 
 // ceqUnpaidQueries has a bit for each query that shares these runs.
@@ -329,15 +332,29 @@ var ceqQueries = []snapshot.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+func (m *Matcher) Snapshot(w io.Writer) error { return operate.Snapshot(&m.ceqMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+func (m *Matcher) Restore(r io.Reader) error { return operate.Restore(&m.ceqMethods, r) }
+
+// reset makes the matcher new.
+func (m *Matcher) reset() {
+	options := m.core.Options
+	*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+	m.init(options)
+}
+
+// ceqMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *Matcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
+	d.Queries, d.Chosen = ceqKeyings, ceqKeyingOf
+	d.ShardBy = []int{0}
+	d.AddValue("Order", "id", &m.inboxOrder, 0, func(e *Order) (int64, bool) { return e.ID, true })
+	d.AddValue("Pay", "id", &m.inboxPay, 0, func(e *Pay) (int64, bool) { return e.ID, true })
 }
 
 var ceqUnpaidUsers = []snapshot.User{
@@ -397,6 +414,12 @@ func (m *Matcher) unpaidTimeout1(k *ceqByID, id uint32, r *ceqUnpaidRun, now int
 		m.finishUnpaid(&r.State, r.Start, now)
 	}
 }
+
+var ceqKeyings = []operate.Query{
+	{Key: []int{0}, Steps: []string{2: "o"}},
+}
+
+var ceqKeyingOf = []int32{0, 0}
 
 // PushJSON pushes the events of the JSON records in data.
 // It goes on past bad and late records, and then returns an error that names the first.

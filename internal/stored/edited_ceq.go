@@ -5,6 +5,7 @@ package stored
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"net/netip"
@@ -123,6 +124,7 @@ type EditedMatcher struct {
 	inboxC        runtime.Inbox
 	handlers      EditedHandlers
 	decoding      *ceqEditedDecoding
+	ceqEditedMethods
 }
 
 // NewEditedMatcher returns a matcher that has seen no events.
@@ -153,6 +155,7 @@ func (m *EditedMatcher) init(options EditedOptions) {
 	})
 	m.byUser.Start(&m.core)
 	m.core.DeliverBy(m.handle, nil)
+	operate.Start(&m.ceqEditedMethods, &m.core, ceqEditedQueries, m.describe)
 	runtime.StartInbox(&m.inboxA, &m.core, ceqEditedKindA, m.offerA, m.copyA)
 	runtime.StartInbox(&m.inboxB, &m.core, ceqEditedKindB, m.offerB, m.copyB)
 	runtime.StartInbox(&m.inboxC, &m.core, ceqEditedKindC, m.offerC, m.copyC)
@@ -418,7 +421,7 @@ func (m *EditedMatcher) finishFresh(start, end int64, lastB *EditedB) {
 	match := &m.freshMatch
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.N = lastB.N
-	runtime.Report(&m.core, m.handlers.Fresh, match)
+	runtime.Report(&m.core, ceqEditedQueryFresh, m.handlers.Fresh, match)
 }
 
 // finishSteps judges a match of Steps, and reports it if it stands.
@@ -545,15 +548,32 @@ var ceqEditedQueries = []snapshot.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *EditedMatcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+func (m *EditedMatcher) Snapshot(w io.Writer) error { return operate.Snapshot(&m.ceqEditedMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *EditedMatcher) Restore(r io.Reader) error {
-	return snapshot.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = EditedMatcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+func (m *EditedMatcher) Restore(r io.Reader) error { return operate.Restore(&m.ceqEditedMethods, r) }
+
+// reset makes the matcher new.
+func (m *EditedMatcher) reset() {
+	options := m.core.Options
+	*m = EditedMatcher{handlers: m.handlers, decoding: m.decoding}
+	m.init(options)
+}
+
+// ceqEditedMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqEditedMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *EditedMatcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o EditedOptions) (*operate.Methods, func()) {
+		return &NewEditedMatcher(m.handlers, o).ceqEditedMethods, nil
+	}
+	d.Queries, d.Chosen = ceqEditedKeyings, ceqEditedKeyingOf
+	d.ShardBy = []int{0}
+	d.AddValue("A", "user", &m.inboxA, 0, func(e *EditedA) (string, bool) { return e.User, true })
+	d.AddValue("B", "user", &m.inboxB, 0, func(e *EditedB) (string, bool) { return e.User, true })
+	d.AddValue("C", "user", &m.inboxC, 0, func(e *EditedC) (string, bool) { return e.User, true })
 }
 
 var ceqEditedFreshUsers = []snapshot.User{
@@ -662,6 +682,13 @@ func (m *EditedMatcher) freshDrop(k *ceqEditedByUser, id uint32, r *ceqEditedFre
 	m.freshRuns.Drop(&k.fresh, id, r)
 	k.uses--
 }
+
+var ceqEditedKeyings = []operate.Query{
+	{Key: []int{0}, Steps: []string{2: "a", 3: "b"}},
+	{Key: []int{1}, Steps: []string{3: "b"}},
+}
+
+var ceqEditedKeyingOf = []int32{0, 0, 1}
 
 // copyA returns a copy that borrows no text.
 func (m *EditedMatcher) copyA(e *EditedA) EditedA {

@@ -5,6 +5,7 @@ package stored
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"math"
@@ -228,6 +229,7 @@ type Matcher struct {
 	inboxC          runtime.Inbox
 	handlers        Handlers
 	decoding        *ceqDecoding
+	ceqMethods
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -334,6 +336,7 @@ func (m *Matcher) init(options Options) {
 	})
 	m.byUser.Start(&m.core)
 	m.core.DeliverBy(m.handle, m.derive)
+	operate.Start(&m.ceqMethods, &m.core, ceqQueries, m.describe)
 	runtime.StartInbox(&m.inboxA, &m.core, ceqKindA, m.offerA, m.copyA)
 	runtime.StartInbox(&m.inboxB, &m.core, ceqKindB, m.offerB, m.copyB)
 	runtime.StartInbox(&m.inboxC, &m.core, ceqKindC, m.offerC, m.copyC)
@@ -1137,7 +1140,7 @@ func (m *Matcher) finishThreads(t *ceqThreadsState, start, end int64, lastZ *A) 
 // finishAbsent judges a match of Absent, and reports it if it stands.
 func (m *Matcher) finishAbsent(k *ceqByUser, t *ceqAbsentState, start, end int64) {
 	if m.absentQuiet.Remembers(&k.absentQuiet, end) {
-		m.core.Counts.Suppressed++
+		m.core.Suppress(ceqQueryAbsent)
 		return
 	}
 	m.absentQuiet.Note(m.absentRuns.At(k.absent.Oldest).Key, end, 0)
@@ -1146,7 +1149,7 @@ func (m *Matcher) finishAbsent(k *ceqByUser, t *ceqAbsentState, start, end int64
 	match.N = Optional[C]{}
 	match.A = *m.keptA.Last(t.aEvent)
 	match.B = Optional[B]{}
-	runtime.Report(&m.core, m.handlers.Absent, match)
+	runtime.Report(&m.core, ceqQueryAbsent, m.handlers.Absent, match)
 }
 
 // finishLinked judges a match of Linked, and reports it if it stands.
@@ -1528,15 +1531,30 @@ var ceqQueries = []snapshot.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+func (m *Matcher) Snapshot(w io.Writer) error { return operate.Snapshot(&m.ceqMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+func (m *Matcher) Restore(r io.Reader) error { return operate.Restore(&m.ceqMethods, r) }
+
+// reset makes the matcher new.
+func (m *Matcher) reset() {
+	options := m.core.Options
+	*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+	m.init(options)
+}
+
+// ceqMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *Matcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
+	d.Queries, d.Chosen = ceqKeyings, ceqKeyingOf
+	d.Obstacle = "Linked has no BY"
+	d.AddValue("A", "user", &m.inboxA, 0, func(e *A) (string, bool) { return e.User, true })
+	d.AddValue("B", "user", &m.inboxB, 0, func(e *B) (string, bool) { return e.User, true })
+	d.AddValue("C", "user", &m.inboxC, 0, func(e *C) (string, bool) { return e.User, true })
 }
 
 var ceqStepsUsers = []snapshot.User{
@@ -2041,6 +2059,16 @@ func (m *Matcher) absentTimeout1(k *ceqByUser, id uint32, r *ceqAbsentRun, now i
 		m.finishAbsent(k, &r.State, r.Start, now)
 	}
 }
+
+var ceqKeyings = []operate.Query{
+	{Key: []int{0}, Steps: []string{2: "a", 3: "b"}},
+	{Key: []int{1}, Steps: []string{3: "b"}},
+	{Key: []int{0}, Steps: []string{2: "a AND b"}},
+	{Key: []int{2}, Steps: []string{3: "a"}},
+	{},
+}
+
+var ceqKeyingOf = []int32{0, 0, 1, 2, 3, 4, 4}
 
 // copyA returns a copy that borrows no text.
 func (m *Matcher) copyA(e *A) A {

@@ -95,7 +95,7 @@ func follow(queries []*ir.Query, first int) (outer map[*ir.Event]ir.Expr, chosen
 	outer, chosen = map[*ir.Event]ir.Expr{}, map[*ir.Query]int{}
 	fits := func(values map[*ir.Event]ir.Expr) bool {
 		for e, value := range values {
-			if part, inside := chosen[e.Query]; inside && !inherits(value, e, part) {
+			if part, inside := chosen[e.Query]; inside && !Inherits(value, e, part) {
 				return false
 			}
 			if known := outer[e]; known != nil && !sameExpr(known, value) {
@@ -128,9 +128,9 @@ func follow(queries []*ir.Query, first int) (outer map[*ir.Event]ir.Expr, chosen
 	return outer, chosen
 }
 
-// inherits reports whether a reader's key, over the derived event e, is null or else equals a part of
+// Inherits reports whether a reader's key, over the derived event e, is null or else equals a part of
 // the key under which the match was found.
-func inherits(key ir.Expr, e *ir.Event, part int) bool {
+func Inherits(key ir.Expr, e *ir.Event, part int) bool {
 	ref, plain := key.(*ir.FieldRef)
 	q := e.Query
 	if !plain || q.Output != e { // a built stream's values have been through text and a tree pattern

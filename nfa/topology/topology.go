@@ -48,8 +48,8 @@ type unit struct {
 	keys    partitioning // nil for one partition
 	parts   keyParts     // that keys amounts to
 	lineage int
-	reason  string       // why keys is nil
-	stage   int          // how many repartitionings lie before it
+	reason  string // why keys is nil
+	stage   int    // how many repartitionings lie before it
 }
 
 type planner struct {

@@ -17,6 +17,7 @@ type Set struct {
 	stamps [][]uint32 // for each literal of each of the patterns, the epoch in which it was last seen
 	epoch  uint32
 	text   runtime.Text
+	core   *runtime.Core // of its matcher
 }
 
 // Start returns a Set for each declaration, with its first content.
@@ -36,7 +37,25 @@ func (s *Set) Replace(c *Content) {
 	if c.declared != s.Declared() {
 		panic("sets: the " + s.Declared().String() + " was given a content that was made for another declaration")
 	}
-	s.use(c)
+	if s.use(c); s.core != nil {
+		s.core.SettingsChanged()
+	}
+}
+
+// Join tells a matcher's sets of its core, which must hear when one is replaced.
+func Join(all []Set, core *runtime.Core) {
+	for i := range all {
+		all[i].core = core
+	}
+}
+
+// Follow gives a matcher's sets the contents of another's.
+func Follow(all, leaders []Set) {
+	for i := range all {
+		if c := leaders[i].content; c != all[i].content {
+			all[i].use(c)
+		}
+	}
 }
 
 func (s *Set) use(c *Content) {

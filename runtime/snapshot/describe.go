@@ -69,10 +69,13 @@ type Keys[K any] struct {
 	table keyTable
 }
 
-// keyTable lets a restore fetch ahead, as a batch of events does. It expects the key that is in parts.
+// keyTable is a table of keys, whatever their type. It hashes and finds the key that is in parts, and read puts one there.
 type keyTable struct {
+	layout *runtime.KeyLayout
 	len    func() int
-	expect func(*runtime.Ahead)
+	hash   func() uint32
+	find   func() (id uint32)
+	read   func(id uint32)
 }
 
 // KeysIn describes a table. A key of several parts is a struct of them.
@@ -86,7 +89,15 @@ func KeysIn[V comparable, K any](table *runtime.Keys[V, K], parts int, hash func
 			*value = table.At(id).Key
 			return &table.At(id).State
 		},
-		table: keyTable{table.Len, func(a *runtime.Ahead) { a.Expect(&table.Layout, hash(*value)) }},
+		table: keyTable{
+			layout: &table.Layout, len: table.Len,
+			hash: func() uint32 { return hash(*value) },
+			find: func() uint32 {
+				id, _ := table.Find(*value, hash(*value))
+				return id
+			},
+			read: func(id uint32) { *value = table.At(id).Key },
+		},
 	}
 	if parts > 1 {
 		keys.parts = fieldsOf(reflect.ValueOf(value))
@@ -112,7 +123,7 @@ func NoKeys[K any](state *K) Keys[K] {
 func Memos[K any](memos *runtime.Memos, keys Keys[K], store Store, users []User) Table {
 	var event runtime.List
 	t := Table{
-		Users: users, Key: keys.parts, keys: keys.table, Clear: func() { event = 0 },
+		Users: users, Key: keys.parts, keys: keys.table, state: memos, Clear: func() { event = 0 },
 		Each: func(visit func(Thread)) {
 			for _, memo := range memos.All {
 				keys.read(memo.Key)

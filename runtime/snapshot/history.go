@@ -12,7 +12,7 @@ func History[K comparable, V, T any](h *runtime.History[K, V, T], parts int, has
 	keys, values := KeysIn(&h.Keys, parts, hash), new(V)
 	t := Table{
 		Users: []User{{Query: query, Part: fmt.Sprint("history ", number)}},
-		Key:   keys.parts, keys: keys.table, Slots: fieldsOf(reflect.ValueOf(values)), Clear: func() { *values = *new(V) },
+		Key:   keys.parts, keys: keys.table, state: h, Slots: fieldsOf(reflect.ValueOf(values)), Clear: func() { *values = *new(V) },
 		Each: func(visit func(Thread)) {
 			for _, e := range h.Events.All {
 				keys.read(e.Key)

@@ -165,11 +165,7 @@ func (l *loader) loadCore() {
 	}
 	core := l.matcher.Core
 	core.Resume(l.saved.clock, l.saved.newest)
-	for i, counter := range counters(&core.Counts) {
-		if i < len(l.saved.counts) {
-			*counter = l.saved.counts[i]
-		}
-	}
+	l.saved.loadCounters(core)
 }
 
 func (l *loader) loadHeld() {

@@ -22,8 +22,11 @@ type Layout[S, K any] struct {
 	Opened func(k *K, id uint32)
 }
 
-func (l *Layout[S, K]) table() Table {
-	return Table{Users: l.Users, Key: l.Keys.parts, keys: l.Keys.table, Slots: l.Slots, Alive: l.Alive, Clear: func() { *l.Thread = *new(S) }}
+func (l *Layout[S, K]) table(state runtime.KeyState, runs *int) Table {
+	return Table{
+		Users: l.Users, Key: l.Keys.parts, Slots: l.Slots, Alive: l.Alive, Clear: func() { *l.Thread = *new(S) },
+		state: state, only: new(uint32), runs: runs, keys: l.Keys.table,
+	}
 }
 
 // age turns the key's count at the start into the count since, and back.
@@ -46,9 +49,9 @@ func open[R, S, K any](runs *runtime.RunSet[R], l *Layout[S, K], start int64) (k
 
 // Single describes runs that each have one thread.
 func Single[S, K any](runs *runtime.RunSet[S], l Layout[S, K]) Table {
-	t, place := l.table(), l.place()
+	t, place := l.table(runs, &runs.Len), l.place()
 	t.Each = func(visit func(Thread)) {
-		for _, r := range runs.All {
+		for _, r := range runs.OfKey(*t.only) {
 			*l.Thread = r.State
 			l.age(l.Keys.read(r.Key))
 			visit(Thread{Start: r.Start, Place: int(place.Uint()), First: true})
@@ -65,10 +68,10 @@ func Single[S, K any](runs *runtime.RunSet[S], l Layout[S, K]) Table {
 
 // Threads describes runs that may have several.
 func Threads[S, K any](runs *runtime.RunSet[runtime.Bundle], threads *runtime.Threads[S], l Layout[S, K]) Table {
-	t, place := l.table(), l.place()
+	t, place := l.table(runs, &runs.Len), l.place()
 	t.Threads = true
 	t.Each = func(visit func(Thread)) {
-		for _, r := range runs.All {
+		for _, r := range runs.OfKey(*t.only) {
 			k := l.Keys.read(r.Key)
 			for id := r.State.First; id != 0; id = threads.At(id).Next {
 				*l.Thread = threads.At(id).State
@@ -112,7 +115,7 @@ type Stage[S, K any] struct {
 
 // Queue describes runs that lie in stages.
 func Queue[S, K any](runs *runtime.RunSet[S], l Layout[S, K], stages []Stage[S, K]) Table {
-	t, bounded := l.table(), stages[:len(stages)-1]
+	t, bounded := l.table(runs, &runs.Len), stages[:len(stages)-1]
 	t.Order, t.mostRounds = map[int]int{}, map[int]int64{}
 	for _, st := range stages {
 		for i, slot := range l.Slots {
@@ -123,7 +126,7 @@ func Queue[S, K any](runs *runtime.RunSet[S], l Layout[S, K], stages []Stage[S, 
 	}
 	var reached numbers // the stage of each key's latest run, if another follows
 	t.Each = func(visit func(Thread)) {
-		for id, r := range runs.All {
+		for id, r := range runs.OfKey(*t.only) {
 			k, stage := l.Keys.read(r.Key), len(bounded)
 			if id != runs.Automaton.Chain(r.Key).Oldest {
 				stage = int(reached.get(r.Key))

@@ -76,6 +76,10 @@ type Table struct {
 
 	keys       keyTable      // zero if there is no key, or the generated code is of version 1
 	mostRounds map[int]int64 // by place, as in Stage
+
+	state runtime.KeyState
+	only  *uint32 // the id of the key that Each keeps to, or 0; nil unless it is a table of runs
+	runs  *int
 }
 
 // Thread is what a thread has besides its slots.
@@ -146,8 +150,4 @@ type Held struct {
 	kind uint32
 	at   func(id uint32) reflect.Value
 	add  func() uint32
-}
-
-func counters(s *runtime.Stats) []*int64 {
-	return []*int64{&s.Events, &s.Late, &s.Keyless, &s.Matches, &s.Suppressed, &s.Evicted}
 }

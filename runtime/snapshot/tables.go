@@ -151,7 +151,7 @@ func (l *loader) fetchKeys(f *feed, threads []savedThread) {
 	}
 	for i := range threads {
 		l.setKey(t, threads[i].key)
-		t.keys.expect(&l.ahead)
+		l.ahead.Expect(t.keys.layout, t.keys.hash())
 	}
 	l.ahead.Fetch()
 }

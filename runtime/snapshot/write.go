@@ -92,11 +92,7 @@ func (s *writer) tables(m *Matcher) {
 func (s *writer) header(m *Matcher) {
 	s.int(m.Core.Clock)
 	s.int(m.Core.Newest())
-	counts := counters(&m.Core.Counts)
-	s.count(len(counts))
-	for _, n := range counts {
-		s.int(*n)
-	}
+	s.counters(m.Core)
 	s.count(len(m.Queries))
 	for _, q := range m.Queries {
 		s.text(q.Name)

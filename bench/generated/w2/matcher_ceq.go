@@ -5,6 +5,7 @@ package w2
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
@@ -84,6 +85,7 @@ type Matcher struct {
 	inboxC   runtime.Inbox
 	handlers Handlers
 	decoding *ceqDecoding
+	ceqMethods
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -104,6 +106,7 @@ func (m *Matcher) init(options Options) {
 		Windows: []runtime.Window[ceqW2State]{{Length: 30 * time.Second}},
 	})
 	m.byKey.Start(&m.core)
+	operate.Start(&m.ceqMethods, &m.core, ceqQueries, m.describe)
 	runtime.StartInbox(&m.inboxA, &m.core, ceqKindA, m.offerA, nil)
 	runtime.StartInbox(&m.inboxB, &m.core, ceqKindB, m.offerB, nil)
 	runtime.StartInbox(&m.inboxC, &m.core, ceqKindC, m.offerC, nil)
@@ -324,7 +327,7 @@ func (m *Matcher) finishW2(t *ceqW2State, start, end int64, lastC *C) {
 	runtime.SetSpan(&match.Start, &match.End, start, end)
 	match.X = t.bCount
 	match.Y = t.bSumValue
-	runtime.Report(&m.core, m.handlers.W2, match)
+	runtime.Report(&m.core, ceqQueryW2, m.handlers.W2, match)
 }
 
 // ceqW2State is what a thread holds for W2. Strategy: queue.
@@ -374,15 +377,30 @@ var ceqQueries = []snapshot.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+func (m *Matcher) Snapshot(w io.Writer) error { return operate.Snapshot(&m.ceqMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+func (m *Matcher) Restore(r io.Reader) error { return operate.Restore(&m.ceqMethods, r) }
+
+// reset makes the matcher new.
+func (m *Matcher) reset() {
+	options := m.core.Options
+	*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+	m.init(options)
+}
+
+// ceqMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *Matcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
+	d.Queries = []operate.Query{{Key: []int{0}, Steps: []string{2: "a", 4: "b"}}}
+	d.ShardBy = []int{0}
+	d.AddValue("A", "key", &m.inboxA, 0, func(e *A) (int64, bool) { return e.Key, true })
+	d.AddValue("B", "key", &m.inboxB, 0, func(e *B) (int64, bool) { return e.Key, true })
+	d.AddValue("C", "key", &m.inboxC, 0, func(e *C) (int64, bool) { return e.Key, true })
 }
 
 var ceqW2Users = []snapshot.User{

@@ -14,10 +14,12 @@ import (
 	"reflect"
 	"runtime/debug"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/cepgen/cepgen/internal/script"
 	"github.com/cepgen/cepgen/runtime"
+	"github.com/cepgen/cepgen/runtime/runner"
 )
 
 // Job is a script for one of the binary's matchers. Its events and fields go by their Go names.
@@ -30,6 +32,11 @@ type Job struct {
 	Batched bool
 	// CarryOver lets edited queries keep their runs at a restart, and start empty where they cannot.
 	CarryOver bool
+	// Shards, if set, has their number at the start and after each restart, in a cycle. Unsettled leaves them
+	// to run behind the calls, so that a match's line may have a later one.
+	Shards    []int
+	Unsettled bool
+	Forget    *Forgetting
 }
 
 // Matcher is what every generated matcher can do.
@@ -72,6 +79,10 @@ type player struct {
 	Job
 	constructors []any
 
+	runner *runner.Runner[Matcher]
+	starts int
+	noting sync.Mutex // guards lines and call from the handlers of shards
+
 	lines  []script.Line
 	call   int
 	record []byte
@@ -81,6 +92,8 @@ type player struct {
 }
 
 func (p *player) note(query, text string) {
+	p.noting.Lock()
+	defer p.noting.Unlock()
 	call := p.call
 	if p.pushing != nil {
 		call = p.pushing()
@@ -96,7 +109,12 @@ func (p *player) play(s script.Script) {
 		}
 	}()
 	m := p.newMatcher()
-	for ; p.call < len(s.Calls); p.call++ {
+	p.shard(m)
+	defer p.unshard()
+	for ; p.call < len(s.Calls); p.nextCall() {
+		if p.Forget != nil && p.Forget.Call == p.call {
+			p.forget(m)
+		}
 		if s.Calls[p.call].Method == script.Restart {
 			m = p.restart(m)
 			continue
@@ -106,6 +124,9 @@ func (p *player) play(s script.Script) {
 		} else {
 			p.result(p.make(m, s.Calls[p.call]))
 		}
+		if p.Unsettled {
+			continue
+		}
 		if runs := m.Stats().Runs; s.MaxRuns > 0 && runs > s.MaxRuns {
 			panic(fmt.Sprint(runs, " runs are open, which is past the limit"))
 		}
@@ -113,11 +134,18 @@ func (p *player) play(s script.Script) {
 	if s.Settle {
 		settle(m)
 	}
+	checkQueryCounts(m)
 	n := m.Stats()
 	p.note("", script.Counts(n.Events, n.Late, n.Matches, n.Suppressed))
 	if p.refused || n.Evicted > 0 {
 		p.lines = []script.Line{{Text: script.Limited}}
 	}
+}
+
+func (p *player) nextCall() {
+	p.noting.Lock()
+	defer p.noting.Unlock()
+	p.call++
 }
 
 func (p *player) result(err error) {
@@ -165,9 +193,16 @@ func (p *player) restart(old Matcher) Matcher {
 		p.Matcher, p.Relay = p.Relay[0], p.Relay[1:]
 	}
 	var snapshot bytes.Buffer
-	m := p.newMatcher()
-	if err := errors.Join(old.Snapshot(&snapshot), m.Restore(&snapshot)); err != nil {
-		panic(err)
+	m, whileSharded := p.newMatcher(), p.call%2 == 0
+	if !whileSharded {
+		p.unshard()
+	}
+	p.result(old.Snapshot(&snapshot))
+	if p.unshard(); whileSharded {
+		p.shard(m)
+	}
+	if p.result(m.Restore(&snapshot)); !whileSharded {
+		p.shard(m)
 	}
 	return m
 }

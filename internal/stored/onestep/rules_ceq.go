@@ -5,6 +5,7 @@ package onestep
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
@@ -108,6 +109,7 @@ type Matcher struct {
 	inboxA     runtime.Inbox
 	handlers   Handlers
 	decoding   *ceqDecoding
+	ceqMethods
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -147,6 +149,7 @@ func (m *Matcher) init(options Options) {
 	})
 	m.byUser.Start(&m.core)
 	m.core.DeliverBy(m.handle, nil)
+	operate.Start(&m.ceqMethods, &m.core, ceqQueries, m.describe)
 	runtime.StartInbox(&m.inboxA, &m.core, ceqKindA, m.offerA, m.copyA)
 }
 
@@ -484,15 +487,28 @@ var ceqQueries = []snapshot.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+func (m *Matcher) Snapshot(w io.Writer) error { return operate.Snapshot(&m.ceqMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+func (m *Matcher) Restore(r io.Reader) error { return operate.Restore(&m.ceqMethods, r) }
+
+// reset makes the matcher new.
+func (m *Matcher) reset() {
+	options := m.core.Options
+	*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+	m.init(options)
+}
+
+// ceqMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *Matcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
+	d.Queries, d.Chosen = ceqKeyings, ceqKeyingOf
+	d.Obstacle = "Later has no BY"
+	d.AddValue("A", "user", &m.inboxA, 0, func(e *A) (string, bool) { return e.User, true })
 }
 
 var ceqNowUsers = []snapshot.User{
@@ -620,6 +636,14 @@ func (m *Matcher) nowRetire(k *ceqByUser, id uint32, r *ceqNowRun, queries *ceqN
 func (m *Matcher) laterTimeout1(k *ceqUnkeyed, id uint32, r *ceqLaterRun, now int64) {
 	m.finishLater(&r.State, r.Start, now)
 }
+
+var ceqKeyings = []operate.Query{
+	{Key: []int{0}, Steps: []string{1: "a"}},
+	{},
+	{Key: []int{0}, Steps: []string{2: "a"}},
+}
+
+var ceqKeyingOf = []int32{0, 1, 2, 2}
 
 // copyA returns a copy that borrows no text.
 func (m *Matcher) copyA(e *A) A {

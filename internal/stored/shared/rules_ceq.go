@@ -5,6 +5,7 @@ package shared
 import (
 	"github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"slices"
@@ -94,6 +95,7 @@ type Matcher struct {
 	inboxB   runtime.Inbox
 	handlers Handlers
 	decoding *ceqDecoding
+	ceqMethods
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -136,6 +138,7 @@ func (m *Matcher) init(options Options) {
 		Windows: []runtime.Window[ceqKindsState]{{Length: 1 * time.Second}},
 	})
 	m.core.DeliverBy(m.handle, nil)
+	operate.Start(&m.ceqMethods, &m.core, ceqQueries, m.describe)
 	runtime.StartInbox(&m.inboxA, &m.core, ceqKindA, m.offerA, nil)
 	runtime.StartInbox(&m.inboxB, &m.core, ceqKindB, m.offerB, nil)
 }
@@ -495,15 +498,27 @@ var ceqQueries = []snapshot.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w io.Writer) error { return snapshot.Write(w, m.state()) }
+func (m *Matcher) Snapshot(w io.Writer) error { return operate.Snapshot(&m.ceqMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r io.Reader) error {
-	return snapshot.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+func (m *Matcher) Restore(r io.Reader) error { return operate.Restore(&m.ceqMethods, r) }
+
+// reset makes the matcher new.
+func (m *Matcher) reset() {
+	options := m.core.Options
+	*m = Matcher{handlers: m.handlers, decoding: m.decoding}
+	m.init(options)
+}
+
+// ceqMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *Matcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
+	d.Queries, d.Chosen = ceqKeyings, ceqKeyingOf
+	d.Obstacle = "Paths has no BY"
 }
 
 var ceqPathsUsers = []snapshot.User{
@@ -612,6 +627,12 @@ func (m *Matcher) pathsJudgeAfterB(k *ceqUnkeyed, t *ceqPathsState, start, now i
 	m.finishPaths(t, start, now, e)
 	return true
 }
+
+var ceqKeyings = []operate.Query{
+	{},
+}
+
+var ceqKeyingOf = []int32{0, 0}
 
 // PushJSON pushes the events of the JSON records in data.
 // It goes on past bad and late records, and then returns an error that names the first.

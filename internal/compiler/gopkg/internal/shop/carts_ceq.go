@@ -6,6 +6,7 @@ import (
 	"github.com/cepgen/cepgen/internal/compiler/gopkg/internal/shop/geo"
 	runtimepkg "github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	snapshotpkg "github.com/cepgen/cepgen/runtime/snapshot"
 	iopkg "io"
 	mapspkg "maps"
@@ -140,6 +141,7 @@ type CartMatcher struct {
 	copies_4   runtimepkg.Copies[uint16]
 	handlers   CartHandlers
 	decoding   *ceqCartDecoding
+	ceqCartMethods
 }
 
 // NewCartMatcher returns a matcher that has seen no events.
@@ -185,6 +187,7 @@ func (m *CartMatcher) init(options CartOptions) {
 	m.byDevice.Start(&m.core)
 	m.byDevice_2.Start(&m.core)
 	m.core.DeliverBy(m.handle, m.derive)
+	operate.Start(&m.ceqCartMethods, &m.core, ceqCartQueries, m.describe)
 	runtimepkg.StartInbox(&m.inboxAdd, &m.core, ceqCartKindAdd, m.offerAdd, m.copyAdd)
 	runtimepkg.StartInbox(&m.inboxPing, &m.core, ceqCartKindPing, m.offerPing, m.copyPing)
 }
@@ -609,7 +612,7 @@ func (m *CartMatcher) finishGift(t *ceqCartGiftState, start, end int64, lastC *c
 	match.First = t.a
 	match.ID = t.aid
 	match.Due = m.callLater(t.aDue, time.Duration(3_600_000_000_000))
-	runtimepkg.Report(&m.core, m.handlers.Gift, match)
+	runtimepkg.Report(&m.core, ceqCartQueryGift, m.handlers.Gift, match)
 	return true
 }
 
@@ -634,7 +637,7 @@ func (m *CartMatcher) finishAgain(t *ceqCartAgainState, start, end int64) bool {
 	match := &m.againMatch
 	runtimepkg.SetSpan(&match.Start, &match.End, start, end)
 	match.Levels = t.lSumLevel
-	runtimepkg.Report(&m.core, m.handlers.Again, match)
+	runtimepkg.Report(&m.core, ceqCartQueryAgain, m.handlers.Again, match)
 	return true
 }
 
@@ -796,15 +799,32 @@ var ceqCartQueries = []snapshotpkg.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *CartMatcher) Snapshot(w iopkg.Writer) error { return snapshotpkg.Write(w, m.state()) }
+func (m *CartMatcher) Snapshot(w iopkg.Writer) error { return operate.Snapshot(&m.ceqCartMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *CartMatcher) Restore(r iopkg.Reader) error {
-	return snapshotpkg.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = CartMatcher{handlers: m.handlers, decoding: m.decoding}
-		m.init(options)
-	})
+func (m *CartMatcher) Restore(r iopkg.Reader) error { return operate.Restore(&m.ceqCartMethods, r) }
+
+// reset makes the matcher new.
+func (m *CartMatcher) reset() {
+	options := m.core.Options
+	*m = CartMatcher{handlers: m.handlers, decoding: m.decoding}
+	m.init(options)
+}
+
+// ceqCartMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqCartMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *CartMatcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o CartOptions) (*operate.Methods, func()) {
+		return &NewCartMatcher(m.handlers, o).ceqCartMethods, nil
+	}
+	d.Queries = ceqCartKeyings
+	d.ShardBy = []int{0, 1}
+	d.AddValue("Add", "ID", &m.inboxAdd, 0, func(e *ceqCartFlatAddEvent) ([]byte, bool) { return e.ID[:], true })
+	d.AddValue("Ping", "Device", &m.inboxPing, 1, func(e *ceqCartFlatPingEvent) (string, bool) { return e.Device, true })
+	d.AddValue("Low", "Device", nil, 1, func(e *CartLowEvent) (string, bool) { return e.Device, true })
 }
 
 var ceqCartGiftUsers = []snapshotpkg.User{
@@ -997,6 +1017,12 @@ func (m *CartMatcher) againDrop(k *ceqCartByDevice_2, id uint32, r *ceqCartAgain
 // lowTimeout1 finishes the queries that a run completes by ending.
 func (m *CartMatcher) lowTimeout1(k *ceqCartByDevice, id uint32, r *ceqCartLowRun, now int64) {
 	m.finishLow(&r.State, r.Start, now)
+}
+
+var ceqCartKeyings = []operate.Query{
+	{Key: []int{0}, Steps: []string{2: "a", 4: "b"}},
+	{Key: []int{1}, Steps: []string{2: "p"}},
+	{Key: []int{2}, Steps: []string{2: "l"}},
 }
 
 // copyAdd returns a copy that borrows no text.

@@ -6,6 +6,7 @@ import (
 	"github.com/cepgen/cepgen/internal/compiler/gopkg/internal/shop/geo"
 	runtimepkg "github.com/cepgen/cepgen/runtime"
 	ceq "github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
 	parampkg "github.com/cepgen/cepgen/runtime/param"
 	snapshotpkg "github.com/cepgen/cepgen/runtime/snapshot"
 	iopkg "io"
@@ -173,6 +174,7 @@ type Matcher struct {
 	copies_5   runtimepkg.Copies[byte]
 	handlers   Handlers
 	decoding   *ceqDecoding
+	ceqMethods
 }
 
 // NewMatcher returns a matcher that has seen no events.
@@ -215,6 +217,7 @@ func (m *Matcher) init(options Options) {
 	m.byCustomer.Start(&m.core)
 	m.bySession.Start(&m.core)
 	m.core.DeliverBy(m.handle, nil)
+	operate.Start(&m.ceqMethods, &m.core, ceqQueries, m.describe)
 	runtimepkg.StartInbox(&m.inboxOrder, &m.core, ceqKindOrder, m.offerOrder, m.copyOrder)
 }
 
@@ -243,10 +246,16 @@ func (m *Matcher) Drain() error { return m.core.Drain() }
 func (m *Matcher) Stats() Stats { return m.core.Stats() }
 
 // SetMaxSpeed changes the parameter of orders.ceq:6, which starts as 800.0. Open runs go on.
-func (m *Matcher) SetMaxSpeed(value float64) { m.params.MaxSpeed = value }
+func (m *Matcher) SetMaxSpeed(value float64) {
+	m.params.MaxSpeed = value
+	m.core.SettingsChanged()
+}
 
 // SetGrace changes the parameter of orders.ceq:7, which starts as 1h. Open runs go on.
-func (m *Matcher) SetGrace(value time.Duration) { m.params.Grace = value }
+func (m *Matcher) SetGrace(value time.Duration) {
+	m.params.Grace = value
+	m.core.SettingsChanged()
+}
 
 // SetParam changes the parameter of that name to the value that text spells.
 func (m *Matcher) SetParam(name, text string) error {
@@ -778,15 +787,34 @@ var ceqQueries = []snapshotpkg.Query{
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
-func (m *Matcher) Snapshot(w iopkg.Writer) error { return snapshotpkg.Write(w, m.state()) }
+func (m *Matcher) Snapshot(w iopkg.Writer) error { return operate.Snapshot(&m.ceqMethods, w) }
 
 // Restore replaces all that the matcher holds with a snapshot. After an error the matcher is as it was.
-func (m *Matcher) Restore(r iopkg.Reader) error {
-	return snapshotpkg.Read(r, m.state, func() {
-		options := m.core.Options
-		*m = Matcher{handlers: m.handlers, decoding: m.decoding, params: m.params}
-		m.init(options)
-	})
+func (m *Matcher) Restore(r iopkg.Reader) error { return operate.Restore(&m.ceqMethods, r) }
+
+// reset makes the matcher new.
+func (m *Matcher) reset() {
+	options := m.core.Options
+	*m = Matcher{handlers: m.handlers, decoding: m.decoding, params: m.params}
+	m.init(options)
+}
+
+// ceqMethods gives the matcher QueryStats, OpenRuns and Forget.
+type ceqMethods = operate.Methods
+
+// describe says how to find the matcher's keys, and how to shard it.
+func (m *Matcher) describe(d *operate.Matcher) {
+	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.New = func(o Options) (*operate.Methods, func()) {
+		other := NewMatcher(m.handlers, o)
+		return &other.ceqMethods, func() {
+			other.params = m.params
+		}
+	}
+	d.Queries, d.Chosen = ceqKeyings, ceqKeyingOf
+	d.Obstacle = "Heavy has no key in common with the queries that it is tied to, such as Teleport"
+	d.AddValue("Order", "Customer", &m.inboxOrder, 0, func(e *ceqFlatOrderEvent) (string, bool) { return e.Customer, true })
+	d.AddValue("Order", "Session", &m.inboxOrder, 1, func(e *ceqFlatOrderEvent) (int64, bool) { return e.Session, true })
 }
 
 var ceqTeleportUsers = []snapshotpkg.User{
@@ -1025,6 +1053,14 @@ func (m *Matcher) callAbs(arg1 int64) (result bool) {
 	returned = true
 	return value
 }
+
+var ceqKeyings = []operate.Query{
+	{Key: []int{0}, Steps: []string{2: "a"}},
+	{},
+	{Key: []int{1}, Steps: []string{2: "o"}},
+}
+
+var ceqKeyingOf = []int32{0, 1, 2, 1}
 
 // copyOrder returns a copy that borrows no text.
 func (m *Matcher) copyOrder(e *ceqFlatOrderEvent) ceqFlatOrderEvent {

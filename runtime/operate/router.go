@@ -1,0 +1,73 @@
+package operate
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/cepgen/cepgen/runtime"
+	"github.com/cepgen/cepgen/runtime/snapshot"
+)
+
+// Router picks shards. It gives an event and a stored key the same one, since it hashes the same domains of both.
+type Router struct {
+	d      *Matcher
+	shards uint64
+	byKind [][]func(unsafe.Pointer) (part, bool)
+	turn   uint64
+}
+
+// NewRouter returns one for a matcher that has no Obstacle.
+func NewRouter(d *Matcher, shards int) *Router {
+	r := &Router{d: d, shards: uint64(shards)}
+	for _, v := range d.Values { // they come in order of domain
+		if _, picks := slices.BinarySearch(d.ShardBy, v.Domain); picks && v.Inbox != nil {
+			r.byKind = append(r.byKind, make([][]func(unsafe.Pointer) (part, bool), max(int(v.Inbox.Kind)+1-len(r.byKind), 0))...)
+			r.byKind[v.Inbox.Kind] = append(r.byKind[v.Inbox.Kind], v.read)
+		}
+	}
+	return r
+}
+
+func (r *Router) pick(hash uint64) int { return int(hash >> 32 * r.shards >> 32) }
+
+// Event returns the shard of an event. Those that no key ties to one go to each in turn.
+func (r *Router) Event(b *runtime.Inbox, e unsafe.Pointer) int {
+	if int(b.Kind) >= len(r.byKind) || r.byKind[b.Kind] == nil {
+		return r.next()
+	}
+	r.d.Core.Text.Reset()
+	var hash uint64
+	for _, read := range r.byKind[b.Kind] {
+		p, valid := read(e)
+		if !valid {
+			return r.next()
+		}
+		hash = p.hash(hash)
+	}
+	return r.pick(hash)
+}
+
+func (r *Router) next() int {
+	if r.turn++; r.turn == r.shards {
+		r.turn = 0
+	}
+	return int(r.turn)
+}
+
+// Table returns a function that gives the shard of the key that is in t.Key.
+func (r *Router) Table(t *snapshot.Table) func() int {
+	var parts []any
+	values := r.d.keyOf(t)
+	for _, domain := range r.d.ShardBy {
+		if i := slices.IndexFunc(values, func(v *KeyValue) bool { return v.Domain == domain }); i >= 0 {
+			parts = append(parts, t.Key[i])
+		}
+	}
+	return func() int {
+		var hash uint64
+		for _, pointer := range parts {
+			hash = loadPart(pointer).hash(hash)
+		}
+		return r.pick(hash)
+	}
+}
