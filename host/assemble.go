@@ -13,6 +13,7 @@ import (
 	"github.com/cepgen/cepgen/host/checkpoint"
 	"github.com/cepgen/cepgen/host/clock"
 	"github.com/cepgen/cepgen/host/console"
+	"github.com/cepgen/cepgen/host/hold"
 	"github.com/cepgen/cepgen/host/lane"
 	"github.com/cepgen/cepgen/host/live"
 	"github.com/cepgen/cepgen/host/match"
@@ -34,13 +35,20 @@ type Relay struct {
 
 // assemble makes the stages, and opens none.
 func assemble(p *Program, o *Options, relay *Relay, bindings []source.Binding, stderr io.Writer) *pipeline {
-	r := &pipeline{program: p, options: o, console: console.New(stderr)}
+	r := &pipeline{program: p, options: o, console: console.New(stderr), identity: rand.Text(), changes: newChanges()}
+	var holder hold.Opener
+	if o.Process != nil {
+		if r.console = o.Process.Console; o.obstacle(p) == nil {
+			holder = o.Process.Sources()
+		}
+	}
 	r.cleanups = append(r.cleanups, r.console.Clear)
 	durable := o.state != "" || relay != nil && relay.Store != nil
 	lanes := lane.NewSet(bindings, lane.Config{
 		NewDecoder: p.NewDecoder, Text: o.input, Workers: o.workers, KeepsText: o.rejects != "",
 		Alone:      !durable && relay == nil,
-		KeepsPlace: durable, Durable: durable, AwaitsEnd: durable && !o.drain, LeaveOut: o.isOwnFile, Say: r.console.Say,
+		KeepsPlace: durable || holder != nil, Holder: holder, Hurry: r.hurry,
+		Durable: durable, AwaitsEnd: durable && !o.drain, LeaveOut: o.isOwnFile, Say: r.console.Say,
 	})
 	pace := &clock.Clock{Settings: o.clock}
 	if pace.Lateness = o.matcher.Lateness; relay == nil && !o.fixedLateness && !pace.FixedIdle && sendersMeetOthers(bindings) {
@@ -58,6 +66,9 @@ func assemble(p *Program, o *Options, relay *Relay, bindings []source.Binding, s
 	r.ledger = &summary.Ledger{Console: r.console, Lanes: lanes, Driver: driver, Output: &r.targets.Output}
 	r.ledger.Sigma = summary.Sigma{Sources: r.program.LogSources, Refused: r.program.Refused}
 	driver.Seen = make([]bool, r.ledger.Sigma.Types())
+	if o.metrics != "" || lanes.Live {
+		r.status = summary.NewStatus(p.Queries, r.ledger, pace)
+	}
 	return r
 }
 
@@ -79,22 +90,33 @@ func (r *pipeline) open(ctx context.Context, relay *Relay, stdout io.Writer) err
 	if r.stopsCleanly() {
 		stopCleanly(ctx)
 	}
-	settings := live.Settings{Security: o.Security, Identity: rand.Text(), Durable: r.targets.Durable, MaxRecord: o.input.Limits.RecordSize(), Say: r.console.Say}
 	if err := r.makeStage(relay); err != nil {
 		return err
 	}
-	if err := r.resume(relay, &settings); err != nil {
+	if err := r.restore(relay); err != nil {
 		return err
 	}
-	if err := r.serveStatus(&settings); err != nil {
-		return err
+	settings := live.Settings{Security: o.Security, Identity: r.identity, Durable: r.targets.Durable, MaxRecord: o.input.Limits.RecordSize(), Say: r.console.Say}
+	settings.Status = live.Status{Metrics: r.Metrics, Health: r.Problems}
+	if err := r.serveStatus(settings.Status); err != nil {
+		return fmt.Errorf("--metrics: %w", err)
 	}
-	if console.IsTerminal(os.Stdin) && slices.ContainsFunc(lanes.Lanes, func(l *lane.Lane) bool { return l.Path == source.Stdin }) {
+	if !r.isSuccessor() && console.IsTerminal(os.Stdin) && slices.ContainsFunc(lanes.Lanes, func(l *lane.Lane) bool { return l.Path == source.Stdin }) {
 		r.console.Print("cepgen: reading events from standard input; Ctrl-D ends it")
 	}
 	r.cleanups = append(r.cleanups, lanes.Close, r.targets.Close)
+	// Opening may wait for a silent pipe, and the rules may change meanwhile.
+	early := !r.isSuccessor() && !r.targets.Durable
+	if early {
+		r.attach(ctx)
+	}
 	if err := lanes.Open(ctx, settings); err != nil {
 		return err
+	}
+	if r.isSuccessor() {
+		if err := o.Process.TakeOver(); err != nil {
+			return err
+		}
 	}
 	if err := r.targets.Open(ctx, stdout, settings); err != nil {
 		return err
@@ -104,6 +126,9 @@ func (r *pipeline) open(ctx context.Context, relay *Relay, stdout io.Writer) err
 	}
 	r.settle()
 	r.checkpoint(checkpoint.Running) // from here on, a restart knows the outputs for its own
+	if !early && r.err == nil {
+		r.attach(ctx)
+	}
 	return r.err
 }
 
@@ -112,6 +137,7 @@ func (r *pipeline) makeStage(relay *Relay) error {
 	options := r.options.matcher
 	options.Location, options.Lateness, options.OnLimit = r.options.input.Values.Location, r.merge.Clock.Lateness, r.ledger.Limit
 	options.OnDropped = func(query string) { r.console.Say("%s has changed or is gone, so its runs were dropped", query) }
+	options.CarryOver = options.CarryOver || r.carriesOver()
 	switch {
 	case relay != nil:
 		driver.Stage = relay.NewStage(out)
@@ -130,7 +156,7 @@ func (r *pipeline) makeStage(relay *Relay) error {
 // for each query are those of one. Each would also reorder events, and count toward limits, by itself.
 func (r *pipeline) canShard() bool {
 	p, o, m := r.program, r.options, &r.options.matcher
-	return p.ShardKey != nil && o.workers >= max(p.ShardFrom, 2) && !r.stopsCleanly() && o.metrics == "" &&
+	return p.ShardKey != nil && o.workers >= max(p.ShardFrom, 2) && !r.stopsCleanly() && o.metrics == "" && !r.isSuccessor() &&
 		m.Lateness == 0 && m.MaxRuns == runtime.DefaultMaxRuns && m.MaxHeld == runtime.DefaultMaxHeld
 }
 
@@ -154,8 +180,26 @@ func (r *pipeline) makeReporting(options runtime.Options) error {
 	return match.SetParams(w.Reporter, r.options.params)
 }
 
-// resume claims the store of checkpoints, and restores the stages from it.
-func (r *pipeline) resume(relay *Relay, settings *live.Settings) (err error) {
+// restore restores the stages from the pipeline that this one succeeds, or else from the store of checkpoints.
+func (r *pipeline) restore(relay *Relay) error {
+	if r.isSuccessor() {
+		if h := r.options.Process.Handover(); h != nil {
+			return r.succeed(h, relay)
+		}
+	}
+	return r.resume(relay)
+}
+
+func (r *pipeline) resume(relay *Relay) error {
+	if err := r.claimStore(relay); err != nil || r.checkpointer == nil {
+		return err
+	}
+	err := r.checkpointer.Resume()
+	r.identity = r.checkpointer.Identity
+	return err
+}
+
+func (r *pipeline) claimStore(relay *Relay) (err error) {
 	if !r.targets.Durable {
 		return nil
 	}
@@ -165,10 +209,12 @@ func (r *pipeline) resume(relay *Relay, settings *live.Settings) (err error) {
 			return err
 		}
 	}
-	r.checkpointer = &checkpoint.Checkpointer{Store: *store, Merge: r.merge, Targets: r.targets, Ledger: r.ledger, Identity: settings.Identity}
-	err = r.checkpointer.Resume()
-	settings.Identity = r.checkpointer.Identity
-	return err
+	r.checkpointer = r.newCheckpointer(*store)
+	return nil
+}
+
+func (r *pipeline) newCheckpointer(store checkpoint.Store) *checkpoint.Checkpointer {
+	return &checkpoint.Checkpointer{Store: store, Merge: r.merge, Targets: r.targets, Ledger: r.ledger, Identity: r.identity}
 }
 
 func (r *pipeline) openStateFile() (*checkpoint.Store, error) {
@@ -181,30 +227,29 @@ func (r *pipeline) openStateFile() (*checkpoint.Store, error) {
 		}
 	}
 	name := "the state file " + r.options.state
-	file, err := state.Open(r.options.state)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	file := state.At(r.options.state)
+	if !r.targets.Continues { // or else it has inherited the lock
+		lock, err := file.Lock()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		if r.options.Process == nil || !r.options.Process.Keep(lock) {
+			r.cleanups = append(r.cleanups, func() { lock.Close() })
+		}
 	}
-	r.cleanups = append(r.cleanups, func() { file.Close() })
 	return &checkpoint.Store{Store: file, Name: name, Every: r.options.checkpointEvery}, nil
 }
 
-// serveStatus makes the pipeline's status known to listeners, and serves it for --metrics.
-func (r *pipeline) serveStatus(settings *live.Settings) error {
-	address := r.options.metrics
-	if address == "" && !r.merge.Lanes.Live {
+func (r *pipeline) serveStatus(status live.Status) error {
+	o := r.options
+	if o.metrics == "" {
 		return nil
+	} else if o.Process != nil {
+		return o.Process.ServeStatus(o.metrics, o.Security)
 	}
-	r.status = summary.NewStatus(r.program.Queries, r.ledger, r.merge.Clock)
-	if settings.Status = (live.Status{Metrics: r.status.Metrics, Health: r.status.Problems}); address == "" {
-		return nil
-	} else if live.ServeStatus == nil {
-		return errors.New("this program was built without the network code for --metrics")
+	stop, err := live.OpenStatus(o.metrics, o.Security, status, r.console.Say)
+	if err == nil {
+		r.cleanups = append(r.cleanups, stop)
 	}
-	stop, err := live.ServeStatus(address, r.options.Security, settings.Status, r.console.Say)
-	if err != nil {
-		return fmt.Errorf("--metrics: %w", err)
-	}
-	r.cleanups = append(r.cleanups, stop)
-	return nil
+	return err
 }

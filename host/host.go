@@ -5,7 +5,8 @@
 //	           \_____________ checkpoint _____________/
 //
 // Package source says what to read, and package live is the contract of the protocols that bring it and
-// take matches away. Packages reject and summary account for all that happens.
+// take matches away. Packages reject and summary account for all that happens. Package reload changes the
+// rules, while package hold keeps the sources that could not be opened again.
 package host
 
 import (
@@ -20,6 +21,8 @@ import (
 	_ "time/tzdata" // --timezone must work on a machine that has no zone files
 
 	"github.com/spf13/pflag"
+
+	"github.com/cepgen/cepgen/host/reload"
 )
 
 // The exit statuses of a program.
@@ -33,8 +36,15 @@ const (
 func Main(p *Program) {
 	// Left alone, a closed standard output would end the process without a word.
 	signal.Ignore(syscall.SIGPIPE)
+	process := reload.Join(os.Stderr)
 	ctx := StopContext()
-	status := Run(ctx, p, os.Args[1:], os.Stdout, os.Stderr)
+	options := &Options{Process: process}
+	if process.IsFirst() {
+		hangups := make(chan os.Signal, 1)
+		signal.Notify(hangups, syscall.SIGHUP) // under nohup too, since it ends nothing
+		options.reloader = &reload.Reloader{Process: process, Origin: reload.FindOrigin(), Hangups: hangups}
+	}
+	status := process.Wait(options.run(process.Context(ctx), p, os.Args[1:], os.Stdout, os.Stderr))
 	if stop, ok := errors.AsType[*stopSignal](context.Cause(ctx)); ok && !endsCleanly(ctx) {
 		stop.raise()
 	}
@@ -42,13 +52,16 @@ func Main(p *Program) {
 }
 
 // Run runs p with a command line, and returns the exit status. When ctx ends, it stops reading and
-// finishes as at the end of its input, but closes no window.
+// finishes as at the end of its input, but closes no window. Its rules never change.
 func Run(ctx context.Context, p *Program, args []string, stdout, stderr io.Writer) int {
-	var options Options
+	return new(Options).run(ctx, p, args, stdout, stderr)
+}
+
+func (o *Options) run(ctx context.Context, p *Program, args []string, stdout, stderr io.Writer) int {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.SortFlags = false
 	flags.SetOutput(io.Discard)
-	options.Register(flags)
+	o.Register(flags)
 	switch err := flags.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
 		fmt.Fprintf(stdout, usage, filepath.Base(os.Args[0]), flags.FlagUsages())
@@ -57,20 +70,21 @@ func Run(ctx context.Context, p *Program, args []string, stdout, stderr io.Write
 		fmt.Fprintf(stderr, "cepgen: %v\nRun with --help for usage.\n", err)
 		return ExitFailed
 	}
-	err := options.ReadSets(p, stderr)
+	var status int
+	err := o.ReadSets(p, stderr)
 	if err == nil {
-		p, err = p.withParams(options.params)
+		p, err = p.withParams(o.params)
 	}
-	if err != nil {
+	if err == nil {
+		status, err = Execute(ctx, p, o, nil, flags.Args(), stdout, stderr)
+	}
+	if err == nil || errors.Is(err, reload.ErrReplaced) {
+		return status
+	}
+	if o.Process == nil || !o.Process.Refuse(err) {
 		fmt.Fprintf(stderr, "cepgen: %v\n", err)
-		return ExitFailed
 	}
-	status, err := Execute(ctx, p, &options, nil, flags.Args(), stdout, stderr)
-	if err != nil {
-		fmt.Fprintf(stderr, "cepgen: %v\n", err)
-		return ExitFailed
-	}
-	return status
+	return ExitFailed
 }
 
 const usage = `Matches its built-in queries against the inputs, and prints each match on one line.

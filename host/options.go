@@ -12,6 +12,7 @@ import (
 	"github.com/cepgen/cepgen/host/input"
 	"github.com/cepgen/cepgen/host/live"
 	"github.com/cepgen/cepgen/host/match"
+	"github.com/cepgen/cepgen/host/reload"
 	"github.com/cepgen/cepgen/host/source"
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/scan"
@@ -27,9 +28,10 @@ const (
 type Options struct {
 	sources       source.Flags
 	clock         clock.Settings
-	params        []string // NAME=VALUE
-	sets          []string // NAME=FILE
-	setFiles      []string // those that have been read
+	params        []string  // NAME=VALUE
+	sets          []string  // NAME=FILE
+	setFiles      []setFile // those that have been read
+	setStamps     reload.Stamps
 	input         input.Options
 	matcher       runtime.Options
 	fixedLateness bool
@@ -44,6 +46,11 @@ type Options struct {
 
 	Security        live.Security
 	checkpointEvery time.Duration
+
+	// Process, if set, lets other rules take over from the run.
+	Process  *reload.Process
+	reloader *reload.Reloader
+	watch    bool
 }
 
 // Register defines the flags, and sets their defaults.
@@ -54,6 +61,7 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.Var(flagvalue.DurationOr(&o.checkpointEvery, defaultCheckpointEvery), "checkpoint-every", "with --state, write a checkpoint every `D`")
 	flags.BoolVar(&o.matcher.CarryOver, "carry-over", false, "with --state, let edited queries keep their runs where they can")
 	flags.StringSliceVar(&o.matcher.StartEmpty, "start-empty", nil, "with --state, drop the runs of these `QUERIES` if they have changed; * is all")
+	flags.BoolVar(&o.watch, "watch", false, "change over to the new rules, sets and tables whenever their files change, as on SIGHUP")
 	o.RegisterInputs(flags)
 	o.RegisterMatcher(flags)
 }
@@ -120,7 +128,11 @@ func (o *Options) Bindings(p *Program, args []string) ([]source.Binding, error) 
 
 // isOwnFile reports whether a file in a folder of inputs is a query file, that of a set, or one that the program writes.
 func (o *Options) isOwnFile(path string) bool {
-	return filepath.Ext(path) == ".ceq" || slices.ContainsFunc(append([]string{o.out, o.rejects, o.report, o.state}, o.setFiles...), func(own string) bool {
+	own := []string{o.out, o.rejects, o.report, o.state}
+	for _, f := range o.setFiles {
+		own = append(own, f.path)
+	}
+	return filepath.Ext(path) == ".ceq" || slices.ContainsFunc(own, func(own string) bool {
 		rotated := filepath.Dir(own) + string(filepath.Separator) + filepath.Base(path)
 		return own != "" && (source.SamePath(strings.TrimSuffix(strings.TrimSuffix(path, ".new"), ".lock"), own) ||
 			source.SamePath(path, rotated) && follow.RotatedNames(filepath.Base(own)).MatchString(filepath.Base(path)))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/cepgen/cepgen/host/checkpoint"
@@ -29,6 +30,8 @@ type pipeline struct {
 	ledger       *summary.Ledger
 	status       *summary.Status          // nil if nobody can ask
 	checkpointer *checkpoint.Checkpointer // nil if no state is kept
+	identity     string                   // random, and the same for as long as the state is
+	changes
 
 	err      error // why the output and the matcher no longer agree; no checkpoint may follow
 	sendErr  error // why a network sink takes no more; its matches can wait in a checkpoint
@@ -36,13 +39,16 @@ type pipeline struct {
 }
 
 // Execute opens the inputs and outputs, runs p over them, and returns the exit status. Relay may be nil.
+// The error is reload.ErrReplaced if other rules go on from where it has stopped.
 func Execute(ctx context.Context, p *Program, o *Options, relay *Relay, args []string, stdout, stderr io.Writer) (status int, err error) {
 	bindings, err := o.Bindings(p, args)
 	if err != nil {
 		return 0, err
 	}
 	r := assemble(p, o, relay, bindings, stderr)
+	end := sync.OnceFunc(func() { close(r.ending) })
 	defer func() {
+		end()
 		for _, cleanup := range slices.Backward(r.cleanups) {
 			cleanup()
 		}
@@ -57,6 +63,9 @@ func Execute(ctx context.Context, p *Program, o *Options, relay *Relay, args []s
 	if err := r.merge.Run(ctx); err != nil {
 		return 0, err
 	}
+	if end(); r.replaced {
+		return 0, r.retire()
+	}
 	return r.finish(context.Cause(ctx))
 }
 
@@ -64,16 +73,22 @@ func Execute(ctx context.Context, p *Program, o *Options, relay *Relay, args []s
 func (r *pipeline) stopsCleanly() bool { return r.merge.Lanes.Live || r.targets.Durable }
 
 // Failed is merge.Pipeline's, as are Patience and Rest.
-func (r *pipeline) Failed() bool { return r.err != nil || r.sendErr != nil }
+func (r *pipeline) Failed() bool { return r.err != nil || r.sendErr != nil || r.replaced }
 
 func (r *pipeline) Patience(longest time.Duration) time.Duration {
-	if r.checkpointer != nil && r.merge.Lanes.Awaited() {
+	if r.replaced {
+		return 0
+	} else if r.checkpointer != nil && r.merge.Lanes.Awaited() {
 		return min(r.checkpointer.Written.Took, longest)
 	}
 	return longest
 }
 
 func (r *pipeline) Rest(idle bool) {
+	if r.replaced {
+		return
+	}
+	defer r.doTask()
 	r.settle()
 	if !r.targets.AwaitsCheckpoint() || r.targets.CheckpointDue(r.checkpointer.Written.Took, idle) {
 		r.send()

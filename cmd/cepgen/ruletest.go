@@ -86,7 +86,7 @@ func (f *testFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), stopSignals()...)
+	ctx, stop := signal.NotifyContext(cmd.Context(), stopSignals(cmd.Context())...)
 	defer stop()
 	go runSuites(ctx, ruletest.Runner{Cepgen: self, Timeout: f.timeout}, suites)
 	notice := time.AfterFunc(slowBuild, func() {

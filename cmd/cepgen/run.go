@@ -16,6 +16,7 @@ import (
 
 	"github.com/cepgen/cepgen"
 	"github.com/cepgen/cepgen/host/cluster"
+	"github.com/cepgen/cepgen/host/reload"
 	"github.com/cepgen/cepgen/internal/buildcache"
 	"github.com/cepgen/cepgen/internal/command"
 )
@@ -43,6 +44,9 @@ An input may also be an http, https, mqtt, mqtts, nats or tls address. With thos
 --listen or --live, time goes on while the input is quiet. With --state, the same command
 resumes after any stop, and the file of --out holds each match once.
 
+On SIGHUP, or with --watch when a file of the rules, sets or tables changes, it changes over to
+the new rules between two events. Open runs go on, and rules with an error leave the old ones running.
+
 Compiling needs Go but no network. The program is kept, so the next run starts at once.`,
 		Example: `  cepgen run rules.ceq events.jsonl
   cepgen run rules.ceq logins.csv transfers.csv --lateness 30s
@@ -65,6 +69,7 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 			if err := options.CheckRun(cmd.Flags()); err != nil {
 				return usageError(cmd, err)
 			}
+			origin := newOrigin(cmd, options.Workers == 0, append(flags.Sigma.Files(), queryFiles...), options.Host.SetFiles())
 			r, err := readRules(&flags, queryFiles, cmd.ErrOrStderr())
 			// Sigma's translation has no warnings, inputs or Go code, so a cached program spares it the seconds of a check.
 			if err == nil && (len(queryFiles) > 0 || cmd.Flags().Changed("why")) {
@@ -88,7 +93,7 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 			if r.clustered {
 				return runCluster(cmd, path, forwarded, inputs)
 			}
-			return becomeProgram(path, append(append(forwarded, "--"), inputs...))
+			return origin.start(cmd, reload.Next{Path: path, Args: append(append(forwarded, "--"), inputs...)}, r, flags.Sigma.InlinedFiles())
 		},
 	}
 	cmd.Flags().SortFlags = false
@@ -164,9 +169,9 @@ const slowBuild = 2 * time.Second
 
 // stopSignals lists the signals that end a build. The go command has a process group of its own, so
 // those of a terminal do not reach it.
-func stopSignals() []os.Signal {
+func stopSignals(ctx context.Context) []os.Signal {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT}
-	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+	if !signal.Ignored(syscall.SIGHUP) && ctx.Value(reloadsKey{}) == nil { // as under nohup
 		signals = append(signals, syscall.SIGHUP)
 	}
 	return signals
@@ -178,10 +183,12 @@ func withCache(cmd *cobra.Command, build func(context.Context, *buildcache.Cache
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), stopSignals()...)
+	ctx, stop := signal.NotifyContext(cmd.Context(), stopSignals(cmd.Context())...)
 	defer stop()
 	notice := time.AfterFunc(slowBuild, func() {
-		fmt.Fprintln(cmd.ErrOrStderr(), "cepgen: compiling; the first time can take 20 seconds or more")
+		if !buildsOnly() {
+			fmt.Fprintln(cmd.ErrOrStderr(), "cepgen: compiling; the first time can take 20 seconds or more")
+		}
 	})
 	defer notice.Stop()
 	if err := build(ctx, cache); err != nil {

@@ -2,6 +2,8 @@
 package checkpoint
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -54,6 +56,11 @@ func (c *Checkpointer) Resume() error {
 	return nil
 }
 
+// TakeOver is Resume from what HandOver returned.
+func (c *Checkpointer) TakeOver(data []byte) error {
+	return c.restore(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+}
+
 func (c *Checkpointer) restore(data *io.SectionReader) error {
 	saved, runs, err := state.Decode(data)
 	if _, unread := errors.AsType[*os.PathError](err); unread {
@@ -68,13 +75,16 @@ func (c *Checkpointer) restore(data *io.SectionReader) error {
 		}
 		m.Sort.Pushed, m.Sort.Held = *saved.Sorted, true
 	}
-	if err := m.Lanes.Resume(saved.Inputs, saved.Sorted != nil, c.Name); err != nil {
+	if err := m.Lanes.Resume(saved.Inputs, saved.Sorted != nil, cmp.Or(c.Name, "the run")); err != nil {
 		return err
 	}
 	if matcher, ok := m.Driver.Stage.(match.Snapshotter); ok {
 		err = matcher.Restore(runs)
 	}
-	if changed, ok := errors.AsType[*snapshot.ChangedError](err); ok {
+	if changed, ok := errors.AsType[*snapshot.ChangedError](err); ok && c.Targets.Continues {
+		return fmt.Errorf("these queries cannot keep their open runs: %s; to drop those, rename the queries, or start again with --start-empty %s",
+			changed.Explain(), strings.Join(changed.Queries, ","))
+	} else if ok {
 		keep := runtime.Pick(changed.Reasons == nil, " to keep their runs where they can, add --carry-over;", "")
 		return fmt.Errorf("changed since the checkpoint: %s;%s to drop their runs and go on, add --start-empty %s",
 			changed.Explain(), keep, strings.Join(changed.Queries, ","))
@@ -83,7 +93,9 @@ func (c *Checkpointer) restore(data *io.SectionReader) error {
 	}
 	m.Driver.Newest, m.Clock.Quiet, m.Clock.Resumed = saved.Newest, saved.Quiet, true
 	c.Identity, c.Targets.Last, c.Ledger.Earlier, c.Ledger.Told = saved.Identity, saved, saved.Counts, saved.Summarized
-	c.Ledger.Console.Say("Resuming from %s.", c.Name)
+	if !c.Targets.Continues {
+		c.Ledger.Console.Say("Resuming from %s.", c.Name)
+	}
 	return nil
 }
 
@@ -106,7 +118,24 @@ const (
 
 // Write saves the pipeline, which must be settled. The outputs reach the disk first, so that a
 // checkpoint never counts on more than they hold.
-func (c *Checkpointer) Write(moment Moment) (err error) {
+func (c *Checkpointer) Write(moment Moment) error { return c.write(moment, c.Save) }
+
+// HandOver is Write for other rules that are to take over. It also returns the checkpoint, and needs no Store.
+func (c *Checkpointer) HandOver() ([]byte, error) {
+	var data bytes.Buffer
+	err := c.write(Running, func(write func(io.Writer) error) error {
+		if c.Store.Store == nil {
+			return write(&data)
+		}
+		return c.Save(func(w io.Writer) error {
+			data.Reset()
+			return write(io.MultiWriter(w, &data))
+		})
+	})
+	return data.Bytes(), err
+}
+
+func (c *Checkpointer) write(moment Moment, save func(func(io.Writer) error) error) (err error) {
 	m, start := c.Merge, time.Now()
 	if m.Sort != nil && !m.Sort.Held && c.Written.Count > 0 {
 		return nil // the first one stands until a sort has all its input
@@ -125,10 +154,10 @@ func (c *Checkpointer) Write(moment Moment) (err error) {
 		return err
 	}
 	if saved.Inputs, err = m.Lanes.Saved(); err == nil {
-		err = c.Save(func(w io.Writer) error { return saved.Encode(w, c.snapshot) })
+		err = save(func(w io.Writer) error { return saved.Encode(w, c.snapshot) })
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write a checkpoint to %s: %w", c.Name, console.WithoutPath(err))
+		return fmt.Errorf("cannot write a checkpoint to %s: %w", cmp.Or(c.Name, "the new rules"), console.WithoutPath(err))
 	}
 	c.Targets.Saved()
 	m.Driver.Changed, c.Written = false, summary.Checkpoints{Count: c.Written.Count + 1, Latest: time.Now(), Took: time.Since(start)}

@@ -109,6 +109,8 @@ func (f *Flags) CheckRun(flags *pflag.FlagSet) error {
 		return errors.New("--partitions needs --cluster N")
 	case f.Workers > 0 && flags.Changed("state"):
 		return errors.New("--cluster keeps nothing once it ends, so it cannot go with --state; the commands server, agent, worker and tail resume")
+	case f.Workers > 0 && flags.Changed("watch"):
+		return errors.New("--watch changes the rules of one process, so it cannot go with --cluster; submit changes those of a cluster")
 	case f.Workers > 0 && flags.Changed("report"):
 		return errors.New("--report follows the matcher of one process, so it cannot go with --cluster")
 	}

@@ -3,6 +3,7 @@
 package live
 
 import (
+	"errors"
 	"io"
 	"time"
 
@@ -101,8 +102,8 @@ type Settings struct {
 	Lanes    map[string]string // the cursors of its lanes by then, by name
 
 	MaxRecord int
-	Status    Status
-	Say       func(format string, args ...any) // to standard error
+	Status    Status                           `json:"-"`
+	Say       func(format string, args ...any) `json:"-"` // to standard error
 }
 
 // Status is what a program tells those who watch it. Any goroutine may ask.
@@ -130,3 +131,11 @@ func (s *Security) Register(flags *pflag.FlagSet) {
 
 // ServeStatus serves metrics and health until stop is called. It is nil unless package web is linked.
 var ServeStatus func(address string, s Security, status Status, say func(string, ...any)) (stop func(), err error)
+
+// OpenStatus is ServeStatus, or an error.
+func OpenStatus(address string, s Security, status Status, say func(string, ...any)) (stop func(), err error) {
+	if ServeStatus == nil {
+		return nil, errors.New("this program was built without the network code for it")
+	}
+	return ServeStatus(address, s, status, say)
+}

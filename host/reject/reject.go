@@ -148,3 +148,16 @@ func (g *Log) TellHidden() {
 		g.hidden = 0
 	}
 }
+
+// Handover is what a Log has yet to say when the rules change.
+type Handover struct {
+	Shown, Hidden int64
+	ShownSince    time.Time
+	Needs         [remedies]time.Duration
+}
+
+func (g *Log) Handover() Handover { return Handover{g.shown, g.hidden, g.shownSince, g.needs} }
+
+func (g *Log) TakeOver(h Handover) {
+	g.shown, g.hidden, g.shownSince, g.needs = h.Shown, h.Hidden, h.ShownSince, h.Needs
+}

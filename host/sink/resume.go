@@ -43,6 +43,9 @@ func (t *Targets) lengthToKeep(path string, saved *state.Output) (int64, error) 
 
 // partToKeep checks an output against the checkpoint. That of a live run may have been rotated.
 func (t *Targets) partToKeep(path string, saved *state.Output) (kept, error) {
+	if t.Continues {
+		return kept{}, nil
+	}
 	size, err := t.lengthToKeep(path, saved)
 	if !t.Live || saved == nil || saved.Name != filepath.Base(path) {
 		return kept{size: size}, err

@@ -28,6 +28,8 @@ type Config struct {
 	Live                 bool
 	Durable              bool         // checkpoints vouch for the files
 	Last                 *state.State // the checkpoint that the run resumes from, or nil
+	// Continues says that Last is of other rules in the same run, so that the files are to stay as they are.
+	Continues bool
 	// IsInput reports whether the run reads a file.
 	IsInput func(path string) bool
 	// SetAside, if it reports true, has dealt with a match that the receiver will never take.
@@ -84,6 +86,9 @@ func (t *Targets) Open(ctx context.Context, stdout io.Writer, settings live.Sett
 		unsent = withoutKeys(unsent)
 	}
 	t.Output.writer, t.Output.buffer = t.Console.Share(stdout), append(t.Output.buffer, unsent...)
+	if t.Continues {
+		return nil
+	}
 	return cmp.Or(t.out.rewind(), t.rejects.rewind())
 }
 
@@ -174,6 +179,9 @@ func (t *Targets) Sync(saved *state.State) (err error) {
 	if t.remote != nil {
 		saved.Unsent = t.remote.lines
 	}
+	if !t.Durable {
+		return nil
+	}
 	if saved.Out, err = t.out.sync(); err == nil {
 		saved.Rejects, err = t.rejects.sync()
 	}
@@ -216,6 +224,15 @@ func (t *Targets) Finish() error {
 		}
 	}
 	return nil
+}
+
+// Leave offers to keep the outputs that are pipes or devices, whose readers would take a closing for the end.
+func (t *Targets) Leave(keep func(*os.File) bool) {
+	for _, f := range []**outputFile{&t.out, &t.rejects} {
+		if *f != nil && !(*f).regular && keep((*f).File) {
+			*f = nil
+		}
+	}
 }
 
 // Close lets go of whatever is still open.

@@ -21,33 +21,37 @@ type Store interface {
 	Save(write func(io.Writer) error) error
 }
 
-// File is a Store that one process at a time can have open.
-type File struct {
-	path string
-	lock *os.File
-}
+// File is a Store that one process at a time can have locked.
+type File struct{ path string }
 
 // lockPatience lets a process that was just killed finish dying.
 const lockPatience = time.Second
 
 var errLocked = errors.New("another process is using it")
 
-// Open claims a state file, which need not exist.
-func Open(path string) (*File, error) {
+// At returns a state file, which need not exist.
+func At(path string) *File {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	return &File{path}
+}
+
+// lockPath is that of a file of its own, since each checkpoint is a new file.
+func (f *File) lockPath() string { return f.path + ".lock" }
+
+// Lock claims the file, until the result is closed by all processes that have it.
+func (f *File) Lock() (*os.File, error) {
+	if info, err := os.Stat(f.path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	}
-	// The lock has a file of its own, since each checkpoint is a new file.
-	lock, err := os.OpenFile(path+".lock", os.O_CREATE|os.O_RDWR, 0o600)
+	lock, err := os.OpenFile(f.lockPath(), os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return nil, err
 	}
 	for start := time.Now(); ; time.Sleep(lockPatience / 50) {
 		if err = tryLock(lock); err == nil {
-			return &File{path, lock}, nil
+			return lock, nil
 		} else if err != errLocked || time.Since(start) > lockPatience {
 			lock.Close()
 			return nil, err
@@ -55,8 +59,21 @@ func Open(path string) (*File, error) {
 	}
 }
 
-// Close lets another process have the file.
-func (f *File) Close() error { return f.lock.Close() }
+// SetChanging notes whether a change of rules has been asked for that the checkpoint may not have met yet. The note
+// is the length of the lock file, which takes no time to change.
+func (f *File) SetChanging(changing bool) {
+	var size int64
+	if changing {
+		size = 1
+	}
+	_ = os.Truncate(f.lockPath(), size) // at worst a restart asks for --carry-over
+}
+
+// Changing reads that note.
+func (f *File) Changing() bool {
+	info, err := os.Stat(f.lockPath())
+	return err == nil && info.Size() > 0
+}
 
 func (f *File) Load(read func(*io.SectionReader) error) error {
 	file, err := os.Open(f.path)

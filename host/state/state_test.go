@@ -35,11 +35,7 @@ func TestDamageIsFoundBeforeTheSnapshotIsRead(t *testing.T) {
 
 func TestASnapshotThatFailsMidwayLeavesTheLastCheckpoint(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "state")
-	file, err := Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
+	file := At(path)
 	save := func(identity string, snapshot func(io.Writer) error) error {
 		return file.Save(func(w io.Writer) error { return (&State{Identity: identity}).Encode(w, snapshot) })
 	}
@@ -54,7 +50,7 @@ func TestASnapshotThatFailsMidwayLeavesTheLastCheckpoint(t *testing.T) {
 		t.Error("the draft is left")
 	}
 	var got string
-	err = file.Load(func(r *io.SectionReader) error {
+	err := file.Load(func(r *io.SectionReader) error {
 		s, snapshot, err := Decode(r)
 		if err != nil {
 			return err

@@ -96,6 +96,19 @@ func (f *SigmaFlags) Adopt(forwarded []string) {
 	}
 }
 
+// Files lists the files and folders that the rules are read from, but for those of sets.
+func (f *SigmaFlags) Files() []string {
+	return slices.DeleteFunc(append(slices.Clone(f.Paths), f.mapFile), func(path string) bool { return path == "" })
+}
+
+// InlinedFiles lists the files of the sets whose items went into the translation.
+func (f *SigmaFlags) InlinedFiles() (paths []string) {
+	for _, name := range f.inlined {
+		paths = append(paths, f.setFiles[name])
+	}
+	return paths
+}
+
 // WithoutInlined drops each --set for which the program has no set.
 func (f *SigmaFlags) WithoutInlined(forwarded []string) []string {
 	return slices.DeleteFunc(forwarded, func(flag string) bool {

@@ -17,6 +17,9 @@ type Page struct{ text []byte }
 // Bytes returns what has been written.
 func (p *Page) Bytes() []byte { return p.text }
 
+// Append adds the families of another page.
+func (p *Page) Append(text []byte) { p.text = append(p.text, text...) }
+
 // Family is the samples of one name. They must all be added before the next family starts.
 type Family struct {
 	page *Page
