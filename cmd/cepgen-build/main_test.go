@@ -64,3 +64,19 @@ func TestItIsLight(t *testing.T) {
 		t.Errorf("want at most %d modules and no network code, and have %q", mostModules, modules)
 	}
 }
+
+func TestVendoringItBringsTheWholeRuntime(t *testing.T) {
+	list := func(args ...string) []string {
+		out, err := exec.Command("go", append([]string{"list"}, args...)...).Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.Fields(string(out))
+	}
+	vendored := list("-tags=vendoring", "-deps")
+	for _, path := range list("../../runtime/...") {
+		if !slices.Contains(vendored, path) {
+			t.Errorf("internal/command/vendoring.go must import %s", path)
+		}
+	}
+}
