@@ -72,6 +72,7 @@ func (g *generator) matchDecls(q *ir.Query) block {
 		if c.Expr.Type().List {
 			copies.Add("clone.$ = slices.Clone(match.$)", goname.Column(c), goname.Column(c))
 		}
+		copies.Append(cloneMessages(c))
 	}
 	return block{
 		code("$\ntype $ struct {\nStart, End time.Time\n$\n}", doc, name, columns),

@@ -103,6 +103,7 @@ func (g *generator) batchEvent(b *receiver, e *ir.Event, events, expect string) 
 	b.addField(events, code("[]$", event))
 	b.addField(failures, code("[]error"))
 	read, _ := g.flatten(e)
+	read = g.withSpares(b, e, read)
 	if g.Event(e).Read && hasStrings(e.Fields) {
 		read.Add("flat = $(&flat)", g.copyMethod(e))
 	}

@@ -1,7 +1,7 @@
 package codegen
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -22,6 +22,7 @@ func (g *generator) goDecls() (decls block) {
 			decls.Append(g.boundPush(e))
 		}
 	}
+	decls.Append(registrations(use))
 	var pins block
 	for _, pin := range use.Pins {
 		pins.Add("var _ $ = $", gosrc.Go(pin.Type), gosrc.Go(pin.Value))
@@ -41,6 +42,34 @@ func (g *generator) goDecls() (decls block) {
 	return decls
 }
 
+// registrations make the messages and their enums known to the runtime.
+func registrations(use *ir.GoUse) (decls block) {
+	proto := func(name string) jen.Code { return jen.Qual(ir.ProtoPackage, name) }
+	protojson := func(name string) jen.Code { return jen.Qual(ir.ProtoJSONPackage, name) }
+	var messages, enums []jen.Code
+	for _, t := range use.Messages {
+		messages = append(messages, code("(*$)(nil)", gosrc.Go(t)))
+	}
+	for _, t := range use.Enums {
+		enums = append(enums, code("$(0)", gosrc.Go(t)))
+	}
+	if messages != nil {
+		decls.Add(`// The runtime does not import protobuf. It stores, reads and prints messages through these.
+			var _ = runtime.RegisterMessages[$](runtime.Codec[$]{
+				Clone: $,
+				ToWire: ${AllowPartial: true, Deterministic: true}.Marshal,
+				FromWire: ${AllowPartial: true}.Unmarshal,
+				ToJSON: ${AllowPartial: true}.Marshal,
+				FromJSON: ${AllowPartial: true, DiscardUnknown: true}.Unmarshal,
+			}, $)`, proto("Message"), proto("Message"), proto("Clone"), proto("MarshalOptions"), proto("UnmarshalOptions"),
+			protojson("MarshalOptions"), protojson("UnmarshalOptions"), gosrc.List(messages...))
+	}
+	if enums != nil {
+		decls.Add("var _ = runtime.RegisterEnums($)", gosrc.List(enums...))
+	}
+	return decls
+}
+
 // boundPush declares the method that takes the user's struct, and copies out what the queries use.
 func (g *generator) boundPush(e *ir.Event) block {
 	body, decls := g.flatten(e)
@@ -48,51 +77,72 @@ func (g *generator) boundPush(e *ir.Event) block {
 		var flat $
 		$
 		return m.$(&flat)
-	}`, boundType(e), g.names.Event(e), body, goname.Push(e))}, decls...)
+	}`, boundType(e), g.names.Event(e), g.withSpares(g.receiver, e, body), goname.Push(e))}, decls...)
 }
 
 func boundType(e *ir.Event) jen.Code { return gosrc.Go(e.Struct.Type.Code) }
 
-// flatten returns code that copies the user's struct e into flat or returns an error, and those errors.
-func (g *generator) flatten(e *ir.Event) (body, decls block) {
+// withSpares lets the code of flatten gather lists in storage that a receiver keeps from one event to the next.
+func (g *generator) withSpares(r *receiver, e *ir.Event, flatten block) (body block) {
+	var after block
 	for _, f := range e.Fields {
-		source, present := readOrigin(f.Origin.Steps)
-		var read block
-		if f.Origin.Checked {
-			failure := g.global(f, goname.Exported(e.Name)+goname.Field(f)+"TooLarge")
-			decls.Add(`var $ = runtime.OutOfRange($)`, failure, jen.Lit(e.Name+"."+f.Name))
-			read.Add("if uint64($) > math.MaxInt64 {\nreturn $\n}", source, failure)
-		}
-		switch value := g.fromGo(f.Origin.GoValue, source); {
-		case f.Optional && f.Origin.Form != ir.NetIP:
-			read.Add("flat.$.Set($)", goname.Field(f), value)
-		default:
-			read.Add("flat.$ = $", goname.Field(f), value)
-		}
-		if f == e.Time {
-			body.Append(expr.If(expr.Not(present), lines("return runtime.ErrTimeRange")), read)
-		} else {
-			body.Append(expr.If(present, read))
+		if f.Type.List && !isSliceOfItems(f.Origin.Steps, f.Origin.GoValue) {
+			spare := r.name(f, "spare"+goname.Exported(e.Name)+goname.Field(f))
+			r.addField(spare, g.fieldType(f))
+			body.Add("flat.$ = runtime.Spare(&m.core, $)", goname.Field(f), spare)
+			after.Add("$ = flat.$", spare, goname.Field(f))
 		}
 	}
-	return body, decls
+	body.Append(flatten, after)
+	return body
 }
 
-// readOrigin spells a field of the struct e, and a test that no pointer on the way to it is nil.
-func readOrigin(steps []string) (source string, present term) {
-	source, stars := "e", 1
-	for _, step := range steps {
-		if step == ir.Deref {
-			present = expr.And(present, expr.Test("$ != nil", strings.Repeat("*", stars)+source))
-			stars++
-			continue
+// flatten returns code that copies the user's struct e into flat or returns an error, and what that needs.
+func (g *generator) flatten(e *ir.Event) (body, decls block) {
+	for _, f := range e.Fields {
+		failure := ""
+		if f.Origin.Checked {
+			failure = g.global(f, goname.Exported(e.Name)+goname.Field(f)+"TooLarge")
+			decls.Add(`var $ = runtime.OutOfRange($)`, failure, jen.Lit(e.Name+"."+f.Name))
 		}
-		if stars > 1 {
-			source = "(" + strings.Repeat("*", stars-1) + source + ")"
-		}
-		source, stars = source+"."+step, 0
+		body.Append(g.flattenField(f, f == e.Time, failure))
 	}
-	return strings.Repeat("*", stars) + source, present
+	if e.Struct.Members == nil {
+		return body, decls
+	}
+	name := g.names.Flatten(e) // the decoders call it too
+	decls.Add("$\nfunc $(e *$, flat *$) error {\n$\nreturn nil\n}", gosrc.Comment("%s reads what the queries use of the event %s.", name, e.Name), name, boundType(e), g.names.Event(e), body)
+	return lines("if err := $(e, &flat); err != nil {\nreturn err\n}", name), decls
+}
+
+func (g *generator) flattenField(f *ir.Field, isTime bool, failure string) block {
+	target, steps := "flat."+goname.Field(f), f.Origin.Steps
+	if isSliceOfItems(steps, f.Origin.GoValue) {
+		return g.guarded(behind("e"), steps[:len(steps)-1], func(slice operand) block { return lines("$ = $", target, slice.value()) })
+	}
+	store := func(source operand) (body block) {
+		if failure != "" {
+			body.Add("if uint64($) > math.MaxInt64 {\nreturn $\n}", source.value(), failure)
+		}
+		switch value := g.fromGo(f.Origin.GoValue, source.value()); {
+		case f.Type.List:
+			body.Append(appendItem(target, f.Origin.GoValue, value))
+		case f.Optional && f.Origin.Form != ir.NetIP:
+			body.Add("$.Set($)", target, value)
+		default:
+			body.Add("$ = $", target, value)
+		}
+		return body
+	}
+	if !isTime {
+		return g.guarded(behind("e"), steps, store)
+	}
+	if slices.ContainsFunc(steps, func(a ir.Access) bool { return a.Sort != ir.ToField && a.Sort != ir.ToPointee }) {
+		timed := g.guarded(behind("e"), steps, func(source operand) block { return append(store(source), code("timed = true")) })
+		return lines("var timed bool\n$\nif !timed {\nreturn runtime.ErrTimeRange\n}", timed)
+	}
+	present, read := g.access(behind("e"), steps, store)
+	return append(expr.If(expr.Not(present), lines("return runtime.ErrTimeRange")), read...)
 }
 
 // fromGo converts a value of the user's to the type that holds its kind. A net.IP gives an Optional.
@@ -103,7 +153,7 @@ func (g *generator) fromGo(v ir.GoValue, source string) jen.Code {
 	case ir.NetIP:
 		return code("runtime.SliceIP($)", source)
 	}
-	return code("$($)", g.names.Type(v.Type, false), source)
+	return code("$($)", g.names.Type(v.Type.Element(), false), source)
 }
 
 func keeper(t *ir.GoType) string { return "keepGo" + t.Stem }
@@ -136,6 +186,10 @@ func (g *generator) keepParts(variable string, plan []*ir.Keep, depth int) (body
 			body.Add("runtime.KeepIn(&m.core.Text, &$)", part)
 		case ir.KeepPointer:
 			body.Add("if $ != nil {\n$ = $.One($)\n$\n}", part, part, g.copies(k.Element), part, g.keepParts("(*"+part+")", k.Inner, depth+1))
+		case ir.KeepMessage:
+			body.Add("$ = $", part, cloned(part, k.Element))
+		case ir.KeepPrivate:
+			body.Add("runtime.Detach(&$)", part)
 		case ir.KeepMap:
 			item := "item" + i[1:]
 			body.Add("$ = $($)", part, jen.Qual("maps", "Clone"), part)
@@ -152,6 +206,25 @@ func (g *generator) keepParts(variable string, plan []*ir.Keep, depth int) (body
 		}
 	}
 	return body
+}
+
+// cloned is a deep copy of a message, or nil for nil.
+func cloned(pointer string, message ir.GoCode) jen.Code {
+	return code("$($).(*$)", jen.Qual(ir.ProtoPackage, "Clone"), pointer, gosrc.Go(message))
+}
+
+// cloneMessages gives the Clone of a match its own copies of the messages in a column, which it can then change.
+func cloneMessages(c *ir.Column) block {
+	t, column := c.Expr.Type(), "clone."+goname.Column(c)
+	switch {
+	case t.Kind != ir.Go || !t.Go.Indirect || len(t.Go.Keep) != 1 || t.Go.Keep[0].Sort != ir.KeepMessage:
+		return nil
+	case c.Nullable:
+		column += ".Value"
+	case t.List:
+		return lines("for i := range $ {\nruntime.Detach(&$[i])\n}", column, column)
+	}
+	return lines("runtime.Detach(&$)", column)
 }
 
 // copies names the matcher's store for copies of one type.

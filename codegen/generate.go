@@ -56,13 +56,14 @@ type generator struct {
 	mostListed int
 	auxiliary  bool
 
-	families  map[*plan.Family]*family
-	spaces    map[*plan.Table]*space
-	tests     map[*plan.Event]*scope
-	buffers   map[*plan.Buffer]*matchBuffer
-	finishers map[*plan.Query]finisher
-	histories map[*ir.History]*history
-	structs   map[string]string // in a large rule set: the first type with each list of fields
+	families   map[*plan.Family]*family
+	spaces     map[*plan.Table]*space
+	tests      map[*plan.Event]*scope
+	buffers    map[*plan.Buffer]*matchBuffer
+	finishers  map[*plan.Query]finisher
+	histories  map[*ir.History]*history
+	selections map[*ir.Func]bool // that are declared
+	structs    map[string]string // in a large rule set: the first type with each list of fields
 
 	// The families and tables that have code, in order. In a large rule set they are the models'.
 	coded       []*family
@@ -110,6 +111,7 @@ func newGenerator(p *plan.Plan, names gosrc.Names) *generator {
 		spaces:       map[*plan.Table]*space{},
 		tests:        map[*plan.Event]*scope{},
 		buffers:      map[*plan.Buffer]*matchBuffer{},
+		selections:   map[*ir.Func]bool{},
 		structs:      map[string]string{},
 		histories:    map[*ir.History]*history{},
 		finishers:    map[*plan.Query]finisher{},

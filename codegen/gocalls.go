@@ -9,7 +9,6 @@ import (
 	"github.com/cepgen/cepgen/codegen/expr"
 	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
-	"github.com/cepgen/cepgen/internal/goname"
 )
 
 // goCall spells a call of a user's function, or an operation on a user's value, in its stored type.
@@ -60,10 +59,10 @@ func (g *generator) userCall(s expr.Speller, e *ir.Call) expr.Value {
 	if guarded {
 		args = append([]any{result.Valid}, args...)
 	}
-	base := map[bool]string{false: "call", true: "try"}[guarded] + goname.Exported(e.Func.Name)
+	base := map[bool]string{false: "call", true: "try"}[guarded] + funcStem(e.Func)
 	method := g.helper(e.Func, base, func(name string) jen.Code { return g.wrapper(g.bare(name), e.Func, guarded) })
 	result.Code = expr.Atom(method+"("+strings.TrimSuffix(strings.Repeat("$, ", len(args)), ", ")+")", args...)
-	if e.Func.MayFail() {
+	if e.Func.MayFail() && !e.T.List {
 		result.Code, result.Valid = expr.Atom("$.Value", result.Code), expr.Atom("$.Valid", result.Code)
 	}
 	return result
@@ -87,12 +86,22 @@ func (g *generator) wrapper(name string, f *ir.Func, guarded bool) jen.Code {
 			ready = expr.And(ready, expr.Atom("runtime.Fits[$]($)", g.names.GoType(p.Declared), v.Code))
 		}
 		passed := g.toGo(p.GoValue, v.Code.Code())
-		if p.Pointer {
+		switch indirect := p.Declared != nil && p.Declared.Indirect; {
+		case indirect && p.Pointer:
+			passed = code("runtime.Pick($, $, nil)", v.Valid.Code(), passed)
+		case indirect && f.Steps == nil:
+			passed = code("*$", passed)
+		case p.Pointer:
 			target := local(fmt.Sprint("target", i+1))
 			prepare.Add("$ := runtime.Maybe($, $)", target, passed, v.Valid.Code())
 			passed = code("runtime.OrNil(&$)", target)
 		}
 		args = append(args, passed)
+	}
+	function, called := gosrc.Go(f.Code), f.Name
+	if f.Steps != nil {
+		called = g.selection(f)
+		function = jen.Id(called)
 	}
 	value, second := local("value"), local("second")
 	results := value
@@ -107,10 +116,10 @@ func (g *generator) wrapper(name string, f *ir.Func, guarded bool) jen.Code {
 			$ := $($)
 			$ = true
 			$
-		}`, gosrc.Comment("%s calls %s. If that panics, the matcher has failed.", name, f.Name),
+		}`, gosrc.Comment("%s calls %s. If that panics, the matcher has failed.", name, called),
 		m, g.matcher, name, gosrc.List(params...), result, g.names.Type(f.Result.Type, f.MayFail()),
 		append(expr.If(expr.Not(ready), lines("return $", result)), prepare...),
-		returned, m, returned, results, gosrc.Go(f.Code), gosrc.List(args...), returned, g.returnResult(f, value, second, result))
+		returned, m, returned, results, function, gosrc.List(args...), returned, g.returnResult(f, value, second, result))
 }
 
 func (g *generator) returnResult(f *ir.Func, value, second, null string) block {
@@ -122,13 +131,20 @@ func (g *generator) returnResult(f *ir.Func, value, second, null string) block {
 		fails = expr.Test("$ != nil", second)
 	}
 	if f.Result.Pointer {
-		fails, value = expr.Or(fails, expr.Test("$ == nil", value)), "*"+value
+		fails = expr.Or(fails, expr.Test("$ == nil", value))
+	}
+	if indirect := f.Result.Declared != nil && f.Result.Declared.Indirect; f.Result.Pointer && !indirect {
+		value = "*" + value
+	} else if !f.Result.Pointer && indirect && f.Steps == nil {
+		value = "&" + value
 	}
 	if f.Result.Checked {
 		fails = expr.Or(fails, expr.Test("uint64($) > math.MaxInt64", value))
 	}
 	converted := g.fromGo(f.Result.GoValue, value)
-	if f.MayFail() && f.Result.Form != ir.NetIP {
+	if f.Result.Type.List {
+		converted = jen.Id(value)
+	} else if f.MayFail() && f.Result.Form != ir.NetIP {
 		converted = code("runtime.Maybe($, true)", converted)
 	}
 	return append(expr.If(fails, lines("return $", null)), code("return $", converted))
@@ -148,6 +164,9 @@ func (g *generator) toGo(v ir.GoValue, value jen.Code) jen.Code {
 // localNames returns a function that keeps a variable from hiding the user's function or its package.
 func (g *generator) localNames(f *ir.Func) func(string) string {
 	visible := string(f.Code)
+	if f.Steps != nil {
+		visible = ""
+	}
 	if _, rest, qualified := strings.Cut(visible, ir.QualifierMark); qualified {
 		path, _, _ := strings.Cut(rest, ir.QualifierMark)
 		visible = g.Program.Go.Imports[path]

@@ -98,7 +98,9 @@ func (f *family) tellKey() block {
 	var parts []jen.Code
 	for i, kind := range f.space.Kinds {
 		value := code(keyPartValues[kind], f.space.part(f.space.field+".At(key).Key", i))
-		if shown := f.space.shownType(i); shown != "" {
+		if shown := f.space.shownType(i); shown != "" && kind == ir.String {
+			value = code("$([]byte($))", shown, value)
+		} else if shown != "" {
 			value = code("$($)", shown, value)
 		}
 		parts = append(parts, code(`trace.Of("", $, true)`, value))
@@ -111,7 +113,11 @@ func (s *space) shownType(part int) string {
 	var shown []string
 	for _, sides := range s.Sides {
 		for _, side := range sides {
-			shown = append(shown, gosrc.ShownType(ir.OriginOf(side.Key[part])))
+			if bytes := ir.BytesIn(side.Key[part]); bytes != nil && bytes.Type().Go.HasOwnForm {
+				shown = append(shown, s.names.GoType(bytes.Type().Go))
+			} else {
+				shown = append(shown, gosrc.ShownType(ir.OriginOf(side.Key[part])))
+			}
 		}
 	}
 	if shown = slices.Compact(shown); len(shown) != 1 {
@@ -263,6 +269,9 @@ func operandValues(s expr.Speller, written, lowered ir.Expr) []jen.Code {
 	var values []jen.Code
 	var walk func(written, lowered ir.Expr, compared bool)
 	walk = func(written, lowered ir.Expr, compared bool) {
+		if ir.BytesIn(written) != nil && ir.BytesIn(lowered) != nil {
+			written, lowered = ir.BytesIn(written), ir.BytesIn(lowered)
+		}
 		_, constant := lowered.(*ir.Const)
 		call, computed := lowered.(*ir.Call)
 		if name := ir.FormatExpr(written, nil); !constant && (!computed || compared) && !hasFreeItem(lowered) && !slices.Contains(names, name) {

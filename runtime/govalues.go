@@ -36,7 +36,7 @@ func SliceIP(ip []byte) Optional[netip.Addr] {
 }
 
 // Bytes returns a lasting string with these bytes.
-func (t *Text) Bytes(b []byte) string { return t.Copy(unsafe.String(unsafe.SliceData(b), len(b))) }
+func (t *Text) Bytes(b []byte) string { return t.Copy(BytesView(b)) }
 
 // KeepIn is Text.Keep for a string of any type, in place.
 func KeepIn[S ~string](t *Text, s *S) { *s = S(t.Keep(string(*s))) }
@@ -60,4 +60,16 @@ func (c *Copies[T]) All(items []T) []T {
 	from := len(c.chunk)
 	c.chunk = append(c.chunk, items...)
 	return c.chunk[from:len(c.chunk):len(c.chunk)]
+}
+
+// BytesView returns a string that lies in b, for a use that ends before b can change.
+func BytesView(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// Spare returns the storage of an earlier event's list, for that of the next. Within a handler it is
+// still in use, and there is none.
+func Spare[T any](c *Core, list []T) []T {
+	if c.InHandler() {
+		return nil
+	}
+	return list[:0]
 }

@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"slices"
 	"time"
 
 	"github.com/dave/jennifer/jen"
@@ -52,7 +53,9 @@ func (e *recordEmitter) readers() (members gosrc.Block) {
 			members.Add("Untyped: $,", reader)
 		}
 	}
-	if len(readers) > 1 && e.source.Tabled {
+	if only := e.source.Untyped; only != nil && only.Struct != nil && only.Struct.HasType {
+		return members // it takes every record
+	} else if len(readers) > 1 && e.source.Tabled {
 		members.Add("Reader: ceq.FindReader($),", e.table("Readers", "ceq.Reader", rows))
 	} else if len(readers) > 0 {
 		members.Add("Reader: func(name []byte) func(*ceq.Record) {\n$\n},", lookUp("string(name)", readers, "nil"))
@@ -129,10 +132,13 @@ func (e *emitter) build(r reading, event *ir.Event) (body gosrc.Block) {
 	if event.Struct != nil && event.Struct.Unreadable != "" {
 		return gosrc.Block{gosrc.Code("$.Refuse($, $)", r.builder, jen.Lit(event.Name), jen.Lit(event.Struct.Unreadable))}
 	}
+	if event.Struct != nil && event.Struct.Members != nil {
+		return slices.Concat(e.begin(r.builder, event), e.fillStruct(r, event), gosrc.Block{r.end(event)})
+	}
 	for _, f := range tree.Described(event) {
 		if f.Origin != nil {
 			if f.Type.Kind != ir.Go {
-				body = append(body, readBound(r.builder, event, f, r.value(f)))
+				body = append(body, readBound(r, event, f, storeField(f)))
 			}
 			continue
 		}
@@ -157,13 +163,15 @@ func (e *emitter) finish(r reading, event *ir.Event, body gosrc.Block) gosrc.Blo
 			body = append(body, r.readList(f))
 		}
 	}
-	body = e.sequence(e.filling(r.parts, event), append(body, e.compute(r, event)...))
+	return append(e.sequence(e.filling(r.parts, event), append(body, e.compute(r, event)...)), r.end(event))
+}
+
+func (r reading) end(event *ir.Event) jen.Code {
 	nanoseconds := gosrc.Code("e.$.UnixNano()", goname.Field(event.Time))
 	if unit := event.Time.Type.Unit; unit != 0 {
 		nanoseconds = gosrc.Code("e.$*int64($)", goname.Field(event.Time), unitName(unit))
 	}
-	body.Add("$.End($, $)", r.builder, jen.Lit(event.Name), nanoseconds)
-	return body
+	return gosrc.Code("$.End($, $)", r.builder, jen.Lit(event.Name), nanoseconds)
 }
 
 // begin spells the statements that start an event, as the variable e.
@@ -190,7 +198,7 @@ func unitName(unit time.Duration) jen.Code {
 
 func conversion(event *ir.Event, f *ir.Field, value jen.Code) jen.Code {
 	switch {
-	case f.Type.Kind == ir.Time && f.Type.Unit == 0 && f != event.Time:
+	case f.Type.Kind == ir.Time && f.Type.Unit == 0 && f.Name != event.Time.Name:
 		return gosrc.Code("Date($, $, $)", value, jen.Lit(f.Name), jen.Lit(f.Layout))
 	case f.Layout != "":
 		return gosrc.Code("LayoutTime($, $, $)", value, jen.Lit(f.Name), jen.Lit(f.Layout))

@@ -42,13 +42,20 @@ func (g *generator) emitSend(e *ir.Event, names gosrc.Names) string {
 }
 
 func (g *generator) speller() expr.Speller {
-	return expr.Speller{Constants: g.constants, Text: "r.Text", Leaf: func(e ir.Expr) expr.Value {
-		field := e.(*ir.FieldRef).Field
-		if name := goname.Field(field); field.Optional {
-			return expr.Value{Code: expr.Atom("e.$.Value", name), Valid: expr.Atom("e.$.Valid", name)}
-		}
-		return expr.Value{Code: expr.Atom("e.$", goname.Field(field))}
-	}}
+	return expr.Speller{Constants: g.constants, Text: "r.Text", Leaf: leaf}
+}
+
+// leaf spells a field of the event e, or its bytes as a string.
+func leaf(e ir.Expr) expr.Value {
+	if bytes := ir.BytesIn(e); bytes != nil {
+		v := leaf(bytes)
+		return expr.Value{Code: expr.Atom("runtime.BytesView($[:])", v.Code), Valid: v.Valid}
+	}
+	field := e.(*ir.FieldRef).Field
+	if name := goname.Field(field); field.Optional {
+		return expr.Value{Code: expr.Atom("e.$.Value", name), Valid: expr.Atom("e.$.Valid", name)}
+	}
+	return expr.Value{Code: expr.Atom("e.$", goname.Field(field))}
 }
 
 // kind is the number of a feed's events on the wire. That of its markers is one more.

@@ -46,8 +46,10 @@ func (n Names) Declared(t ir.Type, nullable bool) *jen.Statement {
 // ShownType names the Go type in which to show a bound field's value, if it would read otherwise in
 // the type that the engine holds it in. For all others, and for nil, it is empty.
 func ShownType(origin *ir.Origin) string {
-	if origin == nil {
+	if origin == nil || origin.Type.List {
 		return ""
+	} else if origin.Enum != nil && origin.Enum.Type != nil {
+		return Names{}.GoType(origin.Enum.Type) // only programs show values, and they have no prefix
 	}
 	return map[ir.GoForm]string{ir.Unsigned: "uint64", ir.Single: "float32"}[origin.Form]
 }
@@ -55,7 +57,7 @@ func ShownType(origin *ir.Origin) string {
 // NameImports gives each package that a file may import its own name, unless the file's package
 // declares that name.
 func NameImports(file *jen.File, p *ir.Program) {
-	names := map[string]string{Runtime + "/param": "param", Runtime + "/index": "index", "fmt": "fmt", "maps": "maps"}
+	names := map[string]string{Runtime + "/param": "param", Runtime + "/index": "index", Runtime + "/gojson": "gojson", "fmt": "fmt", "maps": "maps"}
 	for name, path := range importPaths {
 		names[path] = name
 	}

@@ -31,7 +31,11 @@ func hashStatements(e *ir.Event, key []*ir.Field) (statements gosrc.Block) {
 		if field.Optional {
 			part.Dot("Value")
 		}
-		hash = jen.Qual(hostPath, hasher(field.Type.Kind)).Call(hash, part)
+		kind := field.Type.Kind
+		if kind == ir.Go {
+			kind, part = ir.String, gosrc.Code("runtime.BytesView($[:])", part)
+		}
+		hash = jen.Qual(hostPath, hasher(kind)).Call(hash, part)
 	}
 	return append(statements, jen.Return(hash))
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,6 +40,9 @@ func newReportColumns(q *ir.Query, handler int, stem string) *reportColumns {
 		told := variable{Var: v, count: column(&ir.Aggregate{Func: ir.Count, Var: v}), events: column(&ir.VarRef{Var: v, List: true})}
 		for _, part := range v.Key {
 			if keyed == i || keyed < 0 {
+				if bytes := ir.BytesIn(part); bytes != nil && bytes.Type().Go.HasOwnForm {
+					part = bytes
+				}
 				told.key = append(told.key, column(readFrom(v, part)))
 			}
 		}
@@ -64,7 +68,7 @@ func fieldOf(e ir.Expr) *ir.Field {
 	return nil
 }
 
-func isWholeStruct(f *ir.Field) bool { return f != nil && f.Origin != nil && len(f.Origin.Steps) == 0 }
+func isWholeStruct(f *ir.Field) bool { return f != nil && f.Origin != nil && f.Origin.IsWhole }
 
 // isShown leaves out the fields that say which patterns chose a node, and those that repeat others.
 func isShown(f *ir.Field) bool {
@@ -94,6 +98,7 @@ func (r *reportColumns) all() []*ir.Column {
 func (r *reportColumns) by() string {
 	var parts []string
 	for _, part := range r.vars[0].Key {
+		part = cmp.Or(ir.BytesIn(part), part)
 		if ref, plain := part.(*ir.FieldRef); plain {
 			parts = append(parts, fieldName(ref.Field))
 		} else {

@@ -9,7 +9,9 @@ type GoUse struct {
 	Imports map[string]string // from each path that GoCode may name to its package's name
 	Types   []*GoType
 	Pins    []Pin
-	Print   string // a fingerprint of the packages' sources, and of all that they import
+	// Messages are the protobuf messages that runs or records may hold, and Enums those that are printed by name.
+	Messages, Enums []GoCode
+	Print           string // a fingerprint of the packages' sources, and of all that they import
 
 	// Excerpt holds, as files of a main package, the declarations in Dir that the program needs. If
 	// they cannot stand apart from their package, Obstacle says why.
@@ -18,6 +20,12 @@ type GoUse struct {
 	// NeedsModule says that a whole program would import more than the standard library.
 	NeedsModule bool
 }
+
+// The packages that a generated file imports if it has Messages.
+const (
+	ProtoPackage     = "google.golang.org/protobuf/proto"
+	ProtoJSONPackage = "google.golang.org/protobuf/encoding/protojson"
+)
 
 // GoCode is Go text for the generated file. It names another package as Qualifier does.
 type GoCode string
@@ -43,7 +51,11 @@ type GoType struct {
 
 	Comparable bool // == tells whether two values hold the same
 	HasLength  bool
-	IsBytes    bool // an array of bytes, as an identifier often is
+	IsBytes    bool // an array or a slice of bytes, as an identifier often is
+	HasOwnForm bool // it writes itself as text or JSON
+	// Indirect says that it is a pointer which stands for a message, or for a struct with one inside.
+	// Those have locks, and are never passed by value.
+	Indirect bool
 	// Opaque says that expressions hold values of it, as the Kind Go. Keep then lists the parts of
 	// such a value that belong to whoever pushed it.
 	Opaque bool
@@ -54,7 +66,7 @@ type GoType struct {
 type Keep struct {
 	Sort     KeepSort
 	Selector string // from the value to the part, such as .Ship.City
-	Element  GoCode // of a pointer or slice
+	Element  GoCode // of a pointer, slice or message
 	Inner    []*Keep
 }
 
@@ -67,6 +79,8 @@ const (
 	KeepSlice
 	KeepArray
 	KeepMap
+	KeepMessage // behind a pointer
+	KeepPrivate // what only reflection reaches
 )
 
 // GoValue says how a value of the user's becomes one of the language, and back.
@@ -75,6 +89,7 @@ type GoValue struct {
 	Declared *GoType // nil if the generated file cannot name it
 	Form     GoForm
 	Min, Max int64 // of Narrow
+	Enum     *Enum
 }
 
 // GoForm is the difference between a Go type and the one that holds its Kind.
@@ -94,20 +109,31 @@ type Struct struct {
 	Type *GoType
 	// Unreadable says why records cannot become such events, or is empty.
 	Unreadable string
+	// Members, if there are any, are what a decoder fills of the struct, which is then read as a pushed
+	// one is. Otherwise it fills the event's Fields.
+	Members []*Field
+	HasType bool // it is a message with a field named type, which in a record may then name no event
 }
 
-// Deref is the step of an Origin that follows a pointer. The others name a field.
-const Deref = "*"
+// Decoded returns the fields that a decoder reads from a record.
+func (e *Event) Decoded() []*Field {
+	if e.Struct != nil && (e.Struct.Members != nil || e.Struct.Unreadable != "") {
+		return e.Struct.Members
+	}
+	return e.Fields
+}
 
-// Origin is where a field lies in its event's Struct.
+// Origin is where a field lies in its event's Struct. The GoValue of a list describes its items too.
 type Origin struct {
 	GoValue
-	Steps  []string
-	Member string // its name in the engine's own struct
+	Steps   []Access
+	IsWhole bool   // it is the struct itself
+	Member  string // its name in the engine's own struct
 
-	Checked   bool     // of an Unsigned: its size matters, so it must fit an int64
-	OmitsZero bool     // a record without it means zero
-	Parts     []*Field // of the Kind Go: the fields that a decoder assembles it from
+	Checked     bool     // of an Unsigned: its size matters, so it must fit an int64
+	OmitsZero   bool     // a record without it means zero
+	Parts       []*Field // of the Kind Go: the fields that a decoder assembles it from
+	ReadsItself bool     // of one of Members: it is read as encoding/json or protobuf would
 }
 
 // Func is what a Call with OpGo applies.
@@ -119,6 +145,9 @@ type Func struct {
 	Result FuncParam
 	Second FuncSecond
 	Recall *Recall // of the sort Recalled
+	// Steps, if there are any, make a UserFunc a selection: the generated file declares it, and it follows
+	// them from its first argument. Its Name is that of the way.
+	Steps []Access
 }
 
 // FuncSort tells users' functions from the operations on their values.
@@ -128,7 +157,7 @@ const (
 	UserFunc FuncSort = iota
 	Restore           // gives a field the type that it was declared with
 	Length
-	Identity // an array of bytes as a string, for a key
+	Identity // bytes as a string, for a key or a comparison
 	Recalled // reads a history
 )
 
@@ -146,6 +175,7 @@ const (
 	NoSecond FuncSecond = iota
 	SecondBool
 	SecondError
+	SecondIgnored // of a method
 )
 
 // MayFail reports whether the result can be null although no argument is.
@@ -196,4 +226,17 @@ func OriginOf(e Expr) *Origin {
 		}
 	}
 	return nil
+}
+
+// BytesIn returns the bytes that e turns into a string, or nil if it is anything else.
+func BytesIn(e Expr) Expr {
+	if call, ok := e.(*Call); ok && call.Op == OpGo && call.Func.Sort == Identity {
+		return call.Args[0]
+	}
+	return nil
+}
+
+// AsString turns an array or a slice of bytes into a string.
+func AsString(bytes Expr) Expr {
+	return &Call{Op: OpGo, Func: &Func{Sort: Identity, Name: "bytes", Params: make([]FuncParam, 1)}, Args: []Expr{bytes}, T: Type{Kind: String}}
 }

@@ -142,7 +142,24 @@ func (p *printer) prev(e *Prev) {
 	p.WriteByte(')')
 }
 
+func (p *printer) selection(e *Call) {
+	p.expr(e.Args[0], BindsCall-1)
+	way := e.Func.Name
+	if len(e.Args) > 1 {
+		p.WriteByte('[')
+		p.expr(e.Args[1], 0)
+		way = way[len("["):]
+	} else if !strings.HasPrefix(way, "[") {
+		p.WriteByte('.')
+	}
+	p.WriteString(way)
+}
+
 func (p *printer) call(e *Call, around Precedence) {
+	if e.Op == OpGo && e.Func.Steps != nil {
+		p.selection(e)
+		return
+	}
 	if e.Op == OpGo {
 		p.WriteString(e.Func.printedName())
 		p.list(e.Args)

@@ -63,6 +63,7 @@ type Field struct {
 	Computed Expr   // of :=, over the event at hand; it has the Kind of Type
 	Capture  *Capture
 	Origin   *Origin // in an event that is bound to a Struct
+	Enum     *Enum   // the names of its values, or nil
 	Formula  Expr    // over the event at hand, in a field that only aggregates read: see formula.go
 }
 
@@ -166,6 +167,33 @@ func (c Context) String() string {
 // Triggers returns the query's UNTIL and SUPPRESS UNTIL, where it has them.
 func (q *Query) Triggers() []*Trigger {
 	return slices.DeleteFunc([]*Trigger{q.Until, q.SuppressUntil}, func(t *Trigger) bool { return t == nil })
+}
+
+// Exprs returns all the query's keys, conditions and values. Some may be nil.
+func (q *Query) Exprs() []Expr {
+	all := append([]Expr{q.Having}, q.Exports...)
+	add := func(key []Expr, conds []*Cond) {
+		all = append(all, key...)
+		for _, c := range conds {
+			all = append(all, c.Expr)
+		}
+	}
+	for _, step := range Find[*Step](q.Pattern) {
+		add(step.Var.Key, step.Conds)
+	}
+	for _, not := range Find[*Not](q.Pattern) {
+		add(not.Var.Key, not.Conds)
+	}
+	for _, t := range q.Triggers() {
+		add(t.Key, t.Conds)
+	}
+	for _, h := range q.Histories {
+		add(slices.Concat(h.Var.Key, h.Exprs), h.Conds)
+	}
+	for _, c := range q.Columns {
+		all = append(all, c.Expr)
+	}
+	return all
 }
 
 // Sees returns the event types that the query's pattern and triggers name.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/host/encode"
+	"github.com/cepgen/cepgen/runtime/gojson"
 )
 
 // Value copies a field or a column that is not null. It takes any type, since a field that is bound
@@ -30,6 +31,9 @@ func Key(parts ...Field) string {
 }
 
 func spell(value any) string {
+	if text, ok := gojson.Text(value); ok {
+		return spellString(text)
+	}
 	switch v := value.(type) {
 	case string:
 		return spellString(v)

@@ -85,6 +85,9 @@ func (n Names) Event(e *ir.Event) string {
 	return n.Prefix + Exported(e.Name)
 }
 
+// Flatten is the function that fills that struct from the user's, where the decoders need one.
+func (n Names) Flatten(e *ir.Event) string { return n.Private("Flatten" + Exported(e.Name)) }
+
 // Kind is the name of the untyped constant that holds an event's index in Program.Events.
 func (n Names) Kind(e *ir.Event) string { return n.Private("Kind" + Exported(e.Name)) }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -11,7 +12,7 @@ import (
 // Sharding says whether --workers can run several matchers, each on the events of some keys.
 type Sharding struct {
 	// Keys holds the fields that pick an event's shard. An event that no query sees has none, and
-	// may go to any. Keys is nil if the program needs one matcher, and Obstacle then says why.
+	// may go to any. A Go value among them has bytes, and counts as that string. Keys is nil if the program needs one matcher, and Obstacle then says why.
 	Keys     map[*ir.Event][]*ir.Field
 	Obstacle string
 	// From is the least number of workers at which sharding pays.
@@ -115,8 +116,8 @@ var shardKinds = []ir.Kind{ir.Int, ir.String, ir.IP}
 // plainFields returns the fields of a key, or nil if equal keys could have different bytes.
 func plainFields(key []ir.Expr) (fields []*ir.Field) {
 	for _, part := range key {
-		ref, ok := part.(*ir.FieldRef)
-		if !ok || !slices.Contains(shardKinds, ref.Type().Kind) {
+		ref, ok := cmp.Or(ir.BytesIn(part), part).(*ir.FieldRef)
+		if !ok || !slices.Contains(shardKinds, part.Type().Kind) {
 			return nil
 		}
 		fields = append(fields, ref.Field)

@@ -136,27 +136,10 @@ func uses(q *ir.Query) (all []use) {
 	return all
 }
 
-func expressions(q *ir.Query) []ir.Expr {
-	all := append([]ir.Expr{q.Having}, q.Exports...)
-	for _, u := range uses(q) {
-		all = append(all, u.key...)
-		for _, c := range u.conds {
-			all = append(all, c.Expr)
-		}
-	}
-	for _, h := range q.Histories {
-		all = append(all, h.Exprs...)
-	}
-	for _, c := range q.Columns {
-		all = append(all, c.Expr)
-	}
-	return all
-}
-
 func fieldsRead(queries []*ir.Query) map[*ir.Field]bool {
 	used := map[*ir.Field]bool{}
 	for _, q := range queries {
-		for _, e := range expressions(q) {
+		for _, e := range q.Exprs() {
 			ir.NoteFields(e, used)
 		}
 	}
@@ -174,7 +157,7 @@ func (p *Plan) ReadsZone() bool {
 
 func calls(queries []*ir.Query, sought func(*ir.Call) bool) (found bool) {
 	for _, q := range queries {
-		for _, e := range expressions(q) {
+		for _, e := range q.Exprs() {
 			ir.InspectAll(e, func(e ir.Expr) {
 				call, ok := e.(*ir.Call)
 				found = found || ok && sought(call)

@@ -171,8 +171,11 @@ func asEventAtHand(e ir.Expr, v *ir.Var) ir.Expr {
 }
 
 // portable reports whether e needs nothing but the event at hand: no run, no setting of a matcher,
-// and nothing of the user's Go.
+// and nothing of the user's Go, unless it is the bytes of a field.
 func portable(e ir.Expr) bool {
+	if ref, ok := ir.BytesIn(e).(*ir.FieldRef); ok {
+		return ref.Var == nil
+	}
 	all := true
 	ir.Inspect(e, func(e ir.Expr) {
 		all = all && e.Type().Kind != ir.Go

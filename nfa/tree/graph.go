@@ -222,7 +222,7 @@ func (g *graph) addFilters(at *place, s *ir.PathStep, context bool) {
 }
 
 func (g *graph) addFields(e *ir.Event, way trail) {
-	for _, f := range e.Fields {
+	for _, f := range e.Decoded() {
 		for _, path := range FieldPaths(f) {
 			if path.Up == 0 {
 				g.addPath(way[len(way)-1].place, path.Steps, use{}).valued = true

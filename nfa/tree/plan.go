@@ -159,7 +159,7 @@ func (s *Source) plan(limits Limits) {
 		s.planMatchers()
 	}
 	for _, e := range flat {
-		for _, f := range e.Fields {
+		for _, f := range e.Decoded() {
 			for _, path := range FieldPaths(f) {
 				names.add(path.Steps[0].Name)
 			}
@@ -170,7 +170,7 @@ func (s *Source) plan(limits Limits) {
 		s.cells[name] = cell
 	}
 	for _, e := range flat {
-		for _, f := range e.Fields {
+		for _, f := range e.Decoded() {
 			s.Cells = append(s.Cells, s.CellsOf(f)...)
 		}
 	}
@@ -239,7 +239,7 @@ func (s *Source) CellsOf(f *ir.Field) (cells []int) {
 }
 
 func needsTree(e *ir.Event) bool {
-	return e.From != nil || strings.Contains(e.Name, ":") || slices.ContainsFunc(e.Fields, func(f *ir.Field) bool {
+	return e.From != nil || strings.Contains(e.Name, ":") || slices.ContainsFunc(e.Decoded(), func(f *ir.Field) bool {
 		return f.Type.List || slices.ContainsFunc(FieldPaths(f), isDeep)
 	})
 }
@@ -254,9 +254,10 @@ func isDeep(path *ir.Path) bool {
 		step.Name == "" || strings.ContainsAny(step.Name, ":@") || len(step.Filters) > 0
 }
 
-// FieldPaths returns each of the paths that a declared field tries. A computed field has none.
+// FieldPaths returns each of the paths that a declared field tries. A computed field has none, nor has
+// one that reads itself from the whole record.
 func FieldPaths(f *ir.Field) []*ir.Path {
-	if f.Computed != nil {
+	if f.Computed != nil || f.Origin != nil && len(FieldPath(f).Steps) == 0 {
 		return nil
 	}
 	return FieldPath(f).Alternatives()

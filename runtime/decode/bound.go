@@ -1,10 +1,12 @@
 package decode
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
 
+	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/scan"
 )
 
@@ -49,3 +51,76 @@ func Ensure[P ~*T, T any](p *P) *T {
 	}
 	return *p
 }
+
+// Member returns the text of a member that one of the user's types decodes itself from, or nil if it is
+// absent or null. That is JSON, found in the quoted record, or else the text v of a cell or an element.
+func (b *Builder) Member(v *Value, record, field string, required bool, path ...string) (content []byte, isJSON bool) {
+	if _, isJSON = b.input.(*scan.JSON); isJSON {
+		if content = b.find(bytesOf(record), path); content != nil && string(content) != "null" {
+			return content, true
+		}
+	}
+	switch {
+	case v.several:
+		b.blame(field, errSeveral)
+	case v.HasValue():
+		return v.text, false // in JSON, it has a dotted key
+	case required || v.kind == composite:
+		b.fail(v, field, errBlank)
+	}
+	return nil, false
+}
+
+var errSeveral = errors.New("has several values, which only JSON can give it")
+
+// find returns the value at the end of a path of keys, as it is spelled.
+func (b *Builder) find(value []byte, path []string) []byte {
+	if len(path) == 0 {
+		return value
+	}
+	if b.again == nil {
+		b.again = new(scan.JSON)
+	}
+	s := b.again
+	s.Limits = b.input.(*scan.JSON).Limits
+	if s.Reset(value, scan.Position{}); !s.Record() || s.Peek() != scan.Object {
+		return nil
+	}
+	s.Value()
+	for key, ok := s.Member(); ok; key, ok = s.Member() {
+		found, from := string(key) == path[0], s.Offset()
+		if s.Skip(); found {
+			return b.find(scan.Trim(value[from:s.Offset()]), path[1:])
+		}
+	}
+	return nil
+}
+
+// Whole is Member for a type that decodes itself from the record, which must then be JSON.
+func (b *Builder) Whole(record string) (content []byte, isJSON bool) {
+	if _, isJSON = b.input.(*scan.JSON); !isJSON {
+		b.blame("", errors.New("its Go type can be read only from JSON"))
+		return nil, false
+	}
+	return bytesOf(record), true
+}
+
+// Check rejects the record for an error, unless that is nil.
+func (b *Builder) Check(field string, err error) {
+	if err != nil {
+		b.blame(field, err)
+	}
+}
+
+// Sound reports whether no field has been at fault, so that the user's methods can be called.
+func (b *Builder) Sound() bool { return b.fault == nil }
+
+// Flattened takes the result of reading a user's struct, and whether that gave the event a time.
+func (b *Builder) Flattened(err error, timeField string, inRange bool) {
+	if errors.Is(err, runtime.ErrTimeRange) || err == nil && !inRange {
+		b.blame(timeField, errUnsetTime)
+	}
+	b.Check("", err)
+}
+
+var errUnsetTime = errors.New("the event's time is unset, or outside the years 1678 to 2261")

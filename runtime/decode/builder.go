@@ -85,6 +85,9 @@ func (e *FieldError) Error() string {
 	case errComposite:
 		return fmt.Sprintf("%s: field %s %v", e.Event, e.Field, e.Err)
 	}
+	if e.Field == "" { // the record as a whole is at fault
+		return fmt.Sprintf("%s: %v", e.Event, e.Err)
+	}
 	if e.conversion != "" {
 		return fmt.Sprintf("%s: field %s: %v; to keep such records, read it as a string and apply %s, which gives null", e.Event, e.Field, e.Err, e.conversion)
 	}

@@ -20,6 +20,8 @@ type quoting struct {
 	row    []byte // the text of the row or the line at hand
 	isRow  bool
 	from   int64 // where the flat record at hand starts
+
+	again *scan.JSON // reads a quoted record for Member
 }
 
 // startQuote says that a flat record starts at an offset.

@@ -195,6 +195,9 @@ func (d *decoder) into(pointer any) {
 }
 
 func (d *decoder) value(v reflect.Value) {
+	if d.inForm(v) {
+		return
+	}
 	switch v.Kind() {
 	case reflect.Bool:
 		v.SetBool(d.peek(tagTrue))

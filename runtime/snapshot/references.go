@@ -29,7 +29,7 @@ func (e *encoder) reference(v reflect.Value) {
 		}
 		e.items(len(entries), func(i int) reflect.Value { return entries[i] })
 	default:
-		e.err = fmt.Errorf("cepgen: a run holds a %s, which a snapshot cannot", v.Type())
+		e.err = fmt.Errorf("cepgen: a run holds a %s, %w", v.Type(), errUnstorable)
 	}
 }
 

@@ -94,16 +94,16 @@ func (e *encoder) value(v reflect.Value) {
 	case reflect.String:
 		e.tag(tagString)
 		e.text(v.String())
-	case reflect.Slice:
-		e.reference(v)
+	case reflect.Slice, reflect.Map:
+		e.composite(v, e.reference)
 	case reflect.Array:
-		e.items(v.Len(), v.Index)
+		e.composite(v, func(v reflect.Value) { e.items(v.Len(), v.Index) })
 	case reflect.Struct:
-		e.structure(v)
-	case reflect.Pointer, reflect.Map, reflect.Interface, reflect.Func, reflect.Chan:
+		e.composite(v, e.structure)
+	case reflect.Pointer, reflect.Interface, reflect.Func, reflect.Chan:
 		e.reference(v)
 	default:
-		e.err = fmt.Errorf("cepgen: a run holds a %s, which a snapshot cannot", v.Type())
+		e.err = fmt.Errorf("cepgen: a run holds a %s, %w", v.Type(), errUnstorable)
 	}
 }
 

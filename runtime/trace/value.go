@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/cepgen/cepgen/runtime/gojson"
 )
 
 const (
@@ -28,16 +30,18 @@ func Of(name string, value any, valid bool) Value {
 	if text, ok := value.(string); ok {
 		value = strings.Clone(text) // it may lie in a buffer that is reused
 	}
-	if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
+	if text, ok := gojson.Text(value); ok {
+		value = spelled(printable(text))
+	} else if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
 		value = spellList(list) // and so may a list
 	}
 	return Value{name, value}
 }
 
-// spelledList is a list as a story shows it.
-type spelledList string
+// spelled is a list, or a value of the user's, as a story shows it.
+type spelled string
 
-func spellList(list reflect.Value) spelledList {
+func spellList(list reflect.Value) spelled {
 	var items []string
 	for i := range min(list.Len(), longestList) {
 		if item := list.Index(i); item.Kind() == reflect.String {
@@ -49,7 +53,7 @@ func spellList(list reflect.Value) spelledList {
 	if more := list.Len() - longestList; more > 0 {
 		items = append(items, fmt.Sprintf("and %d more", more))
 	}
-	return spelledList("[" + strings.Join(items, ", ") + "]")
+	return spelled("[" + strings.Join(items, ", ") + "]")
 }
 
 // plain spells the value as a user would type it after --key.
@@ -85,6 +89,18 @@ func quote(text string) string {
 		cut--
 	}
 	return strconv.Quote(text[:cut]) + "…"
+}
+
+// printable is quote for a text that needs no quotes, unless it is long or has hidden characters.
+func printable(text string) string {
+	const longest = 8 * longestText
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
 }
 
 func joined(values []Value, spell func(Value) string, separator string) string {

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"errors"
+	"go/token"
 	"slices"
 	"strings"
 
@@ -67,36 +69,48 @@ func (c *checker) boundTime(b *gopkg.Binding, s *syntax.Binding) *ir.Field {
 func (c *checker) boundField(b *gopkg.Binding, names []syntax.Name) *ir.Field {
 	var route gopkg.Route
 	for i, name := range names {
-		next, err := b.Step(route, name.Text)
-		if err != nil {
-			c.report.Errorf(name.Pos, "%v", err).Hintf("write the whole way to it")
+		if route = c.step(b.Root, route, strings.Join(append([]string{b.Event.Name}, texts(names[:i])...), "."), name); route == nil {
 			return nil
 		}
-		if next == nil {
-			owner := strings.Join(append([]string{b.Event.Name}, texts(names[:i])...), ".")
-			c.report.Errorf(name.Pos, "%s has no field %s", owner, name.Text).
-				Suggest(name.Text, slices.Concat(b.Choices(route), b.Tags(route), c.paramNames())).Choices("its fields are", b.Choices(route))
-			return nil
-		}
-		route = next
 	}
 	return c.fieldAt(b, route, names[0].Pos)
+}
+
+// step extends the route to an owner by a name. It returns nil after an error.
+func (c *checker) step(root gopkg.Root, route gopkg.Route, owner string, name syntax.Name) gopkg.Route {
+	next, err := root.Step(route, name.Text)
+	if _, ofMethod := errors.AsType[gopkg.MethodError](err); ofMethod {
+		c.report.Errorf(name.Pos, "%v", err).Hintf("call it from a Go function")
+	} else if err != nil {
+		c.report.Errorf(name.Pos, "%v", err).Hintf("write the whole way to it")
+	} else if next == nil {
+		c.report.Errorf(name.Pos, "%s has no field %s", owner, name.Text).
+			Suggest(name.Text, slices.Concat(root.Choices(route), root.Aliases(route), c.paramNames())).Choices("its fields are", root.Choices(route))
+	}
+	return next
 }
 
 func (c *checker) fieldAt(b *gopkg.Binding, route gopkg.Route, pos ir.Pos) *ir.Field {
 	field, err := b.Field(route, pos)
 	if err != nil {
-		c.report.Errorf(pos, "%v", err)
+		c.refuseRoute(pos, err)
 	}
 	return field
 }
 
 func (c *checker) hasField(event *ir.Event, name string) bool {
 	if b := c.bindings[event]; b != nil {
-		route, err := b.Step(nil, name)
-		return route != nil || err != nil
+		has, yields := b.Has(name)
+		return has && !(yields && c.isTaken(name))
 	}
 	return findField(event, name) != nil
+}
+
+// isTaken reports whether a name means something that is no field, in the query that is being checked.
+func (c *checker) isTaken(name string) bool {
+	_, imported := c.packages[name]
+	isVariable := len(c.reading) > 0 && c.types[c.reading[len(c.reading)-1]].query.variables[name] != nil
+	return imported || isVariable || c.params[name] != nil || c.sets[name] != nil || c.definitions[name] != nil || c.folder().Has(token.CONST, name)
 }
 
 // nestedField finds f, or f.g in a struct. It returns nil after an error.
@@ -127,7 +141,7 @@ func (c *checker) asDeclared(e ir.Expr, pos ir.Pos) ir.Expr {
 		}
 	}
 	origin := ir.OriginOf(e)
-	if origin == nil || origin.Form == ir.Same || origin.Declared == nil || e.Type().Kind >= ir.IP {
+	if origin == nil || origin.Form == ir.Same || origin.Declared == nil || e.Type().Kind >= ir.IP || e.Type().List {
 		return e
 	}
 	result := ir.GoValue{Type: c.loaded.Opaque(origin.Declared), Declared: origin.Declared}
@@ -148,20 +162,20 @@ func asComputed(e ir.Expr) ir.Expr {
 	case *ir.Aggregate:
 		field = e.Field
 	}
-	if field != nil && field.Origin != nil && len(field.Origin.Steps) == 0 {
+	if field != nil && field.Origin != nil && field.Origin.IsWhole {
 		return nil
 	}
 	return e
 }
 
-// asKey lets an array of bytes be a key. It returns nil after an error.
+// asKey lets an array or a slice of bytes be a key. It returns nil after an error.
 func (c *checker) asKey(e ir.Expr, pos ir.Pos) ir.Expr {
 	if e == nil || e.Type().Kind != ir.Go {
 		return e
 	}
 	if !e.Type().Go.IsBytes {
-		c.report.Errorf(pos, "a %s cannot be a key", e.Type()).Hintf("name its fields, or call a Go function that gives a number or a string")
+		c.report.Errorf(pos, "a %s cannot be a key", e.Type()).Hintf("name its fields, or a method or a Go function that gives a number or a string")
 		return nil
 	}
-	return &ir.Call{Op: ir.OpGo, Func: &ir.Func{Sort: ir.Identity, Name: "bytes", Params: make([]ir.FuncParam, 1)}, Args: []ir.Expr{e}, T: ir.Type{Kind: ir.String}}
+	return ir.AsString(e)
 }

@@ -50,7 +50,7 @@ func Program(files []*syntax.File, limits Limits, site gopkg.Site, report *diag.
 	c := &checker{report: report, limits: limits, program: &ir.Program{}, types: map[string]*declaration{}, broken: map[string]bool{}}
 	c.params, c.read = map[string]*ir.Param{}, map[*ir.Param]bool{}
 	c.formulas = map[formulaKey]*ir.Field{}
-	c.goSide = goSide{site: site, packages: map[string]*types.Package{}, bindings: map[*ir.Event]*gopkg.Binding{}}
+	c.goSide = goSide{site: site, packages: map[string]*types.Package{}, bindings: map[*ir.Event]*gopkg.Binding{}, selections: map[*ir.Call]located{}}
 	for _, file := range files {
 		c.program.Files = append(c.program.Files, file.Name)
 		c.program.Spellings = append(c.program.Spellings, file.Spelling)
@@ -173,5 +173,5 @@ func (c *checker) reportCycle(name syntax.Name, readers []string) {
 
 func (c *checker) in(scope typing.Scope) *typing.Checker {
 	expand := func(e syntax.Expr) syntax.Expr { return c.expand(e, scope) }
-	return &typing.Checker{Report: c.report, Scope: scope, Expand: expand, Sets: setsIn{c, scope}, Funcs: goFuncs{c}, MaxDepth: c.limits.Depth}
+	return &typing.Checker{Report: c.report, Scope: scope, Expand: expand, Sets: setsIn{c, scope}, Funcs: goFuncs{c}, Go: goFuncs{c}, MaxDepth: c.limits.Depth}
 }

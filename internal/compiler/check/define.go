@@ -73,9 +73,9 @@ func (c *checker) checkDefinition(d *definition) {
 	}
 }
 
-// expand returns e without definitions, or nil after an error.
+// expand returns e without definitions, and with fields for the calls of methods, or nil after an error.
 func (c *checker) expand(e syntax.Expr, scope typing.Scope) syntax.Expr {
-	if len(c.definitions) == 0 || e == nil {
+	if len(c.definitions)+len(c.bindings) == 0 || e == nil {
 		return e
 	}
 	x := expansion{checker: c, scope: scope}
@@ -115,6 +115,9 @@ func (x *expansion) expr(e syntax.Expr, args arguments) syntax.Expr {
 		// DEFINE hour = hour(ts) leaves the function as it is.
 		if d := x.definitions[e.Func.Text]; d != nil && !e.Star && !e.Distinct && (len(d.Params) > 0 || len(e.Args) == 0) {
 			return x.use(d, e.At(), e.Args, args)
+		}
+		if method := x.asMethod(e, x.scope); method != nil {
+			return x.ref(method, args)
 		}
 		call := *e
 		call.Args = x.all(e.Args, args)

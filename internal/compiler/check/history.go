@@ -131,7 +131,7 @@ func keepValue(h *ir.History, e ir.Expr) *ir.Field {
 	if i := slices.IndexFunc(h.Exprs, func(kept ir.Expr) bool { return ir.FormatExpr(kept, nil) == text }); i >= 0 {
 		return h.Values[i]
 	}
-	value := &ir.Field{Name: fmt.Sprint("value", len(h.Values)+1), Pos: h.Pos, Type: e.Type(), Optional: ir.Nullable(e, nil)}
+	value := &ir.Field{Name: fmt.Sprint("value", len(h.Values)+1), Pos: h.Pos, Type: e.Type(), Optional: ir.Nullable(e, nil), Enum: ir.EnumOf(e)}
 	h.Values, h.Exprs = append(h.Values, value), append(h.Exprs, e)
 	return value
 }

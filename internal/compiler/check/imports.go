@@ -23,6 +23,8 @@ type goSide struct {
 	paths    []string
 	packages map[string]*types.Package // by the name that queries use; nil after an error
 	bindings map[*ir.Event]*gopkg.Binding
+
+	selections map[*ir.Call]located
 }
 
 func (c *checker) folder() *gopkg.Folder {
@@ -167,9 +169,15 @@ func (c *checker) finishGo() {
 	if c.loaded == nil || c.report.ErrorCount() > 0 {
 		return
 	}
+	used, held := map[*ir.Field]bool{}, map[*ir.GoType]bool{}
 	for _, q := range c.program.Queries {
 		checkUnsigned(q)
+		for _, e := range q.Exprs() {
+			ir.NoteFields(e, used)
+			ir.InspectAll(e, func(e ir.Expr) { held[e.Type().Go] = true })
+		}
 	}
-	c.loaded.Finish()
+	c.loaded.Finish(used, held)
+	c.warnOfFlaws()
 	c.program.Go = c.loaded.Use
 }

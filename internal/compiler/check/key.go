@@ -158,6 +158,11 @@ func (q *query) unifyKey(pos ir.Pos, slots []*ir.Expr) {
 			return
 		}
 	}
+	isUUID := func(slot *ir.Expr) bool { return ir.BytesIn(*slot) != nil && ir.BytesIn(*slot).Type().Go.HasOwnForm }
+	isText := func(slot *ir.Expr) bool { return ir.BytesIn(*slot) == nil && (*slot).Type().Kind == ir.String }
+	if slices.ContainsFunc(slots, isUUID) && slices.ContainsFunc(slots, isText) {
+		q.report.Warnf(pos, "this key is raw bytes in one event and a string in another").Hintf("for the text of those bytes, add a method such as .String")
+	}
 	slices.Sort(kinds)
 	switch kinds = slices.Compact(kinds); {
 	case len(kinds) <= 1:

@@ -18,7 +18,11 @@ func (q *query) setColumns(items []*syntax.Item) {
 	}
 	for _, item := range items {
 		name := item.As
-		if ref, ok := item.Expr.(*syntax.Ref); ok && name == nil && len(ref.Parts) > 1 {
+		ref, _ := item.Expr.(*syntax.Ref)
+		if call, ok := item.Expr.(*syntax.Call); ok {
+			ref = q.asMethod(call, nil)
+		}
+		if ref != nil && name == nil && len(ref.Parts) > 1 {
 			name = &ref.Parts[len(ref.Parts)-1]
 		}
 		e := q.in(&queryScope{query: q, clause: inReturn}).Column(item.Expr)
@@ -52,7 +56,7 @@ func (q *query) output() *ir.Event {
 	export := func(name string, pos ir.Pos, e ir.Expr) {
 		if goName := goName(name); e != nil && !taken[goName] && e.Type().Kind != ir.Record {
 			taken[goName] = true
-			field := &ir.Field{Name: name, Pos: pos, Type: e.Type(), Optional: !e.Type().List && ir.Nullable(e, sure)}
+			field := &ir.Field{Name: name, Pos: pos, Type: e.Type(), Optional: !e.Type().List && ir.Nullable(e, sure), Enum: ir.EnumOf(e)}
 			q.Output.Fields, q.Exports = append(q.Output.Fields, field), append(q.Exports, e)
 		}
 	}

@@ -153,6 +153,14 @@ func (s *queryScope) Summary(name string, call *syntax.Call) ir.Expr {
 	if !ok && aggregate {
 		return s.aggregateOfFormula(f, call)
 	}
+	if indexed, _ := call.Args[0].(*syntax.Operation); indexed != nil && indexed.Op == "[]" {
+		switch e := s.in(s).Value(indexed).(type) {
+		case nil:
+			return nil
+		case *ir.FieldRef:
+			return &ir.Prev{Event: e.Var.Event, Field: e.Field, Before: e.Var}
+		}
+	}
 	if !ok {
 		s.report.Errorf(call.Args[0].At(), "%s takes a variable's field, as in %s(v.f), not an expression", name, name)
 		return nil

@@ -15,6 +15,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/cepgen/cepgen/compiler/ir"
 )
 
 // excerpt is the declarations of a package that some of its names need. A generated program cannot
@@ -26,8 +28,22 @@ type excerpt struct {
 	taken    map[ast.Node]bool
 }
 
-// Finish completes Use, once the queries have been checked.
-func (w *World) Finish() {
+// Finish completes Use and the bound events, once the queries have been checked. Used has the fields
+// that their expressions read, and held the types that they have.
+func (w *World) Finish(used map[*ir.Field]bool, held map[*ir.GoType]bool) {
+	for _, b := range w.bindings {
+		b.finish(used)
+		for _, f := range b.Event.Fields {
+			held[f.Type.Go] = true
+		}
+	}
+	// The types of the fields that were dropped need no code.
+	w.Use.Types = slices.DeleteFunc(w.Use.Types, func(t *ir.GoType) bool { return !held[t] && t.Keep != nil && !t.Comparable })
+	for _, t := range w.Use.Types {
+		if held[t] {
+			w.register(w.types[t])
+		}
+	}
 	imports := maps.Clone(w.Use.Imports)
 	if len(w.roots) > 0 {
 		w.extract(imports)

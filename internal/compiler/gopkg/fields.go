@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"go/types"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
@@ -14,9 +12,15 @@ import (
 
 // Binding joins an event to a struct. The event gains each field when a query first uses it.
 type Binding struct {
-	*World
+	Root
 	Event *ir.Event
-	root  types.Type
+
+	routes map[*ir.Field]Route
+	// passed has the fields that an expression has only passed through, as m is in m['k']. They go
+	// again, unless another uses them.
+	passed map[*ir.Field]bool
+	// rich has those that the decoders cannot put together from scalars.
+	rich map[*ir.Field]bool
 }
 
 // Bind makes an event of a type's name.
@@ -37,141 +41,33 @@ func (w *World) Bind(event *ir.Event, name types.Object) (*Binding, error) {
 	if _, isScalar := w.scalar(t); isScalar || !isStruct(t) {
 		return nil, fmt.Errorf("%s is not a struct with fields of its own", name.Name())
 	}
-	b := &Binding{w, event, t}
+	b := &Binding{Root{w, t}, event, map[*ir.Field]Route{}, map[*ir.Field]bool{}, map[*ir.Field]bool{}}
 	event.Struct = &ir.Struct{Type: w.describe(t)}
 	if event.Struct.Type == nil {
 		return nil, fmt.Errorf("the generated file cannot name the type %s", w.text(t))
 	}
 	w.pinType(t)
+	w.bindings = append(w.bindings, b)
 	return b, nil
 }
 
-func isStruct(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Struct)
-	return ok
-}
-
-// pointee follows all pointers, and counts them.
-func pointee(t types.Type) (types.Type, int) {
-	const most = 8 // type P *P has no end
-	for count := 0; ; count++ {
-		pointer, ok := t.Underlying().(*types.Pointer)
-		if !ok || count == most {
-			return t, count
-		}
-		t = pointer.Elem()
-	}
-}
-
-// member is a field of a struct, with its json tag.
-type member struct {
-	*types.Var
-	tag, options string
-}
-
-// Route leads from an event's struct to one of its fields, by way of embedded ones too.
-type Route []member
-
-// members lists the fields of the struct that t is, or points to.
-func (w *World) members(t types.Type) (all []member) {
-	t, _ = pointee(t)
-	fields, ok := t.Underlying().(*types.Struct)
-	if _, isScalar := w.scalar(t); !ok || isScalar {
-		return nil
-	}
-	for i := range fields.NumFields() {
-		tag, options, _ := strings.Cut(reflect.StructTag(fields.Tag(i)).Get("json"), ",")
-		all = append(all, member{fields.Field(i), tag, options})
-	}
-	return all
-}
-
-// visible lists the routes to a struct's fields and to those that it promotes, in declared order.
-func (w *World) visible(t types.Type, via Route) (routes []Route) {
-	for _, m := range w.members(t) {
-		if slices.ContainsFunc(via, func(outer member) bool { return outer.Var == m.Var }) {
-			continue
-		}
-		route := append(slices.Clone(via), m)
-		if w.accessible(m) {
-			routes = append(routes, route)
-		}
-		if m.Embedded() {
-			routes = append(routes, w.visible(m.Type(), route)...)
-		}
-	}
-	return routes
-}
-
-func (r Route) last() member { return r[len(r)-1] }
-
-func (b *Binding) typeAt(r Route) types.Type {
-	if len(r) == 0 {
-		return b.root
-	}
-	return r.last().Type()
-}
-
-// Choices lists the names of the fields at the end of a route.
-func (b *Binding) Choices(r Route) (names []string) {
-	for _, route := range b.visible(b.typeAt(r), nil) {
-		names = append(names, route.last().Name())
-	}
-	return names
-}
-
-// Tags lists their other names.
-func (b *Binding) Tags(r Route) (tags []string) {
-	for _, route := range b.visible(b.typeAt(r), nil) {
-		if tag := route.last().tag; tag != "" && tag != "-" {
-			tags = append(tags, tag)
-		}
-	}
-	return tags
-}
-
-// Step extends a route by a Go name, or else a json tag. As in Go, the shallowest field wins. The
-// route is nil if there is no such field, or with an error if there are several.
-func (b *Binding) Step(r Route, name string) (Route, error) {
-	all := b.visible(b.typeAt(r), nil)
-	found := slices.DeleteFunc(slices.Clone(all), func(r Route) bool { return r.last().Name() != name })
-	if len(found) == 0 && name != "-" {
-		found = slices.DeleteFunc(all, func(r Route) bool { return r.last().tag != name })
-	}
-	slices.SortStableFunc(found, func(a, b Route) int { return len(a) - len(b) })
-	switch {
-	case len(found) == 0:
-		return nil, nil
-	case len(found) > 1 && len(found[0]) == len(found[1]):
-		return nil, fmt.Errorf("%s could be %s or %s", name, found[0].join(true), found[1].join(true))
-	}
-	return slices.Concat(r, found[0]), nil
-}
-
-// join names a route, with or without the embedded structs on its way.
-func (r Route) join(embedded bool) string {
-	var names []string
-	for i, m := range r {
-		if embedded || !m.Embedded() || i == len(r)-1 {
-			names = append(names, m.Name())
-		}
-	}
-	return strings.Join(names, ".")
-}
-
-// FirstTime finds the first time.Time, or returns nil. One that cannot be nil comes before any that
-// can, and then one of the struct's own, or promoted, before a nested one.
+// FirstTime finds the first time.Time, or else the first timestamp, or returns nil. One that cannot be
+// nil comes before any that can, and then one of the struct's own, or promoted, before a nested one.
 func (b *Binding) FirstTime() Route {
 	const deepest = 4
-	var optional Route
+	var optional, timestamp Route
 	for level, depth := []Route{nil}, 0; depth < deepest; depth++ {
 		var next []Route
 		for _, outer := range level {
 			for _, inner := range b.visible(b.typeAt(outer), nil) {
-				route := slices.Concat(outer, inner)
+				route := outer.then(inner...)
 				t, pointers := pointee(route.last().Type())
 				switch v, ok := b.scalar(t); {
-				case !ok && !route.last().Embedded():
+				case b.is(t, protobuf+"types/known/timestamppb", "Timestamp"):
+					if timestamp == nil {
+						timestamp = route
+					}
+				case !ok && !route.last().Embedded() && (timestamp == nil || !b.isMessage(t)):
 					next = append(next, route)
 				case !ok || v.Type.Kind != ir.Time:
 				case pointers == 0:
@@ -183,75 +79,66 @@ func (b *Binding) FirstTime() Route {
 		}
 		level = next
 	}
+	if optional == nil {
+		return timestamp
+	}
 	return optional
 }
 
 // Field returns the event's field at the end of a route. With no route, that is the whole struct.
 func (b *Binding) Field(r Route, pos ir.Pos) (*ir.Field, error) {
-	steps, err := b.steps(r)
+	f, err := b.newField(r, pos)
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(b.Event.Fields, func(f *ir.Field) bool { return slices.Equal(f.Origin.Steps, steps) }); i >= 0 {
+	if i := slices.IndexFunc(b.Event.Fields, func(known *ir.Field) bool { return slices.Equal(known.Origin.Steps, f.Origin.Steps) }); i >= 0 {
 		return b.Event.Fields[i], nil
 	}
-	t, _ := pointee(b.typeAt(r))
-	value, err := b.value(t)
-	if err != nil {
-		return nil, err
+	if f.Type.List && f.Type.Kind == ir.Go {
+		return nil, ItemsError{f.Type.Go.Text, b.Choices(r)}
 	}
-	b.pinRoute(r, steps)
-	f := &ir.Field{Name: b.fieldName(r), Pos: pos, Type: value.Type, Origin: &ir.Origin{GoValue: value, Steps: steps}}
-	f.Optional = slices.Contains(steps, ir.Deref) || value.Form == ir.NetIP
-	f.Origin.Member = unique(goname.Exported(cmp.Or(r.join(false), "Whole")), func(name string) bool {
+	list := map[bool]string{true: " list"}[f.Type.List]
+	f.Origin.Member = unique(goname.Exported(cmp.Or(r.join(false), "Whole")+list), func(name string) bool {
 		return slices.ContainsFunc(b.Event.Fields, func(f *ir.Field) bool { return f.Origin.Member == name })
 	})
-	b.Event.Fields = append(b.Event.Fields, f)
+	b.Event.Fields, b.routes[f] = append(b.Event.Fields, f), r
 	b.planReading(f, r)
 	return f, nil
 }
 
-// fieldName is the shortest way to write a route in Go.
-func (b *Binding) fieldName(r Route) string {
-	var short Route
-	for name := range strings.SplitSeq(r.join(false), ".") {
-		if short, _ = b.Step(short, name); short == nil {
-			break
-		}
+func (b *Binding) newField(r Route, pos ir.Pos) (*ir.Field, error) {
+	steps, value, err := b.way(r)
+	if err != nil {
+		return nil, err
 	}
-	return cmp.Or(r.join(!slices.Equal(short, r)), "_")
+	f := &ir.Field{Name: cmp.Or(b.name(r), "_"), Pos: pos, Type: value.Type, Enum: value.Enum}
+	f.Origin = &ir.Origin{GoValue: value, Steps: steps, IsWhole: len(r) == 0}
+	f.Optional = !f.Type.List && (slices.ContainsFunc(steps, ir.Access.MayFail) || value.Form == ir.NetIP)
+	return f, nil
 }
 
-func (b *Binding) steps(r Route) (steps []string, err error) {
-	for _, m := range r {
-		_, pointers := pointee(m.Type())
-		switch {
-		case isInvalid(m.Type()):
-			return nil, b.invalid(m.Var)
-		case b.accessible(m):
-			steps = append(append(steps, m.Name()), slices.Repeat([]string{ir.Deref}, pointers)...)
-		case pointers > 0:
-			return nil, fmt.Errorf("%s lies behind the private pointer %s, which cannot be tested for nil", r.last().Name(), m.Name())
+// RouteTo returns the binding that a field belongs to, or nil, and the route to the field.
+func (w *World) RouteTo(f *ir.Field) (*Binding, Route) {
+	for _, b := range w.bindings {
+		if route, ok := b.routes[f]; ok {
+			return b, route
 		}
 	}
-	return steps, nil
+	return nil, nil
 }
 
-// pinRoute pins each struct on a route, or where one has private fields, the type at its end.
-func (b *Binding) pinRoute(r Route, steps []string) {
-	pinned := true
-	for i := range len(r) + 1 {
-		t, _ := pointee(b.typeAt(r[:i]))
-		pinned = b.pinType(t) && pinned
+// Pass notes that an expression has gone on from a field to a part of it.
+func (b *Binding) Pass(f *ir.Field) { b.passed[f] = true }
+
+// finish drops the fields that were only passed through, and settles how records are read.
+func (b *Binding) finish(used map[*ir.Field]bool) {
+	for _, f := range b.Event.Fields {
+		for _, part := range f.Origin.Parts {
+			used[part] = true
+		}
 	}
-	if pinned || len(r) == 0 {
-		return
-	}
-	names := slices.DeleteFunc(slices.Clone(steps), func(step string) bool { return step == ir.Deref })
-	address := "&new(" + b.code(b.root) + ")." + ir.GoCode(strings.Join(names, "."))
-	if t := r.last().Type(); b.nameable(t) {
-		b.pin("*"+b.code(t), address)
-	} else if t = t.Underlying(); b.nameable(t) {
-		b.pin("*"+b.code(t), "(*"+b.code(t)+")("+address+")")
+	b.Event.Fields = slices.DeleteFunc(b.Event.Fields, func(f *ir.Field) bool { return b.passed[f] && !used[f] && f != b.Event.Time })
+	if slices.ContainsFunc(b.Event.Fields, func(f *ir.Field) bool { return b.rich[f] }) {
+		b.planMembers()
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/types"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/cepgen/cepgen/compiler/ir"
@@ -67,20 +68,52 @@ func (w *World) param(t types.Type) (p ir.FuncParam, err error) {
 }
 
 func (w *World) results(f *ir.Func, signature *types.Signature) (err error) {
-	results := signature.Results()
-	switch count := results.Len(); {
-	case count == 2 && types.Identical(results.At(1).Type(), types.Typ[types.Bool]):
-		f.Second = ir.SecondBool
-	case count == 2 && types.Identical(results.At(1).Type(), types.Universe.Lookup("error").Type()):
-		f.Second = ir.SecondError
-	case count != 1:
+	var fits bool
+	if f.Second, fits = secondResult(signature); !fits {
 		return fmt.Errorf("%s is a %s, but must return one value, or one and then a bool or an error", f.Name, w.text(signature))
 	}
-	if f.Result, err = w.param(results.At(0).Type()); err != nil {
+	if f.Result, err = w.param(signature.Results().At(0).Type()); err != nil {
 		return fmt.Errorf("%s cannot be called: %w", f.Name, err)
 	}
 	f.Result.Checked = f.Result.Form == ir.Unsigned
 	return nil
+}
+
+func secondResult(signature *types.Signature) (second ir.FuncSecond, fits bool) {
+	switch results := signature.Results(); {
+	case results.Len() != 2:
+		return ir.NoSecond, results.Len() == 1
+	case types.Identical(results.At(1).Type(), types.Typ[types.Bool]):
+		return ir.SecondBool, true
+	default:
+		return ir.SecondError, types.Identical(results.At(1).Type(), types.Universe.Lookup("error").Type())
+	}
+}
+
+// RootOf starts routes at a value of a type.
+func (w *World) RootOf(t *ir.GoType) Root {
+	if t.Indirect {
+		return Root{w, w.types[t].Underlying().(*types.Pointer).Elem()}
+	}
+	return Root{w, w.types[t]}
+}
+
+// Selection describes the function that follows a route from its first argument. A second one is the index of the first step.
+func (b Root) Selection(r Route, params ...ir.FuncParam) (*ir.Func, error) {
+	steps, value, err := b.way(r)
+	if err == nil && value.Declared == nil {
+		err = fmt.Errorf("the generated file cannot name the type %s", b.text(b.end(r)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	_, pointers := pointee(b.root)
+	f := &ir.Func{Name: b.name(r), Code: params[0].Declared.Code, Params: params, Result: ir.FuncParam{GoValue: value}}
+	f.Steps = append(slices.Repeat([]ir.Access{{Sort: ir.ToPointee}}, pointers), steps...)
+	if !value.Type.List {
+		f.Second, f.Result.Checked = ir.SecondBool, value.Form == ir.Unsigned
+	}
+	return b.Shared(f), nil
 }
 
 // Assignable reports whether Go lets a value of one type stand for the other.

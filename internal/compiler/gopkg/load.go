@@ -34,6 +34,11 @@ type World struct {
 	types     map[*ir.GoType]types.Type
 	pinned    map[ir.Pin]bool
 	funcs     map[string]*ir.Func
+
+	bindings []*Binding
+	messages typeutil.Map // from a message to its []member
+	enums    map[*ir.GoType]*ir.Enum
+	flaws    map[*ir.GoType][]Flaw
 }
 
 // Load checks the packages from source, so they need not compile: the user's code usually calls the
@@ -60,6 +65,7 @@ func (f *Folder) Load(imports []string) (*World, error) {
 		Use:    &ir.GoUse{Dir: f.Dir, Module: findModule(f.Dir), Imports: map[string]string{}},
 		folder: f, imported: imports, byPath: map[string]*packages.Package{},
 		types: map[*ir.GoType]types.Type{}, pinned: map[ir.Pin]bool{}, funcs: map[string]*ir.Func{},
+		enums: map[*ir.GoType]*ir.Enum{}, flaws: map[*ir.GoType][]Flaw{},
 	}
 	if len(patterns) == 0 {
 		return w, nil

@@ -1,7 +1,13 @@
 package gopkg
 
+// Records hold a bound event where encoding/json would have written it. Where the queries use only
+// scalars, and structs of them, a decoder reads those straight into the event's fields. Any other field is
+// rich. The decoder then fills the user's struct, as far as the queries need it, and that is read as a
+// pushed one is.
+
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"go/types"
 	"slices"
@@ -10,91 +16,168 @@ import (
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
-// planReading says where records hold a field: where encoding/json would have written it. If they
-// cannot supply it, no record can become such an event.
+// planReading says where records hold a field, unless it is rich.
 func (b *Binding) planReading(f *ir.Field, r Route) {
-	parts, obstacle := b.readableParts(r)
-	if s := b.Event.Struct; obstacle != "" && s.Unreadable == "" {
-		s.Unreadable = obstacle
+	parts, ok := b.readableParts(r)
+	if !ok || len(b.rich) > 0 && f.Type.Kind == ir.Go {
+		b.rich[f] = true
+		return
 	}
 	if f.Type.Kind != ir.Go {
-		f.Path = recordPath(f, r)
-		f.Origin.OmitsZero = slices.ContainsFunc(r, func(m member) bool {
-			return strings.Contains(m.options, "omitempty") || strings.Contains(m.options, "omitzero")
-		})
+		f.Path, f.Origin.OmitsZero = recordPath(f, r), r.omitsZero()
 		return
 	}
 	// It is never read itself, and the path of the event's time gives decoders nothing more to look at.
 	first := b.Event.Fields[0]
 	f.Path = cmp.Or(first.Path, &ir.Path{Pos: f.Pos, Steps: []*ir.PathStep{{Axis: ir.ChildOrAttribute, Name: first.Name}}})
 	for _, route := range parts {
-		if b.Event.Struct.Unreadable != "" {
-			return
-		}
 		part, err := b.Field(route, f.Pos)
 		if err != nil || part.Origin.Declared == nil {
-			b.Event.Struct.Unreadable = fmt.Sprintf("the generated file cannot fill the field %s", route.join(false))
+			b.rich[f] = true
 			return
 		}
 		f.Origin.Parts = append(f.Origin.Parts, part)
 	}
 }
 
+func (r Route) omitsZero() bool {
+	return slices.ContainsFunc(r, func(m member) bool {
+		return strings.Contains(m.options, "omitempty") || strings.Contains(m.options, "omitzero")
+	})
+}
+
 // recordPath returns nil for a member that has the field's own name.
 func recordPath(f *ir.Field, r Route) *ir.Path {
-	path := &ir.Path{Pos: f.Pos}
+	path, inlined := &ir.Path{Pos: f.Pos}, f.Type.Kind == ir.Go && f.Type.Go.Indirect // as an embedded message is
 	for i, m := range r {
 		switch {
 		case m.tag != "":
 			path.Steps = append(path.Steps, &ir.PathStep{Axis: ir.Child, Name: m.tag})
-		case !m.Embedded() || i == len(r)-1:
+		case !m.Embedded() || i == len(r)-1 && !inlined:
 			path.Steps = append(path.Steps, &ir.PathStep{Axis: ir.Child, Name: m.Name()})
 		}
 	}
 	if len(path.Steps) == 1 && path.Steps[0].Name == f.Name {
 		return nil
 	}
-	path.Steps[len(path.Steps)-1].Axis = ir.ChildOrAttribute
+	if len(path.Steps) > 0 {
+		path.Steps[len(path.Steps)-1].Axis = ir.ChildOrAttribute
+	}
 	return path
 }
 
-// readableParts returns the routes to the scalars that make up a field, or why records cannot give them.
-func (b *Binding) readableParts(r Route) (parts []Route, obstacle string) {
+// readableParts returns the routes to the scalars that make up a field, unless it is rich.
+func (b *Binding) readableParts(r Route) (parts []Route, ok bool) {
 	for i := range len(r) + 1 {
-		t, _ := pointee(b.typeAt(r[:i]))
-		if i > 0 && !isWritten(r[i-1]) {
-			return nil, fmt.Sprintf("JSON leaves out the field %s", r[:i].join(false))
-		}
-		if _, isScalar := b.scalar(t); decodesItself(t) && !(isScalar && b.isStandardType(t)) {
-			return nil, fmt.Sprintf("the type %s has a JSON or text form of its own", b.text(t))
+		if i > 0 && !isWritten(r[i-1]) || b.readsItself(b.end(r[:i])) {
+			return nil, false
 		}
 	}
-	t, _ := pointee(b.typeAt(r))
-	if _, ok := b.scalar(t); ok {
-		return []Route{r}, ""
+	if _, ok := b.scalar(b.end(r)); ok {
+		return []Route{r}, true
 	}
-	if !isStruct(t) || len(r) > 0 && slices.ContainsFunc(r[:len(r)-1], func(m member) bool { return m.Var == r.last().Var }) {
-		return nil, fmt.Sprintf("the field %s has the type %s", r.join(false), b.text(t))
+	if !isStruct(b.end(r)) || r.recurs() {
+		return nil, false
 	}
-	for _, m := range b.members(t) {
-		if !isWritten(m) {
-			continue
-		}
-		inner, obstacle := b.readableParts(append(slices.Clone(r), m))
-		if obstacle != "" {
-			return nil, obstacle
+	for _, m := range slices.DeleteFunc(b.members(b.end(r)), func(m member) bool { return !isWritten(m) }) {
+		inner, ok := b.readableParts(r.then(m))
+		if !ok {
+			return nil, false
 		}
 		parts = append(parts, inner...)
 	}
-	return parts, ""
+	return parts, true
+}
+
+// recurs reports whether a route has come to a field for the second time.
+func (r Route) recurs() bool {
+	return len(r) > 0 && slices.ContainsFunc(r[:len(r)-1], func(m member) bool { return m.Var == r.last().Var })
+}
+
+// readsItself reports whether a type is a message, or has a JSON or text form that the language does not know.
+func (w *World) readsItself(t types.Type) bool {
+	_, isScalar := w.scalar(t)
+	return w.isMessage(t) || (method(t, "UnmarshalJSON") != nil || method(t, "UnmarshalText") != nil) && !(isScalar && w.isStandardType(t))
+}
+
+// planMembers lists what a decoder fills of the user's struct, or else says why it cannot.
+func (b *Binding) planMembers() {
+	s := b.Event.Struct
+	for _, f := range b.Event.Fields {
+		r, n := b.routes[f], 0
+		for n < len(r) && !r[n].derived && !b.readsItself(b.end(r[:n])) {
+			if n++; !isWritten(r[n-1]) {
+				s.Unreadable, s.Members = "JSON leaves out the field "+r[:n].join(false), nil
+				return
+			}
+		}
+		// It is not known which fields a method needs, so none of its struct's is required.
+		lenient := n < len(r) && isStruct(b.end(r[:n])) && !b.readsItself(b.end(r[:n]))
+		if err := b.addMembers(r[:n], f.Pos, lenient); err != nil {
+			s.Unreadable, s.Members = err.Error(), nil
+			return
+		}
+		if i := slices.IndexFunc(s.Members, func(m *ir.Field) bool { return m.Name == f.Name }); i >= 0 && f == b.Event.Time && f.Type.Unit != 0 && !s.Members[i].Origin.ReadsItself {
+			s.Members[i].Type = f.Type
+		}
+	}
+	s.HasType = slices.ContainsFunc(b.members(b.root), func(m member) bool { return m.inMessage && (m.tag == "type" || m.alias == "type") })
+}
+
+func (b *Binding) addMembers(r Route, pos ir.Pos, lenient bool) error {
+	s, t := b.Event.Struct, b.end(r)
+	_, isScalar := b.scalar(t)
+	switch t.Underlying().(type) {
+	case *types.Signature, *types.Chan:
+		if lenient {
+			return nil
+		}
+		return fmt.Errorf("the field %s has the type %s", r.join(false), b.text(t))
+	case *types.Struct:
+		if !isScalar && !b.readsItself(t) && !r.recurs() {
+			for _, m := range slices.DeleteFunc(b.members(t), func(m member) bool { return !isWritten(m) }) {
+				if err := b.addMembers(r.then(m), pos, lenient); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	}
+	f, err := b.newMember(r, pos)
+	if err != nil {
+		return fmt.Errorf("the generated file cannot fill the field %s", r.join(false))
+	}
+	if i := slices.IndexFunc(s.Members, func(known *ir.Field) bool { return known.Name == f.Name }); i >= 0 {
+		s.Members[i].Origin.OmitsZero = s.Members[i].Origin.OmitsZero && (lenient || f.Origin.OmitsZero)
+		return nil
+	}
+	f.Origin.OmitsZero = f.Origin.OmitsZero || lenient
+	s.Members = append(s.Members, f)
+	return nil
+}
+
+func (b *Binding) newMember(r Route, pos ir.Pos) (*ir.Field, error) {
+	t := b.end(r)
+	steps, err := b.steps(r)
+	value, isScalar := b.scalar(t)
+	f := &ir.Field{Name: b.name(r), Pos: pos, Optional: slices.ContainsFunc(steps, ir.Access.MayFail) || value.Form == ir.NetIP}
+	f.Origin = &ir.Origin{Steps: steps, OmitsZero: r.omitsZero(), ReadsItself: !isScalar || b.readsItself(t)}
+	if f.Origin.ReadsItself {
+		value = ir.GoValue{Type: ir.Type{Kind: ir.Go, Go: &ir.GoType{Text: b.text(t), Indirect: b.isMessage(t)}}}
+		b.register(t)
+	} else if value.Declared = b.describe(t); value.Declared == nil {
+		err = errors.New("it has no name")
+	}
+	switch t.Underlying().(type) {
+	case *types.Slice, *types.Map, *types.Interface: // JSON has null for nil
+		f.Optional = true
+	}
+	f.Type, f.Origin.GoValue = value.Type, value
+	f.Path = recordPath(f, r)
+	return f, err
 }
 
 func isWritten(m member) bool {
 	t, _ := pointee(m.Type())
-	return m.tag != "-" && (m.Exported() || m.Embedded() && isStruct(t))
-}
-
-func decodesItself(t types.Type) bool {
-	methods := types.NewMethodSet(types.NewPointer(t))
-	return methods.Lookup(nil, "UnmarshalJSON") != nil || methods.Lookup(nil, "UnmarshalText") != nil
+	return !m.derived && m.tag != "-" && (m.Exported() || m.Embedded() && isStruct(t))
 }

@@ -71,8 +71,12 @@ func (w *World) convertsTo(t types.Type, path, name string) bool {
 // value describes a type that is not a pointer.
 func (w *World) value(t types.Type) (ir.GoValue, error) {
 	v, ok := w.scalar(t)
+	if w.isIndirect(t) {
+		t = types.NewPointer(t)
+	}
 	if v.Declared = w.describe(t); ok {
 		w.pinType(t)
+		v.Enum = w.enum(t, v.Declared)
 		return v, nil
 	}
 	if v.Declared == nil {
@@ -84,7 +88,9 @@ func (w *World) value(t types.Type) (ir.GoValue, error) {
 // Opaque returns the type of expressions that hold a Go type as it is.
 func (w *World) Opaque(described *ir.GoType) ir.Type {
 	if t := w.types[described]; !described.Opaque {
-		described.Opaque, described.Keep = true, w.keep(t, "", nil)
+		k := keeping{World: w}
+		described.Opaque, described.Keep = true, k.plan(t, "", "", nil)
+		w.flaws[described] = k.flaws
 		for part := range w.parts(t) {
 			w.pinType(part)
 		}
@@ -102,17 +108,21 @@ func (w *World) describe(t types.Type) *ir.GoType {
 	}
 	d := &ir.GoType{Code: w.code(t), Text: w.text(t), Size: int(sizes.Sizeof(t)), Align: int(sizes.Alignof(t))}
 	d.Direct = token.IsIdentifier(string(d.Code)) && (token.IsExported(string(d.Code)) || types.Universe.Lookup(string(d.Code)) != nil)
-	d.Comparable, d.Layout = w.isPlain(t), w.layout(t)
+	d.Comparable, d.Layout, d.HasOwnForm = w.isPlain(t), w.layout(t), w.hasOwnForm(t)
 	switch u := t.Underlying().(type) {
 	case *types.Array:
 		d.HasLength, d.IsBytes = true, types.Identical(u.Elem(), types.Typ[types.Byte])
-	case *types.Slice, *types.Map:
+	case *types.Slice:
+		d.HasLength, d.IsBytes = true, types.Identical(u.Elem(), types.Typ[types.Byte])
+	case *types.Map:
 		d.HasLength = true
+	case *types.Pointer:
+		d.Indirect = w.isIndirect(u.Elem())
 	}
 	if slices.ContainsFunc(w.Use.Types, func(other *ir.GoType) bool { return other.Text == d.Text }) {
 		d.Text = types.TypeString(t, types.RelativeTo(w.Own()))
 	}
-	stem := []rune(goname.Exported(strings.ReplaceAll(d.Text, "[]", " list of ")))
+	stem := []rune(goname.Exported(strings.ReplaceAll(d.Text, "[]", " list of ") + map[bool]string{true: " pointer"}[d.Indirect]))
 	d.Stem = unique(string(stem[:min(len(stem), 40)]), func(name string) bool {
 		return slices.ContainsFunc(w.Use.Types, func(other *ir.GoType) bool { return other.Stem == name })
 	})
@@ -200,7 +210,7 @@ func isInvalid(t types.Type) bool {
 	return t.Underlying() == types.Typ[types.Invalid] || slices.ContainsFunc(mentions(t), isInvalid)
 }
 
-// parts yields t and each type that a value of it can hold, once. It does not look inside scalars.
+// parts yields t and each type that a value of it can hold, once. It does not look inside scalars and messages.
 func (w *World) parts(t types.Type) iter.Seq[types.Type] {
 	return func(yield func(types.Type) bool) {
 		seen := map[string]bool{}
@@ -215,7 +225,7 @@ func (w *World) parts(t types.Type) iter.Seq[types.Type] {
 			switch t.Underlying().(type) {
 			case *types.Signature, *types.Interface, *types.Chan:
 			default:
-				if _, ok := w.scalar(t); !ok {
+				if _, ok := w.scalar(t); !ok && !w.isMessage(t) {
 					queue = append(queue, mentions(t.Underlying())...)
 				}
 			}
@@ -229,7 +239,7 @@ func (w *World) isPlain(t types.Type) bool {
 		v, _ := w.scalar(part)
 		switch part.Underlying().(type) {
 		case *types.Basic, *types.Struct, *types.Array:
-			if v.Type.Kind != ir.Time {
+			if v.Type.Kind != ir.Time && !w.isMessage(part) {
 				continue
 			}
 		}
@@ -242,7 +252,7 @@ func (w *World) isPlain(t types.Type) bool {
 func (w *World) layout(t types.Type) string {
 	sum := sha256.New()
 	for part := range w.parts(t) {
-		if _, ok := w.scalar(part); ok && w.isStandardType(part) {
+		if _, ok := w.scalar(part); ok && w.isStandardType(part) || w.isMessage(part) { // the wire format outlasts a change
 			fmt.Fprintln(sum, w.text(part))
 		} else {
 			fmt.Fprintln(sum, w.text(part.Underlying()))
@@ -269,7 +279,7 @@ func (w *World) pinType(t types.Type) bool {
 		return true // the conversion itself would fail
 	}
 	switch _, isStruct := underlying.(*types.Struct); {
-	case t == underlying || w.isStandardType(t):
+	case t == underlying || w.isStandardType(t) || w.isMessage(t):
 		return w.nameable(t)
 	case !w.nameable(t) || !w.nameable(underlying):
 		return false
@@ -277,60 +287,6 @@ func (w *World) pinType(t types.Type) bool {
 		w.pin(w.code(underlying), w.code(t)+"{}")
 	default:
 		w.pin("*"+w.code(underlying), "(*"+w.code(underlying)+")(new("+w.code(t)+"))")
-	}
-	return true
-}
-
-// keep plans the copying of what a value refers to. It leaves alone what may be more than data: a
-// struct with private parts behind a pointer, an interface, a function, a channel, or a cycle.
-func (w *World) keep(t types.Type, selector string, open []types.Type) (plan []*ir.Keep) {
-	if v, ok := w.scalar(t); ok && v.Form != ir.NetIP {
-		if v.Type.Kind == ir.String {
-			plan = append(plan, &ir.Keep{Sort: ir.KeepText, Selector: selector})
-		}
-		return plan
-	}
-	open = append(open, t)
-	indirect := func(sort ir.KeepSort, element types.Type) []*ir.Keep {
-		cycles := slices.ContainsFunc(open, func(outer types.Type) bool { return types.Identical(outer, element) })
-		if cycles || !w.nameable(element) {
-			return nil
-		}
-		return []*ir.Keep{{Sort: sort, Selector: selector, Element: w.code(element), Inner: w.keep(element, "", open)}}
-	}
-	switch u := t.Underlying().(type) {
-	case *types.Struct:
-		for field := range u.Fields() {
-			if w.accessible(field) {
-				plan = append(plan, w.keep(field.Type(), selector+"."+field.Name(), open)...)
-			}
-		}
-	case *types.Array:
-		if inner := w.keep(u.Elem(), "", open); inner != nil {
-			plan = append(plan, &ir.Keep{Sort: ir.KeepArray, Selector: selector, Inner: inner})
-		}
-	case *types.Pointer:
-		if w.isData(u.Elem()) {
-			return indirect(ir.KeepPointer, u.Elem())
-		}
-	case *types.Slice:
-		return indirect(ir.KeepSlice, u.Elem())
-	case *types.Map:
-		return indirect(ir.KeepMap, u.Elem())
-	}
-	return plan
-}
-
-// isData reports whether a copy of a value is as good as the value.
-func (w *World) isData(t types.Type) bool {
-	fields, isStruct := t.Underlying().(*types.Struct)
-	if _, ok := w.scalar(t); ok || !isStruct {
-		return true
-	}
-	for field := range fields.Fields() {
-		if !w.accessible(field) || !w.isData(field.Type()) {
-			return false
-		}
 	}
 	return true
 }

@@ -44,8 +44,8 @@ type Operation struct {
 	Pos   ir.Pos // of the operator
 	Op    string
 	Args  []Expr
-	// Member is the field of table[key].field. A set of patterns follows an Op such as GLOB ANY.
-	Member *Name
+	// Members are the names after the brackets, as in table[key].field. A set of patterns follows an Op such as GLOB ANY.
+	Members []Name
 }
 
 // Path leads from one node of a tree to others.

@@ -59,10 +59,11 @@ type listName struct {
 	Name    operandName `parser:"@@"`
 	Members []member    `parser:"('.' @@)*"`
 	Call    *arguments  `parser:"@@?"`
+	Indexes []*indexed  `parser:"@@*"`
 }
 
 func (g *listName) tree() Expr {
-	return (&operand{Name: &g.Name, Members: g.Members, Call: g.Call}).named()
+	return (&operand{Name: &g.Name, Members: g.Members, Call: g.Call, Indexes: g.Indexes}).tree()
 }
 
 type sum struct {
@@ -93,10 +94,14 @@ type operand struct {
 	Name     *operandName `parser:"| @@"`
 	Members  []member     `parser:"  ('.' @@)*"`
 	Call     *arguments   `parser:"  @@?"`
-	Index    *subscript   `parser:"  (@@"`
-	Column   *member      `parser:"  ('.' @@)?)?"`
+	Indexes  []*indexed   `parser:"  @@*"`
 	Opposite *operand     `parser:"| '-' @@"`
 	Inner    *disjunction `parser:"| '(' @@ ')'"`
+}
+
+type indexed struct {
+	Index   subscript `parser:"@@"`
+	Members []member  `parser:"('.' @@)*"`
 }
 
 type arguments struct {
@@ -225,13 +230,15 @@ func (g *operand) tree() Expr {
 	case g.Inner != nil:
 		return g.Inner.tree()
 	}
-	if g.Column != nil {
-		return &Operation{Start: g.Name.Pos, Pos: place(g.Index.pos), Op: "[]", Args: []Expr{g.named(), g.Index.index}, Member: &g.Column.Name}
+	e := g.named()
+	for _, next := range g.Indexes {
+		indexed := &Operation{Start: e.At(), Pos: place(next.Index.pos), Op: "[]", Args: []Expr{e, next.Index.index}}
+		for _, m := range next.Members {
+			indexed.Members = append(indexed.Members, m.Name)
+		}
+		e = indexed
 	}
-	if g.Index != nil {
-		return infix(g.Index.pos, "[]", g.named(), g.Index.index)
-	}
-	return g.named()
+	return e
 }
 
 func (g *operand) named() Expr {

@@ -45,11 +45,13 @@ type Checker struct {
 	Scope  Scope
 	Funcs  Funcs // or nil
 	Sets   Sets  // or nil
+	Go     GoValues // nil where no value is one
 	// Expand, if set, replaces the definitions in an expression. It returns nil after an error.
 	Expand   func(syntax.Expr) syntax.Expr
 	MaxDepth int
 	depth    int
 	items    map[*syntax.Call]*ir.Item // what each any(list) and all(list) stands for, while its test is checked
+	lists    map[*ir.Item]ir.Expr      // that each item is of
 }
 
 // Column checks an expression whose value may be a list or an event.
@@ -207,6 +209,11 @@ func (c *Checker) isNull(arg syntax.Expr) ir.Expr {
 		if value.Type().List {
 			c.Report.Errorf(arg.At(), "a list is never null").Hintf("it is empty if len(list) = 0")
 			return nil
+		}
+		if value.Type().Kind == ir.Go {
+			if value = c.Go.Presence(value, arg.At()); value == nil {
+				return nil
+			}
 		}
 		return apply(ir.OpIsNull, boolType, text(value))
 	}

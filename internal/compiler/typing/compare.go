@@ -1,6 +1,7 @@
 package typing
 
 import (
+	"cmp"
 	"math"
 	"net/netip"
 	"slices"
@@ -48,11 +49,17 @@ func (c *Checker) compare(pos ir.Pos, op ir.Op, left, right ir.Expr) ir.Expr {
 	}
 	left, right = spellBool(left, right)
 	right, left = spellBool(right, left)
+	before := c.Report.ErrorCount()
+	left, right = c.byName(pos, left, right), c.byName(pos, right, left)
+	if op == ir.OpEq || op == ir.OpNe {
+		left, right = c.asBytes(pos, left, right)
+		right, left = c.asBytes(pos, right, left)
+	}
 	left, right = c.unify(pos, "compare", left, right)
-	if left == nil || !c.checkGoComparison(pos, op, left.Type()) {
+	if left == nil || c.Report.ErrorCount() > before || !c.checkGoComparison(pos, op, left.Type()) {
 		return nil
 	}
-	left, right = asSingle(left, right), asSingle(right, left)
+	left, right = asSingle(left, c.source(right)), asSingle(right, c.source(left))
 	if left.Type().Kind == ir.Bool && op != ir.OpEq && op != ir.OpNe && !isNull(left) {
 		c.Report.Errorf(pos, "true and false have no order").Hintf("compare them with = or !=")
 		return nil
@@ -101,6 +108,8 @@ func hintMismatch(note diag.Note, a, b ir.Expr) {
 		note.Hintf("give the number a unit, as in 5s, or divide the duration by one, as in d / 1s")
 	case kind == ir.Time && isNumber(b):
 		note.Hintf("write a time as a string, such as '2026-03-01T12:00:00Z', and a duration with a unit, such as 5s")
+	case kind == ir.Go && a.Type().Go.HasOwnForm:
+		note.Hintf("name a method that gives a number or a string after a dot, as in x.String")
 	case kind == ir.String && constant && !isNode(a):
 		note.Hintf("put the value in quotes, or declare the field with another type")
 	}
@@ -117,6 +126,8 @@ func (c *Checker) adapt(pos ir.Pos, e, other ir.Expr) ir.Expr {
 		return Number(e)
 	case isNumber(e) && want.Unit != 0:
 		return c.numberAsTime(pos, e, want)
+	case kind == ir.Int && want.Kind == ir.String && ir.EnumOf(e) != nil:
+		return cmp.Or(c.Go.Name(e, pos), e)
 	case constant == nil:
 		return text(e)
 	case kind == ir.String && want.Kind == ir.IP:
@@ -224,7 +235,7 @@ func (c *Checker) in(e *syntax.Operation, args []ir.Expr) ir.Expr {
 func sameSubject(a, b ir.Expr) bool {
 	x, _ := a.(*ir.Call)
 	y, _ := b.(*ir.Call)
-	return a == b || x != nil && y != nil && x.Op == y.Op && x.T == y.T && slices.Equal(x.Args, y.Args)
+	return a == b || x != nil && y != nil && x.Op == y.Op && x.T == y.T && (x.Func == y.Func || ir.BytesIn(x) != nil && ir.BytesIn(y) != nil) && slices.Equal(x.Args, y.Args)
 }
 
 func (c *Checker) inCIDR(e *syntax.Operation, args []ir.Expr) ir.Expr {

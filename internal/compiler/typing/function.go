@@ -122,8 +122,8 @@ func (c *Checker) arity(e *syntax.Call, fewest, most int) bool {
 func (c *Checker) fixed(name string, e *syntax.Call) ir.Expr {
 	s := signatures[name]
 	args := c.operands(e.Args)
-	if name == "len" && len(args) == 1 && goLength(args[0]) != nil {
-		return goLength(args[0])
+	if name == "len" && len(args) == 1 && args[0].Type().Kind == ir.Go && args[0].Type().Go.HasLength {
+		return c.goLength(args[0], e.At())
 	}
 	if !c.arity(e, len(s.params), len(s.params)) || args == nil || !c.expect(name, e.Args, args, s.params...) {
 		return nil

@@ -50,11 +50,13 @@ func tested(e *syntax.Operation) []syntax.Expr {
 // listArgument returns the one argument of a call, if it is a list. With any other, the function is
 // not one of lists, and may be the user's.
 func (c *Checker) listArgument(call *syntax.Call) (list ir.Expr, found bool) {
-	if len(call.Args) != 1 || call.Distinct || !mayBeList(call.Args[0]) {
+	// With a slice, as with anything but a list, a function of the user's comes first.
+	takesSlice := quantifiers[strings.ToLower(call.Func.Text)] != ir.NoOp && !c.isUsers(call.Func.Text)
+	if len(call.Args) != 1 || call.Distinct || !takesSlice && !mayBeList(call.Args[0]) {
 		return nil, false
 	}
 	value := c.expr(call.Args[0])
-	if value != nil && !value.Type().List {
+	if value != nil && !value.Type().List && !(takesSlice && value.Type().Kind == ir.Go) {
 		return nil, false
 	}
 	return c.readable(value, call.Args[0]), true
@@ -62,9 +64,17 @@ func (c *Checker) listArgument(call *syntax.Call) (list ir.Expr, found bool) {
 
 // mayBeList keeps the arguments that are checked twice small.
 func mayBeList(e syntax.Expr) bool {
-	if call, ok := e.(*syntax.Call); ok && len(call.Args) == 1 {
-		e = call.Args[0]
+	switch e := e.(type) {
+	case *syntax.Call:
+		return len(e.Args) == 1 && isRef(e.Args[0])
+	case *syntax.Operation:
+		_, fixed := e.Args[len(e.Args)-1].(*syntax.Literal)
+		return e.Op == "[]" && fixed && mayBeList(e.Args[0])
 	}
+	return isRef(e)
+}
+
+func isRef(e syntax.Expr) bool {
 	_, ok := e.(*syntax.Ref)
 	return ok
 }
@@ -72,6 +82,11 @@ func mayBeList(e syntax.Expr) bool {
 // readable returns a list that a field holds, or reports that value is something else.
 func (c *Checker) readable(value ir.Expr, at syntax.Node) ir.Expr {
 	aggregate, _ := value.(*ir.Aggregate)
+	if value != nil && value.Type().Kind == ir.Go && !value.Type().List {
+		if value = c.Go.Items(value, at.At()); value == nil || value.Type().List {
+			return value
+		}
+	}
 	switch {
 	case value == nil:
 	case !value.Type().List:
@@ -99,10 +114,10 @@ func (c *Checker) quantify(op ir.Op, list ir.Expr, call *syntax.Call, test func(
 		return nil
 	}
 	item := &ir.Item{T: list.Type().Element(), Depth: len(c.items)}
-	if call != nil {
-		if c.items == nil {
-			c.items = map[*syntax.Call]*ir.Item{}
-		}
+	if c.items == nil {
+		c.items, c.lists = map[*syntax.Call]*ir.Item{}, map[*ir.Item]ir.Expr{}
+	}
+	if c.lists[item] = list; call != nil {
 		c.items[call] = item
 		defer delete(c.items, call)
 	}
@@ -121,19 +136,41 @@ func (c *Checker) inList(e *syntax.Operation) ir.Expr {
 	return c.quantify(ir.OpAny, list, nil, func(item ir.Expr) ir.Expr { return c.compare(e.Pos, ir.OpEq, value, item) })
 }
 
+// item checks x[index], and the names after it.
 func (c *Checker) item(e *syntax.Operation) ir.Expr {
-	list, index := c.readable(c.expr(e.Args[0]), e.Args[0]), c.operand(e.Args[1])
-	if list == nil || index == nil {
+	value := c.expr(e.Args[0])
+	isGo := value != nil && value.Type().Kind == ir.Go && !value.Type().List
+	if !isGo && value != nil && e.Members != nil && ir.OriginOf(value) == nil {
+		c.Report.Errorf(e.Args[0].At(), "this must be the name of a table")
 		return nil
+	} else if !isGo {
+		value = c.readable(value, e.Args[0])
 	}
-	if index = c.As(e.Args[1].At(), "a position in a list", index, intType); index == nil {
+	switch index := c.operand(e.Args[1]); {
+	case value == nil || index == nil:
 		return nil
+	case isGo:
+		value = c.Go.Subscript(c, value, index, e.Args[1].At())
+	default:
+		if index = c.Position(e.Args[1].At(), index); index == nil {
+			return nil
+		}
+		value = apply(ir.OpItem, value.Type().Element(), value, index)
 	}
+	for i := 0; i < len(e.Members) && value != nil; i++ {
+		value = c.Go.Member(value, e.Members[i])
+	}
+	return value
+}
+
+// Position checks the place of an item.
+func (c *Checker) Position(pos ir.Pos, index ir.Expr) ir.Expr {
+	index = c.As(pos, "a position in a list", index, intType)
 	if constant, ok := index.(*ir.Const); ok && !constant.Null && constant.Int < 1 {
-		c.Report.Errorf(e.Args[1].At(), "the items of a list count from 1").Hintf("the last is list[len(list)]")
+		c.Report.Errorf(pos, "the items of a list count from 1").Hintf("the last is list[len(list)]")
 		return nil
 	}
-	return apply(ir.OpItem, list.Type().Element(), list, index)
+	return index
 }
 
 // listCall checks e if it is a function of a list, and says whether it is.

@@ -54,8 +54,8 @@ func (c *Checker) setOperation(e *syntax.Operation) (result ir.Expr, found bool)
 		set, found = c.Sets.Find(ref.Parts[0])
 	}
 	switch {
-	case !found && (match != ir.NoOp || e.Member != nil):
-		note := c.Report.Errorf(named.At(), "this must be the name of a %s", (&ir.Set{Table: e.Member != nil}).Word())
+	case !found && (match != ir.NoOp || e.Members != nil && isName && len(ref.Parts) == 1 && (c.Go == nil || !c.Go.IsField(c, ref.String()))):
+		note := c.Report.Errorf(named.At(), "this must be the name of a %s", (&ir.Set{Table: e.Members != nil}).Word())
 		if isName && c.Sets != nil {
 			note.Suggest(ref.String(), c.Sets.Names())
 		}
@@ -84,12 +84,14 @@ func (c *Checker) lookup(e *syntax.Operation, set *ir.Set, match ir.Op) *ir.Look
 	switch written, items := c.Sets.Items(set); {
 	case e.Op == "[]" && !set.Table:
 		c.Report.Errorf(e.At(), "%s is a set, and has no rows", set.Name).Hintf("write x IN %s", set.Name)
-	case e.Op == "[]" && e.Member == nil:
+	case e.Op == "[]" && e.Members == nil:
 		c.Report.Errorf(e.At(), "this is a whole row, where a value is needed").Hintf("write %s[key].%s", set.Name, names[len(names)-1])
-	case e.Op == "[]" && !slices.Contains(names, e.Member.Text):
-		c.Report.Errorf(e.Member.Pos, "%s has no field %s", set.Name, e.Member.Text).Suggest(e.Member.Text, names).Choices("its fields are", names)
+	case len(e.Members) > 1:
+		c.Report.Errorf(e.Members[1].Pos, "a table's field has no fields of its own")
+	case e.Op == "[]" && !slices.Contains(names, e.Members[0].Text):
+		c.Report.Errorf(e.Members[0].Pos, "%s has no field %s", set.Name, e.Members[0].Text).Suggest(e.Members[0].Text, names).Choices("its fields are", names)
 	case e.Op == "[]":
-		return set.Lookup(set.Fields[slices.Index(names, e.Member.Text)], ir.NoOp)
+		return set.Lookup(set.Fields[slices.Index(names, e.Members[0].Text)], ir.NoOp)
 	case match == ir.NoOp:
 		return set.Lookup(nil, ir.NoOp)
 	case set.Table || set.Fields[0].Type.Kind != ir.String:

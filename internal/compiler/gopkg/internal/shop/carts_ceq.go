@@ -1099,17 +1099,13 @@ const (
 
 // The cells of a record. Each is the index of its name in the decoder's Names.
 const (
-	ceqCartCellMillis = iota + 1
-	ceqCartCellDue
-	ceqCartCellDepth
-	ceqCartCellVia
-	ceqCartCellSeen
+	ceqCartCellSeen = iota + 1
 	ceqCartCellDevice
 	ceqCartCellLevel
 )
 
 func ceqCartDecodeAdd(r *ceq.Record) {
-	r.Refuse("Add", "the field ID has the type UUID")
+	r.Refuse("Add", "JSON leaves out the field depth")
 }
 
 func ceqCartDecodePing(r *ceq.Record) {
@@ -1126,7 +1122,7 @@ func ceqCartNewDecoder(input string) *ceq.Decoder {
 		return nil
 	}
 	return ceq.New(ceq.Program{
-		Names: []string{"type", "Millis", "Due", "depth", "Via", "Seen", "Device", "Level"},
+		Names: []string{"type", "Seen", "Device", "Level"},
 		Reader: func(name []byte) func(*ceq.Record) {
 			switch string(name) {
 			case "Add":
