@@ -89,7 +89,7 @@ func (o *Options) run(ctx context.Context, p *Program, args []string, stdout, st
 
 const usage = `Matches its built-in queries against the inputs, and prints each match on one line.
 With no input, or -, it reads standard input. Several inputs are merged by time.
-An input may also be a folder, a quoted glob, or an http, https, mqtt, mqtts, nats or tls address.
+An input may also be a folder, a quoted glob, or an http, https, kafka, kafkas, mqtt, mqtts, nats or tls address.
 
 Usage:
   %s [INPUT...] [flags]

@@ -140,7 +140,7 @@ func (o *Options) isOwnFile(path string) bool {
 }
 
 // NetworkPackages lists the packages under host that a program imports to reach the network.
-var NetworkPackages = []string{"mqtt", "nats", "web"}
+var NetworkPackages = []string{"kafka", "mqtt", "nats", "web"}
 
 // Links returns those of NetworkPackages that the flags, the inputs and the declared addresses need.
 func (o *Options) Links(args []string, declared []Input) (links []string) {

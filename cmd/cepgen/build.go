@@ -83,7 +83,7 @@ func (f *buildFlags) buildExecutable(cmd *cobra.Command, queryFiles []string) er
 	}
 	refused := r.Refused
 	r.Refused = 0 // this command's status tells of them, and not the program's
-	r.links, r.clustered, r.report = host.NetworkPackages, f.cluster, !f.cluster
+	r.links, r.keyed, r.clustered, r.report = host.NetworkPackages, true, f.cluster, !f.cluster
 	files, err := r.mainPackage()
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"github.com/cepgen/cepgen/internal/buildcache"
 
 	// Building cepgen must leave the libraries of these in the module cache, for run to work offline.
+	_ "github.com/cepgen/cepgen/host/kafka"
 	_ "github.com/cepgen/cepgen/host/mqtt"
 	_ "github.com/cepgen/cepgen/host/nats"
 	_ "github.com/cepgen/cepgen/host/web"

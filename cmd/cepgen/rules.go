@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +30,7 @@ type rules struct {
 	*command.Rules
 	links  []string // the packages under host that it needs for the network
 	report bool     // it can serve --report
+	keyed  bool     // it can tell an output each match's key
 	why    question
 	// clustered says that it takes a role of a cluster as its first argument.
 	clustered bool
@@ -50,8 +52,21 @@ func (r *rules) automaton() *nfa.Automaton {
 	return nfa.Build(r.Program, nfa.Options{Unshared: !r.Share, Traced: r.why.query})
 }
 
+func (r rules) withKeys() *rules {
+	traced := slices.Index(r.Program.Queries, r.why.query)
+	r.Rules = new(*r.Rules)
+	if r.Program = program.WithKeys(r.Program); traced >= 0 {
+		r.why.query = r.Program.Queries[traced]
+	}
+	return &r
+}
+
 // mainPackage generates a whole program.
 func (r *rules) mainPackage() (buildcache.Files, error) {
+	plain := r
+	if r.keyed {
+		r = r.withKeys()
+	}
 	matcher, err := codegen.Generate(r.automaton(), codegen.Options{Package: "main"})
 	if err != nil {
 		return nil, err
@@ -61,5 +76,5 @@ func (r *rules) mainPackage() (buildcache.Files, error) {
 		return nil, err
 	}
 	files := buildcache.Files{"rules_ceq.go": matcher, "main.go": mainFile}
-	return files, errors.Join(r.link(files), r.addRefusals(files), r.addReport(files), r.why.addTracing(files), r.addCluster(files), r.addGoCode(files))
+	return files, errors.Join(r.link(files), r.addRefusals(files), plain.addReport(files), r.why.addTracing(files), r.addCluster(files), r.addGoCode(files))
 }

@@ -40,9 +40,9 @@ closing summary, go to standard error.
 The exit status is 0 if all is well; 1 if some input was bad or late, or a limit ended runs, and
 the rest was processed; and 2 if nothing ran, or the matches could not be written.
 
-An input may also be an http, https, mqtt, mqtts, nats or tls address. With those, --follow,
---listen or --live, time goes on while the input is quiet. With --state, the same command
-resumes after any stop, and the file of --out holds each match once.
+An input may also be an http, https, kafka, kafkas, mqtt, mqtts, nats or tls address. With those,
+--follow, --listen or --live, time goes on while the input is quiet. With --state, the same command
+resumes after any stop, and the file or Kafka topic of --out holds each match once.
 
 On SIGHUP, or with --watch when a file of the rules, sets or tables changes, it changes over to
 the new rules between two events. Open runs go on, and rules with an error leave the old ones running.
@@ -79,7 +79,7 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 				return err
 			}
 			forwarded = flags.Sigma.WithoutInlined(forwarded)
-			r.links = options.Host.Links(inputs, r.declaredInputs())
+			r.links, r.keyed = options.Host.Links(inputs, r.declaredInputs()), options.Host.WantsKeys()
 			if r.report = options.Host.WantsReport(); options.Workers > 0 {
 				r.forCluster()
 			}
@@ -148,7 +148,7 @@ func (f forwardedFlag) Set(text string) error {
 }
 
 func cachedProgram(cmd *cobra.Command, r *rules) (path string, err error) {
-	inputs := []string{strconv.FormatBool(r.Share), strconv.FormatBool(r.report), strconv.FormatBool(r.clustered), r.why.String(), r.goPrint(), strings.Join(r.links, " ")}
+	inputs := []string{strconv.FormatBool(r.Share), strconv.FormatBool(r.report), strconv.FormatBool(r.clustered), strconv.FormatBool(r.keyed), r.why.String(), r.goPrint(), strings.Join(r.links, " ")}
 	for _, source := range r.Sources {
 		inputs = append(inputs, source.Name, source.Text)
 	}

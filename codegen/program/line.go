@@ -14,6 +14,7 @@ type line struct {
 	notation *notation
 	texts    []string
 	values   []member
+	key      []member
 }
 
 // member is a field of a match's struct.
@@ -26,6 +27,14 @@ type member struct {
 // newLine leaves out the opening of a JSON line, which holds the query's name, and its close, which holds its META.
 func newLine(q *ir.Query) *line {
 	l := &line{notation: jsonNotation, texts: []string{""}}
+	var columns []*ir.Column
+	for _, c := range q.Columns {
+		if c.Key {
+			l.key = append(l.key, columnMember(c))
+		} else {
+			columns = append(columns, c)
+		}
+	}
 	if q.Constructor != nil {
 		l.notation = xmlNotation
 		l.element(q.Constructor)
@@ -37,7 +46,7 @@ func newLine(q *ir.Query) *line {
 		l.value(member{name: bound, t: ir.Type{Kind: ir.Time}})
 	}
 	l.text(`,"match":{`)
-	for i, c := range q.Columns {
+	for i, c := range columns {
 		l.text(memberName(i, c.Name))
 		l.value(columnMember(c))
 	}

@@ -54,19 +54,19 @@ func emitOwnPrinters(f *jen.File, queries []*ir.Query) {
 		}
 		f.Line()
 		f.Add(gosrc.Code("func (p printer) $(m *$) {\nb := p.out.Buffer()\n$\np.out.CommitFor($, b)\n}",
-			goname.Handler(q), names.Match(q), l.statements(func(a *appender, i int) { a.text(l.texts[i]) }), index))
+			goname.Handler(q), names.Match(q), l.statements("p.out", func(a *appender, i int) { a.text(l.texts[i]) }), index))
 	}
 }
 
-// statements appends the line of the match m to b.
-func (l *line) statements(text func(a *appender, i int)) gosrc.Block {
-	return block(func(a *appender) {
+// statements appends the line of the match m to b, which is the buffer of out.
+func (l *line) statements(out string, text func(a *appender, i int)) gosrc.Block {
+	return append(l.appendKey(out), block(func(a *appender) {
 		for i, v := range l.values {
 			text(a, i)
 			l.notation.value(a, jen.Id("m").Dot(v.name), v.t, v.nullable)
 		}
 		text(a, len(l.values))
-	})
+	})...)
 }
 
 // emitSharedPrinters declares a function for each shape of line, and a table of the texts.
@@ -109,7 +109,7 @@ func (l *line) shape(q *ir.Query) string {
 	places := map[string]int{}
 	for i, c := range q.Columns {
 		t := c.Expr.Type()
-		fmt.Fprintf(&b, "%q %p %p %t, ", t, t.Event, t.Go, c.Nullable)
+		fmt.Fprintf(&b, "%q %p %p %t %t, ", t, t.Event, t.Go, c.Nullable, c.Key)
 		places[goname.Column(c)] = i
 	}
 	if !l.named() {
@@ -122,7 +122,7 @@ func (l *line) shape(q *ir.Query) string {
 }
 
 func emitSharedPrinter(f *jen.File, name string, q *ir.Query, l *line) {
-	body := l.statements(func(a *appender, i int) { a.add(gosrc.Code("b = append(b, p.Texts[$]...)", i)) })
+	body := l.statements("p.Out", func(a *appender, i int) { a.add(gosrc.Code("b = append(b, p.Texts[$]...)", i)) })
 	f.Add(gosrc.Comment("%s prints the matches of %s, and of each query whose columns have the same types.", name, q.Name))
 	f.Add(gosrc.Code(`func $(p *$) any {
 		return func(m *$) {

@@ -43,7 +43,7 @@ func newReportColumns(q *ir.Query, handler int, stem string) *reportColumns {
 				if bytes := ir.BytesIn(part); bytes != nil && bytes.Type().Go.HasOwnForm {
 					part = bytes
 				}
-				told.key = append(told.key, column(readFrom(v, part)))
+				told.key = append(told.key, column(v.Read(part)))
 			}
 		}
 		r.vars = append(r.vars, told)
@@ -74,16 +74,6 @@ func isWholeStruct(f *ir.Field) bool { return f != nil && f.Origin != nil && f.O
 func isShown(f *ir.Field) bool {
 	selects := f.Capture != nil && f.Capture.Value == nil
 	return !selects && !isWholeStruct(f) && (f.Origin == nil || len(f.Origin.Parts) == 0)
-}
-
-// readFrom turns an expression over the event at hand into one over v's latest event.
-func readFrom(v *ir.Var, e ir.Expr) ir.Expr {
-	return ir.Rewrite(e, func(e ir.Expr) ir.Expr {
-		if ref, ok := e.(*ir.FieldRef); ok {
-			return &ir.FieldRef{Var: v, Field: ref.Field}
-		}
-		return e
-	})
 }
 
 func (r *reportColumns) all() []*ir.Column {

@@ -121,6 +121,16 @@ type Var struct {
 	Key     []Expr // BY, over the event at hand; each part has one Kind throughout a query
 }
 
+// Read turns an expression over the event at hand into one over v's latest event.
+func (v *Var) Read(e Expr) Expr {
+	return Rewrite(e, func(e Expr) Expr {
+		if ref, ok := e.(*FieldRef); ok {
+			return &FieldRef{Var: v, Field: ref.Field}
+		}
+		return e
+	})
+}
+
 // Trigger is the Type(filter) of UNTIL and SUPPRESS UNTIL.
 type Trigger struct {
 	Event *Event
@@ -136,6 +146,7 @@ type Column struct {
 	Pos      Pos
 	Expr     Expr
 	Nullable bool
+	Key      bool // it was not written, but tells an output a part of the key
 }
 
 // Selection is the MATCH clause.

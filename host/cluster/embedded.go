@@ -53,7 +53,7 @@ func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writ
 		if err != nil {
 			return 0, err
 		}
-		w.prompt = true
+		w.prompt, w.keyed = true, c.Host.WantsKeys()
 		r.workers = append(r.workers, w)
 	}
 	r.windowDue = r.workersDue

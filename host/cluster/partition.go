@@ -51,7 +51,7 @@ type partition struct {
 }
 
 func (w *worker) runPartition(ctx context.Context, id partitionID) error {
-	p := &partition{worker: w, id: id, printed: &host.Output{ByQuery: make([]int64, len(w.program.Queries))}}
+	p := &partition{worker: w, id: id, printed: &host.Output{Keyed: w.keyed, ByQuery: make([]int64, len(w.program.Queries))}}
 	if err := p.claim(ctx); err != nil {
 		return err
 	}

@@ -28,6 +28,7 @@ type worker struct {
 	keepMatches   time.Duration // 0 for ever
 	// prompt is for a worker that shares its process with a reader who waits for every commit.
 	prompt bool
+	keyed  bool // the lines of its matches start with their keys
 
 	self       string
 	notifier   *notifier

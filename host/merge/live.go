@@ -21,6 +21,8 @@ const (
 type liveMerge struct {
 	*Merge
 	lanes []*lane.Lane // that have not ended
+	heads heads        // those of them that have an event ready
+	turns []turn       // for each head, by its index
 	views []clock.View
 	now   time.Time
 	// closing says that a signal has come, so only what is already in the lanes is matched.
@@ -92,8 +94,8 @@ func (l *liveMerge) wait(timer *time.Timer) {
 
 // step does a little work, and reports whether there was any.
 func (l *liveMerge) step() (busy bool) {
-	var first, second *lane.Lane
 	l.gather()
+	l.heads, l.turns = l.heads[:0], l.turns[:0]
 	for _, s := range l.lanes {
 		switch busy = l.refill(s) || busy; {
 		case l.failed() || s.Ended:
@@ -102,18 +104,16 @@ func (l *liveMerge) step() (busy bool) {
 		case s.Rest[0].Type == decode.Rejected:
 			l.Driver.PushNext(s, 1)
 			return true
-		case l.refute(s):
-			return true
-		case first == nil || s.Before(&s.Rest[0], first):
-			first, second = s, first
-		case second == nil || s.Before(&s.Rest[0], second):
-			second = s
+		default:
+			trusted := l.Clock.Trusted(&s.Pace, l.Driver.Newest, l.now)
+			if s.Rest[0].Time > trusted && l.refute(s) {
+				return true
+			}
+			l.heads.add(s)
+			l.turns = append(l.turns, turn{trusted: trusted, newest: clock.NoTime})
 		}
 	}
-	if first == nil || l.awaitsOthers(first) {
-		return busy
-	}
-	return l.pushFrom(first, second) || busy
+	return len(l.heads) > 0 && l.push() || busy
 }
 
 // refill gives s its next chunk if it has used up the last, and reports whether it did either.
@@ -148,19 +148,12 @@ func (l *liveMerge) awaitsOthers(s *lane.Lane) bool {
 	})
 }
 
-func (l *liveMerge) trusted(s *lane.Lane) int64 {
-	return l.Clock.Trusted(&s.Pace, l.Driver.Newest, l.now)
-}
-
 func (l *liveMerge) trial(s *lane.Lane) clock.Trial {
 	return clock.Trial{Event: s.Event(), Witnesses: s.Following, Last: s.IsEnding, Newest: l.Driver.Newest, Closing: l.closing, Resent: s.Chunk.Resent()}
 }
 
 // refute rejects the next event of s if it is known to be misdated, and reports whether it did.
 func (l *liveMerge) refute(s *lane.Lane) bool {
-	if s.Rest[0].Time <= l.trusted(s) {
-		return false
-	}
 	err := l.Clock.Refute(l.trial(s), l.now)
 	if err != nil {
 		l.Driver.Misdated(s, err)
@@ -168,10 +161,20 @@ func (l *liveMerge) refute(s *lane.Lane) bool {
 	return err != nil
 }
 
-// pushFrom pushes the events of s that come before those of next, which may be nil.
-func (l *liveMerge) pushFrom(s, next *lane.Lane) (busy bool) {
-	trusted, newest := l.trusted(s), s.Rest[0].Time
-	if newest > trusted {
+// turn is what a step has settled about a lane.
+type turn struct {
+	trusted int64 // its events need no trial up to this time
+	cleared bool  // no lane that lacks events is awaited for its chunk
+	newest  int64 // of those that were pushed
+}
+
+// push merges the lanes' chunks until one is used up, or has an event that the next step must look at. The clock
+// is thus asked once for each lane, and not each time that they take turns, which may be at every event.
+func (l *liveMerge) push() (busy bool) {
+	if s := l.heads[0].Lane; s.Rest[0].Time > l.turns[l.heads[0].index].trusted {
+		if l.awaitsOthers(s) {
+			return false
+		}
 		settled, err := l.Clock.Settle(l.trial(s), l.now)
 		if err != nil {
 			l.Driver.Misdated(s, err)
@@ -180,20 +183,38 @@ func (l *liveMerge) pushFrom(s, next *lane.Lane) (busy bool) {
 			return settled
 		}
 	}
-	count := 1
-	for ; count < len(s.Rest); count++ {
-		e := &s.Rest[count]
-		if e.Type == decode.Rejected || e.Time > trusted || next != nil && !s.Before(e, next) {
+	var latest *lane.Lane // of which an event was accepted
+	for {
+		s, t := l.heads[0].Lane, &l.turns[l.heads[0].index]
+		if t.cleared = t.cleared || !l.awaitsOthers(s); !t.cleared || busy && s.Rest[0].Time > t.trusted {
 			break
 		}
-		newest = max(newest, e.Time)
+		count, next := 1, l.heads.second()
+		for t.newest = max(t.newest, s.Rest[0].Time); count < len(s.Rest); count++ {
+			e := &s.Rest[count]
+			if e.Type == decode.Rejected || e.Time > t.trusted || next != nil && !s.Before(e, next) {
+				break
+			}
+			t.newest = max(t.newest, e.Time)
+		}
+		if busy = true; l.Driver.PushNext(s, count) {
+			latest = s
+		}
+		if len(s.Rest) == 0 || s.Rest[0].Type == decode.Rejected {
+			break
+		}
+		l.heads.advance()
 	}
-	if l.Driver.PushNext(s, count) {
-		l.moved, l.waited = true, l.now.Sub(s.Chunk.Arrived)
+	if latest != nil {
+		l.moved, l.waited = true, l.now.Sub(latest.Chunk.Arrived)
 		l.Clock.Matched(l.Driver.Newest, l.waited, l.now)
 	}
-	s.Believe(newest)
-	return true
+	for _, h := range l.heads {
+		if newest := l.turns[h.index].newest; newest != clock.NoTime {
+			h.Believe(newest)
+		}
+	}
+	return busy
 }
 
 // passTime moves the matcher on while the lanes are quiet.

@@ -3,7 +3,6 @@ package merge
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/cepgen/cepgen/host/clock"
@@ -60,43 +59,33 @@ func (m *Merge) failed() bool { return m.Err != nil || m.Failed() }
 
 // pushMerged pushes the events of lanes that have ends, always the earliest of those that are next.
 func (m *Merge) pushMerged() {
-	var queue []*lane.Lane // earliest first
+	var queue heads
 	for _, l := range m.Lanes.Lanes {
 		if m.seekEvent(l) {
-			queue = slices.Insert(queue, 0, l)
-			requeue(queue)
+			queue.add(l)
 		} else if m.Stopped() {
 			return
 		}
 	}
 	for len(queue) > 0 {
-		l := queue[0]
+		l := queue[0].Lane
 		count := len(l.Rest)
-		if len(queue) > 1 {
+		if next := queue.second(); next != nil {
 			count = 1
-			for count < len(l.Rest) && l.Before(&l.Rest[count], queue[1]) {
+			for count < len(l.Rest) && l.Before(&l.Rest[count], next) {
 				count++
 			}
 		}
 		m.Driver.PushNext(l, count)
 		switch {
 		case m.seekEvent(l):
-			requeue(queue)
+			queue.advance()
 		case m.Stopped():
 			return
 		default:
-			queue = queue[1:]
+			queue.drop()
 		}
 	}
-}
-
-// requeue moves the first lane to its place among the others.
-func requeue(queue []*lane.Lane) {
-	l, i := queue[0], 1
-	for ; i < len(queue) && !l.Before(&l.Rest[0], queue[i]); i++ {
-		queue[i-1] = queue[i]
-	}
-	queue[i-1] = l
 }
 
 // seekEvent moves l past bad records, which have no time, and reports whether an event is next.

@@ -82,12 +82,7 @@ func (q *query) output() *ir.Event {
 func (q *query) keyValue(part int, sure ir.VarSet) ir.Expr {
 	var values []ir.Expr
 	for _, v := range slices.Backward(q.Vars) {
-		value := ir.Rewrite(v.Key[part], func(e ir.Expr) ir.Expr {
-			if ref, ok := e.(*ir.FieldRef); ok {
-				return &ir.FieldRef{Var: v, Field: ref.Field}
-			}
-			return e
-		})
+		value := v.Read(v.Key[part])
 		if sure[v] {
 			return value
 		}
