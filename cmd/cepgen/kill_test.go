@@ -140,6 +140,13 @@ func TestChangedRules(t *testing.T) {
 	f.cepgen(append(args, "--start-empty=Pair")...).exits(2, "Unanswered")
 	f.cepgen(append(args, "--start-empty=Unanswered")...).exits(0, "Unanswered has changed")
 	f.holds("out", pair(1, 4, "x", 1, 4))
+
+	f = newFolder(t, "in", event("Ask", 2, "y", 0), "new.ceq", f.read("new.ceq"))
+	f.finish(f.program(f.liveProgram(), "in", "--state=state", "--out=out")).exits(0)
+	f.cepgen(append(args, "--carry-over")...).exits(0)
+	if out := f.read("out"); !strings.Contains(out, `"Unanswered"`) || !strings.Contains(out, "00.402Z") {
+		t.Errorf("the open absence did not get the new window: %s", out)
+	}
 }
 
 // A limit on the size of files fails a write as a full disk does, first of the output and then of the state.

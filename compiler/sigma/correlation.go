@@ -214,11 +214,16 @@ func firstOf(values []string) string {
 	return "coalesce(" + strings.Join(values, ", ") + ")"
 }
 
-// addRuleNumber gives the stream the place of each event's rule in the list, from 1.
-func (c *correlation) addRuleNumber() {
+// addRule gives the stream each event's rule: by its place in the list, from 1, if order matters, and
+// otherwise by its name, which an edit of the list does not change.
+func (c *correlation) addRule(ordered bool) {
 	text := "CASE"
-	for i := range c.inputs {
-		text += fmt.Sprintf(" WHEN %s IS NOT NULL THEN %d", variable(i), i+1)
+	for i, input := range c.inputs {
+		rule := quote(input.query.name())
+		if ordered {
+			rule = strconv.Itoa(i + 1)
+		}
+		text += fmt.Sprintf(" WHEN %s IS NOT NULL THEN %s", variable(i), rule)
 	}
 	c.addColumn("rule", text+" END")
 }
@@ -238,7 +243,8 @@ func (c *correlation) recordKeys() (keys []string) {
 	return keys
 }
 
-// addValue gives the stream the field that the condition is about. Several count as one value.
+// addValue gives the stream the field that the condition is about. Several count as one value. The
+// column is named after them, so that open spans are not carried over to another field.
 func (c *correlation) addValue(numeric bool) error {
 	fields := c.rule.body.get("condition").get("field").strings()
 	if len(fields) == 0 || numeric && len(fields) > 1 {
@@ -251,13 +257,13 @@ func (c *correlation) addValue(numeric bool) error {
 			return err
 		}
 	}
-	switch {
+	switch c.value = c.names.unique(identifier("value_" + strings.Join(fields, "_"))); {
 	case numeric:
-		c.addColumn("value", "to_float("+values[0]+")")
+		c.addColumn(c.value, "to_float("+values[0]+")")
 	case len(values) > 1:
-		c.addColumn("value", "concat("+strings.Join(values, `, "\t", `)+")")
+		c.addColumn(c.value, "concat("+strings.Join(values, `, "\t", `)+")")
 	default:
-		c.addColumn("value", values[0])
+		c.addColumn(c.value, values[0])
 	}
 	return nil
 }

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/cepgen/cepgen/compiler"
 )
 
 // judgement is what a correlation asks of its stream.
@@ -20,8 +18,8 @@ type judgement struct {
 	limits []limit
 	// measure is the aggregate that is compared, and result the name of its column.
 	measure, result string
-	hasValue        bool // it reads the column value, and passes over events with none
-	grows           bool // more events cannot make it smaller
+	value           string // the column that it reads, if any; it passes over events with none
+	grows           bool   // more events cannot make it smaller
 
 	steps    int      // of temporal_ordered: how many rules must come in order
 	records  bool     // the stream has a record_key
@@ -46,14 +44,14 @@ func (c *correlation) judge() (err error) {
 	case "event_count":
 		c.measure, c.result, c.grows = "count(e)", "count", true
 	case "value_count":
-		c.measure, c.result, c.grows, c.hasValue = "count(DISTINCT e.value)", "count", true, true
 		err = c.addValue(false)
+		c.measure, c.result, c.grows = "count(DISTINCT e."+c.value+")", "count", true
 	case "value_sum":
-		c.measure, c.result, c.grows, c.hasValue = "sum(e.value)", "total", true, true
 		err = c.addValue(true)
+		c.measure, c.result, c.grows = "sum(e."+c.value+")", "total", true
 	case "value_avg":
-		c.measure, c.result, c.hasValue = "avg(e.value)", "value", true
 		err = c.addValue(true)
+		c.measure, c.result = "avg(e."+c.value+")", "value"
 	case "value_percentile":
 		err = c.judgePercentile()
 	default:
@@ -102,7 +100,6 @@ func (c *correlation) checkCount() error {
 }
 
 func (c *correlation) judgePercentile() error {
-	c.hasValue = true
 	rank := c.rule.body.get("condition").get("percentile")
 	if rank == nil {
 		c.measure, c.result, c.byShare = "100 * e.count / count(h)", "share", true
@@ -112,13 +109,14 @@ func (c *correlation) judgePercentile() error {
 	if err != nil || !(percent >= 0 && percent <= 100) {
 		return rank.errorf("the percentile is not a number from 0 to 100")
 	}
-	c.measure, c.result = "percentile(e.value, "+strconv.FormatFloat(percent, 'f', -1, 64)+"%)", "value"
-	return c.addValue(true)
+	err = c.addValue(true)
+	c.measure, c.result = "percentile(e."+c.value+", "+strconv.FormatFloat(percent, 'f', -1, 64)+"%)", "value"
+	return err
 }
 
 // judgeRules counts the different rules that have matched: all of them, unless a condition says otherwise.
 func (c *correlation) judgeRules(ordered bool) error {
-	c.addRuleNumber()
+	c.addRule(ordered)
 	c.measure, c.result, c.grows = "count(DISTINCT e.rule)", "count", true
 	all := strconv.Itoa(len(c.inputs))
 	if len(c.limits) == 0 || slices.Equal(c.limits, []limit{{"=", all}}) {
@@ -164,24 +162,22 @@ func (j *judgement) having() string {
 func (c *correlation) write(b *strings.Builder) {
 	c.writeStream(b)
 	step := c.stream
-	if c.hasValue {
-		step += "(value IS NOT NULL)"
+	if c.value != "" {
+		step += "(" + c.value + " IS NOT NULL)"
 	}
 	results := []string{c.measure + " AS " + c.result}
 	if c.byShare {
 		c.writeValues(b, step)
 	}
 	c.rule.writeHead(b)
-	switch least := c.least(); {
+	switch {
 	case c.byShare:
 		fmt.Fprintf(b, "PATTERN %s e\n%sHISTORY %s h OVER %s\n%s", c.values, by(c.keys), step, c.span, c.having())
-		results = append(results, "e.value")
+		results = append(results, "e."+c.value+" AS value")
 	case c.steps > 0:
 		c.writeSequence(b)
 		results = []string{strconv.Itoa(c.steps) + " AS count"}
-	case c.measure == "count(e)" && least > 0 && least <= compiler.DefaultMaxRepeat:
-		fmt.Fprintf(b, "PATTERN %s e{%d}\n%sWITHIN %s\nCONTEXT DISJOINT\n", step, least, by(c.keys), c.span)
-	case c.isLowerBound():
+	case c.isLowerBound(): // in HAVING and not as a repeat count, so that a new bound keeps the open spans
 		fmt.Fprintf(b, "PATTERN %s e+\n%s%sWITHIN %s\nCONTEXT DISJOINT\n", step, by(c.keys), c.having(), c.span)
 	default:
 		fmt.Fprintf(b, "PATTERN %s e+ ; TIMEOUT\n%s%sWITHIN %s\nCONTEXT CHRONICLE\n", step, by(c.keys), c.having(), c.span)
@@ -207,8 +203,8 @@ func (c *correlation) writeReturn(b *strings.Builder, results []string) {
 
 // writeValues counts each value over a span. A history then has all the events of that span.
 func (c *correlation) writeValues(b *strings.Builder, step string) {
-	fmt.Fprintf(b, "QUERY %s PRIVATE\nPATTERN %s e+ ; TIMEOUT\n%sWITHIN %s\nCONTEXT CHRONICLE\n", c.values, step, by(append(slices.Clone(c.keys), "value")), c.span)
-	c.writeReturn(b, []string{"e.value", "count(e) AS count"})
+	fmt.Fprintf(b, "QUERY %s PRIVATE\nPATTERN %s e+ ; TIMEOUT\n%sWITHIN %s\nCONTEXT CHRONICLE\n", c.values, step, by(append(slices.Clone(c.keys), c.value)), c.span)
+	c.writeReturn(b, []string{"e." + c.value, "count(e) AS count"})
 	b.WriteByte('\n')
 }
 

@@ -49,10 +49,36 @@ func NewEdit(seed uint64, streams int) Edit {
 		}
 	}
 	for _, s := range c.Scripts {
-		s.MaxRunsPerKey, s.MaxRuns, s.MaxHeld = 0, 0, 0
-		s.Calls = slices.DeleteFunc(slices.Clone(s.Calls), func(c script.Call) bool { return c.Method == script.Restart })
-		s.Calls = slices.Insert(s.Calls, d.IntN(len(s.Calls)*3/4), script.Call{Method: script.Restart})
-		edit.Scripts = append(edit.Scripts, s)
+		edit.Scripts = append(edit.Scripts, d.withOneRestart(s))
+	}
+	return edit
+}
+
+func (d dice) withOneRestart(s script.Script) script.Script {
+	s.MaxRunsPerKey, s.MaxRuns, s.MaxHeld = 0, 0, 0
+	s.Calls = slices.DeleteFunc(slices.Clone(s.Calls), func(c script.Call) bool { return c.Method == script.Restart })
+	s.Calls = slices.Insert(s.Calls, d.IntN(len(s.Calls)*3/4), script.Call{Method: script.Restart})
+	return s
+}
+
+var writtenChange = regexp.MustCompile(`(<<|\[\[|{{)(.*?) => (.*?)(?:>>|]]|}})`)
+
+// WrittenEdit is an edit of queries that are written out as for Verbatim. In them <<old => new>> is a
+// condition, {{old => new}} a part of RETURN, and [[old => new]] one of any other clause.
+func WrittenEdit(queries []string, streams int) Edit {
+	var texts versions[[]string]
+	for _, q := range queries {
+		for i := range texts {
+			texts[i] = append(texts[i], writtenChange.ReplaceAllStringFunc(q, func(change string) string {
+				parts := writtenChange.FindStringSubmatch(change)
+				old, now := parts[2], parts[3]
+				return versions[string]{old, now, map[string]string{"<<": switched(old, now), "{{": now, "[[": old}[parts[1]]}[i]
+			}))
+		}
+	}
+	edit, w := Edit{Old: Verbatim(texts[0]...), Now: Verbatim(texts[1]...), Both: Verbatim(texts[2]...)}, writer{dice: dice{Rand: rand.New(rand.NewPCG(0, 3))}}
+	for range streams {
+		edit.Scripts = append(edit.Scripts, w.withOneRestart(w.stream(Mixed)))
 	}
 	return edit
 }
@@ -85,6 +111,10 @@ func (e editor) condition(text string) versions[string] {
 	default:
 		now = ""
 	}
+	return versions[string]{old, now, switched(old, now)}
+}
+
+func switched(old, now string) string {
 	var both []string
 	if old != "" {
 		both = append(both, "(edited OR ("+old+"))")
@@ -92,7 +122,7 @@ func (e editor) condition(text string) versions[string] {
 	if now != "" {
 		both = append(both, "(NOT edited OR ("+now+"))")
 	}
-	return versions[string]{old, now, strings.Join(both, " AND ")}
+	return strings.Join(both, " AND ")
 }
 
 func (e editor) pattern(p Pattern) (all versions[Pattern]) {

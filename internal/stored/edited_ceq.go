@@ -103,11 +103,27 @@ func (match *EditedTotalsMatch) Clone() *EditedTotalsMatch {
 	return &clone
 }
 
+// EditedSharesMatch is a match of this query, from edited.ceq:14:
+//
+//	QUERY Shares PATTERN A a ; B b ; C(ok) c BY user WITHIN 15s CONTEXT RECENT RETURN b.x, a.user
+type EditedSharesMatch struct {
+	Start, End time.Time
+	X          float64
+	User       string
+}
+
+// Clone returns a copy that stays valid after the handler returns.
+func (match *EditedSharesMatch) Clone() *EditedSharesMatch {
+	clone := *match
+	return &clone
+}
+
 // EditedHandlers receive the matches of each query. A match is valid until its handler returns. Any may be nil.
 type EditedHandlers struct {
 	Fresh  func(*EditedFreshMatch)
 	Steps  func(*EditedStepsMatch)
 	Totals func(*EditedTotalsMatch)
+	Shares func(*EditedSharesMatch)
 }
 
 // EditedMatcher runs the queries over the events that are pushed to it. Use it from one goroutine at a time.
@@ -116,7 +132,9 @@ type EditedMatcher struct {
 	freshMatch    EditedFreshMatch
 	stepsMatches  runtime.Buffer[EditedStepsMatch]
 	totalsMatches runtime.Buffer[EditedTotalsMatch]
+	sharesMatches runtime.Buffer[EditedSharesMatch]
 	freshRuns     runtime.RunSet[ceqEditedFreshState]
+	sharesContext runtime.ContextState
 	totalsRuns    runtime.RunSet[ceqEditedTotalsState]
 	byUser        runtime.Keys[runtime.TextKey, ceqEditedByUser]
 	inboxA        runtime.Inbox
@@ -139,12 +157,13 @@ func (m *EditedMatcher) init(options EditedOptions) {
 	m.core.Start(options)
 	m.stepsMatches.Reserve(m.core.Reserve)
 	m.totalsMatches.Reserve(m.core.Reserve)
+	m.sharesMatches.Reserve(m.core.Reserve)
 	m.freshRuns.Start(&m.core, runtime.Automaton[ceqEditedFreshState]{
-		Queries: "Fresh and the 1 that share its runs",
+		Queries: "Fresh and the 2 that share its runs",
 		Keys:    &m.byUser,
 		Chain:   func(key uint32) *runtime.Chain { return &m.byUser.At(key).State.fresh },
 		End:     m.freshEnd,
-		Windows: []runtime.Window[ceqEditedFreshState]{{Length: 9 * time.Second}},
+		Windows: []runtime.Window[ceqEditedFreshState]{{Length: 15 * time.Second}},
 	})
 	m.totalsRuns.Start(&m.core, runtime.Automaton[ceqEditedTotalsState]{
 		Queries: "Totals",
@@ -301,11 +320,13 @@ func (m *EditedMatcher) offerA(e *EditedA, now int64) {
 		if value.Long != "" && added {
 			m.byUser.At(key).Key.Long = m.core.Text.Keep(value.Long)
 		}
+		m.core.Turn++
 		id, r := m.freshRuns.Open(&k.fresh, key, now)
 		k.uses++
-		r.State.alive = ceqEditedFreshQueries{0: 0x3}
+		r.State.alive = ceqEditedFreshQueries{0: 0x7}
 		r.State.aNote = m.core.Text.KeepOptional(e.Note)
 		r.State.aFrom = e.From
+		r.State.aUser = m.core.Text.Keep(e.User)
 		k.freshAfterA = runtime.Pick(k.freshAfterA == 0, id, k.freshAfterA)
 		if m.core.NearRuns(k.fresh.Len) {
 			m.freshRuns.EnforceLimits(key, now)
@@ -316,12 +337,14 @@ func (m *EditedMatcher) offerA(e *EditedA, now int64) {
 	})
 }
 
-// freshOnB offers an event to one key's runs of Fresh and the 1 that share its runs.
+// freshOnB offers an event to one key's runs of Fresh and the 2 that share its runs.
 func (m *EditedMatcher) freshOnB(key uint32, k *ceqEditedByUser, e *EditedB, now int64) {
+	m.core.Turn++
 	enteredAfterB := uint32(k.freshAfterA)
 	for k.freshAfterA != 0 {
 		r := m.freshRuns.At(k.freshAfterA)
 		r.State.bDue = e.Due
+		r.State.bx = e.X
 		k.freshAfterA = r.Next
 	}
 	for id, next := enteredAfterB, uint32(0); id != k.freshAfterA; id = next {
@@ -363,14 +386,19 @@ func (m *EditedMatcher) offerB(e *EditedB, now int64) {
 	}
 }
 
-// freshOnC offers an event to one key's runs of Fresh and the 1 that share its runs.
+// freshOnC offers an event to one key's runs of Fresh and the 2 that share its runs.
 func (m *EditedMatcher) freshOnC(key uint32, k *ceqEditedByUser, e *EditedC, now int64) {
+	m.core.Turn++
 	for id, next := k.fresh.Oldest, uint32(0); id != k.freshAfterA; id = next {
 		r := m.freshRuns.At(id)
 		next = r.Next
 		if r.State.alive[0]&0x2 != 0 {
 			m.finishSteps(&r.State, r.Start, now, e)
 			r.State.alive[0] &^= 0x2
+		}
+		if e.Ok && r.State.alive[0]&0x4 != 0 { // edited.ceq:14
+			m.finishShares(&r.State, r.Start, now, e)
+			r.State.alive[0] &^= 0x4
 		}
 		if runtime.Empty(r.State.alive[:]) {
 			m.freshDrop(k, id, r)
@@ -438,6 +466,27 @@ func (m *EditedMatcher) finishSteps(t *ceqEditedFreshState, start, end int64, la
 	m.core.Enqueue(ceqEditedQuerySteps, index)
 }
 
+// finishShares judges a match of Shares, and reports it if it stands.
+func (m *EditedMatcher) finishShares(t *ceqEditedFreshState, start, end int64, lastC *EditedC) {
+	if runtime.Expired(start, end, int64(15*time.Second)) {
+		return
+	}
+	switch {
+	case m.sharesContext.Turn != m.core.Turn:
+		m.sharesContext = runtime.ContextState{Turn: m.core.Turn}
+	case m.sharesContext.Held:
+		m.core.Withdraw(m.sharesContext.Position) // this run is newer
+	default:
+		return
+	}
+	m.sharesContext.Held, m.sharesContext.Position = true, m.core.Enqueued()
+	match, index := m.sharesMatches.Next(&m.core.Outbox)
+	runtime.SetSpan(&match.Start, &match.End, start, end)
+	match.X = t.bx
+	match.User = t.aUser
+	m.core.Enqueue(ceqEditedQueryShares, index)
+}
+
 // finishTotals judges a match of Totals, and reports it if it stands.
 func (m *EditedMatcher) finishTotals(t *ceqEditedTotalsState, start, end int64, lastC *EditedC) {
 	if runtime.Expired(start, end, int64(9*time.Second)) {
@@ -452,22 +501,25 @@ func (m *EditedMatcher) finishTotals(t *ceqEditedTotalsState, start, end int64, 
 // ceqEditedFreshQueries has a bit for each query that shares these runs.
 type ceqEditedFreshQueries = [1]uint64
 
-// ceqEditedFreshState is what a thread holds for Fresh and the 1 that share its runs. Strategy: queue.
+// ceqEditedFreshState is what a thread holds for Fresh and the 2 that share its runs. Strategy: queue.
 type ceqEditedFreshState struct {
 	alive [1]uint64
 	aNote EditedOptional[string]
 	aFrom netip.Addr
 	bDue  EditedOptional[time.Time]
+	bx    float64
+	aUser string
 }
 
 type ceqEditedFreshRun = runtime.Run[ceqEditedFreshState]
 
-// The places of Fresh and the 1 that share its runs.
+// The places of Fresh and the 2 that share its runs.
 const (
 	ceqEditedFreshStart = iota
 	ceqEditedFreshAfterA
 	ceqEditedFreshAfterB
 	ceqEditedFreshAfterC
+	ceqEditedFreshAfterC_2
 )
 
 // freshEnd ends the oldest run of a key.
@@ -531,6 +583,10 @@ func (m *EditedMatcher) handle(pending runtime.PendingMatch) {
 		if handle := m.handlers.Totals; handle != nil {
 			handle(&m.totalsMatches.Items[pending.Index])
 		}
+	case ceqEditedQueryShares:
+		if handle := m.handlers.Shares; handle != nil {
+			handle(&m.sharesMatches.Items[pending.Index])
+		}
 	}
 }
 
@@ -539,12 +595,14 @@ const (
 	ceqEditedQueryFresh = iota
 	ceqEditedQuerySteps
 	ceqEditedQueryTotals
+	ceqEditedQueryShares
 )
 
 var ceqEditedQueries = []snapshot.Query{
 	ceqEditedQueryFresh:  {Name: "Fresh", Print: "78450e7b5eaaf396", Outline: "pattern,A #1 ; B #2,NEXT,queue,a,b\npart,runs,user,string,9000000000\nkey,1,user,string,0\n"},
 	ceqEditedQuerySteps:  {Name: "Steps", Print: "dc1474a89883410d", Outline: "pattern,A #1 ; B #2 ; C #3,NEXT,queue,a,b,c\npart,runs,user,string,9000000000\nkey,1,user,string,0\nkey,2,user,string,0\nlatest,1,note,string?,a.note\nlatest,1,from,ip,a.from\nlatest,2,due,time?,b.due\n"},
 	ceqEditedQueryTotals: {Name: "Totals", Print: "a21963837ceaf4c9", Outline: "pattern,\"B #1{3,} ; C #2\",NEXT,queue,b,c\npart,runs,user,string,9000000000\nkey,1,user,string,0\ncount,1,,,count(b)\n"},
+	ceqEditedQueryShares: {Name: "Shares", Print: "686167e8a49f938d", Outline: "pattern,A #1 ; B #2 ; C #3,NEXT,queue,a,b,c\npart,runs,user,string,15000000000\nkey,1,user,string,0\nkey,2,user,string,0\nlatest,2,x,float,b.x\nlatest,1,user,string,a.user\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.
@@ -586,6 +644,11 @@ var ceqEditedFreshUsers = []snapshot.User{
 		Places: []snapshot.Place{{Value: ceqEditedFreshAfterA, Node: 2}, {Value: ceqEditedFreshAfterB, Node: 3}},
 		Facts:  []snapshot.Fact{{Name: "a.note", Slot: 0}, {Name: "a.from", Slot: 1}, {Name: "b.due", Slot: 2}},
 	},
+	{
+		Query: ceqEditedQueryShares, Part: "runs",
+		Places: []snapshot.Place{{Value: ceqEditedFreshAfterA, Node: 2}, {Value: ceqEditedFreshAfterB, Node: 3}},
+		Facts:  []snapshot.Fact{{Name: "b.x", Slot: 3}, {Name: "a.user", Slot: 4}},
+	},
 }
 
 // freshDescribe describes the runs to snapshots.
@@ -595,7 +658,7 @@ func (m *EditedMatcher) freshDescribe(s *snapshot.Matcher) {
 		Users:  ceqEditedFreshUsers,
 		Keys:   snapshot.KeysIn(&m.byUser, 1, m.core.Seed.HashText),
 		Thread: &t,
-		Slots:  []any{&t.aNote, &t.aFrom, &t.bDue},
+		Slots:  []any{&t.aNote, &t.aFrom, &t.bDue, &t.bx, &t.aUser},
 		Alive:  t.alive[:],
 		Opened: func(k *ceqEditedByUser, _ uint32) {
 			k.uses++
@@ -688,7 +751,7 @@ var ceqEditedKeyings = []operate.Query{
 	{Key: []int{1}, Steps: []string{3: "b"}},
 }
 
-var ceqEditedKeyingOf = []int32{0, 0, 1}
+var ceqEditedKeyingOf = []int32{0, 0, 1, 0}
 
 // copyA returns a copy that borrows no text.
 func (m *EditedMatcher) copyA(e *EditedA) EditedA {

@@ -112,15 +112,23 @@ func TestEditedRules(t *testing.T) {
 	data, want, _ := unstopped(t)
 	var changed *snapshot.ChangedError
 	err := NewEditedMatcher(EditedHandlers{}, options).Restore(bytes.NewReader(data))
-	if !errors.As(err, &changed) || !slices.Equal(changed.Queries, []string{"Totals"}) {
-		t.Fatalf("got %v, want a refusal of Totals alone", err)
+	if !errors.As(err, &changed) || !slices.Equal(changed.Queries, []string{"Shares", "Totals"}) {
+		t.Fatalf("got %v, want a refusal of Shares and Totals alone", err)
 	}
 
 	var dropped []string
 	got, agreed := recorder{}, options
-	agreed.StartEmpty, agreed.OnDropped = []string{"Totals"}, func(query string) { dropped = append(dropped, query) }
+	agreed.StartEmpty, agreed.OnDropped = []string{"Shares", "Totals"}, func(query string) { dropped = append(dropped, query) }
 	m := NewEditedMatcher(EditedHandlers{Steps: record[EditedStepsMatch](got, "Steps")}, agreed)
 	must(t, m.Restore(bytes.NewReader(data)))
+	playEdited(t, m)
+	lost := []string{"Shares", "Totals", "Threads", "Absent", "Linked", "Reader"}
+	if diff := cmp.Diff(want["Steps"], got["Steps"]) + cmp.Diff(lost, dropped); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func playEdited(t testing.TB, m *EditedMatcher) {
 	for i := stoppedAt; i < streamLength; i++ {
 		switch e := eventAt(i).(type) {
 		case *A:
@@ -132,10 +140,6 @@ func TestEditedRules(t *testing.T) {
 		}
 	}
 	must(t, m.Drain())
-	lost := []string{"Shares", "Totals", "Threads", "Absent", "Linked", "Reader"}
-	if diff := cmp.Diff(want["Steps"], got["Steps"]) + cmp.Diff(lost, dropped); diff != "" {
-		t.Error(diff)
-	}
 }
 
 func TestRestoreRevivesAFailedMatcher(t *testing.T) {
@@ -174,6 +178,9 @@ func FuzzRestore(f *testing.F) {
 		m := NewMatcher(Handlers{}, options)
 		if m.Restore(bytes.NewReader(body)) == nil {
 			return // the body is itself a snapshot
+		}
+		if edited := NewEditedMatcher(EditedHandlers{}, carrying(new([]string), "*")); edited.Restore(bytes.NewReader(snapshot.Seal(body))) == nil {
+			must(t, edited.Drain())
 		}
 		if m.Restore(bytes.NewReader(snapshot.Seal(body))) != nil {
 			return

@@ -244,3 +244,18 @@ func (e *Edit) compareGraphs(m *Move) (obstacle string) {
 	}
 	return ""
 }
+
+// FromKey finds how a fact of a part follows from a thread's key and place alone. The Fill is zero for a
+// fact that no waiting thread needs.
+func (o *Outline) FromKey(part, fact string) (fill Fill, found bool) {
+	p := find(o.Parts, func(p *Part) bool { return p.Name == part })
+	if p == nil {
+		return fill, false
+	}
+	if fill.To = find(p.Values, func(v *Value) bool { return v.Fact == fact && !v.isKey() }); fill.To == nil {
+		return fill, true
+	}
+	keys := Part{Values: slices.DeleteFunc(slices.Clone(p.Values), func(v *Value) bool { return v.Kind != Key })}
+	fill.From, _ = keys.source(fill.To)
+	return fill, fill.From != nil || fill.To.At != nil
+}

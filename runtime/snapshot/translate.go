@@ -117,7 +117,7 @@ func (l *loader) translate(f *feed, from, to int) {
 		case old != nil:
 			tr.facts = append(tr.facts, factPair{old: old, now: now})
 		case !isFlag(now.Name) && now.Name != roleFact:
-			l.fail("it lacks " + now.Name + " of " + l.matcher.Queries[tr.now.Query].Name)
+			l.fillFromKey(f, &tr, now)
 		}
 	}
 	if factNamed(tr.old.Facts, roleFact) != nil && factNamed(tr.now.Facts, roleFact) == nil {
@@ -143,6 +143,18 @@ func (l *loader) translateEdited(f *feed, tr *translation) {
 		default:
 			tr.facts = append(tr.facts, factPair{now: now, derived: d})
 		}
+	}
+}
+
+// fillFromKey supplies a fact that an unchanged query has come to need. That happens when its key is
+// passed on with its matches, as to a new query that reads them.
+func (l *loader) fillFromKey(f *feed, tr *translation, now *Fact) {
+	q := l.matcher.Queries[tr.now.Query]
+	fill, found := l.outline(q).FromKey(tr.now.Part, now.Name)
+	if !found || f.to.lists[now.Slot] != nil || now.steers() {
+		l.fail("it lacks " + now.Name + " of " + q.Name)
+	} else if fill.To != nil {
+		tr.facts = append(tr.facts, factPair{now: now, derived: l.derivation(f.from, tr.old, fill)})
 	}
 }
 
