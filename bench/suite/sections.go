@@ -27,7 +27,7 @@ var sections = []Section{
 	{"cestream", "CEStream's eleven patterns, from XML to matches, beside encoding/xml's tokens", cestreamMatchers(), cestreamPatterns},
 	{"growth", "ten times the events, and bytes a run", workloads, growth},
 	{"endurance", "100 million events over ever-new keys", []string{"w1", "w4", "w2text"}, endurance},
-	{"snapshots", "the time and memory to write 2 million runs, and to restore them", []string{"w1", "w1text", "w4", "listed"}, snapshots},
+	{"snapshots", "the time and memory to write 2 million runs, and to restore them", []string{"w1", "w1hour", "w1text", "w4", "listed"}, snapshots},
 	{"latency", "percentiles of the time of a Push", []string{"w1"}, latency},
 	{"scaling", "1,000 shared queries beside 10", []string{"many10", "many1000"}, scaling},
 	{"sharing", "1 to 1,000 queries, with and without sharing", []string{

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"log"
@@ -41,6 +42,34 @@ func snapshots(m matchers) {
 		t.Row(row.matcher, row.keys, trip.push.time(), trip.write.over(&trip.push), trip.restore.over(&trip.push),
 			trip.own/mib, trip.size/mib, 1+trip.write.bytes/trip.own, trip.restore.bytes/trip.own)
 	}
+	t.Print()
+	carryOver(m["w1"], m["w1hour"])
+}
+
+// carryOver restores one query's runs into an edited one, and for comparison into itself.
+func carryOver(old, edited Starter) {
+	opening, closing := openRuns(int64(config.events))
+	var want Sink
+	var saved bytes.Buffer
+	first := old(&want)
+	check(cmp.Or(first.Feed(opening), first.Snapshot(&saved), first.Feed(closing)))
+	restore := func(e *entrant, start Starter, carries bool) {
+		var got Sink
+		Options.CarryOver = carries
+		second := start(&got)
+		Options.CarryOver = false
+		e.step(func() error { return second.Restore(bytes.NewReader(saved.Bytes())) })
+		if check(second.Feed(closing)); got != want {
+			log.Fatalf("a restored matcher gave %+v, against %+v", got, want)
+		}
+	}
+	var plain, carried entrant
+	for range min(config.rounds, mostSnapshotRounds) {
+		restore(&plain, old, false)
+		restore(&carried, edited, true)
+	}
+	t := NewTable("Carrying W1's runs over to a longer window", "ns/run", "time / a plain restore's")
+	t.Row(carried.time(), carried.over(&plain))
 	t.Print()
 }
 
