@@ -14,7 +14,6 @@ import (
 
 	"github.com/cepgen/cepgen/host/checkpoint"
 	"github.com/cepgen/cepgen/host/lane"
-	"github.com/cepgen/cepgen/host/match"
 	"github.com/cepgen/cepgen/host/reject"
 	"github.com/cepgen/cepgen/host/reload"
 	"github.com/cepgen/cepgen/host/state"
@@ -152,9 +151,6 @@ func (r *pipeline) Problems() []string {
 // handOver finishes all that has been matched, and describes the rest.
 func (r *pipeline) handOver() (h reload.Handover, err error) {
 	lanes := r.merge.Lanes
-	if _, sharded := r.merge.Driver.Stage.(*match.Shards); sharded {
-		return h, errors.New("the rules cannot change while the keys are spread over workers")
-	}
 	r.settle()
 	if r.send(); r.merge.Stopped() {
 		return h, reload.ErrEnded

@@ -165,7 +165,7 @@ func (c *Checkpointer) write(moment Moment, save func(func(io.Writer) error) err
 }
 
 func (c *Checkpointer) snapshot(w io.Writer) error {
-	if matcher, ok := c.Merge.Driver.Stage.(match.Snapshotter); ok {
+	if matcher, ok := c.Merge.Driver.Stage.(interface{ Snapshot(io.Writer) error }); ok { // shards cannot restore
 		if err := matcher.Snapshot(w); err != nil {
 			return console.Plain(err)
 		}

@@ -2,6 +2,7 @@ package match
 
 import (
 	"cmp"
+	"io"
 	"math"
 	"sync"
 	"time"
@@ -9,6 +10,8 @@ import (
 	"github.com/cepgen/cepgen/host/sink"
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/operate"
+	"github.com/cepgen/cepgen/runtime/snapshot"
 )
 
 // MostShards is far above any use, so that a slip cannot exhaust memory.
@@ -17,13 +20,14 @@ const MostShards = 256
 // Shards is a Matcher that spreads keys over several others. Push only queues an event. Then settle
 // has every shard work through its queue, and prints their matches in the order of the events.
 type Shards struct {
-	all    []*shard
-	key    func(*decode.Batch, *decode.Entry) uint64
-	out    *sink.Output
-	order  []uint8 // the shard of each queued event
-	newest int64
-	late   int64
-	busy   sync.WaitGroup
+	all        []*shard
+	newMatcher func(*sink.Output) Matcher
+	key        func(*decode.Batch, *decode.Entry) uint64
+	out        *sink.Output
+	order      []uint8 // the shard of each queued event
+	newest     int64
+	late       int64
+	busy       sync.WaitGroup
 }
 
 type shard struct {
@@ -45,7 +49,7 @@ type queued struct {
 
 // NewShards starts so many matchers. Key hashes an event's key.
 func NewShards(count int, newMatcher func(*sink.Output) Matcher, key func(*decode.Batch, *decode.Entry) uint64, out *sink.Output) *Shards {
-	s := &Shards{key: key, out: out, newest: math.MinInt64}
+	s := &Shards{newMatcher: newMatcher, key: key, out: out, newest: math.MinInt64}
 	for range count {
 		one := &shard{wake: make(chan struct{}, 1), out: sink.Output{Keyed: out.Keyed}}
 		one.matcher = newMatcher(&one.out)
@@ -158,6 +162,24 @@ func (s *Shards) AdvanceTo(t time.Time) error {
 
 func (s *Shards) Flush() error { return s.each(Matcher.Flush) }
 func (s *Shards) Drain() error { return s.each(Matcher.Drain) }
+
+// Snapshot writes the state of all the shards as that of one matcher, for other rules to take over.
+func (s *Shards) Snapshot(w io.Writer) error {
+	if err := s.each(func(Matcher) error { return nil }); err != nil {
+		return err
+	}
+	stateOf := func(m Matcher) *snapshot.Matcher { return operate.Describe(m.(operate.Describable)).State() }
+	whole, parts := stateOf(s.newMatcher(new(sink.Output))), []*snapshot.Matcher{}
+	for i, one := range s.all {
+		if parts = append(parts, stateOf(one.matcher)); i == 0 {
+			snapshot.CopyClock(parts[i], whole)
+		} else {
+			whole.Core.AddCounts(parts[i].Core)
+		}
+	}
+	snapshot.CopyTables(parts, []*snapshot.Matcher{whole}, func(*snapshot.Table) func() int { return func() int { return 0 } })
+	return snapshot.Write(w, whole)
+}
 
 func (s *Shards) Stats() runtime.Stats {
 	total := runtime.Stats{Late: s.late}
