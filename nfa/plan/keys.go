@@ -151,6 +151,9 @@ func (k *keyPlanner) inherit(v *KeyValue) {
 		return
 	}
 	m := k.byQuery[q]
+	if m == nil { // it runs in another group of a cluster
+		return
+	}
 	for part := range q.Vars[0].Key {
 		if topology.Inherits(v.Expr, v.Event, part) {
 			k.domains.join(k.ByQuery[m.Index][part], v)
