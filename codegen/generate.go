@@ -196,7 +196,7 @@ func (g *generator) global(owner any, base string) string {
 // origin is a comment that says where a condition was written.
 func origin(pos ir.Pos, e ir.Expr) jen.Code {
 	const longest = 100
-	text := []rune(ir.FormatExpr(e, nil))
+	text := []rune(ir.FormatExpr(ir.WithNames(e), nil))
 	if len(text) > longest {
 		text = append(text[:longest], '…')
 	}

@@ -259,7 +259,7 @@ func (f *family) tellBlock(gap *nfa.Gap) block {
 }
 
 func untrue(pos ir.Pos, e ir.Expr) string {
-	return fmt.Sprintf("%s is not true (%s:%d)", ir.FormatExpr(e, nil), printable(filepath.Base(pos.File)), pos.Line)
+	return fmt.Sprintf("%s is not true (%s:%d)", ir.FormatExpr(ir.WithNames(e), nil), printable(filepath.Base(pos.File)), pos.Line)
 }
 
 // operandValues spells what explains a condition: the values that it compares, and all that it reads.

@@ -62,15 +62,19 @@ func (e *emitter) fillStruct(r reading, event *ir.Event) (body gosrc.Block) {
 			body = append(body, readBound(r, event, f, func(read jen.Code) jen.Code { return gosrc.Code("$ = $", target, e.declared(f, read)) }))
 			continue
 		}
+		if f.Origin.Parts != nil {
+			body = append(body, readMessage(r, f))
+			continue
+		}
 		find := gosrc.Code("Whole(record)")
 		if steps := tree.FieldPath(f).Steps; len(steps) > 0 {
 			args := []jen.Code{r.value(f), jen.Id("record"), name, jen.Lit(!f.Optional && !f.Origin.OmitsZero)}
 			for _, step := range steps {
 				args = append(args, jen.Lit(step.Name))
 			}
-			find = gosrc.Code("Member($)", gosrc.List(args...))
+			find = gosrc.Code("Raw($)", gosrc.List(args...))
 		}
-		body.Add("if text, isJSON := $.$; text != nil {\n$.Check($, $(text, isJSON, $))\n}", r.builder, find, r.builder, name, jen.Qual(gosrc.Runtime+"/gojson", "Read"), address(target))
+		body.Add("if text, isJSON := $.$; text != nil {\n$.Check($, $(text, isJSON, $))\n}", r.builder, find, r.builder, name, gojson("Read"), address(target))
 	}
 	time := "e." + goname.Field(event.Time)
 	inRange := gosrc.Code("runtime.EventTime($)", time)
@@ -80,6 +84,23 @@ func (e *emitter) fillStruct(r reading, event *ir.Event) (body gosrc.Block) {
 	body.Add("if $.Sound() {\nerr := $(whole, e)\n_, inRange := $\n$.Flattened(err, $, inRange)\n}",
 		r.builder, e.names.Flatten(event), inRange, r.builder, jen.Lit(event.Time.Name))
 	return body
+}
+
+func gojson(name string) jen.Code { return jen.Qual(gosrc.Runtime+"/gojson", name) }
+
+// readMessage spells the reading of an event that is a message: from its JSON, or else from cells.
+func readMessage(r reading, message *ir.Field) jen.Code {
+	var cells gosrc.Block
+	for _, cell := range message.Origin.Parts {
+		cells.Add("{Name: $, Text: $.Content($, $)},", jen.Lit(cell.Name), r.builder, r.value(cell), jen.Lit(cell.Name))
+	}
+	return gosrc.Code(`if $.IsJSON() {
+		$.Check("", $([]byte(record), true, whole))
+	} else {
+		$.Check("", $(whole, []${
+			$
+		}))
+	}`, r.builder, r.builder, gojson("Read"), r.builder, gojson("ReadCells"), gojson("Cell"), cells)
 }
 
 // ensured spells a part of a struct, so that the pointers on the way to it are set.

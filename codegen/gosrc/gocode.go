@@ -48,8 +48,8 @@ func (n Names) Declared(t ir.Type, nullable bool) *jen.Statement {
 func ShownType(origin *ir.Origin) string {
 	if origin == nil || origin.Type.List {
 		return ""
-	} else if origin.Enum != nil && origin.Enum.Type != nil {
-		return Names{}.GoType(origin.Enum.Type) // only programs show values, and they have no prefix
+	} else if t := origin.Declared; t != nil && origin.Type.Kind == ir.Int && (origin.Enum != nil || t.HasOwnForm) {
+		return Names{}.GoType(t) // only programs show values, and they have no prefix
 	}
 	return map[ir.GoForm]string{ir.Unsigned: "uint64", ir.Single: "float32"}[origin.Form]
 }

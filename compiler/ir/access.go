@@ -1,5 +1,10 @@
 package ir
 
+import (
+	"maps"
+	"slices"
+)
+
 // Access is one step on the way from a Go value to a part of it. Many can lead nowhere, and the part is then null.
 type Access struct {
 	Sort   AccessSort
@@ -85,4 +90,23 @@ func EnumOf(e Expr) *Enum {
 		return nil
 	}
 	return field.Enum
+}
+
+// WithNames returns e for people to read: a number that is compared with an enum has its name, if it has one.
+func WithNames(e Expr) Expr {
+	return Rewrite(e, func(e Expr) Expr {
+		call, ok := e.(*Call)
+		if !ok || call.Op != OpIn && !call.Op.Info().Compares || EnumOf(call.Args[0]) == nil {
+			return e
+		}
+		values := EnumOf(call.Args[0]).Values
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			for i, arg := range call.Args {
+				if number, ok := arg.(*Const); ok && *number == *values[name] {
+					call.Args[i] = &Const{T: Type{Kind: String}, String: name}
+				}
+			}
+		}
+		return call
+	})
 }

@@ -1,6 +1,9 @@
 package ir
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // GoUse is what a program takes from its user's Go packages.
 type GoUse struct {
@@ -118,7 +121,11 @@ type Struct struct {
 // Decoded returns the fields that a decoder reads from a record.
 func (e *Event) Decoded() []*Field {
 	if e.Struct != nil && (e.Struct.Members != nil || e.Struct.Unreadable != "") {
-		return e.Struct.Members
+		fields := slices.Clone(e.Struct.Members)
+		for _, f := range e.Struct.Members {
+			fields = append(fields, f.Origin.Parts...)
+		}
+		return fields
 	}
 	return e.Fields
 }

@@ -31,9 +31,6 @@ func Key(parts ...Field) string {
 }
 
 func spell(value any) string {
-	if text, ok := gojson.Text(value); ok {
-		return spellString(text)
-	}
 	switch v := value.(type) {
 	case string:
 		return spellString(v)
@@ -43,6 +40,11 @@ func spell(value any) string {
 		return string(encode.Float(nil, v+0)) // as a key, -0 is 0
 	case time.Time:
 		return v.UTC().Format(time.RFC3339Nano)
+	}
+	if text, ok := gojson.Text(value); ok {
+		return spellString(text)
+	}
+	switch v := value.(type) {
 	case bool, fmt.Stringer:
 		return spellString(fmt.Sprint(v))
 	}

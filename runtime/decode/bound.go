@@ -52,23 +52,39 @@ func Ensure[P ~*T, T any](p *P) *T {
 	return *p
 }
 
-// Member returns the text of a member that one of the user's types decodes itself from, or nil if it is
+// Raw returns the text of a member that one of the user's types decodes itself from, or nil if it is
 // absent or null. That is JSON, found in the quoted record, or else the text v of a cell or an element.
-func (b *Builder) Member(v *Value, record, field string, required bool, path ...string) (content []byte, isJSON bool) {
-	if _, isJSON = b.input.(*scan.JSON); isJSON {
+func (b *Builder) Raw(v *Value, record, field string, required bool, path ...string) (content []byte, isJSON bool) {
+	if b.IsJSON() {
 		if content = b.find(bytesOf(record), path); content != nil && string(content) != "null" {
 			return content, true
 		}
 	}
-	switch {
-	case v.several:
-		b.blame(field, errSeveral)
-	case v.HasValue():
-		return v.text, false // in JSON, it has a dotted key
-	case required || v.kind == composite:
+	if v.HasValue() || v.kind == composite {
+		return b.Content(v, field), false // in JSON, it has a dotted key
+	} else if required {
 		b.fail(v, field, errBlank)
 	}
 	return nil, false
+}
+
+// IsJSON reports whether the record is.
+func (b *Builder) IsJSON() bool {
+	_, ok := b.input.(*scan.JSON)
+	return ok
+}
+
+// Content returns the one text of a cell or an element, or nil if there is none.
+func (b *Builder) Content(v *Value, field string) []byte {
+	switch {
+	case v.several:
+		b.blame(field, errSeveral)
+	case v.kind == composite:
+		b.blame(field, errComposite)
+	case v.HasText():
+		return v.text
+	}
+	return nil
 }
 
 var errSeveral = errors.New("has several values, which only JSON can give it")
@@ -96,9 +112,9 @@ func (b *Builder) find(value []byte, path []string) []byte {
 	return nil
 }
 
-// Whole is Member for a type that decodes itself from the record, which must then be JSON.
+// Whole is Raw for a type that decodes itself from the record, which must then be JSON.
 func (b *Builder) Whole(record string) (content []byte, isJSON bool) {
-	if _, isJSON = b.input.(*scan.JSON); !isJSON {
+	if !b.IsJSON() {
 		b.blame("", errors.New("its Go type can be read only from JSON"))
 		return nil, false
 	}

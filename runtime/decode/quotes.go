@@ -21,7 +21,7 @@ type quoting struct {
 	isRow  bool
 	from   int64 // where the flat record at hand starts
 
-	again *scan.JSON // reads a quoted record for Member
+	again *scan.JSON // reads a quoted record for Raw
 }
 
 // startQuote says that a flat record starts at an offset.

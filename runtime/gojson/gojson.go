@@ -94,6 +94,33 @@ func Read(content []byte, isJSON bool, target any) (err error) {
 	return err
 }
 
+// Cell is a field of a message, as a table or XML has it.
+type Cell struct {
+	Name string
+	Text []byte
+}
+
+// ReadCells sets a message from cells. Each is its field's JSON, with no quotes around a string.
+func ReadCells(message any, cells []Cell) error {
+	v, object := reflect.ValueOf(message).Elem(), map[string]json.RawMessage{}
+	read := func(members map[string]json.RawMessage) error {
+		data, err := plain(members)
+		if err != nil {
+			return err
+		}
+		return unmarshal(data, v)
+	}
+	for _, cell := range cells {
+		if len(cell.Text) == 0 {
+			continue
+		}
+		if object[cell.Name] = cell.Text; cell.Text[0] == '"' || string(cell.Text) == "null" || read(map[string]json.RawMessage{cell.Name: cell.Text}) != nil {
+			object[cell.Name], _ = plain(string(cell.Text)) // a string never fails
+		}
+	}
+	return read(object)
+}
+
 func unmarshal(data []byte, v reflect.Value) error {
 	t := v.Type()
 	switch codec := runtime.CodecOf(t); {

@@ -34,7 +34,8 @@ func holdsEnums(t reflect.Type) bool {
 
 // hasOwnForm leaves out the types that the language has too.
 func hasOwnForm(t reflect.Type) bool {
-	return t != reflect.TypeFor[time.Time]() && t != reflect.TypeFor[netip.Addr]() && runtime.HasOwnForm(reflect.New(t).Interface())
+	isIP := t == reflect.TypeFor[netip.Addr]() || t.PkgPath() == "net" && t.Name() == "IP"
+	return t != reflect.TypeFor[time.Time]() && !isIP && runtime.HasOwnForm(reflect.New(t).Interface())
 }
 
 // holds searches a type and its parts, as far as encoding/json goes.

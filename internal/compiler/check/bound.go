@@ -47,6 +47,8 @@ func (c *checker) boundTime(b *gopkg.Binding, s *syntax.Binding) *ir.Field {
 	}
 	field := c.boundField(b, s.Time)
 	switch pos := s.Time[0].Pos; {
+	case field != nil && field.Type.List:
+		c.report.Errorf(pos, "%s is a list, so it cannot be the event's time", field.Name)
 	case field == nil || field.Type.Kind == ir.Time && s.Unit == nil:
 		return field
 	case field.Type.Kind != ir.Int && s.Unit != nil:

@@ -170,7 +170,7 @@ func (g goFuncs) Subscript(in *typing.Checker, e, index ir.Expr, pos ir.Pos) ir.
 
 func (g goFuncs) IsField(in *typing.Checker, name string) bool {
 	_, event := g.locals(in.Scope, name)
-	return event != nil && event.Struct != nil && g.hasField(event, name)
+	return event != nil && g.hasField(event, name)
 }
 
 // asMethod returns the field that a call such as a.Total() stands for, or nil if it is a call of a function.

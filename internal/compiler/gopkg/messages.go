@@ -136,7 +136,7 @@ func (m message) field(field *types.Var, tag protoTag, holds *ir.Access) (found 
 		access = append(access, ir.Access{Sort: ir.IfSet, Name: field.Name()})
 	}
 	found = derived(goNameOf(field), t, append(access, ir.Access{Sort: ir.ToResult, Name: getter.Name()})...)
-	found.tag, found.alias, found.inMessage = tag.name, tag.json, true
+	found.tag, found.alias, found.inMessage, found.isOpenField = tag.name, tag.json, true, m.open && holds == nil
 	return found, true
 }
 

@@ -121,7 +121,29 @@ func (b *Binding) planMembers() {
 			s.Members[i].Type = f.Type
 		}
 	}
+	if b.isMessage(b.root) {
+		s.Members[0].Origin.Parts = b.cells()
+	}
 	s.HasType = slices.ContainsFunc(b.members(b.root), func(m member) bool { return m.inMessage && (m.tag == "type" || m.alias == "type") })
+}
+
+// cells lists the fields of a message that a table or XML must supply, each under its proto or its JSON name.
+func (b *Binding) cells() (cells []*ir.Field) {
+	needs := func(m member, r Route) bool {
+		return len(r) == 0 || !r[0].inMessage || r[0].Var == m.Var || r[0].names != nil && r[0].names.Values[m.tag] != nil
+	}
+	path := func(name string) *ir.Path {
+		return &ir.Path{Pos: b.Event.Pos, Steps: []*ir.PathStep{{Axis: ir.ChildOrAttribute, Name: name}}}
+	}
+	for _, m := range b.members(b.root) {
+		if m.names == nil && slices.ContainsFunc(b.Event.Fields, func(f *ir.Field) bool { return needs(m, b.routes[f]) }) {
+			cell := &ir.Field{Name: m.tag, Pos: b.Event.Pos, Type: ir.Type{Kind: ir.String}, Optional: true, Path: path(m.tag)}
+			if cells = append(cells, cell); m.alias != "" {
+				cell.Path.Else = []*ir.Path{path(m.alias)}
+			}
+		}
+	}
+	return cells
 }
 
 func (b *Binding) addMembers(r Route, pos ir.Pos, lenient bool) error {

@@ -26,6 +26,8 @@ type member struct {
 	alias     string      // the JSON name of a message's field
 	names     *ir.Enum    // of a oneof
 	inMessage bool
+	// isOpenField says that it is also a field of the message's struct.
+	isOpenField bool
 	// yields says that a variable, parameter or constant of this name comes first, as it did before queries could name such members.
 	yields bool
 }
@@ -275,18 +277,28 @@ func (b Root) HasGoItems(r Route) bool {
 	return !isScalar && !standsForOne
 }
 
-// Length is the route to the length of a slice or a map, if the way to that is derived, and otherwise nil.
-// A struct's own field stays whole, since snapshots hold it so.
+// staysWhole reports whether the value at the end of a route is a field even where only its length or
+// presence matters. It is so in the snapshots of the first release, which read what Go's selectors reach.
+func (b Root) staysWhole(r Route) bool {
+	for part := range b.parts(b.end(r)) {
+		if b.isMessage(part) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(r, func(m member) bool { return m.derived && !m.isOpenField })
+}
+
+// Length is the route to the length of a slice or a map, or nil if that stays whole.
 func (b Root) Length(r Route) Route {
-	if r.isPlain() {
+	if b.staysWhole(r) {
 		return nil
 	}
 	return r.then(derived("(len)", types.Typ[types.Int64], ir.Access{Sort: ir.ToLength}))
 }
 
-// Presence is a route that is null just where r is, if r leads to a message or is derived, and otherwise nil.
+// Presence is a route that is null just where r is, or nil if its value stays whole.
 func (b Root) Presence(r Route) Route {
-	if r.isPlain() && !b.isIndirect(b.end(r)) {
+	if b.staysWhole(r) {
 		return nil
 	}
 	return r.then(derived("(presence)", types.Typ[types.Bool], ir.Access{Sort: ir.ToTrue}))

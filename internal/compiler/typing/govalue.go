@@ -27,7 +27,7 @@ type GoValues interface {
 	Items(value ir.Expr, pos ir.Pos) ir.Expr
 	Length(value ir.Expr, pos ir.Pos) ir.Expr
 	Presence(value ir.Expr, pos ir.Pos) ir.Expr
-	// IsField reports whether a name alone is a field of a bound event.
+	// IsField reports whether a name alone is a field.
 	IsField(in *Checker, name string) bool
 }
 

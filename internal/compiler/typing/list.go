@@ -89,6 +89,8 @@ func (c *Checker) readable(value ir.Expr, at syntax.Node) ir.Expr {
 	}
 	switch {
 	case value == nil:
+	case !value.Type().List && value.Type().Kind == ir.Go:
+		c.Report.Errorf(at.At(), "a list, a slice or an array is needed here, but this is %s", describe(value)).Hintf("a map has the key k if m[k] IS NOT NULL")
 	case !value.Type().List:
 		c.Report.Errorf(at.At(), "a list is needed here, but this is %s", describe(value)).Hintf("declare the field as a list, such as: []string")
 	case value.Type().Kind == ir.Record || value.Type().Kind == ir.Go || aggregate != nil && aggregate.Func == ir.List:

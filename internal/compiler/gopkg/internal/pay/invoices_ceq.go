@@ -791,28 +791,28 @@ func ceqInvoiceDecodeInvoice(r *ceq.Record) {
 	whole := new(Invoice)
 	record := r.Quote()
 	whole.At = r.Time(r.Cell(ceqInvoiceCellAt), "At")
-	if text, isJSON := r.Member(r.Cell(ceqInvoiceCellID), record, "ID", true, "id"); text != nil {
+	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellID), record, "ID", true, "id"); text != nil {
 		r.Check("ID", gojson.Read(text, isJSON, &whole.ID))
 	}
-	if text, isJSON := r.Member(r.Cell(ceqInvoiceCellAmount), record, "Amount", true, "amount"); text != nil {
+	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellAmount), record, "Amount", true, "amount"); text != nil {
 		r.Check("Amount", gojson.Read(text, isJSON, &whole.Amount))
 	}
-	if text, isJSON := r.Member(r.Cell(ceqInvoiceCellSerial), record, "Serial", false, "serial"); text != nil {
+	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellSerial), record, "Serial", false, "serial"); text != nil {
 		r.Check("Serial", gojson.Read(text, isJSON, ceq.Ensure(&whole.Serial)))
 	}
-	if text, isJSON := r.Member(r.Cell(ceqInvoiceCellRelated), record, "Related", false, "related"); text != nil {
+	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellRelated), record, "Related", false, "related"); text != nil {
 		r.Check("Related", gojson.Read(text, isJSON, &whole.Related))
 	}
-	if text, isJSON := r.Member(r.Cell(ceqInvoiceCellLines), record, "Lines", false, "lines"); text != nil {
+	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellLines), record, "Lines", false, "lines"); text != nil {
 		r.Check("Lines", gojson.Read(text, isJSON, &whole.Lines))
 	}
-	if text, isJSON := r.Member(r.Cell(ceqInvoiceCellTags), record, "Tags", false, "tags"); text != nil {
+	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellTags), record, "Tags", false, "tags"); text != nil {
 		r.Check("Tags", gojson.Read(text, isJSON, &whole.Tags))
 	}
-	if text, isJSON := r.Member(r.Cell(ceqInvoiceCellHeaders), record, "Headers", false, "headers"); text != nil {
+	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellHeaders), record, "Headers", false, "headers"); text != nil {
 		r.Check("Headers", gojson.Read(text, isJSON, &whole.Headers))
 	}
-	if text, isJSON := r.Member(r.Cell(ceqInvoiceCellLimits), record, "Limits", false, "limits"); text != nil {
+	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellLimits), record, "Limits", false, "limits"); text != nil {
 		r.Check("Limits", gojson.Read(text, isJSON, &whole.Limits))
 	}
 	if v := r.Cell(ceqInvoiceCellEmail); v.HasText() {

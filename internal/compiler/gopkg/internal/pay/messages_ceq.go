@@ -1660,7 +1660,21 @@ const (
 
 // The cells of a record. Each is the index of its name in the decoder's Names.
 const (
-	ceqCellPayment = iota + 1
+	ceqCellUserID = iota + 1
+	ceqCellUserId
+	ceqCellAt
+	ceqCellCents
+	ceqCellStatus
+	ceqCellTip
+	ceqCellCard
+	ceqCellIban
+	ceqCellTags
+	ceqCellItems
+	ceqCellLabels
+	ceqCellTook
+	ceqCellCoupon
+	ceqCellEarlier
+	ceqCellPayment
 	ceqCellOffset
 )
 
@@ -1668,8 +1682,24 @@ func ceqDecodeOpen(r *ceq.Record) {
 	e := ceq.Begin[ceqFlatOpenEvent](&r.Builder, ceqKindOpen)
 	whole := new(ceqTypePbPayment)
 	record := r.Quote()
-	if text, isJSON := r.Whole(record); text != nil {
-		r.Check("", gojson.Read(text, isJSON, whole))
+	if r.IsJSON() {
+		r.Check("", gojson.Read([]byte(record), true, whole))
+	} else {
+		r.Check("", gojson.ReadCells(whole, []gojson.Cell{
+			{Name: "user_id", Text: r.Content(r.Either(true, ceqCellUserID, ceqCellUserId), "user_id")},
+			{Name: "at", Text: r.Content(r.Cell(ceqCellAt), "at")},
+			{Name: "cents", Text: r.Content(r.Cell(ceqCellCents), "cents")},
+			{Name: "status", Text: r.Content(r.Cell(ceqCellStatus), "status")},
+			{Name: "tip", Text: r.Content(r.Cell(ceqCellTip), "tip")},
+			{Name: "card", Text: r.Content(r.Cell(ceqCellCard), "card")},
+			{Name: "iban", Text: r.Content(r.Cell(ceqCellIban), "iban")},
+			{Name: "tags", Text: r.Content(r.Cell(ceqCellTags), "tags")},
+			{Name: "items", Text: r.Content(r.Cell(ceqCellItems), "items")},
+			{Name: "labels", Text: r.Content(r.Cell(ceqCellLabels), "labels")},
+			{Name: "took", Text: r.Content(r.Cell(ceqCellTook), "took")},
+			{Name: "coupon", Text: r.Content(r.Cell(ceqCellCoupon), "coupon")},
+			{Name: "earlier", Text: r.Content(r.Cell(ceqCellEarlier), "earlier")},
+		}))
 	}
 	if r.Sound() {
 		err := ceqFlattenOpen(whole, e)
@@ -1683,8 +1713,24 @@ func ceqDecodeHybrid(r *ceq.Record) {
 	e := ceq.Begin[ceqFlatHybridEvent](&r.Builder, ceqKindHybrid)
 	whole := new(ceqTypePbHybrid)
 	record := r.Quote()
-	if text, isJSON := r.Whole(record); text != nil {
-		r.Check("", gojson.Read(text, isJSON, whole))
+	if r.IsJSON() {
+		r.Check("", gojson.Read([]byte(record), true, whole))
+	} else {
+		r.Check("", gojson.ReadCells(whole, []gojson.Cell{
+			{Name: "user_id", Text: r.Content(r.Either(true, ceqCellUserID, ceqCellUserId), "user_id")},
+			{Name: "at", Text: r.Content(r.Cell(ceqCellAt), "at")},
+			{Name: "cents", Text: r.Content(r.Cell(ceqCellCents), "cents")},
+			{Name: "status", Text: r.Content(r.Cell(ceqCellStatus), "status")},
+			{Name: "tip", Text: r.Content(r.Cell(ceqCellTip), "tip")},
+			{Name: "card", Text: r.Content(r.Cell(ceqCellCard), "card")},
+			{Name: "iban", Text: r.Content(r.Cell(ceqCellIban), "iban")},
+			{Name: "tags", Text: r.Content(r.Cell(ceqCellTags), "tags")},
+			{Name: "items", Text: r.Content(r.Cell(ceqCellItems), "items")},
+			{Name: "labels", Text: r.Content(r.Cell(ceqCellLabels), "labels")},
+			{Name: "took", Text: r.Content(r.Cell(ceqCellTook), "took")},
+			{Name: "coupon", Text: r.Content(r.Cell(ceqCellCoupon), "coupon")},
+			{Name: "earlier", Text: r.Content(r.Cell(ceqCellEarlier), "earlier")},
+		}))
 	}
 	if r.Sound() {
 		err := ceqFlattenHybrid(whole, e)
@@ -1698,8 +1744,24 @@ func ceqDecodeOpaque(r *ceq.Record) {
 	e := ceq.Begin[ceqFlatOpaqueEvent](&r.Builder, ceqKindOpaque)
 	whole := new(ceqTypePbOpaque)
 	record := r.Quote()
-	if text, isJSON := r.Whole(record); text != nil {
-		r.Check("", gojson.Read(text, isJSON, whole))
+	if r.IsJSON() {
+		r.Check("", gojson.Read([]byte(record), true, whole))
+	} else {
+		r.Check("", gojson.ReadCells(whole, []gojson.Cell{
+			{Name: "user_id", Text: r.Content(r.Either(true, ceqCellUserID, ceqCellUserId), "user_id")},
+			{Name: "at", Text: r.Content(r.Cell(ceqCellAt), "at")},
+			{Name: "cents", Text: r.Content(r.Cell(ceqCellCents), "cents")},
+			{Name: "status", Text: r.Content(r.Cell(ceqCellStatus), "status")},
+			{Name: "tip", Text: r.Content(r.Cell(ceqCellTip), "tip")},
+			{Name: "card", Text: r.Content(r.Cell(ceqCellCard), "card")},
+			{Name: "iban", Text: r.Content(r.Cell(ceqCellIban), "iban")},
+			{Name: "tags", Text: r.Content(r.Cell(ceqCellTags), "tags")},
+			{Name: "items", Text: r.Content(r.Cell(ceqCellItems), "items")},
+			{Name: "labels", Text: r.Content(r.Cell(ceqCellLabels), "labels")},
+			{Name: "took", Text: r.Content(r.Cell(ceqCellTook), "took")},
+			{Name: "coupon", Text: r.Content(r.Cell(ceqCellCoupon), "coupon")},
+			{Name: "earlier", Text: r.Content(r.Cell(ceqCellEarlier), "earlier")},
+		}))
 	}
 	if r.Sound() {
 		err := ceqFlattenOpaque(whole, e)
@@ -1713,7 +1775,7 @@ func ceqDecodeEnvelope(r *ceq.Record) {
 	e := ceq.Begin[ceqFlatEnvelopeEvent](&r.Builder, ceqKindEnvelope)
 	whole := new(Envelope)
 	record := r.Quote()
-	if text, isJSON := r.Member(r.Cell(ceqCellPayment), record, "Payment", false, "payment"); text != nil {
+	if text, isJSON := r.Raw(r.Cell(ceqCellPayment), record, "Payment", false, "payment"); text != nil {
 		r.Check("Payment", gojson.Read(text, isJSON, ceq.Ensure(&whole.Payment)))
 	}
 	whole.Offset = r.Int(r.Cell(ceqCellOffset), "Offset")
@@ -1731,7 +1793,10 @@ func ceqNewDecoder(input string) *ceq.Decoder {
 		return nil
 	}
 	return ceq.New(ceq.Program{
-		Names: []string{"type", "payment", "offset"},
+		Names: []string{
+			"type", "user_id", "userId", "at", "cents", "status", "tip", "card", "iban", "tags",
+			"items", "labels", "took", "coupon", "earlier", "payment", "offset",
+		},
 		Reader: func(name []byte) func(*ceq.Record) {
 			switch string(name) {
 			case "Open":

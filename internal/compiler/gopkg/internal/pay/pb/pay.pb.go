@@ -349,6 +349,59 @@ func (*Payment_Card) isPayment_Method() {}
 
 func (*Payment_Iban) isPayment_Method() {}
 
+// Its field type does not name an event.
+type Refund struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Type          string                 `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
+	At            *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=at,proto3" json:"at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Refund) Reset() {
+	*x = Refund{}
+	mi := &file_pay_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Refund) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Refund) ProtoMessage() {}
+
+func (x *Refund) ProtoReflect() protoreflect.Message {
+	mi := &file_pay_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Refund.ProtoReflect.Descriptor instead.
+func (*Refund) Descriptor() ([]byte, []int) {
+	return file_pay_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Refund) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *Refund) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
 var File_pay_proto protoreflect.FileDescriptor
 
 const file_pay_proto_rawDesc = "" +
@@ -380,7 +433,10 @@ const file_pay_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\b\n" +
 	"\x06methodB\x06\n" +
-	"\x04_tip*F\n" +
+	"\x04_tip\"H\n" +
+	"\x06Refund\x12\x12\n" +
+	"\x04type\x18\x01 \x01(\tR\x04type\x12*\n" +
+	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at*F\n" +
 	"\x06Status\x12\x16\n" +
 	"\x12STATUS_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vSTATUS_PAID\x10\x01\x12\x13\n" +
@@ -399,31 +455,33 @@ func file_pay_proto_rawDescGZIP() []byte {
 }
 
 var file_pay_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_pay_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_pay_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_pay_proto_goTypes = []any{
 	(Status)(0),                    // 0: pay.Status
 	(*Card)(nil),                   // 1: pay.Card
 	(*Item)(nil),                   // 2: pay.Item
 	(*Payment)(nil),                // 3: pay.Payment
-	nil,                            // 4: pay.Payment.LabelsEntry
-	(*timestamppb.Timestamp)(nil),  // 5: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),    // 6: google.protobuf.Duration
-	(*wrapperspb.StringValue)(nil), // 7: google.protobuf.StringValue
+	(*Refund)(nil),                 // 4: pay.Refund
+	nil,                            // 5: pay.Payment.LabelsEntry
+	(*timestamppb.Timestamp)(nil),  // 6: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),    // 7: google.protobuf.Duration
+	(*wrapperspb.StringValue)(nil), // 8: google.protobuf.StringValue
 }
 var file_pay_proto_depIdxs = []int32{
-	5, // 0: pay.Payment.at:type_name -> google.protobuf.Timestamp
+	6, // 0: pay.Payment.at:type_name -> google.protobuf.Timestamp
 	0, // 1: pay.Payment.status:type_name -> pay.Status
 	1, // 2: pay.Payment.card:type_name -> pay.Card
 	2, // 3: pay.Payment.items:type_name -> pay.Item
-	4, // 4: pay.Payment.labels:type_name -> pay.Payment.LabelsEntry
-	6, // 5: pay.Payment.took:type_name -> google.protobuf.Duration
-	7, // 6: pay.Payment.coupon:type_name -> google.protobuf.StringValue
+	5, // 4: pay.Payment.labels:type_name -> pay.Payment.LabelsEntry
+	7, // 5: pay.Payment.took:type_name -> google.protobuf.Duration
+	8, // 6: pay.Payment.coupon:type_name -> google.protobuf.StringValue
 	0, // 7: pay.Payment.earlier:type_name -> pay.Status
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	6, // 8: pay.Refund.at:type_name -> google.protobuf.Timestamp
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_pay_proto_init() }
@@ -442,7 +500,7 @@ func file_pay_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pay_proto_rawDesc), len(file_pay_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
