@@ -30,7 +30,7 @@ func (m *Member) explain(b *strings.Builder) {
 	fmt.Fprintf(b, "  pattern   %s\n", ir.FormatPattern(m.normal.pattern, nil))
 	eachLeaf(m.normal.pattern, func(v **ir.Var, conds *[]*ir.Cond) {
 		for _, c := range *conds {
-			fmt.Fprintf(b, "  on %-6s %s   [%s]\n", (*v).Name, ir.FormatExpr(c.Expr, nil), whenChecked(c))
+			fmt.Fprintf(b, "  on %-6s %s   [%s]\n", (*v).Name, ir.FormatExpr(ir.WithNames(c.Expr), nil), whenChecked(c))
 		}
 	})
 	if q.Having != nil {

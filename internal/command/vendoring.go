@@ -9,6 +9,7 @@ import (
 	_ "github.com/cepgen/cepgen/runtime"
 	_ "github.com/cepgen/cepgen/runtime/convert"
 	_ "github.com/cepgen/cepgen/runtime/decode"
+	_ "github.com/cepgen/cepgen/runtime/gojson"
 	_ "github.com/cepgen/cepgen/runtime/index"
 	_ "github.com/cepgen/cepgen/runtime/meta"
 	_ "github.com/cepgen/cepgen/runtime/metrics"
