@@ -16,13 +16,21 @@ import (
 // emitSnapshots declares Snapshot and Restore, and describes the matcher's state to them.
 func (g *generator) emitSnapshots() {
 	var numbers, queries block
+	outlines := map[string]string{} // in a large rule set most recur, so each has a name
 	for i, q := range g.Queries {
 		if numbers.Add(g.queryConstant(q)); i == 0 {
 			numbers[0] = code("$ = iota", g.queryConstant(q))
 		}
 		members := code("Name: $, Print: $", jen.Lit(q.Query.Name), jen.Lit(q.Fingerprint()))
-		if q.HasState() {
+		if q.HasState() && g.Shapes == nil {
 			members = code("$, Outline: $", members, jen.Lit(q.Outline()))
+		} else if q.HasState() {
+			outline := q.Outline()
+			if outlines[outline] == "" {
+				outlines[outline] = g.global(q, fmt.Sprint("Outline", len(outlines)+1))
+				g.extras.Add("const $ = $", outlines[outline], jen.Lit(outline))
+			}
+			members = code("$, Outline: $", members, outlines[outline])
 		}
 		queries.Add("$: {$},", g.queryConstant(q), members)
 	}
