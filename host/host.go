@@ -81,6 +81,9 @@ func (o *Options) run(ctx context.Context, p *Program, args []string, stdout, st
 	if err == nil || errors.Is(err, reload.ErrReplaced) {
 		return status
 	}
+	if o.reloader != nil {
+		o.reloader.StartAgain(ctx, err)
+	}
 	if o.Process == nil || !o.Process.Refuse(err) {
 		fmt.Fprintf(stderr, "cepgen: %v\n", err)
 	}

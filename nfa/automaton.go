@@ -1,6 +1,7 @@
 package nfa
 
 import (
+	"strings"
 	"time"
 
 	"github.com/cepgen/cepgen/compiler/ir"
@@ -12,6 +13,9 @@ type Options struct {
 	Unshared bool
 	// Plain gives each query the general strategy and only the keys that it declares.
 	Plain bool
+	// General names, with commas between them, queries that get the general strategy in place of a queue or a
+	// single thread, and share no runs. They can then take over any runs from before an edit.
+	General string
 	// Large plans the program as a large rule set, with an index and shared code, whatever its size.
 	Large bool
 	// Traced is a query whose runs tell their stories. It is built Plain, and shares nothing.
@@ -20,6 +24,10 @@ type Options struct {
 
 // alone reports whether a query is to share nothing.
 func (o Options) alone(q *ir.Query) bool { return o.Unshared || o.Traced == q }
+
+func (o Options) general(q *ir.Query) bool {
+	return strings.Contains(","+o.General+",", ","+q.Name+",")
+}
 
 func (o Options) plain(q *ir.Query) bool { return o.Plain || o.Traced == q }
 
@@ -51,6 +59,7 @@ type Family struct {
 	Why       string `shape:"-"` // what rules out a faster strategy
 	// Independent says that no event visits a run once it has started, so that a key may have any number.
 	Independent bool
+	General     bool // by Options.General
 	Traced      bool // it is offered every event that it sees, and its windows close on time
 
 	Root   *Region

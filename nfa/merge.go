@@ -57,7 +57,7 @@ func (a *Automaton) formFamilies() {
 		if families[kin] == nil {
 			f := &Family{
 				Number: len(a.Families) + 1, Space: kin.space, Selection: q.Selection, Independent: m.normal.independent,
-				Traced: q == a.options.Traced, roles: map[role]*ir.Var{}, slots: map[slotKey]*Slot{},
+				General: a.options.general(q), Traced: q == a.options.Traced, roles: map[role]*ir.Var{}, slots: map[slotKey]*Slot{},
 			}
 			families[kin], a.Families, kin.space.Families = f, append(a.Families, f), append(kin.space.Families, f)
 		}
@@ -77,7 +77,7 @@ func (a *Automaton) kinship(m *Member) kinship {
 	tries := slices.ContainsFunc(ir.Find[*ir.Step](q.Pattern), func(s *ir.Step) bool { return s.Any })
 	// Under CHRONICLE the runs themselves differ. END reports before other queries see an event. A
 	// copy that ANY leaves behind is not the copy that an opened alternative does.
-	if a.options.alone(q) || m.RunContext == ir.Chronicle || len(ir.Find[*ir.End](q.Pattern)) > 0 || tries && mayOpen(q.Pattern) || m.mayBeGraph() {
+	if a.options.alone(q) || a.options.general(q) || m.RunContext == ir.Chronicle || len(ir.Find[*ir.End](q.Pattern)) > 0 || tries && mayOpen(q.Pattern) || m.mayBeGraph() {
 		kin.loner = m
 	}
 	// Which runs of a last loop need judging depends on the query's own HAVING.

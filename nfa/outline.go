@@ -65,6 +65,9 @@ func (m *Member) Outline() string {
 	o := &outliner{Member: m, meaning: m.Meaning(), numbers: map[*ir.Var]int{}}
 	pattern := ir.FormatPattern(q.Pattern, func(v *ir.Var) string { return fmt.Sprint("#", slices.Index(q.Vars, v)+1) })
 	heading := []string{"pattern", pattern, q.Selection.String(), m.Family.Strategy.Name}
+	if m.Family.General && m.Family.Strategy == Threads {
+		heading[3] = "general"
+	}
 	for i, v := range q.Vars {
 		o.numbers[m.vars[v]], heading = i+1, append(heading, v.Name)
 	}

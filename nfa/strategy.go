@@ -47,6 +47,10 @@ func (f *Family) chooseStrategy(plain bool) {
 	if f.Strategy = Instant; f.isInstant() {
 		return
 	}
+	if f.General {
+		f.Strategy, f.Why = Threads, "asked for"
+		return
+	}
 	if f.Strategy, f.Why = Single, f.whyNoQueue(); f.Why == "" {
 		f.Strategy = Queue
 		f.planStages()

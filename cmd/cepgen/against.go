@@ -68,6 +68,7 @@ func (f *againstFlags) load(now *rules, flags command.RuleFlags, stderr io.Write
 	if flags.Sigma.Paths = sigma; sigma == nil {
 		flags.Sigma = command.SigmaFlags{}
 	}
+	flags.General = nil
 	flags.Limits.Site.Dir = cmp.Or(now.Options.Site.Dir, flags.Limits.Site.Dir) // a copy of the old file may lie anywhere
 	var diagnostics bytes.Buffer
 	old, err := loadRules(&flags, queries, &diagnostics)

@@ -13,7 +13,6 @@ import (
 	"github.com/cepgen/cepgen/host/cluster"
 	"github.com/cepgen/cepgen/internal/buildcache"
 	"github.com/cepgen/cepgen/internal/command"
-	"github.com/cepgen/cepgen/nfa"
 	"github.com/cepgen/cepgen/nfa/topology"
 )
 
@@ -149,7 +148,7 @@ func (r *rules) addCluster(files buildcache.Files) error {
 	if !r.clustered {
 		return nil
 	}
-	more, err := distribute.Generate(topology.Build(r.Program), r.spelling(), nfa.Options{Unshared: !r.Share})
+	more, err := distribute.Generate(topology.Build(r.Program), r.spelling(), r.Strategies())
 	maps.Copy(files, more)
 	return err
 }

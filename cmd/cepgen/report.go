@@ -5,7 +5,6 @@ import (
 
 	"github.com/cepgen/cepgen/codegen/report"
 	"github.com/cepgen/cepgen/internal/buildcache"
-	"github.com/cepgen/cepgen/nfa"
 )
 
 // addReport gives a program what --report needs, if it is to have that.
@@ -13,7 +12,7 @@ func (r *rules) addReport(files buildcache.Files) error {
 	if !r.report {
 		return nil
 	}
-	more, err := report.Generate(r.Program, nfa.Options{Unshared: !r.Share})
+	more, err := report.Generate(r.Program, r.Strategies())
 	maps.Copy(files, more)
 	return err
 }

@@ -49,7 +49,9 @@ func readRules(flags *command.RuleFlags, paths []string, stderr io.Writer) (*rul
 }
 
 func (r *rules) automaton() *nfa.Automaton {
-	return nfa.Build(r.Program, nfa.Options{Unshared: !r.Share, Traced: r.why.query})
+	options := r.Strategies()
+	options.Traced = r.why.query
+	return nfa.Build(r.Program, options)
 }
 
 func (r rules) withKeys() *rules {

@@ -148,7 +148,7 @@ func (f forwardedFlag) Set(text string) error {
 }
 
 func cachedProgram(cmd *cobra.Command, r *rules) (path string, err error) {
-	inputs := []string{strconv.FormatBool(r.Share), strconv.FormatBool(r.report), strconv.FormatBool(r.clustered), strconv.FormatBool(r.keyed), r.why.String(), r.goPrint(), strings.Join(r.links, " ")}
+	inputs := []string{strconv.FormatBool(r.Share), strconv.FormatBool(r.report), strconv.FormatBool(r.clustered), strconv.FormatBool(r.keyed), r.why.String(), r.goPrint(), strings.Join(r.links, " "), strings.Join(r.General, " ")}
 	for _, source := range r.Sources {
 		inputs = append(inputs, source.Name, source.Text)
 	}

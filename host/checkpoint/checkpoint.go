@@ -17,7 +17,6 @@ import (
 	"github.com/cepgen/cepgen/host/sink"
 	"github.com/cepgen/cepgen/host/state"
 	"github.com/cepgen/cepgen/host/summary"
-	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 )
 
@@ -81,13 +80,8 @@ func (c *Checkpointer) restore(data *io.SectionReader) error {
 	if matcher, ok := m.Driver.Stage.(match.Snapshotter); ok {
 		err = matcher.Restore(runs)
 	}
-	if changed, ok := errors.AsType[*snapshot.ChangedError](err); ok && c.Targets.Continues {
-		return fmt.Errorf("these queries cannot keep their open runs: %s; to drop those, rename the queries, or start again with --start-empty %s",
-			changed.Explain(), strings.Join(changed.Queries, ","))
-	} else if ok {
-		keep := runtime.Pick(changed.Reasons == nil, " to keep their runs where they can, add --carry-over;", "")
-		return fmt.Errorf("changed since the checkpoint: %s;%s to drop their runs and go on, add --start-empty %s",
-			changed.Explain(), keep, strings.Join(changed.Queries, ","))
+	if changed, ok := errors.AsType[*snapshot.ChangedError](err); ok {
+		return refusal{changed, c.Targets.Continues}
 	} else if err != nil {
 		return console.Plain(err)
 	}
@@ -97,6 +91,27 @@ func (c *Checkpointer) restore(data *io.SectionReader) error {
 		c.Ledger.Console.Say("Resuming from %s.", c.Name)
 	}
 	return nil
+}
+
+// refusal words a ChangedError for the command line.
+type refusal struct {
+	*snapshot.ChangedError
+	reloading bool
+}
+
+func (r refusal) Unwrap() error { return r.ChangedError }
+
+func (r refusal) Error() string {
+	names, keep := strings.Join(r.Queries, ","), ""
+	if r.Reasons == nil {
+		keep = " to keep their runs where they can, add --carry-over;"
+	} else if r.Misfits {
+		keep = " to keep their runs, build with --general " + names + ";"
+	}
+	if r.reloading {
+		return fmt.Sprintf("these queries cannot keep their open runs: %s;%s to drop those, rename the queries, or start again with --start-empty %s", r.Explain(), keep, names)
+	}
+	return fmt.Sprintf("changed since the checkpoint: %s;%s to drop their runs and go on, add --start-empty %s", r.Explain(), keep, names)
 }
 
 // Due reports whether to write a checkpoint. Senders that await one get it early, but checkpoints then

@@ -5,7 +5,6 @@ package reload
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -26,7 +25,7 @@ type child struct {
 	process *Process
 	cmd     *exec.Cmd
 	peer    *peer
-	refusal atomic.Pointer[string]
+	refusal atomic.Pointer[refusal]
 
 	ready, accepted, retired chan struct{}
 	handover                 chan Handover
@@ -82,7 +81,7 @@ func (c *child) kill() {
 // failure says why a child has ended before it took over.
 func (c *child) failure() error {
 	if cause := c.refusal.Load(); cause != nil {
-		return errors.New(*cause)
+		return cause
 	}
 	return fmt.Errorf("the new program did not start (%s)", c.cmd.ProcessState)
 }
@@ -207,7 +206,7 @@ func (c *child) hear(told any) {
 			s.Shut()
 		}
 	case refusal:
-		c.refusal.Store(&told.Cause)
+		c.refusal.Store(&told)
 	case running:
 		c.running <- told.Sets
 	}

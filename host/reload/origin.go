@@ -33,6 +33,8 @@ type Origin struct {
 	Build
 	// Command is cepgen run with its arguments. Without one, the successor is whatever is at Path.
 	Command []string
+	// General names the queries that it was built with --general for, besides any in Command.
+	General []string
 	// Asked says that a reload was asked for before the program had started.
 	Asked bool
 }
@@ -92,7 +94,7 @@ func (o Origin) build(ctx context.Context) (b Build, said string, differs bool, 
 		}
 	}
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, o.Command[0], o.Command[1:]...)
+	cmd := exec.CommandContext(ctx, o.Command[0], o.arguments()...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), BuildVariable+"=1"), &stdout, &stderr
 	// Its standard input ends even if this process is killed, and it then ends the go command.
 	lifeline, err := cmd.StdinPipe()

@@ -84,7 +84,7 @@ func (p *parent) takeOver() error {
 
 func (p *parent) refuse(cause error) bool {
 	if !p.inForce.Load() {
-		p.peer.tell(refusal{cause.Error()})
+		p.peer.tell(refusal{cause.Error(), misfits(cause)})
 	}
 	return !p.inForce.Load()
 }

@@ -53,7 +53,10 @@ type (
 
 // What a successor tells.
 type (
-	refusal    struct{ Cause string }
+	refusal struct {
+		Cause   string
+		Misfits []string
+	}
 	running    struct{ Sets Stamps }
 	shutSource struct{ Source int }
 	report     struct {
@@ -205,3 +208,5 @@ func ask[Answer any](p *peer, call any) Answer {
 	a, _ := try[Answer](p, call)
 	return a
 }
+
+func (r *refusal) Error() string { return r.Cause }

@@ -108,14 +108,23 @@ func (r *Reloader) reload(ctx context.Context, asked bool) {
 }
 
 func (r *Reloader) changeProgram(ctx context.Context) (replaced bool, err error) {
-	b, said, differs, err := r.Origin.build(ctx)
+	o := r.Origin
+	o.General = nil
+	for helps := true; helps; o, helps = o.generalized(err) {
+		replaced, err = r.changeTo(ctx, o)
+	}
+	return replaced, err
+}
+
+func (r *Reloader) changeTo(ctx context.Context, o Origin) (replaced bool, err error) {
+	b, said, differs, err := o.build(ctx)
 	if err != nil {
 		return false, err
 	}
 	maps.Copy(r.seen, b.Rules)
 	maps.Copy(r.seen, Stamp(b.Sets...)) // should one of them be at fault, mending it brings another try
 	if differs {
-		if said != "" {
+		if said != "" && o.General == nil {
 			r.Process.Console.Print("%s", said)
 		}
 		if err := r.Process.Change(ctx, b.Next); err != nil {

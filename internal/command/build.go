@@ -73,7 +73,7 @@ func (f *BuildFlags) Build(queryFiles []string, stdout, stderr io.Writer) error 
 	if err := r.BuildSetsIn(stderr); err != nil {
 		return err
 	}
-	source, err := codegen.Generate(nfa.Build(r.Program, nfa.Options{Unshared: !r.Share}), f.naming)
+	source, err := codegen.Generate(nfa.Build(r.Program, r.Strategies()), f.naming)
 	switch {
 	case err != nil:
 	case f.check:

@@ -6,21 +6,24 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/cepgen/cepgen/compiler"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/host/flagvalue"
+	"github.com/cepgen/cepgen/nfa"
 )
 
 const QueryExtension = ".ceq"
 
 // RuleFlags are the flags of every command that compiles queries.
 type RuleFlags struct {
-	Share  bool
-	Limits compiler.Options
-	Sigma  SigmaFlags
+	Share   bool
+	General []string
+	Limits  compiler.Options
+	Sigma   SigmaFlags
 }
 
 func (f *RuleFlags) Register(flags *pflag.FlagSet) {
@@ -35,6 +38,7 @@ func (f *RuleFlags) Register(flags *pflag.FlagSet) {
 
 func (f *RuleFlags) RegisterShare(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.Share, "share", true, "merge what queries have in common; --share=false gives the same matches")
+	flags.StringSliceVar(&f.General, "general", nil, "give these `QUERIES` the general strategy, which is slower but can take over any runs from before an edit")
 }
 
 // Rules are query files, and the program that they compile to.
@@ -43,6 +47,7 @@ type Rules struct {
 	Options compiler.Options
 	Program *ir.Program // nil until they are checked
 	Share   bool
+	General []string
 	Refused int // Sigma rules that were not translated
 }
 
@@ -57,7 +62,7 @@ func (f *RuleFlags) Load(paths []string, stderr io.Writer) (*Rules, error) {
 
 // Read returns rules that are yet to be checked.
 func (f *RuleFlags) Read(paths []string, stderr io.Writer) (*Rules, error) {
-	r := &Rules{Share: f.Share}
+	r := &Rules{Share: f.Share, General: f.General}
 	for i, path := range paths {
 		if slices.Contains(paths[:i], path) {
 			continue
@@ -96,6 +101,11 @@ func (r *Rules) Check(stderr io.Writer) error {
 		return Failed
 	}
 	return nil
+}
+
+// Strategies returns what the flags ask of the automaton.
+func (r *Rules) Strategies() nfa.Options {
+	return nfa.Options{Unshared: !r.Share, General: strings.Join(r.General, ",")}
 }
 
 func ReadUpTo(path string, size int) (string, error) {

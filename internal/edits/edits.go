@@ -18,6 +18,7 @@ const (
 	Unchanged Outcome = iota
 	Keeps
 	// MayKeep depends on the runs: Restore refuses the query if some of them do not fit it.
+	// With nfa.Options.General, all do.
 	MayKeep
 	// Forgets is for a query that has no runs, and so is never refused, but starts afresh.
 	Forgets

@@ -75,7 +75,14 @@ var chosenEdits = []string{
 func TestChosenEdits(t *testing.T) {
 	var n editTally
 	edit := random.WrittenEdit(chosenEdits, 10**streams)
-	playEdits(t, []editTrial{newEditTrial(t, "chosen", edit, nfa.Options{}, nfa.Options{})}, &n)
+	fast := newEditTrial(t, "chosen", edit, nfa.Options{}, nfa.Options{})
+	general := fast
+	for _, c := range edits.Compare(nfa.Build(fast.old.Program, nfa.Options{}), nfa.Build(fast.now.Program, nfa.Options{})) {
+		if c.Outcome == edits.MayKeep {
+			general.now.Options.General += c.Query + ","
+		}
+	}
+	playEdits(t, []editTrial{fast, general}, &n)
 	if t.Logf("%+v", n); n.emptied > 0 || n.misfits == 0 || n.fits == 0 {
 		t.Error("each edit must keep some runs, and only those that depend on the runs may refuse others")
 	}
@@ -143,11 +150,15 @@ func newEditTrial(t *testing.T, name string, edit random.Edit, old, now nfa.Opti
 func playEdits(t *testing.T, trials []editTrial, n *editTally) {
 	var units []Unit
 	var jobs []drive.Job
+	old := 0
 	for _, tr := range trials {
-		for _, s := range tr.Scripts {
-			jobs = append(jobs, drive.Job{Matcher: len(units), Relay: []int{len(units) + 1}, Script: s, CarryOver: true})
+		if len(units) == 0 || units[old].Program != tr.old.Program {
+			old, units = len(units), append(units, tr.old)
 		}
-		units = append(units, tr.old, tr.now)
+		for _, s := range tr.Scripts {
+			jobs = append(jobs, drive.Job{Matcher: old, Relay: []int{len(units)}, Script: s, CarryOver: true})
+		}
+		units = append(units, tr.now)
 	}
 	binary, err := Build(t.TempDir(), units)
 	if err != nil {

@@ -83,10 +83,11 @@ const (
 	History   Kind = "history"
 )
 
-// The strategies whose runs are more than a set of threads.
+// The strategies that a comparison tells apart.
 const (
-	Queue = "queue"
-	Graph = "graph"
+	Queue   = "queue"
+	Graph   = "graph"
+	General = "general" // threads, though the query allows a faster one
 )
 
 var errMalformed = errors.New("an outline is malformed")

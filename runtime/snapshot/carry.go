@@ -36,7 +36,7 @@ func carryOver(r io.Reader, m *Matcher, renew func() *Matcher) (dropped []string
 		if dropped, err = trial.load(int64(len(body))); err != nil {
 			return nil, err
 		}
-		var refused ChangedError
+		refused := ChangedError{Misfits: true}
 		settled = true
 		for _, e := range trial.edits {
 			switch {
@@ -47,6 +47,7 @@ func carryOver(r io.Reader, m *Matcher, renew func() *Matcher) (dropped []string
 				emptied[e.name], settled = true, false
 			default:
 				refused.Queries, refused.Reasons = append(refused.Queries, e.name), append(refused.Reasons, e.loss)
+				refused.Misfits = refused.Misfits && (e.loss == outline.Forked || e.loss == outline.Overtaken)
 			}
 		}
 		if refused.Queries != nil {

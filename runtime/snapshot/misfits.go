@@ -159,3 +159,8 @@ func (l *loader) blame(t *target) {
 		l.edits[q] = &edit{name: l.saved.queries[q].Name, open: true, loss: outline.Overtaken}
 	}
 }
+
+// leavesGeneral reports whether a query was built with --general, and so may have misfits, but no longer is.
+func (l *loader) leavesGeneral(old, now Query) bool {
+	return old.Outline != now.Outline && l.outline(old).Strategy == outline.General && l.outline(now).Strategy != outline.General
+}

@@ -138,7 +138,7 @@ func (l *loader) matchQueries() (dropped []string) {
 	if l.matcher.Core.CarryOver {
 		l.edits = make([]*edit, len(l.saved.queries))
 	}
-	var changed []string
+	var changed, unchecked []string
 	for i, q := range l.saved.queries {
 		switch now, exists := current[q.Name]; {
 		case l.emptied[q.Name]:
@@ -146,7 +146,9 @@ func (l *loader) matchQueries() (dropped []string) {
 		case exists && l.edits != nil:
 			l.kept[i], l.edits[i] = now, l.compare(q, l.matcher.Queries[now])
 		case exists && l.matcher.Queries[now].Print == q.Print:
-			l.kept[i] = now
+			if l.kept[i] = now; l.leavesGeneral(q, l.matcher.Queries[now]) {
+				unchecked = append(unchecked, q.Name)
+			}
 		case exists && !l.mayStartEmpty(q.Name):
 			changed = append(changed, q.Name)
 		default:
@@ -155,6 +157,8 @@ func (l *loader) matchQueries() (dropped []string) {
 	}
 	if changed != nil {
 		l.stop(&ChangedError{Queries: changed})
+	} else if unchecked != nil {
+		l.stop(&ChangedError{Queries: unchecked, Misfits: true})
 	}
 	return dropped
 }

@@ -26,6 +26,8 @@ type ChangedError struct {
 	Queries []string
 	// Reasons says, for each, why its runs cannot be carried over. It is nil without Options.CarryOver.
 	Reasons []string
+	// Misfits says that all of them would keep their runs in a matcher that is built with --general for them.
+	Misfits bool
 }
 
 // Explain lists the queries, each with its reason.
@@ -38,7 +40,8 @@ func (e *ChangedError) Explain() string {
 }
 
 func (e *ChangedError) Error() string {
-	return fmt.Sprintf("cepgen: changed since the snapshot: %s; name a query in Options.StartEmpty to start it with no runs", e.Explain())
+	keep := runtime.Pick(e.Misfits, " build with --general "+strings.Join(e.Queries, ",")+" to keep their runs, or", "")
+	return fmt.Sprintf("cepgen: changed since the snapshot: %s;%s name a query in Options.StartEmpty to start it with no runs", e.Explain(), keep)
 }
 
 // Matcher is the state of a generated matcher.
