@@ -10,6 +10,7 @@ import (
 	"github.com/cepgen/cepgen/bench/rulesets"
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/decode"
+	"github.com/cepgen/cepgen/runtime/runner"
 )
 
 // Options are those of every matcher. A thousand queries that share nothing need more runs than the default.
@@ -44,13 +45,14 @@ type Sink struct {
 	Matches int
 	Digest  int64
 
-	kept *[]rulesets.Match // if set, Report lists the matches here instead
+	anyOrder bool              // the digest is a plain sum
+	kept     *[]rulesets.Match // if set, Report lists the matches here instead
 }
 
 // Add takes one match.
 func (s *Sink) Add(query int, x, y int64) {
 	s.Matches++
-	s.Digest = s.Digest*1_000_003 + int64(query)<<40 + x<<20 + y
+	s.Digest = s.Digest*runtime.Pick[int64](s.anyOrder, 1, 1_000_003) + int64(query)<<40 + x<<20 + y
 }
 
 // Report returns what takes the matches of a rule set.
@@ -66,6 +68,7 @@ type Engine struct {
 	Feed  func(Stream) error
 	Stats func() runtime.Stats // nil for the floor
 
+	Matcher  runner.Matcher
 	Snapshot func(io.Writer) error
 	Restore  func(io.Reader) error
 

@@ -24,6 +24,7 @@ var sections = []Section{
 	{"bytes", "from JSON lines, XML and CSV to matches, beside the standard library", []string{"w1", "logs"}, fromBytes},
 	{"nested", "the same for nested records, of one structure and of many", []string{"nested"}, fromNested},
 	{"workers", "whole programs from file to matches, with one worker and with several", nil, workers},
+	{"shards", "a sharded runner beside one matcher", []string{"judged", "w1hour", "w1"}, shards},
 	{"cestream", "CEStream's eleven patterns, from XML to matches, beside encoding/xml's tokens", cestreamMatchers(), cestreamPatterns},
 	{"growth", "ten times the events, and bytes a run", workloads, growth},
 	{"endurance", "100 million events over ever-new keys", []string{"w1", "w4", "w2text"}, endurance},
