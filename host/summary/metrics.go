@@ -19,16 +19,16 @@ func (s *Status) Metrics(page *metrics.Page) {
 	defer s.mutex.Unlock()
 	if s.figures.Matching {
 		s.writeQueries(page)
-		s.writeMatcher(page)
+		page.Matcher(s.figures.Stats)
 	}
-	page.Counter("cepgen_events_total", "Events that the matcher took.").Add(float64(s.figures.Stats.Events))
-	rejected := page.Counter("cepgen_rejected_total", "Records that changed nothing, and matches that the output refused.")
+	page.Events(s.figures.Stats.Events)
+	rejected := page.Rejected()
 	rejected.Add(float64(s.figures.Counts.Bad), "reason", reject.Bad)
 	rejected.Add(float64(s.figures.Counts.Late), "reason", reject.Late)
 	rejected.Add(float64(s.figures.Counts.Undelivered), "reason", reject.Undelivered)
 	page.Counter("cepgen_passed_over_total", "Records that fitted no declaration.").Add(float64(s.figures.Counts.PassedOver))
 	if s.newest != clock.NoTime {
-		page.Gauge("cepgen_event_time_seconds", "The newest time that the matcher has seen.").Add(float64(s.newest) / 1e9)
+		page.EventTime(s.newest)
 	}
 	if s.checkpoints.Count > 0 {
 		page.Counter("cepgen_checkpoints_total", "Checkpoints written.").Add(float64(s.checkpoints.Count))
@@ -38,17 +38,8 @@ func (s *Status) Metrics(page *metrics.Page) {
 	s.writeSources(page)
 }
 
-func (s *Status) writeMatcher(page *metrics.Page) {
-	page.Counter("cepgen_keyless_total", "Events that some query did not see, for a null key.").Add(float64(s.figures.Stats.Keyless))
-	page.Counter("cepgen_suppressed_total", "Matches that SUPPRESS kept back.").Add(float64(s.figures.Stats.Suppressed))
-	page.Gauge("cepgen_runs", "Open runs.").Add(float64(s.figures.Stats.Runs))
-	page.Gauge("cepgen_waiting_runs", "Runs that the closing of a window could complete.").Add(float64(s.figures.Stats.Waiting))
-	page.Gauge("cepgen_keys", "Keys that have state.").Add(float64(s.figures.Stats.Keys))
-	page.Gauge("cepgen_held_events", "Events held for lateness or in closures.").Add(float64(s.figures.Stats.Held))
-}
-
 func (s *Status) writeQueries(page *metrics.Page) {
-	matches := page.Counter("cepgen_matches_total", "Matches of each query.")
+	matches := page.Matches()
 	for i, name := range s.queries {
 		matches.Add(float64(s.matches[i]), "query", name)
 	}
@@ -66,7 +57,7 @@ func (s *Status) writeQueries(page *metrics.Page) {
 		evicted[first] += runs
 	}
 	s.ledger.mutex.Unlock()
-	family := page.Counter("cepgen_evicted_runs_total", "Runs that a limit ended. Shared runs count for the first of their queries.")
+	family := page.Evicted()
 	for _, name := range slices.Sorted(maps.Keys(evicted)) {
 		family.Add(float64(evicted[name]), "query", name)
 	}

@@ -91,6 +91,9 @@ func (d *Matcher) ShardTo(s Shards) {
 	d.Core.ShardTo(s)
 }
 
+// QueryStats is that of Methods, which a method of the user's may hide.
+func (d *Matcher) QueryStats() []runtime.QueryStats { return d.methods.QueryStats() }
+
 func (d *Matcher) query(number int) *Query {
 	if d.Chosen != nil {
 		number = int(d.Chosen[number])
