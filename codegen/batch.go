@@ -26,7 +26,7 @@ func (g *generator) batchNames() (goType, constructor string) {
 	return goType, constructor
 }
 
-// batchDecls declares the batch, and what the host needs to fetch ahead for decoded events.
+// batchDecls declares the batch, and what the host and shards need to fetch ahead.
 func (g *generator) batchDecls() block {
 	goType, constructor := g.batchNames()
 	b := newReceiver(g.declarations, "b", goType, "m", "order", "empty")
@@ -42,12 +42,12 @@ func (g *generator) batchDecls() block {
 		empties.Add("$ = $[:0]", events, events)
 		pushes = append(pushes, clause{g.names.Kind(e), push})
 		if expect != "" {
-			expects = append(expects, clause{g.names.Kind(e), lines("$(a, (*$)(b.Pointer(e)))", expect, g.names.Event(e))})
+			expects = append(expects, clause{g.names.Kind(e), lines("$(a, (*$)(e))", expect, g.names.Event(e))})
 		}
 	}
-	var keysOfEntry block
+	var expectKeys block
 	if len(expects) > 0 {
-		keysOfEntry = g.switchInParts("keysOfEntry", signature{code("a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry"), "a, b, e"}, "e.Type", expects)
+		expectKeys = g.switchInParts("expectKeys", signature{code("a *runtime.Ahead, kind int32, e unsafe.Pointer"), "a, kind, e"}, "kind", expects)
 	}
 	decls := block{
 		code(`// $ collects events of any types, to push them together. That is faster when the matcher holds many keys.
@@ -74,7 +74,7 @@ func (g *generator) batchDecls() block {
 				return b.order.Err()
 			}`, b.switchInParts("push", signature{code("item runtime.BatchItem, refused func(int, error)"), "item, refused"}, "item.Kind", pushes)),
 		b.methodDecl("empty", "ends a push.", "() {\nb.order.End()\n$\n}", b.inParts("empty", signature{code(""), ""}, empties)),
-		g.methodDecl("keysOfEntry", "notes the keys of a decoded event.", "(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {\n$\n}", keysOfEntry),
+		g.methodDecl("expectKeys", "notes the keys of an event of any kind.", "(a *runtime.Ahead, kind int32, e unsafe.Pointer) {\n$\n}", expectKeys),
 	)
 }
 

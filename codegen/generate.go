@@ -104,7 +104,7 @@ func newGenerator(p *plan.Plan, names gosrc.Names) *generator {
 	g := &generator{
 		Plan: p, names: names, matcher: names.Public("Matcher"),
 		declarations: out,
-		receiver:     newReceiver(out, "m", names.Public("Matcher"), "watchers", "core", "handlers", "decoding", "handle", "derive", "init", "state", names.Private("Methods"), "params", "sets", "pushEntry", "keysOfEntry"),
+		receiver:     newReceiver(out, "m", names.Public("Matcher"), "watchers", "core", "handlers", "decoding", "handle", "derive", "init", "state", names.Private("Methods"), "params", "sets", "pushEntry", "expectKeys"),
 		globals:      newScope(names.Private("Decoding"), names.Private("Methods"), names.Private("NewDecoder"), names.Tracer(), names.MetaTable(), names.Sets()),
 		constants:    &expr.Constants{Names: names},
 		families:     map[*plan.Family]*family{},

@@ -24,7 +24,7 @@ func (g *generator) emitDescription(queryList string) {
 	g.decls.Add("// $ gives the matcher QueryStats, OpenRuns and Forget.\ntype $ = operate.Methods", g.methods(), g.methods())
 	g.setup.Add("operate.Start(&m.$, &m.core, $, $)", g.methods(), queryList, describe)
 
-	body := append(lines("d.State, d.Reset, d.Handlers = m.state, $, &m.handlers", g.name(nil, "reset")), g.another(), g.keyings())
+	body := append(lines("d.State, d.Reset, d.Expect, d.Handlers = m.state, $, m.expectKeys, &m.handlers", g.name(nil, "reset")), g.another(), g.keyings())
 	if g.Keys.Obstacle != "" {
 		body.Add("d.Obstacle = $", jen.Lit(g.Keys.Obstacle))
 	} else if len(g.Keys.ShardBy) > 0 {

@@ -140,7 +140,7 @@ func emitMatcher(f *jen.File, p *ir.Program) {
 	f.Line()
 	f.Add(gosrc.Code("func (h hosted) Large() bool { return h.core.Large() }")).Line()
 	f.Func().Params(jen.Id("h").Id("hosted")).Id("Expect").Params(append([]jen.Code{gosrc.Code("a *runtime.Ahead")}, entryParams()...)...).Block(
-		gosrc.Code("h.keysOfEntry(a, b, e)"),
+		gosrc.Code("if e.Type != $ {\nh.expectKeys(a, e.Type, b.Pointer(e))\n}", jen.Qual(decodePath, "Rejected")),
 	)
 	f.Line()
 	f.Func().Params(jen.Id("h").Id("hosted")).Id("NextDue").Params(jen.Id("limit").Int64()).Params(jen.Int64(), jen.Bool()).Block(

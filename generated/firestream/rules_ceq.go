@@ -9,6 +9,7 @@ import (
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
+	"unsafe"
 )
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
@@ -161,11 +162,11 @@ func (b *MatcherBatch) empty() {
 	b.eventsReadingsHot = b.eventsReadingsHot[:0]
 }
 
-// keysOfEntry notes the keys of a decoded event.
-func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
-	switch e.Type {
+// expectKeys notes the keys of an event of any kind.
+func (m *Matcher) expectKeys(a *runtime.Ahead, kind int32, e unsafe.Pointer) {
+	switch kind {
 	case ceqKindReadingsHot:
-		m.keysOfReadingsHot(a, (*ReadingsHot)(b.Pointer(e)))
+		m.keysOfReadingsHot(a, (*ReadingsHot)(e))
 	}
 }
 
@@ -311,7 +312,7 @@ type ceqMethods = operate.Methods
 
 // describe says how to find the matcher's keys, and how to shard it.
 func (m *Matcher) describe(d *operate.Matcher) {
-	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.State, d.Reset, d.Expect, d.Handlers = m.state, m.reset, m.expectKeys, &m.handlers
 	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
 	d.Queries = []operate.Query{{Key: []int{0}, Steps: []string{2: "hot"}}}
 	d.ShardBy = []int{0}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/netip"
 	"time"
+	"unsafe"
 )
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
@@ -207,13 +208,13 @@ func (b *MatcherBatch) empty() {
 	b.eventsTransfer = b.eventsTransfer[:0]
 }
 
-// keysOfEntry notes the keys of a decoded event.
-func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
-	switch e.Type {
+// expectKeys notes the keys of an event of any kind.
+func (m *Matcher) expectKeys(a *runtime.Ahead, kind int32, e unsafe.Pointer) {
+	switch kind {
 	case ceqKindLogin:
-		m.keysOfLogin(a, (*Login)(b.Pointer(e)))
+		m.keysOfLogin(a, (*Login)(e))
 	case ceqKindTransfer:
-		m.keysOfTransfer(a, (*Transfer)(b.Pointer(e)))
+		m.keysOfTransfer(a, (*Transfer)(e))
 	}
 }
 
@@ -373,7 +374,7 @@ type ceqMethods = operate.Methods
 
 // describe says how to find the matcher's keys, and how to shard it.
 func (m *Matcher) describe(d *operate.Matcher) {
-	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.State, d.Reset, d.Expect, d.Handlers = m.state, m.reset, m.expectKeys, &m.handlers
 	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
 	d.Queries = []operate.Query{{Key: []int{0}, Steps: []string{3: "f", 4: "s"}}}
 	d.ShardBy = []int{0}

@@ -9,6 +9,7 @@ import (
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
+	"unsafe"
 )
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
@@ -346,19 +347,19 @@ func (b *MatcherBatch) empty() {
 	b.eventsPurchasesPurchase = b.eventsPurchasesPurchase[:0]
 }
 
-// keysOfEntry notes the keys of a decoded event.
-func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
-	switch e.Type {
+// expectKeys notes the keys of an event of any kind.
+func (m *Matcher) expectKeys(a *runtime.Ahead, kind int32, e unsafe.Pointer) {
+	switch kind {
 	case ceqKindFailuresFailure:
-		m.keysOfFailuresFailure(a, (*FailuresFailure)(b.Pointer(e)))
+		m.keysOfFailuresFailure(a, (*FailuresFailure)(e))
 	case ceqKindLoginsLogin:
-		m.keysOfLoginsLogin(a, (*LoginsLogin)(b.Pointer(e)))
+		m.keysOfLoginsLogin(a, (*LoginsLogin)(e))
 	case ceqKindResetsReset:
-		m.keysOfResetsReset(a, (*ResetsReset)(b.Pointer(e)))
+		m.keysOfResetsReset(a, (*ResetsReset)(e))
 	case ceqKindTransfersTransfer:
-		m.keysOfTransfersTransfer(a, (*TransfersTransfer)(b.Pointer(e)))
+		m.keysOfTransfersTransfer(a, (*TransfersTransfer)(e))
 	case ceqKindPurchasesPurchase:
-		m.keysOfPurchasesPurchase(a, (*PurchasesPurchase)(b.Pointer(e)))
+		m.keysOfPurchasesPurchase(a, (*PurchasesPurchase)(e))
 	}
 }
 
@@ -747,7 +748,7 @@ type ceqMethods = operate.Methods
 
 // describe says how to find the matcher's keys, and how to shard it.
 func (m *Matcher) describe(d *operate.Matcher) {
-	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.State, d.Reset, d.Expect, d.Handlers = m.state, m.reset, m.expectKeys, &m.handlers
 	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
 	d.Queries = ceqKeyings
 	d.Obstacle = "thefts has no key in common with the queries that it is tied to, such as suspects"

@@ -9,6 +9,7 @@ import (
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
+	"unsafe"
 )
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
@@ -204,13 +205,13 @@ func (b *MatcherBatch) empty() {
 	b.eventsPay = b.eventsPay[:0]
 }
 
-// keysOfEntry notes the keys of a decoded event.
-func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
-	switch e.Type {
+// expectKeys notes the keys of an event of any kind.
+func (m *Matcher) expectKeys(a *runtime.Ahead, kind int32, e unsafe.Pointer) {
+	switch kind {
 	case ceqKindOrder:
-		m.keysOfOrder(a, (*Order)(b.Pointer(e)))
+		m.keysOfOrder(a, (*Order)(e))
 	case ceqKindPay:
-		m.keysOfPay(a, (*Pay)(b.Pointer(e)))
+		m.keysOfPay(a, (*Pay)(e))
 	}
 }
 
@@ -349,7 +350,7 @@ type ceqMethods = operate.Methods
 
 // describe says how to find the matcher's keys, and how to shard it.
 func (m *Matcher) describe(d *operate.Matcher) {
-	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.State, d.Reset, d.Expect, d.Handlers = m.state, m.reset, m.expectKeys, &m.handlers
 	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
 	d.Queries, d.Chosen = ceqKeyings, ceqKeyingOf
 	d.ShardBy = []int{0}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/netip"
 	"time"
+	"unsafe"
 )
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
@@ -300,15 +301,15 @@ func (b *EditedMatcherBatch) empty() {
 	b.eventsC = b.eventsC[:0]
 }
 
-// keysOfEntry notes the keys of a decoded event.
-func (m *EditedMatcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
-	switch e.Type {
+// expectKeys notes the keys of an event of any kind.
+func (m *EditedMatcher) expectKeys(a *runtime.Ahead, kind int32, e unsafe.Pointer) {
+	switch kind {
 	case ceqEditedKindA:
-		m.keysOfA(a, (*EditedA)(b.Pointer(e)))
+		m.keysOfA(a, (*EditedA)(e))
 	case ceqEditedKindB:
-		m.keysOfB(a, (*EditedB)(b.Pointer(e)))
+		m.keysOfB(a, (*EditedB)(e))
 	case ceqEditedKindC:
-		m.keysOfC(a, (*EditedC)(b.Pointer(e)))
+		m.keysOfC(a, (*EditedC)(e))
 	}
 }
 
@@ -623,7 +624,7 @@ type ceqEditedMethods = operate.Methods
 
 // describe says how to find the matcher's keys, and how to shard it.
 func (m *EditedMatcher) describe(d *operate.Matcher) {
-	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.State, d.Reset, d.Expect, d.Handlers = m.state, m.reset, m.expectKeys, &m.handlers
 	d.New = func(o EditedOptions) (*operate.Methods, func()) {
 		return &NewEditedMatcher(m.handlers, o).ceqEditedMethods, nil
 	}

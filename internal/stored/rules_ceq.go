@@ -12,6 +12,7 @@ import (
 	"net/netip"
 	"slices"
 	"time"
+	"unsafe"
 )
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
@@ -462,15 +463,15 @@ func (b *MatcherBatch) empty() {
 	b.eventsC = b.eventsC[:0]
 }
 
-// keysOfEntry notes the keys of a decoded event.
-func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
-	switch e.Type {
+// expectKeys notes the keys of an event of any kind.
+func (m *Matcher) expectKeys(a *runtime.Ahead, kind int32, e unsafe.Pointer) {
+	switch kind {
 	case ceqKindA:
-		m.keysOfA(a, (*A)(b.Pointer(e)))
+		m.keysOfA(a, (*A)(e))
 	case ceqKindB:
-		m.keysOfB(a, (*B)(b.Pointer(e)))
+		m.keysOfB(a, (*B)(e))
 	case ceqKindC:
-		m.keysOfC(a, (*C)(b.Pointer(e)))
+		m.keysOfC(a, (*C)(e))
 	}
 }
 
@@ -1548,7 +1549,7 @@ type ceqMethods = operate.Methods
 
 // describe says how to find the matcher's keys, and how to shard it.
 func (m *Matcher) describe(d *operate.Matcher) {
-	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.State, d.Reset, d.Expect, d.Handlers = m.state, m.reset, m.expectKeys, &m.handlers
 	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
 	d.Queries, d.Chosen = ceqKeyings, ceqKeyingOf
 	d.Obstacle = "Linked has no BY"

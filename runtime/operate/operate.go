@@ -8,6 +8,7 @@ package operate
 import (
 	"io"
 	"slices"
+	"unsafe"
 
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/snapshot"
@@ -30,13 +31,15 @@ type Matcher struct {
 	// New returns another with the same handlers, and a function that gives it this one's parameters and
 	// sets, which is nil if there are none.
 	New func(runtime.Options) (other *Methods, follow func())
+	// Expect notes the keys that an event will look up.
+	Expect func(a *runtime.Ahead, kind int32, e unsafe.Pointer)
 	// Handlers points to the struct of them, whose type only generated code knows.
 	Handlers any
 
 	Values []KeyValue
 	// Queries has one for each query, or if Chosen is set, the distinct ones that this picks from.
 	Queries []Query
-	Chosen   []int32
+	Chosen  []int32
 	// ShardBy lists the domains whose values pick a shard. Obstacle says why there can be only one, if so.
 	ShardBy  []int
 	Obstacle string

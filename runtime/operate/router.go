@@ -12,7 +12,7 @@ import (
 type Router struct {
 	d      *Matcher
 	shards uint64
-	byKind [][]func(unsafe.Pointer) (part, bool)
+	byKind [][]KeyValue
 	turn   uint64
 }
 
@@ -21,8 +21,8 @@ func NewRouter(d *Matcher, shards int) *Router {
 	r := &Router{d: d, shards: uint64(shards)}
 	for _, v := range d.Values { // they come in order of domain
 		if _, picks := slices.BinarySearch(d.ShardBy, v.Domain); picks && v.Inbox != nil {
-			r.byKind = append(r.byKind, make([][]func(unsafe.Pointer) (part, bool), max(int(v.Inbox.Kind)+1-len(r.byKind), 0))...)
-			r.byKind[v.Inbox.Kind] = append(r.byKind[v.Inbox.Kind], v.read)
+			r.byKind = append(r.byKind, make([][]KeyValue, max(int(v.Inbox.Kind)+1-len(r.byKind), 0))...)
+			r.byKind[v.Inbox.Kind] = append(r.byKind[v.Inbox.Kind], v)
 		}
 	}
 	return r
@@ -37,8 +37,8 @@ func (r *Router) Event(b *runtime.Inbox, e unsafe.Pointer) int {
 	}
 	r.d.Core.Text.Reset()
 	var hash uint64
-	for _, read := range r.byKind[b.Kind] {
-		p, valid := read(e)
+	for i := range r.byKind[b.Kind] {
+		p, valid := r.byKind[b.Kind][i].read(e)
 		if !valid {
 			return r.next()
 		}

@@ -20,7 +20,23 @@ type KeyValue struct {
 	Domain int
 
 	goType reflect.Type
-	read   func(e unsafe.Pointer) (p part, valid bool)
+	// One of these computes it. The first two save the commonest keys a call on each event.
+	text   func(e unsafe.Pointer) (string, bool)
+	number func(e unsafe.Pointer) (int64, bool)
+	other  func(e unsafe.Pointer) (part, bool)
+}
+
+// read returns an event's value, and false if that is null.
+func (v *KeyValue) read(e unsafe.Pointer) (p part, valid bool) {
+	switch {
+	case v.text != nil:
+		p.text, valid = v.text(e)
+	case v.number != nil:
+		p.number, valid = v.number(e)
+	default:
+		return v.other(e)
+	}
+	return p, valid
 }
 
 // part is one part of a key, as a key table compares it. At most one field is set.
@@ -46,19 +62,19 @@ func (d *Matcher) AddValue(event, name string, inbox *runtime.Inbox, domain int,
 	v := KeyValue{Event: event, Name: name, Inbox: inbox, Domain: domain, goType: f.Type().Elem().Out(0)}
 	switch read := f.UnsafePointer(); {
 	case v.goType == bytesType:
-		v.read = converted(read, func(b []byte) part { return part{text: unsafe.String(unsafe.SliceData(b), len(b))} })
+		v.other = converted(read, func(b []byte) part { return part{text: unsafe.String(unsafe.SliceData(b), len(b))} })
 	case v.goType == timeType:
-		v.read = converted(read, func(t time.Time) part { return part{number: runtime.Nanos(t)} })
+		v.other = converted(read, func(t time.Time) part { return part{number: runtime.Nanos(t)} })
 	case v.goType == ipType:
-		v.read = converted(read, func(ip netip.Addr) part { return part{ip: ip} })
+		v.other = converted(read, func(ip netip.Addr) part { return part{ip: ip} })
 	case v.goType.Kind() == reflect.String:
-		v.read = converted(read, func(s string) part { return part{text: s} })
+		v.text = *(*func(unsafe.Pointer) (string, bool))(read)
 	case v.goType.Kind() == reflect.Float64:
-		v.read = converted(read, func(f float64) part { return part{number: runtime.FloatKey(f)} })
+		v.other = converted(read, func(f float64) part { return part{number: runtime.FloatKey(f)} })
 	case v.goType.Kind() == reflect.Bool:
-		v.read = converted(read, boolPart)
+		v.other = converted(read, boolPart)
 	default:
-		v.read = converted(read, func(n int64) part { return part{number: n} })
+		v.number = *(*func(unsafe.Pointer) (int64, bool))(read)
 	}
 	d.Values = append(d.Values, v)
 }

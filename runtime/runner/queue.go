@@ -17,7 +17,7 @@ import (
 
 const (
 	queueLength = 1 << 12
-	stretch     = 256
+	stretch     = runtime.FetchAhead
 	doze        = 500 * time.Microsecond
 	cacheLine   = 64
 )

@@ -128,9 +128,13 @@ func (s *shards) work(one *shard, done uint64) {
 			go s.work(one, done+1)
 		}
 	}()
+	var ahead runtime.Ahead
 	for timer := time.NewTimer(doze); ; {
 		tasks := one.take(done, timer)
 		core, failed := one.matcher.Core, s.failure.Load() != nil
+		if !failed && core.Large() {
+			fetch(&ahead, one.matcher, tasks)
+		}
 		for i := range tasks {
 			switch t := &tasks[i]; {
 			case t.event == nil && t.kind == quit:
@@ -147,6 +151,16 @@ func (s *shards) work(one *shard, done uint64) {
 			done++
 		}
 	}
+}
+
+// fetch has the waits for memory of some events overlap, as a batch does.
+func fetch(a *runtime.Ahead, m *operate.Matcher, tasks []task) {
+	for i := range tasks {
+		if t := &tasks[i]; t.event != nil {
+			m.Expect(a, int32(t.kind), t.event)
+		}
+	}
+	a.Fetch()
 }
 
 // err returns the panic of any shard, and has the matcher in front fail with it.

@@ -9,6 +9,7 @@ import (
 	"github.com/cepgen/cepgen/runtime/snapshot"
 	"io"
 	"time"
+	"unsafe"
 )
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
@@ -252,15 +253,15 @@ func (b *MatcherBatch) empty() {
 	b.eventsD = b.eventsD[:0]
 }
 
-// keysOfEntry notes the keys of a decoded event.
-func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
-	switch e.Type {
+// expectKeys notes the keys of an event of any kind.
+func (m *Matcher) expectKeys(a *runtime.Ahead, kind int32, e unsafe.Pointer) {
+	switch kind {
 	case ceqKindA:
-		m.keysOfA(a, (*A)(b.Pointer(e)))
+		m.keysOfA(a, (*A)(e))
 	case ceqKindB:
-		m.keysOfB(a, (*B)(b.Pointer(e)))
+		m.keysOfB(a, (*B)(e))
 	case ceqKindC:
-		m.keysOfC(a, (*C)(b.Pointer(e)))
+		m.keysOfC(a, (*C)(e))
 	}
 }
 
@@ -394,7 +395,7 @@ type ceqMethods = operate.Methods
 
 // describe says how to find the matcher's keys, and how to shard it.
 func (m *Matcher) describe(d *operate.Matcher) {
-	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.State, d.Reset, d.Expect, d.Handlers = m.state, m.reset, m.expectKeys, &m.handlers
 	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
 	d.Queries = []operate.Query{{Key: []int{0}, Steps: []string{2: "a", 4: "b"}}}
 	d.ShardBy = []int{0}

@@ -123,7 +123,7 @@ func Start(sink *suite.Sink) suite.Engine {
 			}
 		}
 	}
-	return suite.Engine{Stats: m.Stats, Snapshot: m.Snapshot, Restore: m.Restore, Fill: fill, PushBatch: b.Push,
+	return suite.Engine{Matcher: m, Stats: m.Stats, Snapshot: m.Snapshot, Restore: m.Restore, Fill: fill, PushBatch: b.Push,
 		NewDecoder: ceqNewDecoder, PushEntry: m.pushEntry, Feed: func(s suite.Stream) (err error) {
 			for i := 0; i < len(s.Events) && err == nil; i++ {
 				switch e := &s.Events[i]; e.Kind {

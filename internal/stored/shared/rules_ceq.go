@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 	"time"
+	"unsafe"
 )
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
@@ -229,8 +230,8 @@ func (b *MatcherBatch) empty() {
 	b.eventsB = b.eventsB[:0]
 }
 
-// keysOfEntry notes the keys of a decoded event.
-func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
+// expectKeys notes the keys of an event of any kind.
+func (m *Matcher) expectKeys(a *runtime.Ahead, kind int32, e unsafe.Pointer) {
 }
 
 // pathsOnA offers an event to one key's runs of Paths.
@@ -515,7 +516,7 @@ type ceqMethods = operate.Methods
 
 // describe says how to find the matcher's keys, and how to shard it.
 func (m *Matcher) describe(d *operate.Matcher) {
-	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.State, d.Reset, d.Expect, d.Handlers = m.state, m.reset, m.expectKeys, &m.handlers
 	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
 	d.Queries, d.Chosen = ceqKeyings, ceqKeyingOf
 	d.Obstacle = "Paths has no BY"

@@ -401,11 +401,11 @@ func (b *CartMatcherBatch_) empty() {
 	b.eventsPing = b.eventsPing[:0]
 }
 
-// keysOfEntry notes the keys of a decoded event.
-func (m *CartMatcher) keysOfEntry(a *runtimepkg.Ahead, b *ceq.Batch, e *ceq.Entry) {
-	switch e.Type {
+// expectKeys notes the keys of an event of any kind.
+func (m *CartMatcher) expectKeys(a *runtimepkg.Ahead, kind int32, e unsafepkg.Pointer) {
+	switch kind {
 	case ceqCartKindPing:
-		m.keysOfPing(a, (*ceqCartFlatPingEvent)(b.Pointer(e)))
+		m.keysOfPing(a, (*ceqCartFlatPingEvent)(e))
 	}
 }
 
@@ -816,7 +816,7 @@ type ceqCartMethods = operate.Methods
 
 // describe says how to find the matcher's keys, and how to shard it.
 func (m *CartMatcher) describe(d *operate.Matcher) {
-	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.State, d.Reset, d.Expect, d.Handlers = m.state, m.reset, m.expectKeys, &m.handlers
 	d.New = func(o CartOptions) (*operate.Methods, func()) {
 		return &NewCartMatcher(m.handlers, o).ceqCartMethods, nil
 	}

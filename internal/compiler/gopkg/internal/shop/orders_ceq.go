@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	unsafepkg "unsafe"
 )
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
@@ -492,11 +493,11 @@ func (b *MatcherBatch) empty() {
 	b.eventsOrder = b.eventsOrder[:0]
 }
 
-// keysOfEntry notes the keys of a decoded event.
-func (m *Matcher) keysOfEntry(a *runtimepkg.Ahead, b *ceq.Batch, e *ceq.Entry) {
-	switch e.Type {
+// expectKeys notes the keys of an event of any kind.
+func (m *Matcher) expectKeys(a *runtimepkg.Ahead, kind int32, e unsafepkg.Pointer) {
+	switch kind {
 	case ceqKindOrder:
-		m.keysOfOrder(a, (*ceqFlatOrderEvent)(b.Pointer(e)))
+		m.keysOfOrder(a, (*ceqFlatOrderEvent)(e))
 	}
 }
 
@@ -804,7 +805,7 @@ type ceqMethods = operate.Methods
 
 // describe says how to find the matcher's keys, and how to shard it.
 func (m *Matcher) describe(d *operate.Matcher) {
-	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.State, d.Reset, d.Expect, d.Handlers = m.state, m.reset, m.expectKeys, &m.handlers
 	d.New = func(o Options) (*operate.Methods, func()) {
 		other := NewMatcher(m.handlers, o)
 		return &other.ceqMethods, func() {
