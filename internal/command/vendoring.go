@@ -13,6 +13,7 @@ import (
 	_ "github.com/cepgen/cepgen/runtime/index"
 	_ "github.com/cepgen/cepgen/runtime/meta"
 	_ "github.com/cepgen/cepgen/runtime/metrics"
+	_ "github.com/cepgen/cepgen/runtime/metrics/metricshttp"
 	_ "github.com/cepgen/cepgen/runtime/outline"
 	_ "github.com/cepgen/cepgen/runtime/param"
 	_ "github.com/cepgen/cepgen/runtime/runner"

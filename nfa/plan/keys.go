@@ -40,12 +40,7 @@ type KeyValue struct {
 }
 
 // Unwrapped is the value as it was written: an array of bytes is a key by way of a call.
-func (v *KeyValue) Unwrapped() ir.Expr {
-	if call, ok := v.Expr.(*ir.Call); ok && call.Func != nil && call.Func.Sort == ir.Identity {
-		return call.Args[0]
-	}
-	return v.Expr
-}
+func (v *KeyValue) Unwrapped() ir.Expr { return cmp.Or(ir.BytesIn(v.Expr), v.Expr) }
 
 // Name is what a program calls the value.
 func (v *KeyValue) Name() string { return ir.FormatExpr(v.Unwrapped(), nil) }

@@ -31,7 +31,8 @@ func TestWhatARunnerShardsBy(t *testing.T) {
 		"A a ; B b HISTORY C h OVER 1h WHERE b.k = a.k AND count(h) > 1":           "First has no BY",
 		"A ; B BY k QUERY Q PATTERN A ; C BY n":                                    "Q has no key in common",
 		"A a ; A b BY a.k = b.j":                                                   "one A belongs to two keys, k and j",
-		"A a ; B b BY k RETURN b.j QUERY Q PATTERN First a ; First b BY j":         "the key of",
+		"A a ; B b BY k RETURN b.j QUERY Q PATTERN First a ; First b BY j":         "Q has no key in common",
+		"A a ; B b BY k RETURN b.j QUERY Q PATTERN First a ; A b BY a.j = b.k":     "does not follow",
 		"A ; B BY k QUERY Q PATTERN C MATCH UNORDERED":                             "Q takes events in any order",
 		"A ; B BY k QUERY Q PATTERN First+ ; END BY k MATCH STRICT WITHIN FOREVER": "on draining",
 	} {

@@ -120,26 +120,42 @@ func (d *Matcher) parseKey(pairs []any) (wanted wantedKey, err error) {
 		}
 		parts := map[int]part{}
 		var refuses *KeyValue
-		for i, v := range d.Values {
-			if name != v.Name && name != v.Event+"."+v.Name {
-				continue
-			}
+		for _, v := range d.named(name) {
 			if p, fits := v.parse(pair[1]); fits {
 				parts[v.Domain] = p
 			} else {
-				refuses = &d.Values[i]
+				refuses = v
 			}
 		}
 		switch {
 		case len(parts) > 0:
 			wanted = append(wanted, parts)
 		case refuses != nil:
-			return nil, fmt.Errorf("cepgen: the key %s takes a value such as a %s, and not a %T", name, refuses.goType, pair[1])
+			return nil, fmt.Errorf("cepgen: the key %s is of type %s, and not %T", name, refuses.goType, pair[1])
 		default:
 			return nil, fmt.Errorf("cepgen: no query has a key named %q; %s", name, d.keyNames())
 		}
 	}
 	return wanted, nil
+}
+
+// named returns the values with a name. Failing any, case and underscores do not count, since a query may call
+// the Go field UserId user_id.
+func (d *Matcher) named(name string) (values []*KeyValue) {
+	loosely := func(a, b string) bool {
+		return strings.EqualFold(strings.ReplaceAll(a, "_", ""), strings.ReplaceAll(b, "_", ""))
+	}
+	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, loosely} {
+		for i, v := range d.Values {
+			if same(name, v.Name) || same(name, v.Event+"."+v.Name) {
+				values = append(values, &d.Values[i])
+			}
+		}
+		if values != nil {
+			break
+		}
+	}
+	return values
 }
 
 func (d *Matcher) keyNames() string {

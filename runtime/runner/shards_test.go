@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/cepgen/cepgen/generated/fire"
+	"github.com/cepgen/cepgen/generated/theft"
 	"github.com/cepgen/cepgen/generated/unpaid"
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/runner"
@@ -146,7 +146,7 @@ func TestWhyThereIsOneShard(t *testing.T) {
 	m := unpaid.NewMatcher(unpaid.Handlers{}, unpaid.Options{})
 	check("asked for")(runner.NewSharded(m, 1, runner.Options{}).Shards())
 	check("earlier release")(runner.NewSharded(released{m}, 2, runner.Options{}).Shards())
-	check("has no BY")(runner.NewSharded(fire.NewMatcher(fire.Handlers{}, fire.Options{}), 2, runner.Options{}).Shards())
+	check("no key in common")(runner.NewSharded(theft.NewMatcher(theft.Handlers{}, theft.Options{}), 2, runner.Options{}).Shards())
 }
 
 func TestAShardedPushDoesNotAllocate(t *testing.T) {

@@ -167,10 +167,10 @@ func TestAKeyThatIsNone(t *testing.T) {
 		t.Errorf("in a handler: %v, %v", err, inHandler)
 	}
 	for want, err := range map[string]error{
-		`named "usr"; the names are account, card, user`:       m.Forget("usr", "ann"),
-		"card takes a value such as a int64, and not a string": m.Forget("card", "7"),
-		"not a <nil>":      m.Forget("user", nil),
-		"names and values": m.Forget("user", "ann", "card"),
+		`named "usr"; the names are account, card, user`: m.Forget("usr", "ann"),
+		"card is of type int64, and not string":          m.Forget("card", "7"),
+		"not <nil>":                                      m.Forget("user", nil),
+		"names and values":                               m.Forget("user", "ann", "card"),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -15,6 +15,7 @@ import (
 	"math/big"
 	"slices"
 	"time"
+	"unsafe"
 )
 
 // If either line fails to compile, this file and the runtime do not fit: run cepgen build again.
@@ -390,8 +391,8 @@ func (b *InvoiceMatcherBatch) empty() {
 	b.eventsInvoice = b.eventsInvoice[:0]
 }
 
-// keysOfEntry notes the keys of a decoded event.
-func (m *InvoiceMatcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
+// expectKeys notes the keys of an event of any kind.
+func (m *InvoiceMatcher) expectKeys(a *runtime.Ahead, kind int32, e unsafe.Pointer) {
 }
 
 // againLookUpInvoice visits those of a stage's many runs that an event may end.
@@ -570,7 +571,7 @@ type ceqInvoiceMethods = operate.Methods
 
 // describe says how to find the matcher's keys, and how to shard it.
 func (m *InvoiceMatcher) describe(d *operate.Matcher) {
-	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.State, d.Reset, d.Expect, d.Handlers = m.state, m.reset, m.expectKeys, &m.handlers
 	d.New = func(o InvoiceOptions) (*operate.Methods, func()) {
 		return &NewInvoiceMatcher(m.handlers, o).ceqInvoiceMethods, nil
 	}

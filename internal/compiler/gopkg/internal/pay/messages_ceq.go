@@ -969,11 +969,11 @@ func (b *MatcherBatch) empty() {
 	b.eventsEnvelope = b.eventsEnvelope[:0]
 }
 
-// keysOfEntry notes the keys of a decoded event.
-func (m *Matcher) keysOfEntry(a *runtime.Ahead, b *ceq.Batch, e *ceq.Entry) {
-	switch e.Type {
+// expectKeys notes the keys of an event of any kind.
+func (m *Matcher) expectKeys(a *runtime.Ahead, kind int32, e unsafe.Pointer) {
+	switch kind {
 	case ceqKindEnvelope:
-		m.keysOfEnvelope(a, (*ceqFlatEnvelopeEvent)(b.Pointer(e)))
+		m.keysOfEnvelope(a, (*ceqFlatEnvelopeEvent)(e))
 	}
 }
 
@@ -1324,7 +1324,7 @@ type ceqMethods = operate.Methods
 
 // describe says how to find the matcher's keys, and how to shard it.
 func (m *Matcher) describe(d *operate.Matcher) {
-	d.State, d.Reset, d.Handlers = m.state, m.reset, &m.handlers
+	d.State, d.Reset, d.Expect, d.Handlers = m.state, m.reset, m.expectKeys, &m.handlers
 	d.New = func(o Options) (*operate.Methods, func()) { return &NewMatcher(m.handlers, o).ceqMethods, nil }
 	d.Queries, d.Chosen = ceqKeyings, ceqKeyingOf
 	d.ShardBy = []int{0}
