@@ -1007,12 +1007,33 @@ const (
 	ceqKindSettlement
 )
 
+// The cells of a record. Each is the index of its name in the decoder's Names.
+const (
+	ceqCellAt = iota + 1
+	ceqCellID
+	ceqCellCustomer
+	ceqCellCard
+	ceqCellCents
+	ceqCellStatus
+	ceqCellPaymentID
+	ceqCellPaymentId
+)
+
 func ceqDecodePayment(r *ceq.Record) {
 	e := ceq.Begin[ceqFlatPaymentEvent](&r.Builder, ceqKindPayment)
 	whole := new(ceqTypePbPayment)
 	record := r.Quote()
-	if text, isJSON := r.Whole(record); text != nil {
-		r.Check("", gojson.Read(text, isJSON, whole))
+	if r.IsJSON() {
+		r.Check("", gojson.Read([]byte(record), true, whole))
+	} else {
+		r.Check("", gojson.ReadCells(whole, []gojson.Cell{
+			{Name: "at", Text: r.Content(r.Cell(ceqCellAt), "at")},
+			{Name: "id", Text: r.Content(r.Cell(ceqCellID), "id")},
+			{Name: "customer", Text: r.Content(r.Cell(ceqCellCustomer), "customer")},
+			{Name: "card", Text: r.Content(r.Cell(ceqCellCard), "card")},
+			{Name: "cents", Text: r.Content(r.Cell(ceqCellCents), "cents")},
+			{Name: "status", Text: r.Content(r.Cell(ceqCellStatus), "status")},
+		}))
 	}
 	if r.Sound() {
 		err := ceqFlattenPayment(whole, e)
@@ -1026,8 +1047,14 @@ func ceqDecodeSettlement(r *ceq.Record) {
 	e := ceq.Begin[ceqFlatSettlementEvent](&r.Builder, ceqKindSettlement)
 	whole := new(ceqTypePbSettlement)
 	record := r.Quote()
-	if text, isJSON := r.Whole(record); text != nil {
-		r.Check("", gojson.Read(text, isJSON, whole))
+	if r.IsJSON() {
+		r.Check("", gojson.Read([]byte(record), true, whole))
+	} else {
+		r.Check("", gojson.ReadCells(whole, []gojson.Cell{
+			{Name: "at", Text: r.Content(r.Cell(ceqCellAt), "at")},
+			{Name: "payment_id", Text: r.Content(r.Either(true, ceqCellPaymentID, ceqCellPaymentId), "payment_id")},
+			{Name: "customer", Text: r.Content(r.Cell(ceqCellCustomer), "customer")},
+		}))
 	}
 	if r.Sound() {
 		err := ceqFlattenSettlement(whole, e)
@@ -1043,7 +1070,7 @@ func ceqNewDecoder(input string) *ceq.Decoder {
 		return nil
 	}
 	return ceq.New(ceq.Program{
-		Names: []string{"type"},
+		Names: []string{"type", "at", "id", "customer", "card", "cents", "status", "payment_id", "paymentId"},
 		Reader: func(name []byte) func(*ceq.Record) {
 			switch string(name) {
 			case "Payment":
