@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -62,6 +64,9 @@ func (g *generator) fieldType(f *ir.Field) jen.Code { return g.names.Type(f.Type
 
 func (g *generator) matchDecls(q *ir.Query) block {
 	name := g.names.Match(q)
+	if first := g.matchLike(q); first != name {
+		return lines("type $ = $", name, first)
+	}
 	doc := block{gosrc.Comment("%s is a match of this query, from %s:%d:", name, filepath.Base(q.Pos.File), q.Pos.Line), gosrc.Comment("")}
 	for line := range strings.Lines(strings.TrimSpace(q.Text)) {
 		doc = append(doc, gosrc.Comment("\t%s", line))
@@ -83,6 +88,21 @@ func (g *generator) matchDecls(q *ir.Query) block {
 				return &clone
 			}`, name, name, copies),
 	}
+}
+
+// matchLike returns the type that q's match can be. For each struct and its Clone, the Go compiler makes two functions,
+// and with thousands of queries those are most of its work. So in a sealed file, equal matches are one type.
+func (g *generator) matchLike(q *ir.Query) string {
+	if !g.sealed {
+		return g.names.Match(q)
+	}
+	columns := "match"
+	for _, c := range q.Columns {
+		t := c.Expr.Type()
+		columns += fmt.Sprintln(goname.Column(c), t, t.Kind, c.Nullable)
+	}
+	g.structs[columns] = cmp.Or(g.structs[columns], g.names.Match(q))
+	return g.structs[columns]
 }
 
 // matcherDecls declares the Matcher and its exported methods.

@@ -10,7 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/cepgen/cepgen/host/checkpoint"
 	"github.com/cepgen/cepgen/host/lane"
@@ -28,12 +28,13 @@ type changes struct {
 	ending  chan struct{} // closed once no more tasks are taken
 	hurry   chan struct{} // closed at the first task, which must not wait for a silent pipe
 	hurried func()
+	waiting *atomic.Int32 // tasks
 
 	replaced bool
 }
 
 func newChanges() changes {
-	c := changes{tasks: make(chan func()), resumed: make(chan bool, 1), ending: make(chan struct{}), hurry: make(chan struct{})}
+	c := changes{tasks: make(chan func()), resumed: make(chan bool, 1), ending: make(chan struct{}), hurry: make(chan struct{}), waiting: new(atomic.Int32)}
 	c.hurried = sync.OnceFunc(func() { close(c.hurry) })
 	return c
 }
@@ -89,6 +90,8 @@ func (r *pipeline) attach(ctx context.Context) {
 
 // between has the main loop do a task between two records, and returns once that has begun.
 func (r *pipeline) between(task func()) error {
+	r.waiting.Add(1)
+	defer r.waiting.Add(-1)
 	r.hurried()
 	select {
 	case r.tasks <- task:
@@ -100,13 +103,12 @@ func (r *pipeline) between(task func()) error {
 
 // doTask does a task that waits, if there is one and the time is right.
 func (r *pipeline) doTask() {
-	if r.options.Process == nil || r.merge.Stopped() || !r.merge.Lanes.BetweenRecords() {
+	if r.waiting.Load() == 0 || r.merge.Stopped() || !r.merge.Lanes.BetweenRecords() {
 		return
 	}
 	select {
 	case task := <-r.tasks:
-		task()
-		r.merge.Clock.Woke(time.Now())
+		r.merge.StandStill(task)
 	default:
 	}
 }

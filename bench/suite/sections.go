@@ -37,6 +37,7 @@ var sections = []Section{
 	{"s1", "real detection rules beside json.Unmarshal, if CEPGEN_DATA says where they are", withData(rulesets.S1Given, rulesets.S1Respelled), realRules},
 	{"sigmago", "those rules beside sigma-go", withData(rulesets.S1Given), besideSigmaGo},
 	{"sigma", "building all of SigmaHQ's rules, and running them beside json.Unmarshal, if CEPGEN_DATA says where they are", nil, sigmaCorpus},
+	{"reload", "from saving a rule to its being in force, and the pause in matching; with all of SigmaHQ's rules if CEPGEN_DATA says where they are", nil, reloads},
 	{"unrelated", "1,000 and 10,000 rules with no prefix in common, beside W1", append(sizes(rulesets.UnrelatedRules, ruleCounts...), "w1"), unrelatedRules},
 	{"lists", "three lists of 50,000 beside lists of 10", sizes(rulesets.ListItems, listLengths...), longLists},
 	{"sets", "loading, asking and building in sets and tables of a million entries, beside Go's map", nil, largeSets},

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"os"
 	"os/signal"
@@ -47,7 +46,10 @@ func newOrigin(cmd *cobra.Command, reloads bool, rules, sets []string) *origin {
 
 // start becomes the program, or only says which it is. The inlined sets count as rules.
 func (o *origin) start(cmd *cobra.Command, program reload.Next, r *rules, inlined []string) error {
-	b := reload.Build{Next: program, Rules: o.rules}
+	b := reload.Build{Next: program, Rules: o.rules, Refused: map[[2]string]string{}}
+	for _, refusal := range r.Refusals {
+		b.Refused[[2]string{refusal.File, refusal.Title}] = refusal.String()
+	}
 	for _, path := range inlined {
 		b.Rules[path] = o.sets[path]
 	}
@@ -59,7 +61,7 @@ func (o *origin) start(cmd *cobra.Command, program reload.Next, r *rules, inline
 		}
 	}
 	if buildsOnly() {
-		return json.NewEncoder(cmd.OutOrStdout()).Encode(b)
+		return b.Print(cmd.OutOrStdout())
 	}
 	self, err := os.Executable()
 	if err != nil {

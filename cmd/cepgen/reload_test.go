@@ -170,14 +170,15 @@ func TestASigmaFolderIsWatched(t *testing.T) {
 	rule := func(user string) string {
 		return fmt.Sprintf("title: Seen %s\nlogsource: {product: app}\ndetection: {is: {user: %[1]s}, condition: is}\n", user)
 	}
-	f := newFolder(t, "sigma/ann.yml", rule("ann"))
+	f := newFolder(t, "sigma/ann.yml", rule("ann"), "sigma/never.yml", "title: [")
 	d := f.background(f.command("run", "--sigma=sigma", "--logsource=product=app", "--watch"))
 	d.send(`{"ts":1,"user":"ann"}` + "\n")
 	d.prints("Seen ann")
 	d.reloads("new rules are in force", func() { f.write("sigma/more/bob.yml", rule("bob")) })
+	d.reloads(`^sigma/more/bob.yml:3: [^\n]*\ncepgen: reload failed`, func() { f.save("sigma/more/bob.yml", strings.Replace(rule("bob"), "is}", "isnt}", 1)) })
 	d.send(`{"ts":2,"user":"bob"}` + "\n")
 	d.stdin.Close()
-	d.end(0).exits(0, "2 events, 2 matches").mentions("Seen bob")
+	d.end(0).exits(1, "2 events, 2 matches").mentions("Seen bob")
 }
 
 // holdingGo stands in for the go command, and goes on once it has read a line from a pipe.

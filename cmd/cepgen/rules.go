@@ -69,7 +69,7 @@ func (r *rules) mainPackage() (buildcache.Files, error) {
 	if r.keyed {
 		r = r.withKeys()
 	}
-	matcher, err := codegen.Generate(r.automaton(), codegen.Options{Package: "main"})
+	matcher, err := codegen.Generate(r.automaton(), codegen.Options{Package: "main", Sealed: true})
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func Generate(p *ir.Program, o nfa.Options) (map[string][]byte, error) {
 			e.queries, q.Columns = append(e.queries, r), r.all()
 		}
 	}
-	matcher, err := codegen.Generate(nfa.Build(p, o), codegen.Options{Package: "main", Prefix: e.names.Prefix, MostListed: mostEvents, Auxiliary: true})
+	matcher, err := codegen.Generate(nfa.Build(p, o), codegen.Options{Package: "main", Prefix: e.names.Prefix, MostListed: mostEvents, Auxiliary: true, Sealed: true})
 	if err != nil {
 		return nil, err
 	}

@@ -80,15 +80,21 @@ func (l *liveMerge) close() {
 }
 
 func (l *liveMerge) wait(timer *time.Timer) {
-	start := time.Now()
 	timer.Reset(l.Patience(tick))
-	select {
-	case <-l.Lanes.Wake():
-	case <-timer.C:
-	case <-l.ctx.Done():
-	}
-	if time.Since(start) > overslept {
-		l.Clock.Woke(time.Now())
+	l.StandStill(func() {
+		select {
+		case <-l.Lanes.Wake():
+		case <-timer.C:
+		case <-l.ctx.Done():
+		}
+	})
+}
+
+// StandStill waits for something. If that takes long, the inputs do not count as having been quiet.
+func (m *Merge) StandStill(wait func()) {
+	start := time.Now()
+	if wait(); time.Since(start) > overslept {
+		m.Clock.Woke(time.Now())
 	}
 }
 

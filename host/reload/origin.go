@@ -3,8 +3,10 @@ package reload
 import (
 	"bytes"
 	"context"
-	"encoding/json"
+	"encoding/base64"
+	"encoding/gob"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -19,6 +21,8 @@ const (
 	originPart     = 30_000
 	// BuildVariable has cepgen run print a Build instead of starting it, and give up when its standard input ends.
 	BuildVariable = "CEPGEN_BUILD_ONLY"
+	// buildGC saves both compilers a quarter of their time on a large rule set, unless the user has set it.
+	buildGC = "GOGC=250"
 )
 
 // Build is what cepgen run has made of the rules.
@@ -26,7 +30,12 @@ type Build struct {
 	Next
 	Rules Stamps   // of the files that went into it
 	Sets  []string // the files that it reads at its start
+	// Refused says why some Sigma rules were left out, by their files and titles.
+	Refused map[[2]string]string
 }
+
+// Print is for the command that has made b. Unlike JSON, gob keeps a name that is not UTF-8.
+func (b Build) Print(w io.Writer) error { return gob.NewEncoder(w).Encode(b) }
 
 // Origin is how a program came to be, and so how to get its successor.
 type Origin struct {
@@ -41,9 +50,10 @@ type Origin struct {
 
 // Environ returns the variables that give a program its Origin.
 func (o Origin) Environ() (variables []string) {
-	o.Args = nil               // it has them
-	text, _ := json.Marshal(o) // texts and numbers never fail
-	for part := range slices.Chunk(text, originPart) {
+	var data bytes.Buffer
+	o.Args = nil                        // it has them
+	_ = gob.NewEncoder(&data).Encode(o) // texts and numbers never fail
+	for part := range slices.Chunk(base64.StdEncoding.AppendEncode(nil, data.Bytes()), originPart) {
 		variables = append(variables, fmt.Sprintf("%s%d=%s", originVariable, len(variables), part))
 	}
 	return variables
@@ -56,7 +66,7 @@ func FindOrigin() (o Origin) {
 		text = append(text, os.Getenv(fmt.Sprint(originVariable, i))...)
 		os.Unsetenv(fmt.Sprint(originVariable, i))
 	}
-	if json.Unmarshal(text, &o) != nil {
+	if gob.NewDecoder(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(text))).Decode(&o) != nil {
 		path := ownPath()
 		o = Origin{Build: Build{Next: Next{Path: path}, Rules: Stamp(path)}}
 	}
@@ -77,7 +87,7 @@ func ownPath() string {
 	return path
 }
 
-// compileError is all that cepgen run has said.
+// compileError is what cepgen run has said of the rules.
 type compileError string
 
 func (e compileError) Error() string { return string(e) }
@@ -95,7 +105,7 @@ func (o Origin) build(ctx context.Context) (b Build, said string, differs bool, 
 	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, o.Command[0], o.arguments()...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), BuildVariable+"=1"), &stdout, &stderr
+	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat([]string{buildGC}, os.Environ(), []string{BuildVariable + "=1"}), &stdout, &stderr
 	// Its standard input ends even if this process is killed, and it then ends the go command.
 	lifeline, err := cmd.StdinPipe()
 	if err != nil {
@@ -108,10 +118,24 @@ func (o Origin) build(ctx context.Context) (b Build, said string, differs bool, 
 	case err != nil && said != "":
 		return b, "", false, compileError(said)
 	case err == nil:
-		err = json.Unmarshal(stdout.Bytes(), &b)
+		err = gob.NewDecoder(&stdout).Decode(&b)
 	}
 	if err != nil {
 		return b, "", false, fmt.Errorf("compiling: %w", err)
 	}
-	return b, said, b.Path != o.Path, nil
+	return b, said, b.Path != o.Path, o.checkRefusals(b)
+}
+
+// checkRefusals keeps a slip in a Sigma rule from taking that rule out of force. A start would go on without it.
+func (o Origin) checkRefusals(b Build) error {
+	var causes []string
+	for rule, cause := range b.Refused {
+		if _, known := o.Refused[rule]; !known {
+			causes = append(causes, cause)
+		}
+	}
+	if slices.Sort(causes); causes != nil {
+		return compileError(strings.Join(causes, "\n"))
+	}
+	return nil
 }

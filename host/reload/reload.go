@@ -33,7 +33,8 @@ type Reloader struct {
 func (r *Reloader) Run(ctx context.Context) {
 	asked := make(chan struct{}, 1)
 	go r.hear(ctx, asked)
-	r.seen = maps.Clone(r.Origin.Rules)
+	r.seen = Stamps{}
+	maps.Copy(r.seen, r.Origin.Rules)
 	maps.Copy(r.seen, r.Process.inForce().sets)
 	if r.Origin.Asked {
 		r.reload(ctx, true)

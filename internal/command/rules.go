@@ -12,6 +12,7 @@ import (
 
 	"github.com/cepgen/cepgen/compiler"
 	"github.com/cepgen/cepgen/compiler/ir"
+	"github.com/cepgen/cepgen/compiler/sigma"
 	"github.com/cepgen/cepgen/host/flagvalue"
 	"github.com/cepgen/cepgen/nfa"
 )
@@ -43,12 +44,13 @@ func (f *RuleFlags) RegisterShare(flags *pflag.FlagSet) {
 
 // Rules are query files, and the program that they compile to.
 type Rules struct {
-	Sources []compiler.Source
-	Options compiler.Options
-	Program *ir.Program // nil until they are checked
-	Share   bool
-	General []string
-	Refused int // Sigma rules that were not translated
+	Sources  []compiler.Source
+	Options  compiler.Options
+	Program  *ir.Program // nil until they are checked
+	Share    bool
+	General  []string
+	Refused  int             // Sigma rules that were not translated
+	Refusals []sigma.Refusal // and why
 }
 
 // Load compiles query files, and prints their errors and warnings.
@@ -77,6 +79,7 @@ func (f *RuleFlags) Read(paths []string, stderr io.Writer) (*Rules, error) {
 		return nil, err
 	} else if t != nil {
 		r.Sources, r.Refused = append(r.Sources, compiler.Source{Name: sigmaSource, Text: t.Text}), len(t.Refused)
+		r.Refusals = t.Refused
 	}
 	if site := f.Limits.Site; site.Dir != "" && site.Output == "" { // build makes the folder of its output
 		if _, err := os.Stat(site.Dir); err != nil {
