@@ -151,6 +151,7 @@ func (o *outliner) runs() {
 		}
 	}
 	o.impliedKey()
+	o.start()
 	for _, s := range o.meaning.Slots {
 		if s.Slot.Kind == FirstSeen {
 			o.add(value{kind: "age", fact: s.Name})
@@ -193,8 +194,15 @@ func (o *outliner) impliedKey() {
 	}
 }
 
-func (o *outliner) factOf(slot *Slot) string {
-	return o.meaning.Slots[slices.IndexFunc(o.meaning.Slots, func(s SlotMeaning) bool { return s.Slot == slot })].Name
+// start adds the time of the first event, which is the run's start, if it is plain which variable takes that.
+func (o *outliner) start() {
+	edges := slices.DeleteFunc(o.Family.Start().AllEdges(), func(e *Edge) bool { return !e.To.Owners.Has(o.Member) })
+	v := edges[0].To.Var
+	if v.Event.Time.Type.Go != nil || slices.ContainsFunc(edges, func(e *Edge) bool { return e.To.Var != v }) {
+		return
+	}
+	repeats := ir.Repeats(o.Query.Pattern, o.Query.Vars[o.numbers[v]-1])
+	o.add(value{kind: map[bool]string{true: "start", false: "time"}[repeats], v: v, field: v.Event.Time})
 }
 
 // awaited adds the flags of terms across an AND. An operand of one step shows by its place whether that has come.

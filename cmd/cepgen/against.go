@@ -37,6 +37,9 @@ func (f *againstFlags) compare(now *rules, flags command.RuleFlags, stdout, stde
 	for _, change := range changes {
 		fmt.Fprintln(&text, change)
 	}
+	for _, line := range edits.HeldEvents(old.Program, now.Program) {
+		fmt.Fprintln(stderr, line)
+	}
 	if _, err := text.WriteTo(stdout); err != nil {
 		return err
 	}

@@ -25,6 +25,8 @@ func TestCheckAgainst(t *testing.T) {
 		}
 	}
 	f.cepgen("check", "new.ceq", "--against", "new.ceq", "--exit-code").exits(0)
+	f.write("wider.ceq", "EVENT A { ts time, k string, x int, y int }\nPATTERN A")
+	f.cepgen("check", "wider.ceq", "--against", "new.ceq").exits(0, "EVENT A: any that are held for lateness lack y int")
 	f.cepgen("check", "new.ceq", "--against", "broken.ceq").exits(2, "broken.ceq:1:17")
 	f.cepgen("check", "new.ceq", "--against", "missing.ceq").exits(2, "missing.ceq")
 }

@@ -244,7 +244,7 @@ const (
 )
 
 var ceqQueries = []snapshot.Query{
-	ceqQuerySilent: {Name: "Silent", Print: "9d831011b0251d0b", Outline: "pattern,Heartbeat #1 ; NOT Heartbeat #2,NEXT,queue,last,next\npart,runs,sensor,string,-1\nkey,1,sensor,string,0\nlatest,1,sensor,string,last.sensor\n"},
+	ceqQuerySilent: {Name: "Silent", Print: "9d831011b0251d0b", Outline: "pattern,Heartbeat #1 ; NOT Heartbeat #2,NEXT,queue,last,next\npart,runs,sensor,string,-1\nkey,1,sensor,string,0\ntime,1,ts,time\nlatest,1,sensor,string,last.sensor\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

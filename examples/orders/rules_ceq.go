@@ -354,7 +354,7 @@ const (
 )
 
 var ceqQueries = []snapshot.Query{
-	ceqQueryTeleport: {Name: "Teleport", Print: "0d4f9f5ebc77127a", Outline: "pattern,Order #1 ; Order #2,NEXT,queue,a,b\npart,runs,Customer,string,86400000000000\nkey,1,Customer,string,0\nlatest,1,Place,geo.Fix false 00cc30dad2b5,a.Place\nlatest,1,PlacedAt,time,a.PlacedAt\n"},
+	ceqQueryTeleport: {Name: "Teleport", Print: "0d4f9f5ebc77127a", Outline: "pattern,Order #1 ; Order #2,NEXT,queue,a,b\npart,runs,Customer,string,86400000000000\nkey,1,Customer,string,0\ntime,1,PlacedAt,time\nlatest,1,Place,geo.Fix false 00cc30dad2b5,a.Place\nlatest,1,PlacedAt,time,a.PlacedAt\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

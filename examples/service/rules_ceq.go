@@ -762,9 +762,9 @@ const (
 )
 
 var ceqQueries = []snapshot.Query{
-	ceqQueryCardTesting: {Name: "CardTesting", Print: "e4a557e9720d73d7", Outline: "pattern,Payment #1{3} ; Payment #2,NEXT,queue,d,p\npart,runs,Customer,string,600000000000\nkey,1,Customer,string,0\n"},
+	ceqQueryCardTesting: {Name: "CardTesting", Print: "e4a557e9720d73d7", Outline: "pattern,Payment #1{3} ; Payment #2,NEXT,queue,d,p\npart,runs,Customer,string,600000000000\nkey,1,Customer,string,0\nstart,1,At,time\n"},
 	ceqQueryBlockedCard: {Name: "BlockedCard", Print: "126fea94ce26c1b2", Outline: "pattern,Payment #1,NEXT,single thread,p\npart,quiet,Customer,string,3600000000000\n"},
-	ceqQueryUnsettled:   {Name: "Unsettled", Print: "13dff41148f8d396", Outline: "pattern,Payment #1 ; NOT Settlement #2,NEXT,queue,p,s\npart,runs,Customer,string,-1\nkey,1,Customer,string,0\nkey,1,Id,string,1\nlatest,1,Customer,string,p.Customer\nlatest,1,Id,string,p.Id\n"},
+	ceqQueryUnsettled:   {Name: "Unsettled", Print: "13dff41148f8d396", Outline: "pattern,Payment #1 ; NOT Settlement #2,NEXT,queue,p,s\npart,runs,Customer,string,-1\nkey,1,Customer,string,0\nkey,1,Id,string,1\ntime,1,At,time\nlatest,1,Customer,string,p.Customer\nlatest,1,Id,string,p.Id\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -291,7 +291,7 @@ const (
 )
 
 var ceqQueries = []snapshot.Query{
-	ceqQueryAlarms: {Name: "alarms", Print: "421ea6f849061728", Outline: "pattern,readings_hot #1*,STRICT,queue,hot\npart,runs,hot_room,string,60000000000\nkey,1,hot_room,string?,0\ncount,1,,,count(hot),,2\nhas,1,,,has(hot),,,[2]\n"},
+	ceqQueryAlarms: {Name: "alarms", Print: "421ea6f849061728", Outline: "pattern,readings_hot #1*,STRICT,queue,hot\npart,runs,hot_room,string,60000000000\nkey,1,hot_room,string?,0\nstart,1,ts,time\ncount,1,,,count(hot),,2\nhas,1,,,has(hot),,,[2]\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -353,7 +353,7 @@ const (
 )
 
 var ceqQueries = []snapshot.Query{
-	ceqQueryTakeover: {Name: "Takeover", Print: "8a5c14bdb2938519", Outline: "pattern,\"Login #1{3,} ; Login #2 ; Transfer #3\",NEXT,queue,f,s,t\npart,runs,user,string,600000000000\nkey,1,user,string,0\nkey,2,user,string,0\nevent,2,,,event(s)\nlatest,2,user,string,event(s)\nlatest,2,ip,ip,event(s)\ncount,1,,,count(f)\n"},
+	ceqQueryTakeover: {Name: "Takeover", Print: "8a5c14bdb2938519", Outline: "pattern,\"Login #1{3,} ; Login #2 ; Transfer #3\",NEXT,queue,f,s,t\npart,runs,user,string,600000000000\nkey,1,user,string,0\nkey,2,user,string,0\nstart,1,ts,time\nevent,2,,,event(s)\nlatest,2,user,string,event(s)\nlatest,2,ip,ip,event(s)\ncount,1,,,count(f)\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

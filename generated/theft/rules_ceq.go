@@ -727,7 +727,7 @@ const (
 
 var ceqQueries = []snapshot.Query{
 	ceqQuerySuspects: {Name: "suspects", Print: "de6a338e594b669e", Outline: "pattern,failures_failure #1* ; logins_login #2 ; resets_reset #3,STRICT,queue,failure,login,reset\npart,runs,failure_user = login_user = reset_user,string,120000000000\nkey,1,failure_user,string?,0\nkey,2,login_user,string?,0\ncount,1,,,count(failure),,3\nevent,2,,,event(login)\nlatest,2,login_user,string?,event(login)\nlatest,2,login_time,string?,event(login)\n"},
-	ceqQueryThefts:   {Name: "thefts", Print: "49f15f620a8616a7", Outline: "pattern,suspects_suspect #1 ; (transfers_transfer #2 OR purchases_purchase #3),STRICT,queue,suspect,transfer,purchase\npart,runs,suspect_user = transfer_user = purchase_user,string,300000000000\nkey,1,suspect_user,string?,0\nlatest,1,suspect_user,string?,suspect.suspect_user\nlatest,1,suspect_time,string?,suspect.suspect_time\n"},
+	ceqQueryThefts:   {Name: "thefts", Print: "49f15f620a8616a7", Outline: "pattern,suspects_suspect #1 ; (transfers_transfer #2 OR purchases_purchase #3),STRICT,queue,suspect,transfer,purchase\npart,runs,suspect_user = transfer_user = purchase_user,string,300000000000\nkey,1,suspect_user,string?,0\ntime,1,ts,time\nlatest,1,suspect_user,string?,suspect.suspect_user\nlatest,1,suspect_time,string?,suspect.suspect_time\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -385,7 +385,7 @@ const (
 )
 
 var ceqQueries = []snapshot.Query{
-	ceqQueryUnpaid: {Name: "Unpaid", Print: "c97ed66f0e8a8bcb", Outline: "pattern,Order #1 ; NOT Payment #2 ; NOT Cancel #3,NEXT,queue,o,p,c\npart,runs,order_id,int,-1\nkey,1,order_id,int,0\nlatest,1,total,float,o.total\nlatest,1,order_id,int,o.order_id\nlatest,1,customer,string,o.customer\n"},
+	ceqQueryUnpaid: {Name: "Unpaid", Print: "c97ed66f0e8a8bcb", Outline: "pattern,Order #1 ; NOT Payment #2 ; NOT Cancel #3,NEXT,queue,o,p,c\npart,runs,order_id,int,-1\nkey,1,order_id,int,0\ntime,1,ts,time\nlatest,1,total,float,o.total\nlatest,1,order_id,int,o.order_id\nlatest,1,customer,string,o.customer\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/nfa"
 	"github.com/cepgen/cepgen/runtime/outline"
 )
@@ -139,4 +140,21 @@ func (c comparison) misfit(old, now *nfa.Member, move *outline.Move) string {
 		return "one has gone another way than those of the queries that it now shares its runs with"
 	}
 	return ""
+}
+
+// HeldEvents has a line for each event type that has a new required field, which those held for lateness lack.
+func HeldEvents(old, now *ir.Program) (lines []string) {
+	for _, e := range now.Events {
+		i := slices.IndexFunc(old.Events, func(other *ir.Event) bool { return other.Name == e.Name })
+		if i < 0 {
+			continue
+		}
+		for _, f := range e.Fields {
+			if name := nfa.FieldMeaning(f); !f.Optional && !slices.ContainsFunc(old.Events[i].Fields, func(f *ir.Field) bool { return nfa.FieldMeaning(f) == name }) {
+				lines = append(lines, fmt.Sprintf("EVENT %s: any that are held for lateness lack %s, and are refused until --start-empty names the type", e.Name, name))
+				break
+			}
+		}
+	}
+	return lines
 }

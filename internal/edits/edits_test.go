@@ -47,6 +47,8 @@ func TestOutcomes(t *testing.T) {
 		{pair, "1m", "EACH 1h CONTEXT RECENT UNTIL C SUPPRESS 1m", keeps},
 		{pair, "a.x", "a.x * 2 AS twice, a.k, b.y WHERE b.x > a.x", keeps},
 		{pair, "A a ; B b BY k WITHIN 1m RETURN a.x", "A first ; B BY k WITHIN 1m RETURN first.x", keeps},
+		{pair, "a.x", "b.ts - a.ts AS took", keeps},
+		{loop + "b.x", "b.x", "a.ts", "starts empty: its runs do not hold a.ts"},
 		{pair, "a.x", "a.y", "starts empty: its runs do not hold a.y"},
 		{pair, "RETURN a.x", "", "starts empty: its runs do not hold the whole of a"},
 		{pair, "1m", "1m WITHIN 5 EVENTS", "starts empty: its runs do not hold how many events they have seen"},

@@ -63,8 +63,9 @@ var chosenEdits = []string{
 	"C a ; NOT D b WITHIN 5s WHERE <<b.s = a.s => b.k = a.k>> RETURN a.id, a.k{{ => , a.s}}",
 	// Values that the runs hold in another form.
 	"A s ; B b ; C c BY s, k WITHIN 9s RETURN b.t, b.id{{ => , b.s, b.k}}",
+	"B {{a => z}} ; A b BY t WITHIN 9s RETURN {{a.id => z.id, z.ts, z.t}}",
 	"A s ; D b ; C c BY s WITHIN 9s RETURN b.t, b.id, b.f{{, b.due => }}",
-	"C a+ ; TIMEOUT BY s [[WITHIN 9s => WITHIN 3s]] RETURN list(a.id) AS ids{{ => , a.s, first(a.s) AS opening}}",
+	"C a+ ; TIMEOUT BY s [[WITHIN 9s => WITHIN 3s]] RETURN list(a.id) AS ids{{ => , a.s, first(a.s) AS opening, first(a.ts) AS since}}",
 	"B a+ BY s WITHIN 9s HAVING <<median(a.w) > 60 => median(a.w) > 30>> RETURN count(a) AS n{{ => , a.id}}",
 	"A a AND D b+ BY k WITHIN 9s WHERE <<a.id >= 0 => a.v < b.v>> RETURN a.v, b.v AS other",
 	"D a ; A b? ; B c ; C d BY k WITHIN 9s RETURN count(b) AS n, sum(b.v) AS total{{ => , b.k, avg(b.v) AS mean}}",

@@ -328,8 +328,8 @@ const (
 )
 
 var ceqQueries = []snapshot.Query{
-	ceqQueryUnpaid: {Name: "Unpaid", Print: "15b83e04e30fa08d", Outline: "pattern,Order #1 ; NOT Pay #2,NEXT,queue,o,Pay\npart,runs,id,int,-1\nkey,1,id,int,0\nlatest,1,id,int,o.id\n"},
-	ceqQueryPaid:   {Name: "Paid", Print: "41b3f18e77e0e238", Outline: "pattern,Order #1 ; Pay #2,NEXT,queue,o,Pay\npart,runs,id,int,2000000000\nkey,1,id,int,0\nlatest,1,id,int,o.id\n"},
+	ceqQueryUnpaid: {Name: "Unpaid", Print: "15b83e04e30fa08d", Outline: "pattern,Order #1 ; NOT Pay #2,NEXT,queue,o,Pay\npart,runs,id,int,-1\nkey,1,id,int,0\ntime,1,ts,time(ms)\nlatest,1,id,int,o.id\n"},
+	ceqQueryPaid:   {Name: "Paid", Print: "41b3f18e77e0e238", Outline: "pattern,Order #1 ; Pay #2,NEXT,queue,o,Pay\npart,runs,id,int,2000000000\nkey,1,id,int,0\ntime,1,ts,time(ms)\nlatest,1,id,int,o.id\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -190,7 +190,7 @@ func (e editor) query(q Query) (all versions[Query]) {
 // derivable are columns that may follow from a list of a field, from the key, or from the last event.
 var derivable = []string{
 	"count(%[1]s)", "%s.%s", "%s.%s", "first(%s.%s)", "count(%s.%s)", "min(%s.%s)", "max(%s.%s)", "sum(%s.%s)", "avg(%s.%s)", "stddev(%s.%s)",
-	"count(DISTINCT %s.%s)", "list(DISTINCT %s.%s)", "%[1]s.k", "%[1]s.s",
+	"count(DISTINCT %s.%s)", "list(DISTINCT %s.%s)", "%[1]s.k", "%[1]s.s", "%[1]s.ts", "first(%[1]s.ts)",
 }
 
 func (e editor) columns(q Query) (all []versions[string]) {

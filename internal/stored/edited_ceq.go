@@ -600,10 +600,10 @@ const (
 )
 
 var ceqEditedQueries = []snapshot.Query{
-	ceqEditedQueryFresh:  {Name: "Fresh", Print: "78450e7b5eaaf396", Outline: "pattern,A #1 ; B #2,NEXT,queue,a,b\npart,runs,user,string,9000000000\nkey,1,user,string,0\n"},
-	ceqEditedQuerySteps:  {Name: "Steps", Print: "dc1474a89883410d", Outline: "pattern,A #1 ; B #2 ; C #3,NEXT,queue,a,b,c\npart,runs,user,string,9000000000\nkey,1,user,string,0\nkey,2,user,string,0\nlatest,1,note,string?,a.note\nlatest,1,from,ip,a.from\nlatest,2,due,time?,b.due\n"},
-	ceqEditedQueryTotals: {Name: "Totals", Print: "a21963837ceaf4c9", Outline: "pattern,\"B #1{3,} ; C #2\",NEXT,queue,b,c\npart,runs,user,string,9000000000\nkey,1,user,string,0\ncount,1,,,count(b)\n"},
-	ceqEditedQueryShares: {Name: "Shares", Print: "686167e8a49f938d", Outline: "pattern,A #1 ; B #2 ; C #3,NEXT,queue,a,b,c\npart,runs,user,string,15000000000\nkey,1,user,string,0\nkey,2,user,string,0\nlatest,2,x,float,b.x\nlatest,1,user,string,a.user\n"},
+	ceqEditedQueryFresh:  {Name: "Fresh", Print: "78450e7b5eaaf396", Outline: "pattern,A #1 ; B #2,NEXT,queue,a,b\npart,runs,user,string,9000000000\nkey,1,user,string,0\ntime,1,ts,time(ms)\n"},
+	ceqEditedQuerySteps:  {Name: "Steps", Print: "dc1474a89883410d", Outline: "pattern,A #1 ; B #2 ; C #3,NEXT,queue,a,b,c\npart,runs,user,string,9000000000\nkey,1,user,string,0\nkey,2,user,string,0\ntime,1,ts,time(ms)\nlatest,1,note,string?,a.note\nlatest,1,from,ip,a.from\nlatest,2,due,time?,b.due\n"},
+	ceqEditedQueryTotals: {Name: "Totals", Print: "a21963837ceaf4c9", Outline: "pattern,\"B #1{3,} ; C #2\",NEXT,queue,b,c\npart,runs,user,string,9000000000\nkey,1,user,string,0\nstart,1,ts,time(ms)\ncount,1,,,count(b)\n"},
+	ceqEditedQueryShares: {Name: "Shares", Print: "686167e8a49f938d", Outline: "pattern,A #1 ; B #2 ; C #3,NEXT,queue,a,b,c\npart,runs,user,string,15000000000\nkey,1,user,string,0\nkey,2,user,string,0\ntime,1,ts,time(ms)\nlatest,2,x,float,b.x\nlatest,1,user,string,a.user\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -117,7 +117,7 @@ func compareKeys(old, now *Part) string {
 
 // sources lists, for a kind of value, the others that give it. A pair that has no field is of whole events.
 var sources = map[Kind][]Kind{
-	Latest: {List, Key}, First: {Key, List}, Has: {Count, List}, Event: {List}, Whole: {List},
+	Latest: {List, Key, Time}, First: {Key, List, Start, Time}, Has: {Count, List}, Event: {List}, Whole: {List},
 	Distinct: {List}, Count: {List}, Sum: {List}, FloatSum: {Sum, List}, Min: {List}, Max: {List}, Deviation: {List},
 }
 
@@ -157,7 +157,7 @@ func (e *Edit) fillValues(m *Move) (obstacle string) {
 	for _, v := range m.To.Values {
 		from, unlike := m.From.source(v)
 		switch {
-		case v.isKey() || v.Kind == Blocked:
+		case v.isKey() || v.Kind == Start || v.Kind == Time || v.Kind == Blocked: // these ask for nothing
 		case from != nil || v.At != nil || v.Kind == Screen:
 			m.Values = append(m.Values, Fill{v, from})
 		case v.Kind == Event: // it is made from its fields

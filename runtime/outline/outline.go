@@ -60,8 +60,10 @@ type Kind string
 
 // These are the kinds that can stand for others. The rest are carried over only as they are.
 const (
-	Key       Kind = "key" // a part of the key is the field of each event
-	Tie       Kind = "tie" // the same, but in a form that no slot has
+	Key       Kind = "key"   // a part of the key is the field of each event
+	Tie       Kind = "tie"   // the same, but in a form that no slot has
+	Start     Kind = "start" // the run's start is the field of the first event
+	Time      Kind = "time"  // and that is the variable's only one
 	Latest    Kind = "latest"
 	First     Kind = "first"
 	Has       Kind = "has"

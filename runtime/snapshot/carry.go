@@ -98,6 +98,7 @@ type editedUser struct {
 	move *outline.Move
 	bit  int
 	age  *Fact         // under a count window
+	role *Fact         // in a graph
 	key  []*derivation // of the parts that equalities imply
 }
 
@@ -111,7 +112,7 @@ func (l *loader) editedUsers(t *savedTable) (users []*editedUser) {
 		if users == nil {
 			users = make([]*editedUser, len(t.users))
 		}
-		edited := &editedUser{edit: l.edits[u.Query], move: l.edits[u.Query].move(u.Part), bit: i, age: factNamed(u.Facts, ageFact)}
+		edited := &editedUser{edit: l.edits[u.Query], move: l.edits[u.Query].move(u.Part), bit: i, age: factNamed(u.Facts, ageFact), role: factNamed(u.Facts, roleFact)}
 		if users[i] = edited; edited.carries() {
 			for _, fill := range edited.move.Key {
 				edited.key = append(edited.key, l.derivation(t, u, fill))
@@ -136,7 +137,7 @@ func (l *loader) sift(t *savedTable, saved *savedThread) {
 			slices.ContainsFunc(u.key, func(part *derivation) bool { return isNull(l.derive(part, saved)) }) // it can never match
 		if over {
 			saved.alive[u.bit/8] &^= 1 << (u.bit % 8)
-		} else {
+		} else if u.role == nil || l.at(saved.values[u.role.Slot]).integer() < runtime.NodeFollows { // an event alone is no run
 			u.open, u.loss = u.open || outline.Opens(from.Name), cmp.Or(u.loss, u.move.Obstacle)
 		}
 	}

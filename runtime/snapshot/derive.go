@@ -1,7 +1,8 @@
 package snapshot
 
-// An edited query may ask for a value that its runs hold in another form: in their key, in a stored event, as
-// a list to be summed, or by their place. Each is worked out as the bytes that the new query would have saved.
+// An edited query may ask for a value that its runs hold in another form: in their key or start, in a stored
+// event, as a list to be summed, or by their place. Each is worked out as the bytes that the new query
+// would have saved.
 
 import (
 	"bytes"
@@ -9,6 +10,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/outline"
@@ -17,7 +19,7 @@ import (
 // derivation is an outline.Fill, with its source found in a saved table.
 type derivation struct {
 	outline.Fill
-	slot   int         // of the source, or -1 if that is the key or the thread's own place
+	slot   int         // of the source, or -1 if that is the key, the start or the thread's own place
 	places []Place     // if the source is a place
 	store  *savedStore // if it is stored events
 	field  int         // among those of the store
@@ -25,7 +27,7 @@ type derivation struct {
 
 func (l *loader) derivation(t *savedTable, u *User, fill outline.Fill) *derivation {
 	d, name := &derivation{Fill: fill, slot: -1, places: u.Places}, fill.To.Of
-	if from := fill.From; from != nil && (from.Kind == outline.Key || from.Kind == outline.Tie) {
+	if from := fill.From; from != nil && slices.Contains([]outline.Kind{outline.Key, outline.Tie, outline.Start, outline.Time}, from.Kind) {
 		return d
 	} else if from != nil {
 		name = from.Fact
@@ -48,6 +50,8 @@ func (l *loader) derivation(t *savedTable, u *User, fill outline.Fill) *derivati
 
 func storedName(v *outline.Value) string { return v.Field + " " + v.Type }
 
+var timeUnits = map[string]time.Duration{"time(s)": time.Second, "time(ms)": time.Millisecond, "time(us)": time.Microsecond, "time(ns)": time.Nanosecond}
+
 // openScreen is a sum that every screen lets through, whatever is added to it.
 const openScreen = math.MinInt64 / 4
 
@@ -68,6 +72,11 @@ func (l *loader) derive(d *derivation, saved *savedThread) []byte {
 			place = int(l.at(held).integer())
 		}
 		return encoded(slices.ContainsFunc(d.places, func(p Place) bool { return p.Value == place && slices.Contains(to.At, p.Node) }))
+	case from.Kind == outline.Start || from.Kind == outline.Time:
+		if unit := timeUnits[from.Type]; unit != 0 {
+			return encoded(saved.Start / int64(unit))
+		}
+		return encoded(runtime.Time(saved.Start))
 	case d.slot < 0:
 		return l.nth(saved.key, from.KeyPart())
 	case d.store != nil:

@@ -198,7 +198,7 @@ func (l *loader) loadHeld() {
 		switch held.read(l.at(values)); {
 		case *l.err != nil:
 		case held.missing != "" && !l.mayStartEmpty(held.name):
-			*l.err = fmt.Errorf("cepgen: the snapshot's %s events, held for lateness, have no field %s; name %s in Options.StartEmpty to leave it zero",
+			*l.err = fmt.Errorf("cepgen: the snapshot's %s events, held for lateness, have no field %s; declare it optional, or name %s in Options.StartEmpty (--start-empty) to leave it zero",
 				held.name, held.missing, held.name)
 		case !l.trial:
 			id := held.add()

@@ -358,7 +358,7 @@ const (
 )
 
 var ceqQueries = []snapshot.Query{
-	ceqQueryW1: {Name: "W1", Print: "c8217ec13c7c48be", Outline: "pattern,A #1 ; B #2 ; C #3,NEXT,queue,a,b,c\npart,runs,key,int,30000000000\nkey,1,key,int,0\nkey,2,key,int,0\nlatest,1,value,int,a.value\n"},
+	ceqQueryW1: {Name: "W1", Print: "c8217ec13c7c48be", Outline: "pattern,A #1 ; B #2 ; C #3,NEXT,queue,a,b,c\npart,runs,key,int,30000000000\nkey,1,key,int,0\nkey,2,key,int,0\ntime,1,ts,time(ms)\nlatest,1,value,int,a.value\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

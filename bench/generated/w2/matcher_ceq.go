@@ -374,7 +374,7 @@ const (
 )
 
 var ceqQueries = []snapshot.Query{
-	ceqQueryW2: {Name: "W2", Print: "e37d244a6addfd73", Outline: "pattern,A #1 ; B #2+ ; C #3,NEXT,queue,a,b,c\npart,runs,key,int,30000000000\nkey,1,key,int,0\nkey,2,key,int,0\ncount,2,,,count(b)\nsum,2,value,int,sum(b.value)\n"},
+	ceqQueryW2: {Name: "W2", Print: "e37d244a6addfd73", Outline: "pattern,A #1 ; B #2+ ; C #3,NEXT,queue,a,b,c\npart,runs,key,int,30000000000\nkey,1,key,int,0\nkey,2,key,int,0\ntime,1,ts,time(ms)\ncount,2,,,count(b)\nsum,2,value,int,sum(b.value)\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

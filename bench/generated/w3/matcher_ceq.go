@@ -365,7 +365,7 @@ const (
 )
 
 var ceqQueries = []snapshot.Query{
-	ceqQueryW3: {Name: "W3", Print: "94772e6971110ab3", Outline: "pattern,A #1 ; NOT B #2 ; C #3,NEXT,queue,a,B,c\npart,runs,key,int,30000000000\nkey,1,key,int,0\nlatest,1,value,int,a.value\n"},
+	ceqQueryW3: {Name: "W3", Print: "94772e6971110ab3", Outline: "pattern,A #1 ; NOT B #2 ; C #3,NEXT,queue,a,B,c\npart,runs,key,int,30000000000\nkey,1,key,int,0\ntime,1,ts,time(ms)\nlatest,1,value,int,a.value\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

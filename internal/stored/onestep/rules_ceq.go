@@ -482,9 +482,9 @@ const (
 
 var ceqQueries = []snapshot.Query{
 	ceqQueryNow:     {Name: "Now", Print: "a4cc1bfecc1ddebb"},
-	ceqQueryLater:   {Name: "Later", Print: "e7ae7a8d3dfb1b6e", Outline: "pattern,A #1 ; TIMEOUT,NEXT,queue,a\npart,runs,,,-1\nlatest,1,n,int,a.n\n"},
-	ceqQueryLaterBy: {Name: "LaterBy", Print: "b1b3c31fe33cf308", Outline: "pattern,A #1 ; TIMEOUT,NEXT,single thread,a\npart,runs,user,string,-1\nkey,1,user,string,0\nlatest,1,n,int,a.n\n"},
-	ceqQueryPair:    {Name: "Pair", Print: "e828f3413548dd77", Outline: "pattern,A #1 ; A #2,NEXT,queue,a,b\npart,runs,user,string,60000000000\nkey,1,user,string,0\n"},
+	ceqQueryLater:   {Name: "Later", Print: "e7ae7a8d3dfb1b6e", Outline: "pattern,A #1 ; TIMEOUT,NEXT,queue,a\npart,runs,,,-1\ntime,1,ts,time(s)\nlatest,1,n,int,a.n\n"},
+	ceqQueryLaterBy: {Name: "LaterBy", Print: "b1b3c31fe33cf308", Outline: "pattern,A #1 ; TIMEOUT,NEXT,single thread,a\npart,runs,user,string,-1\nkey,1,user,string,0\ntime,1,ts,time(s)\nlatest,1,n,int,a.n\n"},
+	ceqQueryPair:    {Name: "Pair", Print: "e828f3413548dd77", Outline: "pattern,A #1 ; A #2,NEXT,queue,a,b\npart,runs,user,string,60000000000\nkey,1,user,string,0\ntime,1,ts,time(s)\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

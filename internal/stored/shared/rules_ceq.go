@@ -494,8 +494,8 @@ const (
 )
 
 var ceqQueries = []snapshot.Query{
-	ceqQueryPaths: {Name: "Paths", Print: "04fad3f84c1f2d81", Outline: "pattern,A #1 ; A #2 ; A #3 ; B #4,ANY,graph,a,b,c,B\npart,runs,,,1000000000\nlatest,2,ts,time(ms),b.ts\nlatest,3,ts,time(ms),c.ts\n"},
-	ceqQueryKinds: {Name: "Kinds", Print: "e98ce2ffd5b28d55", Outline: "pattern,A #1+ ; B #2,NEXT,queue,a,B\npart,runs,,,1000000000\ndistinct,1,n,int,distinct(a.n),,3\n"},
+	ceqQueryPaths: {Name: "Paths", Print: "04fad3f84c1f2d81", Outline: "pattern,A #1 ; A #2 ; A #3 ; B #4,ANY,graph,a,b,c,B\npart,runs,,,1000000000\ntime,1,ts,time(ms)\nlatest,2,ts,time(ms),b.ts\nlatest,3,ts,time(ms),c.ts\n"},
+	ceqQueryKinds: {Name: "Kinds", Print: "e98ce2ffd5b28d55", Outline: "pattern,A #1+ ; B #2,NEXT,queue,a,B\npart,runs,,,1000000000\nstart,1,ts,time(ms)\ndistinct,1,n,int,distinct(a.n),,3\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -548,7 +548,7 @@ const (
 
 var ceqInvoiceQueries = []snapshot.Query{
 	ceqInvoiceQueryRead:  {Name: "Read", Print: "6af317a1a256d51d"},
-	ceqInvoiceQueryAgain: {Name: "Again", Print: "befbf9a67d105d9f", Outline: "pattern,Invoice #1 ; Invoice #2,NEXT,queue,a,b\npart,runs,bytes(ID),string,60000000000\nlatest,1,Limits['eur'],int?,a.Limits['eur']\nlatest,1,ID,uuid.UUID false 96a0916a8ea7,a.ID\nlatest,1,Amount,decimal.Decimal false 9e61a612bafb,a.Amount\nlatest,1,Serial,big.Int true 4970588749b9,a.Serial\n"},
+	ceqInvoiceQueryAgain: {Name: "Again", Print: "befbf9a67d105d9f", Outline: "pattern,Invoice #1 ; Invoice #2,NEXT,queue,a,b\npart,runs,bytes(ID),string,60000000000\ntime,1,At,time\nlatest,1,Limits['eur'],int?,a.Limits['eur']\nlatest,1,ID,uuid.UUID false 96a0916a8ea7,a.ID\nlatest,1,Amount,decimal.Decimal false 9e61a612bafb,a.Amount\nlatest,1,Serial,big.Int true 4970588749b9,a.Serial\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

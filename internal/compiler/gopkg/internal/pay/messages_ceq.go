@@ -1303,7 +1303,7 @@ var ceqQueries = []snapshot.Query{
 	ceqQueryReadOpen:   {Name: "ReadOpen", Print: "f476b6c3e7a065ef"},
 	ceqQueryReadHybrid: {Name: "ReadHybrid", Print: "90de67c79f620eda"},
 	ceqQueryReadOpaque: {Name: "ReadOpaque", Print: "86d1cd934c6969fe"},
-	ceqQueryTwice:      {Name: "Twice", Print: "c743365e78a39a9f", Outline: "pattern,Envelope #1 ; Envelope #2+ ; Envelope #3,NEXT,threads,a,b,c\npart,runs,Payment.UserId,string,60000000000\nkey,1,Payment.UserId,string?,0\nkey,2,Payment.UserId,string?,0\nlatest,1,Payment.Card,*pb.Card true 85e93a559ee7,a.Payment.Card\nlatest,1,_,Envelope false 1e00f863323f,a._\nlist,2,,,list(b)\nlist,2,Payment,*pb.Opaque true 4943701aca35,list(b)\nlatest,1,Payment.Items,[]*pb.Item true 0ad02fbbd174,a.Payment.Items\nlatest,1,Payment.Labels,map[string]string true 9a4ccab41832,a.Payment.Labels\n"},
+	ceqQueryTwice:      {Name: "Twice", Print: "c743365e78a39a9f", Outline: "pattern,Envelope #1 ; Envelope #2+ ; Envelope #3,NEXT,threads,a,b,c\npart,runs,Payment.UserId,string,60000000000\nkey,1,Payment.UserId,string?,0\nkey,2,Payment.UserId,string?,0\ntime,1,Payment.At,time\nlatest,1,Payment.Card,*pb.Card true 85e93a559ee7,a.Payment.Card\nlatest,1,_,Envelope false 1e00f863323f,a._\nlist,2,,,list(b)\nlist,2,Payment,*pb.Opaque true 4943701aca35,list(b)\nlatest,1,Payment.Items,[]*pb.Item true 0ad02fbbd174,a.Payment.Items\nlatest,1,Payment.Labels,map[string]string true 9a4ccab41832,a.Payment.Labels\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -793,9 +793,9 @@ const (
 )
 
 var ceqCartQueries = []snapshotpkg.Query{
-	ceqCartQueryGift:  {Name: "Gift", Print: "6601e2d796652728", Outline: "pattern,Add #1 ; ANY Add #2+ ; Add #3,NEXT,threads,a,b,c\npart,runs,bytes(ID),string,60000000000\nlatest,1,Tags,[]string false 840da87c424a,a.Tags\nlatest,1,_,event false a3fdbfa65b1a,a._\nlatest,1,ID,UUID false 96a0916a8ea7,a.ID\nlatest,1,Due,time,a.Due\n"},
-	ceqCartQueryLow:   {Name: "Low", Print: "699a126a1058ff2e", Outline: "pattern,Ping #1 ; NOT Ping #2,NEXT,queue,p,n\npart,runs,Device,string,-1\nkey,1,Device,string,0\nlatest,1,Device,string,p.Device\nlatest,1,Level,int,p.Level\n"},
-	ceqCartQueryAgain: {Name: "Again", Print: "b8fb7a766681fb5f", Outline: "pattern,Low #1{2},NEXT,queue,l\npart,runs,Device,string,3600000000000\nkey,1,Device,string,0\nsum,1,Level,int,sum(l.Level)\n"},
+	ceqCartQueryGift:  {Name: "Gift", Print: "6601e2d796652728", Outline: "pattern,Add #1 ; ANY Add #2+ ; Add #3,NEXT,threads,a,b,c\npart,runs,bytes(ID),string,60000000000\ntime,1,Millis,time(ms)\nlatest,1,Tags,[]string false 840da87c424a,a.Tags\nlatest,1,_,event false a3fdbfa65b1a,a._\nlatest,1,ID,UUID false 96a0916a8ea7,a.ID\nlatest,1,Due,time,a.Due\n"},
+	ceqCartQueryLow:   {Name: "Low", Print: "699a126a1058ff2e", Outline: "pattern,Ping #1 ; NOT Ping #2,NEXT,queue,p,n\npart,runs,Device,string,-1\nkey,1,Device,string,0\ntime,1,Seen,time\nlatest,1,Device,string,p.Device\nlatest,1,Level,int,p.Level\n"},
+	ceqCartQueryAgain: {Name: "Again", Print: "b8fb7a766681fb5f", Outline: "pattern,Low #1{2},NEXT,queue,l\npart,runs,Device,string,3600000000000\nkey,1,Device,string,0\nstart,1,end,time\nsum,1,Level,int,sum(l.Level)\n"},
 }
 
 // Snapshot writes all that the matcher holds, so that Restore can go on from here.

@@ -781,9 +781,9 @@ const (
 )
 
 var ceqQueries = []snapshotpkg.Query{
-	ceqQueryTeleport: {Name: "Teleport", Print: "c9cc6e36e080e3a3", Outline: "pattern,Order #1 ; Order #2,NEXT,queue,a,b\npart,runs,Customer,string,86400000000000\nkey,1,Customer,string,0\nlatest,1,Place,geo.Point false 75ba532bba6c,a.Place\nlatest,1,PlacedAt,time,a.PlacedAt\nlatest,1,_,Order false d1a38c091730,a._\n"},
+	ceqQueryTeleport: {Name: "Teleport", Print: "c9cc6e36e080e3a3", Outline: "pattern,Order #1 ; Order #2,NEXT,queue,a,b\npart,runs,Customer,string,86400000000000\nkey,1,Customer,string,0\ntime,1,PlacedAt,time\nlatest,1,Place,geo.Point false 75ba532bba6c,a.Place\nlatest,1,PlacedAt,time,a.PlacedAt\nlatest,1,_,Order false d1a38c091730,a._\n"},
 	ceqQueryFields:   {Name: "Fields", Print: "ec43af7c34dd7f5a"},
-	ceqQueryHeavy:    {Name: "Heavy", Print: "6305fbe53183d040", Outline: "pattern,Order #1{2},NEXT,queue,o\npart,runs,Session,int,60000000000\nkey,1,Session,int,0\nsum,1,Bytes,int,sum(o.Bytes)\nlist,1,,,list(o),,2\nlist,1,_,Order false d1a38c091730,list(o)\n"},
+	ceqQueryHeavy:    {Name: "Heavy", Print: "6305fbe53183d040", Outline: "pattern,Order #1{2},NEXT,queue,o\npart,runs,Session,int,60000000000\nkey,1,Session,int,0\nstart,1,PlacedAt,time\nsum,1,Bytes,int,sum(o.Bytes)\nlist,1,,,list(o),,2\nlist,1,_,Order false d1a38c091730,list(o)\n"},
 	ceqQueryCalls:    {Name: "Calls", Print: "d1c350b9c4b137f0"},
 }
 
