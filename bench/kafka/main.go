@@ -25,6 +25,7 @@ var (
 	events  = flag.Int("events", 6_000_000, "the length of the stream")
 	rounds  = flag.Int("rounds", 3, "how often to repeat each measurement")
 	program = flag.String("program", "", "time this `build` of w1.ceq, in place of a new one")
+	only    = flag.Int("partitions", 0, "time only the topics with this `count` of partitions")
 )
 
 // layout is how a topic holds the events. Their keys choose among the partitions in use.
@@ -83,6 +84,9 @@ func main() {
 	table := suite.NewTable("W1 from a topic and from a file, on one core", "partitions", "in use", "compression",
 		"file ns/event", "topic ns/event", "speed / file's", "by processor time")
 	for _, l := range layouts {
+		if *only != 0 && l.partitions != *only {
+			continue
+		}
 		s := new(scope)
 		topic := l.fill(s, stream, text)
 		var fromFile, fromTopic []cost
