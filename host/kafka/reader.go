@@ -197,7 +197,6 @@ func (r *reader) send(b live.Batch) error {
 func (r *reader) handOn(ctx context.Context, l *layout) error {
 	most := min(max(512<<10/len(l.leaders), 8<<10), 32<<10)
 	size, sent := 0, r.at
-	var stamp time.Time // of the latest record
 	flush := func() error {
 		found := r.found(r.at.next - 1)
 		if _, err := r.layoutSince(ctx, found); err != nil {
@@ -205,7 +204,7 @@ func (r *reader) handOn(ctx context.Context, l *layout) error {
 		}
 		b := live.Batch{Written: found, More: r.at.next < r.answer.LastStableOffset}
 		if r.at.next <= r.backlog {
-			b.Written = found.Add(-min(max(found.Sub(stamp), 0), mostBackdated))
+			b.Written = found.Add(-min(max(found.Sub(r.stamp), 0), mostBackdated))
 		}
 		size, sent = 0, r.at
 		defer r.tellCaughtUp()
@@ -220,12 +219,9 @@ func (r *reader) handOn(ctx context.Context, l *layout) error {
 			return err
 		}
 		for _, record := range records {
-			if record.Attrs.IsControl() || len(record.Value) == 0 { // a transaction's marker, or a tombstone
-				continue
-			}
-			r.out.Add(record.Offset, record.Value)
-			if size, stamp = size+len(record.Value), record.Timestamp; size >= most {
-				r.at.next, r.at.epoch = record.Offset+1, end.epoch
+			r.out.Add(record.offset, record.value)
+			if size += len(record.value); size >= most {
+				r.at.next, r.at.epoch = record.offset+1, end.epoch
 				if err := flush(); err != nil {
 					return err
 				}

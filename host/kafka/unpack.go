@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -21,7 +23,13 @@ const (
 type unpacker struct {
 	answer  kmsg.FetchResponseTopicPartition
 	storage []byte // of its batches
-	records []kgo.Record
+	records []record
+	stamp   time.Time // of the latest
+}
+
+type record struct {
+	offset int64
+	value  []byte
 }
 
 var decompressor = kgo.DefaultDecompressor()
@@ -43,9 +51,12 @@ func firstBatch(batches []byte) int {
 	return 0
 }
 
-// unpack returns the next committed records and markers, and the place after them. At the end, that is the place given.
+// unpack returns the committed records of the next batch, and the place after it. At the end, that is the place given.
 // The records are valid until the next call.
-func (u *unpacker) unpack(at place) (records []*kgo.Record, end place, err error) {
+func (u *unpacker) unpack(at place) (records []record, end place, err error) {
+	room := rooms.Get().(*room)
+	defer rooms.Put(room)
+	var read kgo.FetchPartition
 	for end = at; end.next == at.next; {
 		size := firstBatch(u.answer.RecordBatches)
 		if size == 0 {
@@ -53,27 +64,43 @@ func (u *unpacker) unpack(at place) (records []*kgo.Record, end place, err error
 		}
 		one := u.answer
 		one.RecordBatches, u.answer.RecordBatches = one.RecordBatches[:size], one.RecordBatches[size:]
-		options := kgo.ProcessFetchPartitionOpts{Offset: at.next, IsolationLevel: kgo.ReadCommitted(), KeepControlRecords: true, Pools: []kgo.Pool{u}}
-		var read kgo.FetchPartition
+		options := kgo.ProcessFetchPartitionOpts{Offset: at.next, IsolationLevel: kgo.ReadCommitted(), KeepControlRecords: true, Pools: room.pools[:]}
 		if read, end.next = kgo.ProcessFetchPartition(options, &one, decompressor, nil); read.Err != nil {
 			return nil, at, live.Refuse(fmt.Errorf("the batch at offset %d cannot be read: %w", at.next, read.Err))
 		}
-		if records, end.epoch = read.Records, noEpoch; one.RecordBatches[formatAt] == formatWithEpoch {
+		if end.epoch = noEpoch; one.RecordBatches[formatAt] == formatWithEpoch {
 			end.epoch = int32(binary.BigEndian.Uint32(one.RecordBatches[epochAt:]))
 		}
 	}
-	if len(records) > 0 && records[0].Attrs.IsControl() { // the later batches of its producer are in another transaction
-		u.answer.AbortedTransactions = slices.DeleteFunc(u.answer.AbortedTransactions, func(t kmsg.FetchResponseTopicPartitionAbortedTransaction) bool {
-			return t.ProducerID == records[0].ProducerID && t.FirstOffset <= records[0].Offset
-		})
+	u.records = u.records[:0]
+	for _, r := range read.Records {
+		if r.Attrs.IsControl() { // the later batches of its producer are in another transaction
+			u.answer.AbortedTransactions = slices.DeleteFunc(u.answer.AbortedTransactions, func(t kmsg.FetchResponseTopicPartitionAbortedTransaction) bool {
+				return t.ProducerID == r.ProducerID && t.FirstOffset <= r.Offset
+			})
+		} else if len(r.Value) > 0 { // or else it is a tombstone
+			u.records, u.stamp = append(u.records, record{r.Offset, r.Value}), r.Timestamp
+		}
 	}
-	return records, end, nil
+	return u.records, end, nil
 }
 
-// GetRecords is kgo.PoolRecords's, as is PutRecords.
-func (u *unpacker) GetRecords(count int) []kgo.Record {
-	u.records = slices.Grow(u.records[:0], count)
-	return u.records[:count:count]
+// room is a kgo.PoolRecords for one batch. The client's records are several times the size of a short event, so no
+// reader keeps them while it waits.
+type room struct {
+	records []kgo.Record
+	pools   [1]kgo.Pool
 }
 
-func (u *unpacker) PutRecords([]kgo.Record) {}
+var rooms = sync.Pool{New: func() any {
+	r := new(room)
+	r.pools[0] = r
+	return r
+}}
+
+func (r *room) GetRecords(count int) []kgo.Record {
+	r.records = slices.Grow(r.records[:0], count)
+	return r.records[:count:count]
+}
+
+func (r *room) PutRecords([]kgo.Record) {}

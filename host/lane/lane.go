@@ -98,6 +98,9 @@ func (l *Lane) Release() {
 			l.set.receipts = append(l.set.receipts, p.receipt)
 		}
 	}
+	if p.batch != nil {
+		l.feed.partition.reclaim(p)
+	}
 	if p.large {
 		<-l.feed.large
 	} else {

@@ -2,7 +2,8 @@ package lane
 
 // A partition's records are gathered in one chunk, each with a line end after it, and an entry's Line is the
 // offset of its record. Each is a text of its own, in any format. But nearly always each is one line of JSON,
-// and then those with consecutive offsets are decoded together, as fast as a file's lines.
+// and then those with consecutive offsets are decoded together, as fast as a file's lines. That waits until the
+// merge takes the chunk, since events that many partitions had queued would have left the processor's cache.
 
 import (
 	"bytes"
@@ -32,11 +33,15 @@ type partition struct {
 	through atomic.Pointer[time.Time]
 	chunk   *Chunk // under way, or nil
 	opened  bool
-	seed    uint64 // of its record numbers
+
+	// The rest belongs to the merge.
+	seed    uint64       // of its record numbers
+	storage decode.Batch // that of the chunk which was released last
 }
 
 // batch is what a partition's chunk has besides its text.
 type batch struct {
+	topic   string
 	records []record
 	written time.Time
 	saved   func()
@@ -116,14 +121,13 @@ func (p *partition) Add(offset int64, data []byte) {
 
 func (p *partition) Send(b live.Batch) error {
 	c := p.underWay()
-	p.chunk, c.cursor, c.batch.written, c.batch.saved = nil, b.Cursor, b.Written, b.Saved
+	p.chunk, c.cursor, c.batch.topic, c.batch.written, c.batch.saved = nil, b.Cursor, b.Topic, b.Written, b.Saved
 	if b.Rewinds {
 		c.opens = new(state.Place)
 	} else if !p.opened {
 		c.opens = &p.resume
 	}
 	p.opened = true
-	p.decodeBatch(c, b.Topic)
 	size := 0
 	if len(c.block.Data) > largeBatch {
 		size = largeChunk + 1
@@ -132,7 +136,16 @@ func (p *partition) Send(b live.Batch) error {
 	return p.send(c, size)
 }
 
-func (p *partition) decodeBatch(c *Chunk, topic string) {
+// reclaim takes the storage of a chunk's events, which have been matched.
+func (p *partition) reclaim(c *Chunk) {
+	if !c.large {
+		p.storage, c.Batch = c.Batch, decode.Batch{}
+		p.storage.Reset()
+	}
+}
+
+func (p *partition) decodeBatch(c *Chunk) {
+	c.Batch, p.storage = p.storage, decode.Batch{}
 	text, records := c.block.Data, c.batch.records
 	together := p.areJSONLines(text, c.batch)
 	for first, last := 0, 0; first < len(records); first = last + 1 {
@@ -142,7 +155,7 @@ func (p *partition) decodeBatch(c *Chunk, topic string) {
 		}
 		offset, some := records[first].offset, text[c.batch.start(first):records[last].end]
 		const goldenSection = 0x9e3779b97f4a7c15 // as in decode.NewNumbers, but the same each time that the record is read
-		p.decoder.SetOrigin(decode.Origin{Name: topic, Numbers: int64((p.seed + uint64(offset)*goldenSection) >> 1)})
+		p.decoder.SetOrigin(decode.Origin{Name: c.batch.topic, Numbers: int64((p.seed + uint64(offset)*goldenSection) >> 1)})
 		var err error
 		if joins {
 			err = p.decodeText(c, some, p.plainly(scan.FormatJSONLines), scan.Position{Line: int(offset)})

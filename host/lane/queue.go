@@ -28,7 +28,9 @@ func (l *Lane) peek(index int) *Chunk {
 		}
 		select {
 		case p := <-l.feed.queue:
-			l.ahead = append(l.ahead, p)
+			if l.ahead = append(l.ahead, p); p.batch != nil {
+				l.feed.partition.decodeBatch(p)
+			}
 		default:
 			return nil
 		}

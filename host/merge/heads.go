@@ -1,6 +1,9 @@
 package merge
 
-import "github.com/cepgen/cepgen/host/lane"
+import (
+	"github.com/cepgen/cepgen/host/lane"
+	"github.com/cepgen/cepgen/runtime"
+)
 
 // heads is a binary heap of lanes, by their next events. It is written out, since container/heap would make two
 // calls through an interface for each comparison, and lanes may take turns at every event.
@@ -27,10 +30,15 @@ func (h *heads) add(l *lane.Lane) {
 // child returns the earlier of a head's children, or len(h) or more if it has none.
 func (h heads) child(parent int) int {
 	i := 2*parent + 1
-	if i+1 < len(h) && h[i+1].before(&h[i]) {
-		i++
+	if i+1 >= len(h) {
+		return i
 	}
-	return i
+	left, right := &h[i], &h[i+1]
+	earlier := right.time < left.time
+	if right.time == left.time {
+		earlier = right.before(left)
+	}
+	return i + int(runtime.Only(earlier, 1)) // a branch here could not be predicted
 }
 
 // second returns the lane that follows the first, or nil.
@@ -43,10 +51,12 @@ func (h heads) second() *lane.Lane {
 
 // advance finds the place of the first lane, which has another event now.
 func (h heads) advance() {
-	h[0].time = h[0].Rest[0].Time
-	for i, child := 0, h.child(0); child < len(h) && h[child].before(&h[i]); i, child = child, h.child(child) {
-		h[i], h[child] = h[child], h[i]
+	moved, i := h[0], 0
+	moved.time = moved.Rest[0].Time
+	for child := h.child(0); child < len(h) && h[child].before(&moved); i, child = child, h.child(child) {
+		h[i] = h[child]
 	}
+	h[i] = moved
 }
 
 // drop removes the first lane.

@@ -192,13 +192,14 @@ func (l *liveMerge) push() (busy bool) {
 	var latest *lane.Lane // of which an event was accepted
 	for {
 		s, t := l.heads[0].Lane, &l.turns[l.heads[0].index]
-		if t.cleared = t.cleared || !l.awaitsOthers(s); !t.cleared || busy && s.Rest[0].Time > t.trusted {
+		if !t.cleared && l.awaitsOthers(s) || s.Rest[0].Time > t.trusted && busy {
 			break
 		}
-		count, next := 1, l.heads.second()
-		for t.newest = max(t.newest, s.Rest[0].Time); count < len(s.Rest); count++ {
+		t.cleared = true
+		count := 1
+		for t.newest = max(t.newest, s.Rest[0].Time); len(l.heads) == 1 && count < len(s.Rest); count++ {
 			e := &s.Rest[count]
-			if e.Type == decode.Rejected || e.Time > t.trusted || next != nil && !s.Before(e, next) {
+			if e.Type == decode.Rejected || e.Time > t.trusted {
 				break
 			}
 			t.newest = max(t.newest, e.Time)
