@@ -111,6 +111,8 @@ type Member struct {
 	SuppressUntil *Filter
 	Quiet         *Memo // of SUPPRESS
 
+	keySlots []*Slot `shape:"-"` // those of Slots that only Key columns read
+
 	normal *normalForm
 	path   []*node
 	vars   map[*ir.Var]*ir.Var // from the query's to the family's

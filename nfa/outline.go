@@ -54,9 +54,10 @@ type value struct {
 	fact  string
 	loop  int
 	// If decided, the value is true just where the place in the fact called of is one of at.
-	decided bool
-	of      string
-	at      []int
+	decided  bool
+	of       string
+	at       []int
+	optional bool
 }
 
 // Outline describes the query's state to later versions of it.
@@ -129,14 +130,17 @@ func (o *outliner) record(columns ...string) {
 }
 
 func (o *outliner) add(v value) {
-	var name, fieldType, computed, at string
+	var name, fieldType, computed, at, optional string
 	if f := v.field; f != nil {
 		name, fieldType, computed = f.Name, FieldMeaning(f)[len(f.Name)+1:], definition(&ir.FieldRef{Field: f})
 	}
 	if v.decided {
 		at = fmt.Sprint(v.at)
 	}
-	o.record(v.kind, number(o.numbers[v.v]), name, fieldType, v.fact, computed, number(v.loop), at, v.of)
+	if v.optional {
+		optional = "optional"
+	}
+	o.record(v.kind, number(o.numbers[v.v]), name, fieldType, v.fact, computed, number(v.loop), at, v.of, optional)
 }
 
 func (o *outliner) runs() {
@@ -321,7 +325,7 @@ func eachRead(visit func(*Read), exprs ...ir.Expr) {
 }
 
 func (o *outliner) valueIn(s *Slot) value {
-	v := value{kind: outlinedSlots[s.Kind], v: s.Var, field: s.Field, fact: o.storedName(s)}
+	v := value{kind: outlinedSlots[s.Kind], v: s.Var, field: s.Field, fact: o.storedName(s), optional: slices.Contains(o.keySlots, s)}
 	if s.Kind == Running {
 		v.kind = s.Accumulator.Info().Stored
 	}

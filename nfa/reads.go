@@ -39,6 +39,7 @@ type reader struct {
 	decides bool
 	passing []*ir.Var
 	stored  map[*ir.Var]SlotKind // variables whose fields are read from their stored events
+	copies  bool                 // but only those fields that the stored events have anyway
 }
 
 func (r *reader) need(key slotKey) *Slot {
@@ -85,7 +86,7 @@ func (r *reader) field(source ir.Expr, v *ir.Var, field *ir.Field) *Read {
 		return &Read{Source: source}
 	}
 	key := slotKey{Kind: Latest, Var: v, Field: field}
-	if kind, ok := r.stored[v]; ok {
+	if kind, ok := r.stored[v]; ok && (!r.copies || slices.Contains(r.a.Input(v.Event).Kept, field)) {
 		key = slotKey{Kind: kind, Var: v}
 		r.a.Input(v.Event).keep(field)
 	}

@@ -59,18 +59,34 @@ func (a *Automaton) planResults(f *Family, used map[*ir.Field]bool) {
 			m.Screens = append(m.Screens, r.lower(m.rename(screen)))
 		}
 		r.decides, r.stored = false, m.storedVars(results)
-		for i, column := range m.Columns {
+		written := m.writtenColumns()
+		for i, column := range m.Columns[:written] {
 			m.Columns[i] = r.lower(column)
 		}
 		for i := range m.Exports {
 			m.Exports[i].Expr = r.lower(m.Exports[i].Expr)
 		}
+		// Key columns come last and only add copies of fields, so that a matcher with them takes over the runs of one without.
+		slots := len(m.Slots)
+		r.copies = true
+		for i := written; i < len(m.Columns); i++ {
+			m.Columns[i] = r.lower(m.Columns[i])
+		}
+		m.keySlots = slices.Clone(m.Slots[slots:])
 		if models[sign] == nil {
 			models[sign] = m
 		}
 		m.SameResultAs = models[sign]
 		m.SameResultAs.SharesResult = m.SameResultAs != m
 	}
+}
+
+// writtenColumns counts the columns before those of the key.
+func (m *Member) writtenColumns() int {
+	if i := slices.IndexFunc(m.Query.Columns, func(c *ir.Column) bool { return c.Key }); i >= 0 {
+		return i
+	}
+	return len(m.Query.Columns)
 }
 
 // renameResults fills Having, Columns and Exports, and returns them all.
@@ -148,7 +164,7 @@ func (m *Member) storedVars(results []ir.Expr) map[*ir.Var]SlotKind {
 			stored[v] = kind
 		}
 	}
-	for _, result := range results[1:] {
+	for _, result := range slices.Concat(results[1:1+m.writtenColumns()], results[1+len(m.Columns):]) {
 		ir.Inspect(result, func(e ir.Expr) {
 			switch e := e.(type) {
 			case *ir.VarRef:
@@ -194,7 +210,7 @@ func (m *Member) resultSignature(results []ir.Expr) string {
 		fmt.Fprint(&b, name(v))
 	}
 	for _, c := range q.Columns {
-		fmt.Fprintf(&b, " %q %v %t", c.Name, c.Expr.Type(), c.Nullable)
+		fmt.Fprintf(&b, " %q %v %t %t", c.Name, c.Expr.Type(), c.Nullable, c.Key)
 	}
 	for _, result := range results {
 		if b.WriteByte(';'); result != nil {

@@ -12,7 +12,6 @@ import (
 )
 
 // WithKeys returns p with a column for each part of each printed query's key, for an output that wants keys.
-// A key table cannot supply them, since it holds a long text only as its hash.
 func WithKeys(p *ir.Program) *ir.Program {
 	keyed := func(q *ir.Query) bool { return len(q.Vars[0].Key) > 0 }
 	if !slices.ContainsFunc(printed(p), keyed) {

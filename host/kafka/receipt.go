@@ -34,9 +34,12 @@ func (s *sink) skipSent(matches []live.Match) int {
 	if count == 0 {
 		return 0
 	}
-	// Only a state file that is older than the one which sent them makes matches a second time.
-	if last := matches[count-1]; last.Number == s.latest.number && s.receiptFor(last).match != s.latest.match {
-		s.settings.Say("%s: a later copy of the state file has sent the matches up to number %d, and the last differs now, so some may be missing or repeated", s.address, last.Number)
+	switch last := matches[count-1]; {
+	case last.Number < s.latest.number && !s.overtaken:
+		s.overtaken = true
+		s.settings.Say("%s: a later copy of the state file has sent the matches up to number %d, so those are not sent again", s.address, s.latest.number)
+	case last.Number == s.latest.number && s.receiptFor(last).match != s.latest.match:
+		s.settings.Say("%s: match %d is not the one that was sent under that number, so some up to it may be missing or repeated", s.address, last.Number)
 	}
 	return count
 }

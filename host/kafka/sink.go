@@ -49,7 +49,8 @@ type sink struct {
 	topic  topicID
 	// latest is the receipt as it was last read or written, and inherited the one that this process found.
 	latest, inherited *receipt
-	most              int // matches in the next transaction
+	overtaken         bool // the state file is older than the receipt, and that has been said
+	most              int  // matches in the next transaction
 }
 
 func openSink(ctx context.Context, a *live.Address, s live.Settings) (live.Sink, error) {

@@ -127,7 +127,9 @@ func (p *partition) Send(b live.Batch) error {
 	} else if !p.opened {
 		c.opens = &p.resume
 	}
-	p.opened = true
+	if p.opened = true; c.opens != nil { // or a kill would lose the place from which losses are counted
+		c.receipt, c.closes, c.isMessage = p.newReceipt(func(live.Tally) {}, nil), true, true
+	}
 	size := 0
 	if len(c.block.Data) > largeBatch {
 		size = largeChunk + 1

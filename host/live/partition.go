@@ -8,6 +8,7 @@ type Partition interface {
 	Add(offset int64, data []byte)
 	// Send ends the batch. It waits while the program is behind, and fails once that has stopped. The first
 	// batch only gives the cursor at which reading starts, and has no records. Nor has one that Rewinds.
+	// Both bring a checkpoint forward.
 	Send(Batch) error
 	// CaughtUp says that all that was written before a moment has been sent. Other partitions wait for that.
 	CaughtUp(before time.Time)

@@ -160,6 +160,7 @@ func (e *Edit) fillValues(m *Move) (obstacle string) {
 		case v.isKey() || v.Kind == Start || v.Kind == Time || v.Kind == Blocked: // these ask for nothing
 		case from != nil || v.At != nil || v.Kind == Screen:
 			m.Values = append(m.Values, Fill{v, from})
+		case v.Optional:
 		case v.Kind == Event: // it is made from its fields
 		case v.Kind == Blockers && !m.From.remembers(v): // each such event has ended its threads, or was passed over
 		default:
@@ -256,6 +257,8 @@ func (o *Outline) FromKey(part, fact string) (fill Fill, found bool) {
 		return fill, true
 	}
 	keys := Part{Values: slices.DeleteFunc(slices.Clone(p.Values), func(v *Value) bool { return v.Kind != Key })}
-	fill.From, _ = keys.source(fill.To)
-	return fill, fill.From != nil || fill.To.At != nil
+	if fill.From, _ = keys.source(fill.To); fill.From != nil || fill.To.At != nil {
+		return fill, true
+	}
+	return Fill{}, fill.To.Optional
 }

@@ -6,7 +6,7 @@
 //
 //	pattern,STEPS,MATCH,STRATEGY,VARIABLE...
 //	part,NAME,BY,KINDS,WINDOW,EVENTS,DEFINITION,SUBJECT
-//	KIND,VARIABLE,FIELD,TYPE,FACT,DEFINITION,LOOP,AT,OF
+//	KIND,VARIABLE,FIELD,TYPE,FACT,DEFINITION,LOOP,AT,OF,OPTIONAL
 package outline
 
 import (
@@ -53,6 +53,8 @@ type Value struct {
 	// If At is not nil, the value is true just where the fact Of, or else the thread, is at one of those nodes.
 	At []int
 	Of string
+	// Optional says that it only tells an output the match's key. Rather than lose a run that lacks it, that key is left empty.
+	Optional bool
 }
 
 // Kind is what a value says of its variable's events.
@@ -106,7 +108,7 @@ func Parse(text string) (*Outline, error) {
 	}
 	o := new(Outline)
 	for i, record := range records {
-		const mostColumns = 9
+		const mostColumns = 10
 		switch r := slices.Concat(record, make([]string, mostColumns)); {
 		case i == 0 && r[0] == "pattern" && len(record) > 4:
 			o.Steps, o.Match, o.Strategy, o.Variables = r[1], r[2], r[3], record[4:]
@@ -117,7 +119,7 @@ func Parse(text string) (*Outline, error) {
 		case len(o.Parts) == 0 || number(r[1]) < 0 || number(r[1]) > len(o.Variables):
 			return nil, errMalformed
 		default:
-			v := &Value{Kind: Kind(r[0]), Variable: number(r[1]), Field: r[2], Type: r[3], Fact: r[4], Definition: r[5], Loop: number(r[6]), Of: r[8]}
+			v := &Value{Kind: Kind(r[0]), Variable: number(r[1]), Field: r[2], Type: r[3], Fact: r[4], Definition: r[5], Loop: number(r[6]), Of: r[8], Optional: r[9] != ""}
 			if r[7] != "" {
 				v.At = []int{}
 			}
