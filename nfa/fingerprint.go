@@ -23,7 +23,7 @@ func (m *Member) Fingerprint() string {
 	}
 	fields := map[string]bool{}
 	unread := *m.Query
-	unread.Exports = nil // whether others read the query is no part of it
+	unread.Exports, unread.Columns = nil, unread.Columns[:m.writtenColumns()] // who reads the query, or its key, is no part of it
 	for field := range usedExports(&ir.Program{Queries: []*ir.Query{&unread}}) {
 		for _, e := range m.Query.Inputs() {
 			if slices.Contains(e.Fields, field) {

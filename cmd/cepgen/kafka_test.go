@@ -46,6 +46,14 @@ func spread(topic *kafkatest.Topic, from, to int, partitions ...int) {
 	topic.Produce(nil, records...)
 }
 
+func firstInputs(count int) string {
+	var all strings.Builder
+	for n := range count {
+		all.WriteString(nthInput(n))
+	}
+	return all.String()
+}
+
 func (f folder) kcat(topic *kafkatest.Topic, input string, args ...string) string {
 	f.Helper()
 	if _, err := exec.LookPath("kcat"); err != nil {
@@ -365,12 +373,13 @@ func TestKafkaTakesEachMatchOnceWhateverBecomesOfACommit(t *testing.T) {
 
 	// The checkpoint is written, and the commit is not.
 	var asked atomic.Bool
+	d := f.launch(args...)
+	d.writes("state", "identity")
 	out.Fake.ControlKey(kmsg.EndTxn.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
 		asked.Store(true)
 		return nil, nil, true
 	})
 	more()
-	d := f.launch(args...)
 	d.until("a commit", asked.Load)
 	d.end(syscall.SIGKILL)
 	d = f.launch(args...)
@@ -394,7 +403,9 @@ func TestKafkaTakesEachMatchOnceWhateverBecomesOfACommit(t *testing.T) {
 	}
 	other := out.Client()
 	out.Fake.ControlKey(kmsg.EndTxn.Int16(), func(r kmsg.Request) (kmsg.Response, error, bool) {
-		out.Fake.DropControl()
+		if !asked.Swap(false) { // the request below
+			return nil, nil, false
+		}
 		out.Fake.SleepControl(func() { other.Request(t.Context(), new(*r.(*kmsg.EndTxnRequest))) })
 		answer := r.ResponseKind().(*kmsg.EndTxnResponse)
 		answer.ErrorCode = kerr.UnknownServerError.Code
@@ -402,6 +413,7 @@ func TestKafkaTakesEachMatchOnceWhateverBecomesOfACommit(t *testing.T) {
 	})
 	more()
 	has(d)
+	d.until("the answer", func() bool { return strings.Count(d.stderr.String(), "sending matches again") == 3 })
 
 	// A second process starts from an older copy of the state file, and fences the first.
 	f.write("copy", older)
@@ -444,11 +456,7 @@ func TestKafkaRefusesAMatchAndTakesTheOthers(t *testing.T) {
 
 func TestKafkaOutputNeedsNoStateFile(t *testing.T) {
 	f, out := kafkaFolder(t), kafkatest.New(t).NewTopic(1)
-	var input strings.Builder
-	for n := range 30_000 {
-		input.WriteString(nthInput(n))
-	}
-	f.write("in", input.String())
+	f.write("in", firstInputs(30_000))
 	d := f.launch("in", "--out", out.Address(), "--workers=4")
 	d.end(0).exits(0, "30000 matches")
 	reader := out.Reader()
@@ -458,21 +466,24 @@ func TestKafkaOutputNeedsNoStateFile(t *testing.T) {
 }
 
 func TestKafkaSurvivesChangesOfRules(t *testing.T) {
+	t.Parallel()
 	for _, state := range []string{"--state=state", "--state="} {
 		t.Run(state, func(t *testing.T) {
-			f, c := kafkaFolder(t), kafkatest.New(t)
+			t.Parallel()
+			f, c := newFolder(t), kafkatest.New(t)
 			in, out := c.NewTopic(3), c.NewTopic(1)
-			d, reader := f.launch(in.Address(), "--out", out.Address(), state), out.Reader()
-			const rounds, each = 4, 10_000
+			d, reader := f.launchVersioned(in.Address(), "--out", out.Address(), state), out.Reader()
+			const rounds, each = 4, 10_000 // and two matches for each
 			for round := range rounds {
 				spread(in, round*each, (round+1)*each, 0, 1, 2)
-				d.awaits(reader, round*each+1)
-				d.reloads("in force", d.hangUp)
+				d.awaits(reader, 2*round*each+1)
+				d.change()
 			}
-			d.awaits(reader, rounds*each)
-			d.end(syscall.SIGTERM).exits(0, fmt.Sprint(2*rounds*each, " events, ", rounds*each, " matches, 0 bad, 0 late"))
+			d.awaits(reader, 2*rounds*each)
+			d.end(syscall.SIGTERM).exits(0, fmt.Sprint(2*rounds*each, " matches, 0 bad, 0 late"))
 			reader.Poll(200 * time.Millisecond)
-			f.same(d.sends(reader, 0), firstMatches(rounds*each))
+			f.write("in", firstInputs(rounds*each))
+			f.agrees(d.sends(reader, 0), f.finish(f.program(f.versionProgram(1), "in")).exits(0).stdout, rounds-1)
 		})
 	}
 }

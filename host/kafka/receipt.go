@@ -83,6 +83,33 @@ func (s *sink) readReceipt(ctx context.Context, stable bool) error {
 	return nil
 }
 
+// claimReceipt puts this process's name on the receipt, so that one which it has replaced knows that before the first match.
+func (s *sink) claimReceipt(ctx context.Context) (err error) {
+	claimed := s.receiptFor(live.Match{})
+	if s.latest.identity == claimed.identity {
+		claimed.number, claimed.match = s.latest.number, s.latest.match
+	}
+	if err := s.writeReceipt(ctx, claimed); err != nil {
+		return err
+	}
+	end := kmsg.NewPtrEndTxnRequest() // the client ends only a transaction that has records
+	end.TransactionalID, end.Commit = s.id, true
+	if end.ProducerID, end.ProducerEpoch, err = s.client.ProducerID(ctx); err != nil {
+		return err
+	}
+	err = whileEnding(ctx, func() error {
+		answer, err := end.RequestWith(ctx, s.client)
+		if err != nil {
+			return err
+		}
+		return kerr.ErrorForCode(answer.ErrorCode)
+	})
+	if err == nil {
+		s.latest = claimed
+	}
+	return err
+}
+
 func (s *sink) writeReceipt(ctx context.Context, r *receipt) error {
 	producer, epoch, err := s.client.ProducerID(ctx)
 	if err != nil {

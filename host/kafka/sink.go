@@ -118,7 +118,10 @@ func (s *sink) connect(ctx context.Context) (err error) {
 	if _, _, err := s.client.ProducerID(ctx); err != nil {
 		return err
 	}
-	return s.readReceipt(ctx, true)
+	if err := s.readReceipt(ctx, true); err != nil || s.latest.session == s.session || !s.settings.Durable {
+		return err
+	}
+	return s.claimReceipt(ctx)
 }
 
 // askBatchBytes returns the topic's limit on a batch, if the user may know it.
