@@ -174,3 +174,24 @@ func TestScalarsOfMessagesAllocateNothing(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkPush(b *testing.B) {
+	m, e := NewMatcher(Handlers{}, Options{}), &Envelope{Offset: 1, Payment: &pb.Opaque{}}
+	if err := protojson.Unmarshal([]byte("{"+full+"}"), e.Payment); err != nil {
+		b.Fatal(err)
+	}
+	for name, push := range map[string]func() error{
+		"scalars": func() error { return m.PushOpaque(e.Payment) },
+		"kept":    func() error { return m.PushEnvelope(e) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				e.Payment.GetAt().Seconds += 61 // so that one run is open
+				if err := push(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
