@@ -78,7 +78,7 @@ func EnumOf(e Expr) *Enum {
 		}
 	case *Call:
 		switch {
-		case e.Op == OpItem || e.Op == OpCoalesce:
+		case e.Op == OpItem || e.Op == OpCoalesce && e.T.Kind == Int:
 			return EnumOf(e.Args[0])
 		case e.Op == OpGo && e.Func.Recall != nil:
 			return EnumOf(e.Func.Recall.Aggregate)

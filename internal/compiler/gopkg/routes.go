@@ -222,7 +222,7 @@ func (b Root) method(r Route, name string) (Route, error) {
 		}
 	}
 	access := []ir.Access{{Sort: ir.ToResult, Name: name, Second: second}}
-	if types.IsInterface(b.end(r)) {
+	if types.IsInterface(b.end(r)) && (len(r) == 0 || r.last().derived || b.accessible(r.last())) {
 		access = slices.Insert(access, 0, ir.Access{Sort: ir.IfNotNil})
 	}
 	m := derived(name, signature.Results().At(0).Type(), access...)
