@@ -113,7 +113,7 @@ func (b *Binding) planMembers() {
 		}
 		// It is not known which fields a method needs, so none of its struct's is required.
 		lenient := n < len(r) && isStruct(b.end(r[:n])) && !b.readsItself(b.end(r[:n]))
-		if err := b.addMembers(r[:n], f.Pos, lenient); err != nil {
+		if err := b.addMembers(r[:n], n, f.Pos, lenient); err != nil {
 			s.Unreadable, s.Members = err.Error(), nil
 			return
 		}
@@ -146,7 +146,8 @@ func (b *Binding) cells() (cells []*ir.Field) {
 	return cells
 }
 
-func (b *Binding) addMembers(r Route, pos ir.Pos, lenient bool) error {
+// addMembers adds the member at the end of a route, or those that its struct has. A query named the first steps of the route.
+func (b *Binding) addMembers(r Route, named int, pos ir.Pos, lenient bool) error {
 	s, t := b.Event.Struct, b.end(r)
 	_, isScalar := b.scalar(t)
 	switch t.Underlying().(type) {
@@ -156,9 +157,11 @@ func (b *Binding) addMembers(r Route, pos ir.Pos, lenient bool) error {
 		}
 		return fmt.Errorf("the field %s has the type %s", r.join(false), b.text(t))
 	case *types.Struct:
-		if !isScalar && !b.readsItself(t) && !r.recurs() {
+		// Structs that point to each other have too many routes to list, so one behind a pointer is read as a whole.
+		_, pointers := pointee(b.typeAt(r))
+		if !isScalar && !b.readsItself(t) && !r.recurs() && (len(r) == named || pointers == 0 || r.last().Embedded()) {
 			for _, m := range slices.DeleteFunc(b.members(t), func(m member) bool { return !isWritten(m) }) {
-				if err := b.addMembers(r.then(m), pos, lenient); err != nil {
+				if err := b.addMembers(r.then(m), named, pos, lenient); err != nil {
 					return err
 				}
 			}

@@ -43,8 +43,8 @@ const operatorsPerLevel = 10
 type Checker struct {
 	Report *diag.Reporter
 	Scope  Scope
-	Funcs  Funcs // or nil
-	Sets   Sets  // or nil
+	Funcs  Funcs    // or nil
+	Sets   Sets     // or nil
 	Go     GoValues // nil where no value is one
 	// Expand, if set, replaces the definitions in an expression. It returns nil after an error.
 	Expand   func(syntax.Expr) syntax.Expr

@@ -52,6 +52,7 @@ type ceqInvoiceFlatInvoiceEvent struct {
 	HeadersViaList []string
 	Related        ceqInvoiceTypeListOfUUIDUUID
 	Email          string
+	ReplacesCount  InvoiceOptional[int64]
 	AmountFloat64  float64
 	Amount         ceqInvoiceTypeDecimalDecimal
 	Serial         InvoiceOptional[ceqInvoiceTypeBigInt]
@@ -62,7 +63,8 @@ type ceqInvoiceFlatInvoiceEvent struct {
 //	QUERY Read PATTERN Invoice(Amount.Float64 < Large AND Count() >= 0 AND id != '00000000-0000-0000-0000-000000000000') i BY id
 //	RETURN i.Large, i.Count(), i.Domain, i.Tags, i.tags[2] AS tag, 'a' IN i.Tags AS has_a, all(i.lines.count) > 1 AS bulk,
 //	  any(i.lines.price) = 0.1 AS dime, i.Lines[len(i.Lines)].sku AS last_sku, i.limits['eur'] AS eur, i.limits[i.Domain] AS limit,
-//	  i.headers['via'][1] AS via, 'x' IN i.headers['via'] AS via_x, i.id IN i.related AS circular, 'ann' IN Parts(i.Email) AS anns
+//	  i.headers['via'][1] AS via, 'x' IN i.headers['via'] AS via_x, i.id IN i.related AS circular, 'ann' IN Parts(i.Email) AS anns,
+//	  i.replaces.Count AS earlier
 type InvoiceReadMatch struct {
 	Start, End time.Time
 	Large      bool
@@ -80,6 +82,7 @@ type InvoiceReadMatch struct {
 	ViaX       bool
 	Circular   bool
 	Anns       bool
+	Earlier    InvoiceOptional[int]
 }
 
 // Clone returns a copy that stays valid after the handler returns.
@@ -88,7 +91,7 @@ func (match *InvoiceReadMatch) Clone() *InvoiceReadMatch {
 	return &clone
 }
 
-// InvoiceAgainMatch is a match of this query, from invoices.ceq:8:
+// InvoiceAgainMatch is a match of this query, from invoices.ceq:9:
 //
 //	QUERY Again PATTERN Invoice a ; Invoice b BY id WITHIN 1m
 //	WHERE a.limits['eur'] < b.limits['eur']
@@ -227,6 +230,9 @@ func ceqInvoiceFlattenInvoice(e *Invoice, flat *ceqInvoiceFlatInvoiceEvent) erro
 	}
 	flat.Related = e.Related
 	flat.Email = e.Email
+	if e.Replaces != nil {
+		flat.ReplacesCount.Set(int64(e.Replaces.Count()))
+	}
 	{
 		v, _ := e.Amount.Float64()
 		flat.AmountFloat64 = v
@@ -241,16 +247,17 @@ func ceqInvoiceFlattenInvoice(e *Invoice, flat *ceqInvoiceFlatInvoiceEvent) erro
 // If this fails to compile, a Go declaration that the queries use has changed: run cepgen build again.
 func _() {
 	var _ struct {
-		At      time.Time           "json:\"at\""
-		ID      uuid.UUID           "json:\"id\""
-		Amount  decimal.Decimal     "json:\"amount\""
-		Serial  *big.Int            "json:\"serial,omitempty\""
-		Related []uuid.UUID         "json:\"related,omitempty\""
-		Lines   []Line              "json:\"lines,omitempty\""
-		Tags    []string            "json:\"tags,omitempty\""
-		Headers map[string][]string "json:\"headers,omitempty\""
-		Limits  map[string]int32    "json:\"limits,omitempty\""
-		Email   string              "json:\"email,omitempty\""
+		At       time.Time           "json:\"at\""
+		ID       uuid.UUID           "json:\"id\""
+		Amount   decimal.Decimal     "json:\"amount\""
+		Serial   *big.Int            "json:\"serial,omitempty\""
+		Related  []uuid.UUID         "json:\"related,omitempty\""
+		Lines    []Line              "json:\"lines,omitempty\""
+		Tags     []string            "json:\"tags,omitempty\""
+		Headers  map[string][]string "json:\"headers,omitempty\""
+		Limits   map[string]int32    "json:\"limits,omitempty\""
+		Email    string              "json:\"email,omitempty\""
+		Replaces *Invoice            "json:\"replaces,omitempty\""
 	} = Invoice{}
 	var _ *[16]byte = (*[16]byte)(new(uuid.UUID))
 	var _ func() bool = new(Invoice).Large
@@ -410,7 +417,7 @@ func (m *InvoiceMatcher) againLookUpInvoice(key uint32, k *ceqInvoiceByBytesID, 
 	for _, id := range m.againWaits.Found(k.again.Oldest) {
 		r := m.againRuns.At(id)
 		if e.LimitsEur.Valid && r.State.aLimitsEur.Valid && e.LimitsEur.Value > r.State.aLimitsEur.Value {
-			// invoices.ceq:9: Limits['eur'] > a.Limits['eur']
+			// invoices.ceq:10: Limits['eur'] > a.Limits['eur']
 			m.finishAgain(&r.State, r.Start, now, e)
 			m.againDrop(k, id, r)
 		}
@@ -435,7 +442,7 @@ func (m *InvoiceMatcher) offerInvoice(e *ceqInvoiceFlatInvoiceEvent, now int64) 
 				r := m.againRuns.At(id)
 				next = r.Next
 				if e.LimitsEur.Valid && r.State.aLimitsEur.Valid && e.LimitsEur.Value > r.State.aLimitsEur.Value {
-					// invoices.ceq:9: Limits['eur'] > a.Limits['eur']
+					// invoices.ceq:10: Limits['eur'] > a.Limits['eur']
 					m.finishAgain(&r.State, r.Start, now, e)
 					m.againDrop(k, id, r)
 				}
@@ -477,6 +484,7 @@ func (m *InvoiceMatcher) finishRead(start, end int64, lastI *ceqInvoiceFlatInvoi
 	match.ViaX = slices.ContainsFunc(lastI.HeadersViaList, func(item string) bool { return item == "x" })
 	match.Circular = slices.ContainsFunc(m.callListOfUUIDUUID(lastI.Related), func(item ceqInvoiceTypeUUIDUUID) bool { return lastI.ID == item })
 	match.Anns = slices.ContainsFunc(m.callListOfString(m.callParts(lastI.Email)), func(item string) bool { return item == "ann" })
+	match.Earlier = runtime.Maybe[int](int(lastI.ReplacesCount.Value), lastI.ReplacesCount.Valid)
 	m.core.Enqueue(ceqInvoiceQueryRead, index)
 }
 
@@ -547,7 +555,7 @@ const (
 )
 
 var ceqInvoiceQueries = []snapshot.Query{
-	ceqInvoiceQueryRead:  {Name: "Read", Print: "6af317a1a256d51d"},
+	ceqInvoiceQueryRead:  {Name: "Read", Print: "26628241e712a39c"},
 	ceqInvoiceQueryAgain: {Name: "Again", Print: "befbf9a67d105d9f", Outline: "pattern,Invoice #1 ; Invoice #2,NEXT,queue,a,b\npart,runs,bytes(ID),string,60000000000\ntime,1,At,time\nlatest,1,Limits['eur'],int?,a.Limits['eur']\nlatest,1,ID,uuid.UUID false 96a0916a8ea7,a.ID\nlatest,1,Amount,decimal.Decimal false 9e61a612bafb,a.Amount\nlatest,1,Serial,big.Int true 4970588749b9,a.Serial\n"},
 }
 
@@ -604,7 +612,7 @@ func (m *InvoiceMatcher) againDescribe(s *snapshot.Matcher) {
 // state describes the matcher to snapshots.
 func (m *InvoiceMatcher) state() *snapshot.Matcher {
 	s := &snapshot.Matcher{Core: &m.core, Queries: ceqInvoiceQueries}
-	s.AddHeld(snapshot.HeldIn(&m.inboxInvoice, "Invoice", "At time", "ID uuid.UUID false 96a0916a8ea7", "Large bool", "Count int", "Domain string?", "Tags []string false 840da87c424a", "Tags[2] string?", "Tags[*] list of string", "Lines[*].Count list of int", "Lines[*].Price list of float", "Lines []Line false ab75cb93b6cc", "Limits map[string]int32 false 580690cb4d50", "Limits['eur'] int?", "Headers['via'][1] string?", "Headers['via'][*] list of string", "Related []uuid.UUID false 7f8e881b8a80", "Email string", "Amount.Float64 float", "Amount decimal.Decimal false 9e61a612bafb", "Serial big.Int true 4970588749b9"))
+	s.AddHeld(snapshot.HeldIn(&m.inboxInvoice, "Invoice", "At time", "ID uuid.UUID false 96a0916a8ea7", "Large bool", "Count int", "Domain string?", "Tags []string false 840da87c424a", "Tags[2] string?", "Tags[*] list of string", "Lines[*].Count list of int", "Lines[*].Price list of float", "Lines []Line false ab75cb93b6cc", "Limits map[string]int32 false 580690cb4d50", "Limits['eur'] int?", "Headers['via'][1] string?", "Headers['via'][*] list of string", "Related []uuid.UUID false 7f8e881b8a80", "Email string", "Replaces.Count int?", "Amount.Float64 float", "Amount decimal.Decimal false 9e61a612bafb", "Serial big.Int true 4970588749b9"))
 	m.againDescribe(s)
 	return s
 }
@@ -727,6 +735,7 @@ func (m *InvoiceMatcher) copyInvoice(e *ceqInvoiceFlatInvoiceEvent) ceqInvoiceFl
 		HeadersViaList: m.core.Text.KeepStrings(e.HeadersViaList),
 		Related:        m.keepGoListOfUUIDUUID(e.Related),
 		Email:          m.core.Text.Keep(e.Email),
+		ReplacesCount:  e.ReplacesCount,
 		AmountFloat64:  e.AmountFloat64,
 		Amount:         m.keepGoDecimalDecimal(e.Amount),
 		Serial:         runtime.Maybe(m.keepGoBigInt(e.Serial.Value), e.Serial.Valid),
@@ -773,58 +782,368 @@ func (m *InvoiceMatcher) pushEntry(b *ceq.Batch, e *ceq.Entry) (err error) {
 // The kinds of event.
 const ceqInvoiceKindInvoice = 0
 
-// The cells of a record. Each is the index of its name in the decoder's Names.
+// The tags of the names that are read, in the order of the decoder's Names.
 const (
-	ceqInvoiceCellAt = iota + 1
-	ceqInvoiceCellID
-	ceqInvoiceCellAmount
-	ceqInvoiceCellSerial
-	ceqInvoiceCellRelated
-	ceqInvoiceCellLines
-	ceqInvoiceCellTags
-	ceqInvoiceCellHeaders
-	ceqInvoiceCellLimits
-	ceqInvoiceCellEmail
+	ceqInvoiceTagType ceq.Tag = iota + 1
+	ceqInvoiceTagInvoice
+	ceqInvoiceTagAt
+	ceqInvoiceTagID
+	ceqInvoiceTagAmount
+	ceqInvoiceTagSerial
+	ceqInvoiceTagRelated
+	ceqInvoiceTagLines
+	ceqInvoiceTagTags
+	ceqInvoiceTagHeaders
+	ceqInvoiceTagLimits
+	ceqInvoiceTagEmail
+	ceqInvoiceTagReplaces
 )
 
-func ceqInvoiceDecodeInvoice(r *ceq.Record) {
-	e := ceq.Begin[ceqInvoiceFlatInvoiceEvent](&r.Builder, ceqInvoiceKindInvoice)
+func ceqInvoiceFindTag(name []byte) ceq.Tag {
+	switch string(name) {
+	case "type":
+		return ceqInvoiceTagType
+	case "Invoice":
+		return ceqInvoiceTagInvoice
+	case "at":
+		return ceqInvoiceTagAt
+	case "id":
+		return ceqInvoiceTagID
+	case "amount":
+		return ceqInvoiceTagAmount
+	case "serial":
+		return ceqInvoiceTagSerial
+	case "related":
+		return ceqInvoiceTagRelated
+	case "lines":
+		return ceqInvoiceTagLines
+	case "tags":
+		return ceqInvoiceTagTags
+	case "headers":
+		return ceqInvoiceTagHeaders
+	case "limits":
+		return ceqInvoiceTagLimits
+	case "email":
+		return ceqInvoiceTagEmail
+	case "replaces":
+		return ceqInvoiceTagReplaces
+	}
+	return 0
+}
+
+// The states of the tree automaton.
+const (
+	ceqInvoiceAtTop             = 1 * ceq.Numbered                                   // above an XML document
+	ceqInvoiceAtTop2            = 2 * ceq.Numbered                                   // above a record
+	ceqInvoiceAtAny             = 3 * ceq.Numbered                                   // as in /*: looked into
+	ceqInvoiceAtInvoice         = 4*ceq.Numbered | ceq.Named | ceq.Candidate         // as in /Invoice: held, tested on closing
+	ceqInvoiceAtAny2            = 5*ceq.Numbered | ceq.Named | ceq.Candidate         // as in /*: held, tested on closing
+	ceqInvoiceAtText            = 6*ceq.Numbered | ceq.Named | ceq.Valued | ceq.Leaf // as in /Invoice/at: held, text read
+	ceqInvoiceAtInvoiceReplaces = 7*ceq.Numbered | ceq.Named | ceq.Valued            // as in /Invoice/replaces: held, text read
+	ceqInvoiceAtAnyReplaces     = 8*ceq.Numbered | ceq.Named | ceq.Valued            // as in /*/replaces: held, text read
+)
+
+// ceqInvoiceChildState gives the state of a child or an attribute. One in state 0 is skipped.
+func ceqInvoiceChildState(parent ceq.State, tag ceq.Tag) ceq.State {
+	switch parent {
+	case ceqInvoiceAtTop, ceqInvoiceAtAny:
+		if tag == ceqInvoiceTagInvoice {
+			return ceqInvoiceAtInvoice
+		}
+		return ceqInvoiceAtAny
+	case ceqInvoiceAtTop2:
+		return ceqInvoiceAtAny2
+	case ceqInvoiceAtInvoice:
+		switch tag {
+		case ceqInvoiceTagAt, ceqInvoiceTagID, ceqInvoiceTagAmount, ceqInvoiceTagSerial, ceqInvoiceTagRelated, ceqInvoiceTagLines, ceqInvoiceTagTags, ceqInvoiceTagHeaders, ceqInvoiceTagLimits, ceqInvoiceTagEmail:
+			return ceqInvoiceAtText
+		case ceqInvoiceTagReplaces:
+			return ceqInvoiceAtInvoiceReplaces
+		}
+		return 0
+	case ceqInvoiceAtAny2:
+		switch tag {
+		case ceqInvoiceTagAt, ceqInvoiceTagID, ceqInvoiceTagAmount, ceqInvoiceTagSerial, ceqInvoiceTagRelated, ceqInvoiceTagLines, ceqInvoiceTagTags, ceqInvoiceTagHeaders, ceqInvoiceTagLimits, ceqInvoiceTagEmail:
+			return ceqInvoiceAtText
+		case ceqInvoiceTagReplaces:
+			return ceqInvoiceAtAnyReplaces
+		}
+		return 0
+	case ceqInvoiceAtInvoiceReplaces, ceqInvoiceAtAnyReplaces:
+		switch tag {
+		case ceqInvoiceTagAt, ceqInvoiceTagID, ceqInvoiceTagAmount, ceqInvoiceTagSerial, ceqInvoiceTagRelated, ceqInvoiceTagLines, ceqInvoiceTagTags, ceqInvoiceTagHeaders, ceqInvoiceTagLimits, ceqInvoiceTagEmail, ceqInvoiceTagReplaces:
+			return ceqInvoiceAtText
+		default:
+			return 0
+		}
+	}
+	return 0
+}
+
+func ceqInvoiceIsDocument(tag ceq.Tag) bool {
+	return tag == ceqInvoiceTagInvoice
+}
+
+func ceqInvoiceIsEventTag(tag ceq.Tag) bool {
+	return tag == ceqInvoiceTagInvoice
+}
+
+// replaces/@?at
+var ceqInvoicePathReplacesAt = []ceq.Step{{Tag: ceqInvoiceTagReplaces}, {Axis: ceq.ToMember, Tag: ceqInvoiceTagAt}}
+
+// replaces/@?at
+func ceqInvoiceFindReplacesAt(t *ceq.Tree, n ceq.Node) ceq.Node {
+	for n1 := t.Child(n, ceq.None, ceqInvoiceTagReplaces); n1 != ceq.None; n1 = t.Child(n, n1, ceqInvoiceTagReplaces) {
+		if n2 := t.Child(n1, ceq.None, ceqInvoiceTagAt); n2 != ceq.None {
+			return n2
+		}
+		if n2 := t.Attribute(n1, ceq.None, ceqInvoiceTagAt); n2 != ceq.None {
+			return n2
+		}
+	}
+	return t.Dotted(n, 0, ceqInvoicePathReplacesAt)
+}
+
+// replaces/@?id
+var ceqInvoicePathReplacesID = []ceq.Step{{Tag: ceqInvoiceTagReplaces}, {Axis: ceq.ToMember, Tag: ceqInvoiceTagID}}
+
+// replaces/@?id
+func ceqInvoiceFindReplacesID(t *ceq.Tree, n ceq.Node) ceq.Node {
+	for n1 := t.Child(n, ceq.None, ceqInvoiceTagReplaces); n1 != ceq.None; n1 = t.Child(n, n1, ceqInvoiceTagReplaces) {
+		if n2 := t.Child(n1, ceq.None, ceqInvoiceTagID); n2 != ceq.None {
+			return n2
+		}
+		if n2 := t.Attribute(n1, ceq.None, ceqInvoiceTagID); n2 != ceq.None {
+			return n2
+		}
+	}
+	return t.Dotted(n, 0, ceqInvoicePathReplacesID)
+}
+
+// replaces/@?amount
+var ceqInvoicePathReplacesAmount = []ceq.Step{{Tag: ceqInvoiceTagReplaces}, {Axis: ceq.ToMember, Tag: ceqInvoiceTagAmount}}
+
+// replaces/@?amount
+func ceqInvoiceFindReplacesAmount(t *ceq.Tree, n ceq.Node) ceq.Node {
+	for n1 := t.Child(n, ceq.None, ceqInvoiceTagReplaces); n1 != ceq.None; n1 = t.Child(n, n1, ceqInvoiceTagReplaces) {
+		if n2 := t.Child(n1, ceq.None, ceqInvoiceTagAmount); n2 != ceq.None {
+			return n2
+		}
+		if n2 := t.Attribute(n1, ceq.None, ceqInvoiceTagAmount); n2 != ceq.None {
+			return n2
+		}
+	}
+	return t.Dotted(n, 0, ceqInvoicePathReplacesAmount)
+}
+
+// replaces/@?serial
+var ceqInvoicePathReplacesSerial = []ceq.Step{{Tag: ceqInvoiceTagReplaces}, {Axis: ceq.ToMember, Tag: ceqInvoiceTagSerial}}
+
+// replaces/@?serial
+func ceqInvoiceFindReplacesSerial(t *ceq.Tree, n ceq.Node) ceq.Node {
+	for n1 := t.Child(n, ceq.None, ceqInvoiceTagReplaces); n1 != ceq.None; n1 = t.Child(n, n1, ceqInvoiceTagReplaces) {
+		if n2 := t.Child(n1, ceq.None, ceqInvoiceTagSerial); n2 != ceq.None {
+			return n2
+		}
+		if n2 := t.Attribute(n1, ceq.None, ceqInvoiceTagSerial); n2 != ceq.None {
+			return n2
+		}
+	}
+	return t.Dotted(n, 0, ceqInvoicePathReplacesSerial)
+}
+
+// replaces/@?related
+var ceqInvoicePathReplacesRelated = []ceq.Step{{Tag: ceqInvoiceTagReplaces}, {Axis: ceq.ToMember, Tag: ceqInvoiceTagRelated}}
+
+// replaces/@?related
+func ceqInvoiceFindReplacesRelated(t *ceq.Tree, n ceq.Node) ceq.Node {
+	for n1 := t.Child(n, ceq.None, ceqInvoiceTagReplaces); n1 != ceq.None; n1 = t.Child(n, n1, ceqInvoiceTagReplaces) {
+		if n2 := t.Child(n1, ceq.None, ceqInvoiceTagRelated); n2 != ceq.None {
+			return n2
+		}
+		if n2 := t.Attribute(n1, ceq.None, ceqInvoiceTagRelated); n2 != ceq.None {
+			return n2
+		}
+	}
+	return t.Dotted(n, 0, ceqInvoicePathReplacesRelated)
+}
+
+// replaces/@?lines
+var ceqInvoicePathReplacesLines = []ceq.Step{{Tag: ceqInvoiceTagReplaces}, {Axis: ceq.ToMember, Tag: ceqInvoiceTagLines}}
+
+// replaces/@?lines
+func ceqInvoiceFindReplacesLines(t *ceq.Tree, n ceq.Node) ceq.Node {
+	for n1 := t.Child(n, ceq.None, ceqInvoiceTagReplaces); n1 != ceq.None; n1 = t.Child(n, n1, ceqInvoiceTagReplaces) {
+		if n2 := t.Child(n1, ceq.None, ceqInvoiceTagLines); n2 != ceq.None {
+			return n2
+		}
+		if n2 := t.Attribute(n1, ceq.None, ceqInvoiceTagLines); n2 != ceq.None {
+			return n2
+		}
+	}
+	return t.Dotted(n, 0, ceqInvoicePathReplacesLines)
+}
+
+// replaces/@?tags
+var ceqInvoicePathReplacesTags = []ceq.Step{{Tag: ceqInvoiceTagReplaces}, {Axis: ceq.ToMember, Tag: ceqInvoiceTagTags}}
+
+// replaces/@?tags
+func ceqInvoiceFindReplacesTags(t *ceq.Tree, n ceq.Node) ceq.Node {
+	for n1 := t.Child(n, ceq.None, ceqInvoiceTagReplaces); n1 != ceq.None; n1 = t.Child(n, n1, ceqInvoiceTagReplaces) {
+		if n2 := t.Child(n1, ceq.None, ceqInvoiceTagTags); n2 != ceq.None {
+			return n2
+		}
+		if n2 := t.Attribute(n1, ceq.None, ceqInvoiceTagTags); n2 != ceq.None {
+			return n2
+		}
+	}
+	return t.Dotted(n, 0, ceqInvoicePathReplacesTags)
+}
+
+// replaces/@?headers
+var ceqInvoicePathReplacesHeaders = []ceq.Step{{Tag: ceqInvoiceTagReplaces}, {Axis: ceq.ToMember, Tag: ceqInvoiceTagHeaders}}
+
+// replaces/@?headers
+func ceqInvoiceFindReplacesHeaders(t *ceq.Tree, n ceq.Node) ceq.Node {
+	for n1 := t.Child(n, ceq.None, ceqInvoiceTagReplaces); n1 != ceq.None; n1 = t.Child(n, n1, ceqInvoiceTagReplaces) {
+		if n2 := t.Child(n1, ceq.None, ceqInvoiceTagHeaders); n2 != ceq.None {
+			return n2
+		}
+		if n2 := t.Attribute(n1, ceq.None, ceqInvoiceTagHeaders); n2 != ceq.None {
+			return n2
+		}
+	}
+	return t.Dotted(n, 0, ceqInvoicePathReplacesHeaders)
+}
+
+// replaces/@?limits
+var ceqInvoicePathReplacesLimits = []ceq.Step{{Tag: ceqInvoiceTagReplaces}, {Axis: ceq.ToMember, Tag: ceqInvoiceTagLimits}}
+
+// replaces/@?limits
+func ceqInvoiceFindReplacesLimits(t *ceq.Tree, n ceq.Node) ceq.Node {
+	for n1 := t.Child(n, ceq.None, ceqInvoiceTagReplaces); n1 != ceq.None; n1 = t.Child(n, n1, ceqInvoiceTagReplaces) {
+		if n2 := t.Child(n1, ceq.None, ceqInvoiceTagLimits); n2 != ceq.None {
+			return n2
+		}
+		if n2 := t.Attribute(n1, ceq.None, ceqInvoiceTagLimits); n2 != ceq.None {
+			return n2
+		}
+	}
+	return t.Dotted(n, 0, ceqInvoicePathReplacesLimits)
+}
+
+// replaces/@?email
+var ceqInvoicePathReplacesEmail = []ceq.Step{{Tag: ceqInvoiceTagReplaces}, {Axis: ceq.ToMember, Tag: ceqInvoiceTagEmail}}
+
+// replaces/@?email
+func ceqInvoiceFindReplacesEmail(t *ceq.Tree, n ceq.Node) ceq.Node {
+	for n1 := t.Child(n, ceq.None, ceqInvoiceTagReplaces); n1 != ceq.None; n1 = t.Child(n, n1, ceqInvoiceTagReplaces) {
+		if n2 := t.Child(n1, ceq.None, ceqInvoiceTagEmail); n2 != ceq.None {
+			return n2
+		}
+		if n2 := t.Attribute(n1, ceq.None, ceqInvoiceTagEmail); n2 != ceq.None {
+			return n2
+		}
+	}
+	return t.Dotted(n, 0, ceqInvoicePathReplacesEmail)
+}
+
+// replaces/@?replaces
+var ceqInvoicePathReplacesReplaces = []ceq.Step{{Tag: ceqInvoiceTagReplaces}, {Axis: ceq.ToMember, Tag: ceqInvoiceTagReplaces}}
+
+// replaces/@?replaces
+func ceqInvoiceFindReplacesReplaces(t *ceq.Tree, n ceq.Node) ceq.Node {
+	for n1 := t.Child(n, ceq.None, ceqInvoiceTagReplaces); n1 != ceq.None; n1 = t.Child(n, n1, ceqInvoiceTagReplaces) {
+		if n2 := t.Child(n1, ceq.None, ceqInvoiceTagReplaces); n2 != ceq.None {
+			return n2
+		}
+		if n2 := t.Attribute(n1, ceq.None, ceqInvoiceTagReplaces); n2 != ceq.None {
+			return n2
+		}
+	}
+	return t.Dotted(n, 0, ceqInvoicePathReplacesReplaces)
+}
+
+func ceqInvoiceDecodeInvoice(t *ceq.Tree, n ceq.Node) {
+	e := ceq.Begin[ceqInvoiceFlatInvoiceEvent](&t.Builder, ceqInvoiceKindInvoice)
 	whole := new(Invoice)
-	record := r.Quote()
-	whole.At = r.Time(r.Cell(ceqInvoiceCellAt), "At")
-	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellID), record, "ID", true, "id"); text != nil {
-		r.Check("ID", gojson.Read(text, isJSON, &whole.ID))
+	record := t.Quote(n)
+	whole.At = t.Time(t.MemberValue(n, ceqInvoiceTagAt), "At")
+	if text, isJSON := t.Raw(t.MemberValue(n, ceqInvoiceTagID), record, "ID", true, "id"); text != nil {
+		t.Check("ID", gojson.Read(text, isJSON, &whole.ID))
 	}
-	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellAmount), record, "Amount", true, "amount"); text != nil {
-		r.Check("Amount", gojson.Read(text, isJSON, &whole.Amount))
+	if text, isJSON := t.Raw(t.MemberValue(n, ceqInvoiceTagAmount), record, "Amount", true, "amount"); text != nil {
+		t.Check("Amount", gojson.Read(text, isJSON, &whole.Amount))
 	}
-	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellSerial), record, "Serial", false, "serial"); text != nil {
-		r.Check("Serial", gojson.Read(text, isJSON, ceq.Ensure(&whole.Serial)))
+	if text, isJSON := t.Raw(t.MemberValue(n, ceqInvoiceTagSerial), record, "Serial", false, "serial"); text != nil {
+		t.Check("Serial", gojson.Read(text, isJSON, ceq.Ensure(&whole.Serial)))
 	}
-	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellRelated), record, "Related", false, "related"); text != nil {
-		r.Check("Related", gojson.Read(text, isJSON, &whole.Related))
+	if text, isJSON := t.Raw(t.MemberValue(n, ceqInvoiceTagRelated), record, "Related", false, "related"); text != nil {
+		t.Check("Related", gojson.Read(text, isJSON, &whole.Related))
 	}
-	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellLines), record, "Lines", false, "lines"); text != nil {
-		r.Check("Lines", gojson.Read(text, isJSON, &whole.Lines))
+	if text, isJSON := t.Raw(t.MemberValue(n, ceqInvoiceTagLines), record, "Lines", false, "lines"); text != nil {
+		t.Check("Lines", gojson.Read(text, isJSON, &whole.Lines))
 	}
-	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellTags), record, "Tags", false, "tags"); text != nil {
-		r.Check("Tags", gojson.Read(text, isJSON, &whole.Tags))
+	if text, isJSON := t.Raw(t.MemberValue(n, ceqInvoiceTagTags), record, "Tags", false, "tags"); text != nil {
+		t.Check("Tags", gojson.Read(text, isJSON, &whole.Tags))
 	}
-	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellHeaders), record, "Headers", false, "headers"); text != nil {
-		r.Check("Headers", gojson.Read(text, isJSON, &whole.Headers))
+	if text, isJSON := t.Raw(t.MemberValue(n, ceqInvoiceTagHeaders), record, "Headers", false, "headers"); text != nil {
+		t.Check("Headers", gojson.Read(text, isJSON, &whole.Headers))
 	}
-	if text, isJSON := r.Raw(r.Cell(ceqInvoiceCellLimits), record, "Limits", false, "limits"); text != nil {
-		r.Check("Limits", gojson.Read(text, isJSON, &whole.Limits))
+	if text, isJSON := t.Raw(t.MemberValue(n, ceqInvoiceTagLimits), record, "Limits", false, "limits"); text != nil {
+		t.Check("Limits", gojson.Read(text, isJSON, &whole.Limits))
 	}
-	if v := r.Cell(ceqInvoiceCellEmail); v.HasText() {
-		whole.Email = r.String(v, "Email")
+	if v := t.MemberValue(n, ceqInvoiceTagEmail); v.HasText() {
+		whole.Email = t.String(v, "Email")
 	}
-	if r.Sound() {
+	if text, isJSON := t.Raw(t.MemberValue(n, ceqInvoiceTagReplaces), record, "Replaces", false, "replaces"); text != nil {
+		t.Check("Replaces", gojson.Read(text, isJSON, ceq.Ensure(&whole.Replaces)))
+	}
+	if v := t.Sole(n, ceqInvoiceFindReplacesAt(t, n), ceqInvoicePathReplacesAt); v.HasValue() {
+		(*ceq.Ensure(&whole.Replaces)).At = t.Date(v, "Replaces.At", "")
+	}
+	if text, isJSON := t.Raw(t.Sole(n, ceqInvoiceFindReplacesID(t, n), ceqInvoicePathReplacesID), record, "Replaces.ID", false, "replaces", "id"); text != nil {
+		t.Check("Replaces.ID", gojson.Read(text, isJSON, &(*ceq.Ensure(&whole.Replaces)).ID))
+	}
+	if text, isJSON := t.Raw(t.Sole(n, ceqInvoiceFindReplacesAmount(t, n), ceqInvoicePathReplacesAmount), record, "Replaces.Amount", false, "replaces", "amount"); text != nil {
+		t.Check("Replaces.Amount", gojson.Read(text, isJSON, &(*ceq.Ensure(&whole.Replaces)).Amount))
+	}
+	if text, isJSON := t.Raw(t.Sole(n, ceqInvoiceFindReplacesSerial(t, n), ceqInvoicePathReplacesSerial), record, "Replaces.Serial", false, "replaces", "serial"); text != nil {
+		t.Check("Replaces.Serial", gojson.Read(text, isJSON, ceq.Ensure(&(*ceq.Ensure(&whole.Replaces)).Serial)))
+	}
+	if text, isJSON := t.Raw(t.Sole(n, ceqInvoiceFindReplacesRelated(t, n), ceqInvoicePathReplacesRelated), record, "Replaces.Related", false, "replaces", "related"); text != nil {
+		t.Check("Replaces.Related", gojson.Read(text, isJSON, &(*ceq.Ensure(&whole.Replaces)).Related))
+	}
+	if text, isJSON := t.Raw(t.Sole(n, ceqInvoiceFindReplacesLines(t, n), ceqInvoicePathReplacesLines), record, "Replaces.Lines", false, "replaces", "lines"); text != nil {
+		t.Check("Replaces.Lines", gojson.Read(text, isJSON, &(*ceq.Ensure(&whole.Replaces)).Lines))
+	}
+	if text, isJSON := t.Raw(t.Sole(n, ceqInvoiceFindReplacesTags(t, n), ceqInvoicePathReplacesTags), record, "Replaces.Tags", false, "replaces", "tags"); text != nil {
+		t.Check("Replaces.Tags", gojson.Read(text, isJSON, &(*ceq.Ensure(&whole.Replaces)).Tags))
+	}
+	if text, isJSON := t.Raw(t.Sole(n, ceqInvoiceFindReplacesHeaders(t, n), ceqInvoicePathReplacesHeaders), record, "Replaces.Headers", false, "replaces", "headers"); text != nil {
+		t.Check("Replaces.Headers", gojson.Read(text, isJSON, &(*ceq.Ensure(&whole.Replaces)).Headers))
+	}
+	if text, isJSON := t.Raw(t.Sole(n, ceqInvoiceFindReplacesLimits(t, n), ceqInvoicePathReplacesLimits), record, "Replaces.Limits", false, "replaces", "limits"); text != nil {
+		t.Check("Replaces.Limits", gojson.Read(text, isJSON, &(*ceq.Ensure(&whole.Replaces)).Limits))
+	}
+	if v := t.Sole(n, ceqInvoiceFindReplacesEmail(t, n), ceqInvoicePathReplacesEmail); v.HasText() {
+		(*ceq.Ensure(&whole.Replaces)).Email = t.String(v, "Replaces.Email")
+	}
+	if text, isJSON := t.Raw(t.Sole(n, ceqInvoiceFindReplacesReplaces(t, n), ceqInvoicePathReplacesReplaces), record, "Replaces.Replaces", false, "replaces", "replaces"); text != nil {
+		t.Check("Replaces.Replaces", gojson.Read(text, isJSON, ceq.Ensure(&(*ceq.Ensure(&whole.Replaces)).Replaces)))
+	}
+	if t.Sound() {
 		err := ceqInvoiceFlattenInvoice(whole, e)
 		_, inRange := runtime.EventTime(e.At)
-		r.Flattened(err, "At", inRange)
+		t.Flattened(err, "At", inRange)
 	}
-	r.End("Invoice", e.At.UnixNano())
+	t.End("Invoice", e.At.UnixNano())
+}
+
+func ceqInvoiceSelectEvents(t *ceq.Tree, n ceq.Node) {
+	if t.IsRecord(n, "") || t.IsRecord(n, "Invoice") || t.IsOutermost(n, ceqInvoiceTagInvoice, ceqInvoiceIsEventTag) {
+		t.Fields(n, ceqInvoiceDecodeInvoice)
+	}
 }
 
 // ceqInvoiceNewDecoder returns a decoder for the named input, or nil. The EVENT declarations are named "".
@@ -834,15 +1153,18 @@ func ceqInvoiceNewDecoder(input string) *ceq.Decoder {
 	}
 	return ceq.New(ceq.Program{
 		Names: []string{
-			"type", "at", "id", "amount", "serial", "related", "lines", "tags", "headers", "limits",
-			"email",
+			"type", "Invoice", "at", "id", "amount", "serial", "related", "lines", "tags", "headers",
+			"limits", "email", "replaces",
 		},
-		Untyped: ceqInvoiceDecodeInvoice,
-		Reader: func(name []byte) func(*ceq.Record) {
-			if string(name) == "Invoice" {
-				return ceqInvoiceDecodeInvoice
-			}
-			return nil
+		Tree: &ceq.Automaton{
+			XMLStart:    ceqInvoiceAtTop,
+			RecordStart: ceqInvoiceAtTop2,
+			AnyRecord:   ceqInvoiceAtAny2,
+			Tag:         ceqInvoiceFindTag,
+			Child:       ceqInvoiceChildState,
+			Document:    ceqInvoiceIsDocument,
+			States:      8,
+			Select:      ceqInvoiceSelectEvents,
 		},
 		AsksText: true,
 	})

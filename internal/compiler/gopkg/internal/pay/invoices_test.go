@@ -23,12 +23,12 @@ func TestListsMapsAndMethods(t *testing.T) {
 		{
 			Invoice{
 				At: noon, ID: firstID, Amount: decimal.RequireFromString("999.99"), Related: []uuid.UUID{{1}, firstID},
-				Lines: []Line{{"a", 2, 0.1}, {"b", 3, 7}}, Tags: []string{"a", "b"}, Email: "ann@example.com",
+				Lines: []Line{{"a", 2, 0.1}, {"b", 3, 7}}, Tags: []string{"a", "b"}, Email: "ann@example.com", Replaces: &Invoice{Lines: []Line{{Count: 4}}},
 				Headers: map[string][]string{"via": {"w", "x"}}, Limits: map[string]int32{"eur": 0, "example.com": 8},
 			},
 			InvoiceReadMatch{
 				Large: true, Count: 5, Domain: some("example.com"), Tags: []string{"a", "b"}, Tag: some("b"), HasA: true, Bulk: true, Dime: true,
-				LastSku: some("b"), Eur: some[int32](0), Limit: some[int64](8), Via: some("w"), ViaX: true, Circular: true, Anns: true,
+				LastSku: some("b"), Eur: some[int32](0), Limit: some[int64](8), Via: some("w"), ViaX: true, Circular: true, Anns: true, Earlier: some(4),
 			},
 		},
 		{Invoice{At: noon, ID: firstID}, InvoiceReadMatch{Bulk: true}},

@@ -32,16 +32,17 @@ type Line struct {
 
 // Invoice has slices, maps, methods, and types with forms of their own.
 type Invoice struct {
-	At      time.Time           `json:"at"`
-	ID      uuid.UUID           `json:"id"`
-	Amount  decimal.Decimal     `json:"amount"`
-	Serial  *big.Int            `json:"serial,omitempty"`
-	Related []uuid.UUID         `json:"related,omitempty"`
-	Lines   []Line              `json:"lines,omitempty"`
-	Tags    []string            `json:"tags,omitempty"`
-	Headers map[string][]string `json:"headers,omitempty"`
-	Limits  map[string]int32    `json:"limits,omitempty"`
-	Email   string              `json:"email,omitempty"`
+	At       time.Time           `json:"at"`
+	ID       uuid.UUID           `json:"id"`
+	Amount   decimal.Decimal     `json:"amount"`
+	Serial   *big.Int            `json:"serial,omitempty"`
+	Related  []uuid.UUID         `json:"related,omitempty"`
+	Lines    []Line              `json:"lines,omitempty"`
+	Tags     []string            `json:"tags,omitempty"`
+	Headers  map[string][]string `json:"headers,omitempty"`
+	Limits   map[string]int32    `json:"limits,omitempty"`
+	Email    string              `json:"email,omitempty"`
+	Replaces *Invoice            `json:"replaces,omitempty"`
 }
 
 // Large has the name of a method, and keeps its meaning.
