@@ -2,6 +2,7 @@ package pay
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"math/big"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/uuid"
 	"github.com/shopspring/decimal"
+
+	"github.com/cepgen/cepgen/runtime/runner"
 )
 
 var firstID = uuid.MustParse("6ba7b810-9dad-11d1-80b4-00c04fd430c8")
@@ -85,5 +88,29 @@ func TestBadRecordsNameTheirField(t *testing.T) {
 	must(t, m.PushXML([]byte(`<Invoice at="2026-03-01T12:00:00Z" id="6ba7b810-9dad-11d1-80b4-00c04fd430c8"><amount>1.5</amount><tags>["a"]</tags></Invoice>`)))
 	if stats := m.Stats(); stats.Matches != 1 {
 		t.Errorf("the XML record gave %+v", stats)
+	}
+}
+
+func TestAUUIDKeyShards(t *testing.T) {
+	const keys = 200
+	serials := map[uuid.UUID]int64{}
+	m := NewInvoiceMatcher(InvoiceHandlers{Again: func(match *InvoiceAgainMatch) { serials[match.ID] = match.Serial.Value.Int64() }}, InvoiceOptions{})
+	r := runner.NewSharded(m, 3, runner.Options{EventTime: true})
+	if count, reason := r.Shards(); count != 3 {
+		t.Fatal("there is one shard:", reason)
+	}
+	push, e := runner.Pusher(r, m.PushInvoice), Invoice{At: noon, Serial: new(big.Int), Limits: map[string]int32{}}
+	for i := range 2 * keys {
+		e.ID[0], e.Limits["eur"] = byte(i%keys), int32(i)
+		e.Serial.SetInt64(int64(i))
+		must(t, push(&e))
+	}
+	ended, end := context.WithCancel(t.Context())
+	end()
+	must(t, r.Run(ended))
+	for i := range keys {
+		if serial, found := serials[uuid.UUID{byte(i)}]; !found || serial != int64(i) {
+			t.Fatalf("key %d has the serial %d, %t", i, serial, found)
+		}
 	}
 }
