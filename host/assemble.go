@@ -143,11 +143,12 @@ func (r *pipeline) makeStage(relay *Relay) error {
 		driver.Stage = relay.NewStage(out)
 	case r.options.WantsReport():
 		return r.makeReporting(options)
-	case r.canShard():
-		shards := match.NewShards(r.options.workers, func(out *Output) Matcher { return p.NewMatcher(options, out) }, p.ShardKey, out)
-		driver.Stage, r.cleanups = shards, append(r.cleanups, shards.Stop)
 	default:
-		driver.Stage = p.NewMatcher(options, out)
+		m := p.NewMatcher(options, out)
+		if driver.Stage = m; r.canShard() && match.HasShardKey(m) {
+			shards := match.NewShards(r.options.workers, m, func(out *Output) Matcher { return p.NewMatcher(options, out) }, out)
+			driver.Stage, r.cleanups = shards, append(r.cleanups, shards.Stop)
+		}
 	}
 	return nil
 }
@@ -156,7 +157,7 @@ func (r *pipeline) makeStage(relay *Relay) error {
 // for each query are those of one. Each would also reorder events, and count toward limits, by itself.
 func (r *pipeline) canShard() bool {
 	p, o, m := r.program, r.options, &r.options.matcher
-	return p.ShardKey != nil && o.workers >= max(p.ShardFrom, 2) && !r.stopsCleanly() && o.metrics == "" && !r.isSuccessor() &&
+	return p.ShardFrom > 0 && o.workers >= p.ShardFrom && !r.stopsCleanly() && o.metrics == "" && !r.isSuccessor() &&
 		m.Lateness == 0 && m.MaxRuns == runtime.DefaultMaxRuns && m.MaxHeld == runtime.DefaultMaxHeld
 }
 

@@ -1,9 +1,6 @@
 package host
 
 import (
-	"hash/maphash"
-	"net/netip"
-
 	"github.com/cepgen/cepgen/host/match"
 	"github.com/cepgen/cepgen/host/sink"
 	"github.com/cepgen/cepgen/host/source"
@@ -23,10 +20,8 @@ type Program struct {
 	NewDecoder func(input string) *decode.Decoder
 	// NewMatcher returns a matcher whose handlers print to out.
 	NewMatcher func(o runtime.Options, out *Output) Matcher
-	// ShardKey hashes an event's key. It is nil unless events with different hashes can go to
-	// different matchers, and every match is reported by the Push of its last event.
-	ShardKey func(b *decode.Batch, e *decode.Entry) uint64
-	// ShardFrom is the least number of workers at which sharding pays.
+	// ShardFrom is the least number of workers at which sharding pays, if the keys allow it. It is 0
+	// unless every match is reported by the Push of its last event.
 	ShardFrom int
 	// NewReporter serves --report. It is nil in a program that was built without it.
 	NewReporter func(runtime.Options) Reporter
@@ -49,23 +44,6 @@ type (
 	LogSource = summary.LogSource
 	Form      = sink.Form
 )
-
-var shardSeed = maphash.MakeSeed()
-
-// HashInt adds one part of a key to the hash of the parts before it. Only the high bits are used.
-func HashInt(before uint64, part int64) uint64 {
-	return (before ^ uint64(part)) * 0x9e3779b97f4a7c15
-}
-
-// HashString is HashInt for a string.
-func HashString(before uint64, part string) uint64 {
-	return HashInt(before, int64(maphash.String(shardSeed, part)))
-}
-
-// HashIP is HashInt for an address.
-func HashIP(before uint64, part netip.Addr) uint64 {
-	return HashInt(before, int64(maphash.Comparable(shardSeed, part.As16())))
-}
 
 // withParams returns a program all of whose matchers start with these values of --param.
 func (p *Program) withParams(params []string) (*Program, error) {

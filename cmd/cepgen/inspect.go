@@ -76,7 +76,7 @@ func explain(r *rules) string {
 	var sections []string
 	automaton := r.automaton()
 	planned := plan.Build(automaton)
-	for _, text := range []string{automaton.Explain(), planned.Explain(), tree.Build(r.Program).Explain(), planned.Sharding.Explain() + planned.Keys.Explain(), topology.Build(r.Program).Explain()} {
+	for _, text := range []string{automaton.Explain(), planned.Explain(), tree.Build(r.Program).Explain(), planned.ExplainShards(), topology.Build(r.Program).Explain()} {
 		if text = strings.TrimRight(text, "\n"); text != "" {
 			sections = append(sections, text)
 		}

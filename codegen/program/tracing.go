@@ -20,7 +20,7 @@ func Tracing(key *string) ([]byte, error) {
 	f.Add(gosrc.Code(`func init() {
 		$.Start($, $)
 		program.AtEnd = $.Close
-		program.ShardKey = nil // the tracer follows one matcher
+		program.ShardFrom = 0 // the tracer follows one matcher
 	}`, names.Tracer(), jen.Qual("os", "Stderr"), only, names.Tracer()))
 	var source bytes.Buffer
 	err := f.Render(&source)

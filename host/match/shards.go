@@ -14,15 +14,15 @@ import (
 	"github.com/cepgen/cepgen/runtime/snapshot"
 )
 
-// MostShards is far above any use, so that a slip cannot exhaust memory.
-const MostShards = 256
+// MostShards bounds --workers.
+const MostShards = operate.MostShards
 
 // Shards is a Matcher that spreads keys over several others. Push only queues an event. Then settle
 // has every shard work through its queue, and prints their matches in the order of the events.
 type Shards struct {
 	all        []*shard
 	newMatcher func(*sink.Output) Matcher
-	key        func(*decode.Batch, *decode.Entry) uint64
+	router     *operate.Router
 	out        *sink.Output
 	order      []uint8 // the shard of each queued event
 	newest     int64
@@ -47,9 +47,14 @@ type queued struct {
 	entry *decode.Entry
 }
 
-// NewShards starts so many matchers. Key hashes an event's key.
-func NewShards(count int, newMatcher func(*sink.Output) Matcher, key func(*decode.Batch, *decode.Entry) uint64, out *sink.Output) *Shards {
-	s := &Shards{newMatcher: newMatcher, key: key, out: out, newest: math.MinInt64}
+func describe(m Matcher) *operate.Matcher { return operate.Describe(m.(operate.Describable)) }
+
+// HasShardKey reports whether a generated matcher's keys allow shards.
+func HasShardKey(m Matcher) bool { return len(describe(m).ShardBy) > 0 }
+
+// NewShards starts so many matchers. A spare one computes the keys of events.
+func NewShards(count int, spare Matcher, newMatcher func(*sink.Output) Matcher, out *sink.Output) *Shards {
+	s := &Shards{newMatcher: newMatcher, router: operate.NewRouter(describe(spare), count), out: out, newest: math.MinInt64}
 	for range count {
 		one := &shard{wake: make(chan struct{}, 1), out: sink.Output{Keyed: out.Keyed}}
 		one.matcher = newMatcher(&one.out)
@@ -78,7 +83,7 @@ func (s *Shards) Push(b *decode.Batch, e *decode.Entry) error {
 		return runtime.ErrLate
 	}
 	s.newest = e.Time
-	index := (s.key(b, e) >> 32) * uint64(len(s.all)) >> 32
+	index := s.router.Event(uint32(e.Type), b.Pointer(e))
 	one := s.all[index]
 	one.queue = append(one.queue, queued{b, e})
 	s.order = append(s.order, uint8(index))
@@ -168,16 +173,12 @@ func (s *Shards) Snapshot(w io.Writer) error {
 	if err := s.each(func(Matcher) error { return nil }); err != nil {
 		return err
 	}
-	stateOf := func(m Matcher) *snapshot.Matcher { return operate.Describe(m.(operate.Describable)).State() }
-	whole, parts := stateOf(s.newMatcher(new(sink.Output))), []*snapshot.Matcher{}
-	for i, one := range s.all {
-		if parts = append(parts, stateOf(one.matcher)); i == 0 {
-			snapshot.CopyClock(parts[i], whole)
-		} else {
-			whole.Core.AddCounts(parts[i].Core)
-		}
+	whole, parts := describe(s.newMatcher(new(sink.Output))).State(), []*snapshot.Matcher{}
+	for _, one := range s.all {
+		parts = append(parts, describe(one.matcher).State())
 	}
-	snapshot.CopyTables(parts, []*snapshot.Matcher{whole}, func(*snapshot.Table) func() int { return func() int { return 0 } })
+	whole.Core.Resume(parts[0].Core.Clock, parts[0].Core.Newest())
+	snapshot.Gather(parts, whole)
 	return snapshot.Write(w, whole)
 }
 

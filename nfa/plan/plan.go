@@ -32,9 +32,8 @@ type Plan struct {
 	Buffers   []*Buffer
 	Histories []*History
 	// Shapes is nil unless the rule set is large. Events then have a Wake in place of tests and routes.
-	Shapes   []*Shape
-	Sharding Sharding
-	Keys     *Keys
+	Shapes []*Shape
+	Keys   *Keys
 
 	// Recases says that some expression makes a string, in space that each event uses again.
 	Recases bool
@@ -65,7 +64,7 @@ var makingText = slices.DeleteFunc(ir.Ops(), func(op ir.Op) bool { return !op.In
 // Build plans a matcher.
 func Build(a *nfa.Automaton) *Plan {
 	p := &Plan{
-		Program: a.Program, Sharding: Shard(a.Program), Keys: planKeys(a),
+		Program: a.Program, Keys: planKeys(a),
 		Recases: a.Uses(makingText...), events: map[*ir.Event]*Event{},
 	}
 	for _, in := range a.Inputs {

@@ -3,37 +3,40 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
-// Sharding says whether --workers can run several matchers, each on the events of some keys.
+// Sharding says when --workers runs several matchers, if the Keys allow it. It prints their matches in
+// the order of the events, so each match must come from the push of one.
 type Sharding struct {
-	// Keys holds the fields that pick an event's shard. An event that no query sees has none, and
-	// may go to any. A Go value among them has bytes, and counts as that string. Keys is nil if the program needs one matcher, and Obstacle then says why.
-	Keys     map[*ir.Event][]*ir.Field
+	// From is the least number of workers at which sharding pays. If it is 0, Obstacle says why.
+	From     int
 	Obstacle string
-	// From is the least number of workers at which sharding pays.
-	From int
 }
 
-// Shard decides how p is sharded.
+// Shard decides that for p.
 func Shard(p *ir.Program) Sharding {
-	keys, obstacle := findShardKeys(p)
-	if keys == nil {
-		return Sharding{Obstacle: obstacle}
+	for _, q := range p.Queries {
+		if mayAwaitClock(q.Pattern) {
+			return Sharding{Obstacle: fmt.Sprintf("the clock can complete %s, and orders its matches across keys", q.Name)}
+		}
 	}
-	return Sharding{Keys: keys, From: shardFrom(p)}
+	return Sharding{From: shardFrom(p)}
 }
 
-// Explain says what --workers can spread over cores.
-func (s Sharding) Explain() string {
-	if s.Keys == nil {
-		return "With --workers, decoding is parallel and there is one matcher: " + s.Obstacle + ".\n"
+// ExplainShards says what --workers and a sharded runner can spread over cores.
+func (p *Plan) ExplainShards() string {
+	s := Shard(p.Program)
+	obstacle := cmp.Or(p.Keys.Obstacle, s.Obstacle)
+	if obstacle == "" && len(p.Keys.ShardBy) == 0 {
+		obstacle = "no query has a key"
 	}
-	return fmt.Sprintf("With --workers, decoding is parallel, and from %d on matching is sharded by key.\n", s.From)
+	if obstacle != "" {
+		return "With --workers, decoding is parallel and there is one matcher: " + obstacle + ".\n" + p.Keys.Explain()
+	}
+	return fmt.Sprintf("With --workers, decoding is parallel, and from %d on matching is sharded by key.\n", s.From) + p.Keys.Explain()
 }
 
 // shardFrom is the least number of workers at which to shard p. Routing events to shards adds about
@@ -62,67 +65,6 @@ func judgesEachRun(q *ir.Query) bool {
 		}
 	}
 	return judges
-}
-
-// findShardKeys requires that each event belongs to one key, the same for all queries, and that each
-// match comes from the push of an event. The order of the events is then the order of the output.
-func findShardKeys(p *ir.Program) (keys map[*ir.Event][]*ir.Field, obstacle string) {
-	if len(p.Queries) == 0 {
-		return nil, "there is no query"
-	}
-	keys = map[*ir.Event][]*ir.Field{}
-	for _, q := range p.Queries {
-		if q.Unordered {
-			return nil, q.Name + " takes events in any order"
-		}
-		if mayAwaitClock(q.Pattern) {
-			return nil, fmt.Sprintf("the clock can complete %s, and orders its matches across keys", q.Name)
-		}
-		for e, key := range keysOf(q) {
-			fields := plainFields(key)
-			switch known, found := keys[e]; {
-			case e.Query != nil:
-				return nil, fmt.Sprintf("%s reads another query", q.Name)
-			case len(fields) == 0:
-				return nil, fmt.Sprintf("%s has no key of int, string or ip fields", q.Name)
-			case found && !slices.Equal(known, fields):
-				return nil, fmt.Sprintf("%s has more than one key", e.Name)
-			}
-			keys[e] = fields
-		}
-	}
-	return keys, ""
-}
-
-// keysOf yields each type that q sees, with each key under which it does.
-func keysOf(q *ir.Query) iter.Seq2[*ir.Event, []ir.Expr] {
-	return func(yield func(*ir.Event, []ir.Expr) bool) {
-		for _, v := range q.KeyedVars() {
-			if !yield(v.Event, v.Key) {
-				return
-			}
-		}
-		for _, t := range q.Triggers() {
-			if !yield(t.Event, t.Key) {
-				return
-			}
-		}
-	}
-}
-
-// shardKinds are the kinds of field that can pick a shard.
-var shardKinds = []ir.Kind{ir.Int, ir.String, ir.IP}
-
-// plainFields returns the fields of a key, or nil if equal keys could have different bytes.
-func plainFields(key []ir.Expr) (fields []*ir.Field) {
-	for _, part := range key {
-		ref, ok := cmp.Or(ir.BytesIn(part), part).(*ir.FieldRef)
-		if !ok || !slices.Contains(shardKinds, part.Type().Kind) {
-			return nil
-		}
-		fields = append(fields, ref.Field)
-	}
-	return fields
 }
 
 // mayAwaitClock reports whether the closing of a window might complete p. It errs toward true.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/cepgen/cepgen/compiler"
+	"github.com/cepgen/cepgen/nfa"
 	"github.com/cepgen/cepgen/nfa/plan"
 )
 
@@ -30,17 +31,17 @@ func TestWhatCanBeSharded(t *testing.T) {
 		"A ; NOT B ; (C x | A y?) BY k":         clock,
 		"A ; (C | B+ ; TIMEOUT) BY k":           clock,
 		"A+ ; END BY k MATCH STRICT":            clock,
-		"A ; B":                                 "no key",
-		"A ; B BY x":                            "no key",
-		"A ; B BY lower(k)":                     "no key",
-		"A ; B BY k QUERY Q PATTERN A ; C BY n": "A has more than one key",
-		"A ; B BY k QUERY Q PATTERN First BY k": "reads another query",
+		"A ; B":                                 "one matcher: First has no BY",
+		"A":                                     "no query has a key",
+		"A ; B BY lower(k)":                     sharded,
+		"A ; B BY k QUERY Q PATTERN A ; C BY n": "no key in common",
+		"A ; B BY k QUERY Q PATTERN First BY k": sharded,
 		"A ; B BY k QUERY Q PATTERN A ; C BY k": sharded,
 	} {
 		p, diagnostics := compiler.Compile([]compiler.Source{{Name: "rules.ceq", Text: events + query + " WITHIN 1s"}}, compiler.Options{})
 		if p == nil {
 			t.Errorf("%s: %s", query, diagnostics)
-		} else if got := plan.Shard(p).Explain(); !strings.Contains(got, want) {
+		} else if got := plan.Build(nfa.Build(p, nfa.Options{})).ExplainShards(); !strings.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q", query, got, want)
 		}
 	}

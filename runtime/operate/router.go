@@ -4,9 +4,11 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/snapshot"
 )
+
+// MostShards is far above any use, so that a slip cannot exhaust memory.
+const MostShards = 256
 
 // Router picks shards. It gives an event and a stored key the same one, since it hashes the same domains of both.
 type Router struct {
@@ -30,15 +32,15 @@ func NewRouter(d *Matcher, shards int) *Router {
 
 func (r *Router) pick(hash uint64) int { return int(hash >> 32 * r.shards >> 32) }
 
-// Event returns the shard of an event. Those that no key ties to one go to each in turn.
-func (r *Router) Event(b *runtime.Inbox, e unsafe.Pointer) int {
-	if int(b.Kind) >= len(r.byKind) || r.byKind[b.Kind] == nil {
+// Event returns the shard of an event of some kind. Those that no key ties to one go to each in turn.
+func (r *Router) Event(kind uint32, e unsafe.Pointer) int {
+	if int(kind) >= len(r.byKind) || r.byKind[kind] == nil {
 		return r.next()
 	}
 	r.d.Core.Text.Reset()
 	var hash uint64
-	for i := range r.byKind[b.Kind] {
-		p, valid := r.byKind[b.Kind][i].read(e)
+	for i := range r.byKind[kind] {
+		p, valid := r.byKind[kind][i].read(e)
 		if !valid {
 			return r.next()
 		}

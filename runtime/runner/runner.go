@@ -18,9 +18,6 @@ import (
 // DefaultTick is how often time is advanced, unless Options say otherwise.
 const DefaultTick = 100 * time.Millisecond
 
-// MostShards is far above any use, so that a slip cannot exhaust memory.
-const MostShards = 256
-
 // ErrStopped is the error of a call that comes after Run has ended.
 var ErrStopped = errors.New("cepgen: the runner has stopped")
 
@@ -92,7 +89,7 @@ func NewSharded[M Matcher](m M, count int, o Options) *Runner[M] {
 		r.reason = "the matcher has failed, or is in a handler"
 	default:
 		operate.Describe(described).Core.Leave()
-		r.count, r.reason = min(count, MostShards), ""
+		r.count, r.reason = min(count, operate.MostShards), ""
 		r.shards = startShards(operate.Describe(described), r.count, o.ConcurrentHandlers)
 	}
 	return r

@@ -66,20 +66,12 @@ func (s *shards) spread() {
 	s.failure.Store(nil)
 
 	whole := s.front.State()
-	snapshot.CopyTables([]*snapshot.Matcher{whole}, s.states(), s.router.Table)
+	snapshot.Spread(whole, s.states(), s.router.Table)
 	rest := s.spare()
 	snapshot.CopyClock(whole, rest)
 	s.front.Reset()
 	snapshot.CopyClock(rest, s.front.State())
 	s.front.ShardTo(s)
-}
-
-// gather copies the state of the shards, which have settled, into a matcher that has no runs.
-func (s *shards) gather(into *snapshot.Matcher) {
-	snapshot.CopyTables(s.states(), []*snapshot.Matcher{into}, func(*snapshot.Table) func() int { return func() int { return 0 } })
-	for _, one := range s.all {
-		into.Core.AddCounts(one.matcher.Core)
-	}
 }
 
 func (s *shards) states() (all []*snapshot.Matcher) {
@@ -175,7 +167,7 @@ func (s *shards) err() error {
 
 func (s *shards) Forward(b *runtime.Inbox, id uint32, at int64) {
 	e := b.At(id)
-	one := s.all[s.router.Event(b, e)]
+	one := s.all[s.router.Event(b.Kind, e)]
 	one.reached = at
 	one.add(task{at: at, event: e, inbox: b, kind: b.Kind, id: id})
 	_ = s.err() // the next call gives it
@@ -240,7 +232,7 @@ func (s *shards) Snapshot(w io.Writer) error {
 	}
 	whole := s.spare()
 	snapshot.CopyClock(s.front.State(), whole)
-	s.gather(whole)
+	snapshot.Gather(s.states(), whole)
 	return snapshot.Write(w, whole)
 }
 
@@ -266,7 +258,7 @@ func (s *shards) detach() {
 func (s *shards) stop() error {
 	err := s.settle()
 	if s.detach(); err == nil {
-		s.gather(s.front.State())
+		snapshot.Gather(s.states(), s.front.State())
 	}
 	for _, one := range s.all {
 		one.add(task{kind: quit})

@@ -27,32 +27,36 @@ func CopyClock(from, to *Matcher) {
 	}
 }
 
-// CopyTables adds all that the keys of some matchers hold to others that hold nothing. For each table,
-// router returns a function that picks the target for the key at hand.
-func CopyTables(from, to []*Matcher, router func(*Table) func() int) {
-	c := copier{lists: map[[2]*runtime.Lists]*listCopier{}}
-	for i := range from[0].Tables {
-		sources, picks := make([]*Table, len(from)), map[*Table]func() int{}
-		for j, m := range from {
-			sources[j] = &m.Tables[i]
-			picks[sources[j]] = router(sources[j])
-		}
-		byAge(sources, func(source *Table, thread Thread) {
-			m := to[picks[source]()]
-			c.thread(source, &m.Tables[i], &m.Core.Seed, thread)
-		})
+// Spread adds all that the keys of a matcher hold to shards that hold nothing. For each table, router
+// returns a function that picks the shard of the key at hand.
+func Spread(whole *Matcher, shards []*Matcher, router func(*Table) func() int) {
+	c := copier{}
+	for i := range whole.Tables {
+		source := &whole.Tables[i]
+		pick := router(source)
+		source.Each(func(thread Thread) { c.thread(source, shards[pick()], i, thread) })
 	}
-	for _, lists := range c.lists {
-		lists.release()
+	c.release()
+}
+
+// Gather is the reverse, and also adds up the counts.
+func Gather(shards []*Matcher, whole *Matcher) {
+	c := copier{}
+	for i := range whole.Tables {
+		var sources []*Table
+		for _, m := range shards {
+			sources = append(sources, &m.Tables[i])
+		}
+		byAge(sources, func(source *Table, thread Thread) { c.thread(source, whole, i, thread) })
+	}
+	c.release()
+	for _, m := range shards {
+		whole.Core.AddCounts(m.Core)
 	}
 }
 
 // byAge visits the threads of several tables, the oldest first. Those of one run stay together.
 func byAge(tables []*Table, visit func(*Table, Thread)) {
-	if len(tables) == 1 {
-		tables[0].Each(func(thread Thread) { visit(tables[0], thread) })
-		return
-	}
 	type cursor struct {
 		*Table
 		head Thread
@@ -82,17 +86,17 @@ func byAge(tables []*Table, visit func(*Table, Thread)) {
 	}
 }
 
-type copier struct {
-	lists map[[2]*runtime.Lists]*listCopier
-}
+// copier has a listCopier for each pair of stores.
+type copier map[[2]*runtime.Lists]*listCopier
 
-// thread adds the thread that is in the variables of one table to another.
-func (c *copier) thread(from, to *Table, seed *runtime.Seed, thread Thread) {
+// thread adds the thread that is in the variables of a table to another matcher's table of that number.
+func (c copier) thread(from *Table, m *Matcher, table int, thread Thread) {
+	to := &m.Tables[table]
 	to.Clear()
 	copy(to.Alive, from.Alive)
 	for i, part := range from.Key {
 		if text, ok := part.(*runtime.TextKey); ok && text.Long != "" {
-			*to.Key[i].(*runtime.TextKey) = seed.Text(text.Long) // it holds a seeded hash
+			*to.Key[i].(*runtime.TextKey) = m.Core.Seed.Text(text.Long) // it holds a seeded hash
 		} else {
 			assign(to.Key[i], part)
 		}
@@ -121,12 +125,12 @@ func assign(to, from any) {
 	}
 }
 
-func (c *copier) list(from, to List) {
+func (c copier) list(from, to List) {
 	pair := [2]*runtime.Lists{from.Store.self().lists, to.Store.self().lists}
-	lists := c.lists[pair]
+	lists := c[pair]
 	if lists == nil {
 		lists = &listCopier{from: pair[0], to: pair[1]}
-		c.lists[pair] = lists
+		c[pair] = lists
 	}
 	*to.List = lists.copy(*from.List)
 	if lists.to.Retain(*to.List); from.Length != nil {
@@ -167,8 +171,10 @@ func (c *listCopier) copy(list runtime.List) runtime.List {
 	return copied
 }
 
-func (c *listCopier) release() {
-	for _, list := range c.made {
-		c.to.Release(list)
+func (c copier) release() {
+	for _, lists := range c {
+		for _, list := range lists.made {
+			lists.to.Release(list)
+		}
 	}
 }
