@@ -4,20 +4,21 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"sync"
 
 	"github.com/cepgen/cepgen/bench/floor"
 	"github.com/cepgen/cepgen/runtime/runner"
 )
 
 // sharded feeds a matcher through a sharded runner, one push at a time, and waits for the last match.
-func sharded(ctx context.Context, start Starter) Starter {
+func sharded(ctx context.Context, running *sync.WaitGroup, start Starter) Starter {
 	return func(sink *Sink) Engine {
 		engine := start(sink)
 		r := runner.NewSharded(engine.Matcher, config.workers, runner.Options{EventTime: true})
 		if count, reason := r.Shards(); count != config.workers {
 			log.Fatalf("%d shards: %s", count, reason)
 		}
-		go func() { check(r.Run(ctx)) }()
+		running.Go(func() { check(r.Run(ctx)) })
 		push := runner.Pusher(r, engine.Feed)
 		return Engine{Feed: func(s Stream) error {
 			for i := range s.Events {
@@ -37,13 +38,15 @@ func shards(m matchers) {
 		name string
 		keys int64
 		warm int
-	}{{"judged", 300, 400_000}, {"judged", 1000, 400_000}, {"w1hour", 2_000_000, 4_000_000}, {"w1", 10_000, 400_000}} {
+	}{{"judged", 1000, 400_000}, {"judged", 3000, 400_000}, {"w1hour", 2_000_000, 4_000_000}, {"w1", 10_000, 400_000}} {
+		var running sync.WaitGroup
 		ctx, stop := context.WithCancel(context.Background())
 		stream := Stream{Events: floor.Stream(w.warm+config.events, w.keys)}
-		one, several := &entrant{start: m[w.name], stream: stream}, &entrant{start: sharded(ctx, m[w.name]), stream: stream}
+		one, several := &entrant{start: m[w.name], stream: stream}, &entrant{start: sharded(ctx, &running, m[w.name]), stream: stream}
 		one.sink.anyOrder, several.sink.anyOrder = true, true // keys overtake each other
 		alternate(w.warm, one, several)
 		stop()
+		running.Wait()
 		agree(one.sink, several.sink)
 		t.Row(w.name, w.keys, one.sink.Matches, one.time(), several.time(), one.over(several), several.allocs)
 	}

@@ -68,3 +68,23 @@ func summary(o outcome) (kept string) {
 	}
 	return kept
 }
+
+func TestWorkersShardImpliedKeysAndDerivedStreams(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	f.write("in.jsonl", randomInput("jsonl", 1, 20_000, false))
+	f.write("rules.ceq", `
+		EVENT A { ts time(ms), k string, n int }
+		EVENT B { ts time(ms), k string, n int }
+		QUERY Low PATTERN A(n < 0) a RETURN a.k AS who
+		QUERY Again PATTERN Low a ; Low b BY who WITHIN 1s RETURN a.who
+		QUERY Rise PATTERN A a ; B b WHERE b.k = a.k AND b.n > a.n WITHIN 1s RETURN a.k, b.n`)
+	if got := f.cepgen("explain", "rules.ceq").exits(0); !strings.Contains(got.stdout, "from 2 on matching is sharded") {
+		got.fail("it is not sharded")
+	}
+	want := f.cepgen("run", "rules.ceq", "in.jsonl").exits(0)
+	if strings.Count(want.stdout, `"Again"`) < 100 || strings.Count(want.stdout, `"Rise"`) < 100 {
+		want.fail("too few matches to compare")
+	}
+	f.cepgen("run", "rules.ceq", "in.jsonl", "--workers=3").exits(0).prints(want.stdout)
+}

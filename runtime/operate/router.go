@@ -1,6 +1,7 @@
 package operate
 
 import (
+	"hash/maphash"
 	"slices"
 	"unsafe"
 
@@ -40,11 +41,11 @@ func (r *Router) Event(kind uint32, e unsafe.Pointer) int {
 	r.d.Core.Text.Reset()
 	var hash uint64
 	for i := range r.byKind[kind] {
-		p, valid := r.byKind[kind][i].read(e)
+		word, valid := r.byKind[kind][i].word(e)
 		if !valid {
 			return r.next()
 		}
-		hash = p.hash(hash)
+		hash = mix(hash, word)
 	}
 	return r.pick(hash)
 }
@@ -68,8 +69,49 @@ func (r *Router) Table(t *snapshot.Table) func() int {
 	return func() int {
 		var hash uint64
 		for _, pointer := range parts {
-			hash = loadPart(pointer).hash(hash)
+			hash = mix(hash, loadPart(pointer).word())
 		}
 		return r.pick(hash)
 	}
+}
+
+// shardSeed keeps input from choosing keys that all fall to one shard.
+var (
+	shardSeed = maphash.MakeSeed()
+	shardSalt = maphash.String(shardSeed, "salt")
+)
+
+// mix adds a word to the hash of those before it. Only the high bits are good.
+func mix(before, word uint64) uint64 {
+	const golden = 0x9e3779b97f4a7c15
+	word = (before ^ word ^ shardSalt) * golden
+	return (word ^ word>>32) * golden
+}
+
+func (p part) word() uint64 {
+	if p.ip.IsValid() {
+		return maphash.Comparable(shardSeed, p.ip.As16())
+	}
+	return uint64(p.number) | textWord(p.text)
+}
+
+func textWord(text string) uint64 {
+	if text == "" {
+		return 0
+	}
+	return maphash.String(shardSeed, text)
+}
+
+// word is that of an event's part, which for the commonest keys it need not make.
+func (v *KeyValue) word(e unsafe.Pointer) (uint64, bool) {
+	switch {
+	case v.number != nil:
+		n, valid := v.number(e)
+		return uint64(n), valid
+	case v.text != nil:
+		text, valid := v.text(e)
+		return textWord(text), valid
+	}
+	p, valid := v.other(e)
+	return p.word(), valid
 }

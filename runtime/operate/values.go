@@ -1,7 +1,6 @@
 package operate
 
 import (
-	"hash/maphash"
 	"math"
 	"net/netip"
 	"reflect"
@@ -168,23 +167,4 @@ func (p part) store(pointer any, seed *runtime.Seed) {
 	default:
 		*to.(*int64) = p.number
 	}
-}
-
-// shardSeed keeps input from choosing keys that all fall to one shard.
-var (
-	shardSeed = maphash.MakeSeed()
-	shardSalt = maphash.String(shardSeed, "")
-)
-
-// hash adds p to the hash of the parts before it. Only the high bits are good.
-func (p part) hash(before uint64) uint64 {
-	word := uint64(p.number) ^ shardSalt
-	if p.text != "" {
-		word = maphash.String(shardSeed, p.text)
-	} else if p.ip.IsValid() {
-		word = maphash.Comparable(shardSeed, p.ip.As16())
-	}
-	const golden = 0x9e3779b97f4a7c15
-	word = (before ^ word) * golden
-	return (word ^ word>>32) * golden
 }
