@@ -44,7 +44,7 @@ func marshal(v reflect.Value, depth int) ([]byte, error) {
 			return []byte(name), nil
 		}
 		return plain(name)
-	case !holdsMessage(t) && !holdsEnums(t):
+	case !holdsMessage(t) && !isProtoCollection(t):
 		return plain(v.Addr().Interface())
 	case (t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map) && v.IsNil():
 		return []byte("null"), nil

@@ -28,8 +28,10 @@ func holdsMessage(t reflect.Type) bool {
 	return known.(bool)
 }
 
-func holdsEnums(t reflect.Type) bool {
-	return (t.Kind() == reflect.Slice || t.Kind() == reflect.Map) && runtime.IsEnum(t.Elem())
+// isProtoCollection reports whether a slice or a map has enums, or the keys that only protobuf's JSON allows.
+func isProtoCollection(t reflect.Type) bool {
+	isMap := t.Kind() == reflect.Map
+	return (isMap || t.Kind() == reflect.Slice) && runtime.IsEnum(t.Elem()) || isMap && t.Key().Kind() == reflect.Bool
 }
 
 // hasOwnForm leaves out the types that the language has too.

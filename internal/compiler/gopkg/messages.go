@@ -152,7 +152,25 @@ func (m message) accessor(verb string, field *types.Var, tag protoTag) *types.Fu
 	if name == "Build" {
 		name += "_"
 	}
-	return cmp.Or(method(m.t, verb+name+"_"+tag.number), method(m.t, verb+name), method(m.t, verb+"_"+name))
+	if m.isNumbered(name) {
+		name += "_" + tag.number
+	}
+	return cmp.Or(method(m.t, verb+name), method(m.t, verb+"_"+name))
+}
+
+// isNumbered reports whether several fields would have a name, and so each has its number after it. The
+// message's builder has the names as they came out.
+func (m message) isNumbered(name string) bool {
+	named, _ := types.Unalias(m.t).(*types.Named)
+	if named == nil {
+		return false
+	}
+	builder := named.Obj().Pkg().Scope().Lookup(named.Obj().Name() + "_builder")
+	if builder == nil {
+		return false
+	}
+	field, _, _ := types.LookupFieldOrMethod(builder.Type(), false, nil, name)
+	return field == nil
 }
 
 // camelCase makes a Go name as protoc-gen-go does.

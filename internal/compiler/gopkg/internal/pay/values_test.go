@@ -46,6 +46,9 @@ func TestMessagesTakeTheirJSONFormAnywhere(t *testing.T) {
 	if got, err := gojson.Marshal(value); string(got) != text {
 		t.Errorf("wrote %s, %v", got, err)
 	}
+	if got, err := gojson.Marshal(map[bool]string{true: "a"}); string(got) != `{"true":"a"}` {
+		t.Errorf("wrote %s, %v", got, err)
+	}
 	value.Next = &value
 	if _, err := gojson.Marshal(value); err == nil {
 		t.Error("a cycle was written")

@@ -48,6 +48,7 @@ type Hybrid struct {
 	// Their accessors have other names than the rule would give.
 	Build         string `protobuf:"bytes,15,opt,name=build" json:"build,omitempty"`
 	GetCents_     string `protobuf:"bytes,16,opt,name=get_cents,json=getCents" json:"get_cents,omitempty"`
+	Cents_3       int64  `protobuf:"varint,17,opt,name=cents_3,json=cents3" json:"cents_3,omitempty"` // not the field cents, whose number is 3
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -215,6 +216,13 @@ func (x *Hybrid) GetGetCents_() string {
 	return x.GetGetCents()
 }
 
+func (x *Hybrid) GetCents_3() int64 {
+	if x != nil {
+		return x.Cents_3
+	}
+	return 0
+}
+
 func (x *Hybrid) SetUserId(v string) {
 	x.UserId = v
 }
@@ -284,6 +292,10 @@ func (x *Hybrid) SetBuild_(v string) {
 
 func (x *Hybrid) SetGetCents(v string) {
 	x.GetCents_ = v
+}
+
+func (x *Hybrid) SetCents_3(v int64) {
+	x.Cents_3 = v
 }
 
 func (x *Hybrid) HasAt() bool {
@@ -409,6 +421,7 @@ type Hybrid_builder struct {
 	// Their accessors have other names than the rule would give.
 	Build_   string
 	GetCents string
+	Cents_3  int64
 }
 
 func (b0 Hybrid_builder) Build() *Hybrid {
@@ -435,6 +448,7 @@ func (b0 Hybrid_builder) Build() *Hybrid {
 	x.Earlier = b.Earlier
 	x.Build = b.Build_
 	x.GetCents_ = b.GetCents
+	x.Cents_3 = b.Cents_3
 	return m0
 }
 
@@ -481,6 +495,7 @@ type Opaque struct {
 	xxx_hidden_Earlier     []Status                `protobuf:"varint,14,rep,packed,name=earlier,enum=pay.Status"`
 	xxx_hidden_Build       string                  `protobuf:"bytes,15,opt,name=build"`
 	xxx_hidden_GetCents_   string                  `protobuf:"bytes,16,opt,name=get_cents,json=getCents"`
+	xxx_hidden_Cents_3     int64                   `protobuf:"varint,17,opt,name=cents_3,json=cents3"`
 	XXX_raceDetectHookData protoimpl.RaceDetectHookData
 	XXX_presence           [1]uint32
 	unknownFields          protoimpl.UnknownFields
@@ -630,6 +645,13 @@ func (x *Opaque) GetGetCents() string {
 	return ""
 }
 
+func (x *Opaque) GetCents_3() int64 {
+	if x != nil {
+		return x.xxx_hidden_Cents_3
+	}
+	return 0
+}
+
 func (x *Opaque) SetUserId(v string) {
 	x.xxx_hidden_UserId = v
 }
@@ -648,7 +670,7 @@ func (x *Opaque) SetStatus(v Status) {
 
 func (x *Opaque) SetTip(v int32) {
 	x.xxx_hidden_Tip = v
-	protoimpl.X.SetPresent(&(x.XXX_presence[0]), 4, 15)
+	protoimpl.X.SetPresent(&(x.XXX_presence[0]), 4, 16)
 }
 
 func (x *Opaque) SetCard(v *Card) {
@@ -700,6 +722,10 @@ func (x *Opaque) SetBuild_(v string) {
 
 func (x *Opaque) SetGetCents(v string) {
 	x.xxx_hidden_GetCents_ = v
+}
+
+func (x *Opaque) SetCents_3(v int64) {
+	x.xxx_hidden_Cents_3 = v
 }
 
 func (x *Opaque) HasAt() bool {
@@ -826,6 +852,7 @@ type Opaque_builder struct {
 	// Their accessors have other names than the rule would give.
 	Build_   string
 	GetCents string
+	Cents_3  int64
 }
 
 func (b0 Opaque_builder) Build() *Opaque {
@@ -837,7 +864,7 @@ func (b0 Opaque_builder) Build() *Opaque {
 	x.xxx_hidden_Cents = b.Cents
 	x.xxx_hidden_Status = b.Status
 	if b.Tip != nil {
-		protoimpl.X.SetPresentNonAtomic(&(x.XXX_presence[0]), 4, 15)
+		protoimpl.X.SetPresentNonAtomic(&(x.XXX_presence[0]), 4, 16)
 		x.xxx_hidden_Tip = *b.Tip
 	}
 	if b.Card != nil {
@@ -855,6 +882,7 @@ func (b0 Opaque_builder) Build() *Opaque {
 	x.xxx_hidden_Earlier = b.Earlier
 	x.xxx_hidden_Build = b.Build_
 	x.xxx_hidden_GetCents_ = b.GetCents
+	x.xxx_hidden_Cents_3 = b.Cents_3
 	return m0
 }
 
@@ -888,7 +916,7 @@ var File_sealed_proto protoreflect.FileDescriptor
 
 const file_sealed_proto_rawDesc = "" +
 	"\n" +
-	"\fsealed.proto\x12\x03pay\x1a\x1egoogle/protobuf/duration.proto\x1a!google/protobuf/go_features.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\tpay.proto\"\xe3\x04\n" +
+	"\fsealed.proto\x12\x03pay\x1a\x1egoogle/protobuf/duration.proto\x1a!google/protobuf/go_features.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1egoogle/protobuf/wrappers.proto\x1a\tpay.proto\"\xfc\x04\n" +
 	"\x06Hybrid\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x14\n" +
@@ -906,11 +934,12 @@ const file_sealed_proto_rawDesc = "" +
 	"\x06device\x18\r \x01(\fR\x06device\x12%\n" +
 	"\aearlier\x18\x0e \x03(\x0e2\v.pay.StatusR\aearlier\x12\x14\n" +
 	"\x05build\x18\x0f \x01(\tR\x05build\x12\x1b\n" +
-	"\tget_cents\x18\x10 \x01(\tR\bgetCents\x1a9\n" +
+	"\tget_cents\x18\x10 \x01(\tR\bgetCents\x12\x17\n" +
+	"\acents_3\x18\x11 \x01(\x03R\x06cents3\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01:\ab\x05\xd2>\x02\x10\x02B\b\n" +
-	"\x06method\"\xe3\x04\n" +
+	"\x06method\"\xfc\x04\n" +
 	"\x06Opaque\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x14\n" +
@@ -928,7 +957,8 @@ const file_sealed_proto_rawDesc = "" +
 	"\x06device\x18\r \x01(\fR\x06device\x12%\n" +
 	"\aearlier\x18\x0e \x03(\x0e2\v.pay.StatusR\aearlier\x12\x14\n" +
 	"\x05build\x18\x0f \x01(\tR\x05build\x12\x1b\n" +
-	"\tget_cents\x18\x10 \x01(\tR\bgetCents\x1a9\n" +
+	"\tget_cents\x18\x10 \x01(\tR\bgetCents\x12\x17\n" +
+	"\acents_3\x18\x11 \x01(\x03R\x06cents3\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01:\ab\x05\xd2>\x02\x10\x03B\b\n" +
