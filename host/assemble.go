@@ -106,7 +106,7 @@ func (r *pipeline) open(ctx context.Context, relay *Relay, stdout io.Writer) err
 	}
 	r.cleanups = append(r.cleanups, lanes.Close, r.targets.Close)
 	// Opening may wait for a silent pipe, and the rules may change meanwhile.
-	early := !r.isSuccessor() && !r.targets.Durable
+	early := !r.isSuccessor() && !r.targets.Durable || r.isSuccessor() && relay != nil && o.Process.Handover() == nil
 	if early {
 		r.attach(ctx)
 	}

@@ -42,6 +42,7 @@ func (p *Process) Change(ctx context.Context, next Next) error {
 	defer p.gate.Unlock()
 	if old != nil {
 		p.retire(old)
+		defer p.release(old) // a successor that took over early has yet to open the sources that both read
 	}
 	p.mutex.Lock()
 	p.current = c.generation
@@ -102,6 +103,9 @@ func (p *Process) retire(old *generation) {
 	old.Resume(true)
 	<-old.ended
 	old.Pipeline = nil
+}
+
+func (p *Process) release(old *generation) {
 	for _, name := range old.lease.Close() {
 		p.Console.Say("%s: closed, since the new rules do not read it", name)
 	}
