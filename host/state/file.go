@@ -27,7 +27,8 @@ type File struct{ path string }
 // lockPatience lets a process that was just killed finish dying.
 const lockPatience = time.Second
 
-var errLocked = errors.New("another process is using it")
+// ErrLocked is the error of Lock that can pass.
+var ErrLocked = errors.New("another process is using it")
 
 // At returns a state file, which need not exist.
 func At(path string) *File {
@@ -52,7 +53,7 @@ func (f *File) Lock() (*os.File, error) {
 	for start := time.Now(); ; time.Sleep(lockPatience / 50) {
 		if err = tryLock(lock); err == nil {
 			return lock, nil
-		} else if err != errLocked || time.Since(start) > lockPatience {
+		} else if err != ErrLocked || time.Since(start) > lockPatience {
 			lock.Close()
 			return nil, err
 		}
