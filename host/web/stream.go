@@ -33,7 +33,7 @@ type stream struct {
 }
 
 func openStream(ctx context.Context, a *live.Address, s live.Settings) (live.Source, error) {
-	c, err := newClient(a, s, "skip")
+	c, err := newClient(a, s, "skip", "within")
 	if err != nil {
 		return nil, err
 	}

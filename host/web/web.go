@@ -40,7 +40,8 @@ func newClient(a *live.Address, s live.Settings, moreOptions ...string) (*client
 	if transport.TLSClientConfig, err = secure.Client(s.Security); err != nil {
 		return nil, err
 	}
-	c := &client{&http.Client{Transport: transport, CheckRedirect: checkRedirect}, a, http.Header{"User-Agent": {"cepgen"}}}
+	c := &client{&http.Client{Transport: transport}, a, http.Header{"User-Agent": {"cepgen"}}}
+	c.CheckRedirect = c.checkRedirect
 	if token := a.Options.Get("token"); token != "" {
 		c.header.Set("Authorization", "Bearer "+token)
 	}
@@ -55,7 +56,10 @@ func newClient(a *live.Address, s live.Settings, moreOptions ...string) (*client
 }
 
 // checkRedirect keeps credentials with the server that they were meant for, and a POST a POST.
-func checkRedirect(next *http.Request, via []*http.Request) error {
+func (c *client) checkRedirect(next *http.Request, via []*http.Request) error {
+	if options := c.address.Options; options.Has("within") && !live.PathWithin(next.URL.EscapedPath(), options.Get("within")) {
+		return http.ErrUseLastResponse
+	}
 	first := via[0]
 	if next.URL.Host != first.URL.Host || next.URL.Scheme != first.URL.Scheme || next.Method != first.Method || len(via) > 10 {
 		return http.ErrUseLastResponse
