@@ -34,6 +34,7 @@ type rules struct {
 	why    question
 	// clustered says that it takes a role of a cluster as its first argument.
 	clustered bool
+	lineages  map[string]int // of submitted rules: see package topology
 }
 
 // loadRules compiles query files, and prints their errors and warnings.

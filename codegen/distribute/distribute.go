@@ -61,7 +61,7 @@ func Generate(plan *topology.Plan, rules string, o nfa.Options) (map[string][]by
 		}
 	}
 	g.emitMain(Fingerprint(plan, rules))
-	g.emitRoute()
+	g.emitEventTypes(g.emitRoute())
 	for _, one := range g.groups {
 		g.emitEngine(one)
 	}
@@ -71,6 +71,7 @@ func Generate(plan *topology.Plan, rules string, o nfa.Options) (map[string][]by
 	for _, imported := range []string{hostPath, clusterPath, wirePath, decodePath, gosrc.Runtime} {
 		f.ImportAlias(imported, "ceq"+path.Base(imported)) // the package may hold declarations of the user's
 	}
+	f.ImportAlias("reflect", "ceqreflect")
 	for _, decl := range append(g.decls, g.constants.Decls...) {
 		f.Add(decl).Line()
 	}
@@ -130,6 +131,7 @@ func (g *generator) emitMain(rules string) {
 		},
 		Inputs: []uint32{$},
 		Route: ceqRoute,
+		Events: ceqEventTypes,
 		$
 	}`, jen.Qual(clusterPath, "Topology"), jen.Lit(rules), jen.Lit(g.plan.ReadsZone()), jen.Lit(g.plan.Timed), jen.Qual(clusterPath, "Group"), groups, jen.List(inputs...), g.needsOrder())
 }

@@ -2,6 +2,7 @@ package distribute
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -9,11 +10,13 @@ import (
 	"github.com/cepgen/cepgen/codegen/gosrc"
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
+	"github.com/cepgen/cepgen/nfa"
 	"github.com/cepgen/cepgen/nfa/topology"
 )
 
-// emitRoute declares what an agent does with each event.
-func (g *generator) emitRoute() {
+// emitRoute declares what an agent does with each event. It returns the function that sends each type.
+func (g *generator) emitRoute() (senders map[*ir.Event]string) {
+	senders = map[*ir.Event]string{}
 	var names gosrc.Names
 	choice := gosrc.Dispatch{
 		Table: "ceqAgentRoutes", Selector: "e.Type", Args: "r, b, e",
@@ -21,13 +24,39 @@ func (g *generator) emitRoute() {
 	}
 	for i, e := range g.plan.Program.Events {
 		if e.Query == nil && len(g.plan.FeedsOf(e)) > 0 {
-			send := gosrc.Code("$(r, $[$](b, e))", g.emitSend(e, names), jen.Qual(decodePath, "Event"), names.Event(e))
+			senders[e] = g.emitSend(e, names)
+			send := gosrc.Code("$(r, $[$](b, e))", senders[e], jen.Qual(decodePath, "Event"), names.Event(e))
 			choice.Cases = append(choice.Cases, gosrc.Case{Value: i, Label: names.Kind(e), Body: block{send}})
 		}
 	}
 	statement, decls := choice.Code()
 	g.decls.Add("// ceqRoute sends a decoded event to the groups that need it.\nfunc ceqRoute($) {\n$\n}", choice.Params, statement)
 	g.decls.Append(decls)
+	return senders
+}
+
+// emitEventTypes describes the events to the programs of other versions. Rules with Go code have no others.
+func (g *generator) emitEventTypes(senders map[*ir.Event]string) {
+	var names gosrc.Names
+	var types block
+	for i, e := range g.plan.Program.Events {
+		if g.plan.Program.Go != nil || e.Query != nil {
+			continue
+		}
+		var fields []jen.Code
+		feeds := g.plan.FeedsOf(e)
+		for _, f := range e.Fields {
+			read := slices.ContainsFunc(feeds, func(feed *topology.Feed) bool { return slices.Contains(feed.Fields, f) })
+			fields = append(fields, gosrc.Code("{Name: $, GoName: $, Optional: $, Read: $}",
+				jen.Lit(strings.TrimSuffix(nfa.FieldMeaning(f), "?")), jen.Lit(goname.Field(f)), jen.Lit(f.Optional), jen.Lit(read)))
+		}
+		send := gosrc.Code("nil")
+		if feeds != nil {
+			send = gosrc.Code("func(r *$, e $) { $(r, (*$)(e)) }", wire("Router"), jen.Qual("unsafe", "Pointer"), senders[e], names.Event(e))
+		}
+		types.Add("$: {Name: $, Struct: $(${}), Fields: []${$}, Send: $},", i, jen.Lit(e.Name), jen.Qual("reflect", "TypeOf"), names.Event(e), wire("Field"), jen.List(fields...), send)
+	}
+	g.decls.Add("var ceqEventTypes = []${\n$\n}", wire("EventType"), types)
 }
 
 // emitSend declares the function that sends one type of event, and returns its name.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/cepgen/cepgen/host/cluster/wire"
 	"github.com/cepgen/cepgen/host/console"
 	"github.com/cepgen/cepgen/host/match"
+	hostsource "github.com/cepgen/cepgen/host/source"
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/decode"
 )
@@ -32,9 +34,16 @@ type agent struct {
 	ctx      context.Context
 	topology *Topology
 	self     string
-	lateness time.Duration
-	router   *wire.Router
-	members  *members // nil where there can be no other agent
+	rank     uint32     // its place among the agents, which is fixed if there has been an earlier version
+	cut      wire.Stamp // where its version starts
+	// supervised says that it runs submitted rules. It then opens the addresses of the inputs in taken, and reads inputs.
+	supervised bool
+	vacant     bool // it has none
+	taken      []string
+	inputs     []hostsource.Binding
+	lateness   time.Duration
+	router     *wire.Router
+	members    *members // nil where there can be no other agent
 	// windowDue is the earliest time at which the closing of a window could complete a match.
 	windowDue func() int64
 	fleeting  bool         // see checkpoint
@@ -46,6 +55,7 @@ type agent struct {
 	finished bool       // an earlier commit has drained the input
 	dropped  int64      // events that turned out to be late as they were committed
 	err      error
+	failure  string // why it ends, for its supervisor
 
 	reserves bool // it keeps room back on the server
 	kept     reserveCheck
@@ -53,11 +63,23 @@ type agent struct {
 
 // start takes over the agent's name. An earlier process with that name fails at its next commit.
 func (a *agent) start() (err error) {
-	a.router = a.newRouter(readsAgents)
+	a.router, a.rank = a.newAgentRouter(), uint32(slices.Index(a.Agents, a.self))
+	if err := a.awaitCut(); err != nil {
+		return err
+	}
 	for {
 		if a.now, a.seq, err = a.readCheckpoint(a.ctx, a.self); err != nil {
 			return err
 		}
+		if a.seq == 0 {
+			a.now.Rules = a.own.Number
+		} else if a.now.Rules != a.own.Number {
+			return errReplaced
+		}
+		if earliest, bound := a.earliest(int(a.rank)), a.now.boundOf(a.rank); bound.Before(&earliest) && earliest.Time != math.MinInt64 {
+			a.now.Floor, a.now.Drained = runtime.Plus(earliest.Time, 1), earliest.IsLast()
+		}
+		a.now.Taken = slices.Compact(slices.Sorted(slices.Values(append(a.now.Taken, a.taken...))))
 		a.now.Session, a.finished = uniqueName(), a.now.Drained
 		a.now.Serial++
 		a.now.Fleeting = a.fleeting
@@ -69,12 +91,39 @@ func (a *agent) start() (err error) {
 	}
 }
 
+// awaitCut leaves the version before, and waits until the other agents have.
+func (a *agent) awaitCut() error {
+	for !a.own.settled() {
+		a.beat(heartbeat{Agent: a.self, Submitted: a.own.Number, Latest: math.MinInt64, Reading: true})
+		m, seq, err := a.readManifest(a.ctx)
+		if err != nil {
+			return err
+		}
+		if m.find(a.own.Number) == nil {
+			return errReplaced
+		}
+		if a.own = *m.find(a.own.Number); a.own.settled() {
+			a.Versions = m.Versions
+			break
+		}
+		awaited, err := a.settle(a.ctx, &m, seq, func(agent string) bool { return agent == a.self })
+		if err != nil {
+			return err
+		}
+		if awaited != nil && !sleep(a.ctx, changePoll) {
+			return context.Cause(a.ctx)
+		}
+	}
+	a.cut = a.own.start()
+	return nil
+}
+
 // announce sends heartbeats until ctx ends.
 func (a *agent) announce(ctx context.Context, reading bool) {
 	for pause := time.Duration(0); sleep(ctx, pause); pause = beatEvery {
-		a.beat(heartbeat{Agent: a.self, Latest: a.latest.Load(), Reading: reading || a.link.Failing(), CutOff: a.cutOff.Load(), Full: a.reserve.Short()})
+		a.beat(heartbeat{Agent: a.self, Submitted: runtime.Pick(a.supervised, a.own.Number, 0), Vacant: a.vacant, Latest: a.latest.Load(), Reading: reading || a.link.Failing(), CutOff: a.cutOff.Load(), Full: a.reserve.Short()})
 	}
-	a.beat(heartbeat{Agent: a.self, Latest: a.latest.Load(), Leaving: true})
+	a.beat(heartbeat{Agent: a.self, Latest: a.latest.Load(), Leaving: true, Failure: a.failure})
 }
 
 func (a *agent) SourceAway(away bool) { a.cutOff.Store(away) }
@@ -111,8 +160,18 @@ func (a *agent) Push(b *decode.Batch, e *decode.Entry) error {
 	c.Input = max(c.Input, a.topology.Inputs[e.Type]) // live inputs come in any order, and stamps must not go back
 	a.router.Stamp, a.router.Lag = wire.Stamp{Time: at, Arrival: c.Newest, Input: c.Input, Seq: c.Events}, at-e.Time
 	c.Events++
-	a.topology.Route(a.router, b, e)
+	if c.Behind && a.beforeCut() {
+		a.router.SendWhole(len(a.Groups), &a.topology.Events[e.Type], b.Pointer(e))
+	} else {
+		a.topology.Route(a.router, b, e)
+	}
 	return late
+}
+
+func (a *agent) beforeCut() bool {
+	stamp := a.router.Stamp
+	stamp.Agent = a.rank
+	return stamp.Before(&a.cut)
 }
 
 func inRange(ns int64) bool {
@@ -175,7 +234,12 @@ func (a *agent) Load(read func(*io.SectionReader) error) error {
 	if a.now.Inputs == nil {
 		return nil
 	}
-	return read(io.NewSectionReader(bytes.NewReader(a.now.Inputs), 0, int64(len(a.now.Inputs))))
+	if a.supervised {
+		if err := a.now.editInputs(a.retireInputs); err != nil {
+			return err
+		}
+	}
+	return read(a.now.savedInputs())
 }
 
 // Save waits for as long as JetStream is away, and the inputs wait with it.
@@ -194,7 +258,7 @@ func (a *agent) commit(inputs []byte) error {
 	c.Sent, a.router.Sent = c.Sent+a.router.Sent, 0
 	for {
 		next := *c
-		seq, err := a.commitAgent(a.ctx, a.self, a.router, a.seq, &next, func() error {
+		seq, err := a.commitAgent(a.ctx, &a.manifest, a.self, a.router, a.seq, &next, func() error {
 			if !a.reserves {
 				return nil
 			}
@@ -205,15 +269,18 @@ func (a *agent) commit(inputs []byte) error {
 			if seq, err = other.Latest.Seq, decodeRecord(other.Latest.Data, &next); err != nil {
 				return err
 			}
-			if next.Session != c.Session {
+			if next.Rules != c.Rules {
+				return fmt.Errorf("the rules have changed while the agent %s seemed to be down, and what it has since taken from a pipe or the like is lost", a.self)
+			} else if next.Session != c.Session {
 				return fmt.Errorf("another process has taken over as the agent %s; each needs a --name of its own", a.self)
 			}
 		} else if err != nil {
 			return err
 		}
-		a.seq, c.Batches, c.Bytes, c.Raised = seq, next.Batches, next.Bytes, next.Raised
+		a.seq, c.Batches, c.Bytes, c.Raised, c.Whole = seq, next.Batches, next.Bytes, next.Raised, next.Whole
 		if next.Serial == c.Serial { // even if a worker has written on top of it since
 			a.router.Reset()
+			c.Behind = next.Behind
 			a.latest.Store(c.Latest)
 			a.finished = c.Drained
 			return nil
@@ -232,10 +299,16 @@ func (a *agent) dropOvertaken() {
 	}
 }
 
-// commitAgent sends a batch to every partition that reads agents, and counts them in next.
-func (d *deployment) commitAgent(ctx context.Context, name string, r *wire.Router, after uint64, next *checkpoint, admit func() error) (uint64, error) {
+// commitAgent sends a batch to every partition that reads agents, and counts them in next, whose version m shows.
+func (d *deployment) commitAgent(ctx context.Context, m *manifest, name string, r *wire.Router, after uint64, next *checkpoint, admit func() error) (uint64, error) {
 	next.Batches++
-	batches := seal(r, next.Batches, next.progress(), func(to partitionID) string { return d.name.events(name, to) })
+	batches := m.seal(r, next.Batches, next.progress(), func(to partitionID) string { return d.name.events(name, to, next.Rules) })
+	if next.Behind {
+		next.Whole++
+		batches = append(batches, journal.Batch{Subject: d.name.whole(name), Number: next.Whole, Data: r.Groups[len(m.Groups)][0].Seal(next.progress())})
+		v, bound := m.find(next.Rules), next.boundOf(uint32(slices.Index(m.Agents, name)))
+		next.Behind = !v.settled() || bound.Before(new(v.start()))
+	}
 	for _, b := range batches {
 		next.Bytes += int64(len(b.Data))
 	}

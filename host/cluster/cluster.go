@@ -32,11 +32,13 @@ type Topology struct {
 	NeedsOrder []bool
 	// Route sends an agent's event to the groups that need it.
 	Route func(r *wire.Router, b *decode.Batch, e *decode.Entry)
+	// Events describes each type, for the programs of other versions.
+	Events []wire.EventType
 }
 
 // Group is queries that one matcher runs, once for each partition.
 type Group struct {
-	Queries    []string `json:"queries"`
+	Queries    []string `json:"queries,omitempty"`
 	Keyed      bool     `json:"keyed"` // otherwise it has one partition
 	FromAgents bool     `json:"from_agents"`
 	FromGroups []int    `json:"from_groups,omitempty"`
@@ -52,6 +54,7 @@ type Engine interface {
 	NextDue(limit int64) (int64, bool)
 	Drain() error
 	Stats() runtime.Stats
+	QueryStats() []runtime.QueryStats
 	Snapshot(w io.Writer) error
 	Restore(r io.Reader) error
 }
@@ -61,8 +64,16 @@ type partitionID struct{ group, index int }
 
 func (id partitionID) String() string { return fmt.Sprintf("%d.%d", id.group+1, id.index+1) }
 
+func parsePartition(name string) (id partitionID, ok bool) {
+	_, err := fmt.Sscanf(name, "%d.%d", &id.group, &id.index)
+	id = partitionID{id.group - 1, id.index - 1}
+	return id, err == nil && id.String() == name
+}
+
 // namespace names the streams and subjects of one deployment.
 type namespace string
+
+const defaultNamespace = "default"
 
 var validNamespace = regexp.MustCompile(`^[a-z0-9-]{1,64}$`)
 
@@ -72,13 +83,23 @@ func (n namespace) subject(parts ...string) string {
 	return "cepgen." + string(n) + "." + strings.Join(parts, ".")
 }
 
-func (n namespace) events(agent string, to partitionID) string {
-	return n.subject("in", token(agent), to.String())
+func (n namespace) events(agent string, to partitionID, version int) string {
+	return n.subject("in", token(agent), to.String()+versionToken(version))
 }
 
-func (n namespace) derived(from, to partitionID) string {
-	return n.subject("out", "derived", to.String(), from.String())
+func (n namespace) derived(from, to partitionID, version int) string {
+	return n.subject("out", "derived", to.String(), from.String()+versionToken(version))
 }
+
+// versionToken ends the subjects of batches whose layout is that of one version.
+func versionToken(version int) string {
+	if version == firstVersion {
+		return ""
+	}
+	return fmt.Sprint(".v", version)
+}
+
+func (n namespace) whole(agent string) string { return n.subject("in", token(agent), "whole") }
 
 func (n namespace) checkpoint(agent string) string {
 	return n.subject("in", token(agent), "checkpoint")
@@ -90,6 +111,9 @@ func (n namespace) started(id partitionID) string { return n.subject("state", "s
 func (n namespace) snapshot(id partitionID, name string) string {
 	return n.subject("state", "snapshot", id.String(), name)
 }
+
+// lastSnapshot is snapshot for one with which a version ends. Other partitions may start from it.
+func (n namespace) lastSnapshot(name string) string { return n.subject("state", "last", name) }
 
 // token spells a user's name so that it is one token of a subject, and part of a stream's name.
 func token(name string) string {

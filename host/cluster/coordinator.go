@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/cepgen/cepgen/host/cluster/journal"
@@ -101,20 +102,37 @@ func (co *coordinator) release(ctx context.Context, index int) error {
 	if !due {
 		return nil
 	}
-	if !w.told {
+	if !w.told && !w.vacant {
 		w.told = true
 		co.say("the agent %s is %s, and has held back the others for %v: time goes on without it, and events that it sends from before then will be late; a longer --agent-timeout waits for them",
 			name, deadOrIdle(w.alive), co.agentTimeout)
 	}
 	next := w.checkpoint
-	next.Raised = floor
+	if next.Raised = floor; w.seq == 0 {
+		next.Rules = co.own.Number
+	}
 	ctx, cancel := context.WithTimeout(ctx, trimEvery) // on a full server, trimming must go on
 	defer cancel()
-	_, err := co.commitAgent(ctx, name, co.newRouter(readsAgents), w.seq, &next, func() error { return nil })
+	layout, err := co.layoutOf(ctx, next.Rules)
+	if err == nil && layout != nil {
+		_, err = co.commitAgent(ctx, layout, name, layout.newAgentRouter(), w.seq, &next, func() error { return nil })
+	}
 	if _, spoke := errors.AsType[*journal.Superseded](err); spoke || !journal.IsFinal(err) {
 		return nil
 	}
 	return err
+}
+
+// layoutOf returns the manifest as the version of an agent sees it, or nil if that has no partitions.
+func (co *coordinator) layoutOf(ctx context.Context, number int) (*manifest, error) {
+	if number == co.own.Number {
+		return &co.manifest, nil
+	}
+	m, _, err := co.readManifest(ctx)
+	if v := m.find(number); v != nil && !v.withdrawn() {
+		return new(m.as(v)), nil
+	}
+	return nil, err
 }
 
 // trim removes old matches, and the agents' batches that no snapshot needs any more. What it fails to
@@ -127,16 +145,28 @@ func (co *coordinator) trim(ctx context.Context) error {
 	for i := range keepFrom {
 		keepFrom[i] = co.watches.agents[i].seq
 	}
+	oldestSnapshot := uint64(math.MaxUint64)
 	for _, id := range co.partitions() {
-		if !co.Groups[id.group].FromAgents {
-			continue
-		}
 		c, _, err := co.readCommit(ctx, id)
-		if err != nil || c.Snapshot == nil {
+		if err != nil || c.Snapshot == nil || c.Rules != co.own.Number {
 			return err
 		}
+		oldestSnapshot = min(oldestSnapshot, c.Snapshot.Seq)
 		for i := range keepFrom {
-			keepFrom[i] = min(keepFrom[i], c.Snapshot.Logs[i].Seq)
+			if co.Groups[id.group].FromAgents {
+				keepFrom[i] = min(keepFrom[i], c.Snapshot.Logs[i].Seq)
+			}
+		}
+	}
+	if co.own.Inherited != nil {
+		_ = co.state().Trim(ctx, co.name.lastSnapshot("*"), oldestSnapshot)
+	}
+	// Whole events lie among the batches of the next version. A partition reads them only once the cut is known.
+	if err := co.readEnd(ctx); err != nil {
+		return err
+	} else if end := co.end.Load(); end != nil {
+		for i := range keepFrom {
+			keepFrom[i] = min(keepFrom[i], end.Logs[i].Seq)
 		}
 	}
 	for i, name := range co.Agents {

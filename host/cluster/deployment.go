@@ -23,11 +23,12 @@ const (
 
 // deployment is one program's streams on a JetStream cluster.
 type deployment struct {
-	link *journal.Link
-	name namespace
-	say  func(format string, args ...any)
-	manifest
-	reserve *journal.Reserve // once it has joined
+	link     *journal.Link
+	name     namespace
+	say      func(format string, args ...any)
+	manifest                  // as its own version sees it
+	own      version          // that the process runs
+	reserve  *journal.Reserve // once it has joined
 }
 
 func (d *deployment) out() journal.Stream   { return d.stream("OUT") }
@@ -43,18 +44,21 @@ func (d *deployment) manifestSubject() string { return d.name.subject("state", "
 
 // request is what one process asks of the deployment.
 type request struct {
-	topology   *Topology
-	partitions int      // 0 for whatever it has
-	replicas   int      // 0 for whatever it has
-	agents     []string // nil for whichever it has
-	agent      string   // the process's own name, if it is one
+	topology   *Topology // nil for a process that has no rules of its own
+	version    int       // of the submitted rules that a supervisor has started it for, or 0
+	partitions int       // 0 for whatever it has
+	replicas   int       // 0 for whatever it has
+	agents     []string  // nil for whichever it has
+	agent      string    // the process's own name, if it is one
 	settings   map[string]string
 	starts     bool // it is a worker, so the manifest must be final
 }
 
 // join makes the deployment or checks that it fits. A worker waits until an agent has joined.
 func (d *deployment) join(ctx context.Context, r request) error {
-	d.reserve = d.state().UseReserve(d.name.subject("state", "reserve"))
+	if d.reserve == nil {
+		d.useReserve()
+	}
 	var err error
 	if r.replicas, err = d.createState(ctx, r.replicas); err != nil {
 		return err
@@ -74,6 +78,10 @@ func (d *deployment) join(ctx context.Context, r request) error {
 		}
 	}
 	return d.createStreams(ctx, r)
+}
+
+func (d *deployment) useReserve() {
+	d.reserve = d.state().UseReserve(d.name.subject("state", "reserve"))
 }
 
 // createState makes the first stream, and returns how many copies the others are to have.
@@ -97,16 +105,20 @@ func (d *deployment) createStreams(ctx context.Context, r request) error {
 	agents := d.Agents
 	switch {
 	case r.agent != "":
-		return d.in(r.agent).Create(ctx, d.name.subject("in", token(r.agent), ">"), d.Replicas)
+		return d.createIn(ctx, r.agent, d.Replicas)
 	case !r.starts:
 		agents = nil
 	}
 	for _, agent := range agents {
-		if err := d.in(agent).Create(ctx, d.name.subject("in", token(agent), ">"), d.Replicas); err != nil {
+		if err := d.createIn(ctx, agent, d.Replicas); err != nil {
 			return err
 		}
 	}
 	return d.out().Create(ctx, d.name.subject("out", ">"), d.Replicas)
+}
+
+func (d *deployment) createIn(ctx context.Context, agent string, replicas int) error {
+	return d.in(agent).Create(ctx, d.name.subject("in", token(agent), ">"), replicas)
 }
 
 func (d *deployment) amend(ctx context.Context, r request) error {
@@ -133,56 +145,83 @@ func (d *deployment) amend(ctx context.Context, r request) error {
 			_, err = d.state().Commit(ctx, nil, d.manifestSubject(), stored.Seq, data)
 		}
 		if _, raced := errors.AsType[*journal.Superseded](err); !raced {
-			d.manifest = m
+			d.manifest, d.own = m.view(r)
 			return err
 		}
 	}
 }
 
+// view returns the version of a process that has been admitted, and the manifest as that sees it.
+func (m *manifest) view(r request) (manifest, version) {
+	if m.Versions == nil {
+		return *m, version{Number: firstVersion, Rules: m.Rules}
+	}
+	v := cmp.Or(m.find(r.version), m.latest())
+	return m.as(v), *v
+}
+
 func (r request) newManifest() (manifest, error) {
 	m := manifest{Rules: r.topology.Rules, Groups: r.topology.Groups, Replicas: r.replicas, Settings: map[string]string{}}
 	m.Partitions = cmp.Or(r.partitions, defaultPartitions)
-	if total := len(m.partitions()); total > mostPartitions {
-		return m, fmt.Errorf("%d partitions in all are past the limit of %d; --partitions lowers their number", total, mostPartitions)
-	}
-	return m, nil
+	return m, m.checkSize()
 }
+
+func (m *manifest) checkSize() error {
+	if total := len(m.partitions()); total > mostPartitions {
+		return fmt.Errorf("%d partitions in all are past the limit of %d; --partitions lowers their number", total, mostPartitions)
+	}
+	return nil
+}
+
+const startAnew = "start the new one under another --namespace"
 
 // admit adds what a process brings, or says why it cannot take part.
 func (m *manifest) admit(r request) error {
-	const advice = "start the new one under another --namespace"
-	switch {
-	case m.Rules != r.topology.Rules:
-		return fmt.Errorf("it runs different rules: its fingerprint is %s, and that of these is %s; use the same query files, or %s", m.Rules, r.topology.Rules, advice)
-	case r.partitions != 0 && r.partitions != m.Partitions:
-		return fmt.Errorf("it has --partitions %d, which cannot change; %s", m.Partitions, advice)
+	if r.version != 0 && m.find(r.version) == nil {
+		return errReplaced
 	}
-	if err := m.admitAgents(r); err != nil {
+	seen, _ := m.view(r)
+	switch {
+	case r.topology == nil:
+	case m.Versions != nil && r.version == 0 && (seen.Rules != r.topology.Rules || (len(m.Versions) > 1 || seen.Settings[generalSetting] != "") && (r.starts || r.agent != "")):
+		return errors.New("it runs different rules, which were submitted; start this with no rule files")
+	case seen.Rules != r.topology.Rules:
+		return fmt.Errorf("it runs different rules: its fingerprint is %s, and that of these is %s; use the same query files, submit these, or %s", seen.Rules, r.topology.Rules, startAnew)
+	}
+	if err := m.admitLayout(r); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.settings)) {
 		value := r.settings[name]
-		known, set := m.Settings[name]
+		known, set := seen.Settings[name]
 		switch {
 		case set && known != value:
-			return fmt.Errorf("it runs with --%s%s, not %s; %s", name, known, value, advice)
-		case !set && m.Started:
-			return fmt.Errorf("it runs without --%s%s, which cannot change; %s", name, value, advice)
+			return fmt.Errorf("it runs with --%s%s, not %s; submit the change, or %s", name, known, value, startAnew)
+		case !set && (m.Started || m.Versions != nil):
+			return fmt.Errorf("it runs without --%s%s; submit the change, or %s", name, value, startAnew)
 		}
-		m.Settings[name] = value
+		seen.Settings[name] = value
 	}
 	if r.starts && m.Joined {
 		m.Complete, m.Started = true, true
-		if _, set := m.Settings[zoneSetting]; !set && r.topology.ReadsZone {
+		if _, set := m.Settings[zoneSetting]; !set && r.topology.ReadsZone && m.Versions == nil {
 			m.Settings[zoneSetting] = "UTC"
 		}
 	}
 	return nil
 }
 
+func (m *manifest) admitLayout(r request) error {
+	if r.partitions != 0 && r.partitions != m.Partitions {
+		return fmt.Errorf("it has --partitions %d, which cannot change; %s", m.Partitions, startAnew)
+	}
+	return m.admitAgents(r)
+}
+
 func (m *manifest) admitAgents(r request) error {
 	list := strings.Join(m.Agents, ",")
-	if r.agents != nil {
+	// A submit adds the agents that have come since, at the end.
+	if r.agents != nil && !(m.Versions != nil && m.Complete && len(r.agents) < len(m.Agents) && slices.Equal(r.agents, m.Agents[:len(r.agents)])) {
 		unnamed := slices.ContainsFunc(m.Agents, func(name string) bool { return !slices.Contains(r.agents, name) })
 		if unnamed || m.Complete && !slices.Equal(m.Agents, r.agents) {
 			return fmt.Errorf("its agents are %s, not %s; give every process the same --agents, in the same order", list, strings.Join(r.agents, ","))

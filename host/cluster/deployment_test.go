@@ -64,7 +64,7 @@ func TestANameIsOneTokenOfASubject(t *testing.T) {
 
 func TestARecordOfAnotherVersionIsRefused(t *testing.T) {
 	for data, want := range map[string]string{
-		`{"version":2,"events":"in a new form"}`: "a record of version 2, and this cepgen reads version 1",
+		`{"version":3,"events":"in a new form"}`: "a record of version 3, and this cepgen reads up to version 2",
 		`{"version":1,"events":"x"}`:             "damaged",
 		`{"version":1`:                           "damaged",
 	} {

@@ -67,7 +67,7 @@ func (c *command) runTogether(ctx context.Context, args []string, stdout io.Writ
 	if err != nil {
 		return 0, err
 	}
-	r.tail.quiet = true
+	r.tail.patient, r.tail.embedded = true, true
 	workers.Go(func() { r.forgetPrinted(running) })
 	status, err = host.Execute(ctx, c.program, &c.Host, &host.Relay{NewStage: func(out *host.Output) match.Stage {
 		r.out = out

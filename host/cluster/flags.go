@@ -25,6 +25,8 @@ const (
 	Worker   Role = "worker"
 	Tail     Role = "tail"
 	Status   Role = "status"
+	Submit   Role = "submit"
+	Withdraw Role = "withdraw"
 	Together Role = "run" // an agent, workers and a tail, against a server that nobody else uses
 )
 
@@ -53,11 +55,36 @@ type Flags struct {
 	untilDrained  bool
 	onlyNew       bool
 	asJSON        bool
+
+	allow      []string
+	startEmpty []string
+	zone       *time.Location
+	tails      bool
+	// A supervisor gives these to its child.
+	version int
+	takes   []string
+	process string
+}
+
+// The flags of a supervisor's child.
+const (
+	versionFlag = "submitted-version"
+	takeFlag    = "take"
+	processFlag = "process"
+)
+
+func (f *Flags) registerSupervised(flags *pflag.FlagSet) {
+	flags.IntVar(&f.version, versionFlag, 0, "")
+	flags.StringArrayVar(&f.takes, takeFlag, nil, "")
+	flags.StringVar(&f.process, processFlag, "", "")
+	for _, name := range []string{versionFlag, takeFlag, processFlag} {
+		flags.Lookup(name).Hidden = true
+	}
 }
 
 // Register defines the flags of a role.
 func (f *Flags) Register(role Role, flags *pflag.FlagSet) {
-	f.namespace, f.filter, f.snapshotEvery = "default", true, defaultSnapshotEvery
+	f.namespace, f.filter, f.snapshotEvery = defaultNamespace, true, defaultSnapshotEvery
 	if role == Together {
 		f.Host.Register(flags)
 		flags.Var(flagvalue.Between(&f.Workers, 0, 1, MostWorkers), "cluster", "run as a cluster of `N` workers, on an embedded server")
@@ -65,8 +92,12 @@ func (f *Flags) Register(role Role, flags *pflag.FlagSet) {
 		return
 	}
 	flags.StringVar(&f.address, "nats", "", "the `URL` of the NATS server, or several with commas; "+AddressVariable+" can hold it instead")
-	flags.StringVar(&f.namespace, "namespace", f.namespace, "the `NAME` of the deployment, where several share the servers")
-	if role != Status {
+	usage := "the `NAME` of the deployment, where several share the servers"
+	if role == Agent || role == Worker {
+		usage += "; with no rule files, * serves every one"
+	}
+	flags.StringVar(&f.namespace, "namespace", f.namespace, usage)
+	if role != Status && role != Withdraw {
 		flags.StringSliceVar(&f.agents, "agents", nil, "the `NAMES` of all the agents; of equal times, the first one's event comes first")
 		f.registerPartitions(flags)
 		flags.Var(flagvalue.Between(&f.replicas, 0, 1, 5), "replicas", "keep `N` copies of each stream of a new deployment (default 3 on a cluster of servers, or else 1)")
@@ -75,6 +106,7 @@ func (f *Flags) Register(role Role, flags *pflag.FlagSet) {
 	case Agent:
 		flags.StringVar(&f.name, "name", "", "the agent's `NAME`, under which it resumes")
 		flags.BoolVar(&f.filter, "filter", f.filter, "send only events that some query can use; --filter=false gives the same matches")
+		flags.StringArrayVar(&f.allow, "allow", nil, "open the addresses in submitted rules that start with all the parts of `PREFIX`: an address or a folder")
 		f.Host.RegisterInputs(flags)
 		matcher := pflag.NewFlagSet("", pflag.ContinueOnError)
 		f.Host.RegisterMatcher(matcher)
@@ -93,6 +125,10 @@ func (f *Flags) Register(role Role, flags *pflag.FlagSet) {
 	case Tail:
 		flags.BoolVar(&f.untilDrained, "until-drained", false, "exit once every agent has finished with --drain, and all its input is matched")
 		flags.BoolVar(&f.onlyNew, "new", false, "print only the matches from now on")
+	case Submit:
+		flags.StringSliceVar(&f.startEmpty, "start-empty", nil, "drop the runs of these `QUERIES` if they cannot carry over; * is all")
+		flags.Var(flagvalue.Zone(&f.zone), "timezone", "the `ZONE` of hour, weekday and WITHIN EACH (default UTC)")
+		flags.BoolVar(&f.tails, "tail", false, "go on to print the matches, until the rules are withdrawn or every agent has drained")
 	case Status:
 		flags.BoolVar(&f.asJSON, "json", false, "print one JSON object")
 	}
@@ -123,13 +159,17 @@ func (f *Flags) registerPartitions(flags *pflag.FlagSet) {
 }
 
 // Check finds what is wrong with the flags and the inputs, without a connection.
-func (f *Flags) Check(role Role, inputs []string) error {
+func (f *Flags) Check(role Role, inputs []string, hasRules bool) error {
 	const longestName = 64
 	f.address = cmp.Or(f.address, os.Getenv(AddressVariable))
 	switch {
 	case f.address == "":
 		return errors.New("name the server with --nats URL, such as nats://127.0.0.1:4222; cepgen server starts one")
-	case !validNamespace.MatchString(f.namespace):
+	case f.namespace == everyNamespace && (hasRules || role != Agent && role != Worker && role != Status):
+		return errors.New("--namespace '*' is for status, and for a worker or an agent with no rule files")
+	case f.allow != nil && hasRules && f.version == 0:
+		return errors.New("--allow is for submitted rules, so it cannot go with rule files")
+	case f.namespace != everyNamespace && !validNamespace.MatchString(f.namespace):
 		return fmt.Errorf("--namespace %q: want up to 64 lower-case letters, digits and hyphens", f.namespace)
 	case len(inputs) > 0 && role != Agent && role != Together:
 		return fmt.Errorf("only an agent takes inputs, and %s was given %s", role, live.Show(inputs[0]))
@@ -155,9 +195,10 @@ func (f *Flags) Check(role Role, inputs []string) error {
 
 // A setting's name and value together spell its flag.
 const (
-	zoneSetting  = "timezone "
-	paramSetting = "param "
-	setSetting   = "set "
+	zoneSetting    = "timezone "
+	paramSetting   = "param "
+	generalSetting = "general "
+	setSetting     = "set "
 )
 
 // settings returns the flags that were given, and that every worker must then have.
@@ -167,11 +208,19 @@ func settings(flags *pflag.FlagSet, t *Topology) map[string]string {
 		given[zoneSetting] = flags.Lookup("timezone").Value.String()
 	}
 	params, _ := flags.GetStringArray("param") // only a worker has the flag
-	for _, assignment := range params {
-		name, value, _ := strings.Cut(assignment, "=")
-		given[paramSetting+name+"="] = value
-	}
+	addParams(given, params)
 	return given
+}
+
+func addParams(settings map[string]string, assignments []string) {
+	for _, assignment := range assignments {
+		name, value, _ := strings.Cut(assignment, "=")
+		settings[paramSetting+name+"="] = value
+	}
+}
+
+func addSet(settings map[string]string, name, digest string) {
+	settings[setSetting+name+"="] = "entries with the digest " + digest
 }
 
 func setParams(e Engine, settings map[string]string) error {

@@ -66,9 +66,16 @@ func (m *manifest) newRouter(reads func(Group) bool) *wire.Router {
 
 func readsAgents(g Group) bool { return g.FromAgents }
 
+// newAgentRouter has one more group, of one partition, for the whole events.
+func (m *manifest) newAgentRouter() *wire.Router {
+	r := m.newRouter(readsAgents)
+	r.Groups = append(r.Groups, make([]wire.Builder, 1))
+	return r
+}
+
 // seal returns a batch for every partition that r sends to, since each must hear of the progress.
-func seal(r *wire.Router, number uint64, p wire.Progress, subject func(to partitionID) string) (batches []journal.Batch) {
-	for group, builders := range r.Groups {
+func (m *manifest) seal(r *wire.Router, number uint64, p wire.Progress, subject func(to partitionID) string) (batches []journal.Batch) {
+	for group, builders := range r.Groups[:len(m.Groups)] {
 		for index := range builders {
 			batches = append(batches, journal.Batch{Subject: subject(partitionID{group, index}), Number: number, Data: builders[index].Seal(p)})
 		}

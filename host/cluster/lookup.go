@@ -48,3 +48,25 @@ func readIfPresent(ctx context.Context, s journal.Stream, subject string, r reco
 	}
 	return readRecord(ctx, s, subject, r)
 }
+
+// load returns the one batch of a subject of the stream of state, which starts at or after a sequence.
+func (d *deployment) load(ctx context.Context, what, subject string, seq uint64) ([]byte, error) {
+	reader := journal.Reader{Stream: d.state(), Filter: subject, Seq: seq}
+	for {
+		batches, err := reader.Fetch(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if len(batches) > 0 {
+			return batches[0].Data, nil
+		}
+		switch holds, err := d.state().Holds(ctx, subject, seq, 1); {
+		case err != nil:
+			return nil, err
+		case !holds:
+			return nil, journal.Final(fmt.Errorf("%s has expired or been deleted from the stream %s", what, d.state().Name))
+		case !sleep(ctx, pollInterval):
+			return nil, context.Cause(ctx)
+		}
+	}
+}

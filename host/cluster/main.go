@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 	"github.com/cepgen/cepgen/host/cluster/journal"
 	"github.com/cepgen/cepgen/host/flagvalue"
 	"github.com/cepgen/cepgen/host/match"
+	"github.com/cepgen/cepgen/host/reload"
 	hostsource "github.com/cepgen/cepgen/host/source"
 	"github.com/cepgen/cepgen/runtime"
 )
@@ -33,13 +35,14 @@ const commitRests = 4
 
 // Main runs one role of a cluster as the whole process, and exits.
 func Main(p *host.Program, t *Topology) {
-	signal.Ignore(syscall.SIGPIPE) // so that a closed standard output is an error like any other
-	os.Exit(Run(host.StopContext(), p, t, os.Args[1:], os.Stdout, os.Stderr))
+	signal.Ignore(syscall.SIGPIPE)    // so that a closed standard output is an error like any other
+	process := reload.Join(os.Stderr) // a supervisor starts an agent as its successor
+	os.Exit(process.Wait(run(process.Context(host.StopContext()), p, t, process, os.Args[1:], os.Stdout, os.Stderr)))
 }
 
 // command is one process.
 type command struct {
-	Flags
+	*Flags
 	flags    *pflag.FlagSet
 	program  *host.Program
 	topology *Topology
@@ -47,23 +50,27 @@ type command struct {
 	links    []*journal.Link
 }
 
-// Run runs the role that the first argument names, until it is done or ctx ends, and returns the
+// run runs the role that the first argument names, until it is done or ctx ends, and returns the
 // exit status. Several goroutines write to stderr at once.
-func Run(ctx context.Context, p *host.Program, t *Topology, args []string, stdout, stderr io.Writer) int {
+func run(ctx context.Context, p *host.Program, t *Topology, process *reload.Process, args []string, stdout, stderr io.Writer) int {
 	self := filepath.Base(os.Args[0])
 	if len(args) == 0 || !slices.Contains([]Role{Agent, Worker, Tail, Status, Together}, Role(args[0])) {
 		fmt.Fprintf(stderr, "Runs its built-in queries on a cluster.\n\nUsage:\n  %s agent|worker|tail|status --nats URL [flags]\n\nAdd --help to a role for its flags.\n", self)
 		return host.ExitFailed
 	}
 	role := Role(args[0])
-	c := &command{flags: pflag.NewFlagSet("", pflag.ContinueOnError), program: p, topology: t, stderr: stderr}
+	c := &command{Flags: new(Flags), flags: pflag.NewFlagSet("", pflag.ContinueOnError), program: p, topology: t, stderr: stderr}
 	c.flags.SortFlags = false
 	c.flags.SetOutput(io.Discard)
 	c.Register(role, c.flags)
+	c.registerSupervised(c.flags)
 	err := c.flags.Parse(args[1:])
 	if errors.Is(err, pflag.ErrHelp) {
 		fmt.Fprintf(stdout, "Usage:\n  %s %s [flags]\n\nFlags:\n%s", self, role, c.flags.FlagUsages())
 		return host.ExitOK
+	}
+	if !process.IsFirst() {
+		c.Host.Process = process
 	}
 	status := host.ExitFailed
 	if err == nil {
@@ -72,8 +79,13 @@ func Run(ctx context.Context, p *host.Program, t *Topology, args []string, stdou
 	if stop := context.Cause(ctx); stop != nil && errors.Is(err, stop) && role != Together && role != Agent && !c.untilDrained {
 		return host.ExitOK // a signal is how these roles end
 	}
+	if errors.Is(err, reload.ErrReplaced) || c.version != 0 && role == Worker && (errors.Is(err, errReplaced) || errors.Is(err, errOrphaned)) {
+		return host.ExitOK
+	}
 	if err != nil {
-		fmt.Fprintf(c.stderr, "cepgen: %v\n", err)
+		if !process.Refuse(err) {
+			c.say("%v", err)
+		}
 		return host.ExitFailed
 	}
 	return status
@@ -82,10 +94,10 @@ func Run(ctx context.Context, p *host.Program, t *Topology, args []string, stdou
 func (c *command) run(ctx context.Context, role Role, stdout io.Writer) (int, error) {
 	defer c.close()
 	args := c.flags.Args()
-	if err := c.Check(role, args); err != nil {
+	if err := c.Check(role, args, true); err != nil {
 		return 0, err
 	}
-	if role == Worker || role == Together {
+	if role == Worker && c.version == 0 || role == Together {
 		if err := c.Host.ReadSets(c.program, c.stderr); err != nil {
 			return 0, err
 		}
@@ -96,8 +108,14 @@ func (c *command) run(ctx context.Context, role Role, stdout io.Writer) (int, er
 		}
 	}
 	switch {
+	case role == Agent && c.version != 0:
+		p, err := c.submittedProgram(args)
+		if err != nil {
+			return 0, err
+		}
+		return c.runAgent(ctx, p, args)
 	case role == Agent:
-		return c.runAgent(ctx, args)
+		return c.runAgent(ctx, c.agentProgram(), args)
 	case role == Together && c.Workers == 0:
 		return 0, errors.New("run needs --cluster N")
 	case role == Together:
@@ -107,7 +125,7 @@ func (c *command) run(ctx context.Context, role Role, stdout io.Writer) (int, er
 	case role == Tail:
 		return c.runTail(ctx, stdout)
 	}
-	return c.PrintStatus(ctx, c.topology.Rules, stdout)
+	return c.PrintStatus(ctx, func(map[string]int) string { return c.topology.Rules }, true, stdout)
 }
 
 func (c *command) say(format string, args ...any) {
@@ -121,14 +139,35 @@ func (c *command) join(ctx context.Context, r request) (*deployment, error) {
 		return nil, err
 	}
 	c.links = append(c.links, link)
-	r.topology, r.partitions, r.replicas, r.agents, r.settings = c.topology, c.partitions, c.replicas, c.agents, settings(c.flags, c.topology)
-	for _, set := range c.program.Sets {
-		if r.starts { // only a worker has the entries
-			r.settings[setSetting+set.Name+"="] = "entries with the digest " + set.First().Digest()
+	r.topology, r.version, r.partitions, r.replicas, r.agents = c.topology, c.version, c.partitions, c.replicas, c.agents
+	d := &deployment{link: link, name: namespace(c.namespace), say: c.say}
+	if c.topology == nil {
+		if err := d.awaitRules(ctx); err != nil {
+			return nil, err
+		}
+	} else if c.version == 0 {
+		r.settings = settings(c.flags, c.topology)
+		for _, set := range c.program.Sets {
+			if r.starts { // only a worker has the entries
+				addSet(r.settings, set.Name, set.First().Digest())
+			}
 		}
 	}
-	d := &deployment{link: link, name: namespace(c.namespace), say: c.say}
 	return d, d.join(ctx, r)
+}
+
+func (d *deployment) awaitRules(ctx context.Context) error {
+	for told := false; ; told = true {
+		if _, seq, err := d.readManifest(ctx); seq != 0 || err != nil {
+			return err
+		}
+		if !told {
+			d.say("waiting for rules in the namespace %s", d.name)
+		}
+		if !sleep(ctx, pollInterval) {
+			return context.Cause(ctx)
+		}
+	}
 }
 
 func (c *command) close() {
@@ -139,10 +178,14 @@ func (c *command) close() {
 
 func (c *command) startAgent(ctx context.Context, fleeting bool) (*agent, error) {
 	d, err := c.join(ctx, request{agent: c.name})
+	if err == nil && c.Host.Process != nil {
+		err = c.Host.Process.TakeOver()
+	}
 	if err != nil {
 		return nil, err
 	}
 	a := &agent{deployment: d, ctx: ctx, topology: c.topology, self: c.name, fleeting: fleeting, lateness: c.Host.MatcherOptions().Lateness}
+	a.supervised, a.taken = c.version != 0, c.takes
 	if err := a.start(); err != nil {
 		return nil, err
 	}
@@ -169,8 +212,7 @@ func outlastsReader(b hostsource.Binding) bool {
 	return b.Kind != hostsource.Pipe && b.Kind != hostsource.LivePipe
 }
 
-func (c *command) runAgent(ctx context.Context, args []string) (int, error) {
-	p := c.agentProgram()
+func (c *command) runAgent(ctx context.Context, p *host.Program, args []string) (int, error) {
 	inputs, err := c.Host.Bindings(p, args)
 	if err != nil {
 		return 0, err
@@ -183,7 +225,7 @@ func (c *command) runAgent(ctx context.Context, args []string) (int, error) {
 	if a.members, err = a.watchMembers(""); err != nil {
 		return 0, err
 	}
-	a.windowDue = a.members.due
+	a.windowDue, a.inputs = a.members.due, inputs
 	c.say("sending as the agent %s of the namespace %s", a.self, a.name)
 	var stop context.CancelCauseFunc
 	a.ctx, stop = context.WithCancelCause(context.WithoutCancel(ctx))
@@ -197,6 +239,9 @@ func (c *command) runAgent(ctx context.Context, args []string) (int, error) {
 		NewStage: func(*host.Output) match.Stage { return a },
 		Store:    &hostcheckpoint.Store{Store: a, Name: "JetStream", Every: commitEvery, Rests: commitRests, WhenIdle: true, Early: a.hasEnough},
 	}, args, io.Discard, c.stderr)
+	if err != nil && !errors.Is(err, reload.ErrReplaced) {
+		a.failure = clip(err.Error())
+	}
 	if a.dropped > 0 {
 		status = max(status, host.ExitPartial)
 	}
@@ -208,14 +253,22 @@ func (c *command) newWorker(ctx context.Context) (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.version != 0 {
+		if err := d.loadSets(ctx, c.program.Sets); err != nil {
+			return nil, err
+		}
+	}
 	w := &worker{
-		deployment: d, program: c.program, topology: c.topology, options: c.Host.MatcherOptions(), agentTimeout: c.agentTimeout,
-		snapshotEvery: c.snapshotEvery, keepMatches: c.keepMatches, self: workerName(), figures: newFigures(c.program.Queries),
+		supervised: c.version != 0, deployment: d, program: c.program, topology: c.topology, options: c.Host.MatcherOptions(), agentTimeout: c.agentTimeout,
+		snapshotEvery: c.snapshotEvery, keepMatches: c.keepMatches, self: cmp.Or(c.process, workerName()), figures: newFigures(c.program.Queries),
 	}
 	if w.patient = !c.flags.Changed("agent-timeout"); w.patient {
 		w.agentTimeout = DefaultAgentTimeout
 	}
 	if w.notifier, err = w.listen(); err != nil {
+		return nil, err
+	}
+	if err := w.hearQuestions(); err != nil {
 		return nil, err
 	}
 	if w.members, err = w.watchMembers(w.self); err != nil {
@@ -228,7 +281,18 @@ func (c *command) newWorker(ctx context.Context) (*worker, error) {
 	return w, err
 }
 
+// errOrphaned stops a worker whose supervisor has closed its standard input.
+var errOrphaned = errors.New("its supervisor has ended it")
+
 func (c *command) runWorker(ctx context.Context) error {
+	if c.version != 0 {
+		var stop context.CancelCauseFunc
+		ctx, stop = context.WithCancelCause(ctx)
+		go func() {
+			_, _ = io.Copy(io.Discard, os.Stdin) // an error is an end too
+			stop(errOrphaned)
+		}()
+	}
 	var watched atomic.Pointer[worker]
 	if c.metrics != "" {
 		stop, err := serveMetrics(c.metrics, c.Host.Security, &watched, c.say)
@@ -245,17 +309,32 @@ func (c *command) runWorker(ctx context.Context) error {
 	return w.run(ctx)
 }
 
+// Tail is that role with no rule files. It returns the exit status.
+func (f *Flags) Tail(ctx context.Context, stdout, stderr io.Writer) (int, error) {
+	c := &command{Flags: f, stderr: stderr}
+	defer c.close()
+	status, err := c.runTail(ctx, stdout)
+	if ctx.Err() != nil && errors.Is(err, context.Cause(ctx)) && !f.untilDrained {
+		return host.ExitOK, nil
+	}
+	return status, err
+}
+
+func printTo(stdout io.Writer) func(journal.Batch) error {
+	return func(b journal.Batch) error {
+		if _, err := stdout.Write(b.Data); err != nil {
+			return fmt.Errorf("cannot write the matches: %w", err)
+		}
+		return nil
+	}
+}
+
 func (c *command) runTail(ctx context.Context, stdout io.Writer) (int, error) {
 	d, err := c.join(ctx, request{})
 	if err != nil {
 		return 0, err
 	}
-	t, err := d.newTail(func(b journal.Batch) error {
-		if _, err := stdout.Write(b.Data); err != nil {
-			return fmt.Errorf("cannot write the matches: %w", err)
-		}
-		return nil
-	})
+	t, err := d.newTail(printTo(stdout))
 	if err == nil && c.onlyNew {
 		if err = t.skipOld(ctx); err == nil {
 			c.say("printing the matches from now on")

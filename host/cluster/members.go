@@ -35,6 +35,10 @@ type heartbeat struct {
 	Due      *int64    `json:"due,omitempty"`
 	Overview *overview `json:"overview,omitempty"`
 	Leaving  bool      `json:"leaving,omitempty"`
+	// Submitted is the version that it runs, or 0 if it was given rule files.
+	Submitted int    `json:"submitted,omitempty"`
+	Vacant    bool   `json:"vacant,omitempty"`  // the agent has nothing to read under that version
+	Failure   string `json:"failure,omitempty"` // why the agent is leaving
 }
 
 // overview is what the coordinator knows of all agents, those that are not running too.
@@ -138,6 +142,18 @@ func (m *members) awaited() []string {
 		}
 	}
 	return nil
+}
+
+// withRuleFiles lists the live processes that were given rule files, as all those of the first release are.
+func (m *members) withRuleFiles() (processes []answer) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, p := range slices.AppendSeq(m.heardWorkers(), maps.Values(m.agents)) {
+		if p.Submitted == 0 && !p.Leaving && time.Since(p.heard) < beatsToDie*beatEvery {
+			processes = append(processes, answer{Process: p.Worker, Agent: p.Agent})
+		}
+	}
+	return processes
 }
 
 // anyFull reports whether some process has lately found the server full.

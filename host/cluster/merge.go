@@ -16,7 +16,7 @@ type merge struct {
 	open openBatches
 	// frontier is before every event that is still to be released, and after all that have been.
 	frontier wire.Stamp
-	start    wire.Stamp // events before it were released before the snapshot
+	start    wire.Stamp // events before it were released before the snapshot, or by an earlier version
 	newest   int64
 }
 
@@ -46,8 +46,8 @@ func (h *openBatches) Pop() any {
 }
 
 // newMerge starts at the beginning of the logs, or else where a snapshot was taken.
-func newMerge(origins []origin, from *snapshotRef) *merge {
-	m := &merge{start: wire.First, newest: math.MinInt64}
+func newMerge(origins []origin, start wire.Stamp, from *snapshotRef) *merge {
+	m := &merge{start: start, newest: math.MinInt64}
 	if from != nil {
 		m.start = from.Frontier
 	}

@@ -46,7 +46,7 @@ func TestAMergeGivesOneOrderWhereverItIsResumed(t *testing.T) {
 			}
 			return 1
 		})
-		for m := newMerge(origins, nil); !m.frontier.IsLast(); {
+		for m := newMerge(origins, wire.First, nil); !m.frontier.IsLast(); {
 			if bound, i := m.bound(), m.laggard(); !m.frontier.Before(&bound) {
 				b := logs[i][m.logs[i].next.Number-1]
 				if err := m.add(i, b); err != nil || m.logs[i].next != (cursor{b.Number + 1, b.To}) {
@@ -61,7 +61,7 @@ func TestAMergeGivesOneOrderWhereverItIsResumed(t *testing.T) {
 				t.Fatal(err)
 			}
 			if dice.IntN(15) == 0 {
-				m = newMerge(origins, &snapshotRef{Frontier: m.frontier, Logs: m.places()})
+				m = newMerge(origins, wire.First, &snapshotRef{Frontier: m.frontier, Logs: m.places()})
 			}
 		}
 		if !slices.EqualFunc(got, want, func(a, b wire.Stamp) bool { return a.Agent == b.Agent && a.Seq == b.Seq }) {

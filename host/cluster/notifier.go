@@ -56,6 +56,15 @@ func (n *notifier) next(name string) <-chan struct{} {
 	return n.waiting[name]
 }
 
+func (n *notifier) wakeAll() {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	for _, notified := range n.waiting {
+		close(notified)
+	}
+	clear(n.waiting)
+}
+
 // poller paces the requests of a reader that has found nothing. It asks again soon if a notice brought
 // nothing, since the replica that answered may have been a moment behind.
 type poller struct{ pause time.Duration }

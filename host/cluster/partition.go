@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/cepgen/cepgen/host"
 	"github.com/cepgen/cepgen/host/cluster/journal"
 	"github.com/cepgen/cepgen/host/cluster/wire"
@@ -48,6 +50,7 @@ type partition struct {
 	poller    poller
 	replaying bool
 	snapshots snapshotPace
+	answered  *nats.Msg
 }
 
 func (w *worker) runPartition(ctx context.Context, id partitionID) error {
@@ -56,7 +59,7 @@ func (w *worker) runPartition(ctx context.Context, id partitionID) error {
 		return err
 	}
 	err := p.work(ctx)
-	if _, lost := errors.AsType[*journal.Superseded](err); lost || !journal.IsFinal(err) {
+	if _, lost := errors.AsType[*journal.Superseded](err); lost || !journal.IsFinal(err) || errors.Is(err, errReplaced) {
 		return err
 	}
 	// If this commit fails, a later owner has moved on and trimmed what seemed to be missing.
@@ -84,6 +87,14 @@ func (p *partition) claim(ctx context.Context) error {
 		return journal.Final(fmt.Errorf("its commit has expired or been deleted from the stream %s; starting again would repeat matches", p.out().Name))
 	}
 	claim := p.last
+	switch {
+	case claim.Rules > p.own.Number:
+		return errReplaced
+	case claim.Rules < p.own.Number:
+		claim = claim.begin(p.own.Number)
+	case claim.Ended:
+		return nil
+	}
 	claim.Owner, claim.Session, claim.Failure = p.self, uniqueName(), ""
 	if err := p.write(ctx, nil, claim); err != nil || started.Seq != 0 {
 		return err
@@ -104,9 +115,9 @@ func (p *partition) write(ctx context.Context, batches []journal.Batch, next com
 	return err
 }
 
-// work returns nil once the partition has drained.
+// work returns nil once the partition has drained, or has come to the end of its version.
 func (p *partition) work(ctx context.Context) error {
-	if p.last.drained() {
+	if p.last.finished() {
 		return nil
 	}
 	if err := p.restore(ctx); err != nil {
@@ -116,10 +127,13 @@ func (p *partition) work(ctx context.Context) error {
 		return err
 	}
 	p.noteDue()
-	for !p.last.drained() {
+	for !p.last.finished() {
 		notified, err := p.read(ctx)
 		if err == nil && notified == nil {
 			err = journal.Final(p.match())
+		}
+		if err == nil {
+			p.answerQuestion()
 		}
 		longest := longestPoll
 		if at, due := p.commitDue(notified != nil); due && time.Until(at) > 0 {
@@ -145,6 +159,9 @@ func (p *partition) restore(ctx context.Context) error {
 			p.say("%s", summary.DescribeLimit(e))
 		}
 	}
+	if p.own.Inherited != nil {
+		p.carryOver(&options)
+	}
 	p.engine = p.topology.Groups[p.id.group].NewEngine(options, p.printed, p.router)
 	if err := p.loadSnapshot(ctx); err != nil {
 		return err
@@ -153,8 +170,9 @@ func (p *partition) restore(ctx context.Context) error {
 		return journal.Final(err)
 	}
 	origins := p.origins(p.id.group)
-	p.merge = newMerge(origins, p.last.Snapshot)
+	p.merge = newMerge(origins, p.own.start(), p.last.Snapshot)
 	p.merge.newest = p.last.Newest
+	p.succeed()
 	for i, o := range origins {
 		p.sources = append(p.sources, p.newSource(o, p.id, p.merge.logs[i].next))
 	}
@@ -195,7 +213,7 @@ func (p *partition) discardOutput() {
 func (p *partition) read(ctx context.Context) (notified <-chan struct{}, err error) {
 	index := p.merge.laggard()
 	log, s := &p.merge.logs[index], p.sources[index]
-	if log.bound.IsLast() || p.merge.frontier.Before(&log.bound) {
+	if log.bound.IsLast() || p.merge.frontier.Before(&log.bound) || p.atEnd() {
 		return nil, nil // the batches at hand are not used up
 	}
 	if s.exhausted() {
@@ -208,7 +226,9 @@ func (p *partition) read(ctx context.Context) (notified <-chan struct{}, err err
 	if err != nil || !found {
 		return s.notified, err
 	}
-	p.poller.found()
+	if p.poller.found(); !p.replaying {
+		p.last.Counts.Lacking += s.takeLacking()
+	}
 	p.unnoted = true
 	p.snapshots.batches++
 	return nil, journal.Final(p.merge.add(index, b))
@@ -216,7 +236,11 @@ func (p *partition) read(ctx context.Context) (notified <-chan struct{}, err err
 
 // match takes the matcher as far as the batches allow, or until there is enough to commit.
 func (p *partition) match() error {
-	if err := p.release(p.merge.bound()); err != nil {
+	limit := p.merge.bound()
+	if end := p.end.Load(); end != nil && end.Stamp.Before(&limit) {
+		limit = end.Stamp
+	}
+	if err := p.release(limit); err != nil {
 		return err
 	}
 	if err := p.advance(p.merge.clock()); err != nil || !p.merge.frontier.IsLast() {
@@ -263,7 +287,7 @@ func (p *partition) commitDue(idle bool) (at time.Time, due bool) {
 	size, moved := p.waiting(), p.last.Frontier.Before(&p.merge.frontier) || p.last.Clock < p.merge.clock()
 	awaited := size > 0 || moved && (p.feedsOthers() || p.prompt)
 	switch {
-	case size >= p.commitSize() || p.merge.frontier.IsLast() || p.snapshotDue():
+	case size >= p.commitSize() || p.merge.frontier.IsLast() || p.atEnd() || p.snapshotDue():
 		return p.committed, true
 	case size > 0 && idle && !p.feedsOthers():
 		return p.committed, true
@@ -281,22 +305,25 @@ func (p *partition) commit(ctx context.Context) error {
 	next.Frontier, next.Newest = p.merge.frontier, p.merge.newest
 	next.Clock, next.Read = max(next.Clock, p.merge.clock()), p.merge.read()
 	lines := p.printed.Buffer()
-	next.Counts = next.Counts.after(p.engine.Stats(), int64(bytes.Count(lines, []byte{'\n'})))
+	next.Ended = p.atEnd() && len(lines) == 0
+	next.Counts = next.Counts.after(next.Base, p.engine.Stats(), int64(bytes.Count(lines, []byte{'\n'})))
 
 	var batches []journal.Batch
 	if p.feedsOthers() {
 		next.Batches++
 		progress := wire.Progress{Bound: next.Frontier, Newest: next.Newest}
-		batches = seal(p.router, next.Batches, progress, func(to partitionID) string { return p.name.derived(p.id, to) })
+		batches = p.seal(p.router, next.Batches, progress, func(to partitionID) string { return p.name.derived(p.id, to, p.own.Number) })
 	}
-	if len(lines) > 0 {
+	// A reader holds back a subject's latest batch. An empty one at the end lets it give all of a version's
+	// matches before any of the next, in which a query may have another group.
+	if len(lines) > 0 || next.Ended && next.Reports > 0 {
 		next.Reports++
 		batches = append(batches, journal.Batch{Subject: p.name.matches(p.id), Number: next.Reports, Data: lines})
 	}
-	renews := p.snapshotDue() || next.drained()
+	renews := p.snapshotDue() || next.finished()
 	if renews {
 		var err error
-		if next.Snapshot, err = p.saveSnapshot(ctx); err != nil {
+		if next.Snapshot, err = p.saveSnapshot(ctx, next.Ended); err != nil {
 			return err
 		}
 	}
@@ -312,17 +339,20 @@ func (p *partition) commit(ctx context.Context) error {
 	if len(lines) > 0 || next.drained() || p.prompt {
 		p.notify(matchesNotice)
 	}
-	if renews {
+	if next.Ended {
+		p.notify(versionsNotice)
+	} else if renews {
 		p.trim(ctx)
 	}
 	return nil
 }
 
 // after returns the counts of a matcher that has printed some more matches.
-func (c counts) after(s runtime.Stats, printed int64) counts {
+func (c counts) after(base counts, s runtime.Stats, printed int64) counts {
 	return counts{
-		Events: s.Events, Matches: c.Matches + printed, Suppressed: s.Suppressed, Late: s.Late, Keyless: s.Keyless,
-		Evicted: max(c.Evicted, s.Evicted), // a replay under higher limits ends fewer runs than were lost
+		Events: base.Events + s.Events, Matches: c.Matches + printed, Suppressed: base.Suppressed + s.Suppressed, Late: base.Late + s.Late,
+		Keyless: base.Keyless + s.Keyless, Lacking: c.Lacking,
+		Evicted: max(c.Evicted, base.Evicted+s.Evicted), // a replay under higher limits ends fewer runs than were lost
 		Runs:    int64(s.Runs), Waiting: int64(s.Waiting), Keys: int64(s.Keys), Held: int64(s.Held),
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/host/cluster/journal"
+	"github.com/cepgen/cepgen/runtime"
 )
 
 const (
@@ -60,14 +61,19 @@ func (a *agent) admit(ctx context.Context, sent int64) error {
 
 // readBy counts the agent's batches that a partition has read.
 func (a *agent) readBy(ctx context.Context, id partitionID) (uint64, error) {
-	var c commit
+	c := newCommit()
 	if _, err := readIfPresent(ctx, a.out(), a.name.commit(id), &c); err != nil || c.Read == nil {
 		return 0, err
 	}
+	if c.Rules != a.own.Number { // the workers may need more of its events to end the version before
+		return runtime.Pick(a.now.Behind, a.now.Batches, 0), nil
+	}
 	if !a.Complete { // a worker has since fixed the list of agents
-		if _, err := readRecord(ctx, a.state(), a.manifestSubject(), &a.manifest); err != nil {
+		m, _, err := a.readManifest(ctx)
+		if err != nil {
 			return 0, err
 		}
+		a.Agents, a.Complete = m.Agents, m.Complete
 	}
 	for rank, name := range a.Agents {
 		if name == a.self && rank < len(c.Read) {

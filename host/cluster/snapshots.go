@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"time"
 
 	"github.com/cepgen/cepgen/host/cluster/journal"
 	"github.com/cepgen/cepgen/host/cluster/wire"
+	"github.com/cepgen/cepgen/runtime"
 )
 
 const defaultSnapshotEvery = 10 * time.Second
@@ -48,7 +48,7 @@ func (p *partition) snapshotDue() bool {
 }
 
 // saveSnapshot writes under a new name, so it harms nothing unless a commit then names it.
-func (p *partition) saveSnapshot(ctx context.Context) (*snapshotRef, error) {
+func (p *partition) saveSnapshot(ctx context.Context, last bool) (*snapshotRef, error) {
 	ref := &snapshotRef{Frontier: p.merge.frontier, Logs: p.merge.places()}
 	if ref.Frontier.IsLast() {
 		return ref, nil
@@ -61,9 +61,10 @@ func (p *partition) saveSnapshot(ctx context.Context) (*snapshotRef, error) {
 	encoding := time.Since(start)
 	err := p.link.Retry(ctx, func() (err error) {
 		ref.Name, start = uniqueName(), time.Now()
-		ref.Seq, err = p.state().Put(ctx, journal.Batch{Subject: p.name.snapshot(p.id, ref.Name), Number: 1, Data: body.Bytes()})
+		subject := runtime.Pick(last, p.name.lastSnapshot(ref.Name), p.name.snapshot(p.id, ref.Name))
+		ref.Seq, err = p.state().Put(ctx, journal.Batch{Subject: subject, Number: 1, Data: body.Bytes()})
 		if errors.Is(err, journal.ErrFull) {
-			_ = p.state().Trim(ctx, p.name.snapshot(p.id, ref.Name), math.MaxInt64) // or the next snapshot does
+			_ = p.state().Trim(ctx, subject, math.MaxInt64) // or the next snapshot does
 		}
 		return err
 	})
@@ -73,30 +74,22 @@ func (p *partition) saveSnapshot(ctx context.Context) (*snapshotRef, error) {
 
 func (p *partition) loadSnapshot(ctx context.Context) error {
 	p.snapshots = snapshotPace{every: p.snapshotEvery, taken: time.Now()}
+	var subject string
 	ref := p.last.Snapshot
-	if ref == nil {
+	if ref != nil {
+		subject = p.name.snapshot(p.id, ref.Name)
+	} else if ref = p.inheritance(); ref != nil {
+		subject = p.name.lastSnapshot(ref.Name)
+	} else {
 		return nil
 	}
 	// The next will cost about as much, and must not hold up the first matches after a takeover.
 	defer func() { p.snapshots.cost, p.snapshots.taken = time.Since(p.snapshots.taken), time.Now() }()
-	reader := journal.Reader{Stream: p.state(), Filter: p.name.snapshot(p.id, ref.Name), Seq: ref.Seq}
-	for {
-		batches, err := reader.Fetch(ctx)
-		if err != nil {
-			return err
-		}
-		if len(batches) > 0 {
-			return journal.Final(p.engine.Restore(bytes.NewReader(batches[0].Data)))
-		}
-		switch holds, err := p.state().Holds(ctx, reader.Filter, ref.Seq, 1); {
-		case err != nil:
-			return err
-		case !holds:
-			return journal.Final(fmt.Errorf("its snapshot has expired or been deleted from the stream %s", p.state().Name))
-		case !sleep(ctx, pollInterval):
-			return context.Cause(ctx)
-		}
+	data, err := p.load(ctx, "its snapshot", subject, ref.Seq)
+	if err != nil {
+		return err
 	}
+	return journal.Final(p.engine.Restore(bytes.NewReader(data)))
 }
 
 // trim removes what the latest commit has made needless. What it fails to remove, the next one will.
@@ -112,7 +105,7 @@ func (p *partition) trim(ctx context.Context) {
 	for i, s := range p.sources {
 		if s.origin.agent == "" {
 			keepFrom = min(keepFrom, ref.Logs[i].Seq)
-		} else if p.shortOfRoom() { // the coordinator would wait for the slowest partition
+		} else if p.shortOfRoom() && s.whole == nil { // the coordinator would wait for the slowest partition
 			_ = s.reader.Stream.Trim(ctx, s.reader.Filter, ref.Logs[i].Seq)
 		}
 	}

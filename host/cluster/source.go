@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cepgen/cepgen/host/cluster/journal"
+	"github.com/cepgen/cepgen/runtime"
 )
 
 // checkSilenceEvery is how often a silent log is compared with what its writer has committed.
@@ -13,20 +14,24 @@ const checkSilenceEvery = 3 * time.Second
 
 // source reads the log that one origin writes for one partition.
 type source struct {
-	*deployment
+	*worker
 	origin   origin
+	to       partitionID
 	reader   journal.CommittedReader
 	fetched  []journal.Batch
 	checked  time.Time
 	notified <-chan struct{} // closed by the first notice since the last request
+
+	// whole is set once the agent's own log has ended with the version, and its whole events follow.
+	whole *wholeLog
 }
 
-func (d *deployment) newSource(o origin, to partitionID, from cursor) *source {
-	s := &source{deployment: d, origin: o, checked: time.Now()}
-	s.reader.Reader = journal.Reader{Stream: d.out(), Filter: d.name.derived(o.partition, to), Seq: from.Seq}
-	writer := journal.Writer{Records: d.name.commit(o.partition), Committed: s.written}
+func (w *worker) newSource(o origin, to partitionID, from cursor) *source {
+	s := &source{worker: w, origin: o, to: to, checked: time.Now()}
+	s.reader.Reader = journal.Reader{Stream: w.out(), Filter: w.name.derived(o.partition, to, w.own.Number), Seq: from.Seq}
+	writer := journal.Writer{Records: w.name.commit(o.partition), Committed: s.written}
 	if o.agent != "" {
-		s.reader.Stream, s.reader.Filter, writer.Records = d.in(o.agent), d.name.events(o.agent, to), d.name.checkpoint(o.agent)
+		s.reader.Stream, s.reader.Filter, writer.Records = w.in(o.agent), w.name.events(o.agent, to, w.own.Number), w.name.checkpoint(o.agent)
 	}
 	s.reader.Writer = func(string) journal.Writer { return writer }
 	return s
@@ -49,6 +54,16 @@ func (s *source) exhausted() bool {
 
 // next returns the batch at a cursor, if it has been written. That it is gone is a final error.
 func (s *source) next(ctx context.Context, at cursor) (b journal.Batch, found bool, err error) {
+	if s.ownLogEnded(at) {
+		s.turnToWhole(at)
+	}
+	if s.whole != nil {
+		return s.nextWhole(ctx, at)
+	}
+	return s.fetch(ctx, at)
+}
+
+func (s *source) fetch(ctx context.Context, at cursor) (b journal.Batch, found bool, err error) {
 	if len(s.fetched) == 0 {
 		if s.fetched, err = s.reader.Fetch(ctx); err != nil {
 			return b, false, err
@@ -74,7 +89,7 @@ func (s *source) checkSilence(ctx context.Context, at cursor) error {
 	s.checked = time.Now()
 	written, err := s.written(ctx)
 	switch {
-	case err != nil:
+	case err != nil || s.ownLogEnded(at):
 		return err
 	case written < at.Number-1:
 		return s.expired(at)
@@ -84,13 +99,27 @@ func (s *source) checkSilence(ctx context.Context, at cursor) error {
 	return nil
 }
 
+// written counts the batches that have been committed to the log.
 func (s *source) written(ctx context.Context) (uint64, error) {
-	if s.origin.agent != "" {
-		c, _, err := s.readCheckpoint(ctx, s.origin.agent)
+	if s.origin.agent == "" {
+		c, _, err := s.readCommit(ctx, s.origin.partition)
+		if c.Rules > s.own.Number {
+			return 0, errReplaced
+		}
+		return runtime.Pick(c.Rules == s.own.Number, c.Batches, 0), err
+	}
+	c, _, err := s.readCheckpoint(ctx, s.origin.agent)
+	switch {
+	case s.whole != nil:
+		return c.Whole, err
+	case err != nil || c.Rules <= s.own.Number:
 		return c.Batches, err
 	}
-	c, _, err := s.readCommit(ctx, s.origin.partition)
-	return c.Batches, err
+	err = s.readEnd(ctx)
+	if end := s.end.Load(); end != nil {
+		return end.Logs[s.origin.rank].Batches, err
+	}
+	return c.Left.Batches, err
 }
 
 func (s *source) confirm(ctx context.Context, at cursor) error {

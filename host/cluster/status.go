@@ -9,7 +9,9 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"text/tabwriter"
 	"time"
 
@@ -30,6 +32,22 @@ type Report struct {
 	Workers    []string          `json:"workers"`
 	Partitions []PartitionReport `json:"partitions"`
 	Problems   []string          `json:"problems"`
+
+	// These are for submitted rules. Version is the latest, and Matching the one that the rest of the report is about.
+	Version   int             `json:"version,omitempty"`
+	Matching  int             `json:"matching,omitempty"`
+	Withdrawn bool            `json:"withdrawn,omitempty"`
+	Processes []ProcessReport `json:"processes,omitempty"`
+
+	Others []*Report `json:"others,omitempty"` // the other namespaces, if none was named
+}
+
+// ProcessReport is a worker or an agent that is running.
+type ProcessReport struct {
+	Role    Role   `json:"role"`
+	Name    string `json:"name"`
+	Version int    `json:"version"` // 0 for none
+	State   string `json:"state"`
 }
 
 // AgentReport is one agent, as of its latest commit.
@@ -61,48 +79,132 @@ type PartitionReport struct {
 	Time    string  `json:"time,omitempty"`
 }
 
-// PrintStatus describes the deployment. The exit status is 1 if it has a problem, such as other
-// rules than those expected, which may be empty.
-func (f *Flags) PrintStatus(ctx context.Context, expected string, stdout io.Writer) (int, error) {
+// PrintStatus describes a deployment, or all of them unless one is named. The exit status is 1 if there is a
+// problem, such as other rules than those whose fingerprint expected gives. That may be nil.
+func (f *Flags) PrintStatus(ctx context.Context, expected func(lineages map[string]int) string, named bool, stdout io.Writer) (int, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, statusTimeout, errors.New("JetStream does not answer"))
 	defer cancel()
-	silent := func(string, ...any) {}
-	link, err := f.connect(ctx, silent, false)
-	if err != nil {
-		return 0, err
+	names, every := []namespace{namespace(f.namespace)}, f.namespace == everyNamespace
+	if every || !named {
+		link, err := f.connect(ctx, silent, false)
+		if err != nil {
+			return 0, err
+		}
+		defer link.Conn.Close()
+		if listed, err := listNamespaces(ctx, link); every && (err != nil || listed == nil) {
+			return 0, cmp.Or(err, errors.New("the server has no deployment"))
+		} else if listed != nil {
+			names = listed
+		}
 	}
-	defer link.Conn.Close()
-	r, err := (&deployment{link: link, name: namespace(f.namespace), say: silent}).report(ctx)
-	if err != nil {
-		return 0, err
+	reports, faults := make([]*Report, len(names)), make([]error, len(names))
+	var reporting sync.WaitGroup
+	for i, name := range names {
+		reporting.Go(func() { reports[i], faults[i] = f.report(ctx, name, expected) })
 	}
-	if expected != "" && expected != r.Rules {
-		r.Problems = append(r.Problems, "it runs different rules: the fingerprint of these is "+expected)
+	reporting.Wait()
+	// Unless all are asked for, the default namespace alone decides the status, if there is one.
+	decides := !every && names[0] == defaultNamespace
+	if decides && faults[0] != nil || !slices.Contains(faults, nil) {
+		return 0, faults[0]
 	}
-	if f.asJSON {
-		err = json.NewEncoder(stdout).Encode(r)
-	} else {
-		err = r.print(stdout)
+	status := host.ExitOK
+	for i, name := range names {
+		if faults[i] != nil {
+			reports[i] = &Report{Namespace: string(name), Problems: []string{faults[i].Error()}}
+		}
+		if len(reports[i].Problems) > 0 && (i == 0 || !decides) {
+			status = host.ExitPartial
+		}
 	}
-	return min(len(r.Problems), host.ExitPartial), err
+	if reports[0].Others = reports[1:]; f.asJSON {
+		return status, json.NewEncoder(stdout).Encode(reports[0])
+	}
+	return status, reports[0].print(stdout)
 }
 
-func (d *deployment) report(ctx context.Context) (*Report, error) {
+func silent(string, ...any) {}
+
+// report has a connection of its own, which a missing permission closes.
+func (f *Flags) report(ctx context.Context, name namespace, expected func(map[string]int) string) (*Report, error) {
+	link, err := f.connect(ctx, silent, false)
+	if err != nil {
+		return nil, err
+	}
+	defer link.Conn.Close()
+	d := &deployment{link: link, name: name, say: silent}
 	members, err := d.watchMembers("")
 	if err != nil {
 		return nil, err
 	}
-	if _, err := readIfPresent(ctx, d.state(), d.manifestSubject(), &d.manifest); err != nil {
-		return nil, err
+	m, seq, err := d.readManifest(ctx)
+	if err != nil || seq == 0 {
+		return nil, cmp.Or(err, fmt.Errorf("the server has no deployment in the namespace %q", d.name))
 	}
-	if d.Rules == "" {
-		return nil, fmt.Errorf("the server has no deployment in the namespace %q", d.name)
-	}
-	sleep(ctx, beatsToSettle*beatEvery)
-	r := &Report{Namespace: string(d.name), Rules: d.Rules, Agents: []AgentReport{}, Workers: []string{}, Problems: []string{}}
-	for _, g := range d.Groups {
+	r := &Report{Namespace: string(name), Rules: m.Rules, Agents: []AgentReport{}, Workers: []string{}, Problems: []string{}}
+	for _, g := range m.Groups {
 		r.Groups = append(r.Groups, g.Queries)
 	}
+	var lineages map[string]int
+	if d.manifest, d.own = m.view(request{}); m.Versions == nil {
+		sleep(ctx, beatsToSettle*beatEvery)
+	} else if lineages, err = d.reportVersions(ctx, r, members); err != nil {
+		return nil, err
+	}
+	if !r.Withdrawn {
+		if err := d.reportProgress(ctx, r, members); err != nil {
+			return nil, err
+		}
+	}
+	if expected != nil && expected(lineages) != r.Rules {
+		r.Problems = append(r.Problems, "it runs different rules: the fingerprint of these is "+expected(lineages))
+	}
+	return r, nil
+}
+
+// reportVersions turns d to the version that the workers run, and returns the lineages of the latest.
+func (d *deployment) reportVersions(ctx context.Context, r *Report, members *members) (lineages map[string]int, err error) {
+	roll, err := d.newRollCall()
+	var answers []answer
+	for settled := false; !settled && err == nil; {
+		answers, settled, err = roll.call(ctx, storedRules{})
+	}
+	if err != nil {
+		return nil, err
+	}
+	m, _, err := d.readManifest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	latest := m.latest()
+	d.manifest, d.own = m.as(&m.Versions[0]), m.Versions[0]
+	r.Rules, r.Version, r.Matching, r.Withdrawn = latest.Rules, latest.Number, d.own.Number, latest.withdrawn()
+	for _, a := range answers {
+		r.Processes = append(r.Processes, ProcessReport{runtime.Pick(a.Agent == "", Worker, Agent), cmp.Or(a.Agent, a.Process), a.Runs, a.State})
+		if a.Problem != "" {
+			r.Problems = append(r.Problems, a.describeProblem())
+		}
+	}
+	for _, a := range members.withRuleFiles() {
+		r.Processes = append(r.Processes, ProcessReport{runtime.Pick(a.Agent == "", Worker, Agent), cmp.Or(a.Agent, a.Process), d.own.Number, "has rule files"})
+	}
+	slices.SortFunc(r.Processes, func(a, b ProcessReport) int { return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Name, b.Name)) })
+	for _, v := range []*version{&d.own, latest} {
+		if v.withdrawn() {
+			continue
+		}
+		s, err := d.loadSubmission(ctx, v.Stored)
+		if err != nil {
+			return nil, err
+		}
+		if lineages = s.Lineages; v == &d.own {
+			r.Groups = s.Queries
+		}
+	}
+	return lineages, nil
+}
+
+func (d *deployment) reportProgress(ctx context.Context, r *Report, members *members) error {
 	if members.anyFull() {
 		r.Problems = append(r.Problems, journal.ErrFull.Error()+", so the agents wait for the workers; if that lasts, raise its limit or give the workers --keep-matches")
 	}
@@ -123,7 +225,10 @@ func (d *deployment) report(ctx context.Context) (*Report, error) {
 	for _, id := range all {
 		c := newCommit()
 		if _, err := readIfPresent(ctx, d.out(), d.name.commit(id), &c); err != nil {
-			return nil, err
+			return err
+		}
+		if c.Rules < d.own.Number {
+			c = c.begin(d.own.Number)
 		}
 		commits[id], written[origin{partition: id}] = c, c.Batches
 	}
@@ -131,9 +236,16 @@ func (d *deployment) report(ctx context.Context) (*Report, error) {
 	for rank, name := range d.Agents {
 		c := newCheckpoint()
 		if _, err := readIfPresent(ctx, d.in(name), d.name.checkpoint(name), &c); err != nil {
-			return nil, err
+			return err
 		}
-		_, alive := members.agent(name)
+		beat, alive := members.agent(name)
+		if alive && beat.Vacant {
+			c.Raised = math.MinInt64 // nothing of it can be late
+		}
+		if end, _ := d.end(d.own.Number); end != nil {
+			c.Batches = end.Logs[rank].Batches + c.Whole - end.Logs[rank].Whole
+		}
+		alive = alive || slices.ContainsFunc(r.Processes, func(p ProcessReport) bool { return p.Role == Agent && p.Name == name && p.State != "failed" })
 		r.addAgent(name, c, alive, slices.Contains(members.awaited(), name))
 		newest, written[origin{agent: name, rank: uint32(rank)}] = max(newest, c.Newest), c.Batches
 	}
@@ -146,7 +258,7 @@ func (d *deployment) report(ctx context.Context) (*Report, error) {
 		}
 		r.addPartition(id, c, owners[id], lag, newest)
 	}
-	return r, nil
+	return nil
 }
 
 func shownTime(ns int64) string {
@@ -206,15 +318,55 @@ func (r *Report) addPartition(id partitionID, c commit, owner string, lag uint64
 	if c.Counts.Evicted > 0 {
 		r.Problems = append(r.Problems, fmt.Sprintf("a limit has ended %d runs in partition %s, so matches may be missing", c.Counts.Evicted, id))
 	}
+	if c.Counts.Lacking > 0 {
+		r.Problems = append(r.Problems, describeLacking(c.Counts.Lacking))
+	}
 	r.Partitions = append(r.Partitions, p)
 }
 
 func (r *Report) print(stdout io.Writer) error {
 	w := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(w, "namespace %s, rules %s, live workers: %d\n", r.Namespace, r.Rules, len(r.Workers))
+	for i, one := range append([]*Report{r}, r.Others...) {
+		if i > 0 {
+			fmt.Fprintln(w)
+		}
+		one.printOne(w)
+	}
+	return w.Flush()
+}
+
+func (r *Report) printOne(w io.Writer) {
+	switch fmt.Fprint(w, "namespace ", r.Namespace); {
+	case r.Withdrawn:
+		fmt.Fprintf(w, ", version %d: the rules are withdrawn\n", r.Version)
+	case r.Version != 0:
+		fmt.Fprintf(w, ", version %d, rules %s, live workers: %d\n", r.Version, r.Rules, len(r.Workers))
+	case r.Rules != "":
+		fmt.Fprintf(w, ", rules %s, live workers: %d\n", r.Rules, len(r.Workers))
+	default:
+		fmt.Fprintln(w)
+	}
+	if r.Matching != r.Version {
+		fmt.Fprintf(w, "the workers have yet to match the last events of version %d\n", r.Matching)
+	}
 	for i, queries := range r.Groups {
 		fmt.Fprintf(w, "group %d: %s\n", i+1, strings.Join(queries, ", "))
 	}
+	if r.Processes != nil {
+		fmt.Fprintln(w, "\nPROCESS\tNAME\tVERSION\tSTATE")
+	}
+	for _, p := range r.Processes {
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", p.Role, p.Name, runtime.Pick(p.Version == 0, "-", strconv.Itoa(p.Version)), p.State)
+	}
+	if r.Partitions != nil {
+		r.printProgress(w)
+	}
+	if len(r.Problems) > 0 {
+		fmt.Fprintf(w, "\n%s\n", strings.Join(r.Problems, "\n"))
+	}
+}
+
+func (r *Report) printProgress(w io.Writer) {
 	fmt.Fprintln(w, "\nAGENT\tSTATE\tEVENTS\tLATE\tSENT\tBYTES\tTIME")
 	for _, a := range r.Agents {
 		fmt.Fprintf(w, "%s\t%s\t%d\t%d\t%d\t%d\t%s\n", a.Name, a.State, a.Events, a.Late, a.Sent, a.Bytes, cmp.Or(a.Time, "-"))
@@ -224,8 +376,4 @@ func (r *Report) print(stdout io.Writer) error {
 		behind := time.Duration(min(p.Behind, math.MaxInt32) * float64(time.Second)).Round(time.Millisecond)
 		fmt.Fprintf(w, "%s\t%s\t%s\t%d\t%v\t%d\t%d\t%d\t%s\n", p.Name, cmp.Or(p.Owner, "-"), p.State, p.Lag, behind, p.Events, p.Matches, p.Runs, cmp.Or(p.Time, "-"))
 	}
-	if len(r.Problems) > 0 {
-		fmt.Fprintf(w, "\n%s\n", strings.Join(r.Problems, "\n"))
-	}
-	return w.Flush()
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -22,7 +23,8 @@ type tail struct {
 	print func(journal.Batch) error
 	// finished, if set, reports whether a partition has come far enough for tail to stop.
 	finished func(c *commit) bool
-	quiet    bool
+	patient  bool // nobody waits for that, so it does not say what keeps it
+	embedded bool // in run --cluster, whose rules never change
 
 	notifier   *notifier
 	reader     journal.CommittedReader
@@ -36,18 +38,27 @@ type tail struct {
 func (d *deployment) newTail(print func(journal.Batch) error) (t *tail, err error) {
 	t = &tail{deployment: d, print: print, next: map[string]cursor{}}
 	t.reader.Reader = journal.Reader{Stream: d.out(), Filter: d.name.subject("out", "matches", ">")}
-	writers := map[string]journal.Writer{}
-	for _, id := range d.partitions() {
-		t.next[d.name.matches(id)] = cursor{Number: 1}
-		writers[d.name.matches(id)] = journal.Writer{Records: d.name.commit(id), Committed: func(ctx context.Context) (uint64, error) {
+	t.reader.Writer = func(subject string) journal.Writer {
+		id, valid := t.writerOf(subject)
+		if !valid {
+			return journal.Writer{}
+		}
+		return journal.Writer{Records: d.name.commit(id), Committed: func(ctx context.Context) (uint64, error) {
 			c, _, err := d.readCommit(ctx, id)
 			return c.Reports, err
 		}}
 	}
-	t.reader.Writer = func(subject string) journal.Writer { return writers[subject] }
 	t.notifier, err = d.listen()
 	return t, err
 }
+
+// writerOf takes any partition, since later rules may have more.
+func (t *tail) writerOf(subject string) (id partitionID, valid bool) {
+	return parsePartition(strings.TrimPrefix(subject, t.name.subject("out", "matches", "")))
+}
+
+// place returns where the batches of a subject go on.
+func (t *tail) place(subject string) cursor { return cmp.Or(t.next[subject], cursor{Number: 1}) }
 
 // skipOld passes over the matches that have been committed so far.
 func (t *tail) skipOld(ctx context.Context) error {
@@ -57,7 +68,7 @@ func (t *tail) skipOld(ctx context.Context) error {
 		return err
 	}
 	t.reader.Seq = latest.Seq
-	for _, id := range t.partitions() {
+	for _, id := range t.everyPartition() {
 		c, seq, err := t.readCommit(ctx, id)
 		if err != nil {
 			return err
@@ -91,7 +102,7 @@ func (t *tail) run(ctx context.Context) error {
 				return err
 			}
 		}
-		if t.finished != nil && !t.quiet && time.Since(active) > remindAfter {
+		if t.finished != nil && !t.patient && time.Since(active) > remindAfter {
 			t.remind(ctx)
 			active = time.Now().Add(time.Minute)
 		}
@@ -113,8 +124,8 @@ func (t *tail) poll(ctx context.Context) (found bool, err error) {
 
 func (t *tail) take(ctx context.Context, batches []journal.Batch) error {
 	for i, b := range batches {
-		at, known := t.next[b.Subject]
-		if !known || b.Number < at.Number {
+		at := t.place(b.Subject)
+		if _, valid := t.writerOf(b.Subject); !valid || b.Number < at.Number {
 			continue
 		}
 		if b.Number > at.Number {
@@ -136,7 +147,7 @@ func (t *tail) take(ctx context.Context, batches []journal.Batch) error {
 // gap looks for the batches of a subject that should have come before one of that number. If the
 // leader has them, they are to be read again.
 func (t *tail) gap(ctx context.Context, subject string, number uint64) (again bool, err error) {
-	at := t.next[subject]
+	at := t.place(subject)
 	holds, err := t.out().Holds(ctx, subject, at.Seq, at.Number)
 	if holds || err != nil {
 		t.reader.Rewind(at.Seq)
@@ -153,7 +164,16 @@ func (t *tail) gap(ctx context.Context, subject string, number uint64) (again bo
 // it is to be thorough in looking for faults, it stops at the first that has not.
 func (t *tail) check(ctx context.Context, thorough bool) (done bool, err error) {
 	done, t.totals = t.finished != nil, counts{}
-	all := t.partitions()
+	if thorough && !t.embedded {
+		if t.manifest, _, err = t.readManifest(ctx); err != nil {
+			return false, err
+		}
+	}
+	all, current, latest := t.everyPartition(), t.manifest, firstVersion
+	if t.Versions != nil {
+		current, latest = t.as(t.latest()), t.latest().Number
+		done = done && len(t.Versions) == 1
+	}
 	for i := range all {
 		id := all[(t.unfinished+i)%len(all)]
 		c, _, err := t.readCommit(ctx, id)
@@ -164,15 +184,18 @@ func (t *tail) check(ctx context.Context, thorough bool) (done bool, err error) 
 			return false, fmt.Errorf("partition %s has stopped: %s", id, c.Failure)
 		}
 		t.totals.add(c.Counts)
-		if subject := t.name.matches(id); t.next[subject].Number <= c.Reports {
+		if subject := t.name.matches(id); t.place(subject).Number <= c.Reports {
 			return false, t.checkUnread(ctx, subject, c.Reports)
 		}
-		if done && !t.finished(&c) {
+		if done && id.group < len(current.Groups) && id.index < current.width(id.group) && (c.Rules != latest || !t.finished(&c)) {
 			if done = false; !thorough {
 				t.unfinished += i
 				break
 			}
 		}
+	}
+	if done && !thorough && !t.embedded { // there may be a later version
+		return t.check(ctx, true)
 	}
 	return done, nil
 }
@@ -238,7 +261,10 @@ func (t *tail) summarize(ctx context.Context, stderr io.Writer) (int, error) {
 	}
 	fmt.Fprintf(stderr, "%d events, %d matches, %d suppressed, %d late, %d keyless, %d runs evicted\n",
 		events-min(events, uint64(t.totals.Late)), t.totals.Matches, t.totals.Suppressed, late, t.totals.Keyless, t.totals.Evicted)
-	if t.missing || late > 0 || t.totals.Evicted > 0 {
+	if t.totals.Lacking > 0 {
+		t.say("%s", describeLacking(t.totals.Lacking))
+	}
+	if t.missing || late > 0 || t.totals.Lacking > 0 || t.totals.Evicted > 0 {
 		return host.ExitPartial, nil
 	}
 	return host.ExitOK, nil

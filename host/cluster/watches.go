@@ -32,6 +32,7 @@ type watch struct {
 	seq         uint64
 	alive, lost bool
 	cutOff      bool
+	vacant      bool // it has nothing to read, so nobody waits for it
 	told        bool
 	reminded    time.Time // that it is waited for
 
@@ -54,6 +55,7 @@ func (w *watch) update(c checkpoint, seq uint64, alive bool, beat heartbeat) (ba
 		w.holding, w.recent, w.told, w.reminded = 0, nil, false, time.Time{}
 	}
 	w.checkpoint, w.seq, w.alive, w.cutOff = c, seq, alive, alive && beat.CutOff
+	w.vacant = alive && beat.Vacant && beat.Submitted == c.Rules
 	return back
 }
 
@@ -107,14 +109,16 @@ func (all *watches) newFloor(index int) (floor int64, due bool) {
 	}
 	floor = all.ahead(index).Time
 	for i := range all.agents {
-		if other := &all.agents[i]; i != index && !other.Drained && (all.waitsFor(other) || other.Floor != math.MinInt64 && other.holding < all.timeout) {
+		if other := &all.agents[i]; i != index && !other.Drained && !other.vacant && (all.waitsFor(other) || other.Floor != math.MinInt64 && other.holding < all.timeout) {
 			floor = min(floor, other.progress().Bound.Time)
 		}
 	}
 	if floor == math.MinInt64 {
 		return 0, false
 	}
-	floor++
+	if floor++; w.vacant {
+		return floor, floor > w.progress().Bound.Time
+	}
 	w.recent = append(w.recent, floorThen{w.holding, floor})
 	for len(w.recent) > 1 && w.holding-w.recent[1].holding >= idleGrace {
 		w.recent = w.recent[1:]

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/cepgen/cepgen/host"
 	"github.com/cepgen/cepgen/host/cluster/journal"
 	"github.com/cepgen/cepgen/runtime"
@@ -27,13 +29,17 @@ type worker struct {
 	snapshotEvery time.Duration
 	keepMatches   time.Duration // 0 for ever
 	// prompt is for a worker that shares its process with a reader who waits for every commit.
-	prompt bool
-	keyed  bool // the lines of its matches start with their keys
+	prompt     bool
+	keyed      bool // the lines of its matches start with their keys
+	supervised bool // it runs submitted rules
 
 	self       string
 	notifier   *notifier
 	members    *members
-	unreserved atomic.Bool // no room is kept back on the server
+	unreserved atomic.Bool              // no room is kept back on the server
+	end        atomic.Pointer[cut]      // of its version, once that is known
+	question   atomic.Pointer[nats.Msg] // the latest about open runs
+	said       sync.Map                 // what sayOnce has
 	*figures
 	overview atomic.Pointer[overview] // while it is the coordinator
 }
@@ -56,10 +62,11 @@ func (w *worker) run(ctx context.Context) error {
 	tasks := make([]*task, len(w.partitions()))
 	var told []int
 	go w.watchReserve(running)
+	go func() { fail(w.watchEnd(running)) }()
 	for pause := time.Duration(0); sleep(running, pause); pause = beatEvery {
 		w.rebalance(running, tasks, fail)
 		holds := held(tasks)
-		w.beat(heartbeat{Worker: w.self, Holds: holds, Full: w.reserve.Short(), Due: new(w.due()), Overview: w.overview.Load()})
+		w.beat(heartbeat{Worker: w.self, Submitted: runtime.Pick(w.supervised, w.own.Number, 0), Holds: holds, Full: w.reserve.Short(), Due: new(w.due()), Overview: w.overview.Load()})
 		if !slices.Equal(holds, told) {
 			w.say("this worker holds %s", w.describe(holds))
 		}
@@ -73,6 +80,41 @@ func (w *worker) run(ctx context.Context) error {
 		return nil
 	}
 	return context.Cause(running)
+}
+
+// watchEnd learns where the worker's version ends, and returns errReplaced once it has.
+func (w *worker) watchEnd(ctx context.Context) error {
+	for {
+		changed := w.notifier.next(versionsNotice)
+		if err := w.readEnd(ctx); err != nil {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-time.After(manifestPoll):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (w *worker) readEnd(ctx context.Context) error {
+	var m manifest
+	if _, err := readRecord(ctx, w.state(), w.manifestSubject(), &m); err != nil {
+		return err
+	}
+	end, err := m.end(w.own.Number)
+	if end != nil && w.end.CompareAndSwap(nil, end) {
+		w.notifier.wakeAll()
+	}
+	return err
+}
+
+// sayOnce is for what every partition would say.
+func (w *worker) sayOnce(format string, args ...any) {
+	if _, said := w.said.LoadOrStore(fmt.Sprintf(format, args...), true); !said {
+		w.say(format, args...)
+	}
 }
 
 // runShare is run for one of several workers that share a process, and so cannot die apart.

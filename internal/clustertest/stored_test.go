@@ -62,11 +62,7 @@ func TestADeploymentOfVersion1Resumes(t *testing.T) {
 	if s.namespace = sampleNamespace; *recording {
 		s.recordSample()
 	}
-	var stored sample
-	check(t, json.Unmarshal(must(os.ReadFile(samplePath)), &stored))
-	for _, stream := range stored.Streams {
-		s.load(stream)
-	}
+	s.loadSample(samplePath)
 	s.start("worker")
 	s.send("a", sampleInput(300), "--drain")
 	s.agree(s.start("tail", "--until-drained"), s.alone(sampleInput(300), "--drain"))
@@ -100,9 +96,17 @@ func (s *site) recordSample() {
 	work(100, "--checkpoint-every", "0s")
 	work(130)
 	s.send("a", sampleInput(150))
+	s.saveSample(samplePath)
+	for _, role := range sampleStreams {
+		check(s.t, s.jetStream().DeleteStream(s.t.Context(), s.stream(role).CachedInfo().Config.Name))
+	}
+}
 
+var sampleStreams = []string{"STATE", "IN_a", "OUT"}
+
+func (s *site) saveSample(path string) {
 	var recorded sample
-	for _, role := range []string{"STATE", "IN_a", "OUT"} {
+	for _, role := range sampleStreams {
 		stream := s.stream(role)
 		config := stream.CachedInfo().Config
 		stored := storedStream{Config: jetstream.StreamConfig{Name: config.Name, Subjects: config.Subjects, AllowDirect: true, AllowAtomicPublish: true}}
@@ -117,8 +121,62 @@ func (s *site) recordSample() {
 			stored.Messages = append(stored.Messages, storedMessage{m.Sequence, m.Subject, m.Header, m.Data})
 		}
 		recorded.Streams = append(recorded.Streams, stored)
-		check(s.t, s.jetStream().DeleteStream(s.t.Context(), config.Name))
 	}
 	text := strings.ReplaceAll(string(must(json.Marshal(recorded))), `{"Sequence"`, "\n"+`{"Sequence"`)
-	check(s.t, os.WriteFile(samplePath, []byte(text+"\n"), 0o666))
+	check(s.t, os.WriteFile(path, []byte(text+"\n"), 0o666))
+}
+
+func (s *site) loadSample(path string) {
+	var stored sample
+	check(s.t, json.Unmarshal(must(os.ReadFile(path)), &stored))
+	for _, stream := range stored.Streams {
+		s.load(stream)
+	}
+}
+
+// sampleSite has a server of its own, since the samples share a namespace.
+func sampleSite(t *testing.T, path string) *site {
+	lab := built.Another()
+	t.Cleanup(lab.Close)
+	s := newSite(t, must(lab.StartServers(1)).URL)
+	s.namespace = sampleNamespace
+	s.loadSample(path)
+	return s
+}
+
+// finishSample sends the rest of the input, and expects the matches of shop.ceq.
+func (s *site) finishSample() {
+	s.start("worker")
+	s.send("a", sampleInput(300), "--drain")
+	tail := s.start("tail", "--until-drained")
+	check(s.t, tail.Succeed(0))
+	alone := s.Start("run", absolute("testdata/shop.ceq"), s.file("whole.jsonl", sampleInput(300)), "--drain")
+	check(s.t, alone.Succeed(0))
+	if difference := Difference(linesOf(tail.Out.String(), "Unpaid|Debtor|Burst|Siege|Again|Pair"), alone.Out.String()); difference != "" {
+		s.t.Fatal(difference)
+	}
+	rest := strings.TrimPrefix(sampleInput(300), sampleInput(150))
+	if got, want := strings.Count(tail.Out.String(), `"query":"First"`), strings.Count(rest, `"Pay"`); got != want {
+		s.t.Errorf("%d events have met the new query, not %d", got, want)
+	}
+}
+
+const changedSamplePath = "testdata/version2.json"
+
+func TestADeploymentOfVersion1TakesNewRules(t *testing.T) {
+	t.Parallel()
+	s := sampleSite(t, samplePath)
+	s.refuses(s.submit(firstRules()), "made with rule files, and does not hold their text: first submit those")
+	s.exits(s.submit(firstRules()[:1]), 0, "version 1 is in force")
+	s.exits(s.submit(firstRules()), 0, "version 2 is in force")
+	if *recording {
+		s.saveSample(changedSamplePath)
+	}
+	s.finishSample()
+}
+
+// The sample is that deployment in the middle of its change.
+func TestADeploymentOfVersion2Resumes(t *testing.T) {
+	t.Parallel()
+	sampleSite(t, changedSamplePath).finishSample()
 }

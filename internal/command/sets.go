@@ -3,6 +3,7 @@ package command
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/host/setfile"
@@ -15,16 +16,53 @@ func (r *Rules) BuildSetsIn(stderr io.Writer) error {
 		if s.File == "" {
 			continue
 		}
-		content, notes, err := setfile.Read(declare(s), s.File)
+		content, err := readSet(s, s.File, stderr)
 		if err != nil {
 			return err
-		}
-		for _, note := range notes {
-			fmt.Fprintf(stderr, "cepgen: %s\n", note)
 		}
 		s.File, s.Entries = "", content.Entries()
 	}
 	return nil
+}
+
+// ReadSets returns the content of each set and table: that of the file which a NAME=FILE gives it, or else its own.
+func (r *Rules) ReadSets(assignments []string, stderr io.Writer) (contents []*sets.Content, err error) {
+	var declared []*sets.Declared
+	for _, s := range r.Program.Sets {
+		d := declare(s)
+		d.File, d.Entries = s.File, s.Entries
+		declared = append(declared, d)
+	}
+	for _, assignment := range assignments {
+		name, path, _ := strings.Cut(assignment, "=")
+		if path == "" || path == "-" {
+			return nil, fmt.Errorf("--set %s: write it as NAME=FILE", assignment)
+		}
+		i, err := sets.Find(declared, name)
+		if err != nil {
+			return nil, fmt.Errorf("--set: %w", err)
+		}
+		declared[i].File = path
+	}
+	for i, d := range declared {
+		if d.File != "" {
+			content, err := readSet(r.Program.Sets[i], d.File, stderr)
+			if err != nil {
+				return nil, err
+			}
+			d.StartWith(content)
+		}
+		contents = append(contents, d.First())
+	}
+	return contents, nil
+}
+
+func readSet(s *ir.Set, path string, stderr io.Writer) (*sets.Content, error) {
+	content, notes, err := setfile.Read(declare(s), path)
+	for _, note := range notes {
+		fmt.Fprintf(stderr, "cepgen: %s\n", note)
+	}
+	return content, err
 }
 
 var (

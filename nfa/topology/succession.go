@@ -6,6 +6,7 @@ package topology
 // plan therefore keeps apart what the old one did, though it might have joined them.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -56,16 +57,21 @@ func (p *Plan) moves(old *Plan) (moves []Move) {
 	if moves != nil {
 		return moves
 	}
-	for _, g := range p.Groups {
-		for _, q := range g.Queries {
-			own := p.Lineages[q.Name]
-			at := slices.IndexFunc(g.Queries, func(other *ir.Query) bool { return p.Lineages[other.Name] != 0 && p.Lineages[other.Name] != own })
-			if own > 0 && at >= 0 {
-				return []Move{{q.Name, fmt.Sprintf("its partitioning would change, to share a matcher with %s", g.Queries[at].Name)}}
-			}
+	return p.tied
+}
+
+// lineageOf returns that of some queries which must share a matcher, and notes those that disagree.
+func (p *Plan) lineageOf(queries []*ir.Query) (lineage int) {
+	for _, q := range queries {
+		own := p.Lineages[q.Name]
+		other := slices.IndexFunc(queries, func(other *ir.Query) bool {
+			return own > 0 && p.Lineages[other.Name] != 0 && p.Lineages[other.Name] != own
+		})
+		if lineage = cmp.Or(lineage, own); other >= 0 {
+			p.tied = append(p.tied, Move{q.Name, "its partitioning would change, to share a matcher with " + queries[other].Name})
 		}
 	}
-	return nil
+	return lineage
 }
 
 func describeParts(parts []int) string {

@@ -27,6 +27,7 @@ type Plan struct {
 	Lineages Lineages
 
 	spread map[string][]int // for each query, the parts of its BY that pick the partition
+	tied   []Move           // queries that must share a matcher with one of another lineage
 }
 
 // Group is the queries that one matcher runs, once for each partition.
@@ -84,9 +85,7 @@ func BuildApart(p *ir.Program, lineages Lineages) *Plan {
 	slices.SortStableFunc(units, func(a, b unit) int { return a.stage - b.stage })
 
 	for _, u := range units {
-		for _, q := range u.queries {
-			u.lineage = cmp.Or(u.lineage, lineages[q.Name])
-		}
+		u.lineage = plan.lineageOf(u.queries)
 		plan.place(u)
 	}
 	owners := map[*ir.Query]*Group{}

@@ -170,3 +170,16 @@ func (s Stream) Exists(ctx context.Context) (exists bool, err error) {
 	})
 	return exists, err
 }
+
+// StreamNames lists all the streams.
+func (l *Link) StreamNames(ctx context.Context) (names []string, err error) {
+	err = l.Retry(ctx, func() error {
+		lister := l.js.StreamNames(ctx)
+		names = nil
+		for name := range lister.Name() {
+			names = append(names, name)
+		}
+		return lister.Err()
+	})
+	return names, err
+}
