@@ -105,7 +105,7 @@ func (c comparison) change(now *nfa.Member) Change {
 		change.Outcome = StartsEmpty
 	case change.Reason != "":
 		change.Outcome = Forgets
-	case !rewritten && old.Query.MetaJSON() == now.Query.MetaJSON():
+	case !rewritten && old.Query.MetaJSON() == now.Query.MetaJSON() && slices.EqualFunc(old.Query.Inputs(), now.Query.Inputs(), sameRecords):
 		change.Outcome = Unchanged
 	default:
 		change.Outcome = Keeps
@@ -116,6 +116,23 @@ func (c comparison) change(now *nfa.Member) Change {
 		}
 	}
 	return change
+}
+
+// sameRecords reports whether two versions of an event type are made from the same records. A fingerprint
+// does not cover that, though in stream statements a pattern's conditions are there.
+func sameRecords(old, now *ir.Event) bool {
+	selectors := func(e *ir.Event) (all []string) {
+		if all = []string{e.Line}; e.From != nil {
+			all = append(all, e.From.String())
+		}
+		for _, f := range e.Fields {
+			if f.Capture != nil && f.Capture.Value == nil {
+				all = append(all, f.Capture.Pattern.String())
+			}
+		}
+		return all
+	}
+	return slices.Equal(selectors(old), selectors(now))
 }
 
 // misfit returns the kind of run that the old query may have, and that the new one's strategy cannot hold.

@@ -108,6 +108,16 @@ func TestQueriesThatComeToShareAQueue(t *testing.T) {
 	}
 }
 
+func TestStreamStatements(t *testing.T) {
+	const old = `create pattern $hot (/reading{$room, $celsius}) where $celsius > 60; in $r 'readings.xml'; out $alarms;
+		create stream $alarms {<fire($r.$room)/>} from ($r match $hot)* join $r.$room where count($hot) > 3 within time(30);`
+	for _, change := range [][2]string{{"60", "70"}, {"> 3", "> 5"}, {"30", "90"}} {
+		if got := lines(Compare(build(t, old), build(t, strings.Replace(old, change[0], change[1], 1)))); got != "alarms: keeps its runs" {
+			t.Errorf("%q: got %s", change, got)
+		}
+	}
+}
+
 func TestSigmaCorrelations(t *testing.T) {
 	const rules = `title: Failed logon
 name: failed
