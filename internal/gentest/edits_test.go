@@ -50,13 +50,13 @@ func TestRandomEdits(t *testing.T) {
 var chosenEdits = []string{
 	// Runs that may not fit the new strategy.
 	"A a ; B b ; C c BY k WITHIN 9s WHERE <<b.v > a.v => b.v > 0>> CONTEXT RECENT RETURN a.id",
-	"A a+ ; B b ; D d BY s WITHIN 8s WHERE <<a.v >= prev(a.v) => a.v >= 0>> RETURN list(a.id) AS ids, a.w",
+	"A a+ ; B b ; D d BY k WITHIN 30s WHERE <<a.v >= prev(a.v) => a.v >= 0>> RETURN list(a.id) AS ids, a.w",
 	"C a ; B b{2,} ; A c WITHIN 8s WHERE <<b.k = a.k => b.k >= 0>> AND <<c.k = a.k => c.k >= 0>> RETURN a.id, count(DISTINCT b.v) AS n",
 	"D a ; A b+ BY k WITHIN 9s WHERE <<b.v > a.v => b.v > 1>> HAVING count(b) > 2 AND max(b.f) > 1 RETURN a.id, b.id AS last",
-	"B(<<v > 1 => v > 2>>) a+ ; B(v < 3) b ; C c BY k WITHIN 6s RETURN list(a.id) AS ids, b.id",
-	"D(v > 1) a{2,4} ; B b BY k WITHIN 9s RETURN list(a.id) AS ids",
-	"D(<<v > 2 => v > 1>>) a{2,4} ; C c BY k WITHIN 9s RETURN sum(a.v) AS total",
-	"C a ; A b ; B c BY k WITHIN 9s [[CONTEXT CHRONICLE => ]] RETURN a.id",
+	"B(<<v > 1 => v > 3>>) a+ ; B(v < 3) b ; C c BY k WITHIN 30s RETURN list(a.id) AS ids, b.id",
+	"D(v > 1) a{2,4} ; B(v > 2) b BY k WITHIN 30s RETURN list(a.id) AS ids",
+	"D(<<v > 3 => v > 1>>) a{2,4} ; C(v > 2) c BY k WITHIN 30s RETURN sum(a.v) AS total",
+	"C(v > 0) a ; A b ; B c BY k WITHIN 9s [[CONTEXT CHRONICLE => ]] RETURN a.id",
 	// Keys that WHERE implies.
 	"A a ; B b ; C c WITHIN 9s WHERE <<b.v >= 0 => b.n = a.n>> AND <<c.v >= 0 => c.n = a.n>> RETURN a.id, a.n",
 	"B a ; B b WITHIN 9s WHERE <<b.s = a.s => b.s >= a.s>> RETURN a.id, b.id AS other",
@@ -82,6 +82,9 @@ func TestChosenEdits(t *testing.T) {
 		if c.Outcome == edits.MayKeep {
 			general.now.Options.General += c.Query + ","
 		}
+	}
+	if got := general.now.Options.General; got != "Q0,Q1,Q2,Q3,Q4,Q6,Q7," {
+		t.Errorf("the edits whose outcome depends on the runs are those of %s", got)
 	}
 	playEdits(t, []editTrial{fast, general}, &n)
 	if t.Logf("%+v", n); n.emptied > 0 || n.misfits == 0 || n.fits == 0 {
