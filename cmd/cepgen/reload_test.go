@@ -236,7 +236,7 @@ func TestWhatCannotChangeGoesOn(t *testing.T) {
 	d.counts(1)
 	f.link("program", f.path("broken"))
 	d.reloads(`did not start \(exit status 3\)`, d.hangUp)
-	d.send("<Other>" + strings.Repeat("<item/>", 2<<20)) // which the decoder gives up, and so cannot be cut
+	d.send("<Other>" + strings.Repeat("<item/>", 2<<20)) // one record, which has not ended
 	f.link("program", f.versionProgram(2))
 	d.reloads("middle of a document.*limit", d.hangUp)
 	d.send(`</Other><B ts="2" k="x" n="0"/>`)

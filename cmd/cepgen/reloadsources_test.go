@@ -20,9 +20,11 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/cepgen/cepgen/host/live"
 	"github.com/cepgen/cepgen/internal/clustertest"
+	"github.com/cepgen/cepgen/internal/kafkatest"
 )
 
 var changes = flag.Int("changes", 3, "how many changes each case of TestRandomChanges makes")
@@ -232,6 +234,44 @@ func TestLiveSourcesGoOnOverChanges(t *testing.T) {
 				ended.fail("it has told of more than one connection")
 			}
 			f.agrees(f.read("out"), want, 1)
+		})
+	}
+}
+
+func TestKafkaGoesOnOverChanges(t *testing.T) {
+	const rounds, each = 4, 600
+	for _, flag := range []string{"--workers=1", "--state=state"} {
+		t.Run(flag, func(t *testing.T) {
+			t.Parallel()
+			f, brokers := newFolder(t), kafkatest.New(t)
+			in, out := brokers.NewTopic(3), brokers.NewTopic(1).Reader()
+			var all []string
+			for n := range rounds * each / 2 { // in different milliseconds, since partitions keep no order among equals
+				all = append(all, a(2*n+1, fmt.Sprint(n), n), b(2*n+2, fmt.Sprint(n-200), n))
+			}
+			f.write("all", strings.Join(all, ""))
+			want := f.finish(f.program(f.versionProgram(1), "all")).exits(0).stdout
+			d := f.launchVersioned(in.Address(), "--out", out.Address(), "--lateness=1s", "--idle=1h", flag)
+			d.changesWhile(rounds, func(round int) {
+				for some := range slices.Chunk(all[round*each:][:each], 30) {
+					var records []*kgo.Record
+					for i, text := range some {
+						records = append(records, in.Records(i%3, text)...)
+					}
+					in.Produce(nil, records...)
+					time.Sleep(3 * time.Millisecond)
+				}
+			})
+			for partition := range 3 { // which lets the others through
+				in.Write(partition, a(60_000, "last", 0))
+			}
+			d.until("the last match", func() bool { return out.Poll(50*time.Millisecond) >= strings.Count(want, "\n") })
+			d.end(syscall.SIGTERM).exits(0, fmt.Sprint(strings.Count(want, "\n"), " matches, 0 bad, 0 late"))
+			var got strings.Builder
+			for _, r := range out.Records {
+				fmt.Fprintf(&got, "%s\n", r.Value)
+			}
+			f.agrees(got.String(), want, 0)
 		})
 	}
 }

@@ -2,6 +2,7 @@ package lane
 
 import (
 	"context"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"testing"
@@ -80,6 +81,23 @@ func TestRecordsKeepTheirNumbersOverARestart(t *testing.T) {
 		elsewhere, _ := stopAfterOne(t, read(nil))
 		if len(first) != 2 || first[0].origin != origin || first[0] == first[1] || again[0] != first[1] || elsewhere[0] == first[0] {
 			t.Errorf("%s gave %v, then %v after a restart, and %v to another reader", origin, first, again, elsewhere)
+		}
+	}
+}
+
+func TestAPlaceInAMessageOfVersion1IsACount(t *testing.T) {
+	const records = "{\"a\":1}\n{\"a\":2}\n{\"a\":3}\n"
+	saved := []state.Input{{Key: "broker", Within: state.Within{Message: crc32.ChecksumIEEE([]byte(records)) | 1, Taken: 1}}}
+	for left := 2; left > 0; left-- { // the second time, it is an offset
+		s := numberingSet(t, source.Binding{Path: "broker", Kind: source.Network}, saved)
+		f := newFeed(s.Lanes[0])
+		if err := f.Message(live.Message{Data: []byte(records), Cursor: fixed("after")}); err != nil {
+			t.Fatal(err)
+		}
+		s.Lanes[0].take(<-f.queue)
+		var events []numbered
+		if events, saved = stopAfterOne(t, s); len(events) != left {
+			t.Errorf("%d events are left, want %d", len(events), left)
 		}
 	}
 }
