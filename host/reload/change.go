@@ -52,7 +52,7 @@ func (p *Process) Change(ctx context.Context, next Next) error {
 	select {
 	case c.sets = <-c.running:
 	case <-c.ended:
-		return fmt.Errorf("the new program took over, and then ended with status %d", c.status)
+		return fmt.Errorf("%w: the new program took over, and then ended with status %d", ErrEnded, c.status)
 	}
 	p.note(func(r *record) { r.pause = time.Since(paused) })
 	if old == p.own {
