@@ -77,15 +77,16 @@ func (r *pipeline) attach(ctx context.Context) {
 	if o.Process == nil {
 		return
 	}
-	if o.Process.Attach(r, o.setStamps); o.reloader == nil {
-		return
+	if o.Process.Attach(r, o.setStamps); o.reloader != nil {
+		go o.reloader.Run(ctx)
 	}
-	o.reloader.Watch, o.reloader.Mark = o.watch, func(bool) {}
+}
+
+// MarkChanging notes beside the state, if there is one, whether a change of rules has been asked for.
+func (o *Options) MarkChanging(changing bool) {
 	if o.state != "" {
-		o.reloader.Mark = state.At(o.state).SetChanging
+		state.At(o.state).SetChanging(changing)
 	}
-	o.reloader.Mark(false)
-	go o.reloader.Run(ctx)
 }
 
 // between has the main loop do a task between two records, and returns once that has begun.

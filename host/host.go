@@ -42,7 +42,7 @@ func Main(p *Program) {
 	if process.IsFirst() {
 		hangups := make(chan os.Signal, 1)
 		signal.Notify(hangups, syscall.SIGHUP) // under nohup too, since it ends nothing
-		options.reloader = &reload.Reloader{Process: process, Origin: reload.FindOrigin(), Hangups: hangups}
+		options.reloader = &reload.Reloader{Process: process, Origin: reload.FindOrigin(), Hangups: hangups, Mark: options.MarkChanging}
 	}
 	status := process.Wait(options.run(process.Context(ctx), p, os.Args[1:], os.Stdout, os.Stderr))
 	if stop, ok := errors.AsType[*stopSignal](context.Cause(ctx)); ok && !endsCleanly(ctx) {
@@ -69,6 +69,10 @@ func (o *Options) run(ctx context.Context, p *Program, args []string, stdout, st
 	case err != nil:
 		fmt.Fprintf(stderr, "cepgen: %v\nRun with --help for usage.\n", err)
 		return ExitFailed
+	}
+	if o.reloader != nil {
+		o.reloader.Watch = o.watch
+		o.reloader.Listen()
 	}
 	var status int
 	err := o.ReadSets(p, stderr)

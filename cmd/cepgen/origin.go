@@ -7,10 +7,12 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/cepgen/cepgen/host/cluster"
 	"github.com/cepgen/cepgen/host/reload"
 )
 
@@ -20,27 +22,31 @@ type reloadsKey struct{}
 // origin is what run knows of its files before it reads them.
 type origin struct {
 	rules, sets reload.Stamps
-	hangups     chan os.Signal
+	asked       atomic.Bool // for a reload
 }
 
 // buildsOnly reports whether a running program has given this command.
 func buildsOnly() bool { return os.Getenv(reload.BuildVariable) != "" }
 
-func newOrigin(cmd *cobra.Command, reloads bool, rules, sets []string) *origin {
-	o := &origin{hangups: make(chan os.Signal, 1)}
-	if !reloads {
+func newOrigin(cmd *cobra.Command, options *cluster.Flags, rules []string) *origin {
+	o, hangups := new(origin), make(chan os.Signal, 1)
+	if options.Workers > 0 {
 		return o
 	}
-	signal.Notify(o.hangups, syscall.SIGHUP)
+	signal.Notify(hangups, syscall.SIGHUP)
 	ctx, cancel := context.WithCancel(context.WithValue(cmd.Context(), reloadsKey{}, true))
 	cmd.SetContext(ctx)
 	go func() {
 		if buildsOnly() {
 			_, _ = io.Copy(io.Discard, os.Stdin) // however it ends, nobody waits any more
 			cancel()
+			return
 		}
+		<-hangups
+		o.asked.Store(true)
+		options.Host.MarkChanging(true)
 	}()
-	o.rules, o.sets = reload.Stamp(rules...), reload.Stamp(sets...)
+	o.rules, o.sets = reload.Stamp(rules...), reload.Stamp(options.Host.SetFiles()...)
 	return o
 }
 
@@ -68,6 +74,6 @@ func (o *origin) start(cmd *cobra.Command, program reload.Next, r *rules, inline
 		return err
 	}
 	signal.Ignore(syscall.SIGHUP) // which lasts until the program is ready for one
-	from := reload.Origin{Build: b, Command: append([]string{self}, os.Args[1:]...), Asked: len(o.hangups) > 0}
+	from := reload.Origin{Build: b, Command: append([]string{self}, os.Args[1:]...), Asked: o.asked.Load()}
 	return becomeProgram(program.Path, program.Args, from.Environ()...)
 }

@@ -192,10 +192,10 @@ func TestAHangUpIsNeverLost(t *testing.T) {
 	rules := func(version int) string {
 		return fmt.Sprintf("EVENT A { ts time(ms) }\nPATTERN A RETURN %d AS version", version)
 	}
-	f := newFolder(t, "rules.ceq", rules(1), "bin/go", holdingGo)
+	f := newFolder(t, "rules.ceq", rules(1), "bin/go", holdingGo, "state.lock", "")
 	f.check(os.Chmod(f.path("bin/go"), 0o777))
 	f.check(syscall.Mkfifo(f.path("gate"), 0o600))
-	cmd := f.program("nohup", self, "run", "rules.ceq")
+	cmd := f.program("nohup", self, "run", "rules.ceq", "--live", "--state=state")
 	cmd.Env = append(cmd.Env, "PATH="+f.path("bin")+":"+os.Getenv("PATH"), "GATE="+f.path("gate"))
 	d := f.background(cmd)
 	for version := 2; version <= 3; version++ { // during the first compilation, and then during a reload
@@ -205,6 +205,7 @@ func TestAHangUpIsNeverLost(t *testing.T) {
 		if d.hangUp(); version == 3 {
 			f.check(os.Remove(f.path("gate")))
 		}
+		d.until("a note for a restart", func() bool { return f.read("state.lock") != "" })
 		gate.WriteString("\n")
 		gate.Close()
 		if version == 2 {

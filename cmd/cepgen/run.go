@@ -69,7 +69,7 @@ Compiling needs Go but no network. The program is kept, so the next run starts a
 			if err := options.CheckRun(cmd.Flags()); err != nil {
 				return usageError(cmd, err)
 			}
-			origin := newOrigin(cmd, options.Workers == 0, append(flags.Sigma.Files(), queryFiles...), options.Host.SetFiles())
+			origin := newOrigin(cmd, &options, append(flags.Sigma.Files(), queryFiles...))
 			r, err := readRules(&flags, queryFiles, cmd.ErrOrStderr())
 			// Sigma's translation has no warnings, inputs or Go code, so a cached program spares it the seconds of a check.
 			if err == nil && (len(queryFiles) > 0 || cmd.Flags().Changed("why")) {

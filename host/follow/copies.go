@@ -11,6 +11,8 @@ import (
 // longestRewrite is how long a file may take to get back what it held.
 const longestRewrite = time.Minute
 
+const noCopy = "it was truncated and no copy lies beside it, so any lines that had not been read yet are gone"
+
 // recover deals with a file that no longer holds what was read.
 func (t *tail) recover() error {
 	if found := t.findRead(); found != nil {
@@ -29,8 +31,24 @@ func (t *tail) recover() error {
 		found.close()
 		return nil
 	}
-	t.receiver.Lost(0, "it was truncated and no copy lies beside it, so any lines that had not been read yet are gone")
+	t.receiver.Lost(0, noCopy)
 	return nil
+}
+
+// holdsResumed is intact for a text that is being resumed, of which little or nothing has been read again yet.
+func (t *tail) holdsResumed() bool {
+	return t.ended || t.file.packed || t.resumed.size == 0 || t.resumed.starts(t.file)
+}
+
+// findResumed deals with a file that was truncated just after it had been found.
+func (t *tail) findResumed() {
+	t.cursor.read = t.resumed
+	if found := t.findRead(); found != nil {
+		t.moveTo(found).close()
+		return
+	}
+	t.ended, t.final = true, true
+	t.receiver.Lost(0, noCopy)
 }
 
 // moveTo goes on in another file, and returns the one before.

@@ -205,6 +205,9 @@ func (f *follower) read(file *logFile, resumes bool) error {
 	f.receiver.Up()
 	f.identify(file.opened)
 	t := &tail{follower: f, file: file, final: file.packed}
+	if resumes {
+		t.resumed = f.cursor.read
+	}
 	err := f.receiver.Stream(live.Stream{Reader: t, Cursor: t.place, Resumes: resumes, Behind: t.behind, Written: t.written})
 	if f.ctx.Err() == nil && (err == nil && !t.ended || err != nil && f.ledger != nil) {
 		err = t.giveUp(err)

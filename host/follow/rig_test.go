@@ -26,6 +26,8 @@ type rig struct {
 	folder, input string
 	cancel        func()
 	running       sync.WaitGroup
+	// resuming, if set, is called between finding a text again and reading it.
+	resuming func(io.Reader)
 
 	mutex   sync.Mutex
 	words   []string
@@ -164,6 +166,9 @@ type lane struct {
 func (l lane) Stream(s live.Stream) error {
 	var offset int64
 	l.locked(func() { l.behind = append(l.behind, s.Behind) })
+	if s.Resumes && l.resuming != nil {
+		l.resuming(s.Reader)
+	}
 	if s.Resumes {
 		l.locked(func() { offset = l.offsets[l.name] })
 		if _, err := s.Reader.(io.Seeker).Seek(offset, io.SeekStart); err != nil {

@@ -2,6 +2,7 @@ package follow
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"sync"
@@ -83,6 +84,34 @@ func TestARenamedFileWithNoRecordYetIsFound(t *testing.T) {
 		r.add("app.log", "c")
 		r.start()
 		r.reads("a b c")
+	})
+}
+
+func TestAFileIsTruncatedAsItIsResumed(t *testing.T) {
+	t.Parallel()
+	type race struct {
+		refill     string
+		readsFirst bool // as one does to find the format
+	}
+	together(t, map[string]race{"empty": {}, "longer": {"x y z", false}, "read": {"x y z", true}}, func(t *testing.T, c race) {
+		r := newRig(t, "app.log")
+		r.add("app.log", "a b")
+		r.start()
+		r.reads("a b")
+		r.stop()
+		r.add("app.log", "c")
+		r.resuming = func(text io.Reader) {
+			rotations["copy"](r, "app.log", "app.log.1")
+			if r.add("app.log", c.refill); !c.readsFirst {
+				return
+			}
+			start := make([]byte, len("09:00:00 a"))
+			if io.ReadFull(text, start); string(start) != "09:00:00 a" {
+				t.Errorf("the text starts with %q", start)
+			}
+		}
+		r.start()
+		r.reads(strings.TrimSpace("a b c " + c.refill))
 	})
 }
 

@@ -21,6 +21,7 @@ type tail struct {
 	file       *logFile
 	offset     int64
 	head, last []byte // the edges before offset
+	resumed    extent // what an earlier run had read of it
 	ended      bool
 	final      bool      // no more of this text will be written to file
 	looked     time.Time // for rotated files
@@ -38,7 +39,13 @@ func (t *tail) Seek(offset int64, whence int) (_ int64, err error) {
 		return 0, errors.ErrUnsupported
 	}
 	t.offset = offset
-	t.head, t.last, err = edges(t.file, offset)
+	if t.head, t.last, err = edges(t.file, offset); !t.holdsResumed() {
+		t.findResumed()
+		t.head, t.last, err = edges(t.file, offset)
+	}
+	if t.ended {
+		return offset, nil
+	}
 	t.cursor.read = extentOf(t.offset, t.head, t.last)
 	t.ledger.hold(t.follower, t.file, t.head)
 	return offset, err
@@ -52,6 +59,9 @@ func (t *tail) Read(p []byte) (int, error) {
 		switch {
 		case !t.file.packed && err != nil && err != io.EOF:
 			return 0, err
+		case t.offset == 0 && !t.holdsResumed():
+			t.findResumed()
+			continue
 		case !t.intact(): // checked after the read, whose bytes may already be those of the next file
 			t.caughtUp.Store(false)
 			if err := t.recover(); err != nil {

@@ -52,7 +52,7 @@ func (r *Reloader) StartAgain(ctx context.Context, refusal error) {
 	var err error
 	if o.Build, _, _, err = o.build(ctx); err == nil {
 		signal.Ignore(syscall.SIGHUP) // which lasts until the program is ready for one
-		o.Asked = o.Asked || len(r.Hangups) > 0
+		o.Asked = len(r.asked) > 0
 		_ = syscall.Exec(o.Path, append(os.Args[:1:1], o.Args...), append(os.Environ(), o.Environ()...)) // the refusal says what to do
 	}
 }

@@ -26,19 +26,44 @@ type Reloader struct {
 	// Mark notes for a restart whether the files may hold other rules than the latest checkpoint has.
 	Mark func(changing bool)
 
-	seen Stamps // all the files, as they were at the latest reload
+	asked chan struct{} // has a token if a signal has yet to be served
+	seen  Stamps        // all the files, as they were at the latest reload
 }
 
-// Run reloads on each signal and, if it is to watch, on each change, until ctx ends. The pipeline must be attached.
+// Listen marks the state at each signal from now on, even before Run, or during a reload. However many signals
+// come meanwhile, one more reload serves them.
+func (r *Reloader) Listen() {
+	r.asked = make(chan struct{}, 1)
+	if r.Origin.Asked {
+		r.asked <- struct{}{}
+	}
+	go func() {
+		for range r.Hangups {
+			select {
+			case r.asked <- struct{}{}:
+			default:
+			}
+			r.Mark(true)
+		}
+	}()
+}
+
+// unmark says that the latest checkpoint is of the rules in the files, unless a signal has come since they were read.
+func (r *Reloader) unmark() {
+	if len(r.asked) == 0 {
+		if r.Mark(false); len(r.asked) > 0 {
+			r.Mark(true)
+		}
+	}
+}
+
+// Run reloads on each signal and, if it is to watch, on each change, until ctx ends. The pipeline must be
+// attached, and have written a checkpoint if it keeps any.
 func (r *Reloader) Run(ctx context.Context) {
-	asked := make(chan struct{}, 1)
-	go r.hear(ctx, asked)
+	r.unmark()
 	r.seen = Stamps{}
 	maps.Copy(r.seen, r.Origin.Rules)
 	maps.Copy(r.seen, r.Process.inForce().sets)
-	if r.Origin.Asked {
-		r.reload(ctx, true)
-	}
 	var look <-chan time.Time
 	for last, pause := r.seen, lookEvery; ; {
 		if r.Watch {
@@ -47,7 +72,7 @@ func (r *Reloader) Run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-asked:
+		case <-r.asked:
 			r.reload(ctx, true)
 		case <-look:
 			start, now := time.Now(), r.seen.Renew()
@@ -59,25 +84,6 @@ func (r *Reloader) Run(ctx context.Context) {
 				last, pause = now, lookEvery
 			}
 		}
-		if len(asked) > 0 {
-			r.Mark(true) // again, since the reload may have undone it
-		}
-	}
-}
-
-// hear marks the state at once, even during a reload. However many signals come meanwhile, one more reload serves them.
-func (r *Reloader) hear(ctx context.Context, asked chan<- struct{}) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-r.Hangups:
-		}
-		select {
-		case asked <- struct{}{}:
-		default:
-		}
-		r.Mark(true)
 	}
 }
 
@@ -100,7 +106,7 @@ func (r *Reloader) reload(ctx context.Context, asked bool) {
 		return
 	}
 	if err == nil {
-		r.Mark(false)
+		r.unmark()
 	}
 	if hold.Describe(setsErr) != hold.Describe(err) {
 		err = errors.Join(err, setsErr)
