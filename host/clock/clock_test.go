@@ -52,6 +52,8 @@ func TestWhatHoldsTimeBack(t *testing.T) {
 		"a lost connection":        {view: clock.View{Away: true}},
 		"a new connection":         {view: clock.View{Since: now.Add(-4 * time.Second)}},
 		"senders, after a restart": {view: clock.View{Since: noon}, resumed: true},
+		"a partition, when seen":   {view: clock.View{Partition: true, Through: now.Add(-time.Second)}, want: 2 * time.Second},
+		"a partition, not yet":     {view: clock.View{Partition: true}},
 		"a file, after a restart":  {view: clock.View{Since: noon, Replays: true}, resumed: true, want: 3 * time.Second},
 	} {
 		clk, in := clock.Clock{Resumed: c.resumed}, clock.NewInput(state.Pace{}, noon)
@@ -61,6 +63,28 @@ func TestWhatHoldsTimeBack(t *testing.T) {
 		}
 		if limit, found := clk.Limit([]clock.View{c.view}, now); found != (c.want > 0) || found && limit != noon.Add(c.want).UnixNano() {
 			t.Errorf("%s: %v, %t", name, time.Unix(0, limit).Sub(noon), found)
+		}
+	}
+}
+
+func TestAPartitionIsWaitedForUntilItIsKnownToBeIdle(t *testing.T) {
+	const never = -time.Hour
+	for name, c := range map[string]struct {
+		grew, through, idle time.Duration // the first two count from when the event was written
+		awaited             bool
+	}{
+		"empty":               {grew: never, through: 1500 * time.Millisecond},
+		"seen too early":      {grew: never, through: time.Second, awaited: true},
+		"behind":              {grew: never, through: never, awaited: true},
+		"still being written": {grew: time.Minute, through: time.Minute + time.Second, awaited: true},
+		"a short --idle":      {grew: never, through: time.Second, idle: time.Second},
+		"a long --idle":       {grew: never, through: time.Second * 5, idle: time.Minute, awaited: true},
+	} {
+		clk, other := clock.Clock{Settings: clock.Settings{Idle: c.idle, FixedIdle: c.idle > 0}}, clock.NewInput(state.Pace{}, noon)
+		other.Grew(noon.Add(c.grew))
+		view := clock.View{Input: &other, Partition: true, Through: noon.Add(c.through)}
+		if got := clk.Awaits(clock.Event{Time: noon.UnixNano(), Arrived: noon, Written: noon}, view, noon.Add(time.Hour)); got != c.awaited {
+			t.Errorf("%s: awaited is %t", name, got)
 		}
 	}
 }

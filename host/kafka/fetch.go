@@ -98,10 +98,12 @@ func (f *fetcher) poll(asked time.Time) (starved bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	size := 0
 	parts := map[int32]*kmsg.FetchResponseTopicPartition{} // a broker that enforces a quota sends none
 	for _, topic := range answer.Topics {
 		for i := range topic.Partitions {
 			parts[topic.Partitions[i].Partition] = &topic.Partitions[i]
+			size += len(topic.Partitions[i].RecordBatches)
 		}
 	}
 	f.waiting = slices.DeleteFunc(f.waiting, func(r *reader) bool {
@@ -115,7 +117,7 @@ func (f *fetcher) poll(asked time.Time) (starved bool, err error) {
 				starved = starved || r.at.next < part.LastStableOffset
 				return false
 			}
-			r.take(part)
+			r.take(part, size)
 		}
 		r.reply <- err
 		return true

@@ -204,31 +204,37 @@ func (r *reader) handOn(ctx context.Context, l *layout) error {
 		}
 		b := live.Batch{Written: found, More: r.at.next < r.answer.LastStableOffset}
 		if r.at.next <= r.backlog {
-			b.Written = found.Add(-min(max(found.Sub(r.stamp), 0), mostBackdated))
+			b.Written = found.Add(-min(max(found.Sub(r.stamp()), 0), mostBackdated))
 		}
 		size, sent = 0, r.at
 		defer r.tellCaughtUp()
 		return r.send(b)
 	}
-	for {
-		records, end, err := r.unpack(r.at)
-		if err != nil || end == r.at {
-			if r.at != sent {
-				err = cmp.Or(flush(), err)
-			}
-			return err
+	add := func(offset int64, value []byte) error {
+		r.out.Add(offset, value)
+		r.at.next, r.at.epoch = offset+1, r.batch.PartitionLeaderEpoch
+		if size += len(value); size < most {
+			return nil
 		}
-		for _, record := range records {
-			r.out.Add(record.offset, record.value)
-			if size += len(record.value); size >= most {
-				r.at.next, r.at.epoch = record.offset+1, end.epoch
-				if err := flush(); err != nil {
-					return err
-				}
-			}
-		}
-		r.at = end
+		return flush()
 	}
+	more, err := r.nextBatch()
+	for more {
+		if err = r.eachRecord(r.at.next, add); err != nil {
+			break
+		}
+		if r.end() > r.at.next {
+			r.at.next, r.at.epoch = r.end(), r.batch.PartitionLeaderEpoch
+		}
+		more, err = r.nextBatch()
+	}
+	if err != nil && ctx.Err() == nil {
+		err = live.Refuse(fmt.Errorf("the batch at offset %d cannot be read: %w", r.at.next, err))
+	}
+	if r.at != sent {
+		err = cmp.Or(flush(), err)
+	}
+	return err
 }
 
 // sight takes the end that a fetch has found, open transactions included.

@@ -2,7 +2,7 @@ package kafka
 
 // A topic is read with no consumer group, by one reader for each partition. To merge those by time, it is not
 // enough to have their records: one must know when a partition has no more. The client's own consumer does
-// not say, so the fetches are made here, and the client does the connections and the record format.
+// not say, so the fetches are made here, and the client keeps the connections.
 //
 // The topic itself watches the layout, and starts the readers. A reader hands a record on only once the
 // layout has been seen since that was written, so a new partition is merged in from its first record.

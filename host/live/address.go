@@ -86,11 +86,12 @@ func (a *Address) splitAuthority(text string) bool {
 	at := strings.LastIndex(text, "@") + 1
 	hosts := []string{text[at:]}
 	if a.isKafka() {
-		hosts = strings.Split(text[at:], ",")
+		list, _ := url.PathUnescape(text[at:]) // a variable may have held it; if it is malformed, it is empty
+		hosts = strings.Split(list, ",")
 	}
 	for i, host := range hosts {
 		authority, err := url.Parse("//" + text[:at] + host)
-		if err != nil || authority.Host == "" {
+		if err != nil || authority.Host == "" || a.isKafka() && authority.Host != host {
 			return false
 		}
 		a.User, hosts[i] = authority.User, authority.Host

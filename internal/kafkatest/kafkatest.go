@@ -178,6 +178,21 @@ func (c *Cluster) Transaction(client *kgo.Client, records ...*kgo.Record) (end f
 	return func(commit bool) { c.Check(client.EndTransaction(c.context(), kgo.TransactionEndTry(commit))) }
 }
 
+// Fetch returns a leader's answer to a read_committed request for a partition, from its start.
+func (t *Topic) Fetch(partition int) kmsg.FetchResponseTopicPartition {
+	describe := kmsg.NewPtrMetadataRequest()
+	describe.Topics = []kmsg.MetadataRequestTopic{{Topic: &t.Name}}
+	layout, err := describe.RequestWith(t.context(), t.client)
+	t.Check(err)
+	request, part := kmsg.NewPtrFetchRequest(), kmsg.NewFetchRequestTopicPartition()
+	part.Partition, part.PartitionMaxBytes, request.IsolationLevel = int32(partition), 1<<20, 1
+	request.Topics = []kmsg.FetchRequestTopic{{Topic: t.Name, TopicID: layout.Topics[0].TopicID, Partitions: []kmsg.FetchRequestTopicPartition{part}}}
+	t.await(t.Partitions) // for the last marker
+	answer, err := request.RequestWith(t.context(), t.client.Broker(int(layout.Topics[0].Partitions[partition].Leader)))
+	t.Check(err)
+	return answer.Topics[0].Partitions[0]
+}
+
 // Reader follows a topic as a read_committed consumer.
 type Reader struct {
 	*Topic
