@@ -21,6 +21,16 @@ type receipt struct {
 
 const receiptFormat = "cepgen 1 %s %s %s"
 
+func (r *receipt) metadata() string {
+	return fmt.Sprintf(receiptFormat, r.match, r.identity, r.session)
+}
+
+func parseReceipt(offset int64, metadata string) (*receipt, error) {
+	r := &receipt{number: offset}
+	_, err := fmt.Sscanf(metadata, receiptFormat, &r.match, &r.identity, &r.session)
+	return r, err
+}
+
 func (s *sink) receiptFor(m live.Match) *receipt {
 	return &receipt{m.Number, live.MatchID(s.settings.Identity, m.Number, m.Text), s.settings.Identity, s.session}
 }
@@ -68,8 +78,7 @@ func (s *sink) readReceipt(ctx context.Context, stable bool) error {
 	}
 	found := new(receipt)
 	if part.Metadata != nil && *part.Metadata != "" {
-		found.number = part.Offset
-		if _, err := fmt.Sscanf(*part.Metadata, receiptFormat, &found.match, &found.identity, &found.session); err != nil {
+		if found, err = parseReceipt(part.Offset, *part.Metadata); err != nil {
 			return live.Refuse(fmt.Errorf("the group %s holds an offset that this cepgen did not write; give the option transaction another name", s.id))
 		}
 	}
@@ -119,7 +128,7 @@ func (s *sink) writeReceipt(ctx context.Context, r *receipt) error {
 	add.TransactionalID, add.ProducerID, add.ProducerEpoch, add.Group = s.id, producer, epoch, s.id
 	commit, part := kmsg.NewPtrTxnOffsetCommitRequest(), kmsg.NewTxnOffsetCommitRequestTopicPartition()
 	commit.TransactionalID, commit.ProducerID, commit.ProducerEpoch, commit.Group = s.id, producer, epoch, s.id
-	part.Offset, part.Metadata = r.number, new(fmt.Sprintf(receiptFormat, r.match, r.identity, r.session))
+	part.Offset, part.Metadata = r.number, new(r.metadata())
 	commit.Topics = []kmsg.TxnOffsetCommitRequestTopic{{Topic: s.address.Path, Partitions: []kmsg.TxnOffsetCommitRequestTopicPartition{part}}}
 	return whileEnding(ctx, func() error {
 		added, err := add.RequestWith(ctx, s.client)

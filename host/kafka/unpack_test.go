@@ -50,7 +50,7 @@ func unpackAll(answer kmsg.FetchResponseTopicPartition, from int64) (records []s
 	return records, err
 }
 
-func TestRecordsAreThoseThatTheClientFinds(t *testing.T) {
+func TestKafkaRecordsAreThoseThatTheClientFinds(t *testing.T) {
 	answer := fetched(t)
 	whole := answer.RecordBatches
 	for cut := range 3 {
@@ -72,7 +72,7 @@ func TestRecordsAreThoseThatTheClientFinds(t *testing.T) {
 }
 
 // Each byte of a batch is changed, with a checksum that fits and with one that does not.
-func TestADamagedBatchIsAnError(t *testing.T) {
+func TestADamagedKafkaBatchIsAnError(t *testing.T) {
 	answer := fetched(t)
 	batch := answer.RecordBatches[:firstBatch(answer.RecordBatches)]
 	for at := checkedAt; at < len(batch); at++ {
