@@ -492,7 +492,7 @@ func TestKafkaSurvivesChangesOfRules(t *testing.T) {
 func TestRandomKillsBetweenKafkaTopics(t *testing.T) {
 	f, c := kafkaFolder(t), kafkatest.New(t)
 	in, out, whole := c.NewTopic(4), c.NewTopic(3), c.NewTopic(3)
-	const each = 12_000 // matches between two kills
+	const each = 5000 // matches between two kills
 	pairs, dice := 0, mathrand.New(mathrand.NewPCG(3, 4))
 	writeMore := func() {
 		var records []*kgo.Record
@@ -511,19 +511,17 @@ func TestRandomKillsBetweenKafkaTopics(t *testing.T) {
 		in.Produce(nil, records...)
 	}
 	args := []string{in.Address() + "?group=" + in.Name, "--out", out.Address(), "--state=state", "--checkpoint-every=1ms", "--idle=1s"}
-	reader, midway := out.Reader(), 0
+	open := 0
 	for range *kills {
-		if pairs-reader.Poll(time.Millisecond) < each {
-			writeMore()
-		}
-		// One kill in five falls in the start. The others come a random time after the output has grown.
-		d := f.launch(args...)
+		writeMore()
+		// One kill in five falls in the start. The others come a random time after the output has grown by more than an abort.
+		grown, d := out.End(false)+int64(out.Partitions), f.launch(args...)
 		if dice.IntN(5) > 0 {
-			d.awaits(reader, min(len(reader.Records)+1, pairs))
+			d.until("a match", func() bool { return out.End(false) > grown })
 		}
-		time.Sleep(time.Duration(dice.Int64N(int64(60 * time.Millisecond))))
-		if d.end(syscall.SIGKILL); reader.Poll(20*time.Millisecond) < pairs {
-			midway++
+		time.Sleep(time.Duration(dice.Int64N(int64(40 * time.Millisecond))))
+		if d.end(syscall.SIGKILL); out.End(true) < out.End(false) {
+			open++
 		}
 	}
 	writeMore()
@@ -538,6 +536,6 @@ func TestRandomKillsBetweenKafkaTopics(t *testing.T) {
 		}
 		return d.sends(r, pairs)
 	}
-	f.same(byPartition(reader, args...), byPartition(whole.Reader(), in.Address(), "--out", whole.Address()))
-	t.Logf("%d kills, %d with the output part written; %d matches", *kills, midway, pairs)
+	f.same(byPartition(out.Reader(), args...), byPartition(whole.Reader(), in.Address(), "--out", whole.Address()))
+	t.Logf("%d kills, %d within a transaction; %d matches", *kills, open, pairs)
 }

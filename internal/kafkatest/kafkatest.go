@@ -213,6 +213,23 @@ func (r *Reader) Poll(moment time.Duration) int {
 	return len(r.Records)
 }
 
+// End adds up the partitions' last offsets: of all that is written, or of what no open transaction holds back.
+func (t *Topic) End(stable bool) (sum int64) {
+	request := kmsg.NewPtrListOffsetsRequest()
+	if request.Topics = []kmsg.ListOffsetsRequestTopic{{Topic: t.Name}}; stable {
+		request.IsolationLevel = 1
+	}
+	for i := range t.Partitions {
+		request.Topics[0].Partitions = append(request.Topics[0].Partitions, kmsg.ListOffsetsRequestTopicPartition{Partition: int32(i), CurrentLeaderEpoch: -1, Timestamp: -1})
+	}
+	answer, err := request.RequestWith(t.context(), t.client)
+	t.Check(err)
+	for _, p := range answer.Topics[0].Partitions {
+		sum += p.Offset
+	}
+	return sum
+}
+
 // Committed returns a group's offset for each partition, or -1.
 func (t *Topic) Committed(group string) []int64 {
 	request, offsets := kmsg.NewPtrOffsetFetchRequest(), make([]int64, t.Partitions)
