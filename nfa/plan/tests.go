@@ -60,8 +60,9 @@ type Test struct {
 
 	Kept Kept
 
-	users []*nfa.Filter
-	reads int // for one event, where 2 stands for any more
+	users    []*nfa.Filter
+	reads    int  // for one event, where 2 stands for any more
+	searched bool // a Search asks for it, which has a function of its own
 }
 
 // TestKind is how a test is computed.
@@ -239,7 +240,7 @@ func (e *Event) keepTests() {
 		case t.Kind == Side || t.Under != nil:
 		case t.Kind == Case || isFlag(t.Expr) || oneFunction && t.reads <= 1:
 			t.Kept = Nowhere
-		case oneFunction:
+		case oneFunction && !t.searched:
 			t.Kept = InLocal
 		}
 	}

@@ -100,7 +100,11 @@ func (w *Waitlist) search(s scope) *Search {
 	search := &Search{List: w}
 	for _, way := range w.ways {
 		if way.filter.Event == s.Input.Event {
-			search.Ways = append(search.Ways, on(s.repeated(), way.filter, way))
+			branch := on(s.repeated(), way.filter, way)
+			for _, t := range slices.Concat(branch.When.Any...) {
+				t.searched = true
+			}
+			search.Ways = append(search.Ways, branch)
 		}
 	}
 	return search
