@@ -84,18 +84,30 @@ func (g *generator) keyings() jen.Code {
 	return code("d.Queries, d.Chosen = $, $", keyings, table)
 }
 
+// keying spells an operate.Query.
 func (g *generator) keying(q *plan.Query) string {
-	var key []int
-	for _, v := range g.Keys.ByQuery[q.Index] {
-		key = append(key, v.Number)
+	var members []string
+	if key := g.Keys.ByQuery[q.Index]; key != nil && (q.Family.Strategy.HasRuns || q.Query.Histories != nil) {
+		var numbers []int
+		for _, v := range key {
+			numbers = append(numbers, v.Number)
+		}
+		members = append(members, "Key: []int{"+numberList(numbers)+"}", "Steps: []string{"+restingSteps(q)+"}")
+		if implied := len(key) - len(q.Query.Vars[0].Key); implied > 0 {
+			members = append(members, fmt.Sprint("Implied: ", implied))
+		}
 	}
-	if key == nil || !q.Family.Strategy.HasRuns && len(q.Query.Histories) == 0 {
-		return "{}"
+	if q.TimeWindow > 0 {
+		members = append(members, fmt.Sprint("Window: ", int64(q.TimeWindow)))
 	}
-	text := fmt.Sprintf("{Key: []int{%s}", numberList(key))
-	if implied := len(key) - len(q.Query.Vars[0].Key); implied > 0 {
-		text += fmt.Sprint(", Implied: ", implied)
+	if q.CountWindow > 0 {
+		members = append(members, fmt.Sprint("Events: ", q.CountWindow))
 	}
+	return "{" + strings.Join(members, ", ") + "}"
+}
+
+// restingSteps spells the names of the nodes that a thread can rest after, by their numbers.
+func restingSteps(q *plan.Query) string {
 	var steps []string
 	nodes := ir.Find[ir.Pattern](q.Query.Pattern)
 	for _, p := range q.Meaning().Places {
@@ -103,7 +115,7 @@ func (g *generator) keying(q *plan.Query) string {
 			steps = append(steps, step)
 		}
 	}
-	return text + ", Steps: []string{" + strings.Join(steps, ", ") + "}}"
+	return strings.Join(steps, ", ")
 }
 
 // stepNames names a step, or those of an AND.

@@ -926,7 +926,7 @@ func (m *Matcher) unsettledTimeout1(k *ceqByCustomerID, id uint32, r *ceqUnsettl
 var ceqKeyings = []operate.Query{
 	{Key: []int{0}, Steps: []string{3: "d"}},
 	{Key: []int{0}, Steps: []string{}},
-	{Key: []int{0, 2}, Implied: 1, Steps: []string{2: "p"}},
+	{Key: []int{0, 2}, Steps: []string{2: "p"}, Implied: 1},
 }
 
 // copyPayment returns a copy that borrows no text.

@@ -748,11 +748,12 @@ func (m *EditedMatcher) freshDrop(k *ceqEditedByUser, id uint32, r *ceqEditedFre
 }
 
 var ceqEditedKeyings = []operate.Query{
-	{Key: []int{0}, Steps: []string{2: "a", 3: "b"}},
+	{Key: []int{0}, Steps: []string{2: "a", 3: "b"}, Window: 9000000000},
 	{Key: []int{1}, Steps: []string{3: "b"}},
+	{Key: []int{0}, Steps: []string{2: "a", 3: "b"}},
 }
 
-var ceqEditedKeyingOf = []int32{0, 0, 1, 0}
+var ceqEditedKeyingOf = []int32{0, 0, 1, 2}
 
 // copyA returns a copy that borrows no text.
 func (m *EditedMatcher) copyA(e *EditedA) EditedA {

@@ -2062,6 +2062,7 @@ func (m *Matcher) absentTimeout1(k *ceqByUser, id uint32, r *ceqAbsentRun, now i
 }
 
 var ceqKeyings = []operate.Query{
+	{Key: []int{0}, Steps: []string{2: "a", 3: "b"}, Window: 9000000000},
 	{Key: []int{0}, Steps: []string{2: "a", 3: "b"}},
 	{Key: []int{1}, Steps: []string{3: "b"}},
 	{Key: []int{0}, Steps: []string{2: "a AND b"}},
@@ -2069,7 +2070,7 @@ var ceqKeyings = []operate.Query{
 	{},
 }
 
-var ceqKeyingOf = []int32{0, 0, 1, 2, 3, 4, 4}
+var ceqKeyingOf = []int32{0, 1, 2, 3, 4, 5, 5}
 
 // copyA returns a copy that borrows no text.
 func (m *Matcher) copyA(e *A) A {

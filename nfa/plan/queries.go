@@ -2,7 +2,9 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/cepgen/cepgen/compiler/ir"
 	"github.com/cepgen/cepgen/internal/goname"
@@ -20,6 +22,8 @@ type Query struct {
 	Ranked  Ranked
 	// CountWindow, if not 0, must be checked at a match, since the family's runs outlive it.
 	CountWindow int
+	// TimeWindow, if not 0, is its window, where that is shorter than its tier's.
+	TimeWindow time.Duration
 	// Buffer is where its matches wait, or nil if its handler is called at once.
 	Buffer *Buffer
 	// Asked says that some caller asks whether a match has ended its run.
@@ -57,6 +61,9 @@ func (p *Plan) planQueries(members []*nfa.Member, large bool) {
 		}
 		if window := m.Query.EventWindow; window < m.Family.EventWindow {
 			q.CountWindow = window
+		}
+		if slices.ContainsFunc(m.Family.Tiers, func(t *nfa.Tier) bool { return t.Window != m.Query.Window && slices.Contains(t.Members, m) }) {
+			q.TimeWindow = m.Query.Window
 		}
 		if p.Queries = append(p.Queries, q); m.AtOnce {
 			continue

@@ -39,7 +39,7 @@ func (m *Methods) OpenRuns(name string, value any, more ...any) ([]OpenRun, erro
 		for i := range tables {
 			if t := &tables[i]; t.HoldsRuns() {
 				for _, id := range wanted.in(d, t) {
-					t.EachUse(id, func(user int, thread snapshot.Thread) {
+					t.EachUse(id, d.isOpen, func(user int, thread snapshot.Thread) {
 						u := &t.Users[user]
 						byQuery[u.Query] = d.addThread(byQuery[u.Query], t, u, thread)
 					})

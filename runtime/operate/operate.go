@@ -8,6 +8,7 @@ package operate
 import (
 	"io"
 	"slices"
+	"time"
 	"unsafe"
 
 	"github.com/cepgen/cepgen/runtime"
@@ -53,6 +54,9 @@ type Query struct {
 	Implied int   // how many of them, at the end, come from WHERE and not from BY
 	// Steps has the variable at each node of the pattern that a thread can rest after.
 	Steps []string
+	// Window and Events, if not 0, are its own windows, which the runs that it shares outlive.
+	Window time.Duration
+	Events int64
 }
 
 // Shards is the matchers that hold the state in the place of one.
@@ -147,7 +151,7 @@ func (m *Methods) QueryStats() []runtime.QueryStats {
 	all := slices.Clone(m.core.ByQuery)
 	_ = m.withState(func(d *Matcher, tables []snapshot.Table) { // an error leaves the counters
 		for i := range tables {
-			countRuns(&tables[i], all)
+			d.countRuns(&tables[i], all)
 		}
 	})
 	if m.shards != nil {
@@ -161,7 +165,7 @@ func (m *Methods) QueryStats() []runtime.QueryStats {
 	return all
 }
 
-func countRuns(t *snapshot.Table, all []runtime.QueryStats) {
+func (d *Matcher) countRuns(t *snapshot.Table, all []runtime.QueryStats) {
 	if !t.HoldsRuns() {
 		return
 	}
@@ -171,9 +175,15 @@ func countRuns(t *snapshot.Table, all []runtime.QueryStats) {
 		}
 		return
 	}
-	t.EachUse(0, func(user int, thread snapshot.Thread) {
+	t.EachUse(0, d.isOpen, func(user int, thread snapshot.Thread) {
 		if thread.First {
 			all[t.Users[user].Query].Runs++
 		}
 	})
+}
+
+// isOpen reports whether a run that is alive for a query is also within its windows.
+func (d *Matcher) isOpen(query int, start, events int64) bool {
+	q := d.query(query)
+	return (q.Window == 0 || !runtime.Expired(start, d.Core.Clock, int64(q.Window))) && (q.Events == 0 || events < q.Events)
 }

@@ -222,3 +222,23 @@ func TestEvictionsCountForTheirQuery(t *testing.T) {
 		}
 	}
 }
+
+func TestASharedRunIsOpenOnlyWithinAQuerysOwnWindow(t *testing.T) {
+	m := NewKeyswindowsMatcher(KeyswindowsHandlers{}, KeyswindowsOptions{})
+	for _, at := range []int64{1, 8, 9, 13} {
+		if err := m.PushA(&KeyswindowsA{Ts: at, K: 1}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	runs, err := m.OpenRuns("k", 1)
+	listed := map[string]int{}
+	for _, r := range runs {
+		listed[r.Query]++
+	}
+	want := map[string]int{"Short": 3, "Long": 4, "Few": 2, "Many": 3}
+	for _, q := range m.QueryStats() {
+		if q.Runs != want[q.Name] || listed[q.Name] != q.Runs || err != nil {
+			t.Errorf("%s has %d runs, and lists %d: %v", q.Name, q.Runs, listed[q.Name], err)
+		}
+	}
+}
