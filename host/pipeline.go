@@ -90,7 +90,11 @@ func (r *pipeline) Rest(idle bool) {
 	}
 	defer r.doTask()
 	r.settle()
-	if !r.targets.AwaitsCheckpoint() || r.targets.CheckpointDue(r.checkpointer.Written.Took, idle) {
+	var took time.Duration
+	if r.checkpointer != nil {
+		took = r.checkpointer.Written.Took
+	}
+	if r.targets.SendDue(took, idle) {
 		r.send()
 	}
 	if r.checkpointer == nil {

@@ -527,7 +527,9 @@ func TestRandomKillsBetweenKafkaTopics(t *testing.T) {
 	writeMore()
 	byPartition := func(r *kafkatest.Reader, args ...string) (lines string) {
 		d := f.launch(args...)
-		d.awaits(r, pairs)
+		for count := 0; count < pairs; count += each {
+			d.awaits(r, count+each)
+		}
 		d.end(syscall.SIGTERM).exits(0, fmt.Sprintf("%d events, %d matches, 0 bad, 0 late", 2*pairs+pairs/5, pairs))
 		r.Poll(200 * time.Millisecond)
 		slices.SortStableFunc(r.Records, func(x, y *kgo.Record) int { return cmp.Compare(x.Partition, y.Partition) })

@@ -35,7 +35,7 @@ type Match struct {
 	Number int64
 	// Query is the query's name, or the tag of an XML element.
 	Query string
-	// Columns are its values. In an XML element they go by the tags around them.
+	// Columns are its values. In an XML element they go by the tags around them. An address that WantsKeys may lack them.
 	Columns []Column
 	Text    []byte // its line, with the end
 	// Key is that of BY, if the address WantsKeys and the query has one: plain text, or a JSON array of its parts.

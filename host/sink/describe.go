@@ -9,11 +9,17 @@ import (
 )
 
 // describe makes a match of its line, which is all that a checkpoint or a cluster's journal keeps of it.
-func describe(line []byte) live.Match {
+// The columns take ten times as long as the rest.
+func describe(line []byte, columns bool) live.Match {
 	key, line := cutKey(line)
 	m := live.Match{Key: key, Text: line}
 	if line[0] == '<' {
 		readElement(&m)
+		return m
+	}
+	if !columns {
+		name, _, _ := bytes.Cut(bytes.TrimPrefix(line, []byte(`{"query":`)), []byte(`,"start":`))
+		m.Query = jsonText(name)
 		return m
 	}
 	var parsed struct {

@@ -3,23 +3,33 @@ package sink
 // A sink that wants each match's key gets it by way of the match's line, since lines are all that shards,
 // a cluster's journal and checkpoints pass on. Such a line starts with the parts of the key, as a JSON array.
 
-import (
-	"bytes"
-	"encoding/json"
-)
+import "bytes"
 
 // cutKey parts a line from its key, which is nil if it has none. A key of one part is plain text.
 func cutKey(line []byte) (key, rest []byte) {
 	if line[0] != '[' {
 		return nil, line
 	}
-	var parts []json.RawMessage
-	decoder := json.NewDecoder(bytes.NewReader(line))
-	_ = decoder.Decode(&parts) // this program wrote it
-	if key, rest = line[:decoder.InputOffset()], line[decoder.InputOffset():]; len(parts) == 1 {
-		key = append([]byte{}, jsonText(parts[0])...)
+	end, parts := 1, 1
+	for depth, quoted := 1, false; depth > 0; end++ { // a json.Decoder would take longer than all the rest of a match
+		switch c := line[end]; {
+		case c == '\\':
+			end++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		case c == ',' && depth == 1:
+			parts++
+		}
 	}
-	return key, rest
+	if parts == 1 {
+		return append([]byte{}, jsonText(line[1:end-1])...), line[end:]
+	}
+	return line[:end], line[end:]
 }
 
 // withoutKeys is for lines that were kept for one sink, and go to another.

@@ -34,6 +34,7 @@ type remote struct {
 	number int64  // of the latest match
 	err    error
 
+	keyed, transacts bool
 	// follows says that a match is sent only once a checkpoint holds it. So many of the unsent are in one.
 	follows bool
 	saved   int
@@ -61,8 +62,8 @@ func openRemote(ctx context.Context, text string, settings live.Settings, setAsi
 		r.release()
 		return nil, fmt.Errorf("%s: %w", address, address.Hide(err))
 	}
-	_, transactional := r.sink.(live.Transactional)
-	r.follows = transactional && settings.Durable
+	_, r.transacts = r.sink.(live.Transactional)
+	r.follows, r.keyed = r.transacts && settings.Durable, live.WantsKeys(text)
 	return r, nil
 }
 
@@ -83,7 +84,7 @@ func (r *remote) numberFrom(last *state.State) {
 func (r *remote) Write(lines []byte) (int, error) {
 	r.lines = append(r.lines, lines...)
 	for line := range bytes.Lines(r.lines[len(r.lines)-len(lines):]) {
-		m := describe(line)
+		m := describe(line, !r.keyed)
 		r.number++
 		m.Number = r.number
 		r.unsent = append(r.unsent, m)
@@ -123,10 +124,14 @@ func (r *remote) send() {
 // AwaitsCheckpoint reports whether a network sink can be sent no more until one is written.
 func (t *Targets) AwaitsCheckpoint() bool { return t.remote != nil && t.remote.awaitsCheckpoint() }
 
-// CheckpointDue reports whether that should be now, given how long the last one took.
-func (t *Targets) CheckpointDue(took time.Duration, idle bool) bool {
+// SendDue reports whether to send now, given how long the last checkpoint took. A transaction costs about the
+// same whatever it holds, so matches gather for one.
+func (t *Targets) SendDue(checkpoint time.Duration, idle bool) bool {
 	r := t.remote
-	rest := took + min(r.took, time.Second) // or an outage would count
+	if r == nil || !r.transacts {
+		return true
+	}
+	rest := checkpoint + min(r.took, time.Second) // or an outage would count
 	if !idle {
 		rest *= restsWhenBusy
 	}
