@@ -225,7 +225,7 @@ func (r *rules) follow(old *rules, oldPlan *topology.Plan, mayStartEmpty func(st
 			groups[q] = g.Index
 		}
 	}
-	changes := edits.Compare(was, r.automaton())
+	changes := edits.CompareDivided(was, r.automaton())
 	plan, moves := topology.Follow(oldPlan, r.Program, func(query string) bool { return !members[query].HasState() })
 	for _, c := range changes {
 		at := slices.IndexFunc(moves, func(m topology.Move) bool { return m.Query == c.Query })

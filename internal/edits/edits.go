@@ -54,10 +54,21 @@ func (c Change) String() string {
 }
 
 // Compare returns a change for each query of now, as declared, and then for those that are gone.
-func Compare(old, now *nfa.Automaton) (changes []Change) {
-	c := comparison{old: map[string]*nfa.Member{}, alone: sync.OnceValue(func() *nfa.Automaton {
-		return nfa.Build(old.Program, nfa.Options{Unshared: true})
-	})}
+func Compare(old, now *nfa.Automaton) []Change { return comparison{}.all(old, now) }
+
+// CompareDivided is Compare for programs that run in parts, as in a cluster. A query may there share its runs
+// with fewer others, and so have a faster strategy.
+func CompareDivided(old, now *nfa.Automaton) []Change {
+	return comparison{nowAlone: unshared(now)}.all(old, now)
+}
+
+// unshared gives each query the strategy that its own text allows.
+func unshared(a *nfa.Automaton) func() *nfa.Automaton {
+	return sync.OnceValue(func() *nfa.Automaton { return nfa.Build(a.Program, nfa.Options{Unshared: true}) })
+}
+
+func (c comparison) all(old, now *nfa.Automaton) (changes []Change) {
+	c.old, c.oldAlone = map[string]*nfa.Member{}, unshared(old)
 	for _, m := range old.Members {
 		c.old[m.Query.Name] = m
 	}
@@ -74,8 +85,8 @@ func Compare(old, now *nfa.Automaton) (changes []Change) {
 }
 
 type comparison struct {
-	old   map[string]*nfa.Member
-	alone func() *nfa.Automaton // the old queries, each with the strategy that its own text allows
+	old                map[string]*nfa.Member
+	oldAlone, nowAlone func() *nfa.Automaton // the second only if the program is divided
 }
 
 func outlineOf(m *nfa.Member) *outline.Outline {
@@ -137,18 +148,21 @@ func sameRecords(old, now *ir.Event) bool {
 
 // misfit returns the kind of run that the old query may have, and that the new one's strategy cannot hold.
 func (c comparison) misfit(old, now *nfa.Member, move *outline.Move) string {
-	f := now.Family
+	f, mayShare := now.Family, false
+	if c.nowAlone != nil && !f.General {
+		f, mayShare = c.nowAlone().Members[now.Index].Family, len(f.Members) > 1
+	}
 	if f.Strategy != nfa.Queue && f.Strategy != nfa.Single {
 		return ""
 	}
 	was := old.Family.Strategy
 	if was != nfa.Queue {
-		was = c.alone().Members[old.Index].Family.Strategy
+		was = c.oldAlone().Members[old.Index].Family.Strategy
 	}
-	joins := slices.ContainsFunc(f.Members, func(other *nfa.Member) bool {
+	joins := slices.ContainsFunc(now.Family.Members, func(other *nfa.Member) bool {
 		return c.old[other.Query.Name] != nil && c.old[other.Query.Name].Family != old.Family
 	})
-	switch ordered := len(f.Stages) > 1 || len(f.Stages) == 1 && len(f.Stages[0].Totals) > 0; {
+	switch ordered := len(f.Stages) > 1 || len(f.Stages) == 1 && (len(f.Stages[0].Totals) > 0 || mayShare); {
 	case was == nfa.Threads:
 		return "one has let an event fit two steps, or has gone another way than the others of its key"
 	case ordered && (was != nfa.Queue || move.Merges):

@@ -108,6 +108,15 @@ func TestQueriesThatComeToShareAQueue(t *testing.T) {
 	}
 }
 
+// Beside the absence Q is no queue, but a cluster may part the two.
+func TestDividedProgram(t *testing.T) {
+	text := events + "QUERY P PATTERN A a ; NOT C BY k WITHIN 9s RETURN a.x\nQUERY Q PATTERN A a ; B b ; C c BY k WITHIN 1h RETURN a.x"
+	old, now := build(t, text+" WHERE b.x > a.x"), build(t, text)
+	if whole, divided := Compare(old, now)[1], CompareDivided(old, now)[1]; whole.Outcome != Keeps || divided.Outcome != MayKeep {
+		t.Errorf("got %v, and divided %v", whole, divided)
+	}
+}
+
 func TestStreamStatements(t *testing.T) {
 	const old = `create pattern $hot (/reading{$room, $celsius}) where $celsius > 60; in $r 'readings.xml'; out $alarms;
 		create stream $alarms {<fire($r.$room)/>} from ($r match $hot)* join $r.$room where count($hot) > 3 within time(30);`
