@@ -35,6 +35,20 @@ func (c *Core) Resume(clock, newest int64) {
 	c.Advance(newest)
 }
 
+// TakeClock gives a new matcher the time of another.
+func (c *Core) TakeClock(from *Core) {
+	c.Clock, c.newest, c.resumed = from.Clock, from.newest, from.resumed
+}
+
+// Reached is the time up to which no event is left to match. That is the Clock, unless a snapshot that had
+// more lateness has just brought held events from before it.
+func (c *Core) Reached() int64 {
+	if c.Ready() {
+		return c.reorder.first
+	}
+	return c.Clock
+}
+
 // TurnOf returns the time at which a match enters the stream. That is its end, unless an edit has
 // shortened its window into the past: those that read it must still get their events in order.
 func (c *Core) TurnOf(end time.Time) int64 {

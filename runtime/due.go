@@ -48,6 +48,6 @@ func (c *Core) Waits() bool {
 // sweep ends the runs of a window that need not close on time, and has not.
 func (c *Core) sweep(w *window) {
 	if !w.exact {
-		w.close(c.Clock)
+		w.close(c.Reached())
 	}
 }

@@ -63,7 +63,7 @@ func (h *History[K, V, T]) Start(c *Core, s Summary[V, T]) {
 	h.core, h.summary, h.stale = c, s, true
 	c.census = append(c.census, func(stats *Stats) {
 		if !c.InHandler() { // or else the clock may be ahead of the event at hand
-			stats.Held -= h.sweep(c.Clock, h.Events.Len)
+			stats.Held -= h.sweep(c.Reached(), h.Events.Len)
 		}
 	})
 	h.Keys.Start(c)

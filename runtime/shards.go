@@ -10,7 +10,7 @@ import "unsafe"
 type Shards interface {
 	// Forward takes over an event in an inbox. It must Free it once that has been matched.
 	Forward(b *Inbox, id uint32, at int64)
-	// Advance lets time pass up to the matcher's Clock, and Drain then closes every window.
+	// Advance lets time pass up to what the matcher has Reached, and Drain then closes every window.
 	Advance()
 	Drain()
 	// Count adds the shards' figures.
@@ -25,6 +25,9 @@ func (c *Core) ShardTo(s Shards) {
 		c.state &^= reordering
 	}
 }
+
+// StartShard gives a new matcher the time that another, in front of it, has reached.
+func (c *Core) StartShard(front *Core) { c.Clock, c.resumed = front.Reached(), front.resumed }
 
 // SettingsChanged must follow each change of a parameter, a set or a table.
 func (c *Core) SettingsChanged() {

@@ -177,7 +177,7 @@ func (s *Shards) Snapshot(w io.Writer) error {
 	for _, one := range s.all {
 		parts = append(parts, describe(one.matcher).State())
 	}
-	whole.Core.Resume(parts[0].Core.Clock, parts[0].Core.Newest())
+	whole.Core.TakeClock(parts[0].Core)
 	snapshot.Gather(parts, whole)
 	return snapshot.Write(w, whole)
 }

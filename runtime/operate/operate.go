@@ -185,5 +185,5 @@ func (d *Matcher) countRuns(t *snapshot.Table, all []runtime.QueryStats) {
 // isOpen reports whether a run that is alive for a query is also within its windows.
 func (d *Matcher) isOpen(query int, start, events int64) bool {
 	q := d.query(query)
-	return (q.Window == 0 || !runtime.Expired(start, d.Core.Clock, int64(q.Window))) && (q.Events == 0 || events < q.Events)
+	return (q.Window == 0 || !runtime.Expired(start, d.Core.Reached(), int64(q.Window))) && (q.Events == 0 || events < q.Events)
 }

@@ -59,7 +59,7 @@ func (s *shards) spread() {
 	for _, one := range s.all {
 		methods, follow := s.front.New(options)
 		one.matcher, one.follow, one.reached = operate.Describe(methods), follow, math.MinInt64
-		one.matcher.Core.Resume(s.front.Core.Clock, s.front.Core.Clock)
+		one.matcher.Core.StartShard(s.front.Core)
 		s.takeTurns(one.matcher.Handlers)
 	}
 	s.followSettings()
@@ -175,7 +175,7 @@ func (s *shards) Forward(b *runtime.Inbox, id uint32, at int64) {
 
 func (s *shards) Advance() {
 	for _, one := range s.all {
-		if clock := s.front.Core.Clock; one.reached < clock {
+		if clock := s.front.Core.Reached(); one.reached < clock {
 			one.reached = clock
 			one.add(task{at: clock, kind: advance})
 		}

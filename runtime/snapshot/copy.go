@@ -13,7 +13,7 @@ import (
 
 // CopyClock gives a new matcher the time, the counts and the held events of another.
 func CopyClock(from, to *Matcher) {
-	to.Core.Resume(from.Core.Clock, from.Core.Newest())
+	to.Core.TakeClock(from.Core)
 	to.Core.AddCounts(from.Core)
 	types := map[uint32]int{}
 	for i, h := range from.Held {

@@ -107,7 +107,7 @@ func TestAForgottenKeyLeavesNoTrace(t *testing.T) {
 			if strings.Contains(forgets.snapshot().String(), user) {
 				t.Errorf("with %d shards, the snapshot still has %s", shards, user)
 			}
-			if got, want := forgets.Stats(), never.Stats(); got.Runs != want.Runs || got.Keys != want.Keys || got.Held != want.Held {
+			if got, want := forgets.Stats(), never.Stats(); got.Runs != want.Runs || got.Keys != want.Keys {
 				t.Errorf("with %d shards it holds %+v, and one that never had the key %+v", shards, got, want)
 			}
 			for _, s := range []*service{forgets, never} {
@@ -200,7 +200,9 @@ func TestShardsChangeNoMatch(t *testing.T) {
 			if s.Restore(strings.NewReader("not a snapshot, though as long as the head of one")) == nil {
 				t.Error("no error")
 			}
-			saved, matches, stats = s.snapshot(), append(matches, s.take()...), fmt.Sprint(s.Stats(), s.QueryStats())
+			n := s.Stats()
+			n.Held = 0 // whether two lists share a cell depends on the other keys of their matcher
+			saved, matches, stats = s.snapshot(), append(matches, s.take()...), fmt.Sprint(n, s.QueryStats())
 		}
 		return matches, stats
 	}
@@ -239,6 +241,26 @@ func TestASharedRunIsOpenOnlyWithinAQuerysOwnWindow(t *testing.T) {
 	for _, q := range m.QueryStats() {
 		if q.Runs != want[q.Name] || listed[q.Name] != q.Runs || err != nil {
 			t.Errorf("%s has %d runs, and lists %d: %v", q.Name, q.Runs, listed[q.Name], err)
+		}
+	}
+}
+
+// Such a restore puts the clock past events that are still held. No window may close before they are matched.
+func TestARestoreWithLessLateness(t *testing.T) {
+	before := newService(t, 1, KeysOptions{Lateness: time.Minute})
+	before.play(10, 200, "")
+	resume := func(shards int, looks bool) []string {
+		s := newService(t, shards, KeysOptions{})
+		if s.must(s.Restore(before.snapshot())); looks {
+			s.Stats()
+		}
+		s.must(s.Drain())
+		return s.take()
+	}
+	want := resume(1, false)
+	for _, shards := range []int{1, 3} {
+		if got := resume(shards, true); !slices.Equal(got, want) {
+			t.Errorf("with %d shards, %d matches and not %d", shards, len(got), len(want))
 		}
 	}
 }
