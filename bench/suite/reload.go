@@ -47,8 +47,10 @@ func reloads(matchers) {
 	dir, err := os.MkdirTemp("", "cepgen-reload")
 	check(err)
 	defer os.RemoveAll(dir)
-	check(os.Setenv(buildcache.EnvDir, filepath.Join(dir, "cache")))
-	defer os.Unsetenv(buildcache.EnvDir)
+	if os.Getenv(buildcache.EnvDir) == "" {
+		check(os.Setenv(buildcache.EnvDir, filepath.Join(dir, "cache")))
+		defer os.Unsetenv(buildcache.EnvDir)
+	}
 	_, err = call("go", "build", "-o", filepath.Join(dir, "cepgen.exe"), "github.com/cepgen/cepgen/cmd/cepgen")
 	check(err)
 
@@ -133,7 +135,7 @@ func (w *watcher) change() (seconds, pause float64) {
 
 func (w *watcher) time(t Table, name string) {
 	var times, pauses []float64
-	for range reloadRounds {
+	for range min(config.rounds, reloadRounds) {
 		seconds, pause := w.change()
 		times, pauses = append(times, seconds), append(pauses, 1000*pause)
 	}
