@@ -7,6 +7,7 @@ import (
 	"io"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -121,7 +122,7 @@ func (r *rules) propose(params, sets []string, stderr io.Writer) (*cluster.Propo
 	p := &cluster.Proposal{Params: params, Digests: map[string]string{}}
 	p.Limits = cluster.Limits{Size: o.MaxSize, Depth: o.MaxDepth, Queries: o.MaxQueries, Repeat: o.MaxRepeat, And: o.MaxAnd}
 	for i, source := range r.Sources {
-		name := filepath.Base(source.Name) // the rest means nothing elsewhere
+		name := oddInName.ReplaceAllString(filepath.Base(source.Name), "_") // the rest means nothing elsewhere
 		if slices.ContainsFunc(p.Sources, func(other cluster.Source) bool { return other.Name == name }) {
 			name = fmt.Sprint(i+1, "-", name)
 		}
@@ -249,6 +250,9 @@ func (r *rules) follow(old *rules, oldPlan *topology.Plan, mayStartEmpty func(st
 	return plan
 }
 
+// oddInName is kept out of a submitted file's name, which goes into generated code.
+var oddInName = regexp.MustCompile(`[^\pL\pN._-]`)
+
 // compileSubmission reads no file, and no Go package.
 func compileSubmission(s *cluster.Submission) (*rules, *topology.Plan, error) {
 	l := s.Limits
@@ -256,7 +260,7 @@ func compileSubmission(s *cluster.Submission) (*rules, *topology.Plan, error) {
 		Share: true, General: s.General, Options: compiler.Options{MaxSize: l.Size, MaxDepth: l.Depth, MaxQueries: l.Queries, MaxRepeat: l.Repeat, MaxAnd: l.And, Site: noGoCode},
 	}}
 	for _, source := range s.Sources {
-		r.Sources = append(r.Sources, compiler.Source{Name: source.Name, Text: string(source.Text)})
+		r.Sources = append(r.Sources, compiler.Source{Name: oddInName.ReplaceAllString(source.Name, "_"), Text: string(source.Text)})
 	}
 	var said strings.Builder
 	if r.Check(&said) != nil {

@@ -121,13 +121,35 @@ func (d *deployment) createIn(ctx context.Context, agent string, replicas int) e
 	return d.in(agent).Create(ctx, d.name.subject("in", token(agent), ">"), replicas)
 }
 
+// announcedSubject has a record if a submit has written to the stream of state before any manifest.
+func (d *deployment) announcedSubject() string { return d.name.subject("state", "announced") }
+
+// storedManifest tells a manifest that is yet to be written from one that has been lost.
+func (d *deployment) storedManifest(ctx context.Context) (journal.Record, error) {
+	stored, lost, err := d.state().Founding(ctx, d.manifestSubject())
+	if !lost {
+		return stored, err
+	}
+	announced, err := d.state().Last(ctx, d.announcedSubject())
+	if err == nil && announced.Seq == 0 {
+		err = fmt.Errorf("the description of the deployment has expired or been deleted from the stream %s; start anew under another --namespace", d.state().Name)
+	}
+	return stored, err
+}
+
+func (d *deployment) announceDeployment(ctx context.Context) error {
+	if stored, err := d.storedManifest(ctx); stored.Seq != 0 || err != nil {
+		return err
+	}
+	_, err := d.state().Commit(ctx, nil, d.announcedSubject(), 0, encodeRecord(&versioned{}))
+	return err // every such record is the same, so another's counts as this one
+}
+
 func (d *deployment) amend(ctx context.Context, r request) error {
 	for {
-		stored, lost, err := d.state().Founding(ctx, d.manifestSubject())
+		stored, err := d.storedManifest(ctx)
 		if err != nil {
 			return err
-		} else if lost {
-			return fmt.Errorf("the description of the deployment has expired or been deleted from the stream %s; start anew under another --namespace", d.state().Name)
 		}
 		var m manifest
 		if stored.Seq == 0 {

@@ -100,8 +100,11 @@ func withoutAddresses(declared []host.Input) []host.Input {
 	return inputs
 }
 
-func (s *supervisor) judgeInputs(b *Built) (*verdict, error) {
-	t, err := s.intake(b)
+func (v *service) judgeInputs(b *Built) (*verdict, error) {
+	if v.isSet("sort") && v.answer(call{}).State == "running" {
+		return nil, errors.New("it is in the middle of --sort, which has decoded its input by the old rules")
+	}
+	t, err := v.intake(b)
 	return &verdict{Supplies: slices.AppendSeq(slices.Clone(t.own), maps.Keys(t.covered)), Refuses: t.refused}, err
 }
 
@@ -160,6 +163,9 @@ func (v *service) followAsAgent(ctx context.Context) error {
 	if latest.withdrawn() {
 		v.stopChild()
 		v.tell(latest.Number, "withdrawn", nil)
+		if latest.settled() || !slices.Contains(m.Agents[:latest.Leavers], v.name) {
+			return nil
+		}
 		return v.d.leave(ctx, &m, v.name)
 	}
 	err = v.runLatest(ctx, &m, seq)
@@ -220,10 +226,13 @@ func (v *service) runLatest(ctx context.Context, m *manifest, seq uint64) error 
 // changeProgram starts a program, or has it take over from the one that runs. The supervisor holds the pipes and listeners.
 func (v *service) changeProgram(ctx context.Context, next reload.Next) error {
 	if v.child != nil && v.child.process != nil {
-		if err := v.child.process.Change(ctx, next); err == nil {
+		err := v.child.process.Change(ctx, next)
+		if err == nil {
 			return nil
 		}
-		// The old one may have come to the end of its input just then.
+		if !errors.Is(err, reload.ErrEnded) { // as when it has just come to the end of its input
+			v.d.say("the program cannot hand over its inputs, so they are closed and opened again: %v", err)
+		}
 	}
 	v.stopChild()
 	c := &child{process: reload.First(v.stderr), ended: make(chan struct{})}

@@ -23,6 +23,8 @@ import (
 
 const statusTimeout = 15 * time.Second
 
+var errNoDeployment = errors.New("the server has no deployment")
+
 // Report is what status prints.
 type Report struct {
 	Namespace  string            `json:"namespace"`
@@ -92,7 +94,7 @@ func (f *Flags) PrintStatus(ctx context.Context, expected func(lineages map[stri
 		}
 		defer link.Conn.Close()
 		if listed, err := listNamespaces(ctx, link); every && (err != nil || listed == nil) {
-			return 0, cmp.Or(err, errors.New("the server has no deployment"))
+			return 0, cmp.Or(err, errNoDeployment)
 		} else if listed != nil {
 			names = listed
 		}
@@ -103,6 +105,11 @@ func (f *Flags) PrintStatus(ctx context.Context, expected func(lineages map[stri
 		reporting.Go(func() { reports[i], faults[i] = f.report(ctx, name, expected) })
 	}
 	reporting.Wait()
+	for i := len(names) - 1; i >= 0 && len(names) > 1; i-- {
+		if errors.Is(faults[i], errNoDeployment) { // its first rules were refused
+			names, reports, faults = slices.Delete(names, i, i+1), slices.Delete(reports, i, i+1), slices.Delete(faults, i, i+1)
+		}
+	}
 	// Unless all are asked for, the default namespace alone decides the status, if there is one.
 	decides := !every && names[0] == defaultNamespace
 	if decides && faults[0] != nil || !slices.Contains(faults, nil) {
@@ -139,7 +146,7 @@ func (f *Flags) report(ctx context.Context, name namespace, expected func(map[st
 	}
 	m, seq, err := d.readManifest(ctx)
 	if err != nil || seq == 0 {
-		return nil, cmp.Or(err, fmt.Errorf("the server has no deployment in the namespace %q", d.name))
+		return nil, cmp.Or(err, fmt.Errorf("%w in the namespace %q", errNoDeployment, d.name))
 	}
 	r := &Report{Namespace: string(name), Rules: m.Rules, Agents: []AgentReport{}, Workers: []string{}, Problems: []string{}}
 	for _, g := range m.Groups {

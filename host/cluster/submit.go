@@ -150,6 +150,11 @@ func (s *submitter) submit(ctx context.Context, plan Planner) error {
 	if err != nil {
 		return err
 	}
+	if seq == 0 {
+		if err := s.announceDeployment(ctx); err != nil {
+			return err
+		}
+	}
 	if v.Stored, err = s.store(ctx, &p.Submission, p.Entries); err != nil {
 		return err
 	}
@@ -324,7 +329,7 @@ func (s *submitter) extend(ctx context.Context, m *manifest, v version) (err err
 	}
 	if s.unchanged = same && (v.Leavers == 0 || len(m.Agents) == agents); !s.unchanged {
 		if v.Leavers > 0 {
-			err = cmp.Or(s.checkChangeable(m), s.checkUndrained(ctx, m))
+			err = cmp.Or(s.checkChangeable(m), s.checkUndrained(ctx, m.Agents[:v.Leavers]))
 		}
 		m.add(v)
 	}
@@ -373,8 +378,8 @@ func (c *client) checkChangeable(m *manifest) error {
 	return nil
 }
 
-func (s *submitter) checkUndrained(ctx context.Context, m *manifest) error {
-	for _, name := range m.Agents {
+func (s *submitter) checkUndrained(ctx context.Context, agents []string) error {
+	for _, name := range agents {
 		c := newCheckpoint()
 		if _, err := readIfPresent(ctx, s.in(name), s.name.checkpoint(name), &c); err != nil || !c.Drained {
 			return err
@@ -567,7 +572,7 @@ func (c *client) withdraw(ctx context.Context) (int, error) {
 	case err != nil:
 		return 0, err
 	case seq == 0:
-		return 0, fmt.Errorf("the server has no deployment in the namespace %q", c.name)
+		return 0, fmt.Errorf("%w in the namespace %q", errNoDeployment, c.name)
 	case m.Versions == nil:
 		return 0, fmt.Errorf("the deployment in the namespace %q was made with rule files: stop its processes, or first submit those files", c.name)
 	case m.latest().withdrawn():

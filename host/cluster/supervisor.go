@@ -323,6 +323,10 @@ func (v *service) run(ctx context.Context) (status int, err error) {
 			if err = v.step(ctx, &m, seq); len(m.Versions) > 1 {
 				pause = callEvery
 			}
+		case seq == 0 && v.told.Runs != 0:
+			v.stopChild()
+			v.planned, v.finished = 0, nil
+			v.tell(0, "waiting, since the deployment has been deleted", nil)
 		case seq != 0 && !told:
 			told = true
 			d.say("the deployment was made with rule files, and does not hold their text; submit them, and this process will run them")

@@ -76,6 +76,26 @@ func TestRulesChangeBetweenTwoEventsOfAPipe(t *testing.T) {
 	check(t, agent.Succeed(0))
 }
 
+func TestRulesThatNeverRanLeaveANamespaceUsable(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, shared.URL)
+	broken := s.Another()
+	defer broken.Close()
+	broken.Env = []string{"CEPGEN_CACHE=" + t.TempDir(), "PATH=" + t.TempDir()}
+	s.says(broken.Start(s.arguments("worker")...), "waiting for rules")
+	s.refuses(s.submit(firstRules()), "the worker .* cannot run these rules, so nothing has changed: the go command is not on the PATH")
+	broken.Close()
+	s.exits(s.submit(firstRules()), 0, "no worker is running yet")
+	s.exits(s.start("withdraw"), 0, "withdrawn")
+
+	agent := s.start("agent", "--name", "late", s.file("late.jsonl", pay(1, 1, "only")), "--drain")
+	s.says(agent, "version 2: withdrawn")
+	s.start("worker")
+	s.exits(s.submit(firstRules(), "--tail"), 0, `"id":1,"note":"only"`)
+	check(t, agent.Succeed(0))
+	s.refuses(s.submit(firstRules(), "--param", "least=1"), "every agent has finished with --drain")
+}
+
 // feeds serves files, and notes what is asked for.
 type feeds struct {
 	*httptest.Server
