@@ -13,7 +13,6 @@ import (
 
 	"github.com/cepgen/cepgen/host"
 	"github.com/cepgen/cepgen/host/cluster/allow"
-	"github.com/cepgen/cepgen/host/console"
 	"github.com/cepgen/cepgen/host/live"
 	"github.com/cepgen/cepgen/runtime"
 )
@@ -51,30 +50,6 @@ type Loss struct {
 
 // Planner plans the rules that are being submitted. Before is nil if there are none to succeed.
 type Planner func(before *Submission, mayStartEmpty func(query string) bool) (*Proposal, error)
-
-// client is submit or withdraw.
-type client struct {
-	*deployment
-	flags    *Flags
-	roll     *rollCall
-	absences absences
-}
-
-// connectSoon is connect for a command that somebody waits for.
-func (f *Flags) connectSoon(ctx context.Context, say func(string, ...any)) (*deployment, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, connectTimeout, errors.New("no server can be reached"))
-	defer cancel()
-	link, err := f.connect(ctx, say, true)
-	return &deployment{link: link, name: namespace(f.namespace), say: say}, err
-}
-
-func (f *Flags) newClient(d *deployment) (c *client, err error) {
-	c = &client{deployment: d, flags: f, absences: absences{polls: map[string]int{}}}
-	if c.roll, err = d.newRollCall(); err == nil {
-		c.absences.members, err = d.watchMembers("")
-	}
-	return c, err
-}
 
 // Submit makes some rules the latest version, and returns once they are in force. Its status is 1 if they lack an input.
 func (f *Flags) Submit(ctx context.Context, plan Planner, stdout, stderr io.Writer) (int, error) {
@@ -266,17 +241,6 @@ func (s *submitter) offer(ctx context.Context, stored storedRules) error {
 	}
 }
 
-// newWait returns a function that says once what the client waits for, if that takes long.
-func (c *client) newWait() func(string) {
-	start, told := time.Now(), false
-	return func(what string) {
-		if !told && time.Since(start) > tellWaitAfter {
-			told = true
-			c.say("%s", what)
-		}
-	}
-}
-
 // accept adds a version to the manifest, if that still ends with the one that it was planned after.
 func (s *submitter) accept(ctx context.Context, after storedRules, v version, replicas int) error {
 	for {
@@ -367,17 +331,6 @@ func (s *submitter) enrol(m *manifest, atCut bool) error {
 	return nil
 }
 
-// checkChangeable refuses a change that some process could not follow.
-func (c *client) checkChangeable(m *manifest) error {
-	if fixed := c.absences.members.withRuleFiles(); fixed != nil {
-		return fmt.Errorf("nothing has changed, since %s was given rule files and cannot take others; start every worker and agent with none", &fixed[0])
-	}
-	if len(m.Versions) >= mostVersions {
-		return fmt.Errorf("%d versions still wait for the workers, which is the limit; status says what holds them back", len(m.Versions))
-	}
-	return nil
-}
-
 func (s *submitter) checkUndrained(ctx context.Context, agents []string) error {
 	for _, name := range agents {
 		c := newCheckpoint()
@@ -442,147 +395,4 @@ func showAddress(text string) string {
 	}
 	shown, _, _ := strings.Cut(a.URL(), "?")
 	return shown
-}
-
-// awaitSettled returns the manifest once every agent has left all but its latest version.
-func (c *client) awaitSettled(ctx context.Context) (m manifest, seq uint64, err error) {
-	clear(c.absences.polls)
-	for wait := c.newWait(); ; {
-		if m, seq, err = c.readManifest(ctx); err != nil || m.Versions == nil || m.latest().settled() {
-			return m, seq, err
-		}
-		awaited, err := c.settle(ctx, &m, seq, c.absences.isDown)
-		if err != nil {
-			return m, seq, err
-		}
-		if awaited != nil {
-			wait("waiting for these agents to change over: " + strings.Join(awaited, ", "))
-			if _, _, err := c.roll.call(ctx, storedRules{}); err != nil {
-				return m, seq, err
-			}
-		}
-	}
-}
-
-// awaitForce returns once each supervisor runs a version, or has failed to. It does not wait for workers that wait for an agent.
-func (c *client) awaitForce(ctx context.Context, number int, unchanged bool) (failed bool, err error) {
-	m, _, err := c.awaitSettled(ctx)
-	if err != nil {
-		return false, err
-	}
-	v, message := cmp.Or(m.find(number), m.latest()), ""
-	for wait, done := c.newWait(), false; !done; {
-		answers, settled, err := c.roll.call(ctx, storedRules{})
-		if err != nil {
-			return false, err
-		}
-		behind, err := c.behind(ctx, &m, v)
-		if err != nil {
-			return false, err
-		}
-		done, message = settled, "; no worker is running yet"
-		for _, a := range answers {
-			if a.Agent == "" {
-				message = ""
-			}
-			if a.Runs < number && (a.Agent == "" && a.Problem == "" && behind == nil || slices.Contains(m.Agents, a.Agent)) {
-				done = false
-				wait(fmt.Sprintf("waiting for %s to start on version %d", &a, number))
-			}
-		}
-		if behind != nil {
-			message += fmt.Sprintf("; events up to %s still meet the rules before, and these agents have yet to pass that time: %s", console.Time(v.start().Time), strings.Join(behind, ", "))
-		}
-		if done {
-			failed = c.tellProblems(answers, map[string]string{})
-		}
-	}
-	switch {
-	case v.withdrawn():
-		c.say("the rules of the namespace %s are withdrawn", c.name)
-	default:
-		c.say("version %d is %sin force in the namespace %s%s", number, runtime.Pick(unchanged, "already ", ""), c.name, message)
-	}
-	return failed, nil
-}
-
-// behind lists the agents that may yet send events for the versions before v.
-func (c *client) behind(ctx context.Context, m *manifest, v *version) (agents []string, err error) {
-	start := v.start()
-	for rank, name := range m.Agents[:v.Leavers] {
-		at, _, err := c.readCheckpoint(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		if bound := at.boundOf(uint32(rank)); bound.Before(&start) {
-			agents = append(agents, name)
-		}
-	}
-	return agents, nil
-}
-
-// tellProblems says those that told does not have yet, and reports whether there are any.
-func (c *client) tellProblems(answers []answer, told map[string]string) (found bool) {
-	for _, a := range answers {
-		if a.Problem != "" && told[a.Process] != a.Problem {
-			told[a.Process], found = a.Problem, true
-			c.say("%s", a.describeProblem())
-		}
-	}
-	return found
-}
-
-func (a *answer) describeProblem() string {
-	return fmt.Sprintf("%s cannot run version %d: %s", a, a.Runs, a.Problem)
-}
-
-// tellOfProblems goes on with that until ctx ends.
-func (c *client) tellOfProblems(ctx context.Context) {
-	for told := map[string]string{}; sleep(ctx, manifestPoll); {
-		answers, _, _ := c.roll.call(ctx, storedRules{}) // the tail meets the same fault
-		c.tellProblems(answers, told)
-	}
-}
-
-// Withdraw ends the rules of a namespace. Their matches stay.
-func (f *Flags) Withdraw(ctx context.Context, stderr io.Writer) error {
-	d, err := f.connectSoon(ctx, (&command{stderr: stderr}).say)
-	if err != nil {
-		return err
-	}
-	defer d.link.Conn.Close()
-	c, err := f.newClient(d)
-	for settled := false; !settled && err == nil; { // so that it has heard who runs
-		_, settled, err = c.roll.call(ctx, storedRules{})
-	}
-	for err == nil {
-		var number int
-		if number, err = c.withdraw(ctx); number != 0 {
-			_, err = c.awaitForce(ctx, number, false)
-			break
-		}
-	}
-	return err
-}
-
-// withdraw returns the number of the version that has no rules, or 0 if it must try again.
-func (c *client) withdraw(ctx context.Context) (int, error) {
-	m, seq, err := c.awaitSettled(ctx)
-	switch {
-	case err != nil:
-		return 0, err
-	case seq == 0:
-		return 0, fmt.Errorf("%w in the namespace %q", errNoDeployment, c.name)
-	case m.Versions == nil:
-		return 0, fmt.Errorf("the deployment in the namespace %q was made with rule files: stop its processes, or first submit those files", c.name)
-	case m.latest().withdrawn():
-		return m.latest().Number, nil
-	}
-	if err := c.checkChangeable(&m); err != nil {
-		return 0, err
-	}
-	m.add(version{Leavers: m.closeRoll(), Stored: storedRules{Seq: seq}})
-	m.Readers = nil
-	written, err := c.writeManifest(ctx, &m, seq)
-	return runtime.Pick(written, m.latest().Number, 0), err
 }
