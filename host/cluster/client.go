@@ -96,10 +96,10 @@ func (c *client) awaitForce(ctx context.Context, number int, unchanged bool) (fa
 			return false, err
 		}
 		done, message = settled, "; no worker is running yet"
+		if slices.ContainsFunc(append(c.absences.members.withRuleFiles(), answers...), func(a answer) bool { return a.Agent == "" }) {
+			message = ""
+		}
 		for _, a := range answers {
-			if a.Agent == "" {
-				message = ""
-			}
 			if a.Runs < number && (a.Agent == "" && a.Problem == "" && behind == nil || slices.Contains(m.Agents, a.Agent)) {
 				done = false
 				wait(fmt.Sprintf("waiting for %s to start on version %d", &a, number))

@@ -83,7 +83,7 @@ func run(ctx context.Context, p *host.Program, t *Topology, process *reload.Proc
 		return host.ExitOK
 	}
 	if err != nil {
-		if !process.Refuse(err) {
+		if stale := c.version != 0 && errors.Is(err, errReplaced); !process.Refuse(err) && !stale { // its supervisor goes on to the next version
 			c.say("%v", err)
 		}
 		return host.ExitFailed
