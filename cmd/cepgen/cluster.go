@@ -107,7 +107,8 @@ func newRoleCommand(role cluster.Role, cmd *cobra.Command) *cobra.Command {
 
 // compiles tells a query file whose name has another ending from an agent's first input.
 func compiles(flags *command.RuleFlags, path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > int64(flags.Limits.MaxSize) {
+	const largest = 1 << 20 // a long log would take seconds to fail
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
 		return false
 	}
 	r, err := flags.Load([]string{path}, io.Discard)
