@@ -24,7 +24,10 @@ type liveMerge struct {
 	heads heads        // those of them that have an event ready
 	turns []turn       // for each head, by its index
 	views []clock.View
-	now   time.Time
+	// viewed says that views has the other lanes, for this step. No partition among them is awaited for what was written by cleared.
+	viewed  bool
+	cleared time.Time
+	now     time.Time
 	// closing says that a signal has come, so only what is already in the lanes is matched.
 	closing bool
 	// moved says that an event has been accepted since the last rest, and waited how long it had been there.
@@ -101,7 +104,7 @@ func (m *Merge) StandStill(wait func()) {
 // step does a little work, and reports whether there was any.
 func (l *liveMerge) step() (busy bool) {
 	l.gather()
-	l.heads, l.turns = l.heads[:0], l.turns[:0]
+	l.heads, l.turns, l.viewed, l.cleared = l.heads[:0], l.turns[:0], false, time.Time{}
 	for _, s := range l.lanes {
 		switch busy = l.refill(s) || busy; {
 		case l.failed() || s.Ended:
@@ -142,16 +145,33 @@ func (l *liveMerge) refill(s *lane.Lane) bool {
 
 // awaitsOthers reports whether a lane that has no event now may yet bring an earlier one than s has.
 func (l *liveMerge) awaitsOthers(s *lane.Lane) bool {
-	hurries := l.closing && slices.ContainsFunc(l.lanes, (*lane.Lane).MustFinish)
-	return slices.ContainsFunc(l.lanes, func(other *lane.Lane) bool {
-		switch {
-		case len(other.Rest) > 0:
+	if l.closing {
+		if slices.ContainsFunc(l.lanes, func(other *lane.Lane) bool { return len(other.Rest) == 0 && other.HasMore() }) {
+			return true
+		} else if slices.ContainsFunc(l.lanes, (*lane.Lane).MustFinish) {
 			return false
-		case l.closing && other.HasMore():
+		}
+	}
+	if !l.viewed {
+		l.viewed, l.views = true, l.views[:0]
+		for _, other := range l.lanes {
+			if len(other.Rest) == 0 {
+				l.views = append(l.views, other.View(l.now))
+			}
+		}
+	}
+	e := s.Event()
+	for i := range l.views {
+		// Among many partitions, this spares asking for each pair. Only Written counts there, and an earlier one waits less.
+		v := &l.views[i]
+		if spared := v.Partition && !e.Written.IsZero() && !e.Written.After(l.cleared); !spared && l.Clock.Awaits(e, *v, l.now) {
 			return true
 		}
-		return !hurries && l.Clock.Awaits(s.Event(), other.View(l.now), l.now)
-	})
+	}
+	if e.Written.After(l.cleared) {
+		l.cleared = e.Written
+	}
+	return false
 }
 
 func (l *liveMerge) trial(s *lane.Lane) clock.Trial {
