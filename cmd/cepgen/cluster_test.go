@@ -26,7 +26,9 @@ func TestClusterCommandsRefuseBeforeTheyBuildOrConnect(t *testing.T) {
 	f := newFolder(t, "r.ceq", tinyRules)
 	for args, complaint := range map[string]string{
 		"worker r.ceq":                                         "name the server with --nats",
-		"worker --nats 127.0.0.1:0":                            "name a query file",
+		"submit --nats 127.0.0.1:0":                            "name a query file",
+		"worker r.ceq --nats 127.0.0.1:0 --namespace *":        "with no rule files",
+		"agent r.ceq --nats 127.0.0.1:0 --name a --allow /x":   "cannot go with rule files",
 		"worker r.ceq in.jsonl --nats 127.0.0.1:0":             "only an agent takes inputs",
 		"tail r.ceq --nats http://127.0.0.1:0":                 "want nats://HOST:PORT",
 		"tail r.ceq --nats nats://127.0.0.1:0/subject":         "with no subject",

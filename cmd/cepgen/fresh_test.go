@@ -18,8 +18,9 @@ var (
 	generatedLine = regexp.MustCompile(`\A// Code generated .* DO NOT EDIT\.`)
 )
 
-// Every generated file in the repository must have a go:generate line. What cepgen build writes is
-// compared here; a package with a generator of its own compares that one's files in its own tests.
+// Every generated file in the repository must have a go:generate line, but for those of protoc, which go generate
+// must not need. What cepgen build writes is compared here; a package with a generator of its own compares that
+// one's files in its own tests.
 func TestGeneratedFilesAreFresh(t *testing.T) {
 	var generated, built, ownGenerators []string
 	err := filepath.WalkDir(absolute("../.."), func(path string, entry fs.DirEntry, err error) error {
@@ -27,7 +28,7 @@ func TestGeneratedFilesAreFresh(t *testing.T) {
 			return err
 		}
 		source, err := os.ReadFile(path)
-		if generatedLine.Match(source) {
+		if generatedLine.Match(source) && !strings.HasSuffix(path, ".pb.go") {
 			generated = append(generated, path)
 		}
 		for _, directive := range directiveLine.FindAllStringSubmatch(string(source), -1) {
