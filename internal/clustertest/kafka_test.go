@@ -33,7 +33,7 @@ func TestAnAgentReadsAKafkaTopicOnceAcrossAKill(t *testing.T) {
 	check(t, Until(func() bool { return tail.Out.Len() > 0 }))
 	agent.Kill()
 	deal(in, pairs(20_000, 21_001))
-	agent = s.start("agent", args...)
+	s.start("agent", args...)
 	s.prints(tail, 21_000)
 	s.same(tail, s.alone(pairs(1, 21_001)))
 	check(t, Until(func() bool { return slices.Equal(in.Committed(in.Name), []int64{14_001, 14_000, 13_999, 0}) }))

@@ -89,6 +89,7 @@ type player struct {
 	// pushing, during a batch, returns the call whose event is at its turn.
 	pushing func() int
 	refused bool // by the limit on held events
+	removed runtime.QueryStats
 }
 
 func (p *player) note(query, text string) {
@@ -134,7 +135,7 @@ func (p *player) play(s script.Script) {
 	if s.Settle {
 		settle(m)
 	}
-	checkQueryCounts(m)
+	p.checkQueryCounts(m)
 	n := m.Stats()
 	p.note("", script.Counts(n.Events, n.Late, n.Matches, n.Suppressed))
 	if p.refused || n.Evicted > 0 {
@@ -198,7 +199,8 @@ func (p *player) restart(old Matcher) Matcher {
 		p.unshard()
 	}
 	p.result(old.Snapshot(&snapshot))
-	if p.unshard(); whileSharded {
+	p.unshard()
+	if p.noteRemoved(old, m); whileSharded {
 		p.shard(m)
 	}
 	if p.result(m.Restore(&snapshot)); !whileSharded {

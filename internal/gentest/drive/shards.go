@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/cepgen/cepgen/runtime"
 	"github.com/cepgen/cepgen/runtime/operate"
@@ -63,9 +64,19 @@ func (p *player) forget(m Matcher) {
 	p.result(errors.Join(listErr, err))
 }
 
+// noteRemoved keeps the counters of the queries that only old has, since the totals of m still include them.
+func (p *player) noteRemoved(old, m Matcher) {
+	kept := m.(operable).QueryStats()
+	for _, q := range old.(operable).QueryStats() {
+		if !slices.ContainsFunc(kept, func(k runtime.QueryStats) bool { return k.Name == q.Name }) {
+			p.removed.Add(q)
+		}
+	}
+}
+
 // checkQueryCounts panics unless the counters of the queries add up to the matcher's.
-func checkQueryCounts(m Matcher) {
-	var sum runtime.QueryStats
+func (p *player) checkQueryCounts(m Matcher) {
+	sum := p.removed
 	for _, q := range m.(operable).QueryStats() {
 		sum.Add(q)
 	}
