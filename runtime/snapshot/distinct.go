@@ -49,6 +49,21 @@ func compared(pointer any) (value any, valid bool) {
 	return v.Interface(), valid
 }
 
+// distinctForm is the same for saved values that DISTINCT takes for one, such as 0 and -0.
+func (l *loader) distinctForm(value []byte) string {
+	switch d := l.at(value); {
+	case d.peek(tagFloat) && l.number64(value) == 0:
+		value = encoded(0.0)
+	case d.peek(tagTime):
+		value = encoded(d.time().UTC())
+	case d.peek(tagIP):
+		var address netip.Addr
+		d.into(&address)
+		value = encoded(address.Unmap())
+	}
+	return string(value)
+}
+
 // repeated reads what follows the cell and the length after tagRepeats. The field is one of the matcher's.
 func (d *decoder) repeated(saved, names []string, length int) (field, count int) {
 	i, count := d.below(len(saved)), d.below(length+1)

@@ -127,9 +127,9 @@ func (l *loader) covers(v *outline.Value, older, younger heldValue) bool {
 			return false
 		}
 		for _, value := range l.fieldValues(all, field) {
-			seen[string(value)] = true
+			seen[l.distinctForm(value)] = true
 		}
-		return !slices.ContainsFunc(l.fieldValues(some, field), func(value []byte) bool { return !seen[string(value)] })
+		return !slices.ContainsFunc(l.fieldValues(some, field), func(value []byte) bool { return !seen[l.distinctForm(value)] })
 	}
 	for n := some.length; n > 0 && all.cell != some.cell; n-- {
 		if all.eventOf.get(all.cell) != some.eventOf.get(some.cell) {
