@@ -14,8 +14,8 @@ const (
 	// stalledAfter is how long a live run may go without a rest before it counts as unhealthy.
 	stalledAfter = 15 * time.Second
 	// restPerCount keeps counting to a small share of the time. It visits every query, which for
-	// thousands takes longer than matching a batch of events.
-	restPerCount = 20
+	// thousands takes longer than matching a batch of events. Up to fewQueries are always counted.
+	restPerCount, fewQueries = 20, 100
 	// manyUnread is how many records an input may bring, of which none fits, before it counts as misread.
 	manyUnread = 1000
 )
@@ -77,7 +77,9 @@ func (s *Status) Publish(checkpoints Checkpoints) {
 			s.lanes = append(s.lanes, laneStatus{l, s.clock.Allowance(&l.Pace, now), l.Unread()})
 		}
 	}
-	s.nextCount = now.Add(restPerCount * time.Since(now))
+	if len(s.queries) > fewQueries {
+		s.nextCount = now.Add(restPerCount * time.Since(now))
+	}
 }
 
 // Problems says why the pipeline is not healthy.
