@@ -96,7 +96,8 @@ func TestMetricsAreThoseOfOneProcess(t *testing.T) {
 	s.scrape(addresses[1], "cepgen_rejected_total", 1)
 	together := s.scrape(addresses[1], "cepgen_events_total", 65) + s.scrape(addresses[2], "cepgen_events_total", 65)
 	for line := range strings.Lines(alone) {
-		if strings.HasPrefix(line, "# TYPE") && !strings.Contains(together, line) {
+		ofReloads := strings.HasPrefix(line, "# TYPE cepgen_reload") // a cluster's rules are submitted
+		if strings.HasPrefix(line, "# TYPE") && !ofReloads && !strings.Contains(together, line) {
 			t.Errorf("neither the agent nor the worker has %s", line)
 		}
 	}
