@@ -27,12 +27,17 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
 		main()
 	}
-	cache, err := os.MkdirTemp("", "cepgen-test-")
-	if err != nil {
+	if os.Getenv(buildcache.EnvDir) == "" { // with one that is given, the host is compiled once for all test packages
+		cache, err := os.MkdirTemp("", "cepgen-test-")
+		if err != nil {
+			panic(err)
+		}
+		defer os.RemoveAll(cache)
+		os.Setenv(buildcache.EnvDir, cache)
+	}
+	if err := os.MkdirAll(os.Getenv(buildcache.EnvDir), 0o777); err != nil {
 		panic(err)
 	}
-	defer os.RemoveAll(cache)
-	os.Setenv(buildcache.EnvDir, cache)
 	m.Run()
 }
 

@@ -5,6 +5,7 @@ package clustertest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -133,13 +134,14 @@ type Lab struct {
 	started []*Process
 }
 
-// Build compiles the cepgen command into dir, and returns a lab whose programs are cached there.
+// Build compiles the cepgen command into dir, and returns a lab whose programs are cached there, unless CEPGEN_CACHE is set.
 func Build(dir string) (*Lab, error) {
 	path := filepath.Join(dir, "cepgen.exe")
 	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "github.com/cepgen/cepgen/cmd/cepgen").CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("building cepgen: %w\n%s", err, output)
 	}
-	return &Lab{Executable: path, Dir: dir, Env: []string{"CEPGEN_CACHE=" + filepath.Join(dir, "cache")}}, nil
+	cache := cmp.Or(os.Getenv("CEPGEN_CACHE"), filepath.Join(dir, "cache"))
+	return &Lab{Executable: path, Dir: dir, Env: []string{"CEPGEN_CACHE=" + cache}}, nil
 }
 
 // Another returns a lab like l, with no processes.
