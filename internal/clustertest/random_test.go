@@ -33,22 +33,29 @@ const streamsPerSeed = 4
 
 // TestRandom holds a cluster to one process, on queries that reach every part of the language.
 func TestRandom(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+uint64(*seedCount); seed++ {
-		t.Run(fmt.Sprint(seed, "-", random.KindOf(seed)), func(t *testing.T) {
-			c := random.New(seed, streamsPerSeed)
-			compare(t, seed, c.Source.Text(), c.Scripts)
-		})
-	}
+	compareSeeds(t, func(_ uint64, source random.Source) string { return source.Text() })
 }
 
 // TestRandomChains does so on queries that read each other under changing keys, which the others
 // seldom do in a way that can be repartitioned.
 func TestRandomChains(t *testing.T) {
+	compareSeeds(t, func(seed uint64, _ random.Source) string {
+		return random.Source{}.Text() + chains(rand.New(rand.NewPCG(seed, 3)))
+	})
+}
+
+// compareSeeds lets a seed match nothing, as some do in one process too, but not most of them.
+func compareSeeds(t *testing.T, text func(seed uint64, source random.Source) string) {
+	idle := 0
 	for seed := *firstSeed; seed < *firstSeed+uint64(*seedCount); seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			c := random.New(seed, streamsPerSeed)
-			compare(t, seed, random.Source{}.Text()+chains(rand.New(rand.NewPCG(seed, 3))), c.Scripts)
+		t.Run(fmt.Sprint(seed, "-", random.KindOf(seed)), func(t *testing.T) {
+			if c := random.New(seed, streamsPerSeed); compare(t, seed, text(seed, c.Source), c.Scripts) == 0 {
+				idle++
+			}
 		})
+	}
+	if 2*idle > *seedCount {
+		t.Errorf("%d of %d seeds matched nothing", idle, *seedCount)
 	}
 }
 
@@ -112,7 +119,7 @@ func buildProgram(t *testing.T, plan *topology.Plan) string {
 	return filepath.Join(m.Dir, "program.exe")
 }
 
-func compare(t *testing.T, seed uint64, text string, scripts []script.Script) {
+func compare(t *testing.T, seed uint64, text string, scripts []script.Script) (matches int) {
 	p, err := gentest.Compile("random.ceq", text)
 	check(t, err)
 	plan := topology.Build(p)
@@ -128,7 +135,7 @@ func compare(t *testing.T, seed uint64, text string, scripts []script.Script) {
 			t.Log(text, plan.Explain())
 		}
 	}()
-	matches, keyed, repartitioned := 0, 0, 0
+	keyed, repartitioned := 0, 0
 	for _, finish := range finishes {
 		matches += finish()
 	}
@@ -137,9 +144,8 @@ func compare(t *testing.T, seed uint64, text string, scripts []script.Script) {
 			keyed++
 		}
 	}
-	if t.Logf("%d matches; %d groups, %d of them keyed; %d feeds between groups", matches, len(plan.Groups), keyed, repartitioned); matches == 0 {
-		t.Error("nothing matched")
-	}
+	t.Logf("%d matches; %d groups, %d of them keyed; %d feeds between groups", matches, len(plan.Groups), keyed, repartitioned)
+	return matches
 }
 
 // affordable keeps the events of a script, and no more of them than the plain evaluator has patience for.
