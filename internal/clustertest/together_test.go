@@ -97,10 +97,11 @@ func TestRunClusterAnswersAPipeAndTidiesUp(t *testing.T) {
 }
 
 func TestOnlyAClustersProgramLinksNATSAndNoneItsServer(t *testing.T) {
-	s := newPairSite(t)
-	s.alone(pairs(0, 1))
+	s, cache := newPairSite(t), t.TempDir()
+	s.Env = []string{"CEPGEN_CACHE=" + cache}
+	s.sameTogether(s.file("pair.jsonl", pairs(0, 1)))
 	var clients, others int
-	for _, path := range must(filepath.Glob(filepath.Join(built.Dir, "cache", "*", "program-*"))) {
+	for _, path := range must(filepath.Glob(filepath.Join(cache, "*", "program-*"))) {
 		switch links := must(buildinfo.ReadFile(path)).String(); {
 		case strings.Contains(links, "nats-server"):
 			t.Errorf("%s links the server", path)
