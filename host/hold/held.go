@@ -205,17 +205,26 @@ func (s *held) Report(r Report) {
 	case k == nil:
 	case r.Step == Passed:
 		k.text.pass(r.Offset)
-	case r.Step == Finished && !k.Finished:
-		if k.Finished = true; r.Fault != "" {
-			delete(s.answers, r.Piece)
-		}
-		k.text.seal()
-		k.finished <- Fault(r.Fault)
+	case r.Step == Finished:
+		s.finish(k, r.Fault)
 	case r.Step == Released:
+		s.finish(k, r.Fault) // the matcher may be quicker than the reader's own report
 		if delete(s.pieces, r.Piece); k.cursor != nil {
 			s.cursor = k.cursor
 		}
 	}
+}
+
+// finish lets the source go on after a text, the first time.
+func (s *held) finish(k *kept, fault string) {
+	if !k.IsText || k.Finished {
+		return
+	}
+	if k.Finished = true; fault != "" {
+		delete(s.answers, k.ID)
+	}
+	k.text.seal()
+	k.finished <- Fault(fault)
 }
 
 func (s *held) Cursor() string {

@@ -95,7 +95,7 @@ type Step uint8
 const (
 	Passed   Step = iota // a text has been matched up to Offset
 	Finished             // a text has been read, or has the Fault
-	Released             // all of it has been matched
+	Released             // all of it has been matched; for a text, this implies Finished
 	Answered             // and its sender may have the Tally
 )
 

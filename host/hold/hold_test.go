@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/cepgen/cepgen/host/input"
 	"github.com/cepgen/cepgen/host/live"
@@ -51,6 +52,26 @@ func TestATextPastItsLimitCannotBeGivenAgain(t *testing.T) {
 		if _, err := readFrom(t, tape, 0); tape.keep(true) != keeps || (err == nil) != keeps {
 			t.Errorf("with keeping %t, the second gave %v", keeps, err)
 		}
+	}
+}
+
+// A pipeline reads on one goroutine and matches on another, and may be replaced between their reports.
+func TestATextEndsWithWhicheverReportComesFirst(t *testing.T) {
+	for _, steps := range [][]Step{{Finished, Released}, {Released, Finished}, {Released}} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newHeld(1, Request{})
+			defer s.close()
+			s.run = func(r live.Receiver) error { return r.Stream(live.Stream{Reader: strings.NewReader("text")}) }
+			s.Next(t.Context(), Receipt{})
+			synctest.Wait()
+			for _, step := range steps {
+				s.Report(Report{Piece: 1, Step: step, Fault: "cut short"})
+			}
+			synctest.Wait()
+			if d, _ := s.Next(t.Context(), Receipt{}); !d.Ended || d.Fault != "cut short" || len(d.Pieces) > 0 {
+				t.Errorf("after the steps %v: %+v", steps, d)
+			}
+		})
 	}
 }
 

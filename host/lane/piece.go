@@ -19,6 +19,7 @@ type piece struct {
 	// from is what an earlier pipeline had matched of it, if it is inherited.
 	from      PieceState
 	inherited bool
+	fault     string // that ended its text; set before the chunk that closes it is queued
 
 	// The rest is the main loop's.
 	progress
@@ -81,7 +82,7 @@ func (l *Lane) leave(p *Chunk) {
 	switch c := p.piece; {
 	case p.closes:
 		delete(l.held.pieces, c.id)
-		c.report(hold.Report{Step: hold.Released})
+		c.report(hold.Report{Step: hold.Released, Fault: c.fault})
 	case !p.isMessage && p.boundary.At.Offset > c.restart.At.Offset:
 		if c.restart.Boundary, c.restart.Memory, c.config = p.boundary, p.memory, p.config; p.end.Line > 0 {
 			c.restart.Memory = decode.Memory(c.place.Memory)

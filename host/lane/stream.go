@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/cepgen/cepgen/host/hold"
 	"github.com/cepgen/cepgen/host/input"
 	"github.com/cepgen/cepgen/host/live"
 	"github.com/cepgen/cepgen/host/source"
@@ -30,6 +31,9 @@ func (f *feed) stream(s live.Stream, held *piece) error {
 	err := f.read(s, label{receipt: receipt, piece: held})
 	if receipt == nil && held == nil || errors.Is(err, errUnwanted) {
 		return err
+	}
+	if held != nil {
+		held.fault = hold.Describe(err)
 	}
 	p := f.lane.spare.take()
 	if p.piece, p.closes = held, true; err == nil {
