@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"go/version"
 	"io/fs"
 	"maps"
 	"os"
@@ -122,6 +123,10 @@ func (j *joined) addMember(goMod string) (*modfile.File, error) {
 		return nil, err
 	}
 	j.folders[member.Module.Mod.Path] = filepath.Dir(goMod)
+	// The go command would raise the version itself, but only by loading the graph.
+	if member.Go != nil && version.Compare("go"+member.Go.Version, "go"+j.goMod.Go.Version) > 0 {
+		err = j.goMod.AddGoStmt(member.Go.Version)
+	}
 	for _, r := range member.Require {
 		j.require(r.Mod)
 	}
