@@ -29,6 +29,9 @@ func TestReportsOfRandomQueriesAgreeWithTheOutput(t *testing.T) {
 			}
 		}
 		f := newFolder(t, "random.ceq", c.Source.Text(), "in.jsonl", input.String())
+		for name, content := range random.TableFiles() {
+			f.write(name, content)
+		}
 		got := f.cepgen("run", "random.ceq", "in.jsonl", "--sort", "--drain", "--out=matches", "--report=out.html")
 		if got.status > 1 {
 			t.Fatalf("seed %d: %s", seed, got.stderr)

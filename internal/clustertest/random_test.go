@@ -120,7 +120,7 @@ func buildProgram(t *testing.T, plan *topology.Plan) string {
 }
 
 func compare(t *testing.T, seed uint64, text string, scripts []script.Script) (matches int) {
-	p, err := gentest.Compile("random.ceq", text)
+	p, err := random.Compile(text)
 	check(t, err)
 	plan := topology.Build(p)
 	executable := buildProgram(t, plan)

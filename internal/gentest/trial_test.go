@@ -80,7 +80,9 @@ func (tr trial) builds() [2]Unit {
 // job begins a script that has restarts in the other build. Units says where the builds are in the binary.
 func (tr trial) job(s script.Script, units [2]int) drive.Job {
 	own, other := units[0], units[1]
-	batched := tr.seed%2 == 1 && !limited(s) // limits are checked after each call
+	// Limits are checked after each call. In a batch, the count of events tells which call a match belongs to,
+	// but an unordered query matches before its event is counted.
+	batched := tr.seed%2 == 1 && !limited(s) && !hasUnordered(tr.program)
 	switch {
 	case !slices.ContainsFunc(s.Calls, func(c script.Call) bool { return c.Method == script.Restart }), limited(s):
 		return drive.Job{Matcher: own, Script: s, Batched: batched}
@@ -92,13 +94,19 @@ func (tr trial) job(s script.Script, units [2]int) drive.Job {
 
 func limited(s script.Script) bool { return s.MaxRunsPerKey+s.MaxRuns+s.MaxHeld > 0 }
 
+func hasUnordered(p *ir.Program) bool {
+	return slices.ContainsFunc(p.Queries, func(q *ir.Query) bool { return q.Unordered })
+}
+
 // ownLines leaves out what a larger program adds: other queries' matches, and their share of the counts.
+// Beside an unordered query, the others also decide which events are late.
 func (tr trial) ownLines(lines []script.Line) []script.Line {
 	if tr.larger == nil || !strings.HasPrefix(lines[len(lines)-1].Text, "events=") {
 		return lines
 	}
 	lines = slices.DeleteFunc(slices.Clone(lines), func(l script.Line) bool {
-		return l.Query != "" && !slices.ContainsFunc(tr.program.Queries, func(q *ir.Query) bool { return q.Name == l.Query })
+		return l.Text == script.Late && hasUnordered(tr.larger) ||
+			l.Query != "" && !slices.ContainsFunc(tr.program.Queries, func(q *ir.Query) bool { return q.Name == l.Query })
 	})
 	lines[len(lines)-1].Text = "the end"
 	return lines

@@ -63,7 +63,17 @@ func (ev *Evaluator) call(p *ir.Program, c script.Call) error {
 	if err != nil {
 		return err
 	}
+	if c.JSON != "" {
+		ev.compute(e)
+	}
 	return ev.Push(e)
+}
+
+// compute fills the computed fields of an event that is decoded. One that Go pushes is taken as it is.
+func (ev *Evaluator) compute(e *Event) {
+	for _, f := range e.Type.Computed {
+		e.Values[slices.Index(e.Type.Fields, f)] = scope{ev: ev, hand: e}.eval(f.Computed)
+	}
 }
 
 // ParseEvent builds an event from fields that are spelled as in a script.

@@ -15,6 +15,9 @@ func (sc scope) lookUp(key Value, l *ir.Lookup) Value {
 		return nil
 	}
 	key = compared(key)
+	if address, ok := key.(netip.Addr); ok {
+		key = address.WithZone("")
+	}
 	for line := range strings.Lines(l.Set.Entries) {
 		cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
 		switch {
@@ -37,7 +40,7 @@ func (sc scope) lookUp(key Value, l *ir.Lookup) Value {
 
 func isKey(key Value, text string, kind ir.Kind) bool {
 	if network, err := netip.ParsePrefix(text); err == nil {
-		return network.Contains(key.(netip.Addr).WithZone(""))
+		return network.Contains(key.(netip.Addr))
 	}
 	return key == cell(text, kind)
 }

@@ -4,7 +4,7 @@ import "math/rand/v2"
 
 type dice struct {
 	*rand.Rand
-	lists bool // queries may read list fields
+	lists, tables bool // queries may read these
 }
 
 func (d dice) chance(percent int) bool      { return d.IntN(100) < percent }

@@ -177,6 +177,9 @@ func (t terms) fill(form string, depth int) string {
 }
 
 func (t terms) value(kind ir.Kind, depth int) string {
+	if t.tables && depth >= 0 && len(lookups[kind]) > 0 && t.chance(15) {
+		return t.fill(pick(t.dice, lookups[kind]), depth-1)
+	}
 	if len(t.vars) > 0 && (depth > 0 && t.chance(35) || kind == ir.Duration && t.chance(80)) {
 		return t.fill(pick(t.dice, forms[kind]), depth-1)
 	}

@@ -14,7 +14,7 @@ func AllFeatures() []string {
 		"TIMEOUT, END, NOT first, NOT between, NOT last, NOT inside AND, NOT inside repetition, NOT under OR, AND NOT, NOT looks ahead, "+
 		"steps of one type, reused variable, correlated term, term across AND, aggregate in WHERE, prev in WHERE, prev in result, HAVING, "+
 		"time window, count window, calendar window, aggregate of an expression, no window, UNTIL, SUPPRESS, SUPPRESS UNTIL, no key, composite key, expression key, sided key, "+
-		"optional key, string key, int key, reads a query, default output, null column, HISTORY, MATCH UNORDERED, DISTINCT", ", ")
+		"optional key, string key, int key, reads a query, default output, null column, HISTORY, MATCH UNORDERED, DISTINCT, table, computed field", ", ")
 	for _, s := range []ir.Selection{ir.MatchNext, ir.MatchStrict, ir.MatchAny} {
 		features = append(features, "MATCH "+s.String())
 	}
@@ -159,6 +159,9 @@ func (f Features) addExpr(e ir.Expr, place string) {
 		case *ir.FieldRef:
 			f.note("correlated term", place == "WHERE" && e.Var != nil)
 			f.note("NOT looks ahead", e.Ahead)
+			f.note("computed field", e.Field.Computed != nil)
+		case *ir.Lookup:
+			f.note("table", e.Field != nil)
 		}
 	})
 }

@@ -44,9 +44,20 @@ type Case struct {
 }
 
 // Compile checks the source.
-func (s Source) Compile() (*ir.Program, error) {
-	p, diagnostics := compiler.Compile([]compiler.Source{{Name: "random.ceq", Text: s.Text()}}, compiler.Options{})
-	return p, diagnostics.Err()
+func (s Source) Compile() (*ir.Program, error) { return Compile(s.Text()) }
+
+// Compile checks a query file, and builds in the tables that a Source declares.
+func Compile(text string) (*ir.Program, error) {
+	p, diagnostics := compiler.Compile([]compiler.Source{{Name: "random.ceq", Text: text}}, compiler.Options{})
+	if err := diagnostics.Err(); err != nil {
+		return nil, err
+	}
+	for _, set := range p.Sets {
+		if set.Table {
+			buildIn(set)
+		}
+	}
+	return p, nil
 }
 
 // New returns the case of a seed, with the given number of streams.
@@ -59,8 +70,12 @@ func New(seed uint64, streams int) Case {
 	for range max(streams, probes) {
 		w.Scripts = append(w.Scripts, w.stream(kind))
 	}
-	w.Source.Lists = seed%5 < 2
-	w.dice = dice{rand.New(rand.NewPCG(seed, 2)), w.Source.Lists} // the queries do not depend on the number of streams
+	w.Source.Schema.Lists = seed%5 < 2
+	if seed%7 == 0 || seed%7 == 3 {
+		w.Source.Schema.Computed = dice{Rand: rand.New(rand.NewPCG(seed, 4))}.computedFields()
+	}
+	// The queries do not depend on the number of streams.
+	w.dice = dice{Rand: rand.New(rand.NewPCG(seed, 2)), lists: w.Source.Schema.Lists, tables: seed%7 == 1 || seed%7 == 4}
 	switch kind {
 	case Mixed:
 		if seed%uint64(len(rota)) == 0 {
@@ -100,7 +115,7 @@ func (w *writer) nextName() string { return fmt.Sprintf("Q%d", len(w.Source.Quer
 // add keeps q if it is valid, but seldom if it never matches.
 func (w *writer) add(q Query) bool {
 	q.Name = w.nextName()
-	with := Source{append(slices.Clip(w.Source.Queries), q), w.Source.Lists}
+	with := Source{append(slices.Clip(w.Source.Queries), q), w.Source.Schema}
 	p, err := with.Only(q.Name).Compile()
 	if err != nil {
 		w.Refused = append(w.Refused, err)

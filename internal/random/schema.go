@@ -50,7 +50,14 @@ func inputType(name string, unit time.Duration) eventType {
 	}}
 }
 
-func declarations(lists bool) string {
+// Schema is how the events of one file differ from inputTypes.
+type Schema struct {
+	Lists    bool              // they have list fields
+	Computed map[string]string // the expressions of some fields, by names such as A.n
+}
+
+// String declares the events.
+func (s Schema) String() string {
 	var b strings.Builder
 	for _, t := range inputTypes {
 		var fields []string
@@ -59,9 +66,12 @@ func declarations(lists bool) string {
 			if f.optional {
 				text += "?"
 			}
+			if formula := s.Computed[t.name+"."+f.name]; formula != "" {
+				text += " := " + formula
+			}
 			fields = append(fields, text)
 		}
-		if lists {
+		if s.Lists {
 			fields = append(fields, listDeclarations()...)
 		}
 		fmt.Fprintf(&b, "EVENT %s { %s }\n", t.name, strings.Join(fields, ", "))
@@ -75,9 +85,9 @@ var namings = []string{
 	"PARAM edited bool = false",
 }
 
-// namedIn declares only the sets and definitions that some queries use, since a set changes how matches are delivered.
+// namedIn declares only the sets, tables and definitions that some queries use, since a set changes how matches are delivered.
 func namedIn(queries string) (text string) {
-	for _, statement := range namings {
+	for _, statement := range slices.Concat(namings, tableDeclarations()) {
 		if strings.Contains(queries, strings.Fields(statement)[1]) {
 			text += statement + "\n"
 		}

@@ -9,11 +9,11 @@ import (
 func (s Source) Smaller() []Source {
 	var smaller []Source
 	for _, queries := range Cuts(s.Queries) {
-		smaller = append(smaller, Source{queries, s.Lists})
+		smaller = append(smaller, Source{queries, s.Schema})
 	}
 	for i, q := range s.Queries {
 		for _, simpler := range q.smaller() {
-			smaller = append(smaller, Source{replace(s.Queries, i, simpler), s.Lists})
+			smaller = append(smaller, Source{replace(s.Queries, i, simpler), s.Schema})
 		}
 	}
 	return smaller

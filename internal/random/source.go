@@ -10,7 +10,7 @@ import (
 // Source is a query file, kept in pieces so that it can be varied and shrunk.
 type Source struct {
 	Queries []Query
-	Lists   bool // the events have list fields
+	Schema  Schema
 }
 
 // Query is one statement of a Source. Its pieces are never changed in place.
@@ -84,7 +84,7 @@ func (q Query) String() string {
 }
 
 // Text is the whole file.
-func (s Source) Text() string { return declarations(s.Lists) + namedIn(s.String()) + s.String() }
+func (s Source) Text() string { return s.Schema.String() + namedIn(s.String()) + s.String() }
 
 // String is the file less its event declarations.
 func (s Source) String() string {
@@ -111,7 +111,7 @@ func (s Source) Only(names ...string) Source {
 			}
 		}
 	}
-	return Source{slices.DeleteFunc(slices.Clone(s.Queries), func(q Query) bool { return !slices.Contains(names, q.Name) }), s.Lists}
+	return Source{slices.DeleteFunc(slices.Clone(s.Queries), func(q Query) bool { return !slices.Contains(names, q.Name) }), s.Schema}
 }
 
 // Verbatim makes a source of queries that are written out, each from just after PATTERN.

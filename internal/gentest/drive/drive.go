@@ -19,6 +19,7 @@ import (
 
 	"github.com/cepgen/cepgen/internal/script"
 	"github.com/cepgen/cepgen/runtime"
+	"github.com/cepgen/cepgen/runtime/decode"
 	"github.com/cepgen/cepgen/runtime/runner"
 )
 
@@ -43,6 +44,7 @@ type Job struct {
 type Matcher interface {
 	AdvanceTo(time.Time) error
 	PushJSON([]byte) error
+	Intake() *decode.Intake
 	Snapshot(io.Writer) error
 	Restore(io.Reader) error
 	Flush() error
@@ -186,7 +188,9 @@ func (p *player) newMatcher() Matcher {
 		options.CarryOver, options.StartEmpty = true, []string{"*"}
 		options.OnDropped = func(query string) { p.note("", script.Dropped(query)) }
 	}
-	return constructor.Call([]reflect.Value{p.handlers(constructor.Type().In(0)), reflect.ValueOf(options)})[0].Interface().(Matcher)
+	m := constructor.Call([]reflect.Value{p.handlers(constructor.Type().In(0)), reflect.ValueOf(options)})[0].Interface().(Matcher)
+	m.Intake().Values.Location = s.Location()
+	return m
 }
 
 func (p *player) restart(old Matcher) Matcher {
