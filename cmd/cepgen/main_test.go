@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -26,6 +28,12 @@ var self = absolute(os.Args[0])
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
 		main()
+	}
+	// A shell's background job ignores these. Unless they are handled here, so would the processes that tests send them to.
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGHUP} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
 	}
 	if os.Getenv(buildcache.EnvDir) == "" { // with one that is given, the host is compiled once for all test packages
 		cache, err := os.MkdirTemp("", "cepgen-test-")
