@@ -182,3 +182,27 @@ func (s *site) statusText() string {
 	check(s.t, p.Succeed(2))
 	return p.Out.String() + p.Err.String()
 }
+
+func TestAbsencesThatAShorterWindowMakesOverdueReachTheirReaders(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, shared.URL)
+	rules := func(window string) []string {
+		return []string{s.file(window+".ceq", `EVENT Order { ts time(ms), id int, user string } EVENT Pay { ts time(ms), id int, note string }
+			QUERY Unpaid PATTERN Order o ; NOT Pay p BY id WITHIN `+window+` RETURN o.id, o.user
+			QUERY Twice PATTERN Unpaid a ; Unpaid b BY user WITHIN 1m RETURN a.id AS one, b.id AS other
+			QUERY Paid PATTERN Pay p RETURN p.note`)}
+	}
+	s.start("worker", "--partitions", "2")
+	agent, pipe := s.piped(s.arguments("agent", "--name", "web", "--drain")...)
+	tail := s.start("tail", "--until-drained")
+	s.exits(s.submit(rules("1h")), 0, "version 1 is in force")
+	s.feed(pipe, order(1000, 1, "ann")+order(2000, 2, "ann")+order(3000, 3, "bob")+order(4000, 4, "ann")+pay(600_000, 9, "before"))
+	s.shows(tail, "before")
+	s.exits(s.submit(rules("1s")), 0, "version 2 is in force")
+	s.feed(pipe, pay(601_000, 9, "after"))
+	check(t, pipe.Close())
+	check(t, agent.Succeed(0))
+	s.exits(tail, 0, "8 matches, 0 suppressed, 0 late")
+	s.shows(tail, `"end":"1970-01-01T00:00:05Z","match":{"id":4,"user":"ann"}`)
+	s.shows(tail, `"end":"1970-01-01T00:10:00Z","match":{"one":2,"other":4}`)
+}
