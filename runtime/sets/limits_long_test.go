@@ -12,16 +12,16 @@ import (
 func TestPastALimitTheOldEntriesStay(t *testing.T) {
 	text := func(b *Builder, n int64) { b.String(fmt.Sprint("item", n)) }
 	for _, c := range []struct {
-		declared Declared
+		declared *Declared
 		add      func(*Builder, int64)
 		most     int
 		limit    string
 	}{
-		{Declared{Columns: []Column{{Kind: Int}}}, (*Builder).Int, MaxEntries, "limit of 20000000 entries"},
-		{Declared{Columns: []Column{{Kind: String}}, Patterns: []Pattern{{Syntax: Glob}}}, text, MaxPatterns, "limit of 1000000 patterns"},
-		{Declared{Columns: []Column{{Kind: String}}, Patterns: []Pattern{{Syntax: Regexp}}}, text, MaxRegexps, "limit of 10000 patterns"},
+		{&Declared{Columns: []Column{{Kind: Int}}}, (*Builder).Int, MaxEntries, "limit of 20000000 entries"},
+		{&Declared{Columns: []Column{{Kind: String}}, Patterns: []Pattern{{Syntax: Glob}}}, text, MaxPatterns, "limit of 1000000 patterns"},
+		{&Declared{Columns: []Column{{Kind: String}}, Patterns: []Pattern{{Syntax: Regexp}}}, text, MaxRegexps, "limit of 10000 patterns"},
 	} {
-		set, numbers := &Start([]*Declared{&c.declared})[0], make([]int64, c.most+1)
+		set, numbers := &Start([]*Declared{c.declared})[0], make([]int64, c.most+1)
 		for i := range numbers {
 			numbers[i] = int64(i)
 		}
