@@ -1,7 +1,5 @@
 package random
 
-import "slices"
-
 // computedFields makes about half of the optional fields computed. Each reads the fields that are given and
 // those that were made computed before it, wherever they are declared.
 func (d dice) computedFields() map[string]string {
@@ -21,7 +19,7 @@ func (d dice) computedFields() map[string]string {
 			for formulas[name] == "" {
 				formulas[name] = own.fill(pick(d, forms[f.kind]), 1)
 			}
-			known.fields = append(slices.Clip(known.fields), f)
+			known.fields = append(known.fields, f)
 		}
 	}
 	return formulas

@@ -1,17 +1,20 @@
 package random
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cepgen/cepgen/compiler/ir"
 )
 
-// tables have a key of each kind. Each lacks some of the values that streams draw on, and has some null cells.
-var tables = []struct {
+type table struct {
 	name, fields string
 	rows         []string // of its CSV file, the header first
-}{
+}
+
+// tables have a key of each kind. Each lacks some of the values that streams draw on, and has some null cells.
+var tables = []table{
 	{"grades", "id int, level int?, weight float, label string?", []string{"id,level,weight,label", "-1,0,0.25,ann", "0,3,-0.25,", "1,,1.25,bob", "3,1,2.5,ÉCOLE"}},
 	{"people", "name string, level int, home ip?, since time(ms)?",
 		[]string{"name,level,home,since", "ann,2,10.0.0.1,1000", "école,4,2001:db8::1,", "a_b%,0,,-2000", "a rather long name that no key holds inline,1,192.168.0.7,103000"}},
@@ -45,12 +48,12 @@ func TableFiles() map[string]string {
 }
 
 // buildIn does for a table what a build does with its file.
-func buildIn(table *ir.Set) {
-	_, rows, _ := strings.Cut(TableFiles()[table.Name+".csv"], "\n")
-	table.File = ""
-	for row := range strings.Lines(rows) {
-		cells := strings.Split(strings.TrimSuffix(row, "\n"), ",")
-		for i, f := range table.Fields {
+func buildIn(set *ir.Set) {
+	t := tables[slices.IndexFunc(tables, func(t table) bool { return t.name == set.Name })]
+	set.File = ""
+	for _, row := range t.rows[1:] {
+		cells := strings.Split(row, ",")
+		for i, f := range set.Fields {
 			switch {
 			case cells[i] == "":
 			case f.Type.Kind == ir.String:
@@ -59,6 +62,6 @@ func buildIn(table *ir.Set) {
 				cells[i] += "000000" // from milliseconds
 			}
 		}
-		table.Entries += strings.Join(cells, "\t") + "\n"
+		set.Entries += strings.Join(cells, "\t") + "\n"
 	}
 }
