@@ -2,6 +2,7 @@ package gentest
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -81,8 +82,8 @@ func (tr trial) builds() [2]Unit {
 func (tr trial) job(s script.Script, units [2]int) drive.Job {
 	own, other := units[0], units[1]
 	// Limits are checked after each call. In a batch, the count of events tells which call a match belongs to,
-	// but an unordered query matches before its event is counted.
-	batched := tr.seed%2 == 1 && !limited(s) && !hasUnordered(tr.program)
+	// but an unordered query matches an event that is out of its turn before that is counted.
+	batched := tr.seed%2 == 1 && !limited(s) && (!hasUnordered(tr.program) || inTurn(tr.program, s))
 	switch {
 	case !slices.ContainsFunc(s.Calls, func(c script.Call) bool { return c.Method == script.Restart }), limited(s):
 		return drive.Job{Matcher: own, Script: s, Batched: batched}
@@ -96,6 +97,24 @@ func limited(s script.Script) bool { return s.MaxRunsPerKey+s.MaxRuns+s.MaxHeld 
 
 func hasUnordered(p *ir.Program) bool {
 	return slices.ContainsFunc(p.Queries, func(q *ir.Query) bool { return q.Unordered })
+}
+
+// inTurn reports whether no event of a script is held or late.
+func inTurn(p *ir.Program, s script.Script) bool {
+	clock := int64(math.MinInt64)
+	for _, c := range s.Calls {
+		switch c.Method {
+		case script.AdvanceTo:
+			clock = max(clock, c.Time)
+		case script.Push:
+			e, err := oracle.ParseEvent(p, c.Event, c.Fields)
+			if err != nil || e.Time() < clock {
+				return false
+			}
+			clock = e.Time()
+		}
+	}
+	return s.Lateness == 0
 }
 
 // ownLines leaves out what a larger program adds: other queries' matches, and their share of the counts.

@@ -23,7 +23,7 @@ func (sc scope) recall(r *ir.Recall, args []Value) Value {
 	kind := &ir.Event{Fields: h.Values}
 	for _, e := range earlier {
 		own := scope{ev: sc.ev, hand: e}
-		if e.Type != h.Var.Event || extent.Events == 0 && e.time() < at.(int64)-int64(extent.Age) {
+		if e.Type != h.Var.Event || extent.Events == 0 && e.Time() < at.(int64)-int64(extent.Age) {
 			continue
 		}
 		if name := nameOfKey(own.evalAll(h.Var.Key)); name != nil && *name == *key && all(h.Conds, func(c *ir.Cond) bool { return own.eval(c.Expr) == true }) {

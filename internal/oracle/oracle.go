@@ -24,7 +24,9 @@ type Event struct {
 }
 
 func (e *Event) get(f *ir.Field) Value { return e.Values[slices.Index(e.Type.Fields, f)] }
-func (e *Event) time() int64           { return e.get(e.Type.Time).(int64) }
+
+// Time is in nanoseconds since 1970.
+func (e *Event) Time() int64 { return e.get(e.Type.Time).(int64) }
 
 // Match is one reported match.
 type Match struct {
@@ -84,7 +86,7 @@ func New(p *ir.Program, o Options, report func(Match)) *Evaluator {
 
 // Push takes the next event to arrive.
 func (ev *Evaluator) Push(e *Event) error {
-	late, needed := e.time() < ev.clock, true
+	late, needed := e.Time() < ev.clock, true
 	if slices.ContainsFunc(ev.queries, func(q *query) bool { return onArrival(q.Query) }) && (late || ev.options.Lateness > 0) {
 		needed = ev.arrive(e)
 	}
@@ -96,8 +98,8 @@ func (ev *Evaluator) Push(e *Event) error {
 		return nil
 	}
 	ev.held = append(ev.held, e)
-	slices.SortStableFunc(ev.held, func(a, b *Event) int { return cmp.Compare(a.time(), b.time()) })
-	return ev.AdvanceTo(e.time())
+	slices.SortStableFunc(ev.held, func(a, b *Event) int { return cmp.Compare(a.Time(), b.Time()) })
+	return ev.AdvanceTo(e.Time())
 }
 
 // AdvanceTo lets time pass as an event at t would.
@@ -127,10 +129,10 @@ func (ev *Evaluator) Drain() error {
 
 func (ev *Evaluator) moveClock(to int64) error {
 	ev.clock = max(ev.clock, to)
-	for len(ev.held) > 0 && ev.held[0].time() <= ev.clock {
+	for len(ev.held) > 0 && ev.held[0].Time() <= ev.clock {
 		e := ev.held[0]
 		ev.held = ev.held[1:]
-		ev.closeWindowsBefore(e.time())
+		ev.closeWindowsBefore(e.Time())
 		ev.offer(e)
 	}
 	ev.closeWindowsBefore(ev.clock)

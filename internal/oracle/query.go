@@ -120,7 +120,7 @@ func (q *query) endAtDrain(clock int64) []result {
 	}
 	for _, s := range q.streams {
 		for _, seen := range s.seen {
-			clock = max(clock, seen.event.time())
+			clock = max(clock, seen.event.Time())
 		}
 	}
 	return gather(q.streams, func(s *stream) []result {

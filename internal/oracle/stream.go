@@ -53,7 +53,7 @@ func (s *stream) endBefore(next sighting) []result {
 			usedUp = s.Context == ir.Chronicle
 		}
 	}
-	return s.finish(stuck, next.event.time(), func(x exit) bool { return x.end })
+	return s.finish(stuck, next.event.Time(), func(x exit) bool { return x.end })
 }
 
 // finish ends runs, after those that can leave by an allowed exit have done so.
@@ -78,7 +78,7 @@ func (s *stream) offer(next sighting) []result {
 	}
 	s.runs = filter(s.runs, func(r *run) bool { return !s.cuts(r, next) })
 	s.ev.runsStarted++
-	s.runs = append(s.runs, &run{s.ev.runsStarted, next.event.time(), len(s.seen), []*thread{{place: start(s.Pattern)}}})
+	s.runs = append(s.runs, &run{s.ev.runsStarted, next.event.Time(), len(s.seen), []*thread{{place: start(s.Pattern)}}})
 
 	var arrivals []arrival
 	onOffer := next
@@ -91,7 +91,7 @@ func (s *stream) offer(next sighting) []result {
 	}
 	s.seen = append(s.seen, next)
 	s.runs = filter(s.runs, func(r *run) bool { return len(r.threads) > 0 })
-	return s.judge(arrivals, next.event.time())
+	return s.judge(arrivals, next.event.Time())
 }
 
 // judge applies HAVING and the context to the runs that reach the end together.

@@ -86,7 +86,7 @@ func (s *stream) clear(r *run, t *thread, gaps []gap, after *taken) bool {
 func (s *stream) occurs(not *ir.Not, r *run, t *thread, g gap, after *taken) bool {
 	for position := len(s.seen) - 1; position > g.since; position-- {
 		n := s.seen[position]
-		if g.since == noEvent && n.event.time() < r.start-int64(s.Window) {
+		if g.since == noEvent && n.event.Time() < r.start-int64(s.Window) {
 			break
 		}
 		qualifies := slices.Contains(n.vars, not.Var) && all(not.Conds, func(c *ir.Cond) bool {

@@ -80,7 +80,7 @@ func (tl timeline) draw(m Match) string {
 		}
 		for _, value := range taken {
 			if e, ok := value.(*Event); ok {
-				cells[e.time()/int64(time.Second)-1], latest = c.Name, max(latest, e.time())
+				cells[e.Time()/int64(time.Second)-1], latest = c.Name, max(latest, e.Time())
 			}
 		}
 	}
